@@ -1,0 +1,167 @@
+//! Finds and opens devices through cpal.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize};
+use rtrb::{Consumer, RingBuffer};
+
+use super::feed::Feed;
+use super::{Description, DeviceError, Source, Status};
+
+/// The output devices that can be opened.
+pub fn list() -> Vec<Description> {
+    quietly(|| outputs(&cpal::default_host()).into_iter().map(|(_, description)| description).collect())
+}
+
+pub(super) fn open<S: Source>(
+    name: Option<&str>,
+    rate: u32,
+    buffer: u32,
+    source: S,
+    status: &Arc<Status>,
+) -> Result<(Stream, Description), DeviceError> {
+    quietly(|| {
+        let (device, mut description) = find(&cpal::default_host(), name)?;
+        let mut cause = "it offers no format".to_string();
+        for (config, format) in configs(&device, rate, buffer) {
+            // The source follows once the stream exists, so that a failed attempt does not lose it.
+            let (mut handover, inbox) = RingBuffer::new(1);
+            match build(&device, config, format, inbox, status.clone())
+                .and_then(|stream| stream.play().map(|()| stream))
+            {
+                Ok(stream) => {
+                    let _ = handover.push(Feed::new(source, rate, config.sample_rate, status.clone()));
+                    (description.rate, description.channels) = (config.sample_rate, config.channels);
+                    return Ok((stream, description));
+                }
+                Err(error) => cause = error.to_string(),
+            }
+        }
+        Err(DeviceError::Unavailable(format!("`{}` cannot be opened: {cause}", description.name)))
+    })
+}
+
+/// ALSA prints lines about every card that it cannot find. They can be caught only for a whole
+/// thread and for good, so the work gets a thread of its own.
+#[cfg(target_os = "linux")]
+fn quietly<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = scope.spawn(|| {
+            let _messages = alsa::Output::local_error_handler();
+            work()
+        });
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+fn describe(device: &cpal::Device, is_default: bool) -> Option<Description> {
+    let config = device.default_output_config().ok()?;
+    let id = device.id().map(|id| id.to_string()).unwrap_or_default();
+    let name = device.description().map_or_else(|_| id.clone(), |description| description.name().to_string());
+    Some(Description { name, id, is_default, rate: config.sample_rate(), channels: config.channels() })
+}
+
+fn outputs(host: &cpal::Host) -> Vec<(cpal::Device, Description)> {
+    let default = host.default_output_device().and_then(|device| device.id().ok());
+    let described = host.output_devices().into_iter().flatten().filter_map(|device| {
+        let description = describe(&device, default.is_some() && device.id().ok() == default)?;
+        // ALSA's null device takes buffers as fast as they come, so it keeps no time.
+        (description.id != "alsa:null").then_some((device, description))
+    });
+    described.collect()
+}
+
+fn find(host: &cpal::Host, name: Option<&str>) -> Result<(cpal::Device, Description), DeviceError> {
+    let Some(name) = name else {
+        let device = host.default_output_device();
+        let found =
+            device.and_then(|device| describe(&device, true).map(|description| (device, description)));
+        return found.ok_or_else(|| DeviceError::Unavailable("there is no sound device".into()));
+    };
+    let mut devices = outputs(host);
+    let is_named = |found: &Description| {
+        let short_id = found.id.split_once(':').map_or("", |(_, rest)| rest);
+        [&found.id, short_id, &found.name].iter().any(|known| known.eq_ignore_ascii_case(name))
+    };
+    match devices.iter().position(|(_, description)| is_named(description)) {
+        Some(index) => Ok(devices.swap_remove(index)),
+        None => Err(DeviceError::Unknown {
+            name: name.into(),
+            known: devices.into_iter().map(|found| found.1.name).collect(),
+        }),
+    }
+}
+
+/// The best first: the engine's own rate before the device's, and the wished buffer before any other.
+fn configs(device: &cpal::Device, rate: u32, buffer: u32) -> Vec<(StreamConfig, SampleFormat)> {
+    let Ok(usual) = device.default_output_config() else { return Vec::new() };
+    let at_our_rate = device.supported_output_configs().into_iter().flatten().find_map(|range| {
+        let alike = (range.channels(), range.sample_format()) == (usual.channels(), usual.sample_format());
+        range.try_with_sample_rate(rate).filter(|_| alike)
+    });
+    let mut configs = Vec::new();
+    for supported in at_our_rate.iter().chain([&usual]) {
+        let frames = match *supported.buffer_size() {
+            SupportedBufferSize::Range { min, max } => buffer.max(min).min(max),
+            SupportedBufferSize::Unknown => buffer,
+        };
+        for buffer_size in [BufferSize::Fixed(frames), BufferSize::Default] {
+            configs.push((StreamConfig { buffer_size, ..supported.config() }, supported.sample_format()));
+        }
+    }
+    configs
+}
+
+fn build<S: Source>(
+    device: &cpal::Device,
+    config: StreamConfig,
+    format: SampleFormat,
+    inbox: Consumer<Feed<S>>,
+    status: Arc<Status>,
+) -> Result<Stream, cpal::Error> {
+    let build = match format {
+        SampleFormat::I8 => build_as::<i8, S>,
+        SampleFormat::I16 => build_as::<i16, S>,
+        SampleFormat::I24 => build_as::<cpal::I24, S>,
+        SampleFormat::I32 => build_as::<i32, S>,
+        SampleFormat::I64 => build_as::<i64, S>,
+        SampleFormat::U8 => build_as::<u8, S>,
+        SampleFormat::U16 => build_as::<u16, S>,
+        SampleFormat::U24 => build_as::<cpal::U24, S>,
+        SampleFormat::U32 => build_as::<u32, S>,
+        SampleFormat::U64 => build_as::<u64, S>,
+        SampleFormat::F64 => build_as::<f64, S>,
+        _ => build_as::<f32, S>,
+    };
+    build(device, config, inbox, status)
+}
+
+fn build_as<T: SizedSample + FromSample<f32>, S: Source>(
+    device: &cpal::Device,
+    config: StreamConfig,
+    mut inbox: Consumer<Feed<S>>,
+    status: Arc<Status>,
+) -> Result<Stream, cpal::Error> {
+    let mut feed = None;
+    let fill = move |buffer: &mut [T], info: &cpal::OutputCallbackInfo| {
+        if feed.is_none() {
+            feed = inbox.pop().ok();
+        }
+        let times = info.timestamp();
+        match &mut feed {
+            Some(feed) => {
+                feed.fill(buffer, config.channels.into(), times.playback.duration_since(times.callback))
+            }
+            None => buffer.fill(T::EQUILIBRIUM),
+        }
+    };
+    // A dead server can report errors by the million, on the audio thread, so they are only counted.
+    device.build_output_stream(config, fill, move |_| _ = status.errors.fetch_add(1, Relaxed), None)
+}

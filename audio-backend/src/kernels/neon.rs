@@ -1,0 +1,93 @@
+use std::arch::aarch64::*;
+
+use super::{CUBIC_TAPS, LANES, Pass, scalar};
+use crate::resample::SincTable;
+
+/// Exists only on a processor with NEON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Neon(());
+
+impl Neon {
+    pub fn detect() -> Option<Self> {
+        std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
+    }
+
+    pub fn sinc(self, pass: Pass, table: &SincTable) {
+        // SAFETY: `self` proves the feature.
+        unsafe { sinc(pass, table) }
+    }
+
+    pub fn cubic(self, pass: Pass) {
+        // SAFETY: `self` proves the feature.
+        unsafe { cubic(pass) }
+    }
+
+    /// NEON is part of every 64-bit Arm target, so the compiler vectorises the plain loop by itself.
+    pub fn accumulate(self, out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
+        scalar::accumulate(out, input, gain, slope);
+    }
+}
+
+#[inline]
+#[target_feature(enable = "neon")]
+fn load(lanes: &[f32]) -> float32x4_t {
+    let lanes: &[f32; 4] = lanes.first_chunk().unwrap_or(&[0.0; 4]);
+    // SAFETY: the array is as long as the vector.
+    unsafe { vld1q_f32(lanes.as_ptr()) }
+}
+
+#[inline]
+#[target_feature(enable = "neon")]
+fn store(lanes: &mut [f32; 4], vector: float32x4_t) {
+    // SAFETY: the array is as long as the vector.
+    unsafe { vst1q_f32(lanes.as_mut_ptr(), vector) }
+}
+
+/// The positions of each four frames, and where those frames go.
+fn quads<'a>(
+    out: &'a mut [[f32; LANES]],
+    position: u64,
+    step: u64,
+) -> impl Iterator<Item = ([u64; 4], &'a mut [f32; 4])> {
+    let quads = out.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(0_u64..);
+    quads.map(move |(out, index)| ([0, 1, 2, 3].map(|lane| position + (index * 4 + lane) * step), out))
+}
+
+#[target_feature(enable = "neon")]
+fn sinc(pass: Pass, table: &SincTable) {
+    for (positions, out) in quads(pass.out, pass.position, pass.step) {
+        let mut sums = [vdupq_n_f32(0.0); 4];
+        for (sum, position) in sums.iter_mut().zip(positions) {
+            let between = scalar::fraction((position as u32) << table.phase_bits());
+            let taps = pass.source[(position >> 32) as usize..][..pass.taps].as_chunks::<LANES>().0;
+            let mut upper = vdupq_n_f32(0.0);
+            for (group, taps) in table.row(position as u32).iter().zip(taps) {
+                let weights = |half: usize| {
+                    vfmaq_n_f32(load(&group.weights[half..]), load(&group.slopes[half..]), between)
+                };
+                *sum = vfmaq_f32(*sum, load(taps), weights(0));
+                upper = vfmaq_f32(upper, load(&taps[4..]), weights(4));
+            }
+            *sum = vaddq_f32(*sum, upper);
+        }
+        store(out, vpaddq_f32(vpaddq_f32(sums[0], sums[1]), vpaddq_f32(sums[2], sums[3])));
+    }
+}
+
+#[target_feature(enable = "neon")]
+fn cubic(pass: Pass) {
+    for (positions, out) in quads(pass.out, pass.position, pass.step) {
+        let [p, q, r, s] =
+            positions.map(|position| load(&pass.source[(position >> 32) as usize..][..CUBIC_TAPS]));
+        let (early, next_early) = (vzip1q_f32(p, r), vzip1q_f32(q, s));
+        let (late, next_late) = (vzip2q_f32(p, r), vzip2q_f32(q, s));
+        let (a, b) = (vzip1q_f32(early, next_early), vzip2q_f32(early, next_early));
+        let (c, d) = (vzip1q_f32(late, next_late), vzip2q_f32(late, next_late));
+
+        let t = load(&positions.map(|position| scalar::fraction(position as u32)));
+        let third = vfmaq_n_f32(vsubq_f32(d, a), vsubq_f32(b, c), 3.0);
+        let second = vsubq_f32(vaddq_f32(vsubq_f32(a, b), vsubq_f32(c, b)), third);
+        let sum = vfmaq_f32(vsubq_f32(c, a), t, vfmaq_f32(second, t, third));
+        store(out, vfmaq_f32(b, vmulq_n_f32(t, 0.5), sum));
+    }
+}

@@ -1,0 +1,128 @@
+//! Chooses the filter for a playback speed, and feeds it from a clip.
+
+mod sinc_table;
+
+use std::sync::OnceLock;
+
+pub(crate) use sinc_table::SincTable;
+
+use crate::MAX_QUANTUM;
+use crate::kernels::{CUBIC_TAPS, LANES, Simd};
+
+/// A step of one source frame for each output frame.
+pub(crate) const ONE: u64 = 1 << 32;
+/// Longer steps are shortened to this, so that eight frames always fit the window.
+pub(crate) const LONGEST_STEP: u64 = 2048 * ONE;
+const WINDOW: usize = 16_384;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quality {
+    /// A band-limited sinc.
+    #[default]
+    High,
+    /// A cubic, which lets some aliasing through.
+    Fast,
+}
+
+/// Tables by the longest step that each serves.
+///
+/// At 48 kHz, a source frequency or image `f` (in cycles per source frame) is harmless while `f * step`
+/// lands between 20 and 28 kHz. So just under a step of 1 the filter can be bright, below that it must
+/// be steep, and above 1 it must close in with the step.
+fn bands() -> &'static [(u64, SincTable)] {
+    static BANDS: OnceLock<Vec<(u64, SincTable)>> = OnceLock::new();
+    BANDS.get_or_init(|| {
+        let near_one =
+            [(0.7, 32, 0.42), (0.825, 24, 0.395), (0.955, 16, 0.45), (1.04, 16, 0.395), (1.125, 16, 0.383)];
+        let stretched = (1..=16).map(|index| {
+            let step = 1.125 * libm::exp2(f64::from(index) / 4.0);
+            (step, ((16.5 * step) as usize).next_multiple_of(LANES), 0.42 / step)
+        });
+        let band = |(step, taps, cutoff): (f64, usize, f64)| {
+            ((step * ONE as f64) as u64, SincTable::new(taps, cutoff))
+        };
+        near_one.into_iter().chain(stretched).map(band).collect()
+    })
+}
+
+/// What lies beyond a source's ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Edges {
+    /// Its own reflection. Silence there would dent the first and last frames, and so every join.
+    Mirrored,
+    Looped,
+}
+
+pub(crate) struct Resampler {
+    simd: Simd,
+    /// Empty for the cubic.
+    bands: &'static [(u64, SincTable)],
+    /// A copy of the source around an edge.
+    window: Vec<f32>,
+    out: Box<[[f32; LANES]; MAX_QUANTUM / LANES + 1]>,
+}
+
+impl Resampler {
+    pub fn new(quality: Quality, simd: Simd) -> Self {
+        let bands = if quality == Quality::High { bands() } else { &[] };
+        Self { simd, bands, window: vec![0.0; WINDOW], out: Box::new([[0.0; LANES]; _]) }
+    }
+
+    fn table(&self, step: u64) -> Option<&'static SincTable> {
+        self.bands.iter().find(|(longest, _)| step <= *longest).or(self.bands.last()).map(|(_, table)| table)
+    }
+
+    /// How many source frames the filter for `step` reads for one output frame.
+    pub fn taps(&self, step: u64) -> usize {
+        self.table(step).map_or(CUBIC_TAPS, SincTable::taps)
+    }
+
+    /// Up to [`MAX_QUANTUM`] frames of `source`, from `position` on.
+    pub fn read<'a>(
+        &'a mut self,
+        source: &'a [f32],
+        edges: Edges,
+        position: u64,
+        step: u64,
+        frames: usize,
+    ) -> &'a [f32] {
+        let (step, frames) = (step.clamp(1, LONGEST_STEP), frames.min(MAX_QUANTUM));
+        if step == ONE && position.is_multiple_of(ONE) {
+            return stretch(source, edges, (position >> 32) as i64, &mut self.window[..frames]);
+        }
+        let (table, taps) = (self.table(step), self.taps(step));
+        let groups = frames.div_ceil(LANES);
+        let fitting = if step <= 64 * ONE { groups.max(1) } else { 1 };
+        for (index, out) in self.out[..groups].chunks_mut(fitting).enumerate() {
+            let position = position + (index * fitting * LANES) as u64 * step;
+            let phase = position % ONE;
+            let length = ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps;
+            let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
+            self.simd.resample(
+                table,
+                stretch(source, edges, first, &mut self.window[..length]),
+                phase,
+                step,
+                out,
+            );
+        }
+        &self.out.as_flattened()[..frames]
+    }
+}
+
+/// As many samples as `copy` holds, from `first` on. They are copied only if they cross an edge.
+fn stretch<'a>(source: &'a [f32], edges: Edges, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
+    if let Some(inside) = usize::try_from(first).ok().and_then(|first| source.get(first..first + copy.len()))
+    {
+        return inside;
+    }
+    let period =
+        if edges == Edges::Looped { source.len() } else { 2 * source.len().saturating_sub(1) }.max(1);
+    let mut index = first.rem_euclid(period as i64) as usize;
+    for sample in &mut *copy {
+        *sample =
+            source.get(if index < source.len() { index } else { period - index }).copied().unwrap_or(0.0);
+        index = if index + 1 == period { 0 } else { index + 1 };
+    }
+    copy
+}

@@ -1,0 +1,222 @@
+//! The mixer and resampler, measured at every SIMD level that this processor has.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use spirant_audio::{Clip, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start};
+
+const RATE: f64 = 48_000.0;
+const ONE: f64 = 4_294_967_296.0;
+
+fn sine(hertz: f64, rate: f64, frames: usize) -> Vec<f32> {
+    (0..frames).map(|frame| (TAU * hertz * frame as f64 / rate).sin() as f32).collect()
+}
+
+fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
+    let clip = Arc::new(Clip::new(48_000, channels).unwrap());
+    Mixer::new(vec![clip], MixerSettings { rate: 48_000, quantum: 128, quality, simd, audible: 2 })
+}
+
+/// Hard left, so that the left channel has the take at its own level.
+fn on_the_left(ratio: f64) -> Start {
+    let mix = Mix { gain: 1.0, pan: -1.0, step: (ratio * ONE).round() as u64, end: u64::MAX };
+    Start { clip: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
+}
+
+fn left(mixer: &mut Mixer, quanta: usize) -> Vec<f32> {
+    (0..quanta).flat_map(|_| mixer.render().channel(0).to_vec()).collect()
+}
+
+/// 4,096 frames from the middle of a tone that is played at `speed`.
+fn played_tone(hertz: f64, rate: f64, speed: f64) -> Vec<f32> {
+    let ratio = speed * rate / RATE;
+    let mut mixer = mixer(vec![sine(hertz, rate, (5200.0 * ratio) as usize)], Quality::High, Simd::best());
+    mixer.start(on_the_left(ratio));
+    left(&mut mixer, 36)[512..].to_vec()
+}
+
+/// The amplitude at a frequency, through a window whose leakage is far below what is measured.
+fn level_at(samples: &[f32], hertz: f64) -> f64 {
+    let (mut real, mut imaginary, mut weight) = (0.0, 0.0, 0.0);
+    for (frame, &sample) in samples.iter().enumerate() {
+        let window = (0.5 * TAU * frame as f64 / samples.len() as f64).sin().powi(8);
+        let (sin, cos) = (TAU * hertz * frame as f64 / RATE).sin_cos();
+        (real, imaginary) =
+            (real + window * cos * f64::from(sample), imaginary + window * sin * f64::from(sample));
+        weight += window;
+    }
+    2.0 * real.hypot(imaginary) / weight
+}
+
+/// The level of everything but a sine of this frequency, against a full-scale sine.
+fn noise_beside(samples: &[f32], hertz: f64) -> f64 {
+    let waves = |frame: usize| (TAU * hertz * frame as f64 / RATE).sin_cos();
+    let [mut ss, mut sc, mut cc, mut xs, mut xc] = [0.0; 5];
+    for (frame, &sample) in samples.iter().enumerate() {
+        let ((s, c), x) = (waves(frame), f64::from(sample));
+        (ss, sc, cc, xs, xc) = (ss + s * s, sc + s * c, cc + c * c, xs + x * s, xc + x * c);
+    }
+    let (a, b) = ((xs * cc - xc * sc) / (ss * cc - sc * sc), (xc * ss - xs * sc) / (ss * cc - sc * sc));
+    let rest = |(frame, &sample): (usize, &f32)| {
+        (f64::from(sample) - a * waves(frame).0 - b * waves(frame).1).powi(2)
+    };
+    decibels((2.0 * samples.iter().enumerate().map(rest).sum::<f64>() / samples.len() as f64).sqrt())
+}
+
+fn decibels(amplitude: f64) -> f64 {
+    20.0 * amplitude.log10()
+}
+
+/// Each source rate, with each speed from two octaves down to four up. They are exact in a step.
+fn sweeps() -> impl Iterator<Item = (f64, f64)> {
+    [44_100.0, 48_000.0].into_iter().flat_map(|rate| {
+        let exact = move |speed: f64| (speed * rate / RATE * ONE).round() / ONE * RATE / rate;
+        (-48..=96).map(move |half| (rate, exact((f64::from(half) / 24.0 + 0.0003).exp2())))
+    })
+}
+
+#[test]
+fn tones_up_to_10_khz_are_90_db_clean() {
+    for (rate, speed) in sweeps() {
+        for share in [0.1, 0.55, 1.0] {
+            let hertz = share * 10_000.0 / (speed / 1.13).max(1.0);
+            let noise = noise_beside(&played_tone(hertz, rate, speed), hertz * speed);
+            assert!(noise < -90.0, "{hertz} Hz of {rate} at speed {speed}: {noise:.1} dB");
+        }
+    }
+}
+
+#[test]
+fn the_response_is_flat_within_1_db_to_14_khz() {
+    for (rate, speed) in sweeps() {
+        let hertz = 14_000.0 / (speed / 1.13).max(1.0).max(if speed > 1.13 { speed } else { 1.0 });
+        let level = decibels(level_at(&played_tone(hertz, rate, speed), hertz * speed));
+        assert!(level.abs() < 1.0, "{hertz} Hz of {rate} at speed {speed}: {level:.2} dB");
+    }
+}
+
+#[test]
+fn aliases_below_20_khz_are_under_minus_60_db() {
+    for (rate, speed) in sweeps() {
+        // The hardest tone lands just past 28 kHz, or has its image there.
+        for hertz in [28_050.0 / speed, rate - 28_050.0 / speed, 20_000.0, 17_000.0] {
+            if !(100.0..=20_000.0).contains(&hertz) {
+                continue;
+            }
+            let samples = played_tone(hertz, rate, speed);
+            for source in [hertz, rate - hertz, rate + hertz] {
+                let heard = (source * speed - (source * speed / RATE).round() * RATE).abs();
+                if heard < 20_000.0 && (heard - hertz * speed).abs() > 150.0 {
+                    let level = decibels(level_at(&samples, heard));
+                    assert!(
+                        level < -60.0,
+                        "{hertz} Hz of {rate} at speed {speed}: {level:.1} dB at {heard:.0} Hz"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_simd_level_agrees_with_the_scalar_one() {
+    let noise = |salt: u32| {
+        (0..3001_u32).map(|n| (n * n + salt).wrapping_mul(2_654_435_761) as f32 / 2e9 - 1.0).collect()
+    };
+    for quality in [Quality::High, Quality::Fast] {
+        for ratio in [0.07, 0.75, 0.9, 1.0, 1.07, 1.9, 7.3, 40.0, 1500.0] {
+            let render = |simd| {
+                let mut mixer = mixer(vec![noise(1), noise(2)], quality, simd);
+                let start = Start { frame: 37, attack: 100, looped: true, ..on_the_left(ratio) };
+                let take = mixer.start(start).unwrap();
+                let mut samples = left(&mut mixer, 2);
+                mixer.adjust(&take, Mix { gain: 0.3, pan: 0.2, ..start.mix });
+                samples.extend(left(&mut mixer, 5));
+                mixer.release(take, 900, 201);
+                samples.extend(left(&mut mixer, 2));
+                samples
+            };
+            let reference = render(Simd::SCALAR);
+            assert!(reference.iter().any(|sample| sample.abs() > 0.05));
+            for simd in Simd::available() {
+                let worst =
+                    render(simd).iter().zip(&reference).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+                assert!(worst < 3e-6, "{} differs by {worst} in {quality:?} at {ratio}", simd.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loops_seam_is_as_clean_as_its_middle() {
+    let mut mixer = mixer(vec![sine(1000.0, RATE, 480)], Quality::High, Simd::best());
+    mixer.start(Start { looped: true, ..on_the_left(1.0625) });
+    assert!(noise_beside(&left(&mut mixer, 40), 1062.5) < -90.0);
+}
+
+#[test]
+fn a_resampled_take_has_its_full_level_from_first_frame_to_last() {
+    for quality in [Quality::High, Quality::Fast] {
+        let mut mixer = mixer(vec![vec![0.5; 100]], quality, Simd::best());
+        let start = on_the_left(0.91);
+        mixer.start(Start { frame: 5, mix: Mix { end: 115, ..start.mix }, ..start });
+        let samples = left(&mut mixer, 1);
+        assert!(samples[5..115].iter().all(|sample| (sample - 0.5).abs() < 1e-6));
+        assert_eq!([samples[4], samples[115]], [0.0; 2]);
+    }
+}
+
+#[test]
+fn leaving_a_pitch_of_exactly_one_does_not_click() {
+    for quality in [Quality::High, Quality::Fast] {
+        let mut mixer = mixer(vec![sine(1000.0, RATE, 2000)], quality, Simd::best());
+        let take = mixer.start(on_the_left(1.0)).unwrap();
+        let mut samples = left(&mut mixer, 2);
+        mixer.adjust(&take, on_the_left(1.0 + 1e-8).mix);
+        samples.extend(left(&mut mixer, 2));
+        assert!(noise_beside(&samples, 1000.0) < -70.0);
+    }
+}
+
+#[test]
+fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
+    let mut mixer = mixer(vec![vec![1.0; 9000]], Quality::High, Simd::best());
+    let take = mixer.start(on_the_left(1.0)).unwrap();
+    let mut samples = left(&mut mixer, 1);
+    mixer.adjust(&take, Mix { gain: 0.25, ..on_the_left(1.0).mix });
+    samples.extend(left(&mut mixer, 4));
+    mixer.release(take, 650, 100);
+    samples.extend(left(&mut mixer, 1));
+    assert!(samples.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.003));
+    assert_eq!(
+        ([samples[0], samples[512], samples[649], samples[750]], mixer.sounding()),
+        ([1.0, 0.25, 0.25, 0.0], 0)
+    );
+    mixer.start(Start { frame: 768, ..on_the_left(1.0) });
+    assert_eq!(left(&mut mixer, 1)[0], 1.0);
+}
+
+#[test]
+fn takes_past_the_audible_limit_are_turned_away_and_fading_ones_make_room() {
+    let mut mixer = mixer(vec![vec![1.0; 100]], Quality::High, Simd::best());
+    let [first, second, third] = [(); 3].map(|()| mixer.start(on_the_left(1.0)));
+    assert!(second.is_some() && third.is_none());
+    mixer.release(first.unwrap(), 0, 480);
+    assert!(mixer.start(on_the_left(1.0)).is_some());
+}
+
+#[test]
+fn a_device_at_another_rate_keeps_the_pitch() {
+    for from in [8000, 44_100, 96_000, 384_000] {
+        let mut source = sine(1500.0, from.into(), from as usize).into_iter();
+        let (mut converter, mut out) = (RateConverter::new(from, 48_000), vec![[0.0; 2]; 6000]);
+        for buffer in out.chunks_mut(171) {
+            converter.fill(buffer, |frames| frames.fill_with(|| [source.next().unwrap(), 0.0]));
+        }
+        let heard: Vec<f32> = out[1000..].iter().map(|frame| frame[0]).collect();
+        assert!(
+            noise_beside(&heard, 1500.0) < -88.0 && (level_at(&heard, 1500.0) - 1.0).abs() < 0.01,
+            "from {from}"
+        );
+    }
+}

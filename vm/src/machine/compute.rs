@@ -1,0 +1,232 @@
+//! The interpreter's inner loop: every instruction that only reads the world.
+
+use super::registers::Registers;
+use super::voice::Cursor;
+use super::world::{CENSUS_TOPIC, World};
+use crate::op::{BucketId, CurveId, Op, Reg, VariableId};
+use crate::program::take;
+use crate::store::NIL;
+use crate::store::history::Subject;
+use crate::store::watches::Reads;
+
+/// Why the loop stopped. The cursor is past the instruction that stopped it.
+pub(super) enum Halt {
+    Effect(Op),
+    Returned,
+    OutOfFuel,
+}
+
+/// Learns what an evaluation depends on. A voice's own statements use `()`, which costs nothing.
+pub(super) trait Tracker {
+    fn topic(&mut self, _topic: impl FnOnce() -> u32) {}
+    fn moving(&mut self, _is_moving: bool) {}
+    fn locals(&mut self) {}
+}
+
+impl Tracker for () {}
+
+impl Tracker for Reads {
+    fn topic(&mut self, topic: impl FnOnce() -> u32) {
+        self.add(topic());
+    }
+
+    fn moving(&mut self, is_moving: bool) {
+        self.moving |= is_moving;
+    }
+
+    fn locals(&mut self) {
+        self.locals = true;
+    }
+}
+
+pub(super) struct Evaluation<'a, T> {
+    pub world: &'a World,
+    pub emitter: u32,
+    /// The window that a condition or live setting stands in.
+    pub outer: &'a [f64],
+    pub tracker: &'a mut T,
+}
+
+/// What moving this many slots costs, beyond its one instruction.
+pub(super) fn bulk_cost(slots: impl Into<i64>) -> i64 {
+    slots.into() / 16
+}
+
+impl<T: Tracker> Evaluation<'_, T> {
+    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
+    pub fn run(&mut self, cursor: &mut Cursor, frame: &mut [f64], fuel: &mut i64) -> Halt {
+        let program = &*self.world.program;
+        let (Cursor { mut pc, mut base }, mut left) = (*cursor, *fuel);
+        let mut r = Registers::new(frame, base);
+        let halt = loop {
+            let Some(&op) = program.code.get(pc as usize) else { break Halt::Returned };
+            pc += 1;
+            left -= 1;
+            match op {
+                Op::Number { dst, value } => r.set(dst, value),
+                Op::BucketValue { dst, bucket } => r.set(dst, bucket.to_value()),
+                Op::CurveValue { dst, curve } => r.set(dst, curve.to_value()),
+                Op::SoundValue { dst, sound } => r.set(dst, sound.to_value()),
+                Op::Move { dst, src } => r.set(dst, r.get(src)),
+                Op::Add { dst, a, b } => r.set(dst, r.get(a) + r.get(b)),
+                Op::Subtract { dst, a, b } => r.set(dst, r.get(a) - r.get(b)),
+                Op::Multiply { dst, a, b } => r.set(dst, r.get(a) * r.get(b)),
+                Op::Divide { dst, a, b } => r.set(dst, r.get(a) / r.get(b)),
+                Op::Less { dst, a, b } => r.set(dst, f64::from(r.get(a) < r.get(b))),
+                Op::LessOrEqual { dst, a, b } => r.set(dst, f64::from(r.get(a) <= r.get(b))),
+                Op::Equal { dst, a, b } => r.set(dst, f64::from(r.get(a) == r.get(b))),
+                Op::Unary { dst, function, a } => r.set(dst, function.apply(r.get(a))),
+                Op::Binary { dst, function, a, b } => r.set(dst, function.apply(r.get(a), r.get(b))),
+                Op::Read { dst, variable } => r.set(dst, self.read(variable, self.emitter, 0).0),
+                Op::Curve { dst, curve, x } => {
+                    let curve =
+                        CurveId::from_value(r.get(curve)).and_then(|id| program.curves.get(id.index()));
+                    r.set(dst, curve.map_or(0.0, |curve| curve.at(r.get(x))));
+                }
+                Op::JumpIf { test, .. } if r.get(test) == 0.0 => {}
+                Op::JumpUnless { test, .. } if r.get(test) != 0.0 => {}
+                Op::Jump { to } | Op::JumpIf { to, .. } | Op::JumpUnless { to, .. } => {
+                    if left < 0 && to.0 < pc {
+                        break Halt::OutOfFuel;
+                    }
+                    pc = to.0;
+                }
+                Op::Call { .. } if left < 0 => break Halt::OutOfFuel,
+                Op::Call { function, link } => {
+                    r.set(link, pc.into());
+                    pc = program.functions[function.index()].start;
+                    base = base.saturating_add(u32::from(link.0) + 1);
+                    r = Registers::new(frame, base);
+                }
+                Op::Return {} => {
+                    let back = frame.get((base as usize).wrapping_sub(1)).map_or(0, |&link| link as u32);
+                    let Some(&Op::Call { link, .. }) = program.code.get((back as usize).wrapping_sub(1))
+                    else {
+                        break Halt::Returned;
+                    };
+                    (pc, base) = (back, base.saturating_sub(u32::from(link.0) + 1));
+                    r = Registers::new(frame, base);
+                }
+                _ => match self.run_rare(op, &mut r) {
+                    Some(cost) => left -= cost,
+                    None => break Halt::Effect(op),
+                },
+            }
+        };
+        (*cursor, *fuel) = (Cursor { pc, base }, left);
+        halt
+    }
+
+    /// Gives the instruction's extra cost, or `None` if it is an effect.
+    #[inline]
+    fn run_rare(&mut self, op: Op, r: &mut Registers) -> Option<i64> {
+        let world = self.world;
+        let index = |reg: Reg| usize::from(reg.0);
+        match op {
+            Op::TakeValue { dst, recording } => {
+                r.run(dst, take::WIDTH).fill(0.0);
+                r.set(dst, recording.to_value());
+            }
+            Op::Copy { dst, src, count } => r.copy(index(dst), index(src), count.into()),
+            Op::Extract { dst, src, offset, count } => {
+                r.copy(index(dst), index(src) + r.offset(offset), count.into())
+            }
+            Op::Insert { dst, offset, src, count } => {
+                r.copy(index(dst) + r.offset(offset), index(src), count.into())
+            }
+            Op::Outer { dst, from, count } => {
+                self.tracker.locals();
+                r.load(dst, count.into(), self.outer, from.into());
+            }
+            Op::Constant { dst, constant, offset, count } => {
+                let offset = offset.map_or(0, |offset| r.offset(offset));
+                r.load(dst, count.into(), &world.program.constants[constant.index()].value, offset);
+            }
+            Op::ReadPart { dst, variable, of, offset, count } => {
+                let (emitter, offset) = (self.emitter_in(r, of), r.offset(offset));
+                for (index, slot) in r.run(dst, count.into()).iter_mut().enumerate() {
+                    *slot = self.read(variable, emitter, offset + index).0;
+                }
+            }
+            Op::Gliding { dst, variable, of, offset } => {
+                let emitter = self.emitter_in(r, of);
+                r.set(dst, f64::from(self.read(variable, emitter, r.offset(offset)).1));
+            }
+            Op::Length { dst, take } => {
+                let slots = r.take(take);
+                r.set(dst, world.program.length(&slots));
+            }
+            Op::Now { dst } => {
+                self.tracker.moving(true);
+                r.set(dst, world.now as f64 / world.rate);
+            }
+            Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(self.emitter)),
+            Op::Present { dst, emitter } => {
+                let present = self.emitter_in(r, Some(emitter));
+                r.set(dst, world.emitters.handle(present));
+            }
+            Op::FindEmitter { dst, name } => {
+                self.tracker.topic(|| CENSUS_TOPIC);
+                r.set(dst, world.emitters.handle(world.bindings[name.index()].emitter));
+            }
+            Op::Running { dst, voice } => {
+                let voice = world.voices.find(r.get(voice));
+                if voice != NIL {
+                    self.tracker.topic(|| world.voice_topic(voice));
+                }
+                r.set(dst, f64::from(voice != NIL));
+            }
+            Op::Played { dst, bucket, on } => {
+                let bucket = BucketId::from_value(r.get(bucket)).map_or(u32::MAX, |id| id.0);
+                r.set(dst, self.count(r, on, Subject::Played { bucket }, world.played.get(bucket as usize)));
+            }
+            Op::Emitted { dst, command, on } => {
+                let subject = Subject::Emitted { command: command.0 };
+                r.set(dst, self.count(r, on, subject, world.emitted.get(command.index())));
+            }
+            _ => return None,
+        }
+        Some(match op {
+            Op::Copy { count, .. }
+            | Op::Extract { count, .. }
+            | Op::Insert { count, .. }
+            | Op::Outer { count, .. }
+            | Op::Constant { count, .. }
+            | Op::ReadPart { count, .. } => bulk_cost(count),
+            _ => 0,
+        })
+    }
+
+    /// The emitter in `reg`, or the voice's own.
+    fn emitter_in(&mut self, r: &Registers, reg: Option<Reg>) -> u32 {
+        let Some(reg) = reg else { return self.emitter };
+        let emitter = self.world.emitter(r.get(reg));
+        if emitter != NIL {
+            self.tracker.topic(|| self.world.emitter_topic(emitter));
+        }
+        emitter
+    }
+
+    /// The value, and whether it is gliding.
+    #[inline]
+    fn read(&mut self, id: VariableId, emitter: u32, offset: usize) -> (f64, bool) {
+        let world = self.world;
+        let variable = &world.program.variables[id.index()];
+        if offset >= variable.default.len() {
+            return (0.0, false);
+        }
+        let (value, gliding) =
+            world.variables.read(world.variables.cell(variable, emitter) + offset, world.now);
+        self.tracker.topic(|| world.variable_topic(id, emitter));
+        self.tracker.moving(gliding);
+        (value, gliding)
+    }
+
+    fn count(&mut self, r: &Registers, on: Option<Reg>, subject: Subject, total: Option<&u64>) -> f64 {
+        self.tracker.topic(|| CENSUS_TOPIC);
+        match on {
+            Some(_) => self.world.history.get(self.emitter_in(r, on), subject) as f64,
+            None => total.map_or(0.0, |&total| total as f64),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the game does to the machine, on the frame that is about to run, and what it reads back.
+//! Keys that have gone stale on the way are ignored.
+
+use super::Machine;
+use super::emitters::Binding;
+use crate::op::{SoundId, VariableId};
+use crate::output::{EmitterKey, Output, Reason, VoiceKey};
+use crate::store::NIL;
+use crate::store::glides::Line;
+
+/// Ties the slot of a key that the game made to its voice.
+#[derive(Clone, Default)]
+pub(super) struct Ticket {
+    number: u64,
+    /// The voice's handle; 0 if it was stopped before its start took effect.
+    voice: f64,
+}
+
+/// News of one slot of a variable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    /// `None` for the world's row.
+    pub emitter: Option<EmitterKey>,
+    pub slot: u32,
+    pub line: Line,
+}
+
+impl Machine {
+    /// Gives a key past those of the program's emitter names its part in the seed.
+    pub fn declare_emitter(&mut self, key: EmitterKey, seed: u64) {
+        if let Some(binding) = self.world.bindings.get_mut(key.slot as usize) {
+            *binding = Binding { generation: key.generation, seed, ..Binding::default() };
+        }
+    }
+
+    /// Cuts the emitter's voices short, and moves the key's slot on to its next generation.
+    pub fn remove_emitter(&mut self, key: EmitterKey, out: &mut impl Output) {
+        let Some(binding) = self.world.bindings.get_mut(key.slot as usize) else { return };
+        (binding.generation, binding.had_emitter) = (key.generation.wrapping_add(1), false);
+        let emitter = binding.emitter;
+        self.remove(emitter, NIL, out);
+    }
+
+    /// Writes slots of a variable from `offset` on. With `report`, the write comes back as a [`Change`].
+    pub fn set(
+        &mut self,
+        emitter: Option<EmitterKey>,
+        id: VariableId,
+        offset: usize,
+        values: &[f64],
+        report: bool,
+    ) {
+        let emitter = emitter.map_or(NIL, |key| self.keyed_emitter(key));
+        let mut changed = false;
+        for (index, &value) in values.iter().enumerate().filter(|(_, value)| value.is_finite()) {
+            changed |= self.store(id, emitter, offset + index, value, report);
+        }
+        if changed {
+            self.announce(self.world.variable_topic(id, emitter), NIL);
+        }
+    }
+
+    /// The voice runs after all of this frame's calls, in its turn. Exactly one `End` event follows.
+    pub fn start(
+        &mut self,
+        key: VoiceKey,
+        emitter: EmitterKey,
+        sound: SoundId,
+        args: &[f64],
+        out: &mut impl Output,
+    ) {
+        let Some(ticket) = self.tickets.get(key.slot as usize) else {
+            return self.refuse(sound, emitter, key, out);
+        };
+        if ticket.number == key.number {
+            return self.end_unborn(sound, emitter, key, Reason::Stopped, out);
+        }
+        let slot = match self.keyed_emitter(emitter) {
+            found if found != NIL && sound.index() < self.world.program.sounds.len() => {
+                self.create_voice(sound, found, NIL, key)
+            }
+            _ => None,
+        };
+        let Some(slot) = slot else { return self.refuse(sound, emitter, key, out) };
+        self.tickets[key.slot as usize] =
+            Ticket { number: key.number, voice: self.world.voices.handle(slot) };
+        let frame = self.frames.get_mut(self.world.voices[slot].frame);
+        frame.iter_mut().zip(args).for_each(|(slot, value)| *slot = *value);
+        self.wake(slot, 0.0);
+    }
+
+    /// `fade`, in seconds, replaces the release.
+    pub fn stop(&mut self, key: VoiceKey, fade: Option<f64>, out: &mut impl Output) {
+        let voices = &self.world.voices;
+        let slot = if key.is_from_game() {
+            match self.tickets.get_mut(key.slot as usize) {
+                Some(ticket) if ticket.number == key.number => voices.find(ticket.voice),
+                // Its start is for a later frame, and will find this.
+                Some(ticket) if ticket.number < key.number => {
+                    return *ticket = Ticket { number: key.number, voice: 0.0 };
+                }
+                _ => NIL,
+            }
+        } else if voices.holds(key.slot) && voices[key.slot].key == key && !voices[key.slot].is_take() {
+            key.slot
+        } else {
+            NIL
+        };
+        self.stop_voice(slot, fade.map(|seconds| self.frames_in(seconds)), NIL, out);
+    }
+
+    pub fn stop_sound(
+        &mut self,
+        emitter: EmitterKey,
+        sound: SoundId,
+        fade: Option<f64>,
+        out: &mut impl Output,
+    ) {
+        let emitter = self.keyed_emitter(emitter);
+        self.stop_voices_of(emitter, Some(sound), fade.map(|seconds| self.frames_in(seconds)), NIL, out);
+    }
+
+    /// The next slot that has changed since it was last given out, with its present value or glide.
+    pub fn next_change(&mut self) -> Option<Change> {
+        loop {
+            let cell = self.world.variables.next_unreported()?;
+            let (emitter, slot) = self.world.variables.locate(cell);
+            if emitter.is_none_or(|emitter| self.world.emitters.holds(emitter)) {
+                let emitter = emitter.map(|emitter| self.world.emitters[emitter].key);
+                return Some(Change { emitter, slot, line: self.world.variables.line(cell) });
+            }
+        }
+    }
+}

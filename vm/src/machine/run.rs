@@ -1,0 +1,196 @@
+//! Runs voices, each until it waits or ends.
+//!
+//! A voice that is started or cut short runs at once, before whoever caused that goes on. They are kept
+//! on a stack of our own, so that no script can overflow the thread's.
+
+use std::cmp::Reverse;
+
+use super::compute::{Evaluation, Halt};
+use super::voice::{Cursor, Stage, Wait};
+use super::{Machine, limits};
+use crate::output::{Event, EventKind, Fault, Output};
+use crate::store::NIL;
+
+/// A voice is on the stack at most twice while it lives. Dead entries are swept out when it is full.
+pub(super) fn stack_capacity(voices: usize) -> usize {
+    4 * voices
+}
+
+/// What an effect leaves its voice to do.
+#[derive(PartialEq, Eq)]
+pub(super) enum Flow {
+    GoOn,
+    /// Back to the stack: it waits, has ended, or others must run first.
+    Yield,
+}
+
+impl Machine {
+    pub(super) fn fall_due(&mut self, slot: u32, out: &mut impl Output) {
+        if self.world.voices[slot].is_take() {
+            self.end_take(slot, None, out);
+        } else {
+            self.world.voices[slot].wait = Wait::Ready;
+            self.push(slot);
+        }
+    }
+
+    /// Makes a voice due on this frame, in its turn.
+    pub(super) fn wake(&mut self, slot: u32, carry: f64) {
+        let voice = &mut self.world.voices[slot];
+        (voice.wait, voice.carry) = (Wait::Ready, carry);
+        self.timers.set(slot, self.world.now, voice.rank);
+    }
+
+    pub(super) fn push(&mut self, slot: u32) {
+        let voices = &self.world.voices;
+        if self.stack.len() == self.stack.capacity() {
+            self.stack.retain(|&handle| voices.find(handle) != NIL);
+        }
+        if self.stack.len() < self.stack.capacity() {
+            self.stack.push(voices.handle(slot));
+        } else {
+            self.timers.set(slot, self.world.now, voices[slot].rank);
+        }
+    }
+
+    pub(super) fn run_stack(&mut self, out: &mut impl Output) {
+        loop {
+            self.stack_the_cut();
+            let Some(&handle) = self.stack.last() else {
+                self.test_conditions(NIL, out);
+                if self.cut.is_empty() {
+                    return;
+                }
+                continue;
+            };
+            let slot = self.world.voices.find(handle);
+            if slot == NIL {
+                self.stack.pop();
+            } else if self.world.voices[slot].wait == Wait::Ready {
+                self.timers.cancel(slot);
+                self.step(slot, out);
+            } else {
+                self.stack.pop();
+                self.retest_what_reads_locals(slot);
+                if std::mem::take(&mut self.world.voices[slot].wrote) {
+                    self.test_conditions(slot, out);
+                }
+            }
+        }
+    }
+
+    /// Children end before their parents, and equals in the order they were started.
+    fn stack_the_cut(&mut self) {
+        if self.cut.is_empty() {
+            return;
+        }
+        let voices = &self.world.voices;
+        self.cut.sort_unstable_by_key(|&slot| (voices[slot].depth, Reverse(voices[slot].rank)));
+        for index in 0..self.cut.len() {
+            self.push(self.cut[index]);
+        }
+        self.cut.clear();
+    }
+
+    fn step(&mut self, slot: u32, out: &mut impl Output) {
+        let voice = &mut self.world.voices[slot];
+        match voice.stage {
+            Stage::Body | Stage::OnEnd => self.run_code(slot, out),
+            Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
+            Stage::Closing => match self.world.program.sounds[voice.sound.index()].on_end {
+                Some(handler) => {
+                    (voice.stage, voice.cursor) = (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
+                }
+                None => voice.stage = Stage::Done,
+            },
+            Stage::Done => self.end_voice(slot, out),
+        }
+    }
+
+    fn run_code(&mut self, slot: u32, out: &mut impl Output) {
+        self.open_account(slot);
+        loop {
+            let (allowed, fault) = self.allowance(slot);
+            let voice = &self.world.voices[slot];
+            let (mut cursor, mut fuel) = (voice.cursor, allowed);
+            let mut evaluation =
+                Evaluation { world: &self.world, emitter: voice.emitter, outer: &[], tracker: &mut () };
+            let halt = evaluation.run(&mut cursor, self.frames.get_mut(voice.frame), &mut fuel);
+            let voice = &mut self.world.voices[slot];
+            voice.cursor = cursor;
+            voice.spent = voice.spent.saturating_add((allowed - fuel) as u32);
+            self.charge(slot, (allowed - fuel) as u32);
+            match halt {
+                Halt::Returned => return self.finish_statements(slot),
+                Halt::Effect(op) if fuel >= 0 => {
+                    if self.perform(slot, op, out) == Flow::Yield {
+                        return;
+                    }
+                }
+                Halt::Effect(_) | Halt::OutOfFuel => return self.fault(slot, fault, cursor.pc - 1, &[], out),
+            }
+        }
+    }
+
+    /// A voice that is woken again on a frame, or in a quantum, keeps its count.
+    fn open_account(&mut self, slot: u32) {
+        let (now, voice) = (self.world.now, &mut self.world.voices[slot]);
+        if voice.last_run != now {
+            voice.spent = 0;
+        }
+        if voice.last_run ^ now >= u64::from(self.settings.quantum) {
+            voice.load = 0;
+        }
+        voice.last_run = now;
+    }
+
+    /// The instructions that a voice may still run, and its fault if it runs more.
+    fn allowance(&self, slot: u32) -> (i64, Fault) {
+        let voice = &self.world.voices[slot];
+        let limit = if voice.is_scene { limits::SCENE_INSTRUCTIONS } else { limits::INSTRUCTIONS };
+        if self.is_overloaded() && !voice.is_scene {
+            return (i64::from(limits::OVERLOAD_INSTRUCTIONS) - i64::from(voice.load), Fault::Overload);
+        }
+        (i64::from(limit) - i64::from(voice.spent), Fault::Runaway)
+    }
+
+    /// Counts work toward the quantum's budget. What a scene does stands for the game's work, and is free.
+    pub(super) fn charge(&mut self, slot: u32, cost: u32) {
+        let voice = &mut self.world.voices[slot];
+        if !voice.is_scene {
+            voice.load = voice.load.saturating_add(cost);
+            self.load += u64::from(cost);
+        }
+    }
+
+    pub(super) fn send(&self, slot: u32, kind: EventKind, values: &[f64], out: &mut impl Output) {
+        let voice = &self.world.voices[slot];
+        let emitter = self.world.emitters[voice.emitter].key;
+        out.event(
+            Event { frame: self.world.now, emitter, sound: voice.sound, voice: voice.key, kind },
+            values,
+        );
+    }
+
+    /// Whether all values are finite. The first time that those of an instruction are not, it faults.
+    pub(super) fn check_finite(&mut self, slot: u32, at: u32, values: &[f64], out: &mut impl Output) -> bool {
+        let finite = values.iter().all(|value| value.is_finite());
+        if !finite
+            && self.reported.get_mut(at as usize).is_some_and(|reported| !std::mem::replace(reported, true))
+        {
+            self.send(slot, EventKind::Fault { fault: Fault::NotFinite, at }, &[], out);
+        }
+        finite
+    }
+
+    /// Sets each value that is not finite to 0, with a fault.
+    pub(super) fn make_finite(&mut self, slot: u32, values: &mut [f64], out: &mut impl Output) {
+        if !self.check_finite(slot, self.last_instruction(slot), values, out) {
+            values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+        }
+    }
+
+    pub(super) fn last_instruction(&self, slot: u32) -> u32 {
+        self.world.voices[slot].cursor.pc.saturating_sub(1)
+    }
+}

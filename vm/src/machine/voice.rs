@@ -1,0 +1,94 @@
+use crate::chance::Dice;
+use crate::op::{Control, SoundId};
+use crate::output::{Reason, VoiceKey};
+use crate::store::NIL;
+use crate::store::frames::Frame;
+
+/// A running sound. A take that is playing is a voice too, with no code, so that both are held,
+/// awaited and cut short in the same way.
+#[derive(Clone, Default)]
+pub(super) struct Voice {
+    pub cursor: Cursor,
+    pub frame: Frame,
+    pub stage: Stage,
+    pub wait: Wait,
+    /// The fraction of a frame by which its own time is ahead of the frame that it runs on.
+    pub carry: f64,
+    pub dice: Dice,
+    /// Its place among those due on one frame.
+    pub rank: u64,
+    /// A take has its starter's `sound` and `key`.
+    pub sound: SoundId,
+    pub key: VoiceKey,
+    pub emitter: u32,
+    /// Its slot among the takes, if it is one.
+    pub take: u32,
+
+    pub parent: u32,
+    /// The newest.
+    pub first_child: u32,
+    pub depth: u32,
+    /// How many of its parent's `during` blocks it was started in.
+    pub scope: u32,
+    /// How many `during` blocks it is in.
+    pub open_scopes: u32,
+    /// The newest of its watches. They form a stack: live settings, `during` blocks, a `wait until`.
+    pub watch: u32,
+
+    pub controls: [f64; Control::COUNT],
+    /// Whether `controls` changed after its sounding takes were last told.
+    pub controls_changed: bool,
+    /// In frames.
+    pub release: u64,
+    /// When the last fade of the takes below it will be over.
+    pub silent_at: u64,
+    pub reason: Reason,
+
+    /// Whether it has changed something that a condition reads since it last waited.
+    pub wrote: bool,
+    pub is_scene: bool,
+    /// Instructions run on the frame `last_run`, and in that frame's quantum.
+    pub spent: u32,
+    pub load: u32,
+    pub last_run: u64,
+}
+
+impl Voice {
+    pub fn is_take(&self) -> bool {
+        self.take != NIL
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    pub pc: u32,
+    /// Where the running function's window begins in the frame.
+    pub base: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Stage {
+    #[default]
+    Body,
+    /// Its statements are over, and it waits for its children.
+    Closing,
+    OnEnd,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Wait {
+    #[default]
+    Ready,
+    Time,
+    Until,
+    /// `result` is the slot of its frame that learns whether the child finished.
+    Child {
+        child: u32,
+        result: u32,
+    },
+    /// For all children that were started in this scope or a deeper one.
+    Children {
+        scope: u32,
+    },
+}

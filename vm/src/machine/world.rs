@@ -1,0 +1,77 @@
+//! Everything that an expression can read, and the topics under which changes to it are announced.
+
+use std::sync::Arc;
+
+use super::MachineSettings;
+use super::emitters::{Binding, Emitter};
+use super::voice::Voice;
+use crate::op::VariableId;
+use crate::store::history::History;
+use crate::store::pool::Pool;
+use crate::store::variables::Variables;
+use crate::store::{NIL, Paging};
+use crate::verify::Verified;
+
+pub(super) struct World {
+    pub program: Arc<Verified>,
+    pub now: u64,
+    pub rate: f64,
+    pub variables: Variables,
+    pub voices: Pool<Voice>,
+    pub emitters: Pool<Emitter>,
+    /// By the slot of an emitter's key. The program's emitter names come first.
+    pub bindings: Vec<Binding>,
+    pub history: History,
+    /// For `played` and `emitted`, over all emitters.
+    pub played: Vec<u64>,
+    pub emitted: Vec<u64>,
+}
+
+/// Announces a change in `played` or `emitted`, or that an emitter has come or gone.
+pub(super) const CENSUS_TOPIC: u32 = 0;
+
+impl World {
+    pub fn new(program: Arc<Verified>, settings: &MachineSettings, paging: Paging) -> Self {
+        let mut bindings: Vec<Binding> = paging.zeroed(program.emitter_names.len() + settings.emitters);
+        for (binding, name) in bindings.iter_mut().zip(&program.emitter_names) {
+            binding.seed = crate::hash_name(name);
+        }
+        Self {
+            now: 0,
+            rate: settings.rate.into(),
+            variables: Variables::new(&program, settings.emitters, settings.glides, paging),
+            voices: Pool::new(settings.voices + settings.takes, paging),
+            emitters: Pool::new(settings.emitters, paging),
+            bindings,
+            history: History::new(settings.history, settings.emitters, paging),
+            played: paging.zeroed(program.buckets.len()),
+            emitted: paging.zeroed(program.commands.len()),
+            program,
+        }
+    }
+
+    /// The emitter that a register holds, or [`NIL`] if that is `none` or has been removed.
+    pub fn emitter(&self, handle: f64) -> u32 {
+        let slot = self.emitters.find(handle);
+        if self.emitters[slot].removed { NIL } else { slot }
+    }
+
+    pub fn voice_topic(&self, voice: u32) -> u32 {
+        voice
+    }
+
+    /// Announces the emitter's removal.
+    pub fn emitter_topic(&self, emitter: u32) -> u32 {
+        self.voices.capacity() as u32 + 1 + emitter
+    }
+
+    pub fn variable_topic(&self, variable: VariableId, emitter: u32) -> u32 {
+        let first_cell = self.variables.cell(&self.program.variables[variable.index()], emitter);
+        self.emitter_topic(self.emitters.capacity() as u32 + 1) + first_cell as u32
+    }
+
+    pub fn topic_count(&self) -> usize {
+        let last_emitter = self.emitters.capacity() as u32;
+        self.emitter_topic(last_emitter + 1) as usize + self.variables.row(last_emitter).end
+    }
+}

@@ -1,0 +1,105 @@
+//! Arithmetic that the machine and the compiler's constants share. It goes through `libm`, so that
+//! every platform gets the same bits.
+
+/// This gain, and every lower one, is silence.
+pub const SILENCE_DB: f64 = -96.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Negate,
+    Not,
+    Abs,
+    Round,
+    Floor,
+    Sqrt,
+    Exp,
+    AsGain,
+    AsPitch,
+}
+
+impl Unary {
+    pub fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Negate => 0.0 - x,
+            Self::Not => f64::from(x == 0.0),
+            Self::Abs => x.abs(),
+            Self::Round => libm::round(x) + 0.0,
+            Self::Floor => libm::floor(x),
+            Self::Sqrt => libm::sqrt(x),
+            Self::Exp => libm::exp(x),
+            Self::AsGain => decibels(x),
+            Self::AsPitch => 12.0 * libm::log2(x),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Remainder,
+    Min,
+    Max,
+    Pow,
+}
+
+impl Binary {
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Remainder => remainder(a, b),
+            // `f64::min` would hide a NaN, and with it the fault that tells where it came from.
+            Self::Min | Self::Max if a.is_nan() || b.is_nan() => f64::NAN,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Pow => libm::pow(a, b),
+        }
+    }
+}
+
+/// Takes the divisor's sign, so that counting down wraps round as counting up does.
+fn remainder(a: f64, b: f64) -> f64 {
+    let rest = libm::fmod(a, b);
+    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 }
+}
+
+pub fn amplitude(decibels: f64) -> f64 {
+    if decibels <= SILENCE_DB { 0.0 } else { libm::exp10(decibels / 20.0) }
+}
+
+pub fn decibels(amplitude: f64) -> f64 {
+    if amplitude.is_nan() {
+        return amplitude;
+    }
+    (20.0 * libm::log10(amplitude.max(0.0))).max(SILENCE_DB)
+}
+
+/// How much faster a recording runs at this pitch.
+pub fn speed(semitones: f64) -> f64 {
+    let limit = crate::limits::PITCH;
+    libm::exp2(semitones.clamp(-limit, limit) / 12.0)
+}
+
+/// Splits an exact number of frames into the nearest whole one and the fraction left to carry.
+pub(crate) fn nearest_frame(exact: f64) -> (u64, f64) {
+    let whole = (exact + 0.5).min(crate::limits::LONGEST_WAIT as f64) as u64;
+    (whole, (exact - whole as f64).clamp(-0.5, 0.5))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remainder_wraps_below_zero() {
+        assert_eq!([-1.0, -4.0, 5.0].map(|x| Binary::Remainder.apply(x, 4.0)), [3.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn silence_goes_both_ways() {
+        assert_eq!((amplitude(-96.0), decibels(0.0), decibels(-1.0)), (0.0, -96.0, -96.0));
+        assert_eq!((amplitude(0.0), amplitude(-20.0)), (1.0, 0.1));
+    }
+
+    #[test]
+    fn min_and_max_pass_a_nan_on() {
+        assert!(Binary::Min.apply(f64::NAN, 1.0).is_nan() && Binary::Max.apply(1.0, f64::NAN).is_nan());
+    }
+}

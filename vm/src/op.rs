@@ -1,0 +1,175 @@
+//! The one table of instructions. The verifier and the disassembler follow from it.
+//!
+//! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and a
+//! take, record or table is a run of registers.
+
+use crate::math::{Binary, Unary};
+
+/// A register, counted from the start of the running function's window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reg(pub u16);
+
+/// An index into the program's code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Target(pub u32);
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        /// An index into one of the program's tables.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+
+            /// As a register holds it, which keeps 0 for `none`.
+            pub fn to_value(self) -> f64 {
+                f64::from(self.0) + 1.0
+            }
+
+            pub fn from_value(value: f64) -> Option<Self> {
+                (value as u32).checked_sub(1).map(Self)
+            }
+        }
+    )*};
+}
+
+ids!(FunctionId, SoundId, VariableId, ConstantId, CommandId, CurveId, BucketId, RecordingId);
+ids!(EnumId, RecordId, NameId, ExpectationId);
+
+/// A setting of a voice that may follow an expression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Control {
+    #[default]
+    Volume,
+    Pitch,
+    Pan,
+}
+
+impl Control {
+    pub const COUNT: usize = 3;
+}
+
+macro_rules! operands {
+    ($($name:ident($held:ty)),*) => {
+        /// One field of an instruction.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Operand {
+            $($name($held)),*
+        }
+        $(impl From<$held> for Operand {
+            fn from(value: $held) -> Self {
+                Self::$name(value)
+            }
+        })*
+    };
+}
+
+operands! {
+    Reg(Reg), MaybeReg(Option<Reg>), Target(Target), Count(u16), Flag(bool), Number(f64),
+    Unary(Unary), Binary(Binary), Control(Control),
+    Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId), Command(CommandId),
+    Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId)
+}
+
+macro_rules! ops {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $held:ty),* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Op {
+            $($(#[$doc])* $name { $($field: $held),* }),*
+        }
+
+        impl Op {
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$name { .. } => stringify!($name)),*
+                }
+            }
+
+            pub fn operands(&self) -> Vec<(&'static str, Operand)> {
+                match *self {
+                    $(Self::$name { $($field),* } => vec![$((stringify!($field), $field.into())),*]),*
+                }
+            }
+        }
+    };
+}
+
+ops! {
+    // These only read the world, so conditions and live settings may run them.
+    Number { dst: Reg, value: f64 }
+    BucketValue { dst: Reg, bucket: BucketId }
+    CurveValue { dst: Reg, curve: CurveId }
+    SoundValue { dst: Reg, sound: SoundId }
+    TakeValue { dst: Reg, recording: RecordingId }
+    Move { dst: Reg, src: Reg }
+    Copy { dst: Reg, src: Reg, count: u16 }
+    /// Reads `count` registers at `src` plus the value of `offset`.
+    Extract { dst: Reg, src: Reg, offset: Reg, count: u16 }
+    /// Writes `count` registers at `dst` plus the value of `offset`.
+    Insert { dst: Reg, offset: Reg, src: Reg, count: u16 }
+    /// In a condition or live setting, reads registers of the function that it stands in.
+    Outer { dst: Reg, from: u16, count: u16 }
+    Constant { dst: Reg, constant: ConstantId, offset: Option<Reg>, count: u16 }
+    /// Reads a one-slot variable of the voice's own emitter, or of the world.
+    Read { dst: Reg, variable: VariableId }
+    ReadPart { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg, count: u16 }
+    Gliding { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg }
+    Add { dst: Reg, a: Reg, b: Reg }
+    Subtract { dst: Reg, a: Reg, b: Reg }
+    Multiply { dst: Reg, a: Reg, b: Reg }
+    Divide { dst: Reg, a: Reg, b: Reg }
+    Less { dst: Reg, a: Reg, b: Reg }
+    LessOrEqual { dst: Reg, a: Reg, b: Reg }
+    Equal { dst: Reg, a: Reg, b: Reg }
+    Unary { dst: Reg, function: Unary, a: Reg }
+    Binary { dst: Reg, function: Binary, a: Reg, b: Reg }
+    Curve { dst: Reg, curve: Reg, x: Reg }
+    Length { dst: Reg, take: Reg }
+    Now { dst: Reg }
+    OwnEmitter { dst: Reg }
+    /// The emitter, or `none` if it has been removed.
+    Present { dst: Reg, emitter: Reg }
+    Running { dst: Reg, voice: Reg }
+    Played { dst: Reg, bucket: Reg, on: Option<Reg> }
+    Emitted { dst: Reg, command: CommandId, on: Option<Reg> }
+    /// The emitter of that name, or `none` if it has not been made.
+    FindEmitter { dst: Reg, name: NameId }
+    Jump { to: Target }
+    JumpIf { test: Reg, to: Target }
+    JumpUnless { test: Reg, to: Target }
+    /// `link` keeps the way back. The callee's window, arguments first, begins after it, and the result
+    /// is left at the start of that window.
+    Call { function: FunctionId, link: Reg }
+    Return {}
+
+    // These change the world or suspend the voice.
+    Write { variable: VariableId, of: Option<Reg>, offset: Reg, src: Reg, count: u16 }
+    /// `line` holds the target and then the time.
+    Glide { variable: VariableId, of: Option<Reg>, offset: Reg, line: Reg }
+    Random { dst: Reg, low: Reg, high: Reg }
+    Chance { dst: Reg, odds: Reg }
+    Pick { dst: Reg, bucket: Reg }
+    Emit { command: CommandId, args: Reg }
+    Wait { time: Reg }
+    WaitUntil { test: FunctionId }
+    During { test: FunctionId, exit: Target }
+    /// Waits for the children of the innermost `During`, and leaves it.
+    EndDuring {}
+    /// With `wait`, `dst` learns whether it finished. Without, it gets the voice.
+    PlayTake { dst: Reg, take: Reg, on: Option<Reg>, wait: bool }
+    /// Without `args`, the sound gets its defaults.
+    PlaySound { dst: Reg, sound: Reg, args: Option<Reg>, on: Option<Reg>, wait: bool }
+    StopVoice { voice: Reg, over: Option<Reg> }
+    StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
+    SetRelease { time: Reg }
+    SetControl { control: Control, src: Reg }
+    FollowControl { control: Control, source: FunctionId }
+    NamedEmitter { dst: Reg, name: NameId }
+    NewEmitter { dst: Reg }
+    Remove { emitter: Reg }
+    /// Fails a test. `seen` holds one register for each part of the expectation.
+    Fail { expectation: ExpectationId, seen: Reg }
+}

@@ -1,0 +1,120 @@
+//! Everything that leaves the machine.
+
+use crate::op::{CommandId, ExpectationId, RecordingId, SoundId};
+
+/// The mixer and the game, as the machine sees them. Nothing comes back, so logic never depends on
+/// what was really mixed or delivered.
+///
+/// These run on the audio thread: they must not allocate, free, lock, wait or panic.
+pub trait Output {
+    /// `take` names it until it is released, and is at most the machine's capacity for takes.
+    fn start_take(&mut self, take: u32, start: TakeStart);
+    /// Called only on the first frame of a quantum.
+    fn adjust_take(&mut self, take: u32, mix: TakeMix);
+    /// The machine is done with the take. It has ended, or fades from `frame` over `fade` frames.
+    fn release_take(&mut self, take: u32, frame: u64, fade: u64);
+    /// `values` are a command's arguments, or what a failed `expect` saw.
+    fn event(&mut self, event: Event, values: &[f64]);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TakeStart {
+    pub recording: RecordingId,
+    pub frame: u64,
+    /// In frames of the recording, with 32 bits of fraction.
+    pub position: u64,
+    pub attack: u64,
+    pub looped: bool,
+    pub mix: TakeMix,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TakeMix {
+    pub gain: f32,
+    pub pan: f32,
+    /// What `position` gains each frame.
+    pub step: u64,
+    /// The first frame on which it no longer sounds.
+    pub end: u64,
+}
+
+/// An emitter as the game knows it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct EmitterKey {
+    pub slot: u32,
+    pub generation: u32,
+}
+
+impl EmitterKey {
+    /// The slot of the emitters that scenes make without a name. Their generation is their number.
+    pub const UNOWNED: u32 = (1 << 21) - 1;
+
+    /// As it crosses between threads among other values, with 0 kept for `none`.
+    pub fn to_value(self) -> f64 {
+        (u64::from(self.generation) << 21 | u64::from(self.slot)) as f64 + 1.0
+    }
+
+    pub fn from_value(value: f64) -> Option<Self> {
+        let bits = (value as u64).checked_sub(1)?;
+        Some(Self { slot: bits as u32 & Self::UNOWNED, generation: (bits >> 21) as u32 })
+    }
+}
+
+/// A voice as the game knows it. The game numbers the voices that it starts 1, 3, 5 and scripts number
+/// theirs 2, 4, 6, so neither waits for the other and no number depends on timing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct VoiceKey {
+    pub number: u64,
+    /// The game's ticket for an odd number, and the machine's own slot for an even one.
+    pub slot: u32,
+}
+
+impl VoiceKey {
+    pub fn is_from_game(self) -> bool {
+        self.number % 2 == 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    pub frame: u64,
+    pub emitter: EmitterKey,
+    pub sound: SoundId,
+    pub voice: VoiceKey,
+    pub kind: EventKind,
+}
+
+/// `at` is the instruction behind the event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EventKind {
+    Play { recording: RecordingId, frames: u64, looped: bool, at: u32 },
+    Command(CommandId),
+    End { reason: Reason, silent_at: u64 },
+    Fault { fault: Fault, at: u32 },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reason {
+    #[default]
+    Finished,
+    Stopped,
+    Refused,
+    Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// Too many instructions on one frame.
+    Runaway,
+    /// Among the busiest when all voices together passed the quantum's budget.
+    Overload,
+    EndlessWait,
+    /// The only fault that the voice survives.
+    NotFinite,
+    /// Sounds held in variables started each other too deeply.
+    TooDeep,
+    NoRoomForWatch,
+    Expectation(ExpectationId),
+    /// Code that no compiler writes, such as a wait inside a condition.
+    Damaged,
+}

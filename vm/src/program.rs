@@ -1,0 +1,184 @@
+//! A compiled project: code, and the tables that it refers to. It holds no audio.
+
+mod curve;
+mod kind;
+
+pub use curve::{Curve, Point, Shape};
+pub use kind::{Kind, Unit};
+
+use crate::op::*;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Program {
+    /// Paths from the project's root.
+    pub files: Vec<String>,
+    pub code: Vec<Op>,
+    /// Where each instruction came from.
+    pub places: Vec<Place>,
+    pub functions: Vec<Function>,
+    pub sounds: Vec<Sound>,
+    pub variables: Vec<Variable>,
+    pub constants: Vec<Constant>,
+    pub enums: Vec<Enum>,
+    pub records: Vec<Record>,
+    pub commands: Vec<Command>,
+    pub curves: Vec<Curve>,
+    pub buckets: Vec<Bucket>,
+    pub recordings: Vec<Recording>,
+    /// The emitters that scenes and tests ask for by name.
+    pub emitter_names: Vec<String>,
+    pub expectations: Vec<Expectation>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    /// Byte offsets into the file's text.
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Function {
+    pub name: String,
+    pub start: u32,
+    pub end: u32,
+    /// The size of its own window, without those of the functions that it calls.
+    pub registers: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Sound,
+    Scene,
+    Test,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    pub name: String,
+    pub role: Role,
+    pub params: Vec<Param>,
+    pub body: FunctionId,
+    /// Where the body's `on end` handlers begin.
+    pub on_end: Option<Target>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub kind: Kind,
+    pub default: Option<ConstantId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub kind: Kind,
+    pub global: bool,
+    pub input: bool,
+    /// Its first slot in an emitter's row, or in the world's.
+    pub slot: u32,
+    /// One value for each of its slots.
+    pub default: Vec<f64>,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    pub name: String,
+    pub kind: Kind,
+    pub value: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub name: String,
+    pub members: Vec<String>,
+}
+
+/// A record's slots are a flag that tells it from `none`, and then its fields.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub name: String,
+    pub fields: Vec<Param>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub name: String,
+    /// Each is sent as one value: a take, as its recording.
+    pub params: Vec<Param>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bucket {
+    pub name: String,
+    pub entries: Vec<Entry>,
+    pub order: Order,
+    pub volume: [f64; 2],
+    pub pitch: [f64; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Random { avoid: u16 },
+    Shuffle,
+    Cycle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub recording: RecordingId,
+    pub weight: f64,
+    pub tag: f64,
+    pub volume: f64,
+    pub pitch: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    /// Its path from the project's root.
+    pub name: String,
+    pub frames: u32,
+    pub rate: u32,
+}
+
+/// An `expect`, with the text and type of each value that a failure reports.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expectation {
+    pub text: String,
+    pub parts: Vec<(String, Kind)>,
+}
+
+impl Expectation {
+    /// Stands for a part that `and` or `or` skipped. No arithmetic gives this NaN.
+    pub const SKIPPED: f64 = f64::from_bits(0x7FF8_0000_0000_0001);
+}
+
+/// The slots of a take.
+pub mod take {
+    pub const RECORDING: usize = 0;
+    pub const PITCH: usize = 1;
+    pub const VOLUME: usize = 2;
+    pub const OFFSET: usize = 3;
+    pub const ATTACK: usize = 4;
+    pub const LOOPED: usize = 5;
+    /// From here on the slots say where it was picked, which `==` leaves out.
+    pub const TAG: usize = 6;
+    pub const BUCKET: usize = 7;
+    pub const WIDTH: usize = 8;
+}
+
+impl Program {
+    /// How long a take sounds at its own pitch, in seconds.
+    pub fn length(&self, slots: &[f64; take::WIDTH]) -> f64 {
+        let id = RecordingId::from_value(slots[take::RECORDING]);
+        let Some(recording) = id.and_then(|id| self.recordings.get(id.index())) else { return 0.0 };
+        let whole = f64::from(recording.frames) / f64::from(recording.rate);
+        (whole - slots[take::OFFSET].max(0.0)).max(0.0) / crate::math::speed(slots[take::PITCH])
+    }
+}

@@ -1,0 +1,144 @@
+//! What each emitter remembers about buckets and sounds, in one pool that forgets when it is full.
+
+use super::lists::Lists;
+use super::pool::Pool;
+use super::{NIL, Paging};
+use crate::chance::scramble;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    /// A bucket's recent picks, which may need several pages.
+    Picks {
+        bucket: u32,
+        page: u16,
+    },
+    Starts {
+        sound: u32,
+    },
+    Played {
+        bucket: u32,
+    },
+    Emitted {
+        command: u32,
+    },
+}
+
+impl Subject {
+    fn key(self) -> u64 {
+        let (tag, page, id) = match self {
+            Self::Picks { bucket, page } => (0, page, bucket),
+            Self::Starts { sound } => (1, 0, sound),
+            Self::Played { bucket } => (2, 0, bucket),
+            Self::Emitted { command } => (3, 0, command),
+        };
+        tag << 48 | u64::from(page) << 32 | u64::from(id)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Memory {
+    emitter: u32,
+    key: u64,
+    value: u128,
+    /// Spares it once from eviction.
+    recently_used: bool,
+}
+
+pub(crate) struct History {
+    memories: Pool<Memory>,
+    chains: Vec<u32>,
+    chain_links: Lists,
+    by_emitter: Vec<u32>,
+    emitter_links: Lists,
+    hand: u32,
+    pub evicted: u64,
+}
+
+impl History {
+    pub fn new(capacity: usize, emitters: usize, paging: Paging) -> Self {
+        Self {
+            memories: Pool::new(capacity, paging),
+            chains: paging.zeroed(capacity.next_power_of_two()),
+            chain_links: Lists::new(capacity, paging),
+            by_emitter: paging.zeroed(emitters + 1),
+            emitter_links: Lists::new(capacity, paging),
+            hand: NIL,
+            evicted: 0,
+        }
+    }
+
+    /// 0 for what was never written, or has been forgotten.
+    pub fn get(&self, emitter: u32, subject: Subject) -> u128 {
+        self.memories[self.find(emitter, subject.key())].value
+    }
+
+    pub fn entry(&mut self, emitter: u32, subject: Subject) -> &mut u128 {
+        let slot = match self.find(emitter, subject.key()) {
+            NIL => self.insert(Memory { emitter, key: subject.key(), ..Memory::default() }),
+            found => found,
+        };
+        self.memories[slot].recently_used = true;
+        &mut self.memories[slot].value
+    }
+
+    pub fn forget(&mut self, emitter: u32) {
+        while self.by_emitter[emitter as usize] != NIL {
+            self.remove(self.by_emitter[emitter as usize]);
+        }
+    }
+
+    fn chain(&self, emitter: u32, key: u64) -> usize {
+        scramble(key ^ u64::from(emitter).rotate_right(22)) as usize & (self.chains.len() - 1)
+    }
+
+    fn find(&self, emitter: u32, key: u64) -> u32 {
+        let mut slot = self.chains[self.chain(emitter, key)];
+        while slot != NIL && (self.memories[slot].emitter, self.memories[slot].key) != (emitter, key) {
+            slot = self.chain_links.next(slot);
+        }
+        slot
+    }
+
+    fn insert(&mut self, memory: Memory) -> u32 {
+        while self.memories.len() == self.memories.capacity() {
+            self.hand = self.hand % self.memories.capacity() as u32 + 1;
+            if !std::mem::take(&mut self.memories[self.hand].recently_used) {
+                self.remove(self.hand);
+                self.evicted += 1;
+            }
+        }
+        let (emitter, chain) = (memory.emitter, self.chain(memory.emitter, memory.key));
+        let slot = self.memories.insert(memory).unwrap_or(NIL);
+        self.chain_links.push(&mut self.chains[chain], slot);
+        self.emitter_links.push(&mut self.by_emitter[emitter as usize], slot);
+        slot
+    }
+
+    fn remove(&mut self, slot: u32) {
+        let Memory { emitter, key, .. } = self.memories[slot];
+        let chain = self.chain(emitter, key);
+        self.chain_links.remove(&mut self.chains[chain], slot);
+        self.emitter_links.remove(&mut self.by_emitter[emitter as usize], slot);
+        self.memories.remove(slot);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_evicts_only_when_full_and_counts_it() {
+        let mut history = History::new(4, 2, Paging::Eager);
+        let starts = |sound| Subject::Starts { sound };
+        for sound in 0..4 {
+            *history.entry(1 + sound % 2, starts(sound)) = 7;
+        }
+        history.forget(2);
+        *history.entry(2, starts(8)) = 8;
+        *history.entry(2, starts(9)) = 9;
+        assert_eq!((history.evicted, history.get(1, starts(2)), history.get(2, starts(1))), (0, 7, 0));
+        *history.entry(2, starts(10)) = 10;
+        assert_eq!((history.evicted, history.get(2, starts(10))), (1, 10));
+    }
+}

@@ -1,0 +1,109 @@
+//! The tables agree with each other and stay inside the limits.
+
+use crate::limits;
+use crate::program::{Bucket, Kind, Order, Param, Program, take};
+
+type Checked<T = ()> = Result<T, String>;
+
+fn ensure(holds: bool, what: &str, name: &str) -> Checked {
+    if holds { Ok(()) } else { Err(format!("the {what} `{name}` is malformed")) }
+}
+
+/// Gives the widths of an emitter's row and of the world's.
+pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
+    let placed = program.places.iter().all(|place| (place.file as usize) < program.files.len());
+    ensure(placed && program.places.len() == program.code.len(), "table", "places")?;
+    ensure(program.emitter_names.len() <= limits::SLOTS, "table", "emitter names")?;
+    let mut next = 0;
+    for function in &program.functions {
+        let inside = function.start >= next && function.end as usize <= program.code.len();
+        ensure(inside && function.start < function.end, "function", &function.name)?;
+        next = function.end;
+    }
+    for listed in &program.enums {
+        ensure(!listed.members.is_empty(), "enum", &listed.name)?;
+    }
+    for constant in &program.constants {
+        ensure(width(program, &constant.kind, 0) == Some(constant.value.len()), "constant", &constant.name)?;
+    }
+    for record in &program.records {
+        ensure(params_width(program, &record.fields).is_some(), "record", &record.name)?;
+    }
+    for sound in &program.sounds {
+        let whole = program.functions.get(sound.body.index()).is_some_and(|body| {
+            params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
+                && sound.on_end.iter().all(|handler| (body.start..body.end).contains(&handler.0))
+        });
+        ensure(whole, "sound", &sound.name)?;
+    }
+    for command in &program.commands {
+        let typed = params_width(program, &command.params).is_some();
+        ensure(typed && command.params.len() <= limits::EVENT_VALUES, "command", &command.name)?;
+    }
+    for expectation in &program.expectations {
+        let typed = expectation.parts.iter().all(|(_, kind)| width(program, kind, 0).is_some());
+        ensure(typed && expectation.parts.len() <= limits::EVENT_VALUES, "expectation", &expectation.text)?;
+    }
+    for curve in &program.curves {
+        let finite = curve.points.iter().all(|point| point.x.is_finite() && point.y.is_finite());
+        ensure(finite && curve.points.is_sorted_by(|a, b| a.x < b.x), "curve", &curve.name)?;
+    }
+    for recording in &program.recordings {
+        let length = (1..=limits::RECORDING_FRAMES).contains(&recording.frames);
+        ensure(length && limits::RECORDING_RATES.contains(&recording.rate), "recording", &recording.name)?;
+    }
+    for bucket in &program.buckets {
+        ensure(is_whole(program, bucket), "bucket", &bucket.name)?;
+    }
+    row_widths(program)
+}
+
+fn is_whole(program: &Program, bucket: &Bucket) -> bool {
+    let avoid = if let Order::Random { avoid } = bucket.order { usize::from(avoid) } else { 0 };
+    (avoid + 1..=limits::BUCKET_TAKES).contains(&bucket.entries.len())
+        && bucket
+            .entries
+            .iter()
+            .all(|entry| entry.recording.index() < program.recordings.len() && entry.weight > 0.0)
+}
+
+fn row_widths(program: &Program) -> Checked<[usize; 2]> {
+    let mut widths = [0, 0];
+    for variable in &program.variables {
+        let next = &mut widths[usize::from(variable.global)];
+        let whole = width(program, &variable.kind, 0) == Some(variable.default.len())
+            && variable.default.iter().all(|value| value.is_finite())
+            && variable.low <= variable.high
+            && variable.slot as usize == *next;
+        *next += variable.default.len();
+        let limit = if variable.global { limits::WORLD_SLOTS } else { limits::ROW_SLOTS };
+        ensure(whole && *next <= limit, "variable", &variable.name)?;
+    }
+    Ok(widths)
+}
+
+fn params_width(program: &Program, params: &[Param]) -> Option<usize> {
+    params.iter().try_fold(0, |total, param| {
+        let typed =
+            |id: crate::ConstantId| program.constants.get(id.index()).is_some_and(|c| c.kind == param.kind);
+        param.default.is_none_or(typed).then_some(total + width(program, &param.kind, 0)?)
+    })
+}
+
+/// `None` for a kind that is dangling, too deep, too wide or inside itself.
+fn width(program: &Program, kind: &Kind, depth: usize) -> Option<usize> {
+    let fitting = |width: usize| (width <= limits::VALUE_SLOTS).then_some(width);
+    match kind {
+        _ if depth > limits::TYPE_DEPTH => None,
+        Kind::Take => Some(take::WIDTH),
+        Kind::Enum(id) => program.enums.get(id.index()).map(|_| 1),
+        Kind::Record(id) => {
+            let mut fields = program.records.get(id.index())?.fields.iter();
+            fields.try_fold(1, |total, field| fitting(total + width(program, &field.kind, depth + 1)?))
+        }
+        Kind::Table { key, entry } => fitting(
+            program.enums.get(key.index())?.members.len().checked_mul(width(program, entry, depth + 1)?)?,
+        ),
+        _ => Some(1),
+    }
+}
