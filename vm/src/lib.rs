@@ -13,6 +13,7 @@ mod op;
 mod output;
 pub mod program;
 mod store;
+pub mod suggest;
 mod verify;
 
 pub use chance::hash_name;

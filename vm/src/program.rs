@@ -8,6 +8,9 @@ pub use kind::{Kind, Unit};
 
 use crate::op::*;
 
+/// Scenes and tests run on it.
+pub const MAIN_EMITTER: &str = "main";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// Paths from the project's root.

@@ -32,3 +32,9 @@ pub const EVENT_VALUES: usize = 16;
 pub const BUCKET_TAKES: usize = 10_000;
 pub const RECORDING_FRAMES: u32 = 1 << 30;
 pub const RECORDING_RATES: RangeInclusive<u32> = 1..=1_536_000;
+
+/// How many keys a game may have for so many emitters. The spare ones stand in for those whose removal
+/// is still on its way.
+pub fn keys(emitters: usize) -> usize {
+    (2 * emitters).min(SLOTS)
+}

@@ -32,7 +32,8 @@ pub(super) const CENSUS_TOPIC: u32 = 0;
 
 impl World {
     pub fn new(program: Arc<Verified>, settings: &MachineSettings, paging: Paging) -> Self {
-        let mut bindings: Vec<Binding> = paging.zeroed(program.emitter_names.len() + settings.emitters);
+        let mut bindings: Vec<Binding> =
+            paging.zeroed(program.emitter_names.len() + crate::limits::keys(settings.emitters));
         for (binding, name) in bindings.iter_mut().zip(&program.emitter_names) {
             binding.seed = crate::hash_name(name);
         }

@@ -1,0 +1,73 @@
+//! Text files as editors and spreadsheets save them.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// UTF-8, UTF-16 or a legacy code page. The error reads on from the file's name.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    if bytes.starts_with(b"\xFF\xFE\0\0") || bytes.starts_with(b"\0\0\xFE\xFF") {
+        return Err("is UTF-32; save it as UTF-8".into());
+    }
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let line_of = |bad: char| text.split(bad).next().unwrap_or_default().matches('\n').count() + 1;
+    match (text.contains('\0'), is_damaged) {
+        (true, _) => Err(format!("is not text: line {} holds a zero byte", line_of('\0'))),
+        (_, true) => Err(format!(
+            "is not whole {} on line {}; save it as UTF-8",
+            encoding.name(),
+            line_of(char::REPLACEMENT_CHARACTER)
+        )),
+        _ => Ok(text.into_owned()),
+    }
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    // Scripts and tables are mostly ASCII, which in UTF-16 has a zero in every other byte.
+    let head = &bytes[..bytes.len().min(4096)];
+    let zeros = |first: usize| head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    match [zeros(0), zeros(1)] {
+        [even, odd] if odd > head.len() / 8 + even => UTF_16LE,
+        [even, odd] if even > head.len() / 8 + odd => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Deny)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_encoding_gives_the_same_text() {
+        let text = "play \"Åndedræt/rolig på én gang.wav\" // første forsøg\r\n";
+        let wide = |order: fn(u16) -> [u8; 2], mark: &str| {
+            format!("{mark}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
+        };
+        let forms = [
+            text.into(),
+            format!("\u{feff}{text}").into_bytes(),
+            wide(u16::to_le_bytes, "\u{feff}"),
+            wide(u16::to_be_bytes, "\u{feff}"),
+            wide(u16::to_le_bytes, ""),
+            wide(u16::to_be_bytes, ""),
+            encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
+        ];
+        for bytes in forms {
+            assert_eq!(decode_text(&bytes).as_deref(), Ok(text));
+        }
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused_with_its_line() {
+        assert_eq!(decode_text(b"one\ntwo and more\0").unwrap_err(), "is not text: line 2 holds a zero byte");
+        assert_eq!(
+            decode_text(b"\xEF\xBB\xBFone\n\xE5").unwrap_err(),
+            "is not whole UTF-8 on line 2; save it as UTF-8"
+        );
+    }
+}

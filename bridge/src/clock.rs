@@ -1,0 +1,44 @@
+//! Where the renderer is, and when its frames are heard.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI64, AtomicU64};
+use std::time::{Duration, Instant};
+
+/// Each value stands alone, so relaxed ordering is enough.
+#[derive(Debug)]
+pub(crate) struct Clock {
+    rate: f64,
+    /// Frames that have been handed to the host.
+    delivered: AtomicU64,
+    /// Set once a latency is known. Until then no system clock is read, which wasm does not have.
+    epoch: OnceLock<Instant>,
+    /// When frame 0 was heard, going by the latest buffer, in nanoseconds after the epoch.
+    beginning: AtomicI64,
+}
+
+impl Clock {
+    pub fn new(rate: u32) -> Self {
+        Self { rate: rate.into(), delivered: 0.into(), epoch: OnceLock::new(), beginning: 0.into() }
+    }
+
+    /// Only the renderer calls this, so setting the epoch never waits.
+    pub fn deliver(&self, frames: usize, latency: Option<Duration>) {
+        let first = self.delivered.fetch_add(frames as u64, Relaxed);
+        let Some(latency) = latency else { return };
+        let epoch = self.epoch.get().copied().unwrap_or_else(Instant::now);
+        let heard = epoch.elapsed().saturating_add(latency).as_secs_f64();
+        self.beginning.store(((heard - first as f64 / self.rate) * 1e9) as i64, Relaxed);
+        self.epoch.get_or_init(|| epoch);
+    }
+
+    pub fn seconds_until(&self, frame: u64) -> f64 {
+        match self.epoch.get() {
+            Some(epoch) => {
+                self.beginning.load(Relaxed) as f64 * 1e-9 + frame as f64 / self.rate
+                    - epoch.elapsed().as_secs_f64()
+            }
+            None => (frame as f64 - self.delivered.load(Relaxed) as f64) / self.rate,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The game's side. Calls are checked here and gathered into a batch, which `update` sends.
+
+mod decoding;
+mod emitters;
+mod encoding;
+mod events;
+mod outbox;
+mod sounds;
+mod variables;
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use crate::handles::EngineId;
+use crate::protocol::{Call, GameEnds, connect};
+use crate::{Bank, Error, Renderer, Settings, Status};
+use emitters::Emitters;
+use outbox::Outbox;
+use sounds::Tickets;
+use variables::Mirror;
+
+/// The game's side of a running world.
+///
+/// Calls are gathered until [`update`](Self::update), and then land together. None waits for the audio
+/// thread. An engine can be moved to another thread, but not shared between them.
+pub struct Engine {
+    /// First, so that the renderer is gone before the rings are, and they are freed on this side.
+    #[cfg(feature = "device")]
+    pub(crate) device: Option<spirant_audio::device::Device>,
+    id: EngineId,
+    bank: Bank,
+    settings: Settings,
+    ends: GameEnds,
+    outbox: Outbox,
+    emitters: Emitters,
+    tickets: Tickets,
+    mirror: Mirror,
+}
+
+impl Engine {
+    /// An engine whose audio the host pulls, by calling [`Renderer::render`].
+    pub fn detached(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
+        let (engine, renderer) = Self::not_begun(bank, settings)?;
+        engine.ends.shared.has_begun.store(true, Release);
+        Ok((engine, renderer))
+    }
+
+    pub(crate) fn not_begun(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
+        static ENGINES: AtomicU32 = AtomicU32::new(0);
+        settings.check()?;
+        let (ends, audio_ends) = connect(&settings);
+        let renderer = Renderer::new(bank.clone(), &settings, audio_ends);
+        let engine = Self {
+            #[cfg(feature = "device")]
+            device: None,
+            id: ENGINES.fetch_add(1, Relaxed),
+            outbox: Outbox::default(),
+            emitters: Emitters::new(&bank.program().emitter_names),
+            tickets: Tickets::default(),
+            mirror: Mirror::new(bank.program()),
+            ends,
+            settings,
+            bank,
+        };
+        Ok((engine, renderer))
+    }
+
+    /// Sends the calls made since the last update, to land together at the next quantum. Call it once a
+    /// game frame.
+    ///
+    /// If the audio thread has fallen far behind, they are kept and sent with the next update instead.
+    pub fn update(&mut self) {
+        self.receive();
+        self.mirror.note_writes(&self.outbox.open, self.bank.program());
+        self.outbox.send_promptly(&mut self.ends.batches);
+        self.ends.shared.has_begun.store(true, Release);
+    }
+
+    /// As [`update`](Self::update), but the calls land on exactly this frame, or at once if it has passed.
+    ///
+    /// After an error the calls are still gathered, for the next update of either kind.
+    pub fn update_at(&mut self, frame: u64) -> Result<(), Error> {
+        self.receive();
+        self.outbox.send_for(frame, self.settings.capacities.timed_updates, &mut self.ends.batches)
+    }
+
+    /// The next frame that scripts will run: the earliest on which a call can land.
+    pub fn frame(&self) -> u64 {
+        self.ends.shared.frame.load(Acquire)
+    }
+
+    /// How long until a frame reaches the speakers: below zero once it has.
+    pub fn seconds_until_heard(&self, frame: u64) -> f64 {
+        self.ends.shared.clock.seconds_until(frame)
+    }
+
+    /// What is running, and what has overflowed.
+    pub fn status(&self) -> Status {
+        let status = Status { merged_updates: self.outbox.merged_updates, ..self.ends.shared.status.load() };
+        #[cfg(feature = "device")]
+        if let Some(device) = &self.device {
+            return Status { late_buffers: device.late_buffers(), device_errors: device.errors(), ..status };
+        }
+        status
+    }
+
+    /// The bank that it plays.
+    pub fn bank(&self) -> &Bank {
+        &self.bank
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Takes in all that has come back, but for events.
+    fn receive(&mut self) {
+        while let Ok(batch) = self.ends.returned.pop() {
+            for call in &batch.calls {
+                if let Call::Remove(key) = *call {
+                    self.emitters.release(key);
+                }
+            }
+            self.outbox.take_back(batch);
+        }
+        while let Ok(slot) = self.ends.ended.pop() {
+            self.tickets.release(slot);
+        }
+        self.mirror.frame = self.frame();
+        for _ in 0..self.ends.changes.slots() {
+            if let Some(change) = self
+                .ends
+                .changes
+                .pop()
+                .ok()
+                .filter(|change| change.emitter.is_none_or(|key| self.emitters.is_current(key)))
+            {
+                self.mirror.note_change(change);
+            }
+        }
+    }
+
+    fn check_owner(&self, engine: EngineId) -> Result<(), Error> {
+        if engine == self.id { Ok(()) } else { Err(Error::ForeignHandle) }
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Engine")
+            .field("frame", &self.frame())
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,41 @@
+//! From slots to the game's values.
+
+use spirant_vm::EmitterKey;
+use spirant_vm::program::Kind;
+
+use super::Engine;
+use crate::{Emitter, Value};
+
+impl Engine {
+    pub(super) fn decode(&self, slots: &[f64], kind: &Kind) -> Value {
+        let (first, names) = (slots.first().copied().unwrap_or(0.0), self.bank.names());
+        let named = |names: &[std::sync::Arc<str>], index: usize| {
+            names.get(index).cloned().map_or(Value::None, Value::Name)
+        };
+        let id = (first as usize).wrapping_sub(1);
+        match kind {
+            Kind::Bool => Value::Bool(first != 0.0),
+            Kind::Int => Value::Int(first as i64),
+            Kind::Measure(_) => Value::Number(first + 0.0),
+            Kind::Enum(listed) => named(&names.members[listed.index()], first as usize),
+            Kind::Take => named(&names.takes, id),
+            Kind::Bucket => named(&names.buckets, id),
+            Kind::Curve { .. } => named(&names.curves, id),
+            Kind::Sound => named(&names.sounds, id),
+            Kind::Emitter => EmitterKey::from_value(first)
+                .map_or(Value::None, |key| Value::Emitter(Emitter { engine: self.id, key })),
+            Kind::Voice => Value::None,
+            Kind::Record(_) | Kind::Table { .. } => {
+                let mut constants = self
+                    .bank
+                    .program()
+                    .constants
+                    .iter()
+                    .filter(|constant| constant.kind == *kind && constant.value == slots);
+                constants
+                    .find(|constant| self.bank.constant(&constant.name).is_some())
+                    .map_or(Value::None, |constant| constant.name.as_str().into())
+            }
+        }
+    }
+}

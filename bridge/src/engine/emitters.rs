@@ -1,0 +1,156 @@
+//! The game's emitters. Their keys are made on this side, so that a handle comes back at once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use spirant_vm::{EmitterKey, hash_name};
+
+use super::Engine;
+use crate::protocol::Call;
+use crate::{Emitter, Error};
+
+pub(super) struct Emitters {
+    /// The first `fixed` belong to the names that scenes use, and are never given to another.
+    slots: Vec<Slot>,
+    fixed: usize,
+    /// Oldest first, so that a removed emitter's name lasts as long as it can for its late events.
+    free: std::collections::VecDeque<u32>,
+    by_name: HashMap<Arc<str>, u32>,
+    /// How many the game has asked for and not removed.
+    held: usize,
+    unnamed: u64,
+}
+
+struct Slot {
+    generation: u32,
+    is_held: bool,
+    /// Those of the even and of the odd generations.
+    names: [Arc<str>; 2],
+}
+
+impl Emitters {
+    pub fn new(fixed_names: &[String]) -> Self {
+        let names = fixed_names.iter().map(|name| Arc::<str>::from(name.as_str()));
+        Self {
+            slots: names
+                .clone()
+                .map(|name| Slot { generation: 0, is_held: false, names: [name.clone(), name] })
+                .collect(),
+            fixed: fixed_names.len(),
+            free: Default::default(),
+            by_name: names.zip(0..).collect(),
+            held: 0,
+            unnamed: 0,
+        }
+    }
+
+    pub fn is_current(&self, key: EmitterKey) -> bool {
+        self.slots.get(key.slot as usize).is_some_and(|slot| slot.generation == key.generation)
+    }
+
+    pub fn name(&self, key: EmitterKey) -> Arc<str> {
+        match self.slots.get(key.slot as usize) {
+            Some(slot)
+                if slot.generation.wrapping_sub(key.generation) < 2 || (key.slot as usize) < self.fixed =>
+            {
+                slot.names[key.generation as usize % 2].clone()
+            }
+            Some(_) => "removed".into(),
+            None => format!("scene#{}", key.generation).into(),
+        }
+    }
+
+    /// A slot is used again only once the audio thread has removed its last emitter.
+    pub fn release(&mut self, key: EmitterKey) {
+        if key.slot as usize >= self.fixed {
+            self.free.push_back(key.slot);
+        }
+    }
+
+    fn key(&self, slot: u32) -> EmitterKey {
+        EmitterKey { slot, generation: self.slots[slot as usize].generation }
+    }
+}
+
+impl Engine {
+    /// The emitter of this name, made if need be. Its name is part of the seed of its chance.
+    pub fn emitter(&mut self, name: &str) -> Result<Emitter, Error> {
+        let slot = match self.emitters.by_name.get(name) {
+            Some(&slot) if self.emitters.slots[slot as usize].is_held => slot,
+            Some(&slot) => self.hold(slot)?,
+            None => {
+                let slot = self.make_emitter(name.into())?;
+                self.emitters.by_name.insert(self.emitters.name(self.emitters.key(slot)), slot);
+                slot
+            }
+        };
+        Ok(Emitter { engine: self.id, key: self.emitters.key(slot) })
+    }
+
+    /// A new emitter without a name. Its number is part of the seed of its chance.
+    pub fn new_emitter(&mut self) -> Result<Emitter, Error> {
+        let slot = self.make_emitter(format!("#{}", self.emitters.unnamed + 1).into())?;
+        self.emitters.unnamed += 1;
+        Ok(Emitter { engine: self.id, key: self.emitters.key(slot) })
+    }
+
+    /// Cuts the emitter's voices short, each with its fade, and forgets its variables.
+    pub fn remove(&mut self, emitter: Emitter) -> Result<(), Error> {
+        let key = self.key_of(emitter)?;
+        let name = self.emitters.name(key);
+        if key.slot as usize >= self.emitters.fixed && self.emitters.by_name.get(&name) == Some(&key.slot) {
+            self.emitters.by_name.remove(&name);
+        }
+        let slot = &mut self.emitters.slots[key.slot as usize];
+        slot.generation = slot.generation.wrapping_add(1);
+        self.emitters.held -= usize::from(std::mem::take(&mut slot.is_held));
+        self.mirror.forget(key);
+        self.outbox.open.calls.push(Call::Remove(key));
+        Ok(())
+    }
+
+    /// The emitter's name, as events give it.
+    pub fn emitter_name(&self, emitter: Emitter) -> Result<Arc<str>, Error> {
+        self.check_owner(emitter.engine).map(|()| self.emitters.name(emitter.key))
+    }
+
+    pub(super) fn key_of(&self, emitter: Emitter) -> Result<EmitterKey, Error> {
+        self.check_owner(emitter.engine)?;
+        if self.emitters.is_current(emitter.key) { Ok(emitter.key) } else { Err(Error::StaleEmitter) }
+    }
+
+    fn make_room(&mut self, has_slot: bool) -> Result<(), Error> {
+        let capacities = self.settings.capacities;
+        if self.emitters.held == capacities.emitters || !has_slot {
+            return Err(Error::Full { capacity: "emitters", size: capacities.emitters });
+        }
+        self.outbox.count_start(capacities.starts_per_update)?;
+        self.emitters.held += 1;
+        Ok(())
+    }
+
+    fn hold(&mut self, slot: u32) -> Result<u32, Error> {
+        self.make_room(true)?;
+        self.emitters.slots[slot as usize].is_held = true;
+        Ok(slot)
+    }
+
+    fn make_emitter(&mut self, name: Arc<str>) -> Result<u32, Error> {
+        let can_grow = self.emitters.slots.len() - self.emitters.fixed
+            < spirant_vm::limits::keys(self.settings.capacities.emitters);
+        self.make_room(can_grow || !self.emitters.free.is_empty())?;
+        let slot = self.emitters.free.pop_front().unwrap_or_else(|| {
+            self.emitters.slots.push(Slot {
+                generation: 0,
+                is_held: false,
+                names: [name.clone(), name.clone()],
+            });
+            self.emitters.slots.len() as u32 - 1
+        });
+        let key = self.emitters.key(slot);
+        self.outbox.open.calls.push(Call::Declare { key, seed: hash_name(&name) });
+        let entry = &mut self.emitters.slots[slot as usize];
+        (entry.is_held, entry.names[key.generation as usize % 2]) = (true, name);
+        Ok(slot)
+    }
+}

@@ -1,0 +1,121 @@
+//! Reads the audio thread's notices, and gives them their names and words.
+
+use std::sync::PoisonError;
+
+use spirant_vm::program::{Expectation, Kind};
+use spirant_vm::{self as vm, Fault, Reason, limits};
+
+use super::Engine;
+use crate::protocol::Notice;
+use crate::{Command, Emitter, EndReason, Event, EventKind, Origin, Value, Voice};
+
+impl Engine {
+    /// The events that have come since the last call, in the order of their frames. Those that are not
+    /// taken from the iterator stay for the next.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        std::iter::from_fn(|| self.next_event())
+    }
+
+    /// One event, for a game that calls the engine while it handles them.
+    pub fn next_event(&mut self) -> Option<Event> {
+        let event = self.event_in_ring().or_else(|| self.spilled_event());
+        if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
+            self.receive();
+        }
+        event
+    }
+
+    fn event_in_ring(&mut self) -> Option<Event> {
+        Some(match self.ends.notices.pop().ok()? {
+            Notice::Lost { frame, count } => Event {
+                frame,
+                origin: None,
+                kind: EventKind::Lost { count },
+                clock: self.ends.shared.clock.clone(),
+            },
+            Notice::Event(event, count) => {
+                let mut values = [0.0; limits::EVENT_VALUES];
+                values[..count].fill_with(|| self.ends.values.pop().unwrap_or(0.0));
+                self.event(event, &values[..count])
+            }
+        })
+    }
+
+    fn spilled_event(&mut self) -> Option<Event> {
+        let shared = self.settings.offline.then(|| self.ends.shared.clone())?;
+        let mut spilled = shared.spilled.lock().unwrap_or_else(PoisonError::into_inner);
+        // A renderer on another thread may have filled the ring since it was found empty.
+        self.event_in_ring().or_else(|| spilled.pop_front().map(|(event, values)| self.event(event, &values)))
+    }
+
+    fn event(&self, event: vm::Event, values: &[f64]) -> Event {
+        let (names, place) = (self.bank.names(), |at| self.bank.place(at));
+        let kind = match event.kind {
+            vm::EventKind::Play { recording, frames, looped, at } => EventKind::Play {
+                take: names.takes[recording.index()].clone(),
+                frames,
+                looped,
+                place: place(at),
+            },
+            vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),
+            vm::EventKind::Fault { fault, at } => {
+                EventKind::Fault { message: self.explain(fault, values), place: place(at) }
+            }
+            vm::EventKind::End { reason, silent_at } => {
+                let reason = match reason {
+                    Reason::Finished => EndReason::Finished,
+                    Reason::Stopped => EndReason::Stopped,
+                    Reason::Refused => EndReason::Refused,
+                    Reason::Fault => EndReason::Fault,
+                };
+                EventKind::End { reason, silent_at }
+            }
+        };
+        let origin = Origin {
+            emitter: Emitter { engine: self.id, key: event.emitter },
+            emitter_name: self.emitters.name(event.emitter),
+            sound: names.sounds[event.sound.index()].clone(),
+            voice: Voice { engine: self.id, key: event.voice },
+        };
+        Event { frame: event.frame, origin: Some(origin), kind, clock: self.ends.shared.clock.clone() }
+    }
+
+    fn command(&self, id: vm::CommandId, slots: &[f64]) -> Command {
+        let params = &self.bank.program().commands[id.index()].params;
+        let values: smallvec::SmallVec<_> =
+            params.iter().zip(slots).map(|(param, &slot)| self.decode(&[slot], &param.kind)).collect();
+        let emitter_names = values
+            .iter()
+            .filter_map(Value::as_emitter)
+            .map(|emitter| self.emitters.name(emitter.key))
+            .collect();
+        Command { names: self.bank.names().commands[id.index()].clone(), values, emitter_names }
+    }
+
+    fn explain(&self, fault: Fault, values: &[f64]) -> String {
+        match fault {
+            Fault::Runaway => "this ran on and on without waiting, so its voice was ended; make sure that every pass waits".into(),
+            Fault::Overload => "all voices together ran too many instructions at once, and this was among the busiest, so it was ended".into(),
+            Fault::EndlessWait => "this time is not a finite number, so the voice was ended; look for a division by 0".into(),
+            Fault::NotFinite => "this value is not a finite number, and was not used; look for a division by 0 or the root of a negative number".into(),
+            Fault::TooDeep => format!("sounds have started each other more than {} deep, so this voice was ended", limits::DEPTH),
+            Fault::NoRoomForWatch => "too many conditions and live settings are being followed, so this voice was ended; raise the capacity `voices`".into(),
+            Fault::Damaged => "the bank's code is damaged here".into(),
+            Fault::Expectation(id) => {
+                let Expectation { text, parts } = &self.bank.program().expectations[id.index()];
+                let seen = parts.iter().zip(values).filter(|(_, value)| value.to_bits() != Expectation::SKIPPED.to_bits());
+                let seen: Vec<String> = seen.map(|((part, kind), &value)| format!("`{part}` was {}", self.show(value, kind))).collect();
+                format!("expected `{text}`{}{}", if seen.is_empty() { "" } else { ", but " }, seen.join(", "))
+            }
+        }
+    }
+
+    fn show(&self, slot: f64, kind: &Kind) -> String {
+        match (kind, self.decode(&[slot], kind)) {
+            (Kind::Measure(unit), _) => unit.show(slot),
+            (Kind::Voice, _) if slot != 0.0 => "a voice".into(),
+            (_, Value::Emitter(emitter)) => self.emitters.name(emitter.key).to_string(),
+            (_, value) => value.to_string(),
+        }
+    }
+}

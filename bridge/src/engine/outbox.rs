@@ -1,0 +1,113 @@
+//! The batch that is being gathered. It stays bounded however long it is kept: writes to one place are
+//! merged, stops are kept once, and starts are limited.
+
+use std::collections::{HashMap, HashSet};
+
+use rtrb::Producer;
+use spirant_vm::{EmitterKey, SoundId, VariableId, VoiceKey};
+
+use crate::Error;
+use crate::handles::Address;
+use crate::protocol::{Batch, Call, PROMPT_BATCHES};
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub open: Batch,
+    /// For each slot of a variable that is written, where the open batch holds its value.
+    writes: HashMap<(Option<EmitterKey>, VariableId, usize), usize>,
+    stops: HashSet<Stopped>,
+    starts: usize,
+    spare: Vec<Batch>,
+    prompt_on_their_way: usize,
+    timed_on_their_way: usize,
+    pub merged_updates: u64,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Stopped {
+    Voice(VoiceKey),
+    /// With the starts before it, since a later one needs a stop of its own.
+    Sound(EmitterKey, SoundId, usize),
+}
+
+impl Outbox {
+    /// The write's values are the open batch's slots from `first` on. They are merged slot by slot, so that
+    /// the last one wins between a whole table and one of its entries too.
+    pub fn write(&mut self, emitter: Option<EmitterKey>, address: Address, first: usize) {
+        let (variable, offset, values) =
+            (address.id, address.offset as usize, first..self.open.slots.values.len());
+        let place = |index: usize| (emitter, variable, offset + index - first);
+        if values.clone().all(|index| self.writes.contains_key(&place(index))) {
+            for index in values {
+                self.open.slots.values[self.writes[&place(index)]] = self.open.slots.values[index];
+            }
+            self.open.slots.truncate(first);
+        } else {
+            self.writes.extend(values.clone().map(|index| (place(index), index)));
+            self.open.calls.push(Call::Set { emitter, variable, offset, values });
+        }
+    }
+
+    /// The value that is waiting to be sent to a slot of a variable.
+    pub fn written(&self, emitter: Option<EmitterKey>, variable: VariableId, offset: usize) -> Option<f64> {
+        self.writes.get(&(emitter, variable, offset)).map(|&index| self.open.slots.values[index])
+    }
+
+    pub fn stop(&mut self, call: Call) {
+        let stopped = match call {
+            Call::Stop { key, .. } => Stopped::Voice(key),
+            Call::StopSound { emitter, sound, .. } => Stopped::Sound(emitter, sound, self.starts),
+            _ => return,
+        };
+        if self.stops.insert(stopped) {
+            self.open.calls.push(call);
+        }
+    }
+
+    pub fn count_start(&mut self, most: usize) -> Result<(), Error> {
+        if self.starts >= most {
+            return Err(Error::Full { capacity: "starts_per_update", size: most });
+        }
+        self.starts += 1;
+        Ok(())
+    }
+
+    pub fn send_promptly(&mut self, ring: &mut Producer<Batch>) {
+        if self.prompt_on_their_way == PROMPT_BATCHES {
+            self.merged_updates += u64::from(!self.open.calls.is_empty());
+        } else {
+            self.prompt_on_their_way += usize::from(self.send(None, ring));
+        }
+    }
+
+    pub fn send_for(&mut self, frame: u64, most: usize, ring: &mut Producer<Batch>) -> Result<(), Error> {
+        if self.timed_on_their_way >= most && !self.open.calls.is_empty() {
+            return Err(Error::Full { capacity: "timed_updates", size: most });
+        }
+        self.timed_on_their_way += usize::from(self.send(Some(frame), ring));
+        Ok(())
+    }
+
+    /// False if there was nothing to send. The ring has room for all that may be on their way.
+    fn send(&mut self, frame: Option<u64>, ring: &mut Producer<Batch>) -> bool {
+        if self.open.calls.is_empty() {
+            return false;
+        }
+        let batch = std::mem::replace(&mut self.open, self.spare.pop().unwrap_or_default());
+        self.writes.clear();
+        self.stops.clear();
+        self.starts = 0;
+        ring.push(Batch { frame, ..batch }).is_ok()
+    }
+
+    pub fn take_back(&mut self, mut batch: Batch) {
+        *(if batch.frame.is_some() {
+            &mut self.timed_on_their_way
+        } else {
+            &mut self.prompt_on_their_way
+        }) -= 1;
+        batch.calls.clear();
+        batch.slots.truncate(0);
+        self.spare.push(batch);
+    }
+}

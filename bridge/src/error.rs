@@ -1,0 +1,58 @@
+use std::ops::RangeInclusive;
+
+/// Why a call on an [`Engine`](crate::Engine) was refused. The call then did nothing, and all that is
+/// playing goes on.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Error {
+    /// The bank has no such sound, variable, parameter, member or asset.
+    #[error("there is no {what} `{name}`{}", hint.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
+    #[non_exhaustive]
+    UnknownName { what: String, name: String, hint: Option<String> },
+    /// A value has the wrong type, or is not finite.
+    #[error("`{name}` needs {needed}, and was given {given}")]
+    #[non_exhaustive]
+    WrongValue { name: String, needed: String, given: String },
+    /// Arguments are missing, too many, or given twice.
+    #[error("`{sound}` {problem}")]
+    #[non_exhaustive]
+    WrongArguments { sound: String, problem: String },
+    /// The variable belongs to each emitter, and none was named.
+    #[error("`{name}` is not global, so it needs an emitter")]
+    #[non_exhaustive]
+    NotGlobal { name: String },
+    /// The emitter has been removed, or belongs to a scene.
+    #[error("the emitter has been removed, or belongs to a scene")]
+    StaleEmitter,
+    /// The voice has ended.
+    #[error("the voice has ended")]
+    StaleVoice,
+    /// The handle was made by another engine.
+    #[error("the handle belongs to another engine")]
+    ForeignHandle,
+    /// The field of [`Capacities`](crate::Capacities) with this name is used up.
+    #[error("the capacity `{capacity}` ({size}) is used up")]
+    #[non_exhaustive]
+    Full { capacity: &'static str, size: usize },
+    /// A field of [`Settings`](crate::Settings) is out of range.
+    #[error("the setting `{name}` is {value}, and must be from {} to {}", range.start(), range.end())]
+    #[non_exhaustive]
+    Setting { name: &'static str, value: u64, range: RangeInclusive<u64> },
+    /// There is no sound device, or it cannot be opened.
+    #[error("no sound device could be opened: {cause}")]
+    #[non_exhaustive]
+    NoDevice { cause: String },
+}
+
+impl Error {
+    pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut known: Vec<&str> = known.into_iter().collect();
+        known.sort_unstable();
+        Self::UnknownName {
+            what: what.into(),
+            name: name.into(),
+            hint: spirant_vm::suggest::nearest_or_all(name, known),
+        }
+    }
+}

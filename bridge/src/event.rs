@@ -1,0 +1,167 @@
+//! What comes back to the game.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::clock::Clock;
+use crate::{Emitter, Place, Value, Voice};
+
+/// Something that happened on the audio thread.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Event {
+    /// When, counted from the world's beginning.
+    pub frame: u64,
+    /// The voice behind it. A bare take's events have its starter's.
+    pub origin: Option<Origin>,
+    /// What.
+    pub kind: EventKind,
+    pub(crate) clock: Arc<Clock>,
+}
+
+/// The voice behind an event.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// Where it runs.
+    pub emitter: Emitter,
+    /// One without a name is called `#1`, `#2` and so on, or `scene#1` if a scene made it.
+    pub emitter_name: Arc<str>,
+    /// The name of its sound, scene or test.
+    pub sound: Arc<str>,
+    /// The voice itself.
+    pub voice: Voice,
+}
+
+/// What an [`Event`] tells.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A take begins.
+    #[non_exhaustive]
+    Play {
+        /// Its path from the project's root.
+        take: Arc<str>,
+        /// How long it will sound at its starting pitch; for a loop, until it first wraps.
+        frames: u64,
+        /// Whether it goes on until it is stopped.
+        looped: bool,
+        /// The statement that played it.
+        place: Place,
+    },
+    /// A script ran `emit`.
+    Command(Command),
+    /// A voice has ended. If it was cut short, its fade follows.
+    #[non_exhaustive]
+    End {
+        /// Why.
+        reason: EndReason,
+        /// The frame on which its last fade is over.
+        silent_at: u64,
+    },
+    /// A script went wrong, or an `expect` failed. Other voices go on.
+    #[non_exhaustive]
+    Fault {
+        /// The cause.
+        message: String,
+        /// Where.
+        place: Place,
+    },
+    /// The game did not read events in time, and those from this frame on are missing.
+    #[non_exhaustive]
+    Lost {
+        /// How many.
+        count: u64,
+    },
+}
+
+/// Why a voice ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EndReason {
+    /// Its statements and children ran to their ends.
+    Finished,
+    /// It, an ancestor or a `during` was stopped, or its emitter was removed.
+    Stopped,
+    /// It never began.
+    Refused,
+    /// It had a fault.
+    Fault,
+}
+
+/// A message from a script, with the types that its `command` declares.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub(crate) names: Arc<CommandNames>,
+    pub(crate) values: SmallVec<[Value; 3]>,
+    /// The names of the emitters among the values, in order, for the event log.
+    pub(crate) emitter_names: Vec<Arc<str>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct CommandNames {
+    pub command: String,
+    pub params: Vec<String>,
+}
+
+impl Event {
+    /// How long until the event's frame reaches the speakers: below zero once it has. It counts down on
+    /// each call.
+    pub fn seconds_until_heard(&self) -> f64 {
+        self.clock.seconds_until(self.frame)
+    }
+
+    /// The command, if the event is one of this name.
+    pub fn command(&self, name: &str) -> Option<&Command> {
+        match &self.kind {
+            EventKind::Command(command) if command.name() == name => Some(command),
+            _ => None,
+        }
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        (self.frame, &self.origin, &self.kind) == (other.frame, &other.origin, &other.kind)
+    }
+}
+
+impl EndReason {
+    /// Its word in the event log.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::Stopped => "stopped",
+            Self::Refused => "refused",
+            Self::Fault => "fault",
+        }
+    }
+}
+
+impl Command {
+    /// As it is declared.
+    pub fn name(&self) -> &str {
+        &self.names.command
+    }
+
+    /// Each parameter's name and value, in their declared order.
+    pub fn arguments(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
+        self.names.params.iter().map(String::as_str).zip(&self.values)
+    }
+
+    /// The argument of this parameter.
+    pub fn get(&self, param: &str) -> Option<&Value> {
+        self.arguments().find(|(name, _)| *name == param).map(|(_, value)| value)
+    }
+
+    /// The argument, if it is a number or an int.
+    pub fn number(&self, param: &str) -> Option<f64> {
+        self.get(param)?.as_number()
+    }
+
+    /// The argument, if it is an int.
+    pub fn int(&self, param: &str) -> Option<i64> {
+        self.get(param)?.as_int()
+    }
+}

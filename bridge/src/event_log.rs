@@ -1,0 +1,74 @@
+//! An event as one line of the event log.
+
+use serde_json::Value as Json;
+
+use crate::{Command, Event, EventKind, Place, Value};
+
+/// Keeps its fields in the order they are added, which `serde_json`'s map does not.
+#[derive(Default)]
+struct Object(String);
+
+impl Object {
+    fn raw(&mut self, name: &str, json: &str) -> &mut Self {
+        self.0.extend([if self.0.is_empty() { "" } else { "," }, &Json::from(name).to_string(), ":", json]);
+        self
+    }
+
+    fn add(&mut self, name: &str, value: impl Into<Json>) -> &mut Self {
+        self.raw(name, &value.into().to_string())
+    }
+
+    fn place(&mut self, place: &Place) -> &mut Self {
+        self.add("file", &*place.file).add("line", place.line)
+    }
+
+    fn finish(&self) -> String {
+        format!("{{{}}}", self.0)
+    }
+}
+
+impl Event {
+    /// Its line in the event log, without the line's end.
+    pub fn to_json(&self) -> String {
+        let name = match self.kind {
+            EventKind::Play { .. } => "play",
+            EventKind::Command(_) => "command",
+            EventKind::End { .. } => "end",
+            EventKind::Fault { .. } => "fault",
+            EventKind::Lost { .. } => "lost",
+        };
+        let mut line = Object::default();
+        line.add("frame", self.frame).add("event", name);
+        if let Some(origin) = &self.origin {
+            line.add("emitter", &*origin.emitter_name)
+                .add("sound", &*origin.sound)
+                .add("voice", origin.voice.number());
+        }
+        match &self.kind {
+            EventKind::Play { take, frames, looped, place } => {
+                line.add("take", &**take).add("frames", *frames).place(place);
+                if *looped { line.add("looped", true) } else { &mut line }
+            }
+            EventKind::Command(command) => line.add("name", command.name()).raw("args", &arguments(command)),
+            EventKind::End { reason, .. } => line.add("reason", reason.name()),
+            EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
+            EventKind::Lost { count } => line.add("count", *count),
+        }
+        .finish()
+    }
+}
+
+fn arguments(command: &Command) -> String {
+    let (mut object, mut emitters) = (Object::default(), command.emitter_names.iter());
+    for (name, value) in command.arguments() {
+        match value {
+            Value::None => object.add(name, Json::Null),
+            Value::Bool(truth) => object.add(name, *truth),
+            Value::Int(whole) => object.add(name, *whole),
+            Value::Number(number) => object.add(name, *number),
+            Value::Name(text) => object.add(name, &**text),
+            Value::Emitter(_) => object.add(name, emitters.next().map(|emitter| &**emitter)),
+        };
+    }
+    object.finish()
+}

@@ -1,0 +1,68 @@
+//! A scriptable audio-logic engine for games.
+//!
+//! A [`Bank`] holds compiled scripts and their audio. An [`Engine`] is the game's side: it writes
+//! variables, starts sounds and reads [`Event`]s. A [`Renderer`] is the audio thread's side, which the
+//! engine drives on a device of its own or hands to the host.
+//!
+//! ```
+//! use spirant::{Bank, Engine, Settings};
+//!
+//! let script = "
+//!     input velocity: number = 0
+//!     command step(speed: number)
+//!     sound walk { loop { wait until velocity > 0; emit step(velocity); wait 500ms } }";
+//! let bank = Bank::compile_from_memory([("walk.scr", script)])?;
+//! let (mut engine, mut renderer) = Engine::detached(bank, Settings::default())?;
+//! let velocity = engine.variable::<f64>("velocity")?;
+//! let ellie = engine.emitter("ellie")?;
+//! engine.start(ellie, "walk", &[])?;
+//! engine.set(ellie, velocity, 4.2)?;
+//! engine.update();
+//!
+//! renderer.render(&mut [0.0; 512]);
+//! let event = engine.events().next().unwrap();
+//! assert_eq!(event.command("step").unwrap().number("speed"), Some(4.2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Guarantees
+//!
+//! - No call on an [`Engine`] waits for the audio thread.
+//! - [`Renderer::render`] never allocates, frees, locks, does I/O or panics.
+//! - The same bank, seed and calls give the same events on every machine, and the same samples at every
+//!   buffer size.
+//! - A stale handle is an [`Error`], never another object.
+
+#![warn(missing_docs)]
+
+mod bank;
+mod clock;
+#[cfg(feature = "device")]
+mod device;
+mod diagnostic;
+mod engine;
+mod error;
+mod event;
+mod event_log;
+mod handles;
+mod protocol;
+mod renderer;
+mod settings;
+mod status;
+#[cfg(feature = "compiler")]
+#[doc(hidden)]
+pub mod tooling;
+mod value;
+
+pub use bank::{Bank, TestInfo, VariableInfo};
+#[cfg(feature = "device")]
+pub use device::{DeviceInfo, devices};
+pub use diagnostic::{BankError, Diagnostic, Place, Severity};
+pub use engine::Engine;
+pub use error::Error;
+pub use event::{Command, EndReason, Event, EventKind, Origin};
+pub use handles::{Emitter, Variable, Voice};
+pub use renderer::Renderer;
+pub use settings::{Capacities, DeviceChoice, Quality, Settings};
+pub use status::Status;
+pub use value::{Argument, Value, ValueKind, VariableType};

@@ -1,0 +1,153 @@
+//! All that crosses between the game and the audio thread. Every ring is wait-free.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex};
+
+use rtrb::{Consumer, Producer, RingBuffer};
+use spirant_vm::{Change, EmitterKey, SoundId, VariableId, VoiceKey};
+
+use crate::Settings;
+use crate::clock::Clock;
+use crate::status::SharedStatus;
+
+/// How many untimed batches may be on their way. Beyond that, updates are merged.
+pub const PROMPT_BATCHES: usize = 64;
+
+/// The calls of one update, which land on one frame. It comes back to be used again.
+#[derive(Default)]
+pub struct Batch {
+    /// `None` for the next quantum.
+    pub frame: Option<u64>,
+    pub calls: Vec<Call>,
+    pub slots: Slots,
+}
+
+/// The values that a batch's calls refer to.
+#[derive(Default)]
+pub struct Slots {
+    pub values: Vec<f64>,
+    /// Which of them are emitters' keys, which the machine holds in another form.
+    pub is_emitter: Vec<bool>,
+}
+
+impl Slots {
+    pub fn push(&mut self, value: f64, is_emitter: bool) {
+        self.values.push(value);
+        self.is_emitter.push(is_emitter);
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.values.truncate(length);
+        self.is_emitter.truncate(length);
+    }
+}
+
+pub enum Call {
+    /// Applied as soon as it arrives, since a later batch for an earlier frame may use the key.
+    Declare {
+        key: EmitterKey,
+        seed: u64,
+    },
+    Remove(EmitterKey),
+    Set {
+        emitter: Option<EmitterKey>,
+        variable: VariableId,
+        offset: usize,
+        values: Range<usize>,
+    },
+    Start {
+        key: VoiceKey,
+        emitter: EmitterKey,
+        sound: SoundId,
+        arguments: Range<usize>,
+    },
+    Stop {
+        key: VoiceKey,
+        fade: Option<f64>,
+    },
+    StopSound {
+        emitter: EmitterKey,
+        sound: SoundId,
+        fade: Option<f64>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Notice {
+    /// So many numbers in the ring of values belong to it.
+    Event(spirant_vm::Event, usize),
+    Lost {
+        frame: u64,
+        count: u64,
+    },
+}
+
+pub struct Shared {
+    pub clock: Arc<Clock>,
+    pub status: SharedStatus,
+    /// The next frame that scripts will run. Its release and acquire order the rings' contents before it.
+    pub frame: AtomicU64,
+    /// Until this is set the renderer gives silence and no time passes. It is set after a batch is sent.
+    pub has_begun: AtomicBool,
+    /// Offline only: events that did not fit their ring, all of which are newer than those in it.
+    pub spilled: Mutex<VecDeque<(spirant_vm::Event, Vec<f64>)>>,
+}
+
+pub struct GameEnds {
+    pub shared: Arc<Shared>,
+    pub batches: Producer<Batch>,
+    pub returned: Consumer<Batch>,
+    pub notices: Consumer<Notice>,
+    pub values: Consumer<f64>,
+    pub changes: Consumer<Change>,
+    /// The tickets of the game's voices that have ended. It has room for all, so none is ever lost.
+    pub ended: Consumer<u32>,
+}
+
+pub struct AudioEnds {
+    pub shared: Arc<Shared>,
+    pub batches: Consumer<Batch>,
+    pub returned: Producer<Batch>,
+    pub notices: Producer<Notice>,
+    pub values: Producer<f64>,
+    pub changes: Producer<Change>,
+    pub ended: Producer<u32>,
+}
+
+pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
+    let capacities = &settings.capacities;
+    let shared = Arc::new(Shared {
+        clock: Clock::new(settings.rate).into(),
+        status: SharedStatus::default(),
+        frame: 0.into(),
+        has_begun: false.into(),
+        spilled: Mutex::default(),
+    });
+    let [batches, returned] = [(); 2].map(|()| RingBuffer::new(PROMPT_BATCHES + capacities.timed_updates));
+    let notices = RingBuffer::new(capacities.events);
+    let values = RingBuffer::new(capacities.events * spirant_vm::limits::EVENT_VALUES);
+    let changes = RingBuffer::new(4 * capacities.emitters.max(1024));
+    let ended = RingBuffer::new(capacities.voices);
+    (
+        GameEnds {
+            shared: shared.clone(),
+            batches: batches.0,
+            returned: returned.1,
+            notices: notices.1,
+            values: values.1,
+            changes: changes.1,
+            ended: ended.1,
+        },
+        AudioEnds {
+            shared,
+            batches: batches.1,
+            returned: returned.0,
+            notices: notices.0,
+            values: values.0,
+            changes: changes.0,
+            ended: ended.0,
+        },
+    )
+}

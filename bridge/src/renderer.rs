@@ -1,0 +1,159 @@
+//! The audio thread's side: takes the game's calls, runs the machine, and mixes.
+
+mod calls;
+mod outlet;
+
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::time::Duration;
+
+use spirant_audio::{MAX_QUANTUM, Mixer, MixerSettings, Simd};
+use spirant_vm::{Change, Line, Machine, MachineSettings};
+
+use crate::protocol::{AudioEnds, Batch};
+use crate::{Bank, Quality, Settings, Status};
+use outlet::Outlet;
+
+/// Makes the audio of an [`Engine`](crate::Engine). Drop it off the audio thread, since that frees memory.
+pub struct Renderer {
+    bank: Bank,
+    machine: Machine,
+    outlet: Outlet,
+    /// Batches whose frame has not come, the earliest first.
+    waiting: VecDeque<Batch>,
+    late_updates: u64,
+    quantum: usize,
+    /// The latest quantum, of which the host has had the first `delivered` frames.
+    frames: [[f32; 2]; MAX_QUANTUM],
+    delivered: usize,
+    latency: Option<Duration>,
+}
+
+impl Renderer {
+    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds) -> Self {
+        let (capacities, quantum) = (settings.capacities, settings.quantum());
+        let takes = 2 * capacities.voices.max(capacities.audible_takes);
+        let machine = MachineSettings {
+            rate: settings.rate,
+            quantum,
+            seed: settings.seed,
+            emitters: capacities.emitters,
+            voices: capacities.voices,
+            takes,
+            watches: 4 * capacities.voices + 64,
+            glides: 4 * capacities.emitters + 1024,
+            history: 16 * capacities.emitters + 4096,
+            frame_bytes: 2048 * capacities.voices + (4 << 20),
+            budget: capacities.instructions,
+            lazy_memory: settings.offline,
+        };
+        let quality = match settings.quality {
+            Quality::High => spirant_audio::Quality::High,
+            Quality::Fast => spirant_audio::Quality::Fast,
+        };
+        let mixer = MixerSettings {
+            rate: settings.rate,
+            quantum: quantum as usize,
+            quality,
+            simd: Simd::best(),
+            audible: capacities.audible_takes,
+        };
+        Self {
+            machine: Machine::new(bank.program().clone(), machine),
+            waiting: VecDeque::with_capacity(ends.batches.buffer().capacity()),
+            outlet: Outlet::new(Mixer::new(bank.clips().to_vec(), mixer), takes, ends, settings.offline),
+            late_updates: 0,
+            quantum: quantum as usize,
+            frames: [[0.0; 2]; MAX_QUANTUM],
+            delivered: quantum as usize,
+            latency: None,
+            bank,
+        }
+    }
+
+    /// Fills a buffer of any length with the next frames: left, right, left, right. It never allocates,
+    /// frees, locks, does I/O or panics.
+    pub fn render(&mut self, samples: &mut [f32]) {
+        let (frames, odd) = samples.as_chunks_mut::<2>();
+        odd.fill(0.0);
+        self.render_if_begun(frames);
+    }
+
+    /// Until the world has begun, it gives silence and no time passes.
+    pub(crate) fn render_if_begun(&mut self, mut frames: &mut [[f32; 2]]) -> bool {
+        if !self.outlet.ends.shared.has_begun.load(Acquire) {
+            frames.fill([0.0; 2]);
+            return false;
+        }
+        self.outlet.ends.shared.clock.deliver(frames.len(), self.latency);
+        while !frames.is_empty() {
+            if self.delivered == self.quantum {
+                self.render_quantum();
+            }
+            let (next, rest) = frames.split_at_mut(frames.len().min(self.quantum - self.delivered));
+            next.copy_from_slice(&self.frames[self.delivered..][..next.len()]);
+            self.delivered += next.len();
+            frames = rest;
+        }
+        true
+    }
+
+    /// How long after a call to [`render`](Self::render) its first frame is heard. With it,
+    /// [`Event::seconds_until_heard`](crate::Event::seconds_until_heard) follows the wall clock; without,
+    /// it counts a frame as heard once it has been rendered.
+    pub fn set_latency(&mut self, latency: Duration) {
+        self.latency = Some(latency);
+    }
+
+    fn render_quantum(&mut self) {
+        let end = self.machine.now() + self.quantum as u64;
+        self.receive_batches();
+        while self.machine.now() < end {
+            let next = self.apply_due_batches();
+            self.machine.run_until(next.min(end), &mut self.outlet);
+        }
+        let bus = self.outlet.mixer.render();
+        for (frame, (&left, &right)) in self.frames.iter_mut().zip(bus.channel(0).iter().zip(bus.channel(1)))
+        {
+            *frame = [left, right];
+        }
+        self.delivered = 0;
+        self.report();
+    }
+
+    fn report(&mut self) {
+        self.outlet.report_loss();
+        // What does not fit stays with the machine, which gives each slot's newest value later.
+        while !self.outlet.ends.changes.is_full()
+            && let Some(mut change) = self.machine.next_change()
+        {
+            if self.bank.slot_holds_emitter(change.emitter.is_none(), change.slot) {
+                change = Change { line: Line::flat(self.machine.export_emitter(change.line.to)), ..change };
+            }
+            _ = self.outlet.ends.changes.push(change);
+        }
+        let (counters, shared) = (self.machine.counters(), &self.outlet.ends.shared);
+        shared.status.store(&Status {
+            voices: self.machine.voice_count() as u64,
+            takes: self.machine.take_count() as u64,
+            mixed_takes: self.outlet.mixer.sounding() as u64,
+            refused_emitters: counters.refused_emitters,
+            refused_voices: counters.refused_voices,
+            refused_takes: counters.refused_takes,
+            unmixed_takes: self.outlet.unmixed_takes,
+            skipped_glides: counters.skipped_glides,
+            forgotten_history: counters.forgotten_history,
+            overloaded_quanta: counters.overloaded_quanta,
+            lost_events: self.outlet.lost_events,
+            late_updates: self.late_updates,
+            ..Status::default()
+        });
+        shared.frame.store(self.machine.now(), Release);
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("frame", &self.machine.now()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,94 @@
+//! Where the machine's output goes: takes to the mixer, and events to the game.
+
+use std::sync::PoisonError;
+
+use spirant_audio::{Mix, Mixer, Start, TakeId};
+use spirant_vm::{Event, EventKind, Output, TakeMix, TakeStart};
+
+use crate::protocol::{AudioEnds, Notice};
+
+pub(super) struct Outlet {
+    pub mixer: Mixer,
+    pub ends: AudioEnds,
+    /// By the machine's number for a take. `None` if it is not being mixed.
+    mixed: Vec<Option<TakeId>>,
+    spills: bool,
+    /// The first frame and the count of the lost events that the game has not been told of.
+    untold_loss: Option<(u64, u64)>,
+    pub lost_events: u64,
+    pub unmixed_takes: u64,
+}
+
+fn mix(TakeMix { gain, pan, step, end }: TakeMix) -> Mix {
+    Mix { gain, pan, step, end }
+}
+
+impl Outlet {
+    pub fn new(mixer: Mixer, takes: usize, ends: AudioEnds, spills: bool) -> Self {
+        let mixed = std::iter::repeat_with(|| None).take(takes + 1).collect();
+        Self { mixer, ends, mixed, spills, untold_loss: None, lost_events: 0, unmixed_takes: 0 }
+    }
+
+    pub fn report_loss(&mut self) {
+        self.untold_loss
+            .take_if(|&mut (frame, count)| self.ends.notices.push(Notice::Lost { frame, count }).is_ok());
+    }
+
+    /// The values go first, so that they are there when the game sees the notice. Their ring has room for
+    /// as many as the notices can have, but for those of the one that the game is reading.
+    fn send(ends: &mut AudioEnds, event: Event, values: &[f64]) -> bool {
+        let has_room = !ends.notices.is_full() && (values.is_empty() || ends.values.slots() >= values.len());
+        if has_room {
+            values.iter().for_each(|&value| _ = ends.values.push(value));
+            _ = ends.notices.push(Notice::Event(event, values.len()));
+        }
+        has_room
+    }
+}
+
+impl Output for Outlet {
+    fn start_take(&mut self, take: u32, start: TakeStart) {
+        let TakeStart { recording, frame, position, attack, looped, .. } = start;
+        let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
+        *mixed = self.mixer.start(Start {
+            clip: recording.index(),
+            frame,
+            position,
+            attack,
+            looped,
+            mix: mix(start.mix),
+        });
+        self.unmixed_takes += u64::from(mixed.is_none());
+    }
+
+    fn adjust_take(&mut self, take: u32, new: TakeMix) {
+        if let Some(Some(id)) = self.mixed.get(take as usize) {
+            self.mixer.adjust(id, mix(new));
+        }
+    }
+
+    fn release_take(&mut self, take: u32, frame: u64, fade: u64) {
+        if let Some(id) = self.mixed.get_mut(take as usize).and_then(Option::take) {
+            self.mixer.release(id, frame, fade);
+        }
+    }
+
+    fn event(&mut self, event: Event, values: &[f64]) {
+        if matches!(event.kind, EventKind::End { .. }) && event.voice.is_from_game() {
+            _ = self.ends.ended.push(event.voice.slot);
+        }
+        if self.spills {
+            let shared = self.ends.shared.clone();
+            let mut spilled = shared.spilled.lock().unwrap_or_else(PoisonError::into_inner);
+            if !spilled.is_empty() || !Self::send(&mut self.ends, event, values) {
+                spilled.push_back((event, values.to_vec()));
+            }
+            return;
+        }
+        self.report_loss();
+        if self.untold_loss.is_some() || !Self::send(&mut self.ends, event, values) {
+            self.untold_loss.get_or_insert((event.frame, 0)).1 += 1;
+            self.lost_events += 1;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+macro_rules! status {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
+        /// What is running, and how often each capacity has been passed since the engine was made.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Status {
+            $($(#[$doc])* pub $name: u64),*
+        }
+
+        /// Each figure stands alone, so relaxed ordering is enough.
+        #[derive(Default)]
+        pub(crate) struct SharedStatus {
+            $($name: AtomicU64),*
+        }
+
+        impl SharedStatus {
+            pub fn store(&self, status: &Status) {
+                $(self.$name.store(status.$name, Relaxed);)*
+            }
+
+            pub fn load(&self) -> Status {
+                Status { $($name: self.$name.load(Relaxed)),* }
+            }
+        }
+    };
+}
+
+status! {
+    /// Voices that are running now.
+    voices,
+    /// Takes that are playing now, mixed or not.
+    takes,
+    /// Takes that are being mixed now, with those that are fading out.
+    mixed_takes,
+    /// Emitters that scenes could not make.
+    refused_emitters,
+    /// Voices that found no room, or came in an overloaded quantum.
+    refused_voices,
+    /// Takes that were not played, since twice as many as there is room for voices were playing.
+    refused_takes,
+    /// Takes that kept their time but were not heard.
+    unmixed_takes,
+    /// Glides that found no room, and jumped to their ends.
+    skipped_glides,
+    /// Memories of picks and starts that gave way to newer ones.
+    forgotten_history,
+    /// Quanta in which the budget of instructions was passed.
+    overloaded_quanta,
+    /// Events that the game did not read in time.
+    lost_events,
+    /// Updates that were merged with the next, since the audio thread had not taken the earlier ones.
+    merged_updates,
+    /// Timed updates whose frame had passed.
+    late_updates,
+    /// Device buffers that took longer to fill than to play.
+    late_buffers,
+    /// Errors that the device has reported.
+    device_errors,
+}

@@ -1,0 +1,44 @@
+//! What Spirant's own tools need beyond a game's interface. Internal: nothing here is promised to stay.
+
+use spirant_compiler::Span;
+pub use spirant_vm::program::{MAIN_EMITTER, Unit};
+pub use spirant_vm::suggest;
+
+pub use crate::bank::text::decode_text;
+use crate::{Bank, Diagnostic, Place};
+
+pub fn disassemble(bank: &Bank) -> String {
+    spirant_vm::disassemble(bank.program(), |file, line| Some(bank.sources().get(file as usize)?.line(line)))
+}
+
+/// An error about a place in the bank's scripts, with its source line.
+pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
+    let span = Span { file: place.compiled.file, start: place.compiled.start, end: place.compiled.end };
+    Diagnostic::new(&spirant_compiler::Diagnostic::error(span, message), bank.sources())
+}
+
+/// Their paths from the project's root.
+pub fn scripts(bank: &Bank) -> &[String] {
+    &bank.program().files
+}
+
+/// The names that scenes and tests give their emitters.
+pub fn emitter_names(bank: &Bank) -> &[String] {
+    &bank.program().emitter_names
+}
+
+/// The samples of a take, by channel, and their rate.
+pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
+    let clip = &bank.clips()[bank.take(take).ok()?.index()];
+    Some((clip.channels().collect(), clip.rate()))
+}
+
+/// As `Engine::open`. `tap` gets each buffer from frame 0 on, on the audio thread.
+#[cfg(feature = "device")]
+pub fn open_tapped(
+    bank: Bank,
+    settings: crate::Settings,
+    tap: impl FnMut(&[[f32; 2]]) + Send + 'static,
+) -> Result<crate::Engine, crate::Error> {
+    crate::Engine::open_tapped(bank, settings, tap)
+}

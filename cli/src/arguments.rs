@@ -1,0 +1,143 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use spirant::Settings;
+
+/// A scriptable audio-logic engine for games.
+#[derive(Parser)]
+#[command(
+    name = "spirant",
+    version,
+    after_help = "Exit status: 0; 1 for bad input, a fault or a failed test; 2 for a wrong call."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play the built-in breathing scene
+    Demo {
+        /// Render to this file at once, instead of playing
+        #[arg(long, value_name = "F.wav")]
+        out: Option<PathBuf>,
+    },
+    /// Write a working project to start from
+    New {
+        /// A folder that is new or empty
+        dir: PathBuf,
+    },
+    /// Compile and load a project, and report every error and warning
+    Check {
+        /// A .scr file or a project folder
+        path: PathBuf,
+    },
+    /// Run a sound or scene as fast as possible, to files
+    Render {
+        #[command(flatten)]
+        run: RunArguments,
+    },
+    /// Run a sound or scene in real time
+    Play {
+        #[command(flatten)]
+        run: RunArguments,
+        /// A name or id from `spirant devices`; `none` keeps real time with no sound
+        #[arg(long, value_name = "NAME")]
+        device: Option<String>,
+    },
+    /// Run a project's `test` blocks
+    Test(TestArguments),
+    /// Show a project's bytecode beside its source
+    Disasm {
+        /// A .scr file or a project folder
+        path: PathBuf,
+    },
+    /// List the sound devices
+    Devices,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// A .scr file or a project folder
+    pub path: PathBuf,
+    /// The sound to run, on the emitter `main`
+    #[arg(long, value_name = "NAME", conflicts_with = "scene")]
+    pub sound: Option<String>,
+    /// The scene to run
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    /// A variable's value from frame 0; may repeat
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// A table of variables over time
+    #[arg(long, value_name = "F.csv")]
+    pub trace: Option<PathBuf>,
+    /// Run exactly this long [default: until it ends]
+    #[arg(long, value_name = "N", value_parser = seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// All chance follows from it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Frames a second
+    #[arg(long, value_name = "HZ", default_value_t = 48_000)]
+    #[arg(value_parser = value_parser!(u32).range(i64::from(*Settings::RATES.start())..=i64::from(*Settings::RATES.end())))]
+    pub rate: u32,
+    /// The size of the buffers asked of the renderer, which changes no sample
+    #[arg(long, value_name = "FRAMES", default_value_t = 1024, value_parser = value_parser!(u32).range(1..=1 << 20))]
+    pub block: u32,
+    /// The resampler
+    #[arg(long, value_enum, default_value_t = Quality::High)]
+    pub quality: Quality,
+    /// Write the audio, as 32-bit float stereo
+    #[arg(long, value_name = "F.wav")]
+    pub out: Option<PathBuf>,
+    /// Write the event log; `-` is standard output
+    #[arg(long, value_name = "F.jsonl")]
+    pub events: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TestArguments {
+    /// A .scr file or a project folder
+    pub path: PathBuf,
+    /// Run only the tests whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    pub only: Option<String>,
+    /// All chance follows from it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// A test that is still waiting after so much of the scripts' time fails
+    #[arg(long, value_name = "N", default_value_t = 3600.0, value_parser = seconds)]
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Quality {
+    High,
+    Fast,
+}
+
+impl RunArguments {
+    /// A built-in scene, with every flag at its default.
+    pub fn for_scene(scene: &str) -> Self {
+        #[derive(Parser)]
+        struct Alone {
+            #[command(flatten)]
+            run: RunArguments,
+        }
+        Alone::parse_from(["spirant", ".", "--scene", scene]).run
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in velocity=4.2")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.ok_or_else(|| "write a number of seconds from 0 to 1000000000, such as 2.5".into())
+}

@@ -1,0 +1,32 @@
+//! `spirant demo`
+
+use std::path::PathBuf;
+
+use spirant::{Bank, DeviceChoice};
+
+use super::play::{self, Player};
+use crate::arguments::RunArguments;
+use crate::messages::{Outcome, say};
+
+const SCRIPT: &str = include_str!("../../scripts/demo.scr");
+const FALLBACK: &str = "spirant-demo.wav";
+
+pub fn run(out: Option<PathBuf>) -> Outcome {
+    let bank = super::accept(Bank::compile_from_memory([("demo.scr", SCRIPT)]))?;
+    let mut arguments = RunArguments::for_scene("demo");
+    let reason = match out {
+        Some(_) => "Wrote",
+        None => {
+            let plan = play::plan(&bank, &arguments)?;
+            match Player::open(bank.clone(), &plan, DeviceChoice::Default) {
+                Ok(player) => return player.play(plan),
+                Err(_) => "There is no sound device, so the demo wrote",
+            }
+        }
+    };
+    let out = out.unwrap_or_else(|| FALLBACK.into());
+    arguments.out = Some(out.clone());
+    let summary = super::render::render(bank, &arguments)?;
+    say(format!("{reason} {} ({summary}).", out.display()));
+    summary.outcome()
+}

@@ -1,0 +1,90 @@
+//! `spirant play`
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use rtrb::{Consumer, RingBuffer};
+use spirant::{Bank, DeviceChoice, Engine, tooling};
+
+use crate::arguments::RunArguments;
+use crate::messages::{Failure, Outcome, say, warn};
+use crate::run::{self, LiveView, Plan, Run};
+
+const TICK: Duration = Duration::from_millis(8);
+/// How far the trace is sent ahead, and how long this thread may be held up without losing audio.
+const SLACK_SECONDS: u64 = 4;
+const STALLED: Duration = Duration::from_secs(5);
+
+pub fn run(arguments: &RunArguments, device: Option<&str>) -> Outcome {
+    run::require_subject(arguments)?;
+    let bank = super::load(&arguments.path)?;
+    let device = match device {
+        None => DeviceChoice::Default,
+        Some(name) if name.eq_ignore_ascii_case("none") => DeviceChoice::None,
+        Some(name) => DeviceChoice::Named(name.into()),
+    };
+    let plan = plan(&bank, arguments)?;
+    let player = Player::open(bank, &plan, device)
+        .map_err(|error| Failure::BadInput(format!("{error}\n`--device none` plays without one.")))?;
+    player.play(plan)
+}
+
+pub fn plan<'a>(bank: &Bank, arguments: &'a RunArguments) -> Outcome<Plan<'a>> {
+    Plan::new(bank, arguments, SLACK_SECONDS * u64::from(arguments.rate) + u64::from(arguments.block))
+}
+
+pub struct Player {
+    engine: Engine,
+    played: Consumer<[f32; 2]>,
+    has_gap: Arc<AtomicBool>,
+}
+
+impl Player {
+    pub fn open(bank: Bank, plan: &Plan, device: DeviceChoice) -> Result<Self, spirant::Error> {
+        let mut settings = plan.settings();
+        settings.device = device;
+        let (mut tap, played) = RingBuffer::new(2 * plan.lookahead as usize);
+        let has_gap = Arc::new(AtomicBool::new(false));
+        let gap = has_gap.clone();
+        let engine = tooling::open_tapped(bank, settings, move |frames| {
+            gap.fetch_or(frames.iter().any(|&frame| tap.push(frame).is_err()), Relaxed);
+        })?;
+        Ok(Self { engine, played, has_gap })
+    }
+
+    pub fn play(mut self, plan: Plan) -> Outcome {
+        let (engine, arguments) = (&mut self.engine, plan.arguments);
+        let mut run = Run::begin(engine, plan, None)?;
+        let place =
+            engine.device().map_or("with no sound device".into(), |device| format!("on {}", device.name));
+        say(format!("Playing {place}. Ctrl-C stops it."));
+        let mut view = LiveView::new(engine, arguments)?;
+        let (mut frames, mut last_heard) = (Vec::new(), Instant::now());
+        while !run.is_over() && !run::is_interrupted() && last_heard.elapsed() < STALLED {
+            std::thread::sleep(TICK);
+            run.feed(engine)?;
+            // The audio first: the events that say where it ends are then sure to have come.
+            frames.extend(std::iter::from_fn(|| self.played.pop().ok()));
+            run.take_events(engine, Some(&view.bar()), |event| view.note(event))?;
+            run.take_audio(&frames)?;
+            run.flush()?;
+            view.draw(engine, &frames);
+            last_heard = if frames.is_empty() { last_heard } else { Instant::now() };
+            frames.clear();
+        }
+        drop(view);
+        let summary = run.finish(engine)?;
+        if self.has_gap.load(Relaxed) && arguments.out.is_some() {
+            warn("the file could not be written as fast as it played, so it has a gap");
+        }
+        if last_heard.elapsed() >= STALLED {
+            return Err(Failure::BadInput(format!(
+                "the sound device stopped asking for audio after {summary}"
+            )));
+        }
+        say(format!("Played {summary}."));
+        summary.outcome()
+    }
+}

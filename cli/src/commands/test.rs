@@ -1,0 +1,77 @@
+//! `spirant test`
+
+use console::style;
+use spirant::{Bank, Diagnostic, EndReason, Engine, EventKind, TestInfo, tooling};
+
+use crate::arguments::TestArguments;
+use crate::messages::{Failure, Outcome, counted, plain, print, show, warn};
+use crate::run;
+
+pub fn run(arguments: &TestArguments) -> Outcome {
+    let bank = super::load(&arguments.path)?;
+    let wanted = arguments.only.as_deref().unwrap_or_default().to_lowercase();
+    let tests: Vec<TestInfo> =
+        bank.tests().filter(|test| test.name.to_lowercase().contains(&wanted)).collect();
+    match &arguments.only {
+        Some(only) if tests.is_empty() => {
+            return Err(Failure::BadInput(format!("no test has `{only}` in its name")));
+        }
+        None if tests.is_empty() => warn("there are no `test` blocks"),
+        _ => {}
+    }
+    // Whether all passed is still told by the exit status when nobody reads the list.
+    let list = |line: String| {
+        print(line)
+            .or_else(|failure| if matches!(failure, Failure::ReaderLeft) { Ok(()) } else { Err(failure) })
+    };
+    let mut failed = 0;
+    for test in &tests {
+        let problem = problem_in(&bank, test, arguments)?;
+        list(format!(
+            "{}  {}",
+            if problem.is_some() { style("FAIL").red().bold() } else { style("ok  ").green() },
+            plain(&test.name)
+        ))?;
+        problem.iter().for_each(show);
+        failed += usize::from(problem.is_some());
+    }
+    list(format!("{} passed, {failed} failed", counted(tests.len() - failed, "test")))?;
+    if failed == 0 { Ok(()) } else { Err(Failure::Shown) }
+}
+
+/// Each test has a world of its own. Nothing is mixed, since logic never depends on that.
+fn problem_in(bank: &Bank, test: &TestInfo, arguments: &TestArguments) -> Outcome<Option<Diagnostic>> {
+    let mut settings = run::roomy_settings();
+    (settings.seed, settings.offline, settings.capacities.audible_takes) = (arguments.seed, true, 0);
+    let rate = f64::from(settings.rate);
+    let (mut engine, mut renderer) = Engine::detached(bank.clone(), settings)?;
+    let voice = engine.start_test(test)?;
+    engine.update();
+    let problem = |place: &spirant::Place, frame: u64, cause: &str| {
+        let at = tooling::Unit::Time.show((frame as f64 / rate * 1e3).round() / 1e3);
+        Some(tooling::error_at(bank, place, &format!("in \"{}\" at {at}: {cause}", test.name)))
+    };
+    let mut samples = [0.0; 4096];
+    while engine.frame() as f64 <= arguments.seconds * rate {
+        renderer.render(&mut samples);
+        for event in engine.events() {
+            match &event.kind {
+                EventKind::Fault { message, place, .. } => return Ok(problem(place, event.frame, message)),
+                EventKind::End { reason, .. }
+                    if event.origin.as_ref().is_some_and(|origin| origin.voice == voice) =>
+                {
+                    let cause = format!("the test was {} before its last statement", reason.name());
+                    return Ok(
+                        problem(&test.place, event.frame, &cause).filter(|_| *reason != EndReason::Finished)
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(problem(
+        &test.place,
+        (arguments.seconds * rate) as u64,
+        "the test is still waiting; if it needs longer, give `--seconds`",
+    ))
+}

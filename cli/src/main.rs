@@ -1,0 +1,25 @@
+//! The `spirant` command.
+
+mod arguments;
+mod commands;
+mod messages;
+mod run;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Demo { out } => commands::demo::run(out),
+        Command::New { dir } => commands::new::run(&dir),
+        Command::Check { path } => commands::check(&path),
+        Command::Render { run } => commands::render::run(&run),
+        Command::Play { run, device } => commands::play::run(&run, device.as_deref()),
+        Command::Test(arguments) => commands::test::run(&arguments),
+        Command::Disasm { path } => commands::disassemble(&path),
+        Command::Devices => commands::devices(),
+    };
+    outcome.map_or_else(messages::Failure::report, |()| ExitCode::SUCCESS)
+}

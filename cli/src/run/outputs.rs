@@ -1,0 +1,154 @@
+//! The WAV file and the event log.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use hound::{SampleFormat, WavSpec, WavWriter};
+use spirant::{Bank, Event, tooling};
+
+use crate::arguments::RunArguments;
+use crate::messages::{Failure, Outcome};
+
+/// A WAV file's sizes have 32 bits.
+const LONGEST_WAV: u64 = (u32::MAX as u64 - 100) / 8;
+
+pub struct Outputs {
+    audio: Option<(WavWriter<BufWriter<File>>, PathBuf)>,
+    log: Option<(BufWriter<Box<dyn Write>>, PathBuf)>,
+}
+
+fn wav_failure(path: &Path, error: hound::Error) -> Failure {
+    Failure::writing(
+        path,
+        &if let hound::Error::IoError(error) = error { error } else { io::Error::other(error) },
+    )
+}
+
+fn too_long(path: &Path, rate: u32) -> Failure {
+    Failure::BadInput(format!(
+        "`{}` cannot hold more than {} seconds at this rate, since a WAV file ends at 4 GB",
+        path.display(),
+        LONGEST_WAV / u64::from(rate)
+    ))
+}
+
+impl Outputs {
+    /// No file is emptied until all are known to be writable.
+    pub fn create(bank: &Bank, arguments: &RunArguments, length: Option<u64>) -> Outcome<Self> {
+        let is_stdout = |path: &Path| path == Path::new("-");
+        let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
+        match out {
+            Some(out) if is_stdout(out) => {
+                return Err(Failure::WrongCall(
+                    "`--out` needs a file; only `--events` can go to standard output".into(),
+                ));
+            }
+            Some(out) if length.is_some_and(|length| length > LONGEST_WAV) => {
+                return Err(too_long(out, arguments.rate));
+            }
+            _ => {}
+        }
+        let paths: Vec<&Path> = out.into_iter().chain(events.filter(|events| !is_stdout(events))).collect();
+        protect_inputs(bank, arguments, &paths)?;
+        for path in paths {
+            File::options()
+                .append(true)
+                .create(true)
+                .open(path)
+                .map_err(|error| Failure::writing(path, &error))?;
+        }
+        let create = |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
+        let spec = WavSpec {
+            channels: 2,
+            sample_rate: arguments.rate,
+            bits_per_sample: 32,
+            sample_format: SampleFormat::Float,
+        };
+        let audio = |path: &Path| {
+            Ok((
+                WavWriter::new(BufWriter::with_capacity(1 << 16, create(path)?), spec)
+                    .map_err(|error| wav_failure(path, error))?,
+                path.into(),
+            ))
+        };
+        let log = |path: &Path| -> Outcome<_> {
+            let writer: Box<dyn Write> =
+                if is_stdout(path) { Box::new(io::stdout()) } else { Box::new(create(path)?) };
+            Ok((BufWriter::new(writer), path.into()))
+        };
+        Ok(Self {
+            audio: out.map(|path| -> Outcome<_> { audio(path) }).transpose()?,
+            log: events.map(log).transpose()?,
+        })
+    }
+
+    pub fn write(&mut self, frames: &[[f32; 2]]) -> Outcome {
+        let Some((writer, path)) = &mut self.audio else { return Ok(()) };
+        if u64::from(writer.duration()) + frames.len() as u64 > LONGEST_WAV {
+            return Err(too_long(path, writer.spec().sample_rate));
+        }
+        frames
+            .as_flattened()
+            .iter()
+            .try_for_each(|&sample| writer.write_sample(sample))
+            .map_err(|error| wav_failure(path, error))
+    }
+
+    pub fn log(&mut self, event: &Event) -> Outcome {
+        self.with_log(|log| writeln!(log, "{}", event.to_json()))
+    }
+
+    pub fn flush(&mut self) -> Outcome {
+        self.with_log(Write::flush)
+    }
+
+    fn with_log(&mut self, action: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>) -> Outcome {
+        let Some((log, path)) = &mut self.log else { return Ok(()) };
+        match action(log).map_err(|error| Failure::writing(path, &error)) {
+            // The audio is still wanted.
+            Err(Failure::ReaderLeft) if self.audio.is_some() => self.log = None,
+            result => result?,
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        let flushed = self.flush();
+        self.audio
+            .map_or(Ok(()), |(writer, path)| writer.finalize().map_err(|error| wav_failure(&path, error)))
+            .and(flushed)
+    }
+}
+
+/// The file that a path leads to, whether or not it exists yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    path.canonicalize().ok().or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
+}
+
+fn protect_inputs(bank: &Bank, arguments: &RunArguments, outputs: &[&Path]) -> Outcome {
+    let root = if arguments.path.is_dir() {
+        &arguments.path
+    } else {
+        arguments.path.parent().unwrap_or(Path::new(""))
+    };
+    let project =
+        tooling::scripts(bank).iter().map(String::as_str).chain(bank.takes()).map(|file| root.join(file));
+    let inputs: Vec<PathBuf> =
+        project.chain(arguments.trace.clone()).filter_map(|input| input.canonicalize().ok()).collect();
+    let outputs: Vec<(&Path, PathBuf)> =
+        outputs.iter().filter_map(|&output| Some((output, resolved(output)?))).collect();
+    if let Some((output, _)) = outputs.iter().find(|(_, file)| inputs.contains(file)) {
+        return Err(Failure::BadInput(format!(
+            "`{}` is one of the files being played; choose another name",
+            output.display()
+        )));
+    }
+    match &outputs[..] {
+        [(output, first), (_, second)] if first == second && (first.is_file() || !first.exists()) => {
+            Err(Failure::WrongCall(format!("`--out` and `--events` both name `{}`", output.display())))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,172 @@
+//! Names, types and units: from the syntax tree to the checked one, and the program's tables.
+//!
+//! All names are declared first. Then each declaration's header is resolved, after those that it needs;
+//! then the bodies; and last what depends on who calls whom.
+
+mod arguments;
+mod assignments;
+mod body;
+mod buckets;
+mod builtins;
+mod calls;
+mod choices;
+mod composites;
+mod constants;
+mod conversions;
+mod coverage;
+mod curve_units;
+mod curves;
+mod effects;
+mod expectations;
+mod headers;
+mod items;
+mod loops;
+mod names;
+mod operators;
+mod plays;
+mod recordings;
+mod routines;
+mod settings;
+mod shares;
+mod statements;
+mod tables;
+mod type_names;
+mod values;
+
+use std::collections::HashMap;
+
+use spirant_vm::program::MAIN_EMITTER;
+use spirant_vm::{EnumId, NameId, Program, RecordingId};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::{Files, TakeSource};
+use crate::hir::{Checked, Expr};
+use crate::paths::Finder;
+use crate::project::Project;
+use crate::source::Span;
+use crate::types::Type;
+use arguments::Parameter;
+use curve_units::CurveUnits;
+use items::{Item, ItemId};
+
+pub fn check(
+    project: &Project,
+    files: &mut dyn Files,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> (Checked, Vec<TakeSource>) {
+    let (mut finder, mut curve_units) = (Finder::new(files), CurveUnits::default());
+    loop {
+        let mut checker = Checker::new(project, finder, curve_units);
+        checker.declare_all();
+        checker.resolve_headers();
+        let routines = checker.check_routines();
+        if checker.curve_units.settle() {
+            diagnostics.extend(checker.diagnostics);
+            return (Checked { program: checker.program, routines }, checker.takes);
+        }
+        (finder, curve_units) = (checker.finder, checker.curve_units);
+    }
+}
+
+struct Checker<'a> {
+    project: &'a Project,
+    finder: Finder<'a>,
+    curve_units: CurveUnits,
+    diagnostics: Vec<Diagnostic>,
+    program: Program,
+
+    items: Vec<Item<'a>>,
+    names: HashMap<&'a str, ItemId>,
+    /// The enums that have a member of each name, with its number there.
+    members: HashMap<&'a str, Vec<(EnumId, usize)>>,
+    /// The headers that the one being resolved has to wait for.
+    awaited: Vec<ItemId>,
+
+    // Beside the program's tables of the same names.
+    records: Vec<Record>,
+    constants: Vec<Constant>,
+    variables: Vec<Type>,
+    commands: Vec<Vec<Parameter>>,
+    signatures: Vec<Signature>,
+    takes: Vec<TakeSource>,
+    recordings: HashMap<String, RecordingId>,
+    emitter_names: HashMap<String, NameId>,
+
+    body: body::Body,
+}
+
+#[derive(Clone, Default)]
+struct Record {
+    fields: Vec<Parameter>,
+    width: usize,
+    depth: usize,
+}
+
+#[derive(Clone)]
+struct Constant {
+    ty: Type,
+    /// False if working it out gave an error.
+    has_value: bool,
+}
+
+#[derive(Clone)]
+struct Signature {
+    parameters: Vec<Parameter>,
+    result: Type,
+}
+
+impl<'a> Checker<'a> {
+    fn new(project: &'a Project, finder: Finder<'a>, curve_units: CurveUnits) -> Self {
+        let files = project.sources.iter().map(|source| source.path.clone()).collect();
+        Self {
+            project,
+            finder,
+            curve_units,
+            diagnostics: Vec::new(),
+            program: Program { files, emitter_names: vec![MAIN_EMITTER.into()], ..Program::default() },
+            items: Vec::new(),
+            names: HashMap::new(),
+            members: HashMap::new(),
+            awaited: Vec::new(),
+            records: Vec::new(),
+            constants: Vec::new(),
+            variables: Vec::new(),
+            commands: Vec::new(),
+            signatures: Vec::new(),
+            takes: Vec::new(),
+            recordings: HashMap::new(),
+            emitter_names: HashMap::from([(MAIN_EMITTER.into(), NameId(0))]),
+            body: body::Body::default(),
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Expr {
+        let broken = Expr::broken(diagnostic.span.unwrap_or_default());
+        self.diagnostics.push(diagnostic);
+        broken
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>, fix: impl Into<String>) -> Expr {
+        self.report(Diagnostic::error(span, message).fix(fix))
+    }
+
+    /// An error about something that is missing, unless a syntax error may have taken it.
+    fn absence(&mut self, span: Span, message: impl Into<String>, fix: impl Into<String>) -> Expr {
+        if self.body.is_damaged { Expr::broken(span) } else { self.error(span, message, fix) }
+    }
+
+    fn not_yet(&mut self, span: Span, what: &str) -> Expr {
+        self.report(
+            Diagnostic::error(span, format!("{what} cannot be used yet"))
+                .fix("this version of Spirant does not run it"),
+        )
+    }
+
+    /// What was written, on one line and cut short if it is long.
+    fn written(&self, span: Span) -> String {
+        let text = self.project.sources[span.file as usize].slice(span);
+        let head = &text[..text.floor_char_boundary(200)];
+        head.split_whitespace().collect::<Vec<_>>().join(" ")
+            + if head.len() < text.len() { " …" } else { "" }
+    }
+}

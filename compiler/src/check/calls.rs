@@ -1,0 +1,181 @@
+//! Calls of functions, curves and record types, and `emit`.
+
+use spirant_vm::program::take;
+use spirant_vm::suggest::nearest_or_all;
+use spirant_vm::{CommandId, FunctionId, RecordId};
+
+use super::builtins::{self, NOT_YET};
+use super::effects::{Deed, Effect};
+use super::items::{ItemId, Meaning};
+use super::{Checker, Signature};
+use crate::hir::{Expr, ExprKind, Piece, StatementKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, Argument};
+use crate::types::Type;
+
+fn is_curve(ty: &Type) -> bool {
+    matches!(ty, Type::Curve(..) | Type::OpenCurve(_) | Type::Unknown)
+}
+
+impl Checker<'_> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        arguments: &[Argument],
+        hint: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let name = self.written(callee.span);
+        if let ast::ExprKind::Name(name) = &callee.kind
+            && !self.is_callable(name, callee.span)
+        {
+            if builtins::exists(name) {
+                return self.builtin(name, arguments, span);
+            } else if NOT_YET.contains(&name.as_str()) && !self.names.contains_key(name.as_str()) {
+                return self.not_yet(callee.span, &format!("`{name}`"));
+            } else if name == "synth" {
+                return self.error(span, "`synth` only stands in a bucket", "write `bucket { synth(…) }`");
+            }
+        }
+        match self.item_in(callee).map(|item| self.meaning(item, callee.span)) {
+            Some(Meaning::Function(id)) => return self.call_function(id, &name, arguments, span),
+            Some(Meaning::Record(id)) => return self.make_record(id, &name, arguments, span),
+            Some(Meaning::Sound(..)) => {
+                _ = self.error(
+                    span,
+                    format!("`{name}` is a sound, which is played"),
+                    "write `play` or `start` before it",
+                )
+            }
+            Some(Meaning::Command(_)) => {
+                _ = self.error(
+                    span,
+                    format!("`{name}` is a command, which is sent"),
+                    "write `emit` before it",
+                )
+            }
+            _ => {
+                let curve = self.value(callee, None);
+                if matches!(curve.ty, Type::Curve(..) | Type::OpenCurve(_)) {
+                    return self.call_curve(curve, arguments, hint, span);
+                } else if !curve.is_broken() {
+                    let fix = if matches!(curve.ty, Type::Table(..)) {
+                        "a table is read with `[ ]`"
+                    } else {
+                        "remove the `( )`"
+                    };
+                    self.error(
+                        span,
+                        format!("`{name}` is {}, which takes no arguments", self.describe(&curve.ty)),
+                        fix,
+                    );
+                }
+            }
+        }
+        self.body.has_lost_calls = true;
+        self.skim(arguments);
+        Expr::broken(span)
+    }
+
+    /// A name that cannot be called does not hide a built-in function: `input running: bool` is common.
+    fn is_callable(&mut self, name: &str, span: Span) -> bool {
+        if let Some(local) = self.body.local(name) {
+            return is_curve(&local.ty);
+        }
+        let Some(&item) = self.names.get(name) else { return false };
+        match self.items[item].meaning {
+            Meaning::Constant(_) | Meaning::Variable(_) => is_curve(&self.item_value(item, span).ty),
+            meaning => matches!(meaning, Meaning::Function(_) | Meaning::Record(_) | Meaning::Curve(_)),
+        }
+    }
+
+    fn call_function(&mut self, id: FunctionId, name: &str, arguments: &[Argument], span: Span) -> Expr {
+        if !self.body.has_statements {
+            let message = "this is fixed before anything plays, so it cannot call a function";
+            return self.error(span, message, "write the value out, or use a curve");
+        }
+        let Signature { parameters, result } = self.signatures[id.index()].clone();
+        let arguments = self.packed_arguments(name, &parameters, 0, arguments, span);
+        self.note(Deed::Calls(id), span);
+        self.typed(ExprKind::Call(id, arguments.into()), result, span)
+    }
+
+    fn make_record(&mut self, id: RecordId, name: &str, arguments: &[Argument], span: Span) -> Expr {
+        let fields = self.records[id.index()].fields.clone();
+        let mut record = self.packed_arguments(name, &fields, 1, arguments, span);
+        if let ExprKind::Build { pieces, .. } = &mut record.kind {
+            pieces.push(Piece::at(0, Expr::number(1.0, Type::Bool, span)));
+        }
+        self.typed(record.kind, Type::Record(id), span)
+    }
+
+    pub(super) fn command_named(&mut self, written: &ast::Expr) -> Option<CommandId> {
+        let item = match &written.kind {
+            ast::ExprKind::Name(name) => self.names.get(name.as_str()).copied(),
+            _ => self.item_in(written),
+        };
+        let name = self.written(written.span);
+        match item.map(|item: ItemId| (item, self.meaning(item, written.span))) {
+            Some((_, Meaning::Command(id))) => return Some(id),
+            Some((_, Meaning::Broken)) => {}
+            Some((item, _)) => {
+                _ = self.error(
+                    written.span,
+                    format!("`{name}` is {}, not a command", self.describe_item(item)),
+                    "name a `command`",
+                )
+            }
+            None => {
+                let fix =
+                    nearest_or_all(&name, self.names_where(|meaning| matches!(meaning, Meaning::Command(_))));
+                self.unknown(
+                    &name,
+                    written.span,
+                    "command",
+                    fix.or(Some(format!("declare it: `command {name}(…)`"))),
+                );
+            }
+        }
+        None
+    }
+
+    pub(super) fn emit(&mut self, written: &ast::Expr, span: Span) -> Option<StatementKind> {
+        self.note(Deed::Has(Effect::Change, "`emit`"), span);
+        let ast::ExprKind::Call(callee, arguments) = &written.kind else {
+            self.error(
+                written.span,
+                "a command is sent with its arguments",
+                format!("write `{}()`", self.written(written.span)),
+            );
+            return None;
+        };
+        let Some(id) = self.command_named(callee) else {
+            self.skim(arguments);
+            return None;
+        };
+        let (name, parameters) = (self.written(callee.span), self.commands[id.index()].clone());
+        // Each argument crosses as one value: a take, as its recording.
+        let narrow = |(index, value): (usize, Expr)| match value.ty {
+            Type::Take => Piece::at(
+                index,
+                Expr::single(
+                    ExprKind::Part { whole: value.into(), offset: take::RECORDING, key: None },
+                    Type::Int,
+                    span,
+                ),
+            ),
+            _ => Piece::at(index, value),
+        };
+        let pieces =
+            self.arguments(&name, &parameters, arguments, written.span)?.into_iter().map(narrow).collect();
+        Some(StatementKind::Emit(
+            id,
+            Expr {
+                kind: ExprKind::Build { base: None, pieces },
+                ty: Type::Nothing,
+                width: parameters.len(),
+                span,
+            },
+        ))
+    }
+}

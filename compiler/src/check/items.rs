@@ -1,0 +1,256 @@
+//! Gives every declaration its name and id, and resolves headers in the order that they need each other.
+
+use spirant_vm::program::{self, Kind, Order, Role, Unit};
+use spirant_vm::*;
+
+use super::body::Body;
+use super::{Checker, Constant, Record, Signature};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::ast::{self, Declaration, DeclarationKind, Word};
+use crate::types::Type;
+
+pub(super) type ItemId = usize;
+
+pub(super) struct Item<'a> {
+    pub declaration: &'a Declaration,
+    pub name: &'a Word,
+    pub meaning: Meaning,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Meaning {
+    Enum(EnumId),
+    Record(RecordId),
+    Constant(ConstantId),
+    Variable(VariableId),
+    Command(CommandId),
+    Curve(CurveId),
+    Bucket(BucketId),
+    Function(FunctionId),
+    /// A scene or test too.
+    Sound(SoundId, FunctionId),
+    /// It has had its error.
+    Broken,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Untried,
+    Waiting,
+    Resolved,
+}
+
+fn push<T>(table: &mut Vec<T>, entry: T) -> u32 {
+    table.push(entry);
+    table.len() as u32 - 1
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_all(&mut self) {
+        let mut tests = std::collections::HashMap::new();
+        for declaration in &self.project.declarations {
+            if let Some(span) = declaration.overrides {
+                self.not_yet(span, "`override`");
+            }
+            let Some((name, meaning)) = self.declare(declaration) else { continue };
+            let id = self.items.len();
+            self.items.push(Item { declaration, name, meaning, progress: Progress::Untried });
+            let is_test = matches!(&declaration.kind, DeclarationKind::Routine(routine) if routine.role == Some(Role::Test));
+            let first = match is_test {
+                true => *tests.entry((name.span.file, &name.text)).or_insert(id),
+                false => *self.names.entry(&name.text).or_insert(id),
+            };
+            if first != id {
+                self.declared_twice(name, self.items[first].name.span);
+            }
+        }
+    }
+
+    pub(super) fn declared_twice(&mut self, name: &Word, first: Span) {
+        let error = Diagnostic::error(name.span, format!("`{}` is declared twice", name.text));
+        self.report(error.fix("give one of them another name").related(first, "the first is here"));
+    }
+
+    /// Reserves the declaration's place in its table.
+    fn declare(&mut self, declaration: &'a Declaration) -> Option<(&'a Word, Meaning)> {
+        let program = &mut self.program;
+        Some(match &declaration.kind {
+            DeclarationKind::Use(_) => return None,
+            DeclarationKind::UseLibrary(path) => {
+                return self.unavailable(path[0].span, "the standard library", None);
+            }
+            DeclarationKind::Strings(path) => return self.unavailable(path.span, "`strings`", None),
+            DeclarationKind::Channel { name } => return self.unavailable(name.span, "channels", Some(name)),
+            DeclarationKind::Bus { name, .. } => return self.unavailable(name.span, "buses", Some(name)),
+            DeclarationKind::Enum { name, members } => (name, self.declare_enum(name, members)),
+            DeclarationKind::Record { name, .. } => {
+                self.records.push(Record::default());
+                let record = program::Record { name: name.text.clone(), fields: Vec::new() };
+                (name, Meaning::Record(RecordId(push(&mut program.records, record))))
+            }
+            DeclarationKind::Const { name, .. } => {
+                (name, Meaning::Constant(self.new_constant(name.text.clone())))
+            }
+            DeclarationKind::Variable(ast::Variable { name, global, input, .. }) => {
+                self.variables.push(Type::Unknown);
+                let (global, input, low, high) = (*global, *input, f64::MIN, f64::MAX);
+                let variable = program::Variable {
+                    name: name.text.clone(),
+                    kind: Kind::Bool,
+                    global,
+                    input,
+                    slot: 0,
+                    default: Vec::new(),
+                    low,
+                    high,
+                };
+                (name, Meaning::Variable(VariableId(push(&mut program.variables, variable))))
+            }
+            DeclarationKind::Command { name, .. } => {
+                self.commands.push(Vec::new());
+                let command = program::Command { name: name.text.clone(), params: Vec::new() };
+                (name, Meaning::Command(CommandId(push(&mut program.commands, command))))
+            }
+            DeclarationKind::Curve { name, .. } => {
+                let curve = program::Curve {
+                    name: name.text.clone(),
+                    x: Unit::Number,
+                    y: Unit::Number,
+                    points: Vec::new(),
+                };
+                (name, Meaning::Curve(CurveId(push(&mut program.curves, curve))))
+            }
+            DeclarationKind::Bucket { name, .. } => {
+                (name, Meaning::Bucket(self.new_bucket(name.text.clone())))
+            }
+            DeclarationKind::Routine(ast::Routine { name, role, .. }) => {
+                let body = FunctionId(push(
+                    &mut self.signatures,
+                    Signature { parameters: Vec::new(), result: Type::Nothing },
+                ));
+                let sound = role.map(|role| program::Sound {
+                    name: name.text.clone(),
+                    role,
+                    params: Vec::new(),
+                    body,
+                    on_end: None,
+                });
+                (
+                    name,
+                    sound.map_or(Meaning::Function(body), |sound| {
+                        Meaning::Sound(SoundId(push(&mut program.sounds, sound)), body)
+                    }),
+                )
+            }
+        })
+    }
+
+    fn unavailable(&mut self, span: Span, what: &str, name: Option<&'a Word>) -> Option<(&'a Word, Meaning)> {
+        self.not_yet(span, what);
+        Some((name?, Meaning::Broken))
+    }
+
+    fn declare_enum(&mut self, name: &Word, members: &'a [Word]) -> Meaning {
+        if members.is_empty() {
+            self.error(name.span, format!("`{}` has no members", name.text), "list them: `{ calm, alert }`");
+            return Meaning::Broken;
+        }
+        let names = members.iter().map(|member| member.text.clone()).collect();
+        let id =
+            EnumId(push(&mut self.program.enums, program::Enum { name: name.text.clone(), members: names }));
+        for (number, member) in members.iter().enumerate() {
+            let owners = self.members.entry(&member.text).or_default();
+            match owners.last() {
+                Some(&(owner, first)) if owner == id => self.declared_twice(member, members[first].span),
+                _ => owners.push((id, number)),
+            }
+        }
+        Meaning::Enum(id)
+    }
+
+    pub(super) fn new_constant(&mut self, name: String) -> ConstantId {
+        self.constants.push(Constant { ty: Type::Unknown, has_value: false });
+        ConstantId(push(
+            &mut self.program.constants,
+            program::Constant { name, kind: Kind::Bool, value: Vec::new() },
+        ))
+    }
+
+    pub(super) fn new_bucket(&mut self, name: String) -> BucketId {
+        let bucket = program::Bucket {
+            name,
+            entries: Vec::new(),
+            order: Order::Cycle,
+            volume: [0.0; 2],
+            pitch: [0.0; 2],
+        };
+        BucketId(push(&mut self.program.buckets, bucket))
+    }
+
+    /// A header that finds that it needs others is undone, and tried again after them. Recursing instead
+    /// would let a long chain of constants overflow the stack.
+    pub(super) fn resolve_headers(&mut self) {
+        let mut stack: Vec<ItemId> = (0..self.items.len()).rev().collect();
+        while let Some(&id) = stack.last() {
+            if self.items[id].progress == Progress::Resolved {
+                stack.pop();
+                continue;
+            }
+            self.items[id].progress = Progress::Waiting;
+            let (diagnostics, constants, buckets) =
+                (self.diagnostics.len(), self.constants.len(), self.program.buckets.len());
+            self.enter(id);
+            self.resolve_header(id);
+            if self.awaited.is_empty() {
+                self.items[id].progress = Progress::Resolved;
+            } else {
+                self.diagnostics.truncate(diagnostics);
+                self.constants.truncate(constants);
+                self.program.constants.truncate(constants);
+                self.program.buckets.truncate(buckets);
+                stack.append(&mut self.awaited);
+            }
+        }
+        self.lay_out_variables();
+    }
+
+    pub(super) fn enter(&mut self, id: ItemId) {
+        let Item { declaration, name, .. } = self.items[id];
+        self.body = Body::new(name.text.clone(), declaration.is_damaged);
+    }
+
+    /// What an item is, as used at `span`: `Broken` while its header is not resolved.
+    pub(super) fn meaning(&mut self, id: ItemId, span: Span) -> Meaning {
+        let Item { name, meaning, progress, .. } = self.items[id];
+        match (meaning, progress) {
+            (Meaning::Enum(_) | Meaning::Bucket(_) | Meaning::Sound(..) | Meaning::Function(_), _)
+            | (_, Progress::Resolved) => return meaning,
+            (_, Progress::Untried) => self.awaited.push(id),
+            (_, Progress::Waiting) => {
+                let error = Diagnostic::error(span, format!("`{}` is defined through itself", name.text));
+                self.report(error.fix("break the circle here").related(name.span, "it is declared here"));
+            }
+        }
+        Meaning::Broken
+    }
+
+    /// "a bucket"
+    pub(super) fn describe_item(&self, id: ItemId) -> &'static str {
+        match self.items[id].meaning {
+            Meaning::Enum(_) => "an enum",
+            Meaning::Record(_) => "a record type",
+            Meaning::Constant(_) => "a constant",
+            Meaning::Variable(id) if self.program.variables[id.index()].input => "an input",
+            Meaning::Variable(_) => "a state",
+            Meaning::Command(_) => "a command",
+            Meaning::Curve(_) => "a curve",
+            Meaning::Bucket(_) => "a bucket",
+            Meaning::Function(_) => "a function",
+            Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => "a sound",
+            Meaning::Sound(..) => "a scene",
+            Meaning::Broken => "unusable",
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! What a name means where it stands.
+//!
+//! An enum member wins where its type is expected. After that come locals, declarations, members of
+//! any enum, and built-ins.
+
+use spirant_vm::program::Role;
+use spirant_vm::suggest::{did_you_mean, listed, nearest_or_all};
+use spirant_vm::{EnumId, SoundId, VariableId};
+
+use super::Checker;
+use super::builtins::{self, NOT_YET};
+use super::items::{ItemId, Meaning};
+use crate::diagnostic::{Diagnostic, MOST_SHOWN};
+use crate::hir::{Expr, ExprKind, Primitive};
+use crate::source::Span;
+use crate::syntax::ast::{self, DeclarationKind, Word};
+use crate::types::Type;
+
+impl<'a> Checker<'a> {
+    pub(super) fn item_at(&self, path: &[Word]) -> Option<ItemId> {
+        match path {
+            [name] => self.names.get(name.text.as_str()).copied(),
+            _ => None,
+        }
+    }
+
+    /// The declaration that a value names, unless a local hides it.
+    pub(super) fn item_in(&self, written: &ast::Expr) -> Option<ItemId> {
+        match &written.kind {
+            ast::ExprKind::Name(name) if self.body.local(name).is_none() => {
+                self.names.get(name.as_str()).copied()
+            }
+            _ => None,
+        }
+    }
+
+    /// Empty once so many errors are known that no more suggestions would be shown.
+    pub(super) fn names_where(&self, wanted: impl Fn(Meaning) -> bool) -> Vec<&'a str> {
+        let names = self.names.iter().take_while(|_| self.diagnostics.len() < MOST_SHOWN);
+        let mut names: Vec<&str> =
+            names.filter(|&(_, &id)| wanted(self.items[id].meaning)).map(|(name, _)| *name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub(super) fn member(&self, id: EnumId, name: &str) -> Option<usize> {
+        self.members.get(name)?.iter().find(|(owner, _)| *owner == id).map(|&(_, number)| number)
+    }
+
+    pub(super) fn member_or_error(&mut self, id: EnumId, name: &Word) -> Option<usize> {
+        let (number, listed) = (self.member(id, &name.text), &self.program.enums[id.index()]);
+        if number.is_none() {
+            let fix = nearest_or_all(&name.text, listed.members.iter().map(String::as_str));
+            self.report(
+                Diagnostic::error(name.span, format!("`{}` has no member `{}`", listed.name, name.text))
+                    .maybe_fix(fix),
+            );
+        }
+        number
+    }
+
+    pub(super) fn name(&mut self, name: &str, hint: Option<&Type>, span: Span) -> Expr {
+        let member = |id, number: usize| Expr::number(number as f64, Type::Enum(id), span);
+        if let Some(&Type::Enum(id)) = hint
+            && let Some(number) = self.member(id, name)
+        {
+            return member(id, number);
+        }
+        if let Some(binding) = self.body.local(name).cloned() {
+            return self.read_local(binding, span);
+        }
+        if let Some(&item) = self.names.get(name) {
+            return self.item_value(item, span);
+        }
+        match (self.members.get(name).map(Vec::as_slice), name) {
+            (_, "now") if hint == Some(&Type::TIME) || !self.members.contains_key(name) => {
+                Expr::single(ExprKind::Primitive(Primitive::Now, Vec::new()), Type::TIME, span)
+            }
+            (Some(&[(id, number)]), _) => member(id, number),
+            (Some(_), _) if hint == Some(&Type::Unknown) => Expr::broken(span),
+            (Some(owners), _) => {
+                let ways: Vec<String> = owners
+                    .iter()
+                    .map(|(id, _)| format!("{}.{name}", self.program.enums[id.index()].name))
+                    .collect();
+                self.error(
+                    span,
+                    format!("several enums have a member `{name}`"),
+                    format!("write {}", listed(ways.iter().map(String::as_str), "or")),
+                )
+            }
+            (None, _) if NOT_YET.contains(&name) => self.not_yet(span, &format!("`{name}`")),
+            (None, _) if builtins::exists(name) => {
+                self.error(span, format!("`{name}` is a function"), format!("call it: `{name}(…)`"))
+            }
+            (None, _) => self.unknown_value(name, hint, span),
+        }
+    }
+
+    pub(super) fn unknown_value(&mut self, name: &str, hint: Option<&Type>, span: Span) -> Expr {
+        let members = match hint {
+            Some(Type::Enum(id)) => {
+                self.program.enums[id.index()].members.iter().map(String::as_str).collect()
+            }
+            _ => Vec::new(),
+        };
+        let locals = self
+            .body
+            .visible
+            .iter()
+            .filter(|(_, bindings)| !bindings.is_empty())
+            .map(|(name, _)| name.as_str());
+        let others = locals
+            .chain(self.members.keys().copied())
+            .chain(builtins::names())
+            .chain(["now", "true", "false", "none", "self"]);
+        let fix = (self.diagnostics.len() < MOST_SHOWN).then(|| {
+            (did_you_mean(name, members.iter().copied()))
+                .or_else(|| did_you_mean(name, others.chain(self.names_where(|_| true))))
+                .or_else(|| nearest_or_all(name, members))
+        });
+        let fix = fix.flatten().or_else(|| {
+            self.body
+                .visible
+                .contains_key(name)
+                .then(|| "its `let` only holds inside the braces around it".into())
+        });
+        self.unknown(name, span, "name", fix)
+    }
+
+    pub(super) fn unknown(&mut self, name: &str, span: Span, what: &str, fix: Option<String>) -> Expr {
+        if self.project.is_partial || self.project.lost_names.contains(name) {
+            return Expr::broken(span);
+        }
+        self.report(
+            Diagnostic::error(span, format!("unknown {what} `{}`", self.written(span))).maybe_fix(fix),
+        )
+    }
+
+    pub(super) fn item_value(&mut self, item: ItemId, span: Span) -> Expr {
+        let name = &self.items[item].name.text;
+        let fix = match self.meaning(item, span) {
+            Meaning::Broken => return Expr::broken(span),
+            Meaning::Constant(id) => {
+                return self.typed(ExprKind::Constant(id), self.constants[id.index()].ty.clone(), span);
+            }
+            Meaning::Variable(id) => return self.read_variable(id, None, span),
+            Meaning::Bucket(id) => return Expr::single(ExprKind::Bucket(id), Type::Bucket, span),
+            Meaning::Curve(id) => {
+                let curve = &self.program.curves[id.index()];
+                return Expr::single(ExprKind::Curve(id), Type::Curve(curve.x, curve.y), span);
+            }
+            Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => {
+                return self.sound_value(id, item, span);
+            }
+            Meaning::Sound(..) => format!("a scene or test can run it with `play {name}`"),
+            Meaning::Enum(id) => format!(
+                "write one of its members, such as `{name}.{}`",
+                self.program.enums[id.index()].members[0]
+            ),
+            Meaning::Record(_) => format!("make one with `{name}(…)`"),
+            Meaning::Command(_) => format!("send it with `emit {name}(…)`"),
+            Meaning::Function(_) => format!("call it: `{name}(…)`"),
+        };
+        self.error(span, format!("`{name}` is {}, not a value", self.describe_item(item)), fix)
+    }
+
+    pub(super) fn read_variable(&mut self, id: VariableId, of: Option<Expr>, span: Span) -> Expr {
+        self.typed(ExprKind::Variable(id, of.map(Box::new)), self.variables[id.index()].clone(), span)
+    }
+
+    /// A sound that is held as a value is played with its defaults.
+    fn sound_value(&mut self, id: SoundId, item: ItemId, span: Span) -> Expr {
+        if let DeclarationKind::Routine(routine) = &self.items[item].declaration.kind
+            && let Some(param) = routine.params.iter().find(|param| param.default.is_none())
+        {
+            let message = format!("`{}` needs arguments, so it cannot be held as a value", routine.name.text);
+            return self.error(span, message, format!("give `{}` a default", param.name.text));
+        }
+        Expr::single(ExprKind::Sound(id), Type::Sound, span)
+    }
+}

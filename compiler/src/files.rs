@@ -1,0 +1,63 @@
+//! All that the compiler asks of the world outside.
+
+use spirant_vm::program::Kind;
+
+/// Paths lead from the project's root, with `/`, and may begin with `../`. The root itself is `""`.
+/// An error reads on from the file's name: "is not audio".
+pub trait Files {
+    fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String>;
+    fn read_script(&mut self, path: &str) -> Result<String, String>;
+    /// One answer for each take. They come in batches, so that they can be decoded side by side.
+    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>>;
+    /// What `synth` can make.
+    fn recipes(&self) -> Vec<Recipe>;
+    /// The path by which the user can open a file.
+    fn shown_path(&self, path: &str) -> String;
+    /// The same text for all paths that lead to one file.
+    fn identity(&self, path: &str) -> String;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Root {
+    /// Every script below the root.
+    Folder,
+    /// This script in the root, and what it uses.
+    Script(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    pub name: String,
+    pub is_folder: bool,
+    pub is_audio: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TakeSource {
+    /// A file's path, or the name of a stand-in.
+    pub name: String,
+    /// A stand-in's recipe and settings.
+    pub synth: Option<(String, Vec<(String, f64)>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TakeInfo {
+    pub frames: u32,
+    pub rate: u32,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub name: String,
+    pub params: Vec<RecipeParam>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RecipeParam {
+    pub name: String,
+    /// A bool or a measure.
+    pub kind: Kind,
+    pub low: f64,
+    pub high: f64,
+}

@@ -1,0 +1,88 @@
+//! From text to a tree and errors, never just a failure.
+//!
+//! `token` cuts the text up, `brackets` pairs what opens and closes, `layout` decides where entries end
+//! and which names are keywords, and the grammar reads one declaration at a time. After an error,
+//! `repair` takes the bad entry out and the declaration is read again, so that one mistake gives one
+//! message and hides no other.
+
+pub mod ast;
+mod brackets;
+mod builder;
+mod complaints;
+mod layout;
+mod repair;
+mod token;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, reason = "generated")]
+    grammar,
+    "/syntax/grammar.rs"
+);
+
+use std::collections::HashSet;
+
+use lalrpop_util::ParseError;
+
+use crate::diagnostic::{Diagnostic, MOST_SHOWN};
+use crate::source::Source;
+use ast::{Declaration, DeclarationKind};
+use builder::Builder;
+use token::{Lexeme, Token};
+
+pub fn parse(
+    file: u32,
+    source: &Source,
+    diagnostics: &mut Vec<Diagnostic>,
+    lost_names: &mut HashSet<String>,
+) -> Vec<Declaration> {
+    let lexemes = token::lex(file, source, diagnostics);
+    let lexemes = brackets::balance(&lexemes, source, diagnostics);
+    let mut lose = |lexemes: &[Lexeme]| {
+        let names = lexemes.iter().filter(|lexeme| lexeme.token == Token::Name);
+        lost_names.extend(names.map(|lexeme| builder::name_text(source.slice(lexeme.span))));
+    };
+    let declarations = layout::declarations(&lexemes, source).into_iter();
+    declarations.filter_map(|lexemes| parse_declaration(lexemes, source, diagnostics, &mut lose)).collect()
+}
+
+fn parse_declaration(
+    mut lexemes: Vec<Lexeme>,
+    source: &Source,
+    diagnostics: &mut Vec<Diagnostic>,
+    lose: &mut impl FnMut(&[Lexeme]),
+) -> Option<Declaration> {
+    let mut is_damaged = lexemes.iter().any(|lexeme| lexeme.token == Token::Broken);
+    for _ in 0..MOST_SHOWN {
+        let mut builder = Builder::new(source, &lexemes);
+        let tokens = (0..).zip(&lexemes).map(|(index, lexeme)| (index, lexeme.token, index + 1));
+        let (at, expected) = match grammar::DeclarationParser::new().parse(&mut builder, tokens) {
+            Ok(declaration) => {
+                diagnostics.extend(builder.diagnostics);
+                let is_type =
+                    matches!(declaration.kind, DeclarationKind::Enum { .. } | DeclarationKind::Record { .. });
+                if is_damaged && is_type {
+                    break;
+                }
+                return Some(Declaration { is_damaged, ..declaration });
+            }
+            Err(ParseError::UnrecognizedToken { token: (at, ..), expected }) => (at, expected),
+            Err(ParseError::UnrecognizedEof { expected, .. }) => (lexemes.len(), expected),
+            Err(_) => (lexemes.len(), Vec::new()),
+        };
+        let entry = repair::entry_around(&lexemes, at);
+        // Bad text and brackets have had their message already.
+        if !lexemes[entry.start..(at + 1).min(lexemes.len())]
+            .iter()
+            .any(|lexeme| lexeme.token == Token::Broken)
+        {
+            diagnostics.push(complaints::complain(&lexemes, entry.start, at, &expected, source));
+        }
+        if entry.start == 0 {
+            break;
+        }
+        lose(&repair::take_out(&mut lexemes, entry, at));
+        is_damaged = true;
+    }
+    lose(&lexemes);
+    None
+}
