@@ -1,5 +1,7 @@
 //! From a file's bytes to a [`Clip`].
 
+mod riff;
+
 use std::io::{Cursor, ErrorKind};
 
 use symphonia::core::codecs::audio::AudioDecoderOptions;
@@ -57,10 +59,11 @@ impl From<Error> for DecodeError {
 }
 
 /// The format is told from the bytes, whatever the file is called.
-pub fn decode(bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
+pub fn decode(mut bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
     if bytes.is_empty() {
         return Err(DecodeError::Empty);
     }
+    riff::mend_sizes(&mut bytes);
     // A decoder that trips over a damaged file must not take the game down with it.
     std::panic::catch_unwind(|| read_packets(bytes, most_frames))
         .unwrap_or_else(|_| Err(DecodeError::Damaged("the decoder gave up on it".into())))

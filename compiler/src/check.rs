@@ -157,8 +157,7 @@ impl<'a> Checker<'a> {
 
     fn not_yet(&mut self, span: Span, what: &str) -> Expr {
         self.report(
-            Diagnostic::error(span, format!("{what} cannot be used yet"))
-                .fix("this version of Spirant does not run it"),
+            Diagnostic::error(span, format!("Spirant does not yet run {what}")).fix("leave it out for now"),
         )
     }
 

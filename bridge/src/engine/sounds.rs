@@ -90,9 +90,9 @@ impl Engine {
         let names = || sound.params.iter().map(|param| param.name.as_str());
         if arguments.len() > sound.params.len() {
             return Err(wrong(format!(
-                "takes at most {} arguments, and was given {}",
-                sound.params.len(),
-                arguments.len()
+                "was given {} arguments, and takes at most {}",
+                arguments.len(),
+                sound.params.len()
             )));
         }
         if let Some(name) = arguments

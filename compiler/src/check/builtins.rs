@@ -5,6 +5,7 @@ use spirant_vm::math::{Binary, Unary};
 
 use super::Checker;
 use super::effects::{Deed, Effect};
+use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind, Operator, Primitive};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument};
@@ -99,11 +100,11 @@ impl Checker<'_> {
             "chance" => {
                 let odds = self.value_as(given[0], &Type::NUMBER, &needer);
                 if let ExprKind::Number(odds @ 2.0..) = odds.kind {
-                    self.error(
+                    let warning = Diagnostic::warning(
                         given[0].span,
-                        "a chance is from 0 to 1",
-                        format!("for {odds}%, write `{}`", odds / 100.0),
+                        "this is always true, since a chance is from 0 to 1",
                     );
+                    self.report(warning.fix(format!("for {odds}%, write `{}`", odds / 100.0)));
                 }
                 self.note(Deed::Has(Effect::Dice, "`chance`"), span);
                 primitive(Primitive::Chance, vec![odds], Type::Bool, span)

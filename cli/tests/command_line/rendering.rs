@@ -1,0 +1,85 @@
+use crate::Folder;
+
+const SCRIPT: &str = r#"
+input zero: number = 0
+command mark(n: int, length: time)
+sound s { wait 100ms; emit mark(4, 1.1s); play "a.wav" }
+sound cut { release: 20ms; start "a.wav"; wait 10ms; stop cut }
+sound endless { loop { wait 100s } }
+sound faulty { start "a.wav"; wait 10ms; wait 1s / zero }
+sound needy(n: int) { }
+scene go { start s on emitter("ellie"); wait 150ms }
+"#;
+
+#[test]
+fn the_log_and_the_audio_agree_on_every_frame() {
+    let folder = Folder::with_script(SCRIPT);
+    let done = folder.run("render project --sound s --out s.wav --events -").ends(0, &["0.20 s"]);
+    let log = [
+        r#"{"frame":4800,"event":"command","emitter":"main","sound":"s","voice":1,"name":"mark","args":{"n":4,"length":1.1}}"#,
+        r#"{"frame":4800,"event":"play","emitter":"main","sound":"s","voice":1,"take":"a.wav","frames":4800,"file":"main.scr","line":4}"#,
+        r#"{"frame":9600,"event":"end","emitter":"main","sound":"s","voice":1,"reason":"finished"}"#,
+    ];
+    assert_eq!(Vec::from_iter(done.stdout.lines()), log);
+    let audio = folder.audio("s.wav");
+    assert_eq!((audio.len(), audio.iter().position(|&sample| sample != 0.0)), (9600, Some(4800)));
+}
+
+#[test]
+fn a_run_ends_with_its_last_fade_its_last_statement_or_its_seconds() {
+    let folder = Folder::with_script(SCRIPT);
+    for (what, frames, ends) in [
+        ("--sound cut", 1440, 1),
+        ("--scene go", 7200, 1),
+        ("--sound s --seconds 0.2", 9600, 0),
+        ("--scene go --seconds 1", 48_000, 2),
+    ] {
+        for how in ["render project --block 77", "play project --device none"] {
+            let done = folder.run(&format!("{how} {what} --out s.wav --events -")).ends(0, &[]);
+            assert_eq!(
+                (folder.audio("s.wav").len(), done.field("end", "frame").len()),
+                (frames, ends),
+                "{how} {what}"
+            );
+        }
+    }
+    folder.run("render project --sound endless --rate 1000 --out s.wav").ends(0, &["10 minutes"]);
+    assert_eq!(folder.audio("s.wav").len(), 600_000);
+}
+
+#[test]
+fn a_fault_names_its_place_and_the_files_are_still_written() {
+    let folder = Folder::with_script(SCRIPT);
+    let done = folder
+        .run("render project --sound faulty --out s.wav --events -")
+        .ends(1, &["main.scr:7:42", "1 fault"]);
+    assert_eq!((done.field("fault", "line"), folder.audio("s.wav").len()), (vec!["7".into()], 960));
+}
+
+#[test]
+fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
+    let folder = Folder::with_script(SCRIPT);
+    folder.write("kept.wav", "earlier work");
+    let calls: [(&str, i32, &[&str]); 12] = [
+        ("render project --out kept.wav", 2, &["--sound", "`cut`", "scenes: `go`"]),
+        ("render project --sound s --seconds -1", 2, &["--seconds"]),
+        ("render project --sound s --block 0", 2, &["--block"]),
+        ("render project --sound s --out kept.wav --events ./kept.wav", 2, &["both name"]),
+        ("render nowhere --sound s --out kept.wav", 1, &["`nowhere` does not exist"]),
+        ("render project --sound endles --out kept.wav", 1, &["did you mean `endless`?"]),
+        ("render project --sound go --out kept.wav", 1, &["--scene go"]),
+        ("render project --sound needy --out kept.wav", 1, &["needs `n`"]),
+        ("render project --sound s --set zer=1 --out kept.wav", 1, &["did you mean `zero`?"]),
+        ("render project --sound s --out kept.wav --events nowhere/log", 1, &["its folder does not exist"]),
+        ("render project --sound s --out kept.wav --seconds 20000", 1, &["4 GB"]),
+        ("render project --sound s --out project/a.wav", 1, &["being played"]),
+    ];
+    for (call, status, words) in calls {
+        folder.run(call).ends(status, words);
+        assert_eq!(
+            (std::fs::read(folder.path("kept.wav")).unwrap().len(), folder.audio("project/a.wav").len()),
+            (12, 2400),
+            "{call}"
+        );
+    }
+}

@@ -1,0 +1,128 @@
+//! What the tests share: a small set of takes, and a world to run scripts in.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use spirant::{Bank, BankError, Emitter, Engine, Event, EventKind, Renderer, Settings};
+
+pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
+    let spec = hound::WavSpec {
+        channels,
+        sample_rate: rate,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut bytes = Cursor::new(Vec::new());
+    let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
+    samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+    writer.finalize().unwrap();
+    bytes.into_inner()
+}
+
+/// Compiles a script beside these files:
+///
+/// | file | holds |
+/// |---|---|
+/// | `a.wav`, `b.wav`, `c.wav` | a level of 0.5 for 100 ms |
+/// | `long.wav` | the same for 1 s |
+/// | `takes/1.wav`, `2`, `3`, `10` | the same for 10 ms |
+/// | `tone.wav` | 440 Hz for 200 ms, at 44,100 Hz |
+/// | `notes.txt`, `takes/notes.txt`, `empty.wav` | no audio |
+pub fn compile(script: &str) -> Result<Bank, BankError> {
+    let flat = |frames| wav(&vec![0.5; frames], 48_000, 1);
+    let tone: Vec<f32> = (0..8820)
+        .map(|frame| 0.5 * (frame as f32 * 440.0 / 44_100.0 * std::f32::consts::TAU).sin())
+        .collect();
+    let mut files = vec![
+        ("main.scr", script.into()),
+        ("long.wav", flat(48_000)),
+        ("tone.wav", wav(&tone, 44_100, 1)),
+        ("empty.wav", Vec::new()),
+    ];
+    files.extend(["a.wav", "b.wav", "c.wav"].map(|name| (name, flat(4800))));
+    files.extend(["takes/1.wav", "takes/2.wav", "takes/3.wav", "takes/10.wav"].map(|name| (name, flat(480))));
+    files.extend(["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())));
+    Bank::compile_from_memory(files)
+}
+
+/// The files in a folder of the repository that have this ending, in order, each with its text.
+pub fn files_in(folder: &str, ending: &str) -> Vec<(PathBuf, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
+    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == ending));
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+        .into_iter()
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap().replace("\r\n", "\n")))
+        .collect()
+}
+
+pub struct World {
+    pub engine: Engine,
+    pub renderer: Renderer,
+    pub main: Emitter,
+}
+
+impl World {
+    pub fn new(script: &str) -> Self {
+        Self::with(script, |_| {})
+    }
+
+    pub fn with(script: &str, change: impl FnOnce(&mut Settings)) -> Self {
+        Self::of(compile(script).unwrap(), change)
+    }
+
+    pub fn of(bank: Bank, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = Settings::default();
+        change(&mut settings);
+        let (mut engine, renderer) = Engine::detached(bank, settings).unwrap();
+        Self { main: engine.emitter("main").unwrap(), engine, renderer }
+    }
+
+    /// Updates, and renders so many frames. Gives the left and the right channel.
+    pub fn render(&mut self, frames: usize) -> [Vec<f32>; 2] {
+        let mut samples = vec![0.0; 2 * frames];
+        self.engine.update();
+        self.renderer.render(&mut samples);
+        [0, 1].map(|side| samples.iter().skip(side).step_by(2).copied().collect())
+    }
+
+    /// Renders, and gives the events in short.
+    pub fn run(&mut self, frames: usize) -> Vec<String> {
+        self.render(frames);
+        self.engine.events().map(|event| in_short(&event)).collect()
+    }
+}
+
+/// `4800 ellie.breathe play a.wav`. The emitter `main` is left out.
+pub fn in_short(event: &Event) -> String {
+    let what = match &event.kind {
+        EventKind::Play { take, .. } => format!("play {take}"),
+        EventKind::Command(command) => format!(
+            "{}({})",
+            command.name(),
+            command.arguments().map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(", ")
+        ),
+        EventKind::End { reason, .. } => reason.name().into(),
+        EventKind::Fault { message, place, .. } => {
+            format!("fault on line {}: {}", place.line, message.split([',', ';']).next().unwrap())
+        }
+        EventKind::Lost { count, .. } => format!("lost {count}"),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    let who = event
+        .origin
+        .as_ref()
+        .map_or(String::new(), |origin| format!("{}.{} ", origin.emitter_name, origin.sound));
+    format!("{} {}{what}", event.frame, who.trim_start_matches("main."))
+}
+
+pub fn largest_step(samples: &[f32]) -> f32 {
+    samples.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
+}
+
+/// Compiles the Rust in the bridge guide.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/bridge.md")]
+struct BridgeGuide;

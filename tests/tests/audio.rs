@@ -1,0 +1,92 @@
+//! What scripts sound like, measured.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use spirant_tests::{World, largest_step};
+
+const CENTRE: f32 = 0.5 * FRAC_1_SQRT_2;
+
+fn heard(script: &str, frames: usize) -> [Vec<f32>; 2] {
+    let mut world = World::new(script);
+    world.engine.start(world.main, "s", &[]).unwrap();
+    world.render(frames)
+}
+
+fn near(got: f32, wanted: f32) -> bool {
+    (got - wanted).abs() < 1e-4
+}
+
+#[test]
+fn a_childs_volume_and_pan_add_to_its_parents_from_the_first_frame() {
+    let script = "sound inner { volume: -14dB; pan: -0.25; play \"a.wav\" with volume: 4dB }
+                  sound s { volume: -10dB; pan: -0.75; play inner }";
+    let [left, right] = heard(script, 100);
+    assert!(near(left[0], 0.05) && right[0] == 0.0);
+}
+
+#[test]
+fn minus_96_db_is_silence() {
+    let [left, _] =
+        heard("sound s { play \"a.wav\" with volume: -96dB; play \"a.wav\" with volume: -95dB }", 4801);
+    assert!(left[..4800].iter().all(|&sample| sample == 0.0) && left[4800] > 0.0);
+}
+
+#[test]
+fn a_live_setting_reaches_its_value_within_20_ms_without_a_step() {
+    let script = "state x: number = -1\nsound s { pan: x; start \"long.wav\"; wait 101ms; x = 1 }";
+    let [left, right] = heard(script, 9600);
+    assert!(near(left[4847], 0.5) && left[4848 + 960] == 0.0 && near(right[4848 + 960], 0.5));
+    assert!(largest_step(&left) < 0.002 && largest_step(&right) < 0.002);
+}
+
+#[test]
+fn a_live_pitch_moves_the_takes_end() {
+    let script = "state up: pitch = 0st\nsound rise { wait 6400s / 48000; up = 12st }
+                  sound s { pitch: up; start rise; play \"long.wav\" }";
+    let end = heard(script, 48_000)[0].iter().rposition(|&sample| sample != 0.0).unwrap() + 1;
+    assert_eq!(end, 6528 + (48_000 - 6528) / 2);
+}
+
+#[test]
+fn a_cut_fades_over_the_release_which_children_inherit_and_over_replaces() {
+    for (release, stop, frames) in
+        [("", "", 480), ("release: 50ms", "", 2400), ("release: 50ms", "over 100ms", 4800)]
+    {
+        let script = format!(
+            "sound inner {{ play \"long.wav\" }}\nsound outer {{ {release}; play inner }}
+                              sound s {{ let v = start outer; wait 10ms; stop v {stop} }}"
+        );
+        let [left, _] = heard(&script, 9600);
+        assert!(
+            near(left[480], CENTRE)
+                && near(left[480 + frames / 2], CENTRE / 2.0)
+                && left[480 + frames] == 0.0,
+            "{script}"
+        );
+    }
+}
+
+#[test]
+fn attack_fades_in_and_offset_starts_inside_the_recording() {
+    let [whole, _] = heard("sound s { play \"tone.wav\" }", 9600);
+    let [late, _] = heard("sound s { play \"tone.wav\" with offset: 100ms, attack: 10ms }", 9600);
+    assert!(
+        late[0] == 0.0
+            && near(late[240], whole[5040] / 2.0)
+            && near(late[1000], whole[5800])
+            && late[4800] == 0.0
+    );
+}
+
+#[test]
+fn takes_past_the_audible_limit_keep_their_time_unheard() {
+    let mut world = World::with("sound s { repeat 3 { start \"a.wav\" } }", |settings| {
+        settings.capacities.audible_takes = 2
+    });
+    world.engine.start(world.main, "s", &[]).unwrap();
+    assert!(near(world.render(100)[0][0], 2.0 * CENTRE));
+    assert_eq!(
+        (world.run(5000).pop().unwrap(), world.engine.status().unmixed_takes),
+        ("4800 s finished".into(), 1)
+    );
+}

@@ -1,0 +1,106 @@
+//! The audio thread neither allocates nor frees, whatever scripts and the game do.
+
+use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
+use spirant::{EventKind, Value};
+use spirant_tests::World;
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+const SCRIPT: &str = r#"
+enum Limb { arm, leg }
+input effort: number = 0
+input friend: emitter = none
+state pain: number[Limb] = [_: 0]
+state next: sound = none
+command mark(n: number, who: emitter)
+bucket mixed { "takes/*.wav"; "tone.wav"; avoid: 2; pitch: -48st..48st }
+bucket dealt { "takes/*.wav"; order: shuffle }
+
+sound busy {
+    volume: sqrt(effort) * -6dB
+    pitch: pain[leg] * 1st
+    on end { emit mark(0, self); start dealt }
+    loop {
+        glide pain[leg] to random(0, 12) over 20ms
+        during effort < 0.8 { start mixed with looped: true; play dealt }
+        wait until friend.effort > 0.1
+        wait 1ms..5ms
+    }
+}
+sound flood { repeat 300 { emit mark(1 / effort, friend); start mixed } }
+sound runaway { while effort < 9 { pain[arm] += 1 } }
+sound multiply { next = multiply; start next; start next }
+sound endless { wait 1s / (effort - effort) }
+scene churn { repeat 20 { let e = emitter(); start busy on e; wait 3ms; remove e }; expect effort > 9 }
+"#;
+
+#[test]
+fn the_guard_itself_notices_both() {
+    let boxed = assert_no_alloc(|| std::hint::black_box(Box::new(1)));
+    assert_no_alloc(|| drop(boxed));
+    assert_eq!(violation_count(), 2);
+}
+
+#[test]
+fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overflow() {
+    let World { mut engine, mut renderer, main } = World::with(SCRIPT, |settings| {
+        let capacities = &mut settings.capacities;
+        (capacities.emitters, capacities.voices, capacities.audible_takes) = (8, 48, 8);
+        (capacities.events, capacities.instructions, capacities.timed_updates) = (64, 10_000, 4);
+    });
+    let (effort, friend) =
+        (engine.variable::<f64>("effort").unwrap(), engine.variable::<Value>("friend").unwrap());
+    let (mut samples, mut emitters, mut seen) =
+        (vec![0.0; 2000], vec![main], std::collections::BTreeSet::new());
+    renderer.set_latency(std::time::Duration::from_millis(5));
+    reset_violation_count();
+    for step in 0..2000_usize {
+        emitters.extend(engine.new_emitter());
+        let emitter = emitters[step % emitters.len()];
+        engine.set(emitter, effort, (step % 13) as f64 / 10.0 - 0.1).unwrap();
+        engine.set(emitter, friend, emitters[0]).unwrap();
+        let voice = engine.start(
+            emitter,
+            ["busy", "flood", "busy", "runaway", "multiply", "endless", "busy"][step % 7],
+            &[],
+        );
+        match step % 11 {
+            0 => _ = voice.map(|voice| engine.stop(voice)),
+            1 | 2 if emitters.len() > 1 => engine.remove(emitters.remove(1)).unwrap(),
+            3 => engine.stop_sound(main, "busy").unwrap(),
+            4 => _ = engine.start_scene("churn"),
+            5 => _ = engine.update_at(engine.frame() + 777),
+            _ => {}
+        }
+        engine.update();
+        // Now and then the audio thread stalls, and the game does not read.
+        if step % 400 < 300 {
+            assert_no_alloc(|| renderer.render(&mut samples[..2 * (step * 37 % 1000)]));
+            assert!(samples.iter().all(|sample| sample.is_finite()));
+        }
+        for event in engine.events().take(if step % 3 == 0 { usize::MAX } else { 0 }) {
+            seen.insert(match event.kind {
+                EventKind::End { reason, .. } => reason.name(),
+                EventKind::Lost { .. } => "lost",
+                _ => "other",
+            });
+        }
+    }
+    // With the game gone, the renderer holds the last end of every ring.
+    let status = engine.status();
+    drop(engine);
+    assert_no_alloc(|| renderer.render(&mut samples));
+    assert_eq!(violation_count(), 0);
+    assert_eq!(Vec::from_iter(seen), ["fault", "finished", "lost", "other", "refused", "stopped"]);
+    let overflows = [
+        status.refused_emitters,
+        status.refused_voices,
+        status.refused_takes,
+        status.unmixed_takes,
+        status.overloaded_quanta,
+        status.lost_events,
+        status.merged_updates,
+    ];
+    assert!(overflows.iter().all(|&count| count > 0), "{status:?}");
+}
