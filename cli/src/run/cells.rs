@@ -67,7 +67,7 @@ impl CellReader {
     pub fn number(&self, text: &str, unit: Unit) -> Result<f64, String> {
         let (digits, suffix) = text
             .split_at(text.trim_end_matches(|last: char| last.is_ascii_alphabetic() || last == '%').len());
-        let digits = digits.trim_end().replace('\u{2212}', "-");
+        let digits = without_thousands(&digits.trim_end().replace('\u{2212}', "-"));
         if let Some((whole, part)) = digits.trim_start_matches(['-', '+']).split_once(',')
             && self.doubts_commas
             && (part.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0'))
@@ -85,4 +85,18 @@ impl CellReader {
             _ => Err(format!("`{text}` is not a finite {}", unit.name())),
         }
     }
+}
+
+/// Takes out marks between thousands, where they can be nothing else.
+fn without_thousands(digits: &str) -> String {
+    for (marks, point) in [(&[','][..], '.'), (&['.'], ','), (&[' ', '\u{a0}', '\u{202f}', '\''], ',')] {
+        let whole =
+            digits.split([point, if marks.len() > 1 { '.' } else { point }]).next().unwrap_or_default();
+        let groups: Vec<&str> = whole.split(marks).collect();
+        let is_sure = groups.len() > 2 || whole.len() < digits.len() || marks.len() > 1;
+        if groups.len() > 1 && is_sure && groups[1..].iter().all(|group| group.len() == 3) {
+            return groups.concat() + &digits[whole.len()..];
+        }
+    }
+    digits.into()
 }

@@ -220,6 +220,11 @@ impl LiveView {
 
 impl Drop for LiveView {
     fn drop(&mut self) {
+        // The terminal's echo of Ctrl-C has moved the cursor, so clearing would miss a line.
+        if super::is_interrupted() && !self.bar.is_hidden() {
+            self.bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+            crate::messages::say("");
+        }
         self.bar.finish_and_clear();
     }
 }

@@ -32,25 +32,25 @@ fn tidy(cell: &str) -> String {
 }
 
 impl Table {
-    /// `None` if no row has a first cell that `is_header` accepts.
-    pub fn read(text: &str, is_header: impl Fn(&str) -> bool) -> Option<Result<Self, TableError>> {
+    /// The header is the first row that begins with a cell that `is_key` accepts, or else the first that
+    /// holds one. `None` if there is neither.
+    pub fn read(text: &str, is_key: impl Fn(&str) -> bool) -> Option<Result<Self, TableError>> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let mut start = 0;
-        for (index, line) in text.split('\n').enumerate() {
-            let end = line.bytes().position(|byte| SEPARATORS.contains(&byte)).unwrap_or(line.len());
-            if is_header(&tidy(&line[..end])) {
-                // A tab beside another separator is only there to line the columns up.
-                let mut separators = line[end..]
-                    .bytes()
-                    .take_while(|byte| *byte == b' ' || SEPARATORS.contains(byte))
-                    .filter(|&byte| byte != b' ');
-                let separator =
-                    separators.clone().find(|&byte| byte != b'\t').or(separators.next()).unwrap_or(b';');
-                return Some(Self::from_header(&text[start..], index + 1, separator));
-            }
-            start += line.len() + 1;
-        }
-        None
+        let find = |cells: usize| {
+            let holds_key = |line: &str| {
+                line.split(SEPARATORS.map(char::from)).take(cells).any(|cell| is_key(&tidy(cell)))
+            };
+            text.split('\n').enumerate().find(|(_, line)| holds_key(line))
+        };
+        let (index, header) = find(1).or_else(|| find(usize::MAX))?;
+        let start = text.split('\n').take(index).map(|line| line.len() + 1).sum::<usize>();
+        // A tab beside another separator is only there to line the columns up.
+        let gap = header
+            .bytes()
+            .skip_while(|byte| !SEPARATORS.contains(byte))
+            .take_while(|byte| *byte == b' ' || SEPARATORS.contains(byte));
+        let separator = gap.filter(|&byte| byte != b' ').min_by_key(|&byte| byte == b'\t').unwrap_or(b';');
+        Some(Self::from_header(&text[start..], index + 1, separator))
     }
 
     fn from_header(text: &str, first_line: usize, separator: u8) -> Result<Self, TableError> {

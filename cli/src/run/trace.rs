@@ -21,8 +21,13 @@ pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs:
     let table = open(path)?;
     let place = |line, column| format!("{}:{line}:{column}", path.display());
     cells.doubts_commas = table.separator == b',';
-    let (mut problems, mut columns) = (Vec::<Problem>::new(), vec![None]);
-    for (heading, column) in table.header.cells.iter().zip(1..).skip(1) {
+    let (mut problems, mut columns) = (Vec::<Problem>::new(), Vec::new());
+    let time = table.header.cells.iter().position(|heading| is_time(heading)).unwrap_or(0);
+    for (heading, column) in table.header.cells.iter().zip(1..) {
+        if column == time + 1 {
+            columns.push(None);
+            continue;
+        }
         let target = inputs.target(bank, heading).inspect_err(|cause| {
             if !heading.is_empty()
                 || table.rows.iter().any(|row| row.cells.get(column - 1).is_some_and(|cell| !cell.is_empty()))
@@ -48,7 +53,7 @@ pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs:
     for row in &table.rows {
         // With commas, a cell past the last heading most likely comes from a decimal comma.
         let width = if table.separator == b',' { named } else { columns.len() };
-        problems.extend(read_row(row, &columns[..width], rate, cells, inputs).err());
+        problems.extend(read_row(row, time, &columns[..width], rate, cells, inputs).err());
     }
     inputs.writes.sort_by_key(|write| write.frame);
     if table.rows.is_empty() {
@@ -68,6 +73,10 @@ pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs:
     }
 }
 
+fn is_time(heading: &str) -> bool {
+    heading.len() < 32 && TIME_HEADINGS.contains(&heading.to_lowercase().replace(' ', "").as_str())
+}
+
 fn open(path: &Path) -> Outcome<Table> {
     let shown = path.display();
     let bytes = std::fs::read(path)
@@ -76,10 +85,10 @@ fn open(path: &Path) -> Outcome<Table> {
         return Err(Failure::BadInput(format!("`{shown}` is a workbook; save it as CSV")));
     }
     let text = decode_text(&bytes).map_err(|cause| Failure::BadInput(format!("`{shown}` {cause}")))?;
-    let is_time = |heading: &str| {
-        heading.len() < 32 && TIME_HEADINGS.contains(&heading.to_lowercase().replace(' ', "").as_str())
-    };
-    let no_header = (None, "no row begins with a cell `time`; a trace's header is such as `time,velocity`, with times in seconds".into());
+    let no_header = (
+        None,
+        "no row has a cell `time`; a trace's header is such as `time,velocity`, with times in seconds".into(),
+    );
     Table::read(&text, is_time)
         .unwrap_or(Err(no_header))
         .map_err(|(line, cause)| Failure::BadInput(format!("{shown}:{}:1: {cause}", line.unwrap_or(1))))
@@ -87,6 +96,7 @@ fn open(path: &Path) -> Outcome<Table> {
 
 fn read_row(
     row: &Row,
+    time: usize,
     columns: &[Option<usize>],
     rate: u32,
     cells: &mut CellReader,
@@ -106,7 +116,7 @@ fn read_row(
                 },
         ));
     }
-    let seconds = match row.cells[0].as_str() {
+    let seconds = match row.cells.get(time).map_or("", String::as_str) {
         "" => Err("this row has no time".into()),
         time => cells.number(time, Unit::Time).and_then(|seconds| {
             if (0.0..=1e9).contains(&seconds) {
@@ -116,7 +126,7 @@ fn read_row(
             }
         }),
     };
-    let frame = (seconds.map_err(problem(0))? * f64::from(rate)).round() as u64;
+    let frame = (seconds.map_err(problem(time))? * f64::from(rate)).round() as u64;
     for (index, (text, &target)) in row.cells.iter().zip(columns).enumerate() {
         if let Some(target) = target.filter(|_| !text.is_empty()) {
             let value = inputs.value(cells, target, text).map_err(problem(index))?;

@@ -20,7 +20,8 @@ fn traced(flags: &str, trace: impl AsRef<[u8]>) -> Done {
 
 #[test]
 fn every_usual_form_gives_the_same_values() {
-    let forms: [Vec<u8>; 6] = [
+    let forms: [Vec<u8>; 7] = [
+"speed|time|hurt|tension|delay\n2.5|0|true|combat|0.2\n".into(),
         "time,speed,hurt,tension,delay\n0.5,2.5,true,combat,0.2\n".into(),
         "\u{feff}Time;SPEED;Hurt;Tension;Delay;\r\n0,5;2,5;TRUE;Combat;0,2;\r\n;;\r\n".into(),
         "\u{feff}time\tspeed\thurt\ttension\tdelay\r\n500ms\t2.5\t1\t1\t200 ms\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -68,7 +69,22 @@ fn each_bad_cell_is_named_with_its_place() {
         "t.csv:11:2",
     ];
     traced("--sound s", trace).ends(1, &places);
-    traced("--sound s", "speed,time\n1,0\n").ends(1, &["no row begins with a cell `time`"]);
+    traced("--sound s", "second,speed\n0,1\n").ends(1, &["no row has a cell `time`"]);
     traced("--sound s", "time,speed,Speed\n").ends(1, &["t.csv:1:3"]);
     traced("--sound s", "time,speed,note\n0,1,\"open\n1,2,\n").ends(1, &["t.csv:2", "never closed"]);
+}
+
+#[test]
+fn marks_between_thousands_are_read_where_they_can_be_nothing_else() {
+    for (cell, speed) in [
+        ("1,200.5", "1200.5"),
+        ("1.200,5", "1200.5"),
+        ("-1\u{a0}200,5", "-1200.5"),
+        ("1.200.000", "1200000.0"),
+        ("1,200", "1.2"),
+        ("1.200", "1.2"),
+    ] {
+        let done = traced("--sound s", format!("time;speed\n0;{cell}\n")).ends(0, &[]);
+        assert!(done.field("command", "args")[0].contains(&format!("\"speed\":{speed},")), "{cell}");
+    }
 }
