@@ -62,7 +62,8 @@ pub struct Mixer {
     /// In the order they were started, so that the sum rounds the same way every time.
     sounding: Vec<u32>,
     free: Vec<u32>,
-    unreleased: usize,
+    /// The takes that count toward the audible limit.
+    at_full_level: usize,
     ramp_frames: u32,
     master: Bus,
     /// The first frame of the next quantum.
@@ -82,7 +83,7 @@ impl Mixer {
             takes: vec![Take::default(); slots],
             sounding: Vec::with_capacity(slots),
             free: (0..slots as u32).rev().collect(),
-            unreleased: 0,
+            at_full_level: 0,
             ramp_frames: ramp_quanta as u32 * settings.quantum as u32,
             master: Bus::new(2, settings.quantum),
             frame: 0,
@@ -97,11 +98,11 @@ impl Mixer {
 
     /// `None` if there is no room for it.
     pub fn start(&mut self, start: Start) -> Option<TakeId> {
-        let clip = self.clips.get(start.clip).filter(|_| self.unreleased < self.settings.audible)?;
+        let clip = self.clips.get(start.clip).filter(|_| self.at_full_level < self.settings.audible)?;
         let slot = self.free.pop()?;
         self.takes[slot as usize] = Take::new(start, clip);
         self.sounding.push(slot);
-        self.unreleased += 1;
+        self.at_full_level += 1;
         Some(TakeId(slot))
     }
 
@@ -110,10 +111,18 @@ impl Mixer {
         self.takes[id.0 as usize].adjust(mix, self.ramp_frames);
     }
 
-    /// The take fades from `frame` over `fade` frames, unless it ends sooner.
-    pub fn release(&mut self, id: TakeId, frame: u64, fade: u64) {
-        self.takes[id.0 as usize].release(frame, fade);
-        self.unreleased -= 1;
+    /// From whatever level it has on `frame`, the take fades out over `fade` frames, unless it ends sooner.
+    pub fn fade(&mut self, id: &TakeId, frame: u64, fade: u64) {
+        let take = &mut self.takes[id.0 as usize];
+        self.at_full_level -= usize::from(!take.is_fading_out());
+        take.fade_out(frame, fade);
+    }
+
+    /// Its place is free once it has ended.
+    pub fn release(&mut self, id: TakeId) {
+        let take = &mut self.takes[id.0 as usize];
+        self.at_full_level -= usize::from(!take.is_fading_out());
+        take.is_released = true;
     }
 
     pub fn render(&mut self) -> &Bus {

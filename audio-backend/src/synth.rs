@@ -2,14 +2,33 @@
 //! same samples on every machine.
 
 mod breath;
+mod mouth;
 mod parts;
+mod tone;
+mod voice;
 
 use crate::Clip;
 use parts::Noise;
 
 pub const RATE: u32 = 48_000;
 
-pub const RECIPES: &[Recipe] = &[breath::RECIPE];
+pub const RECIPES: &[Recipe] = &[
+    breath::BREATH,
+    breath::PANT,
+    voice::GRUNT,
+    voice::GROWL,
+    voice::COO,
+    voice::COUGH,
+    voice::SNEEZE,
+    mouth::CLICK,
+    mouth::LICK,
+    tone::TONE,
+];
+
+const EFFORT: Param = Param { name: "effort", unit: Unit::Number, low: 0.0, high: 1.0 };
+/// Of the body: 1 is a grown woman's.
+const SIZE: Param = Param { name: "size", unit: Unit::Number, low: 0.25, high: 4.0 };
+const LENGTH: Param = Param { name: "length", unit: Unit::Seconds, low: 0.05, high: 20.0 };
 
 pub struct Recipe {
     pub name: &'static str,
@@ -39,6 +58,11 @@ impl Settings<'_> {
     fn get(&self, param: &Param) -> Option<f64> {
         let given = self.0.iter().find(|(name, value)| name == param.name && value.is_finite());
         given.map(|(_, value)| value.clamp(param.low, param.high))
+    }
+
+    /// What the resonances of a body of the given size, or else of the usual one, are multiplied by.
+    fn scale(&self, usual_size: f64) -> f64 {
+        1.0 / libm::sqrt(self.get(&SIZE).unwrap_or(usual_size))
     }
 }
 

@@ -132,7 +132,7 @@ fn every_simd_level_agrees_with_the_scalar_one() {
                 let mut samples = left(&mut mixer, 2);
                 mixer.adjust(&take, Mix { gain: 0.3, pan: 0.2, ..start.mix });
                 samples.extend(left(&mut mixer, 5));
-                mixer.release(take, 900, 201);
+                mixer.fade(&take, 900, 201);
                 samples.extend(left(&mut mixer, 2));
                 samples
             };
@@ -185,7 +185,8 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
     let mut samples = left(&mut mixer, 1);
     mixer.adjust(&take, Mix { gain: 0.25, ..on_the_left(1.0).mix });
     samples.extend(left(&mut mixer, 4));
-    mixer.release(take, 650, 100);
+    mixer.fade(&take, 650, 100);
+    mixer.release(take);
     samples.extend(left(&mut mixer, 1));
     assert!(samples.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.003));
     assert_eq!(
@@ -201,7 +202,7 @@ fn takes_past_the_audible_limit_are_turned_away_and_fading_ones_make_room() {
     let mut mixer = mixer(vec![vec![1.0; 100]], Quality::High, Simd::best());
     let [first, second, third] = [(); 3].map(|()| mixer.start(on_the_left(1.0)));
     assert!(second.is_some() && third.is_none());
-    mixer.release(first.unwrap(), 0, 480);
+    mixer.fade(&first.unwrap(), 0, 480);
     assert!(mixer.start(on_the_left(1.0)).is_some());
 }
 

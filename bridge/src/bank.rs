@@ -8,7 +8,7 @@ mod loader;
 #[cfg(feature = "compiler")]
 pub(crate) mod text;
 #[cfg(feature = "compiler")]
-mod trees;
+pub(crate) mod trees;
 
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ struct Contents {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VariableInfo {
-    /// As [`Engine::variable`](crate::Engine::variable) takes it.
+    /// As [`Engine::variable`](crate::Engine::variable) takes it. A library's has its module.
     pub name: String,
     /// What it holds.
     pub kind: ValueKind,
@@ -95,7 +95,7 @@ impl Bank {
         let address = self.address(name)?;
         let declared = &self.program().variables[address.id.index()];
         Ok(VariableInfo {
-            name: name.into(),
+            name: declared.name.clone() + name.find('[').map_or("", |keys| &name[keys..]),
             kind: self.value_kind(self.kind_at(address)),
             is_input: declared.input,
             is_global: declared.global,
@@ -104,7 +104,13 @@ impl Bank {
     }
 
     fn with_role(&self, role: Role) -> impl Iterator<Item = &str> {
-        self.program().sounds.iter().filter(move |sound| sound.role == role).map(|sound| sound.name.as_str())
+        self.program()
+            .sounds
+            .iter()
+            .filter(move |sound| {
+                sound.role == role && (role == Role::Test || catalogue::is_public(&sound.name))
+            })
+            .map(|sound| sound.name.as_str())
     }
 
     pub(crate) fn program(&self) -> &Arc<Verified> {

@@ -40,16 +40,24 @@ pub struct Engine {
 impl Engine {
     /// An engine whose audio the host pulls, by calling [`Renderer::render`].
     pub fn detached(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
-        let (engine, renderer) = Self::not_begun(bank, settings)?;
-        engine.ends.shared.has_begun.store(true, Release);
+        let (engine, renderer) = Self::not_begun(bank, settings, false)?;
+        engine.begin();
         Ok((engine, renderer))
     }
 
-    pub(crate) fn not_begun(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
+    pub(crate) fn begin(&self) {
+        self.ends.shared.has_begun.store(true, Release);
+    }
+
+    pub(crate) fn not_begun(
+        bank: Bank,
+        settings: Settings,
+        coverage: bool,
+    ) -> Result<(Self, Renderer), Error> {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
         settings.check()?;
         let (ends, audio_ends) = connect(&settings);
-        let renderer = Renderer::new(bank.clone(), &settings, audio_ends);
+        let renderer = Renderer::new(bank.clone(), &settings, audio_ends, coverage);
         let engine = Self {
             #[cfg(feature = "device")]
             device: None,
@@ -73,7 +81,7 @@ impl Engine {
         self.receive();
         self.mirror.note_writes(&self.outbox.open, self.bank.program());
         self.outbox.send_promptly(&mut self.ends.batches);
-        self.ends.shared.has_begun.store(true, Release);
+        self.begin();
     }
 
     /// As [`update`](Self::update), but the calls land on exactly this frame, or at once if it has passed.

@@ -52,6 +52,10 @@ pub enum EventKind {
     },
     /// A script ran `emit`.
     Command(Command),
+    /// A voice with `resume: true` has lost its channel, and waits for it. Its fade follows.
+    Interrupt,
+    /// Such a voice has got its channel, and starts from the top.
+    Resume,
     /// A voice has ended. If it was cut short, its fade follows.
     #[non_exhaustive]
     End {
@@ -84,7 +88,9 @@ pub enum EndReason {
     Finished,
     /// It, an ancestor or a `during` was stopped, or its emitter was removed.
     Stopped,
-    /// It never began.
+    /// Another took its channel, or an ancestor's.
+    Interrupted,
+    /// It never began: its channel was held by a higher priority, or there was no room.
     Refused,
     /// It had a fault.
     Fault,
@@ -102,6 +108,8 @@ pub struct Command {
 #[derive(Debug, PartialEq)]
 pub(crate) struct CommandNames {
     pub command: String,
+    /// A library's command also answers to this.
+    pub short_name: Option<String>,
     pub params: Vec<String>,
 }
 
@@ -112,10 +120,14 @@ impl Event {
         self.clock.seconds_until(self.frame)
     }
 
-    /// The command, if the event is one of this name.
+    /// The command, if the event is one of this name. A library's may be named as scripts can name it.
     pub fn command(&self, name: &str) -> Option<&Command> {
         match &self.kind {
-            EventKind::Command(command) if command.name() == name => Some(command),
+            EventKind::Command(command)
+                if command.name() == name || command.names.short_name.as_deref() == Some(name) =>
+            {
+                Some(command)
+            }
             _ => None,
         }
     }
@@ -133,6 +145,7 @@ impl EndReason {
         match self {
             Self::Finished => "finished",
             Self::Stopped => "stopped",
+            Self::Interrupted => "interrupted",
             Self::Refused => "refused",
             Self::Fault => "fault",
         }
@@ -140,7 +153,7 @@ impl EndReason {
 }
 
 impl Command {
-    /// As it is declared.
+    /// As it is declared. A library's has its module, as in `breathing.face`.
     pub fn name(&self) -> &str {
         &self.names.command
     }

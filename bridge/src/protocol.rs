@@ -51,6 +51,10 @@ pub enum Call {
         seed: u64,
     },
     Remove(EmitterKey),
+    Transfer {
+        from: EmitterKey,
+        to: EmitterKey,
+    },
     Set {
         emitter: Option<EmitterKey>,
         variable: VariableId,

@@ -30,7 +30,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds) -> Self {
+    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds, coverage: bool) -> Self {
         let (capacities, quantum) = (settings.capacities, settings.quantum());
         let takes = 2 * capacities.voices.max(capacities.audible_takes);
         let machine = MachineSettings {
@@ -46,6 +46,7 @@ impl Renderer {
             frame_bytes: 2048 * capacities.voices + (4 << 20),
             budget: capacities.instructions,
             lazy_memory: settings.offline,
+            coverage,
         };
         let quality = match settings.quality {
             Quality::High => spirant_audio::Quality::High,
@@ -103,6 +104,11 @@ impl Renderer {
     /// it counts a frame as heard once it has been rendered.
     pub fn set_latency(&mut self, latency: Duration) {
         self.latency = Some(latency);
+    }
+
+    #[cfg(feature = "compiler")]
+    pub(crate) fn coverage(&self) -> impl Iterator<Item = bool> {
+        self.machine.coverage()
     }
 
     fn render_quantum(&mut self) {

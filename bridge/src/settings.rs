@@ -62,7 +62,7 @@ pub struct Capacities {
     pub audible_takes: usize,
     /// Events that the game has not read. Further ones are counted and lost. 4,096 by default.
     pub events: usize,
-    /// Starts and new emitters in one update. Further ones are refused; writes and stops never are. 4,096 by default.
+    /// Starts, transfers and new emitters in one update. Further ones are refused; writes and stops never are. 4,096 by default.
     pub starts_per_update: usize,
     /// Updates that wait for their frame. 256 by default.
     pub timed_updates: usize,

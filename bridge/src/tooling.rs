@@ -1,11 +1,15 @@
 //! What Spirant's own tools need beyond a game's interface. Internal: nothing here is promised to stay.
 
+mod coverage;
+
 use spirant_compiler::Span;
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 
 pub use crate::bank::text::decode_text;
+pub use crate::bank::trees::unreadable;
 use crate::{Bank, Diagnostic, Place};
+pub use coverage::{Coverage, Gap};
 
 pub fn disassemble(bank: &Bank) -> String {
     spirant_vm::disassemble(bank.program(), |file, line| Some(bank.sources().get(file as usize)?.line(line)))
@@ -18,8 +22,21 @@ pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
 }
 
 /// Their paths from the project's root.
-pub fn scripts(bank: &Bank) -> &[String] {
-    &bank.program().files
+pub fn scripts(bank: &Bank) -> impl Iterator<Item = &str> {
+    bank.sources().iter().filter(|source| !source.is_embedded).map(|source| source.path.as_str())
+}
+
+/// A library's name without its module, if that reaches it.
+pub fn shortest<'a>(bank: &Bank, name: &'a str) -> &'a str {
+    bank.shortest(name)
+}
+
+/// Whether a name is that of something in a module that the project only uses.
+pub fn is_embedded(bank: &Bank, name: &str) -> bool {
+    let is_home = |module| {
+        bank.sources().iter().any(|source| source.is_embedded && source.path == format!("std/{module}.scr"))
+    };
+    name.split_once('.').is_some_and(|(module, _)| is_home(module))
 }
 
 /// The names that scenes and tests give their emitters.

@@ -103,6 +103,9 @@ pub struct RunArguments {
 pub struct TestArguments {
     /// A .scr file or a project folder
     pub path: PathBuf,
+    /// Also list the lines that never ran, and the takes that were never played
+    #[arg(long)]
+    pub coverage: bool,
     /// Run only the tests whose names hold this text
     #[arg(long, value_name = "TEXT")]
     pub only: Option<String>,

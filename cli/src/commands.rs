@@ -33,8 +33,8 @@ fn load(path: &Path) -> Outcome<Bank> {
 pub fn check(path: &Path) -> Outcome {
     let bank = load(path)?;
     let counts = [
-        (tooling::scripts(&bank).len(), "script"),
-        (bank.sounds().count(), "sound"),
+        (tooling::scripts(&bank).count(), "script"),
+        (bank.sounds().filter(|sound| !tooling::is_embedded(&bank, sound)).count(), "sound"),
         (bank.scenes().count(), "scene"),
         (bank.tests().count(), "test"),
         (bank.takes().count(), "take"),

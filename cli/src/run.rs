@@ -248,6 +248,11 @@ impl Run {
     pub fn finish(self, engine: &Engine) -> Outcome<Summary> {
         self.outputs.finish()?;
         warn_of_overflows(&engine.status());
+        if matches!(self.end, End::Reached { .. }) && !self.is_scene && engine.status().takes > 0 {
+            warn(
+                "what the sound started on an emitter outlives it, and is cut off here; `--seconds` runs for longer",
+            );
+        }
         Ok(self.summary)
     }
 }
@@ -255,7 +260,15 @@ impl Run {
 fn warn_of_overflows(status: &Status) {
     let overflows = [
         (status.refused_emitters, "emitter", "refused for want of room"),
-        (status.refused_voices, "voice", "refused for want of room"),
+        (
+            status.refused_voices,
+            "voice",
+            if status.overloaded_quanta > 0 {
+                "refused, since all voices together ran too many instructions at once"
+            } else {
+                "refused for want of room"
+            },
+        ),
         (status.refused_takes, "take", "refused for want of room"),
         (status.unmixed_takes, "take", "not mixed, since too many were sounding"),
         (status.skipped_glides, "glide", "skipped for want of room"),

@@ -22,7 +22,9 @@ mod headers;
 mod items;
 mod loops;
 mod names;
+mod namespaces;
 mod operators;
+mod overrides;
 mod plays;
 mod recordings;
 mod routines;
@@ -42,7 +44,7 @@ use crate::diagnostic::Diagnostic;
 use crate::files::{Files, TakeSource};
 use crate::hir::{Checked, Expr};
 use crate::paths::Finder;
-use crate::project::Project;
+use crate::project::{ModuleId, Project};
 use crate::source::Span;
 use crate::types::Type;
 use arguments::Parameter;
@@ -57,10 +59,13 @@ pub fn check(
     let (mut finder, mut curve_units) = (Finder::new(files), CurveUnits::default());
     loop {
         let mut checker = Checker::new(project, finder, curve_units);
+        checker.match_overrides();
         checker.declare_all();
+        checker.note_short_names();
         checker.resolve_headers();
         let routines = checker.check_routines();
         if checker.curve_units.settle() {
+            checker.blame_overrides();
             diagnostics.extend(checker.diagnostics);
             return (Checked { program: checker.program, routines }, checker.takes);
         }
@@ -76,7 +81,10 @@ struct Checker<'a> {
     program: Program,
 
     items: Vec<Item<'a>>,
-    names: HashMap<&'a str, ItemId>,
+    /// For each module.
+    names: Vec<HashMap<&'a str, ItemId>>,
+    overrides: overrides::Overrides,
+    enum_homes: Vec<ModuleId>,
     /// The enums that have a member of each name, with its number there.
     members: HashMap<&'a str, Vec<(EnumId, usize)>>,
     /// The headers that the one being resolved has to wait for.
@@ -125,7 +133,9 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             program: Program { files, emitter_names: vec![MAIN_EMITTER.into()], ..Program::default() },
             items: Vec::new(),
-            names: HashMap::new(),
+            names: vec![HashMap::new(); project.modules.len()],
+            overrides: overrides::Overrides::default(),
+            enum_homes: Vec::new(),
             members: HashMap::new(),
             awaited: Vec::new(),
             records: Vec::new(),

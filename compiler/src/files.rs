@@ -9,6 +9,8 @@ pub trait Files {
     fn read_script(&mut self, path: &str) -> Result<String, String>;
     /// One answer for each take. They come in batches, so that they can be decoded side by side.
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>>;
+    /// The standard library: each module's name and text.
+    fn library(&self) -> &'static [(&'static str, &'static str)];
     /// What `synth` can make.
     fn recipes(&self) -> Vec<Recipe>;
     /// The path by which the user can open a file.

@@ -35,7 +35,9 @@ pub fn generate(
         }
         let start = program.code.len() as u32;
         if let Some(sound) = routines.get(index).and_then(|routine| routine.sound) {
-            program.sounds[sound.index()].on_end = function.on_end.map(|entry| Target(start + entry.0));
+            let sound = &mut program.sounds[sound.index()];
+            [sound.on_stop, sound.on_end] =
+                function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
         }
         for (mut op, span) in function.code {
             writer::target_of(&mut op).into_iter().for_each(|target| target.0 += start);
@@ -47,6 +49,7 @@ pub fn generate(
             start,
             end: program.code.len() as u32,
             registers: function.registers as u16,
+            owner: function.owner,
         });
     }
     program.places = spans.iter().map(|&span: &Span| sources[span.file as usize].place(span)).collect();
@@ -68,7 +71,7 @@ fn write_routine(
     for id in others.filter(|&id| routine.locals[id].is_captured) {
         writer.declare(LocalId(id));
     }
-    // Live settings go on reading the arguments as they were given, so the body writes to copies.
+    // Live settings, and a voice that resumes, need the arguments as they were given.
     let copied = parameters.filter(|&id| routine.locals[id].is_assigned && !routine.settings.is_empty());
     let copies: Vec<_> = copied.map(|id| (LocalId(id), writer.reserve(routine.locals[id].width))).collect();
     writer.block(&routine.settings);
@@ -77,7 +80,7 @@ fn write_routine(
     }
     writer.block(&routine.body);
     writer.emit_at(Op::Return {}, routine.span);
-    let on_end = writer.handlers();
+    let handlers = [true, false].map(|is_on_stop| writer.handlers(is_on_stop));
     writer.reserve(routine.result_width);
-    Finished { on_end, ..writer.finish(routine.name.clone(), routine.span) }
+    Finished { handlers, ..writer.finish(routine.name.clone(), routine.span) }
 }

@@ -16,6 +16,7 @@ pub struct Checked {
 
 #[derive(Default)]
 pub struct Routine {
+    pub id: FunctionId,
     pub name: String,
     pub span: Span,
     pub sound: Option<SoundId>,
@@ -31,6 +32,8 @@ pub struct Routine {
 pub struct Handler {
     /// The local that is set when the voice passes the handler.
     pub armed: LocalId,
+    /// Or else on its end.
+    pub is_on_stop: bool,
     pub body: Block,
 }
 
@@ -91,7 +94,10 @@ pub enum StatementKind {
         line: Expr,
     },
     Control(Control, Expr),
+    /// With the priority, and then whether the voice resumes.
+    Claim(ChannelId, Expr),
     Release(Expr),
+    Transfer(Expr, Expr),
     Remove(Expr),
     Expect {
         test: Expr,

@@ -1,85 +1,187 @@
-//! Finds, reads and parses the scripts of a project.
+//! Finds, reads and parses the scripts of a project, and the library's modules that they use.
 
 use std::collections::HashSet;
+
+use spirant_vm::suggest::nearest_or_all;
 
 use crate::diagnostic::Diagnostic;
 use crate::files::{Files, Root};
 use crate::paths::Finder;
 use crate::source::{Source, Span};
-use crate::syntax::ast::{Declaration, DeclarationKind};
+use crate::syntax::ast::{Declaration, DeclarationKind, Word};
 use crate::syntax::parse;
 
 const LARGEST_SCRIPT: usize = 16 << 20;
+
+pub type ModuleId = usize;
+
+/// The namespace of all scripts that are not the library's.
+pub const OWN: ModuleId = 0;
 
 #[derive(Default)]
 pub struct Project {
     pub sources: Vec<Source>,
     pub declarations: Vec<Declaration>,
+    pub modules: Vec<Module>,
+    /// For each source.
+    pub homes: Vec<ModuleId>,
     /// Names in text that could not be parsed. It may have declared them, so they are not called unknown.
     pub lost_names: HashSet<String>,
     /// Whether a script could not be read, and so any name may be missing.
     pub is_partial: bool,
 }
 
+#[derive(Default)]
+pub struct Module {
+    pub name: String,
+    pub uses: Vec<ModuleId>,
+}
+
+struct Gathering<'a> {
+    project: Project,
+    finder: Finder<'a>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
 pub fn gather(files: &mut dyn Files, root: &Root, diagnostics: &mut Vec<Diagnostic>) -> Project {
-    let (mut finder, mut project) = (Finder::new(files), Project::default());
-    let first = match root {
-        Root::Script(path) => Ok(vec![path.clone()]),
-        Root::Folder => finder.all_scripts().and_then(|found| match found.is_empty() {
-            true => Err(format!("there is no .scr file in `{}`", finder.files.shown_path(""))),
-            false => Ok(found),
-        }),
-    };
-    let first =
-        first.map_err(|message| diagnostics.push(Diagnostic::error(None, message))).unwrap_or_default();
-    let mut queue: Vec<(String, Option<Span>)> = first.into_iter().rev().map(|path| (path, None)).collect();
-    let mut seen = HashSet::new();
-    while let Some((path, used_at)) = queue.pop() {
-        if !seen.insert(finder.files.identity(&path)) {
-            continue;
-        }
-        let declarations = project.read(finder.files, &path, used_at, diagnostics);
-        for declaration in declarations.iter().rev() {
-            if let DeclarationKind::Use(used) = &declaration.kind {
-                match finder.find(&path, &used.text, used.span) {
-                    Ok(found) => queue.extend(found.into_iter().rev().map(|path| (path, Some(used.span)))),
-                    Err(error) => {
-                        diagnostics.push(*error);
-                        project.is_partial = true;
-                    }
-                }
-            }
-        }
-        project.declarations.extend(declarations);
-    }
-    project
+    let project = Project { modules: vec![Module::default()], ..Project::default() };
+    let mut gathering = Gathering { project, finder: Finder::new(files), diagnostics };
+    gathering.read_scripts(root);
+    // Last, so that a module among the scripts takes the place of the embedded one.
+    gathering.read_library();
+    gathering.project
 }
 
 impl Project {
-    fn read(
-        &mut self,
-        files: &mut dyn Files,
-        path: &str,
-        used_at: Option<Span>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Declaration> {
-        let shown = files.shown_path(path);
-        let text = files.read_script(path).and_then(|text| match text.len() > LARGEST_SCRIPT {
-            true => Err(format!("is larger than {} MB", LARGEST_SCRIPT >> 20)),
-            false => Ok(text),
-        });
-        match text {
-            Ok(text) => {
-                let source = Source::new(path.into(), shown, &text);
-                let declarations =
-                    parse(self.sources.len() as u32, &source, diagnostics, &mut self.lost_names);
-                self.sources.push(source);
-                declarations
+    pub fn module(&self, name: &str) -> Option<ModuleId> {
+        self.modules.iter().position(|module| module.name == name)
+    }
+
+    pub fn home(&self, span: Span) -> ModuleId {
+        self.homes[span.file as usize]
+    }
+}
+
+impl Gathering<'_> {
+    fn miss(&mut self, error: Diagnostic) {
+        self.diagnostics.push(error);
+        self.project.is_partial = true;
+    }
+
+    fn read_scripts(&mut self, root: &Root) {
+        let first = match root {
+            Root::Script(path) => Ok(vec![path.clone()]),
+            Root::Folder => self.finder.all_scripts().and_then(|found| match found.is_empty() {
+                true => Err(format!("there is no .scr file in `{}`", self.finder.files.shown_path(""))),
+                false => Ok(found),
+            }),
+        };
+        let first = first.map_err(|message| self.miss(Diagnostic::error(None, message))).unwrap_or_default();
+        let mut queue: Vec<(String, Option<Span>)> =
+            first.into_iter().rev().map(|path| (path, None)).collect();
+        let mut seen = HashSet::new();
+        while let Some((path, used_at)) = queue.pop() {
+            if !seen.insert(self.finder.files.identity(&path)) {
+                continue;
             }
-            Err(cause) => {
-                diagnostics.push(Diagnostic::error(used_at, format!("`{shown}` {cause}")));
-                self.is_partial = true;
-                Vec::new()
+            let first = self.project.declarations.len();
+            self.read_script(&path, used_at);
+            for index in (first..self.project.declarations.len()).rev() {
+                let DeclarationKind::Use(used) = &self.project.declarations[index].kind else { continue };
+                match self.finder.find(&path, &used.text, used.span) {
+                    Ok(found) => queue.extend(found.into_iter().rev().map(|path| (path, Some(used.span)))),
+                    Err(error) => self.miss(*error),
+                }
+            }
+        }
+    }
+
+    fn read_script(&mut self, path: &str, used_at: Option<Span>) {
+        let shown = self.finder.files.shown_path(path);
+        match self.finder.files.read_script(path) {
+            Ok(text) if text.len() <= LARGEST_SCRIPT => self.add(Source::new(path.into(), shown, &text)),
+            Ok(_) => self.miss(Diagnostic::error(
+                used_at,
+                format!("`{shown}` is larger than {} MB", LARGEST_SCRIPT >> 20),
+            )),
+            Err(cause) => self.miss(Diagnostic::error(used_at, format!("`{shown}` {cause}"))),
+        }
+    }
+
+    fn add(&mut self, source: Source) {
+        let declarations =
+            parse(self.project.sources.len() as u32, &source, self.diagnostics, &mut self.project.lost_names);
+        let mut home = OWN;
+        for (index, declaration) in declarations.iter().enumerate() {
+            let DeclarationKind::Module(path) = &declaration.kind else { continue };
+            match self.module_name(path) {
+                Some(name) if index > 0 => self.miss(
+                    Diagnostic::error(name.span, "`module` stands first in its file").fix("move it up"),
+                ),
+                Some(name) if self.project.module(&name.text).is_some() => {
+                    self.miss(
+                        Diagnostic::error(name.span, format!("two files are the module `{}`", name.text))
+                            .fix("remove one"),
+                    );
+                    self.project.homes.push(OWN);
+                    return self.project.sources.push(source);
+                }
+                Some(name) => {
+                    home = self.project.modules.len();
+                    self.project.modules.push(Module { name: name.text.clone(), uses: Vec::new() });
+                }
+                None => {}
+            }
+        }
+        self.project.homes.push(home);
+        self.project.sources.push(source);
+        self.project.declarations.extend(declarations);
+    }
+
+    fn module_name<'w>(&mut self, path: &'w [Word]) -> Option<&'w Word> {
+        if let [std, name] = path
+            && std.text == "std"
+        {
+            return Some(name);
+        }
+        let (last, span) = (&path[path.len() - 1].text, path[0].span.to(path[path.len() - 1].span));
+        let is_known = self.finder.files.library().iter().any(|(name, _)| name == last);
+        let fix = if is_known {
+            format!("write `std.{last}`")
+        } else {
+            "write `std.NAME` for the library, or a script's path in quotes".into()
+        };
+        self.miss(Diagnostic::error(span, "this does not name a module").fix(fix));
+        None
+    }
+
+    fn read_library(&mut self) {
+        let (library, mut next) = (self.finder.files.library(), 0);
+        while let Some(declaration) = self.project.declarations.get(next) {
+            next += 1;
+            let DeclarationKind::UseLibrary(path) = &declaration.kind else { continue };
+            let Some(Word { text: name, span }) = self.module_name(&path.clone()).cloned() else { continue };
+            if let Some((_, text)) = library
+                .iter()
+                .find(|(known, _)| *known == name)
+                .filter(|_| self.project.module(&name).is_none())
+            {
+                let path = format!("std/{name}.scr");
+                let mut source = Source::new(path.clone(), path, text);
+                source.is_embedded = true;
+                self.add(source);
+            }
+            let user = self.project.home(span);
+            match self.project.module(&name) {
+                Some(used) if used == user || self.project.modules[user].uses.contains(&used) => {}
+                Some(used) => self.project.modules[user].uses.push(used),
+                None => {
+                    let fix = nearest_or_all(&name, library.iter().map(|(known, _)| *known));
+                    self.miss(
+                        Diagnostic::error(span, format!("the standard library has no module `{name}`"))
+                            .maybe_fix(fix),
+                    );
+                }
             }
         }
     }

@@ -29,6 +29,8 @@ pub struct Source {
     /// The path by which the user can open it.
     pub shown_path: String,
     pub text: String,
+    /// Whether it is the library's, and no file of the user's.
+    pub is_embedded: bool,
     line_starts: Vec<u32>,
     /// How many characters stand before each block of bytes, so that a column in a long line is cheap.
     characters: Vec<u32>,
@@ -49,7 +51,7 @@ impl Source {
         for block in text.as_bytes().chunks(BLOCK) {
             characters.push(characters[characters.len() - 1] + count_characters(block));
         }
-        Self { path, shown_path, text, line_starts, characters }
+        Self { path, shown_path, text, is_embedded: false, line_starts, characters }
     }
 
     pub fn slice(&self, span: Span) -> &str {

@@ -90,3 +90,36 @@ fn takes_past_the_audible_limit_keep_their_time_unheard() {
         ("4800 s finished".into(), 1)
     );
 }
+
+#[test]
+fn a_fading_take_still_follows_the_voices_above_it() {
+    let script = "state level: gain = 0dB
+                  sound inner { volume: -20dB; play \"long.wav\" with looped: true }
+                  sound s { volume: level; let v = start inner; wait 10ms; stop v over 1s; wait 200ms; level = -20dB; wait 1s }";
+    let [left, _] = heard(script, 48_000);
+    assert!(near(left[480 + 4800], 0.09 * CENTRE) && near(left[480 + 24_000], 0.005 * CENTRE));
+}
+
+#[test]
+fn a_long_fade_is_cut_shorter_from_where_it_is() {
+    for cut in ["stop outer on e", "stop inner on e over 10ms", "remove e"] {
+        let script = format!(
+            "sound inner {{ play \"long.wav\" }}
+             sound outer {{ let v = start inner; wait 10ms; stop v over 800ms; wait 1s }}
+             scene go {{ let e = emitter(); start outer on e; wait 410ms; {cut} }}"
+        );
+        let mut world = World::new(&script);
+        world.engine.start_scene("go").unwrap();
+        let [left, _] = world.render(24_000);
+        assert!(
+            near(left[19_680], CENTRE / 2.0) && left[20_160] == 0.0 && largest_step(&left) < 0.001,
+            "{cut}"
+        );
+    }
+}
+
+#[test]
+fn a_take_that_is_cut_on_its_first_frame_is_not_heard() {
+    let [left, _] = heard("sound s { release: 1s; let v = start \"long.wav\"; stop v }", 1000);
+    assert!(left.iter().all(|&sample| sample == 0.0));
+}

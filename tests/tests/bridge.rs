@@ -280,3 +280,16 @@ fn settings_out_of_range_are_refused() {
     let error = Engine::detached(compile("").unwrap(), settings).unwrap_err();
     assert_eq!(error.to_string(), "the setting `rate` is 0, and must be from 1000 to 768000");
 }
+
+#[test]
+fn a_transfer_takes_the_writes_before_it_and_not_those_after() {
+    let mut world = world();
+    let (engine, from) = (&mut world.engine, world.main);
+    let (to, velocity) = (engine.emitter("to").unwrap(), engine.variable::<f64>("velocity").unwrap());
+    engine.start(from, "hum", &[]).unwrap();
+    engine.set(from, velocity, 1.0).unwrap();
+    engine.transfer(from, to).unwrap();
+    engine.set(from, velocity, 2.0).unwrap();
+    assert_eq!(world.run(128), ["0 to.hum play long.wav"]);
+    assert_eq!([from, to].map(|emitter| world.engine.get(emitter, velocity)), [Ok(2.0), Ok(1.0)]);
+}

@@ -13,11 +13,16 @@ input effort: number = 0
 input friend: emitter = none
 state pain: number[Limb] = [_: 0]
 state next: sound = none
+channel vox
 command mark(n: number, who: emitter)
 bucket mixed { "takes/*.wav"; "tone.wav"; avoid: 2; pitch: -48st..48st }
 bucket dealt { "takes/*.wav"; order: shuffle }
 
+sound grunt { channel: vox; priority: random(-1, 1); on stop { play dealt }; play mixed }
 sound busy {
+    channel: vox
+    resume: effort > 0.3
+    release: 30ms
     volume: sqrt(effort) * -6dB
     pitch: pain[leg] * 1st
     on end { emit mark(0, self); start dealt }
@@ -62,7 +67,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
         engine.set(emitter, friend, emitters[0]).unwrap();
         let voice = engine.start(
             emitter,
-            ["busy", "flood", "busy", "runaway", "multiply", "endless", "busy"][step % 7],
+            ["busy", "flood", "grunt", "runaway", "multiply", "endless", "busy"][step % 7],
             &[],
         );
         match step % 11 {
@@ -71,6 +76,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
             3 => engine.stop_sound(main, "busy").unwrap(),
             4 => _ = engine.start_scene("churn"),
             5 => _ = engine.update_at(engine.frame() + 777),
+            6 => _ = engine.transfer(emitter, main),
             _ => {}
         }
         engine.update();
@@ -83,6 +89,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
             seen.insert(match event.kind {
                 EventKind::End { reason, .. } => reason.name(),
                 EventKind::Lost { .. } => "lost",
+                EventKind::Resume => "resume",
                 _ => "other",
             });
         }
@@ -92,7 +99,10 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
     drop(engine);
     assert_no_alloc(|| renderer.render(&mut samples));
     assert_eq!(violation_count(), 0);
-    assert_eq!(Vec::from_iter(seen), ["fault", "finished", "lost", "other", "refused", "stopped"]);
+    assert_eq!(
+        Vec::from_iter(seen),
+        ["fault", "finished", "interrupted", "lost", "other", "refused", "resume", "stopped"]
+    );
     let overflows = [
         status.refused_emitters,
         status.refused_voices,

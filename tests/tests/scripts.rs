@@ -36,8 +36,12 @@ fn every_script_gives_its_expected_results() {
         for (scene, text) in bank.scenes().zip(script.split("\nscene ").skip(1)) {
             let expected: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("//> ")).collect();
             let events = events(&bank, |world| world.engine.start_scene(scene).unwrap());
-            let got: Vec<String> =
-                events.iter().map(|event| in_short(event).replace(&format!(" {scene} "), " ")).collect();
+            let got: Vec<String> = events
+                .iter()
+                .map(|event| {
+                    in_short(event).replace(&format!(" {scene} "), " ").replace(&format!(".{scene} "), " ")
+                })
+                .collect();
             if got != expected {
                 failures.push(format!("{}: {scene} gave\n//> {}", path.display(), got.join("\n//> ")));
             }

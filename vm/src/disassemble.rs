@@ -46,6 +46,7 @@ fn show(program: &Verified, operand: Operand) -> Option<String> {
         Operand::Curve(id) => program.curves[id.index()].name.clone(),
         Operand::Bucket(id) => program.buckets[id.index()].name.clone(),
         Operand::Recording(id) => format!("{:?}", program.recordings[id.index()].name),
+        Operand::Channel(id) => program.channels[id.index()].clone(),
         Operand::Name(id) => format!("{:?}", program.emitter_names[id.index()]),
         Operand::Expectation(id) => format!("{:?}", program.expectations[id.index()].text),
     })

@@ -6,13 +6,16 @@ mod controls;
 mod emitters;
 mod endings;
 mod game;
+mod lanes;
 pub mod limits;
 mod perform;
 mod picks;
 mod registers;
 mod run;
 mod starts;
+mod tails;
 mod takes;
+mod transfer;
 mod voice;
 mod world;
 mod writes;
@@ -50,6 +53,8 @@ pub struct MachineSettings {
     pub budget: u64,
     /// Leaves memory untouched until it is used, which only an offline render can afford.
     pub lazy_memory: bool,
+    /// Whether to note each instruction that runs.
+    pub coverage: bool,
 }
 
 /// How often each capacity has been passed.
@@ -73,9 +78,12 @@ pub struct Machine {
     timers: Timers,
     watches: Watches,
     takes: Pool<takes::Take>,
+    tails: usize,
     siblings: Lists,
     /// Links the voices of each emitter.
     neighbours: Lists,
+    /// Links the voices that hold or wait for the lanes of each emitter.
+    contenders: Lists,
     picker: picks::Picker,
     /// The handles of the voices that are running, each above the one that started or stopped it.
     stack: Vec<f64>,
@@ -109,8 +117,10 @@ impl Machine {
             timers: Timers::new(nodes, settings.quantum.into(), paging),
             watches: Watches::new(settings.watches, world.topic_count(), paging),
             takes: Pool::new(settings.takes, paging),
+            tails: 0,
             siblings: Lists::new(nodes, paging),
             neighbours: Lists::new(nodes, paging),
+            contenders: Lists::new(nodes, paging),
             picker: picks::Picker::new(&program, paging),
             stack: paging.reserve(run::stack_capacity(settings.voices)),
             cut: paging.reserve(settings.voices),
@@ -136,7 +146,7 @@ impl Machine {
     }
 
     pub fn take_count(&self) -> usize {
-        self.takes.len()
+        self.takes.len() - self.tails
     }
 
     pub fn counters(&self) -> Counters {
@@ -145,6 +155,11 @@ impl Machine {
             polled_watches: self.watches.polled,
             ..self.counters
         }
+    }
+
+    /// For each instruction, whether it has run. Empty unless the settings ask for coverage.
+    pub fn coverage(&self) -> impl Iterator<Item = bool> {
+        self.world.has_run.iter().map(std::cell::Cell::get)
     }
 
     /// Runs the frames from [`Self::now`] up to `limit`, but not past the end of the present quantum.

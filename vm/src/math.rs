@@ -39,7 +39,14 @@ pub enum Binary {
     Min,
     Max,
     Pow,
+    /// These three are for values with a unit, and forgive what binary makes of decimals.
+    Difference,
+    Ratio,
+    Leftover,
 }
+
+/// A nanosecond, and as little of any other unit. Sums of times stay within it for months of play.
+const HAIR: f64 = 1e-9;
 
 impl Binary {
     pub fn apply(self, a: f64, b: f64) -> f64 {
@@ -50,6 +57,13 @@ impl Binary {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Pow => libm::pow(a, b),
+            Self::Difference if a == b || (a - b).abs() < HAIR => 0.0,
+            Self::Difference => a - b,
+            Self::Ratio | Self::Leftover if (a / b - libm::round(a / b)).abs() < HAIR => {
+                if self == Self::Ratio { libm::round(a / b) } else { 0.0 }
+            }
+            Self::Ratio => a / b,
+            Self::Leftover => remainder(a, b),
         }
     }
 }

@@ -37,7 +37,7 @@ macro_rules! ids {
 }
 
 ids!(FunctionId, SoundId, VariableId, ConstantId, CommandId, CurveId, BucketId, RecordingId);
-ids!(EnumId, RecordId, NameId, ExpectationId);
+ids!(EnumId, RecordId, NameId, ExpectationId, ChannelId);
 
 /// A setting of a voice that may follow an expression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,7 +71,8 @@ operands! {
     Reg(Reg), MaybeReg(Option<Reg>), Target(Target), Count(u16), Flag(bool), Number(f64),
     Unary(Unary), Binary(Binary), Control(Control),
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId), Command(CommandId),
-    Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId)
+    Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId),
+    Channel(ChannelId)
 }
 
 macro_rules! ops {
@@ -151,7 +152,8 @@ ops! {
     Glide { variable: VariableId, of: Option<Reg>, offset: Reg, line: Reg }
     Random { dst: Reg, low: Reg, high: Reg }
     Chance { dst: Reg, odds: Reg }
-    Pick { dst: Reg, bucket: Reg }
+    /// By the memory of the emitter `on`, or else the voice's own.
+    Pick { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emit { command: CommandId, args: Reg }
     Wait { time: Reg }
     WaitUntil { test: FunctionId }
@@ -164,12 +166,15 @@ ops! {
     PlaySound { dst: Reg, sound: Reg, args: Option<Reg>, on: Option<Reg>, wait: bool }
     StopVoice { voice: Reg, over: Option<Reg> }
     StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
+    /// Contests a lane. `terms` holds the priority, and then whether the voice resumes.
+    Claim { channel: ChannelId, terms: Reg }
     SetRelease { time: Reg }
     SetControl { control: Control, src: Reg }
     FollowControl { control: Control, source: FunctionId }
     NamedEmitter { dst: Reg, name: NameId }
     NewEmitter { dst: Reg }
     Remove { emitter: Reg }
+    Transfer { from: Reg, to: Reg }
     /// Fails a test. `seen` holds one register for each part of the expectation.
     Fail { expectation: ExpectationId, seen: Reg }
 }

@@ -11,8 +11,10 @@ pub trait Output {
     fn start_take(&mut self, take: u32, start: TakeStart);
     /// Called only on the first frame of a quantum.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
-    /// The machine is done with the take. It has ended, or fades from `frame` over `fade` frames.
-    fn release_take(&mut self, take: u32, frame: u64, fade: u64);
+    /// From whatever level it has on `frame`, the take fades to nothing over `fade` frames.
+    fn fade_take(&mut self, take: u32, frame: u64, fade: u64);
+    /// The machine is done with the take, which has ended or is left to its fade.
+    fn release_take(&mut self, take: u32);
     /// `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
 }
@@ -89,6 +91,8 @@ pub struct Event {
 pub enum EventKind {
     Play { recording: RecordingId, frames: u64, looped: bool, at: u32 },
     Command(CommandId),
+    Interrupt,
+    Resume,
     End { reason: Reason, silent_at: u64 },
     Fault { fault: Fault, at: u32 },
 }
@@ -98,6 +102,7 @@ pub enum Reason {
     #[default]
     Finished,
     Stopped,
+    Interrupted,
     Refused,
     Fault,
 }

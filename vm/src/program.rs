@@ -31,6 +31,9 @@ pub struct Program {
     /// The emitters that scenes and tests ask for by name.
     pub emitter_names: Vec<String>,
     pub expectations: Vec<Expectation>,
+    pub channels: Vec<String>,
+    /// The library's names, such as `breathing.velocity`, that also answer without their module.
+    pub short_names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +53,8 @@ pub struct Function {
     pub end: u32,
     /// The size of its own window, without those of the functions that it calls.
     pub registers: u16,
+    /// For a condition or live setting, the function that it stands in. For any other, itself.
+    pub owner: FunctionId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +70,8 @@ pub struct Sound {
     pub role: Role,
     pub params: Vec<Param>,
     pub body: FunctionId,
-    /// Where the body's `on end` handlers begin.
+    /// Where the body's handlers of each kind begin.
+    pub on_stop: Option<Target>,
     pub on_end: Option<Target>,
 }
 

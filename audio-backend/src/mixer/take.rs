@@ -15,6 +15,25 @@ pub(super) struct Quantum<'a> {
     pub bus: &'a mut Bus,
 }
 
+/// A straight line from `level` down to nothing.
+#[derive(Clone, Copy)]
+struct Fade {
+    start: u64,
+    end: u64,
+    level: f64,
+}
+
+impl Fade {
+    fn slope(self) -> f64 {
+        -self.level / (self.end - self.start).max(1) as f64
+    }
+
+    /// Before its start, the line goes on upward.
+    fn at(self, frame: u64) -> f64 {
+        -self.slope() * (self.end.max(self.start + 1) as f64 - frame as f64)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Take {
     pub clip: usize,
@@ -23,8 +42,9 @@ pub(super) struct Take {
     start: u64,
     end: u64,
     attack: u64,
-    /// The frames of its fade out, once it has been released.
-    release: Option<Range<u64>>,
+    /// Its fade out, and the one that a shorter has replaced, which still holds up to that one's start.
+    fades: [Option<Fade>; 2],
+    pub is_released: bool,
     gains: [f32; 2],
     targets: [f32; 2],
     ramp_left: u32,
@@ -51,20 +71,26 @@ impl Take {
     }
 
     pub fn adjust(&mut self, mix: Mix, ramp_frames: u32) {
-        (self.step, self.end) = (mix.step.min(LONGEST_STEP), mix.end);
+        (self.step, self.end) =
+            (mix.step.min(LONGEST_STEP), self.fades[0].map_or(mix.end, |fade| fade.end.min(mix.end)));
         let targets = [mix.pan, -mix.pan].map(|away| mix.gain * side_gain(away, self.stereo));
         if targets != self.targets {
             (self.targets, self.ramp_left) = (targets, ramp_frames);
         }
     }
 
-    pub fn release(&mut self, frame: u64, fade: u64) {
-        self.end = self.end.min(frame.saturating_add(fade));
-        self.release = Some(frame..frame.saturating_add(fade));
+    pub fn fade_out(&mut self, frame: u64, frames: u64) {
+        let level = self.fades[0].map_or(1.0, |earlier| earlier.at(frame).clamp(0.0, 1.0));
+        let fade = Fade { start: frame, end: frame.saturating_add(frames), level };
+        (self.end, self.fades) = (self.end.min(fade.end), [Some(fade), self.fades[0]]);
+    }
+
+    pub fn is_fading_out(&self) -> bool {
+        self.fades[0].is_some()
     }
 
     pub fn is_over(&self, frame: u64) -> bool {
-        self.release.is_some() && self.end <= frame
+        self.is_released && self.end <= frame
     }
 
     pub fn render(&mut self, clip: &Clip, quantum: &mut Quantum) {
@@ -93,8 +119,7 @@ impl Take {
         let (offset, count) =
             ((frames.start - quantum.frames.start) as usize, (frames.end - frames.start) as usize);
         let edges = if self.looped { Edges::Looped } else { Edges::Mirrored };
-        let is_fading = frames.start - self.start < self.attack
-            || self.release.as_ref().is_some_and(|fade| fade.start < frames.end);
+        let is_fading = frames.start - self.start < self.attack || self.is_fading_out();
         for (channel, source) in clip.channels().enumerate().take(2) {
             let samples = quantum.resampler.read(source, edges, self.position, self.step, count);
             let faded;
@@ -111,21 +136,21 @@ impl Take {
         }
     }
 
-    /// Both fades are straight lines, worked out from absolute frames.
+    /// All fades are straight lines, worked out from absolute frames. Of two fades out, the lower holds.
     fn fade(&self, samples: &[f32], first: u64) -> [f32; MAX_QUANTUM] {
-        let line = |distance: u64, length: u64, direction: f64| match length {
-            0 => (1.0, 0.0),
-            _ => ((distance as f64 / length as f64) as f32, (direction / length as f64) as f32),
+        let attack = self.attack as f64;
+        let rise = if self.attack == 0 {
+            (1.0, 0.0)
+        } else {
+            (((first - self.start) as f64 / attack) as f32, attack.recip() as f32)
         };
-        let (rise, rise_slope) = line(first - self.start, self.attack, 1.0);
-        let (fall, fall_slope) = self
-            .release
-            .as_ref()
-            .map_or((1.0, 0.0), |fade| line(fade.end - first, fade.end - fade.start, -1.0));
+        let falls = self
+            .fades
+            .map(|fade| fade.map_or((1.0, 0.0), |fade| (fade.at(first) as f32, fade.slope() as f32)));
         let mut faded = [0.0; MAX_QUANTUM];
         for ((faded, sample), index) in faded.iter_mut().zip(samples).zip(0_i32..) {
-            let level = |from: f32, slope: f32| (from + slope * index as f32).min(1.0);
-            *faded = sample * level(rise, rise_slope) * level(fall, fall_slope);
+            let level = |(from, slope): (f32, f32)| (from + slope * index as f32).min(1.0);
+            *faded = sample * level(rise) * level(falls[0]).min(level(falls[1]));
         }
         faded
     }

@@ -93,12 +93,12 @@ pub(super) struct Tract {
 }
 
 impl Tract {
-    /// Each frequency is scaled, and strays a little, as no two breaths shape the mouth alike.
-    pub fn new(formants: &[Formant], scale: f64, noise: &mut Noise) -> Self {
+    /// Each frequency strays a little, as no two breaths shape the mouth alike.
+    pub fn new(formants: &[Formant], noise: &mut Noise) -> Self {
         let formant = |(&(hertz, q, level), index): (&Formant, u32)| {
             // Neighbours take opposite signs, or they would cancel between their peaks.
             let level = noise.vary(amplitude(level), 0.12) * if index.is_multiple_of(2) { 1.0 } else { -1.0 };
-            let hertz = noise.vary(hertz * scale, 0.05);
+            let hertz = noise.vary(hertz, 0.05);
             ((hertz, q, level), Filter::new(hertz, q))
         };
         Self { formants: formants.iter().zip(0..).map(formant).collect() }
@@ -134,9 +134,17 @@ pub(super) fn swell(along: f64, peak: f64) -> f64 {
     }
 }
 
-/// Scales samples to an RMS level in decibels.
-pub(super) fn at_level(samples: &[f64], decibels: f64) -> impl Iterator<Item = f32> {
+/// Scales samples to an RMS level in decibels, or lower if their peak would pass -3 dB.
+pub(super) fn at_level(samples: &[f64], decibels: f64) -> Vec<f32> {
     let rms = libm::sqrt(samples.iter().map(|sample| sample * sample).sum::<f64>() / samples.len() as f64);
-    let gain = amplitude(decibels) / rms.max(1e-12);
-    samples.iter().map(move |sample| (sample * gain).clamp(-1.0, 1.0) as f32)
+    let peak = samples.iter().fold(1e-12, |peak, sample| sample.abs().max(peak));
+    let gain = (amplitude(decibels) / rms.max(1e-12)).min(0.7 / peak);
+    samples.iter().map(|sample| (sample * gain) as f32).collect()
+}
+
+/// Adds `layer` from a time on.
+pub(super) fn overlay(mut samples: Vec<f32>, seconds: f64, layer: &[f32]) -> Vec<f32> {
+    samples.resize(samples.len().max(frames(seconds) + layer.len()), 0.0);
+    samples[frames(seconds)..].iter_mut().zip(layer).for_each(|(sample, added)| *sample += added);
+    samples
 }

@@ -1,6 +1,6 @@
 //! From the names that the game uses to the program's ids, and back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use spirant_vm::program::{Kind, Role, Unit};
@@ -32,6 +32,7 @@ enum Section {
     Variable,
     Constant,
     Bucket,
+    Curve,
     Take,
 }
 
@@ -39,9 +40,9 @@ fn shared<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Arc<str>> {
     names.into_iter().map(|name| name.as_str().into()).collect()
 }
 
-/// Defaults and buckets in place have names that no script could declare.
-fn is_declared(name: &str) -> bool {
-    !name.contains(['(', '#', '='])
+/// Not a default or a bucket in place, whose names no script could declare, nor private to the library.
+pub(super) fn is_public(name: &str) -> bool {
+    !name.contains(['(', '#', '=']) && !name.contains("._")
 }
 
 fn mark_emitters(program: &Program, kind: &Kind, marks: &mut Vec<bool>) {
@@ -66,17 +67,36 @@ impl Names {
         let sounds = shared(program.sounds.iter().map(|sound| &sound.name));
         let takes = shared(program.recordings.iter().map(|recording| &recording.name));
         let buckets = shared(program.buckets.iter().map(|bucket| &bucket.name));
-        let index = |names: &[Arc<str>], wanted: &dyn Fn(usize) -> bool| {
-            names.iter().cloned().zip(0..).filter(|&(_, id)| wanted(id as usize)).collect()
+        let short_names: HashSet<&str> = program.short_names.iter().map(String::as_str).collect();
+        let short = |name: &str| {
+            name.split_once('.').filter(|_| short_names.contains(name)).map(|(_, short)| String::from(short))
         };
-        let declared = |names: &[Arc<str>]| index(names, &|id| is_declared(&names[id]));
+        let index = |names: &[Arc<str>], wanted: &dyn Fn(usize) -> bool| {
+            let public = names.iter().zip(0..).filter(|&(name, id)| is_public(name) && wanted(id as usize));
+            public
+                .flat_map(|(name, id)| {
+                    [Some(name.clone()), short(name).map(Arc::from)]
+                        .into_iter()
+                        .flatten()
+                        .map(move |name| (name, id))
+                })
+                .collect()
+        };
+        let curves = shared(program.curves.iter().map(|curve| &curve.name));
         let ids = HashMap::from([
             (Section::Sound, index(&sounds, &|id| program.sounds[id].role == Role::Sound)),
             (Section::Scene, index(&sounds, &|id| program.sounds[id].role == Role::Scene)),
-            (Section::Variable, declared(&shared(program.variables.iter().map(|variable| &variable.name)))),
-            (Section::Constant, declared(&shared(program.constants.iter().map(|constant| &constant.name)))),
-            (Section::Bucket, declared(&buckets)),
-            (Section::Take, index(&takes, &|_| true)),
+            (
+                Section::Variable,
+                index(&shared(program.variables.iter().map(|variable| &variable.name)), &|_| true),
+            ),
+            (
+                Section::Constant,
+                index(&shared(program.constants.iter().map(|constant| &constant.name)), &|_| true),
+            ),
+            (Section::Bucket, index(&buckets, &|_| true)),
+            (Section::Curve, index(&curves, &|_| true)),
+            (Section::Take, takes.iter().cloned().zip(0..).collect()),
         ]);
         let mut holds_emitter = [Vec::new(), Vec::new()];
         for variable in &program.variables {
@@ -85,13 +105,14 @@ impl Names {
         let command = |command: &program::Command| {
             CommandNames {
                 command: command.name.clone(),
+                short_name: short(&command.name),
                 params: command.params.iter().map(|param| param.name.clone()).collect(),
             }
             .into()
         };
         Self {
             files: shared(&program.files),
-            curves: shared(program.curves.iter().map(|curve| &curve.name)),
+            curves,
             members: program.enums.iter().map(|listed| shared(&listed.members)).collect(),
             commands: program.commands.iter().map(command).collect(),
             sounds,
@@ -104,7 +125,17 @@ impl Names {
 
     fn id(&self, section: Section, what: &str, name: &str) -> Result<u32, Error> {
         let ids = &self.ids[&section];
-        ids.get(name).copied().ok_or_else(|| Error::unknown(what, name, ids.keys().map(|known| &**known)))
+        ids.get(name).copied().ok_or_else(|| {
+            Error::unknown(
+                what,
+                name,
+                ids.keys().map(|known| &**known).filter(|known| {
+                    known
+                        .split_once('.')
+                        .is_none_or(|(_, short)| ids.get(short) != ids.get(*known) || name.contains('.'))
+                }),
+            )
+        })
     }
 }
 
@@ -143,6 +174,18 @@ impl Bank {
         self.names().id(Section::Bucket, "bucket", name).map(BucketId)
     }
 
+    pub(crate) fn curve(&self, name: &str) -> Result<CurveId, Error> {
+        self.names().id(Section::Curve, "curve", name).map(CurveId)
+    }
+
+    /// The name without its module, if that reaches it.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn shortest<'a>(&self, name: &'a str) -> &'a str {
+        name.split_once('.')
+            .filter(|_| self.program().short_names.iter().any(|known| known == name))
+            .map_or(name, |(_, short)| short)
+    }
+
     pub(crate) fn take(&self, path: &str) -> Result<RecordingId, Error> {
         self.names().id(Section::Take, "take", &path.replace('\\', "/")).map(RecordingId)
     }
@@ -153,7 +196,10 @@ impl Bank {
 
     pub(crate) fn member(&self, id: EnumId, name: &str) -> Result<usize, Error> {
         let listed = &self.program().enums[id.index()];
-        let bare = name.strip_prefix(&listed.name).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
+        let is_own = |owner: &str| {
+            listed.name == owner || listed.name.split_once('.').is_some_and(|(_, short)| short == owner)
+        };
+        let bare = name.rsplit_once('.').filter(|(owner, _)| is_own(owner)).map_or(name, |(_, bare)| bare);
         let found = listed.members.iter().position(|member| member == bare);
         found.ok_or_else(|| {
             Error::unknown(

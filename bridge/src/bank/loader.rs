@@ -98,6 +98,10 @@ impl Files for Loader<'_> {
         takes.iter().map(info).collect()
     }
 
+    fn library(&self) -> &'static [(&'static str, &'static str)] {
+        spirant_std::MODULES
+    }
+
     fn recipes(&self) -> Vec<Recipe> {
         let param = |param: &synth::Param| {
             let kind = match param.unit {

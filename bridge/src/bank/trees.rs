@@ -25,7 +25,8 @@ pub(super) struct Disk {
     root: PathBuf,
 }
 
-fn unreadable(error: &io::Error) -> String {
+/// It reads on from the file's name.
+pub fn unreadable(error: &io::Error) -> String {
     match error.kind() {
         ErrorKind::NotFound => "does not exist".into(),
         kind => format!("cannot be read: {kind}"),

@@ -109,6 +109,16 @@ impl Engine {
         Ok(())
     }
 
+    /// Moves an emitter's voices to another without a break, with its variables, glides and bucket history.
+    /// They replace those of `to`, and channels are contested as usual. Use it before removing an emitter
+    /// whose loop must go on.
+    pub fn transfer(&mut self, from: Emitter, to: Emitter) -> Result<(), Error> {
+        let (from, to) = (self.key_of(from)?, self.key_of(to)?);
+        self.outbox.count_start(self.settings.capacities.starts_per_update)?;
+        self.outbox.transfer(from, to);
+        Ok(())
+    }
+
     /// The emitter's name, as events give it.
     pub fn emitter_name(&self, emitter: Emitter) -> Result<Arc<str>, Error> {
         self.check_owner(emitter.engine).map(|()| self.emitters.name(emitter.key))

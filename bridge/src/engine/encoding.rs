@@ -95,21 +95,10 @@ impl Engine {
             Kind::Enum(id) => self.bank.member(id, name).map(|number| number as f64),
             Kind::Take => self.bank.take(name).map(|id| id.to_value()),
             Kind::Bucket => self.bank.bucket(name).map(|id| id.to_value()),
-            Kind::Curve { x, y } => {
-                let fitting =
-                    program.curves.iter().zip(0..).filter(|(curve, _)| (curve.x, curve.y) == (x, y));
-                let found = fitting
-                    .clone()
-                    .find(|(curve, _)| curve.name == name)
-                    .map(|(_, index)| spirant_vm::CurveId(index).to_value());
-                found.ok_or_else(|| {
-                    Error::unknown(
-                        &program.kind_name(kind),
-                        name,
-                        fitting.map(|(curve, _)| curve.name.as_str()),
-                    )
-                })
-            }
+            Kind::Curve { x, y } => self.bank.curve(name).and_then(|id| match &program.curves[id.index()] {
+                curve if (curve.x, curve.y) == (x, y) => Ok(id.to_value()),
+                _ => Err(Error::unknown(&program.kind_name(kind), name, [])),
+            }),
             Kind::Sound => self.bank.sound(name, Role::Sound).and_then(|id| {
                 let required = program.sounds[id.index()].params.iter().find(|param| param.default.is_none());
                 let problem =

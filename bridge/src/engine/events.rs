@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use spirant_vm::program::{Expectation, Kind};
+use spirant_vm::program::{Expectation, Kind, Unit};
 use spirant_vm::{self as vm, Fault, Reason, limits};
 
 use super::Engine;
@@ -57,6 +57,8 @@ impl Engine {
                 looped,
                 place: place(at),
             },
+            vm::EventKind::Interrupt => EventKind::Interrupt,
+            vm::EventKind::Resume => EventKind::Resume,
             vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),
             vm::EventKind::Fault { fault, at } => {
                 EventKind::Fault { message: self.explain(fault, values), place: place(at) }
@@ -65,6 +67,7 @@ impl Engine {
                 let reason = match reason {
                     Reason::Finished => EndReason::Finished,
                     Reason::Stopped => EndReason::Stopped,
+                    Reason::Interrupted => EndReason::Interrupted,
                     Reason::Refused => EndReason::Refused,
                     Reason::Fault => EndReason::Fault,
                 };
@@ -94,10 +97,10 @@ impl Engine {
 
     fn explain(&self, fault: Fault, values: &[f64]) -> String {
         match fault {
-            Fault::Runaway => "this ran on and on without waiting, so its voice was ended; make sure that every pass waits".into(),
+            Fault::Runaway => "this ran on and on without waiting, so its voice was ended; make every pass of the loop wait, also when a `during` is skipped or a `play` is refused".into(),
             Fault::Overload => "all voices together ran too many instructions at once, and this was among the busiest, so it was ended".into(),
             Fault::EndlessWait => "this time is not a finite number, so the voice was ended; look for a division by 0".into(),
-            Fault::NotFinite => "this value is not a finite number, and was not used; look for a division by 0 or the root of a negative number".into(),
+            Fault::NotFinite => "this value is not a finite number, and was not used; look for a division by 0, or a root or ratio of 0 or less".into(),
             Fault::TooDeep => format!("sounds have started each other more than {} deep, so this voice was ended", limits::DEPTH),
             Fault::NoRoomForWatch => "too many conditions and live settings are being followed, so this voice was ended; raise the capacity `voices`".into(),
             Fault::Damaged => "the bank's code is damaged here".into(),
@@ -112,6 +115,8 @@ impl Engine {
 
     fn show(&self, slot: f64, kind: &Kind) -> String {
         match (kind, self.decode(&[slot], kind)) {
+            // Plain numbers compare exactly, so their last digit may be the cause.
+            (Kind::Measure(Unit::Number), _) => slot.to_string(),
             (Kind::Measure(unit), _) => unit.show(slot),
             (Kind::Voice, _) if slot != 0.0 => "a voice".into(),
             (_, Value::Emitter(emitter)) => self.emitters.name(emitter.key).to_string(),

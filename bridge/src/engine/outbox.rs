@@ -53,6 +53,12 @@ impl Outbox {
         self.writes.get(&(emitter, variable, offset)).map(|&index| self.open.slots.values[index])
     }
 
+    /// Later writes must not be merged into those that come before it.
+    pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey) {
+        self.writes.retain(|(emitter, ..), _| *emitter != Some(from) && *emitter != Some(to));
+        self.open.calls.push(Call::Transfer { from, to });
+    }
+
     pub fn stop(&mut self, call: Call) {
         let stopped = match call {
             Call::Stop { key, .. } => Stopped::Voice(key),

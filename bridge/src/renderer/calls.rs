@@ -46,6 +46,7 @@ impl Renderer {
             match *call {
                 Call::Declare { .. } => {}
                 Call::Remove(key) => machine.remove_emitter(key, outlet),
+                Call::Transfer { from, to } => machine.transfer(from, to, outlet),
                 Call::Set { emitter, variable, offset, ref values } => {
                     // The game knows at once what an untimed write makes of an input, and need not be told.
                     let report = frame.is_some() || !self.bank.program().variables[variable.index()].input;

@@ -67,9 +67,15 @@ impl Output for Outlet {
         }
     }
 
-    fn release_take(&mut self, take: u32, frame: u64, fade: u64) {
+    fn fade_take(&mut self, take: u32, frame: u64, fade: u64) {
+        if let Some(Some(id)) = self.mixed.get(take as usize) {
+            self.mixer.fade(id, frame, fade);
+        }
+    }
+
+    fn release_take(&mut self, take: u32) {
         if let Some(id) = self.mixed.get_mut(take as usize).and_then(Option::take) {
-            self.mixer.release(id, frame, fade);
+            self.mixer.release(id);
         }
     }
 

@@ -50,12 +50,31 @@ impl Inputs {
         if let Some(path) = &arguments.trace {
             trace::read(path, bank, arguments.rate, &mut cells, &mut inputs)?;
         }
+        inputs.warn_of_strangers(bank);
         Ok(inputs)
+    }
+
+    /// An emitter that no scene names and no variable holds is most likely misspelt.
+    fn warn_of_strangers(&self, bank: &Bank) {
+        let known = tooling::emitter_names(bank);
+        for name in self.emitters[known.len()..]
+            .iter()
+            .filter(|name| self.writes.iter().all(|write| write.value.as_name() != Some(name)))
+        {
+            let hint =
+                tooling::suggest::nearest_or_all(name, known.iter().map(String::as_str)).unwrap_or_default();
+            crate::messages::warn(format!(
+                "no scene has an emitter `{name}`, so nothing reads its variables; {hint}"
+            ));
+        }
     }
 
     /// `velocity`, or `ellie.velocity`.
     pub fn target(&mut self, bank: &Bank, written: &str) -> Result<usize, String> {
-        let names: Vec<String> = bank.variables().map(|variable| variable.name).collect();
+        let names: Vec<String> = bank
+            .variables()
+            .flat_map(|variable| [tooling::shortest(bank, &variable.name).into(), variable.name])
+            .collect();
         let variable = |written: &str| {
             let (name, keys) = written.split_at(written.find('[').unwrap_or(written.len()));
             let name = spelling(name, names.iter()).unwrap_or(name.into());

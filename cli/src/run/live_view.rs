@@ -118,17 +118,18 @@ impl LiveView {
                     "{:7.2} s  {}  {}({})",
                     event.frame as f64 / self.rate,
                     origin.emitter_name,
-                    command.name(),
+                    command.name().rsplit('.').next().unwrap_or_default(),
                     arguments.join(", ")
                 );
                 keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
             }
-            _ => {
+            EventKind::End { .. } | EventKind::Interrupt => {
                 for take in self.takes.iter_mut().filter(|take| take.origin.voice == origin.voice) {
                     (take.frames.end, take.looped) = (take.frames.end.min(event.frame), false);
                 }
                 return;
             }
+            _ => return,
         }
         if self.emitters.len() < SHOWN_EMITTERS
             && self.emitters.iter().all(|(known, _)| *known != origin.emitter)
@@ -190,10 +191,11 @@ impl LiveView {
                 if value != *default && !moved_on.contains(emitter) {
                     moved_on.push(*emitter);
                 }
+                let name = tooling::shortest(engine.bank(), &info.name);
                 let name = if info.is_global || owner == tooling::MAIN_EMITTER {
-                    info.name.clone()
+                    name.into()
                 } else {
-                    format!("{owner}.{}", info.name)
+                    format!("{owner}.{name}")
                 };
                 let text = match (&value, unit_of(&info.kind), &info.range) {
                     (Value::Number(number), Some(unit), Some(range)) => {

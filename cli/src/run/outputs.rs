@@ -51,6 +51,11 @@ impl Outputs {
         }
         let paths: Vec<&Path> = out.into_iter().chain(events.filter(|events| !is_stdout(events))).collect();
         protect_inputs(bank, arguments, &paths)?;
+        if let Some(out) =
+            out.filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
+        {
+            crate::messages::warn(format!("`{}` is written as WAV, whatever it is called", out.display()));
+        }
         for path in paths {
             File::options()
                 .append(true)
@@ -133,8 +138,7 @@ fn protect_inputs(bank: &Bank, arguments: &RunArguments, outputs: &[&Path]) -> O
     } else {
         arguments.path.parent().unwrap_or(Path::new(""))
     };
-    let project =
-        tooling::scripts(bank).iter().map(String::as_str).chain(bank.takes()).map(|file| root.join(file));
+    let project = tooling::scripts(bank).chain(bank.takes()).map(|file| root.join(file));
     let inputs: Vec<PathBuf> =
         project.chain(arguments.trace.clone()).filter_map(|input| input.canonicalize().ok()).collect();
     let outputs: Vec<(&Path, PathBuf)> =

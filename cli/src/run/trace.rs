@@ -80,7 +80,7 @@ fn is_time(heading: &str) -> bool {
 fn open(path: &Path) -> Outcome<Table> {
     let shown = path.display();
     let bytes = std::fs::read(path)
-        .map_err(|error| Failure::BadInput(format!("`{shown}` cannot be read: {}", error.kind())))?;
+        .map_err(|error| Failure::BadInput(format!("`{shown}` {}", spirant::tooling::unreadable(&error))))?;
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Failure::BadInput(format!("`{shown}` is a workbook; save it as CSV")));
     }

@@ -80,7 +80,7 @@ impl Checker<'_> {
             self.absence(
                 span,
                 format!("`{callee}` needs {}", listed(missing.iter().copied(), "and")),
-                format!("write `{callee}({})`", names.join(", ")),
+                format!("add `{}: …`", missing.join(": …, ")),
             );
         }
         (self.diagnostics.len() == errors && missing.is_empty()).then_some(indices)

@@ -4,13 +4,17 @@ use std::collections::HashMap;
 
 use super::Checker;
 use super::effects::Facts;
+use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind, Handler, Local, LocalId};
+use crate::project::ModuleId;
 use crate::source::Span;
+use crate::syntax::ast::Word;
 use crate::types::Type;
 
 #[derive(Default)]
 pub(super) struct Body {
     pub owner: String,
+    pub module: ModuleId,
     pub is_damaged: bool,
     pub unnamed_buckets: usize,
     /// `None` unless it is a function that gives a value.
@@ -48,8 +52,8 @@ pub(super) struct Loop {
 }
 
 impl Body {
-    pub fn new(owner: String, is_damaged: bool) -> Self {
-        Self { owner, is_damaged, ..Self::default() }
+    pub fn new(owner: String, module: ModuleId, is_damaged: bool) -> Self {
+        Self { owner, module, is_damaged, ..Self::default() }
     }
 
     pub fn local(&self, name: &str) -> Option<&Binding> {
@@ -87,7 +91,14 @@ impl Checker<'_> {
         Kept { id: LocalId(self.body.locals.len() - 1), ty: ty.clone(), width }
     }
 
-    pub(super) fn bind(&mut self, name: &str, ty: &Type, is_fixed: bool) -> Kept {
+    pub(super) fn bind(&mut self, Word { text: name, span }: &Word, ty: &Type, is_fixed: bool) -> Kept {
+        if matches!(*ty, Type::Enum(id) if self.member(id, name).is_some()) {
+            let warning = Diagnostic::warning(
+                *span,
+                format!("where its enum is expected, `{name}` means the member and not this"),
+            );
+            self.report(warning.fix("give it another name"));
+        }
         let kept = self.keep(ty);
         self.body.visible.entry(name.into()).or_default().push(Binding {
             id: kept.id,

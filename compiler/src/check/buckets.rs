@@ -60,6 +60,18 @@ impl Checker<'_> {
             self.absence(span, "this bucket has no takes", "add a line such as `\"steps/*.wav\"`");
         }
         let order = self.bucket_settings(id, &settings);
+        let mut seen = std::collections::HashSet::new();
+        let repeated = entries.iter().find(|entry| !seen.insert((entry.recording, entry.pitch.to_bits())));
+        if let Some(entry) = repeated.filter(|_| !matches!(order, Order::Cycle | Order::Random { avoid: 0 }))
+        {
+            let message = format!(
+                "`{}` is in this bucket twice, so it can come twice in a row",
+                self.program.recordings[entry.recording.index()].name
+            );
+            self.report(
+                Diagnostic::warning(span, message).fix("name it once, and give it a `weight` instead"),
+            );
+        }
         let had_entries = !entries.is_empty();
         entries.retain(|entry| entry.weight > 0.0);
         if had_entries && entries.is_empty() {

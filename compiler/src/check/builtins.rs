@@ -111,7 +111,7 @@ impl Checker<'_> {
             }
             "pick" => {
                 let bucket = self.value_as(given[0], &Type::Bucket, &needer);
-                self.pick(bucket, span)
+                self.pick(vec![bucket], span)
             }
             "running" => primitive(
                 Primitive::Running,
@@ -143,19 +143,15 @@ impl Checker<'_> {
         primitive(Primitive::Random, ends, ty.unit().map_or(Type::Unknown, Type::Measure), span)
     }
 
-    pub(super) fn pick(&mut self, bucket: Expr, span: Span) -> Expr {
+    /// The bucket, and the emitter whose memory counts if it is not the voice's own.
+    pub(super) fn pick(&mut self, operands: Vec<Expr>, span: Span) -> Expr {
         self.note(Deed::Has(Effect::Dice, "picking a take"), span);
-        self.typed(ExprKind::Primitive(Primitive::Pick, vec![bucket]), Type::Take, span)
+        self.typed(ExprKind::Primitive(Primitive::Pick, operands), Type::Take, span)
     }
 
     /// Enums have an order, so they can be bounded too.
     fn bounded(&mut self, given: &[&ast::Expr], bounds: &[Binary], needer: &str, span: Span) -> Expr {
-        let first = self.value(given[0], None);
-        let hint = first.ty.clone();
-        let values = [first]
-            .into_iter()
-            .chain(given[1..].iter().map(|bound| self.value(bound, Some(&hint))))
-            .collect();
+        let values = self.alike(given, None, &mut Self::value);
         let (mut values, ty) = self.unify(values, None, needer);
         let first = values.remove(0);
         if ty.unit().is_none() && !matches!(ty, Type::Enum(_) | Type::Unknown) {

@@ -31,7 +31,7 @@ impl Checker<'_> {
         {
             if builtins::exists(name) {
                 return self.builtin(name, arguments, span);
-            } else if NOT_YET.contains(&name.as_str()) && !self.names.contains_key(name.as_str()) {
+            } else if NOT_YET.contains(&name.as_str()) && self.item_named(name).is_none() {
                 return self.not_yet(callee.span, &format!("`{name}`"));
             } else if name == "synth" {
                 return self.error(span, "`synth` only stands in a bucket", "write `bucket { synth(…) }`");
@@ -82,7 +82,7 @@ impl Checker<'_> {
         if let Some(local) = self.body.local(name) {
             return is_curve(&local.ty);
         }
-        let Some(&item) = self.names.get(name) else { return false };
+        let Some(item) = self.item_named(name) else { return false };
         match self.items[item].meaning {
             Meaning::Constant(_) | Meaning::Variable(_) => is_curve(&self.item_value(item, span).ty),
             meaning => matches!(meaning, Meaning::Function(_) | Meaning::Record(_) | Meaning::Curve(_)),
@@ -111,7 +111,7 @@ impl Checker<'_> {
 
     pub(super) fn command_named(&mut self, written: &ast::Expr) -> Option<CommandId> {
         let item = match &written.kind {
-            ast::ExprKind::Name(name) => self.names.get(name.as_str()).copied(),
+            ast::ExprKind::Name(name) => self.item_named(name),
             _ => self.item_in(written),
         };
         let name = self.written(written.span);

@@ -76,6 +76,26 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Values that should share a type, so that each may be a bare member of another's enum.
+    pub(super) fn alike(
+        &mut self,
+        written: &[&ast::Expr],
+        hint: Option<&Type>,
+        leaf: Leaf<'_, 'a>,
+    ) -> Vec<Expr> {
+        let mut order: Vec<usize> = (0..written.len()).collect();
+        order.sort_by_key(|&index| self.may_be_member(written[index]));
+        let (mut values, mut first) = (Vec::new(), None);
+        for index in order {
+            let value = leaf(self, written[index], hint.or(first.as_ref()));
+            first = first.or(Some(value.ty.clone())
+                .filter(|ty| matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Bucket)));
+            values.push((index, value));
+        }
+        values.sort_by_key(|&(index, _)| index);
+        values.into_iter().map(|(_, value)| value).collect()
+    }
+
     fn branch_values(
         &mut self,
         tests: Vec<Expr>,
@@ -84,13 +104,7 @@ impl<'a> Checker<'a> {
         leaf: Leaf<'_, 'a>,
         span: Span,
     ) -> Expr {
-        let (mut values, mut first) = (Vec::new(), None);
-        for value in written {
-            let value = leaf(self, value, hint.or(first.as_ref()));
-            first = first.or(Some(value.ty.clone())
-                .filter(|ty| matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Bucket)));
-            values.push(value);
-        }
+        let values = self.alike(&written, hint, leaf);
         let (mut values, ty) = self.unify(values, hint, "each branch");
         let Some(last) = values.pop() else { return Expr::broken(span) };
         self.typed(ExprKind::If(tests.into_iter().zip(values).collect(), last.into()), ty, span)
@@ -157,7 +171,10 @@ impl<'a> Checker<'a> {
                         .known_number(&end)
                         .map_or_else(|| Bound::Written(self.written(end.span)), Bound::At);
                     let truth = if end.is_broken() || test.is_broken() { Type::Unknown } else { Type::Bool };
-                    let inside = Expr::binary(operator, subject.read(span), end, truth.clone(), span);
+                    let inside = Expr {
+                        ty: truth.clone(),
+                        ..super::operators::ordered(operator, subject.read(span), end, span)
+                    };
                     test = if matches!(test.kind, ExprKind::Number(_)) {
                         inside
                     } else {

@@ -1,7 +1,7 @@
 //! Values with parts: their fields and entries, and changed copies.
 
 use spirant_vm::program::take;
-use spirant_vm::suggest::nearest_or_all;
+use spirant_vm::suggest::{did_you_mean, nearest_or_all};
 
 use super::Checker;
 use super::items::Meaning;
@@ -31,7 +31,27 @@ impl Checker<'_> {
                 .member_or_error(id, name)
                 .map_or(Expr::broken(span), |number| Expr::number(number as f64, Type::Enum(id), span));
         }
+        if let Some(module) = self.module_in(whole).filter(|_| self.item_in(whole).is_none()) {
+            let fix = did_you_mean(&name.text, self.names_in(&[module], |_| true));
+            return self.unknown(&name.text, span, "name", fix);
+        }
+        // `ellie.breathing.velocity`
+        if let ast::ExprKind::Field(owner, module) = &whole.kind
+            && self.project.module(&module.text).is_some()
+            && self.item_in(whole).is_none()
+        {
+            let (owner, path) = (self.value(owner, None), [module.clone(), name.clone()]);
+            if owner.ty == Type::Emitter && self.item_at(&path).is_some() {
+                return self.variable_of(owner, &path, span);
+            }
+            let whole = self.field_of(owner, module, whole.span);
+            return self.field_of(whole, name, span);
+        }
         let whole = self.value(whole, None);
+        self.field_of(whole, name, span)
+    }
+
+    fn field_of(&mut self, whole: Expr, name: &Word, span: Span) -> Expr {
         match (&whole.ty, name.text.as_str()) {
             (Type::Unknown, _) => {}
             (Type::Take, "length") => {
@@ -39,7 +59,7 @@ impl Checker<'_> {
             }
             (Type::Take, "tag") => return self.part(whole, take::TAG, None, Type::Int, span),
             (Type::Take, _) => self.not_one_of(name, "a take has no", &["length", "tag"], None),
-            (Type::Emitter, _) => return self.variable_of(whole, name, span),
+            (Type::Emitter, _) => return self.variable_of(whole, std::slice::from_ref(name), span),
             (Type::Record(_), _) => {
                 if let Some((offset, ty)) = self.slot_named(&whole.ty, name) {
                     return self.part(whole, offset, None, ty, span);
@@ -57,8 +77,8 @@ impl Checker<'_> {
         Expr::broken(span)
     }
 
-    fn variable_of(&mut self, emitter: Expr, name: &Word, span: Span) -> Expr {
-        let item = self.item_at(std::slice::from_ref(name));
+    fn variable_of(&mut self, emitter: Expr, path: &[Word], span: Span) -> Expr {
+        let (item, name) = (self.item_at(path), &path[path.len() - 1]);
         match item.map(|item| self.meaning(item, name.span)) {
             Some(Meaning::Variable(id)) => self.read_variable(id, Some(emitter), span),
             Some(Meaning::Broken) => Expr::broken(span),
@@ -129,7 +149,7 @@ impl Checker<'_> {
 
     pub(super) fn changed(&mut self, mut base: Expr, changes: &[Change], span: Span) -> Expr {
         if base.ty == Type::Bucket {
-            base = self.pick(base, span);
+            base = self.pick(vec![base], span);
         }
         if !matches!(base.ty, Type::Take | Type::Record(_) | Type::Table(..) | Type::Unknown) {
             let message = format!(

@@ -118,6 +118,9 @@ impl Checker<'_> {
             (Some(Unit::Number), Type::Measure(unit)) => {
                 format!("give it a unit: `{operand} * 1{}`", unit.suffix())
             }
+            (Some(Unit::Number), Type::Int) if is_literal => {
+                "write a whole number, or declare what takes it as a `number`".into()
+            }
             (Some(Unit::Number), Type::Int) => format!("write `round({written})` or `floor({written})`"),
             (Some(Unit::Number), Type::Bool) => format!("compare it: `{written} > 0`"),
             (Some(unit), Type::Int | Type::Measure(Unit::Number)) => {

@@ -44,6 +44,8 @@ pub(super) struct Facts {
     pub role: Option<Role>,
     pub deeds: Vec<(Deed, Span)>,
     pub rules: Vec<(Rule, Range<usize>, Span)>,
+    /// The deeds of each handler, which do not happen where they stand.
+    pub handlers: Vec<Range<usize>>,
 }
 
 impl Facts {
@@ -60,6 +62,12 @@ impl Facts {
 impl Checker<'_> {
     pub(super) fn note(&mut self, deed: Deed, span: Span) {
         self.body.facts.deeds.push((deed, span));
+    }
+
+    pub(super) fn note_game_change(&mut self, what: &'static str, span: Span) {
+        [Effect::Game, Effect::Change]
+            .into_iter()
+            .for_each(|effect| self.note(Deed::Has(effect, what), span));
     }
 }
 
@@ -85,17 +93,25 @@ pub(super) fn check(routines: &[Facts]) -> Vec<Diagnostic> {
             forbid(&routine.deeds, Effect::Game, "a sound");
         }
         let mut idle_loops = Vec::new();
-        for (rule, deeds, span) in &routine.rules {
-            let deeds = &routine.deeds[deeds.clone()];
+        for (rule, range, span) in &routine.rules {
+            let deeds = &routine.deeds[range.clone()];
+            let is_handler = |index| {
+                routine.handlers.iter().any(|inner| {
+                    inner.contains(&index)
+                        && range.start <= inner.start
+                        && inner.end <= range.end
+                        && inner != range
+                })
+            };
+            let waits = |(index, &(deed, span)): (usize, &(Deed, Span))| {
+                cause(&summaries, deed, span, Effect::Wait).is_some() && !is_handler(index)
+            };
             match *rule {
                 Rule::OnlyReads(place) => {
                     EFFECTS[..3].iter().for_each(|&effect| forbid(deeds, effect, place))
                 }
                 Rule::NoWait(place) => forbid(deeds, Effect::Wait, place),
-                Rule::MustWait
-                    if deeds
-                        .iter()
-                        .any(|&(deed, span)| cause(&summaries, deed, span, Effect::Wait).is_some()) => {}
+                Rule::MustWait if range.clone().zip(deeds).any(waits) => {}
                 Rule::MustWait => idle_loops.push(*span),
             }
         }
@@ -134,7 +150,7 @@ fn refusal(effect: Effect, what: &str, place: &str, span: Span) -> Diagnostic {
         }
         Effect::Dice => (
             format!("{place} is worked out again and again, so {what} cannot stand in it"),
-            "roll once, and keep the result in a `let`, a parameter or a state",
+            "roll once in a statement and keep the result, or give a bucket a range",
         ),
     };
     Diagnostic::error(span, message).fix(fix)

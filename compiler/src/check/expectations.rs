@@ -4,7 +4,6 @@ use spirant_vm::program::{Expectation, Kind};
 use spirant_vm::{ExpectationId, limits};
 
 use super::Checker;
-use super::effects::{Deed, Effect};
 use crate::hir::{Expr, ExprKind, StatementKind};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -12,8 +11,7 @@ use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn expect(&mut self, written: &ast::Expr, span: Span) -> StatementKind {
-        self.note(Deed::Has(Effect::Game, "`expect`"), span);
-        self.note(Deed::Has(Effect::Change, "`expect`"), span);
+        self.note_game_change("`expect`", span);
         let (mut test, mut parts) = (self.value_as(written, &Type::Bool, "`expect`"), Vec::new());
         self.observe(&mut test, None, &mut parts);
         self.program.expectations.push(Expectation { text: self.written(written.span), parts });

@@ -6,6 +6,7 @@ use spirant_vm::*;
 use super::body::Body;
 use super::{Checker, Constant, Record, Signature};
 use crate::diagnostic::Diagnostic;
+use crate::project::{ModuleId, OWN};
 use crate::source::Span;
 use crate::syntax::ast::{self, Declaration, DeclarationKind, Word};
 use crate::types::Type;
@@ -15,6 +16,8 @@ pub(super) type ItemId = usize;
 pub(super) struct Item<'a> {
     pub declaration: &'a Declaration,
     pub name: &'a Word,
+    /// With its module, if it is the library's.
+    pub full_name: String,
     pub meaning: Meaning,
     progress: Progress,
 }
@@ -28,6 +31,7 @@ pub(super) enum Meaning {
     Command(CommandId),
     Curve(CurveId),
     Bucket(BucketId),
+    Channel(ChannelId),
     Function(FunctionId),
     /// A scene or test too.
     Sound(SoundId, FunctionId),
@@ -47,21 +51,49 @@ fn push<T>(table: &mut Vec<T>, entry: T) -> u32 {
     table.len() as u32 - 1
 }
 
+impl<'a> Item<'a> {
+    pub fn short_name(&self) -> &'a str {
+        self.name.text.rsplit('.').next().unwrap_or_default()
+    }
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn declare_all(&mut self) {
         let mut tests = std::collections::HashMap::new();
         for declaration in &self.project.declarations {
-            if let Some(span) = declaration.overrides {
-                self.not_yet(span, "`override`");
+            if let DeclarationKind::Strings(path) = &declaration.kind {
+                self.not_yet(path.span, "`strings`");
             }
-            let Some((name, meaning)) = self.declare(declaration) else { continue };
-            let id = self.items.len();
-            self.items.push(Item { declaration, name, meaning, progress: Progress::Untried });
+            let Some(name) =
+                declaration.name().filter(|name| !self.overrides.replaced.contains_key(&name.span))
+            else {
+                continue;
+            };
+            let home = self
+                .overrides
+                .replacing
+                .get(&name.span)
+                .map_or(self.project.home(name.span), |&(module, _)| module);
             let is_test = matches!(&declaration.kind, DeclarationKind::Routine(routine) if routine.role == Some(Role::Test));
+            let (id, mut item) = (
+                self.items.len(),
+                Item {
+                    declaration,
+                    name,
+                    full_name: name.text.clone(),
+                    meaning: Meaning::Broken,
+                    progress: Progress::Untried,
+                },
+            );
+            if home != OWN && !is_test {
+                item.full_name = format!("{}.{}", self.project.modules[home].name, item.short_name());
+            }
+            item.meaning = self.declare(declaration, item.full_name.clone(), home);
             let first = match is_test {
                 true => *tests.entry((name.span.file, &name.text)).or_insert(id),
-                false => *self.names.entry(&name.text).or_insert(id),
+                false => *self.names[home].entry(item.short_name()).or_insert(id),
             };
+            self.items.push(item);
             if first != id {
                 self.declared_twice(name, self.items[first].name.span);
             }
@@ -74,92 +106,68 @@ impl<'a> Checker<'a> {
     }
 
     /// Reserves the declaration's place in its table.
-    fn declare(&mut self, declaration: &'a Declaration) -> Option<(&'a Word, Meaning)> {
+    fn declare(&mut self, declaration: &'a Declaration, name: String, home: ModuleId) -> Meaning {
         let program = &mut self.program;
-        Some(match &declaration.kind {
-            DeclarationKind::Use(_) => return None,
-            DeclarationKind::UseLibrary(path) => {
-                return self.unavailable(path[0].span, "the standard library", None);
+        match &declaration.kind {
+            DeclarationKind::Module(_)
+            | DeclarationKind::Use(_)
+            | DeclarationKind::UseLibrary(_)
+            | DeclarationKind::Strings(_) => Meaning::Broken,
+            DeclarationKind::Bus { name } => {
+                self.not_yet(name.span, "buses");
+                Meaning::Broken
             }
-            DeclarationKind::Strings(path) => return self.unavailable(path.span, "`strings`", None),
-            DeclarationKind::Channel { name } => return self.unavailable(name.span, "channels", Some(name)),
-            DeclarationKind::Bus { name, .. } => return self.unavailable(name.span, "buses", Some(name)),
-            DeclarationKind::Enum { name, members } => (name, self.declare_enum(name, members)),
-            DeclarationKind::Record { name, .. } => {
+            DeclarationKind::Enum { name, members } if members.is_empty() => {
+                self.error(
+                    name.span,
+                    format!("`{}` has no members", name.text),
+                    "list them: `{ calm, alert }`",
+                );
+                Meaning::Broken
+            }
+            DeclarationKind::Enum { members, .. } => self.declare_enum(name, members, home),
+            DeclarationKind::Channel { .. } => Meaning::Channel(ChannelId(push(&mut program.channels, name))),
+            DeclarationKind::Record { .. } => {
                 self.records.push(Record::default());
-                let record = program::Record { name: name.text.clone(), fields: Vec::new() };
-                (name, Meaning::Record(RecordId(push(&mut program.records, record))))
+                Meaning::Record(RecordId(push(
+                    &mut program.records,
+                    program::Record { name, fields: Vec::new() },
+                )))
             }
-            DeclarationKind::Const { name, .. } => {
-                (name, Meaning::Constant(self.new_constant(name.text.clone())))
-            }
-            DeclarationKind::Variable(ast::Variable { name, global, input, .. }) => {
+            DeclarationKind::Const { .. } => Meaning::Constant(self.new_constant(name)),
+            &DeclarationKind::Variable(ast::Variable { global, input, .. }) => {
                 self.variables.push(Type::Unknown);
-                let (global, input, low, high) = (*global, *input, f64::MIN, f64::MAX);
-                let variable = program::Variable {
-                    name: name.text.clone(),
-                    kind: Kind::Bool,
-                    global,
-                    input,
-                    slot: 0,
-                    default: Vec::new(),
-                    low,
-                    high,
-                };
-                (name, Meaning::Variable(VariableId(push(&mut program.variables, variable))))
+                let (kind, default, low, high) = (Kind::Bool, Vec::new(), f64::MIN, f64::MAX);
+                let variable = program::Variable { name, kind, global, input, slot: 0, default, low, high };
+                Meaning::Variable(VariableId(push(&mut program.variables, variable)))
             }
-            DeclarationKind::Command { name, .. } => {
+            DeclarationKind::Command { .. } => {
                 self.commands.push(Vec::new());
-                let command = program::Command { name: name.text.clone(), params: Vec::new() };
-                (name, Meaning::Command(CommandId(push(&mut program.commands, command))))
+                Meaning::Command(CommandId(push(
+                    &mut program.commands,
+                    program::Command { name, params: Vec::new() },
+                )))
             }
-            DeclarationKind::Curve { name, .. } => {
-                let curve = program::Curve {
-                    name: name.text.clone(),
-                    x: Unit::Number,
-                    y: Unit::Number,
-                    points: Vec::new(),
-                };
-                (name, Meaning::Curve(CurveId(push(&mut program.curves, curve))))
+            DeclarationKind::Curve { .. } => {
+                let curve = program::Curve { name, x: Unit::Number, y: Unit::Number, points: Vec::new() };
+                Meaning::Curve(CurveId(push(&mut program.curves, curve)))
             }
-            DeclarationKind::Bucket { name, .. } => {
-                (name, Meaning::Bucket(self.new_bucket(name.text.clone())))
+            DeclarationKind::Bucket { .. } => Meaning::Bucket(self.new_bucket(name)),
+            DeclarationKind::Routine(routine) => {
+                let signature = Signature { parameters: Vec::new(), result: Type::Nothing };
+                let body = FunctionId(push(&mut self.signatures, signature));
+                let Some(role) = routine.role else { return Meaning::Function(body) };
+                let sound =
+                    program::Sound { name, role, params: Vec::new(), body, on_stop: None, on_end: None };
+                Meaning::Sound(SoundId(push(&mut program.sounds, sound)), body)
             }
-            DeclarationKind::Routine(ast::Routine { name, role, .. }) => {
-                let body = FunctionId(push(
-                    &mut self.signatures,
-                    Signature { parameters: Vec::new(), result: Type::Nothing },
-                ));
-                let sound = role.map(|role| program::Sound {
-                    name: name.text.clone(),
-                    role,
-                    params: Vec::new(),
-                    body,
-                    on_end: None,
-                });
-                (
-                    name,
-                    sound.map_or(Meaning::Function(body), |sound| {
-                        Meaning::Sound(SoundId(push(&mut program.sounds, sound)), body)
-                    }),
-                )
-            }
-        })
-    }
-
-    fn unavailable(&mut self, span: Span, what: &str, name: Option<&'a Word>) -> Option<(&'a Word, Meaning)> {
-        self.not_yet(span, what);
-        Some((name?, Meaning::Broken))
-    }
-
-    fn declare_enum(&mut self, name: &Word, members: &'a [Word]) -> Meaning {
-        if members.is_empty() {
-            self.error(name.span, format!("`{}` has no members", name.text), "list them: `{ calm, alert }`");
-            return Meaning::Broken;
         }
+    }
+
+    fn declare_enum(&mut self, name: String, members: &'a [Word], home: ModuleId) -> Meaning {
         let names = members.iter().map(|member| member.text.clone()).collect();
-        let id =
-            EnumId(push(&mut self.program.enums, program::Enum { name: name.text.clone(), members: names }));
+        let id = EnumId(push(&mut self.program.enums, program::Enum { name, members: names }));
+        self.enum_homes.push(home);
         for (number, member) in members.iter().enumerate() {
             let owners = self.members.entry(&member.text).or_default();
             match owners.last() {
@@ -217,15 +225,22 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn enter(&mut self, id: ItemId) {
-        let Item { declaration, name, .. } = self.items[id];
-        self.body = Body::new(name.text.clone(), declaration.is_damaged);
+        let Item { declaration, name, full_name, .. } = &self.items[id];
+        self.body = Body::new(full_name.clone(), self.project.home(name.span), declaration.is_damaged);
     }
 
     /// What an item is, as used at `span`: `Broken` while its header is not resolved.
     pub(super) fn meaning(&mut self, id: ItemId, span: Span) -> Meaning {
         let Item { name, meaning, progress, .. } = self.items[id];
         match (meaning, progress) {
-            (Meaning::Enum(_) | Meaning::Bucket(_) | Meaning::Sound(..) | Meaning::Function(_), _)
+            (
+                Meaning::Enum(_)
+                | Meaning::Bucket(_)
+                | Meaning::Channel(_)
+                | Meaning::Sound(..)
+                | Meaning::Function(_),
+                _,
+            )
             | (_, Progress::Resolved) => return meaning,
             (_, Progress::Untried) => self.awaited.push(id),
             (_, Progress::Waiting) => {
@@ -247,6 +262,7 @@ impl<'a> Checker<'a> {
             Meaning::Command(_) => "a command",
             Meaning::Curve(_) => "a curve",
             Meaning::Bucket(_) => "a bucket",
+            Meaning::Channel(_) => "a channel",
             Meaning::Function(_) => "a function",
             Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => "a sound",
             Meaning::Sound(..) => "a scene",

@@ -62,7 +62,7 @@ impl Checker<'_> {
             ),
         };
         self.scoped(|checker| {
-            let counter = checker.bind(&name.text, &ty, true);
+            let counter = checker.bind(name, &ty, true);
             checker.counted_loop(&counter, Expr::number(count as f64, Type::Int, span), body, span)
         })
     }

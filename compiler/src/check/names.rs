@@ -1,4 +1,4 @@
-//! What a name means where it stands.
+//! What a name means as a value.
 //!
 //! An enum member wins where its type is expected. After that come locals, declarations, members of
 //! any enum, and built-ins.
@@ -10,39 +10,14 @@ use spirant_vm::{EnumId, SoundId, VariableId};
 use super::Checker;
 use super::builtins::{self, NOT_YET};
 use super::items::{ItemId, Meaning};
+use super::namespaces::Found;
 use crate::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Span;
-use crate::syntax::ast::{self, DeclarationKind, Word};
+use crate::syntax::ast::{DeclarationKind, Word};
 use crate::types::Type;
 
-impl<'a> Checker<'a> {
-    pub(super) fn item_at(&self, path: &[Word]) -> Option<ItemId> {
-        match path {
-            [name] => self.names.get(name.text.as_str()).copied(),
-            _ => None,
-        }
-    }
-
-    /// The declaration that a value names, unless a local hides it.
-    pub(super) fn item_in(&self, written: &ast::Expr) -> Option<ItemId> {
-        match &written.kind {
-            ast::ExprKind::Name(name) if self.body.local(name).is_none() => {
-                self.names.get(name.as_str()).copied()
-            }
-            _ => None,
-        }
-    }
-
-    /// Empty once so many errors are known that no more suggestions would be shown.
-    pub(super) fn names_where(&self, wanted: impl Fn(Meaning) -> bool) -> Vec<&'a str> {
-        let names = self.names.iter().take_while(|_| self.diagnostics.len() < MOST_SHOWN);
-        let mut names: Vec<&str> =
-            names.filter(|&(_, &id)| wanted(self.items[id].meaning)).map(|(name, _)| *name).collect();
-        names.sort_unstable();
-        names
-    }
-
+impl Checker<'_> {
     pub(super) fn member(&self, id: EnumId, name: &str) -> Option<usize> {
         self.members.get(name)?.iter().find(|(owner, _)| *owner == id).map(|&(_, number)| number)
     }
@@ -69,16 +44,15 @@ impl<'a> Checker<'a> {
         if let Some(binding) = self.body.local(name).cloned() {
             return self.read_local(binding, span);
         }
-        if let Some(&item) = self.names.get(name) {
-            return self.item_value(item, span);
-        }
-        match (self.members.get(name).map(Vec::as_slice), name) {
-            (_, "now") if hint == Some(&Type::TIME) || !self.members.contains_key(name) => {
+        match (self.find(name), name) {
+            (Some(Found::Items(items)), _) if items.len() == 1 => self.item_value(items[0], span),
+            (Some(Found::Items(_)), _) => self.unknown(name, span, "name", None),
+            (found, "now") if hint == Some(&Type::TIME) || found.is_none() => {
                 Expr::single(ExprKind::Primitive(Primitive::Now, Vec::new()), Type::TIME, span)
             }
-            (Some(&[(id, number)]), _) => member(id, number),
+            (Some(Found::Members(owners)), _) if owners.len() == 1 => member(owners[0].0, owners[0].1),
             (Some(_), _) if hint == Some(&Type::Unknown) => Expr::broken(span),
-            (Some(owners), _) => {
+            (Some(Found::Members(owners)), _) => {
                 let ways: Vec<String> = owners
                     .iter()
                     .map(|(id, _)| format!("{}.{name}", self.program.enums[id.index()].name))
@@ -125,16 +99,10 @@ impl<'a> Checker<'a> {
                 .contains_key(name)
                 .then(|| "its `let` only holds inside the braces around it".into())
         });
-        self.unknown(name, span, "name", fix)
-    }
-
-    pub(super) fn unknown(&mut self, name: &str, span: Span, what: &str, fix: Option<String>) -> Expr {
-        if self.project.is_partial || self.project.lost_names.contains(name) {
-            return Expr::broken(span);
-        }
-        self.report(
-            Diagnostic::error(span, format!("unknown {what} `{}`", self.written(span))).maybe_fix(fix),
-        )
+        let setting = matches!(name, "volume" | "pitch" | "pan").then(|| {
+            format!("it is a setting; write `{name}: …` at the top of the sound, and let that read a state")
+        });
+        self.unknown(name, span, "name", setting.or(fix))
     }
 
     pub(super) fn item_value(&mut self, item: ItemId, span: Span) -> Expr {
@@ -160,6 +128,7 @@ impl<'a> Checker<'a> {
             ),
             Meaning::Record(_) => format!("make one with `{name}(…)`"),
             Meaning::Command(_) => format!("send it with `emit {name}(…)`"),
+            Meaning::Channel(_) => format!("a sound takes it with the setting `channel: {name}`"),
             Meaning::Function(_) => format!("call it: `{name}(…)`"),
         };
         self.error(span, format!("`{name}` is {}, not a value", self.describe_item(item)), fix)

@@ -10,6 +10,26 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Operator as Written};
 use crate::types::Type;
 
+fn has_unit(value: &Expr) -> bool {
+    value.ty.unit().is_some_and(|unit| unit != Unit::Number)
+}
+
+/// Values with a unit are compared through their difference, so that `100ms + 200ms` is `300ms`.
+fn forgiving(a: Expr, b: Expr, span: Span) -> [Expr; 2] {
+    if !has_unit(&a) {
+        return [a, b];
+    }
+    [
+        Expr::binary(Operator::Function(Binary::Difference), a, b, Type::NUMBER, span),
+        Expr::number(0.0, Type::NUMBER, span),
+    ]
+}
+
+pub(super) fn ordered(operator: Operator, a: Expr, b: Expr, span: Span) -> Expr {
+    let [a, b] = forgiving(a, b, span);
+    Expr::binary(operator, a, b, Type::Bool, span)
+}
+
 impl Checker<'_> {
     pub(super) fn negation(&mut self, inner: &ast::Expr, span: Span) -> Expr {
         let inner = self.value(inner, None);
@@ -62,6 +82,11 @@ impl Checker<'_> {
         };
         let [a, b] = [a, b].map(|side| self.value(side, None));
         let ty = self.arithmetic_type(operator, &a, &b, span);
+        let operator = match operator {
+            Operator::Divide if has_unit(&b) => Operator::Function(Binary::Ratio),
+            Operator::Function(Binary::Remainder) if has_unit(&b) => Operator::Function(Binary::Leftover),
+            other => other,
+        };
         Expr::binary(operator, a, b, ty, span)
     }
 
@@ -102,10 +127,14 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn may_be_member(&self, written: &ast::Expr) -> bool {
+        matches!(&written.kind, ast::ExprKind::Name(name) if self.members.contains_key(name.as_str()))
+    }
+
     /// Each side may be a bare member of the other's enum.
     fn sides(&mut self, a: &ast::Expr, b: &ast::Expr) -> [Expr; 2] {
-        let may_be_member = |side: &ast::Expr| matches!(&side.kind, ast::ExprKind::Name(name) if self.members.contains_key(name.as_str()));
-        let is_swapped = (may_be_member(a) && !may_be_member(b)) || matches!(a.kind, ast::ExprKind::Table(_));
+        let is_swapped =
+            (self.may_be_member(a) && !self.may_be_member(b)) || matches!(a.kind, ast::ExprKind::Table(_));
         let (first, second) = if is_swapped { (b, a) } else { (a, b) };
         let first = self.value(first, None);
         let second = self.value(second, Some(&first.ty).filter(|ty| **ty != Type::None));
@@ -122,7 +151,7 @@ impl Checker<'_> {
                 "compare with `==`",
             );
         }
-        Expr::binary(operator, a, b, Type::Bool, span)
+        ordered(operator, a, b, span)
     }
 
     pub(super) fn unify_pair(&mut self, pair: [Expr; 2], needer: &str) -> ([Expr; 2], Type) {
@@ -134,7 +163,7 @@ impl Checker<'_> {
     pub(super) fn same(&mut self, a: Expr, b: Expr, span: Span) -> Expr {
         let is_with_none = a.ty == Type::None || b.ty == Type::None;
         let ([a, b], ty) = self.unify_pair([a, b], "this comparison");
-        let mut compared = Vec::new();
+        let ([a, b], mut compared) = (forgiving(a, b, span), Vec::new());
         self.compared_slots(&ty, 0, &mut compared);
         if is_with_none {
             compared.truncate(1);

@@ -21,24 +21,35 @@ impl Checker<'_> {
         }
         let (word, wait) = (if play.wait { "`play`" } else { "`start`" }, play.wait);
         let (played, arguments) = self.playable(what, word, span);
+        let on =
+            play.on.as_ref().map(|on| (self.value_as(on, &Type::Emitter, "`on`"), self.keep(&Type::Emitter)));
+        let emitter = || on.as_ref().map(|(_, kept)| kept.read(span));
+        let played = if played.ty == Type::Bucket {
+            self.pick([played].into_iter().chain(emitter()).collect(), span)
+        } else {
+            played
+        };
         let played = match (&played.ty, play.changes.first()) {
             (Type::Sound, Some(change)) => self.error(
                 change.name.span,
                 "`with` changes a take, and this is a sound",
                 "give the sound a parameter, and use it in a setting",
             ),
-            (Type::Bucket, _) | (_, Some(_)) => self.changed(played, &play.changes, span),
+            (_, Some(_)) => self.changed(played, &play.changes, span),
             _ => played,
         };
-        let on = play.on.as_ref().map(|on| self.value_as(on, &Type::Emitter, "`on`").into());
         self.note(Deed::Has(if wait { Effect::Wait } else { Effect::Change }, word), span);
         let kind = match played.ty {
-            Type::Sound => {
-                ExprKind::PlaySound { sound: played.into(), arguments: arguments.map(Box::new), on, wait }
-            }
-            _ => ExprKind::PlayTake { take: played.into(), on, wait },
+            Type::Sound => ExprKind::PlaySound {
+                sound: played.into(),
+                arguments: arguments.map(Box::new),
+                on: emitter().map(Box::new),
+                wait,
+            },
+            _ => ExprKind::PlayTake { take: played.into(), on: emitter().map(Box::new), wait },
         };
-        Expr::single(kind, if wait { Type::Bool } else { Type::Voice }, span)
+        let play = Expr::single(kind, if wait { Type::Bool } else { Type::Voice }, span);
+        on.into_iter().fold(play, |play, (on, kept)| kept.around(on, play))
     }
 
     /// A take, bucket or sound, and a named sound's arguments.
@@ -57,8 +68,23 @@ impl Checker<'_> {
             }
             return (Expr::single(ExprKind::Sound(sound), Type::Sound, callee.span), Some(arguments));
         }
-        let value = self.value(what, None);
+        let text = self.written(what.span);
+        if self.names_a_file(what) {
+            return (
+                self.error(what.span, "a file's name stands in quotes", format!("write `\"{text}\"`")),
+                None,
+            );
+        }
+        let value = self.value_or_nothing(what, None);
         match value.ty {
+            Type::Nothing => (
+                self.error(
+                    what.span,
+                    "a function is called, not played",
+                    format!("write `{text}` alone, or make it a `sound`"),
+                ),
+                None,
+            ),
             Type::Take | Type::Bucket | Type::Sound | Type::Unknown => (value, None),
             Type::None => (self.convert(value, &Type::Take, word), None),
             _ => {
@@ -68,6 +94,19 @@ impl Checker<'_> {
                 );
                 (self.report(Diagnostic::error(what.span, message)), None)
             }
+        }
+    }
+
+    fn names_a_file(&self, written: &ast::Expr) -> bool {
+        match &written.kind {
+            ast::ExprKind::Binary(_, _, last) => self.names_a_file(last),
+            ast::ExprKind::Field(stem, ending) => {
+                let is_unknown = matches!(&stem.kind, ast::ExprKind::Name(name) if self.body.local(name).is_none() && !self.item_named(name).is_some_and(|item| matches!(self.items[item].meaning, Meaning::Constant(_) | Meaning::Variable(_))));
+                is_unknown
+                    && ["wav", "aif", "aiff", "flac", "ogg", "mp3"]
+                        .contains(&ending.text.to_lowercase().as_str())
+            }
+            _ => false,
         }
     }
 

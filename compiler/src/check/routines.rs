@@ -37,8 +37,8 @@ impl Checker<'_> {
         let Signature { parameters, result } = self.signatures[id.index()].clone();
         (self.body.has_statements, self.body.is_function) = (true, sound.is_none());
         self.body.result = Some(result.clone()).filter(|result| *result != Type::Nothing);
-        for parameter in &parameters {
-            self.bind(&parameter.name, &parameter.ty, false);
+        for (parameter, param) in parameters.iter().zip(&written.params) {
+            self.bind(&param.name, &parameter.ty, false);
         }
         let settings = written.body.iter().map_while(|statement| match &statement.kind {
             ast::StatementKind::Setting(setting) if written.role == Some(Role::Sound) => Some(&**setting),
@@ -56,6 +56,7 @@ impl Checker<'_> {
             self.absence(written.name.span, message, "end every way through it with `return`");
         }
         Routine {
+            id,
             name: self.body.owner.clone(),
             span: written.name.span,
             sound,
@@ -72,14 +73,13 @@ impl Checker<'_> {
     pub(super) fn handler(&mut self, event: &Word, body: &ast::Block, span: Span) -> Option<StatementKind> {
         let head = Span { end: event.span.end, ..span };
         match event.text.as_str() {
-            "stop" => _ = self.not_yet(head, "`on stop`"),
-            "end" if self.body.is_function => {
+            "stop" | "end" if self.body.is_function => {
                 _ = self.error(head, "a function has no voice of its own to end", "move this into the sound")
             }
-            "end" if self.body.handler_floor.is_some() => {
+            "stop" | "end" if self.body.handler_floor.is_some() => {
                 _ = self.error(head, "one handler cannot stand in another", "move it out")
             }
-            "end" => {}
+            "stop" | "end" => {}
             _ => self.not_one_of(event, "there is no handler for", &["stop", "end"], None),
         }
         let armed = self.keep(&Type::Bool);
@@ -91,8 +91,9 @@ impl Checker<'_> {
         if event.text == "end" {
             self.body.facts.require(Rule::NoWait("`on end`"), first, head);
         }
+        self.body.facts.handlers.push(first..self.body.facts.mark());
         (self.body.handler_floor, self.body.loops) = outer;
-        self.body.handlers.push(Handler { armed: armed.id, body });
+        self.body.handlers.push(Handler { armed: armed.id, is_on_stop: event.text == "stop", body });
         Some(StatementKind::Let(armed.id, Expr::number(1.0, Type::Bool, span)))
     }
 }

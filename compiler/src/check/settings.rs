@@ -1,11 +1,14 @@
 //! The settings at the top of a sound.
 
 use spirant_vm::Control;
+use spirant_vm::suggest::nearest_or_all;
 
 use super::Checker;
 use super::effects::Rule;
-use crate::hir::{Block, Statement, StatementKind};
-use crate::syntax::ast::Setting;
+use super::items::Meaning;
+use crate::diagnostic::Diagnostic;
+use crate::hir::{Block, Expr, Statement, StatementKind};
+use crate::syntax::ast::{self, Setting};
 use crate::types::Type;
 
 const LIVE: [(&str, Control, Type); 3] = [
@@ -14,11 +17,10 @@ const LIVE: [(&str, Control, Type); 3] = [
     ("pan", Control::Pan, Type::NUMBER),
 ];
 
+const OF_CHANNEL: [&str; 3] = ["channel", "priority", "resume"];
+
 /// Each with what it is part of.
-const NOT_YET: [(&str, &str); 13] = [
-    ("channel", "channels"),
-    ("priority", "channels"),
-    ("resume", "channels"),
+const NOT_YET: [(&str, &str); 10] = [
     ("bus", "buses"),
     ("lowpass", "filters"),
     ("highpass", "filters"),
@@ -32,7 +34,12 @@ const NOT_YET: [(&str, &str); 13] = [
 ];
 
 fn all_names() -> Vec<&'static str> {
-    LIVE.map(|live| live.0).into_iter().chain(["release"]).chain(NOT_YET.map(|later| later.0)).collect()
+    LIVE.map(|live| live.0)
+        .into_iter()
+        .chain(["release"])
+        .chain(OF_CHANNEL)
+        .chain(NOT_YET.map(|later| later.0))
+        .collect()
 }
 
 impl Checker<'_> {
@@ -40,13 +47,72 @@ impl Checker<'_> {
         self.forbid_repeats(
             settings.iter().filter(|setting| setting.subject.is_none()).map(|setting| &setting.name),
         );
-        let check = |setting: &&Setting| {
-            Some(Statement {
-                kind: self.sound_setting(setting)?,
-                span: setting.name.span.to(setting.value.span),
-            })
+        let of_channel =
+            OF_CHANNEL.map(|name| settings.iter().copied().find(|setting| setting.name.text == name));
+        let mut block = Vec::from_iter(self.claim(of_channel));
+        for setting in settings.iter().filter(|setting| !OF_CHANNEL.contains(&setting.name.text.as_str())) {
+            let span = setting.name.span.to(setting.value.span);
+            block.extend(self.sound_setting(setting).map(|kind| Statement { kind, span }));
+        }
+        block
+    }
+
+    fn claim(&mut self, [channel, priority, resume]: [Option<&Setting>; 3]) -> Option<Statement> {
+        let span = channel.or(priority).or(resume)?.name.span;
+        let terms = [(priority, Type::NUMBER), (resume, Type::Bool)].map(|(setting, ty)| {
+            setting
+                .and_then(|setting| self.read_at_start(setting, &ty))
+                .unwrap_or(Expr::number(0.0, ty, span))
+        });
+        let Some(channel) = channel else {
+            let warning =
+                Diagnostic::warning(span, format!("`{}` only counts with a `channel`", self.written(span)));
+            self.report(warning.fix("add one, or remove this"));
+            return None;
         };
-        settings.iter().filter_map(check).collect()
+        let (written, name) =
+            (self.is_single(channel).then_some(&channel.value)?, self.written(channel.value.span));
+        let item = if let ast::ExprKind::Name(name) = &written.kind {
+            self.item_named(name)
+        } else {
+            self.item_in(written)
+        };
+        match item.map(|item| (item, self.items[item].meaning)) {
+            Some((_, Meaning::Channel(id))) => {
+                return Some(Statement {
+                    kind: StatementKind::Claim(id, Expr::row(terms.into(), span)),
+                    span,
+                });
+            }
+            Some((_, Meaning::Broken)) => {}
+            Some((item, _)) => {
+                _ = self.error(
+                    written.span,
+                    format!("`{name}` is {}, not a channel", self.describe_item(item)),
+                    "name a `channel`",
+                )
+            }
+            None => {
+                let fix =
+                    nearest_or_all(&name, self.names_where(|meaning| matches!(meaning, Meaning::Channel(_))));
+                self.unknown(
+                    &name,
+                    written.span,
+                    "channel",
+                    fix.or(Some(format!("declare it: `channel {name}`"))),
+                );
+            }
+        }
+        None
+    }
+
+    fn read_at_start(&mut self, setting: &Setting, ty: &Type) -> Option<Expr> {
+        let first = self.body.facts.mark();
+        let value = self
+            .is_single(setting)
+            .then(|| self.value_as(&setting.value, ty, &format!("`{}`", setting.name.text)))?;
+        self.body.facts.require(Rule::NoWait("a setting"), first, setting.value.span);
+        Some(value)
     }
 
     fn sound_setting(&mut self, setting: &Setting) -> Option<StatementKind> {
@@ -69,10 +135,7 @@ impl Checker<'_> {
             );
             return None;
         }
-        let first = self.body.facts.mark();
-        let release = self.is_single(setting).then(|| self.value_as(&setting.value, &Type::TIME, &needer))?;
-        self.body.facts.require(Rule::NoWait("a setting"), first, setting.value.span);
-        Some(StatementKind::Release(release))
+        self.read_at_start(setting, &Type::TIME).map(StatementKind::Release)
     }
 
     pub(super) fn misplaced_setting(&mut self, Setting { name, .. }: &Setting) -> StatementKind {

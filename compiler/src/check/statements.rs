@@ -24,7 +24,7 @@ impl Checker<'_> {
         Some(match &written.kind {
             Written::Let { name, ty, value } => {
                 let value = self.initial_value(name, ty.as_ref(), value);
-                StatementKind::Let(self.bind(&name.text, &value.ty, false).id, value)
+                StatementKind::Let(self.bind(name, &value.ty, false).id, value)
             }
             Written::Assign { target, operator, value } => self.assign(target, *operator, value, span),
             Written::Do(action) => self.action(action),
@@ -47,8 +47,7 @@ impl Checker<'_> {
             Written::Glide { target, to, over } => self.glide(target, to, over, span),
             Written::Handler { event, body } => self.handler(event, body, span)?,
             Written::Remove(emitter) => {
-                self.note(Deed::Has(Effect::Game, "`remove`"), span);
-                self.note(Deed::Has(Effect::Change, "`remove`"), span);
+                self.note_game_change("`remove`", span);
                 StatementKind::Remove(self.value_as(emitter, &Type::Emitter, "`remove`"))
             }
             Written::Expect(test) => self.expect(test, span),
@@ -63,8 +62,10 @@ impl Checker<'_> {
                 StatementKind::Do(self.not_yet(span, "positions"))
             }
             Written::Transfer { from, to } => {
-                [from, to].into_iter().for_each(|value| self.skim_value(value));
-                StatementKind::Do(self.not_yet(span, "`transfer`"))
+                self.note_game_change("`transfer`", span);
+                let [from, to] =
+                    [from, to].map(|emitter| self.value_as(emitter, &Type::Emitter, "`transfer`"));
+                StatementKind::Transfer(from, to)
             }
         })
     }

@@ -36,7 +36,10 @@ impl Checker<'_> {
             }
             Written::Text(path) => self.quoted(path, hint, span),
             Written::Name(name) => self.name(name, hint, span),
-            Written::Field(whole, name) => self.field(whole, name, span),
+            Written::Field(whole, name) => match self.item_in(written) {
+                Some(item) => self.item_value(item, span),
+                None => self.field(whole, name, span),
+            },
             Written::Index(table, keys) => self.entry(table, keys, span),
             Written::Call(callee, arguments) => self.call(callee, arguments, hint, span),
             Written::Negate(inner) => self.negation(inner, span),

@@ -94,6 +94,12 @@ impl Writer<'_> {
                     source: self.watched(value, &format!("{control:?}").to_lowercase()),
                 },
             },
+            StatementKind::Claim(channel, terms) => {
+                Op::Claim { channel: *channel, terms: self.operand(terms) }
+            }
+            StatementKind::Transfer(from, to) => {
+                Op::Transfer { from: self.operand(from), to: self.operand(to) }
+            }
             StatementKind::Release(time) => Op::SetRelease { time: self.operand(time) },
             StatementKind::Remove(emitter) => Op::Remove { emitter: self.operand(emitter) },
         };
@@ -167,10 +173,11 @@ impl Writer<'_> {
         self.land([holds]);
     }
 
-    /// Each handler that has been armed, in the order they are written. Gives where they begin.
-    pub fn handlers(&mut self) -> Option<Target> {
-        let entry = Some(self.here()).filter(|_| !self.routine.handlers.is_empty())?;
-        for handler in &self.routine.handlers {
+    /// Each handler of one kind that has been armed, in the order they are written. Gives where they begin.
+    pub fn handlers(&mut self, is_on_stop: bool) -> Option<Target> {
+        let handlers = self.routine.handlers.iter().filter(|handler| handler.is_on_stop == is_on_stop);
+        let entry = handlers.clone().next().map(|_| self.here())?;
+        for handler in handlers {
             let test = self.locals[&handler.armed];
             let unarmed = self.jump(|to| Op::JumpUnless { test, to });
             self.handler = Some(Exits { breaks: vec![unarmed], ..Exits::default() });

@@ -130,7 +130,7 @@ impl Writer<'_> {
             Primitive::Emitted(command) => Op::Emitted { dst, command, on: given.first().copied() },
             Primitive::Random => Op::Random { dst, low: given[0], high: given[1] },
             Primitive::Chance => Op::Chance { dst, odds: given[0] },
-            Primitive::Pick => Op::Pick { dst, bucket: given[0] },
+            Primitive::Pick => Op::Pick { dst, bucket: given[0], on: given.get(1).copied() },
             Primitive::NamedEmitter(name) if self.outer.is_some() => Op::FindEmitter { dst, name },
             Primitive::NamedEmitter(name) => Op::NamedEmitter { dst, name },
             Primitive::NewEmitter => Op::NewEmitter { dst },

@@ -13,7 +13,9 @@ pub(super) struct Finished {
     pub span: Span,
     pub code: Vec<(Op, Span)>,
     pub registers: usize,
-    pub on_end: Option<Target>,
+    pub owner: FunctionId,
+    /// Where `on stop` and `on end` begin.
+    pub handlers: [Option<Target>; 2],
 }
 
 /// A jump whose target is not known yet.
@@ -89,7 +91,14 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(self, name: String, span: Span) -> Finished {
-        Finished { name, span, code: self.code, registers: self.registers, on_end: None }
+        Finished {
+            name,
+            span,
+            code: self.code,
+            registers: self.registers,
+            owner: self.routine.id,
+            handlers: [None; 2],
+        }
     }
 
     pub fn emit(&mut self, op: Op) {

@@ -21,6 +21,7 @@ pub struct Declaration {
 
 #[derive(Debug)]
 pub enum DeclarationKind {
+    Module(Vec<Word>),
     Use(Word),
     UseLibrary(Vec<Word>),
     Strings(Word),
@@ -266,6 +267,18 @@ pub enum Operator {
     GreaterOrEqual,
     And,
     Or,
+}
+
+impl Declaration {
+    pub fn name(&self) -> Option<&Word> {
+        use DeclarationKind::*;
+        match &self.kind {
+            Module(_) | Use(_) | UseLibrary(_) | Strings(_) => None,
+            Const { name, .. } | Enum { name, .. } | Record { name, .. } | Command { name, .. } => Some(name),
+            Curve { name, .. } | Bucket { name, .. } | Channel { name } | Bus { name } => Some(name),
+            Variable(self::Variable { name, .. }) | Routine(self::Routine { name, .. }) => Some(name),
+        }
+    }
 }
 
 impl ExprKind {

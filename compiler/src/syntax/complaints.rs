@@ -95,13 +95,30 @@ impl Slip<'_> {
                     format!("write `{}.{}`", self.text(before?), self.text(self.next?)),
                 )
             }
+            Assign if follows(Name) && self.read.len() == 1 => {
+                self.error("a setting is written with `:`", format!("write `{}: …`", self.text(before?)))
+            }
+            Else if next == Some(Then) => self.error("a `match` has no `else`", "write `_` for the rest"),
+            Star | Slash if next == Some(Assign) => {
+                self.error("only `+=` and `-=` have a short form", format!("write `x = x {word} …`"))
+            }
+            CloseParen | End if follows(Percent) => {
+                self.error("there are no percentages", "write a share of 1, such as `0.3`")
+            }
+            Name | Number | Rest
+                if self.expects(",")
+                    && !self.expects(";")
+                    && self.source.line_at(before?.span.end) < self.source.line_at(found.span.start) =>
+            {
+                Diagnostic::error(
+                    Span { start: before?.span.end, ..before?.span },
+                    "inside `( )` and `[ ]`, a new line does not part values",
+                )
+                .fix("add a comma")
+            }
             Assign if self.expects("==") => {
                 self.error("`=` gives a value, and does not compare", "write `==`")
             }
-            Assign if self.expects("number") && (follows(Star) || follows(Slash)) => self.error(
-                "only `+=` and `-=` have a short form",
-                format!("write `x = x {} …`", self.text(before?)),
-            ),
             Equal if self.expects("=") => self.error("`==` compares, and does not give a value", "write `=`"),
             Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal if self.expects("and") => {
                 self.error("comparisons cannot be chained", "write `a < b and b < c`")
@@ -109,6 +126,10 @@ impl Slip<'_> {
             With if before?.token.ends_value() => {
                 self.error("`with` cannot stand bare here", "put the value and its changes in `( )`")
             }
+            Range if self.read.first()?.token == Text => self.error(
+                "an entry's changes are single values",
+                "give the range as a setting of the bucket, on a line of its own",
+            ),
             Range if before?.token.ends_value() => {
                 self.error("a range cannot stand here", "for a random value, write `random(low, high)`")
             }

@@ -49,7 +49,22 @@ pub fn declarations(lexemes: &[Lexeme], source: &Source) -> Vec<Vec<Lexeme>> {
     }
     all.push(current);
     all.retain(|declaration| !declaration.is_empty());
+    all.iter_mut().for_each(join_overridden_name);
     all
+}
+
+/// `override const breathing.forever` declares one name.
+fn join_overridden_name(lexemes: &mut Vec<Lexeme>) {
+    let name = lexemes
+        .iter()
+        .position(|lexeme| lexeme.token == Token::Name)
+        .filter(|_| lexemes[0].token == Token::Override);
+    if let Some(at) = name.filter(|&at| {
+        at <= 3 && lexemes[1].token != Token::Use && ahead(&lexemes[at + 1..]) == [Token::Dot, Token::Name]
+    }) {
+        lexemes[at].span = lexemes[at].span.to(lexemes[at + 2].span);
+        lexemes.drain(at + 1..at + 3);
+    }
 }
 
 /// The next tokens, whatever lines they are on.
@@ -74,7 +89,13 @@ fn goes_on(before: Option<Token>, rest: &[Lexeme], is_outermost: bool, source: &
     };
     (before.is_some_and(Token::needs_more) && !begins_anew)
         || (before == Some(Token::Else) && next == Token::If)
-        || matches!(next, Token::Else | Token::And | Token::Or | Token::With | Token::OpenBrace)
+        || (next == Token::Name
+            && second == Token::Number
+            && matches!(source.slice(rest[0].span), "to" | "over"))
+        || matches!(
+            next,
+            Token::Gives | Token::Else | Token::And | Token::Or | Token::With | Token::OpenBrace
+        )
 }
 
 fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) -> Option<Token> {

@@ -45,7 +45,7 @@ pub enum Token {
     #[token("false")] False, #[token("none")] None, #[token("self")] Own,
 
     // Names that `layout` makes keywords where they can be nothing else.
-    Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound, Channel, Bus,
+    Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound, Channel, Bus,
     Scene, Test, Fn, Strings, To, Over, Of, Cue, BucketInPlace,
     /// A comma between the changes of one `with`.
     WithComma,
@@ -101,7 +101,8 @@ pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec
     lexemes
 }
 
-const DECLARATIONS: [(&str, Token); 18] = [
+const DECLARATIONS: [(&str, Token); 19] = [
+    ("module", Token::Module),
     ("use", Token::Use),
     ("override", Token::Override),
     ("global", Token::Global),
@@ -160,6 +161,6 @@ impl Token {
     pub fn needs_more(self) -> bool {
         use Token::*;
         (Gives as u8..=GreaterOrEqual as u8).contains(&(self as u8))
-            || matches!(self, Comma | WithComma | Colon | Range | And | Or | Not | With)
+            || matches!(self, Comma | WithComma | Colon | Range | And | Or | Not | With | Until)
     }
 }

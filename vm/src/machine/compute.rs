@@ -53,13 +53,28 @@ pub(super) fn bulk_cost(slots: impl Into<i64>) -> i64 {
 }
 
 impl<T: Tracker> Evaluation<'_, T> {
-    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
     pub fn run(&mut self, cursor: &mut Cursor, frame: &mut [f64], fuel: &mut i64) -> Halt {
+        match self.world.has_run.is_empty() {
+            true => self.interpret::<false>(cursor, frame, fuel),
+            false => self.interpret::<true>(cursor, frame, fuel),
+        }
+    }
+
+    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
+    fn interpret<const COVERAGE: bool>(
+        &mut self,
+        cursor: &mut Cursor,
+        frame: &mut [f64],
+        fuel: &mut i64,
+    ) -> Halt {
         let program = &*self.world.program;
         let (Cursor { mut pc, mut base }, mut left) = (*cursor, *fuel);
         let mut r = Registers::new(frame, base);
         let halt = loop {
             let Some(&op) = program.code.get(pc as usize) else { break Halt::Returned };
+            if COVERAGE && let Some(has_run) = self.world.has_run.get(pc as usize) {
+                has_run.set(true);
+            }
             pc += 1;
             left -= 1;
             match op {

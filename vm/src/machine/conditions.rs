@@ -88,6 +88,12 @@ impl Machine {
         self.watches.remove(watch);
     }
 
+    pub(super) fn drop_watches(&mut self, slot: u32) {
+        while self.world.voices[slot].watch != NIL {
+            self.pop_watch(slot);
+        }
+    }
+
     /// Ends the voice's `wait until`, and its `during` blocks from `first_scope` inward.
     pub(super) fn drop_conditions(&mut self, slot: u32, first_scope: u32) {
         while self.world.voices[slot].watch != NIL {

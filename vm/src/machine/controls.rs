@@ -92,6 +92,7 @@ impl Machine {
             if self.world.voices[slot].is_take() {
                 self.remix_take(slot, out);
             }
+            self.for_tails_of(slot, |machine, tail| machine.remix_take(tail, out));
             slot = self.next_below(root, slot, true);
         }
     }

@@ -12,6 +12,7 @@ pub(super) struct Emitter {
     pub key: EmitterKey,
     pub seed: u64,
     pub first_voice: u32,
+    pub first_contender: u32,
     /// It equals `none` already, and keeps its row until its voices have run their handlers.
     pub removed: bool,
 }
@@ -67,12 +68,26 @@ impl Machine {
         if emitter == NIL {
             return;
         }
+        // A take gives way to its tail, which is put at the head of the list, behind this walk.
         let mut slot = self.world.emitters[emitter].first_voice;
         while slot != NIL {
             // Cutting a take frees it, and cutting a voice may free the take that comes next.
-            let (is_take, next) = (self.world.voices[slot].is_take(), self.neighbours.next(slot));
-            self.cut_short(slot, Cut::STOP, out);
+            let (voice, next) = (&self.world.voices[slot], self.neighbours.next(slot));
+            let (is_take, is_tail) = (voice.is_take(), voice.is_tail);
+            if !is_tail {
+                self.cut_short(slot, Cut::ABRUPT, out);
+            }
             slot = if is_take { next } else { self.neighbours.next(slot) };
+        }
+        // The tails are left to the mixer, so that the emitter's room is free at once.
+        let mut slot = self.world.emitters[emitter].first_voice;
+        while slot != NIL {
+            let next = self.neighbours.next(slot);
+            if self.world.voices[slot].is_tail {
+                self.shorten_tail(slot, None, out);
+                self.drop_tail(slot, out);
+            }
+            slot = next;
         }
         self.world.emitters[emitter].removed = true;
         if let Some(binding) = self.world.bindings.get_mut(self.world.emitters[emitter].key.slot as usize) {

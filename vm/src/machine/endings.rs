@@ -4,8 +4,9 @@
 //! queued. The stack then runs each one's handlers, children first, and ends it.
 
 use super::Machine;
+use super::lanes::Standing;
 use super::run::Flow;
-use super::voice::{Stage, Wait};
+use super::voice::{Cursor, Stage, Wait};
 use crate::op::SoundId;
 use crate::output::{EventKind, Fault, Output, Reason};
 use crate::store::NIL;
@@ -15,10 +16,17 @@ pub(super) struct Cut {
     pub reason: Reason,
     /// Replaces each take's own release.
     pub fade: Option<u64>,
+    /// Whether `on stop` runs. Such a cut leaves alone a voice that has been stopped already.
+    pub is_gentle: bool,
 }
 
 impl Cut {
-    pub const STOP: Self = Self { reason: Reason::Stopped, fade: None };
+    pub const STOP: Self = Self { reason: Reason::Stopped, fade: None, is_gentle: true };
+    pub const ABRUPT: Self = Self { is_gentle: false, ..Self::STOP };
+
+    pub const fn because(reason: Reason) -> Self {
+        Self { reason, ..Self::ABRUPT }
+    }
 }
 
 impl Machine {
@@ -41,8 +49,11 @@ impl Machine {
         let (mut slot, mut visited) = (self.world.emitters[emitter].first_voice, 0);
         while slot != NIL {
             let voice = &self.world.voices[slot];
-            if !voice.is_take() && Some(voice.sound) == sound {
-                self.stop_voice(slot, fade, by, out);
+            match (Some(voice.sound) == sound, voice.is_take(), voice.is_tail) {
+                (true, false, _) => self.stop_voice(slot, fade, by, out),
+                // Only when asked to: a game that repeats a plain stop does not mean to end a long fade.
+                (true, _, true) if fade.is_some() => self.shorten_tail(slot, fade, out),
+                _ => {}
             }
             (slot, visited) = (self.neighbours.next(slot), visited + 1);
         }
@@ -54,7 +65,7 @@ impl Machine {
         if self.world.voices[slot].stage == Stage::OnEnd {
             self.world.voices[slot].stage = Stage::Done;
         }
-        self.cut_short(slot, Cut::STOP, out);
+        self.cut_short(slot, Cut::ABRUPT, out);
         // Its `on end` gets a new allowance, or it could never run after a runaway.
         let voice = &mut self.world.voices[slot];
         (voice.reason, voice.spent, voice.load) = (Reason::Fault, 0, 0);
@@ -71,16 +82,10 @@ impl Machine {
         }
         let mut slot = root;
         while slot != NIL {
-            let voice = &mut self.world.voices[slot];
-            let is_take = voice.is_take();
-            let is_live = !is_take
-                && voice.reason == Reason::Finished
-                && matches!(voice.stage, Stage::Body | Stage::Closing);
+            let is_take = self.world.voices[slot].is_take();
+            let is_live = !is_take && self.halt(slot, cut);
             if is_live {
-                (voice.stage, voice.wait, voice.reason) = (Stage::Closing, Wait::Ready, cut.reason);
-                self.timers.cancel(slot);
-                self.drop_conditions(slot, 0);
-                self.cut.push(slot);
+                self.for_tails_of(slot, |machine, tail| machine.shorten_tail(tail, cut.fade, out));
             }
             let next = self.next_below(root, slot, is_live);
             if is_take {
@@ -88,6 +93,40 @@ impl Machine {
             }
             slot = next;
         }
+    }
+
+    /// Ends a voice's statements, unless it is past that. Tells whether its children are to be cut too.
+    fn halt(&mut self, slot: u32, cut: Cut) -> bool {
+        let voice = &self.world.voices[slot];
+        let (stage, was_waiting) = (voice.stage, voice.claim.standing == Standing::Waits);
+        let is_first = voice.reason == Reason::Finished;
+        let runs_on_stop =
+            self.world.program.sounds[voice.sound.index()].on_stop.filter(|_| cut.is_gentle && is_first);
+        if was_waiting || !cut.is_gentle {
+            self.leave_lane(slot);
+        }
+        let voice = &mut self.world.voices[slot];
+        if was_waiting {
+            voice.reason = cut.reason;
+        }
+        voice.stage = match (stage, runs_on_stop) {
+            (Stage::Parked, _) => Stage::Done,
+            (Stage::OnEnd | Stage::Done, _) => return false,
+            _ if cut.is_gentle && !is_first => return false,
+            (_, Some(handler)) => {
+                voice.cursor = Cursor { pc: handler.0, base: 0 };
+                Stage::OnStop
+            }
+            (_, None) => Stage::Closing,
+        };
+        (voice.wait, voice.carry) = (Wait::Ready, 0.0);
+        voice.reason = if is_first { cut.reason } else { voice.reason };
+        if !std::mem::replace(&mut voice.is_queued, true) {
+            self.cut.push(slot);
+        }
+        self.timers.cancel(slot);
+        self.drop_conditions(slot, 0);
+        true
     }
 
     /// Walks the tree under `root`, parents first, leaving out the children of `slot` unless `descend`.
@@ -121,9 +160,8 @@ impl Machine {
         let (reason, silent_at, wrote) = (voice.reason, voice.silent_at.max(self.world.now), voice.wrote);
         self.frames.give_back(voice.frame);
         self.send(slot, EventKind::End { reason, silent_at }, &[], out);
-        while self.world.voices[slot].watch != NIL {
-            self.pop_watch(slot);
-        }
+        self.drop_watches(slot);
+        self.pass_tails_up(slot);
         if self.dismiss(slot) || wrote {
             self.test_conditions(slot, out);
         }

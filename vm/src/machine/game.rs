@@ -41,6 +41,11 @@ impl Machine {
         self.remove(emitter, NIL, out);
     }
 
+    pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey, out: &mut impl Output) {
+        let [from, to] = [from, to].map(|key| self.keyed_emitter(key));
+        self.move_voices(from, to, NIL, out);
+    }
+
     /// Writes slots of a variable from `offset` on. With `report`, the write comes back as a [`Change`].
     pub fn set(
         &mut self,

@@ -20,9 +20,10 @@ impl Machine {
         match op {
             Op::Random { dst, low, high } => r.set(dst, voice.dice.between(r.get(low), r.get(high))),
             Op::Chance { dst, odds } => r.set(dst, f64::from(voice.dice.fraction() < r.get(odds))),
-            Op::Pick { dst, bucket } => {
+            Op::Pick { dst, bucket, on } => {
                 let bucket = BucketId::from_value(r.get(bucket));
-                let picked = self.pick(slot, bucket);
+                let emitter = self.emitter_in(slot, on);
+                let picked = self.pick(slot, bucket.filter(|_| emitter != NIL), emitter);
                 self.registers(slot).load(dst, take::WIDTH, &picked, 0);
             }
             Op::Wait { time } => {
@@ -59,6 +60,16 @@ impl Machine {
                 let sound = SoundId::from_value(r.get(sound));
                 let (emitter, fade) = (self.emitter_in(slot, on), self.fade_in(slot, over, out));
                 self.stop_voices_of(emitter, sound, fade, slot, out);
+                return Flow::Yield;
+            }
+            Op::Claim { channel, terms } => {
+                let (priority, resumes) = (r.get(terms), r.get(Reg(terms.0 + 1)) != 0.0);
+                self.claim(slot, channel, priority, resumes, out);
+                return Flow::Yield;
+            }
+            Op::Transfer { from, to } => {
+                let [from, to] = [from, to].map(|emitter| self.emitter_in(slot, Some(emitter)));
+                self.move_voices(from, to, slot, out);
                 return Flow::Yield;
             }
             Op::SetRelease { time } => {

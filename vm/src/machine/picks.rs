@@ -18,14 +18,14 @@ pub(super) struct Picker {
 }
 
 impl Machine {
-    pub(super) fn pick(&mut self, slot: u32, id: Option<BucketId>) -> [f64; take::WIDTH] {
+    pub(super) fn pick(&mut self, slot: u32, id: Option<BucketId>, emitter: u32) -> [f64; take::WIDTH] {
         let mut slots = [0.0; take::WIDTH];
         let Some((id, bucket)) = id.and_then(|id| Some((id, self.world.program.buckets.get(id.index())?)))
         else {
             return slots;
         };
         let voice = &mut self.world.voices[slot];
-        let mut memory = Memory { history: &mut self.world.history, emitter: voice.emitter, bucket: id.0 };
+        let mut memory = Memory { history: &mut self.world.history, emitter, bucket: id.0 };
         let (dice, count) = (&mut voice.dice, bucket.entries.len());
         let index = match bucket.order {
             _ if count == 1 => 0,

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 
 use super::compute::{Evaluation, Halt};
+use super::lanes::Standing;
 use super::voice::{Cursor, Stage, Wait};
 use super::{Machine, limits};
 use crate::output::{Event, EventKind, Fault, Output};
@@ -28,6 +29,8 @@ impl Machine {
     pub(super) fn fall_due(&mut self, slot: u32, out: &mut impl Output) {
         if self.world.voices[slot].is_take() {
             self.end_take(slot, None, out);
+        } else if self.world.voices[slot].stage == Stage::Parked {
+            self.resume(slot, out);
         } else {
             self.world.voices[slot].wait = Wait::Ready;
             self.push(slot);
@@ -87,6 +90,7 @@ impl Machine {
         let voices = &self.world.voices;
         self.cut.sort_unstable_by_key(|&slot| (voices[slot].depth, Reverse(voices[slot].rank)));
         for index in 0..self.cut.len() {
+            self.world.voices[self.cut[index]].is_queued = false;
             self.push(self.cut[index]);
         }
         self.cut.clear();
@@ -95,15 +99,23 @@ impl Machine {
     fn step(&mut self, slot: u32, out: &mut impl Output) {
         let voice = &mut self.world.voices[slot];
         match voice.stage {
-            Stage::Body | Stage::OnEnd => self.run_code(slot, out),
+            Stage::Body | Stage::OnStop | Stage::OnEnd => self.run_code(slot, out),
             Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
-            Stage::Closing => match self.world.program.sounds[voice.sound.index()].on_end {
-                Some(handler) => {
-                    (voice.stage, voice.cursor) = (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
+            Stage::Closing => {
+                match self.world.program.sounds[voice.sound.index()].on_end {
+                    Some(handler) => {
+                        (voice.stage, voice.cursor) = (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
+                    }
+                    None => voice.stage = Stage::Done,
                 }
-                None => voice.stage = Stage::Done,
-            },
+                // Before `on end`, so that what it starts finds the lane free.
+                if voice.claim.standing == Standing::Holds {
+                    self.leave_lane(slot);
+                }
+            }
+            Stage::Done if voice.claim.standing == Standing::Waits => self.park(slot, out),
             Stage::Done => self.end_voice(slot, out),
+            Stage::Parked => voice.wait = Wait::Lane,
         }
     }
 

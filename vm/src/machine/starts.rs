@@ -13,8 +13,9 @@ use crate::store::history::Subject;
 const DEFAULT_RELEASE_SECONDS: f64 = 0.01;
 /// What a start counts toward the quantum's budget, in instructions.
 pub(super) const START_COST: u32 = 50;
-/// On a frame, takes end before any script runs.
-const AFTER_TAKES: u64 = 1 << 63;
+/// On a frame, takes end first. Then come scenes, which stand for the game, and then sounds.
+const SCENE_RANKS: u64 = 1 << 62;
+const SOUND_RANKS: u64 = 1 << 63;
 
 /// The operands that `play` and `start` share.
 #[derive(Clone, Copy)]
@@ -118,7 +119,7 @@ impl Machine {
                 program.sound_seeds[sound.index()],
                 *starts as u64,
             ]),
-            rank: AFTER_TAKES,
+            rank: if definition.role == Role::Sound { SOUND_RANKS } else { SCENE_RANKS },
             is_scene: definition.role != Role::Sound,
             frame,
             sound,

@@ -23,7 +23,8 @@ pub(super) struct Take {
     position: u64,
     /// The starter's fraction of a frame, which the take's end passes on.
     carry: f64,
-    mix: TakeMix,
+    pub mix: TakeMix,
+    started: u64,
 }
 
 impl Machine {
@@ -86,6 +87,7 @@ impl Machine {
             recording,
             looped,
             anchor: self.world.now,
+            started: self.world.now,
             position,
             carry: from.carry,
             ..Take::default()
@@ -124,6 +126,9 @@ impl Machine {
             playing.mix.end = u64::MAX;
         } else {
             (playing.mix.end, voice.carry) = (now + frames, carry);
+        }
+        playing.mix.end = if voice.is_tail { playing.mix.end.min(voice.silent_at) } else { playing.mix.end };
+        if playing.mix.end != u64::MAX {
             self.timers.set(slot, playing.mix.end, voice.rank);
         }
         frames
@@ -142,14 +147,22 @@ impl Machine {
 
     pub(super) fn end_take(&mut self, slot: u32, cut: Option<Cut>, out: &mut impl Output) {
         let (now, voice) = (self.world.now, &mut self.world.voices[slot]);
-        let (id, end) = (voice.take, self.takes[voice.take].mix.end);
-        let mut fade = 0;
-        if let Some(cut) = cut.filter(|_| end > now) {
-            fade = cut.fade.unwrap_or(voice.release);
-            (voice.reason, voice.silent_at) = (cut.reason, end.min(now + fade));
+        if voice.is_tail {
+            return self.drop_tail(slot, out);
         }
-        out.release_take(id, now, fade);
-        self.takes.remove(id);
-        self.dismiss(slot);
+        let (id, playing) = (voice.take, &self.takes[voice.take]);
+        let mut fade_end = now;
+        if let Some(cut) = cut.filter(|_| playing.mix.end > now) {
+            // What has not been heard yet cannot click, and a release would only make a blip of it.
+            let fade = cut.fade.unwrap_or(if playing.started == now { 0 } else { voice.release });
+            fade_end += fade;
+            (voice.reason, voice.silent_at) = (cut.reason, playing.mix.end.min(fade_end));
+            out.fade_take(id, now, fade);
+        }
+        if !self.leave_tail(slot, fade_end) {
+            out.release_take(id);
+            self.takes.remove(id);
+            self.dismiss(slot);
+        }
     }
 }

@@ -1,3 +1,4 @@
+use super::lanes::Claim;
 use crate::chance::Dice;
 use crate::op::{Control, SoundId};
 use crate::output::{Reason, VoiceKey};
@@ -27,6 +28,9 @@ pub(super) struct Voice {
     pub parent: u32,
     /// The newest.
     pub first_child: u32,
+    /// The takes below it that are fading out. They follow its settings, but it does not wait for them.
+    pub first_tail: u32,
+    pub is_tail: bool,
     pub depth: u32,
     /// How many of its parent's `during` blocks it was started in.
     pub scope: u32,
@@ -43,6 +47,9 @@ pub(super) struct Voice {
     /// When the last fade of the takes below it will be over.
     pub silent_at: u64,
     pub reason: Reason,
+    /// Whether it is among the voices that have been cut short and are not on the stack yet.
+    pub is_queued: bool,
+    pub claim: Claim,
 
     /// Whether it has changed something that a condition reads since it last waited.
     pub wrote: bool,
@@ -70,10 +77,13 @@ pub(super) struct Cursor {
 pub(super) enum Stage {
     #[default]
     Body,
+    OnStop,
     /// Its statements are over, and it waits for its children.
     Closing,
     OnEnd,
     Done,
+    /// It has lost its lane, and will start again from the top.
+    Parked,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,6 +92,7 @@ pub(super) enum Wait {
     Ready,
     Time,
     Until,
+    Lane,
     /// `result` is the slot of its frame that learns whether the child finished.
     Child {
         child: u32,

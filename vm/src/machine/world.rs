@@ -1,5 +1,6 @@
 //! Everything that an expression can read, and the topics under which changes to it are announced.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::MachineSettings;
@@ -25,6 +26,7 @@ pub(super) struct World {
     /// For `played` and `emitted`, over all emitters.
     pub played: Vec<u64>,
     pub emitted: Vec<u64>,
+    pub has_run: Vec<Cell<bool>>,
 }
 
 /// Announces a change in `played` or `emitted`, or that an emitter has come or gone.
@@ -47,6 +49,7 @@ impl World {
             history: History::new(settings.history, settings.emitters, paging),
             played: paging.zeroed(program.buckets.len()),
             emitted: paging.zeroed(program.commands.len()),
+            has_run: paging.zeroed(if settings.coverage { program.code.len() } else { 0 }),
             program,
         }
     }

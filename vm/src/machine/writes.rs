@@ -74,7 +74,7 @@ impl Machine {
         })
     }
 
-    fn report(&mut self, id: VariableId, emitter: u32, cell: usize) {
+    pub(super) fn report(&mut self, id: VariableId, emitter: u32, cell: usize) {
         let global = self.world.program.variables[id.index()].global;
         if global || self.world.emitters[emitter].key.slot != EmitterKey::UNOWNED {
             self.world.variables.mark_unreported(cell);

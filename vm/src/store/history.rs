@@ -24,6 +24,10 @@ pub(crate) enum Subject {
 }
 
 impl Subject {
+    fn is_picks(key: u64) -> bool {
+        key >> 48 == 0
+    }
+
     fn key(self) -> u64 {
         let (tag, page, id) = match self {
             Self::Picks { bucket, page } => (0, page, bucket),
@@ -85,6 +89,23 @@ impl History {
         while self.by_emitter[emitter as usize] != NIL {
             self.remove(self.by_emitter[emitter as usize]);
         }
+    }
+
+    /// Each replaces what `to` remembers of the same bucket. Gives how many memories were looked at.
+    pub fn move_picks(&mut self, from: u32, to: u32) -> u32 {
+        let (mut slot, mut visited) = (self.by_emitter[from as usize], 0);
+        while slot != NIL {
+            let (memory, next) = (self.memories[slot].clone(), self.emitter_links.next(slot));
+            if Subject::is_picks(memory.key) {
+                self.remove(slot);
+                match self.find(to, memory.key) {
+                    NIL => _ = self.insert(Memory { emitter: to, ..memory }),
+                    found => self.memories[found].value = memory.value,
+                }
+            }
+            (slot, visited) = (next, visited + 1);
+        }
+        visited
     }
 
     fn chain(&self, emitter: u32, key: u64) -> usize {

@@ -62,6 +62,17 @@ impl Variables {
         }
     }
 
+    /// Moves values and glides, and leaves the defaults behind.
+    pub fn move_row(&mut self, from: u32, to: u32) {
+        for ((old, new), default) in self.row(from).zip(self.row(to)).zip(self.row(0)) {
+            self.set(new, 0.0);
+            if let Some(glide) = self.glide_of(old) {
+                self.glides.pool[glide].cell = new;
+            }
+            (self.cells[new], self.cells[old]) = (self.cells[old], self.cells[default]);
+        }
+    }
+
     fn glide_of(&self, cell: usize) -> Option<u32> {
         self.cells[cell].is_nan().then(|| self.cells[cell].to_bits() as u32)
     }

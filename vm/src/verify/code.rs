@@ -42,6 +42,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::Recording(id) => id.index() < program.recordings.len(),
         Operand::Name(id) => id.index() < program.emitter_names.len(),
         Operand::Expectation(id) => id.index() < program.expectations.len(),
+        Operand::Channel(id) => id.index() < program.channels.len(),
         Operand::MaybeReg(None)
         | Operand::Count(_)
         | Operand::Flag(_)
@@ -68,7 +69,7 @@ fn runs(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Pick { dst: first, .. }
         | Op::Length { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
-        Op::Glide { line, .. } => vec![(line, 2)],
+        Op::Glide { line: first, .. } | Op::Claim { terms: first, .. } => vec![(first, 2)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
         Op::Fail { expectation, seen } => vec![(seen, program.expectations[expectation.index()].parts.len())],
         _ => Vec::new(),

@@ -17,7 +17,8 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     let mut next = 0;
     for function in &program.functions {
         let inside = function.start >= next && function.end as usize <= program.code.len();
-        ensure(inside && function.start < function.end, "function", &function.name)?;
+        let is_owned = function.owner.index() < program.functions.len();
+        ensure(inside && is_owned && function.start < function.end, "function", &function.name)?;
         next = function.end;
     }
     for listed in &program.enums {
@@ -32,7 +33,11 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     for sound in &program.sounds {
         let whole = program.functions.get(sound.body.index()).is_some_and(|body| {
             params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
-                && sound.on_end.iter().all(|handler| (body.start..body.end).contains(&handler.0))
+                && sound
+                    .on_stop
+                    .iter()
+                    .chain(&sound.on_end)
+                    .all(|handler| (body.start..body.end).contains(&handler.0))
         });
         ensure(whole, "sound", &sound.name)?;
     }

@@ -1,0 +1,7 @@
+//! Spirant's standard library, embedded.
+//!
+//! Internal: scripts reach it with `use std.NAME`.
+
+/// Each module's name and text.
+pub const MODULES: &[(&str, &str)] =
+    &[("breathing", include_str!("breathing.scr")), ("creatures", include_str!("creatures.scr"))];

@@ -1,0 +1,82 @@
+//! Takes that are fading out.
+//!
+//! To scripts such a take has ended. But a fade can be long, so its tail still follows the settings of the
+//! voices above it, and can be cut shorter.
+
+use super::Machine;
+use super::voice::Voice;
+use crate::output::Output;
+use crate::store::NIL;
+
+impl Machine {
+    /// Puts a tail in the place of a take that has been cut short. False if there is no need or no room.
+    pub(super) fn leave_tail(&mut self, slot: u32, fade_end: u64) -> bool {
+        let take = &self.world.voices[slot];
+        if fade_end == self.world.now
+            || self.tails >= self.takes.capacity() / 4
+            || self.world.emitters[take.emitter].removed
+        {
+            return false;
+        }
+        let tail = Voice { is_tail: true, silent_at: fade_end, ..take.clone() };
+        let Voice { emitter, parent, silent_at, rank, take: id, .. } = *take;
+        // Put in anew, so that the take's handle goes stale. Dismissing it makes the room.
+        self.dismiss(slot);
+        let slot = self.world.voices.insert(tail).unwrap_or(NIL);
+        self.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
+        if parent != NIL {
+            self.siblings.push(&mut self.world.voices[parent].first_tail, slot);
+        }
+        self.takes[id].mix.end = silent_at;
+        self.timers.set(slot, silent_at, rank);
+        self.tails += 1;
+        true
+    }
+
+    pub(super) fn drop_tail(&mut self, slot: u32, out: &mut impl Output) {
+        let Voice { emitter, parent, take, .. } = self.world.voices[slot];
+        out.release_take(take);
+        self.takes.remove(take);
+        self.timers.cancel(slot);
+        self.world.voices.remove(slot);
+        self.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
+        if parent != NIL {
+            self.siblings.remove(&mut self.world.voices[parent].first_tail, slot);
+        }
+        self.tails -= 1;
+    }
+
+    /// It gets `fade`, or else its release, if that is over sooner.
+    pub(super) fn shorten_tail(&mut self, slot: u32, fade: Option<u64>, out: &mut impl Output) {
+        let (now, tail) = (self.world.now, &mut self.world.voices[slot]);
+        let fade = fade.unwrap_or(tail.release);
+        if now + fade < tail.silent_at {
+            let end = &mut self.takes[tail.take].mix.end;
+            (tail.silent_at, *end) = (now + fade, (*end).min(now + fade));
+            out.fade_take(tail.take, now, fade);
+            self.timers.set(slot, *end, tail.rank);
+        }
+    }
+
+    pub(super) fn for_tails_of(&mut self, slot: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut tail = self.world.voices[slot].first_tail;
+        while tail != NIL {
+            let next = self.siblings.next(tail);
+            visit(self, tail);
+            tail = next;
+        }
+    }
+
+    /// The tails of a voice that ends keep its settings as they are, and go to its parent.
+    pub(super) fn pass_tails_up(&mut self, slot: u32) {
+        let Voice { parent, controls, .. } = self.world.voices[slot];
+        self.for_tails_of(slot, |machine, tail| {
+            let voices = &mut machine.world.voices;
+            voices[tail].parent = parent;
+            voices[tail].controls.iter_mut().zip(controls).for_each(|(own, above)| *own += above);
+            if parent != NIL {
+                machine.siblings.push(&mut voices[parent].first_tail, tail);
+            }
+        });
+    }
+}
