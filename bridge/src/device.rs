@@ -58,7 +58,7 @@ impl Engine {
     }
 
     pub(crate) fn open_tapped(bank: Bank, settings: Settings, tap: impl Tap) -> Result<Self, Error> {
-        let (mut engine, renderer) = Self::not_begun(bank, settings, false)?;
+        let (mut engine, renderer) = Self::not_begun(bank, settings)?;
         let (Settings { rate, buffer_frames, device, .. }, source) =
             (engine.settings(), Tapped(renderer, tap));
         let opened = match device {

@@ -40,24 +40,20 @@ pub struct Engine {
 impl Engine {
     /// An engine whose audio the host pulls, by calling [`Renderer::render`].
     pub fn detached(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
-        let (engine, renderer) = Self::not_begun(bank, settings, false)?;
+        let (engine, renderer) = Self::not_begun(bank, settings)?;
         engine.begin();
         Ok((engine, renderer))
     }
 
-    pub(crate) fn begin(&self) {
+    fn begin(&self) {
         self.ends.shared.has_begun.store(true, Release);
     }
 
-    pub(crate) fn not_begun(
-        bank: Bank,
-        settings: Settings,
-        coverage: bool,
-    ) -> Result<(Self, Renderer), Error> {
+    pub(crate) fn not_begun(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
         settings.check()?;
         let (ends, audio_ends) = connect(&settings);
-        let renderer = Renderer::new(bank.clone(), &settings, audio_ends, coverage);
+        let renderer = Renderer::new(bank.clone(), &settings, audio_ends);
         let engine = Self {
             #[cfg(feature = "device")]
             device: None,

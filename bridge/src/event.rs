@@ -50,6 +50,9 @@ pub enum EventKind {
         /// The statement that played it.
         place: Place,
     },
+    /// Only for Spirant's own tools, which ask for it: a take is cut short.
+    #[doc(hidden)]
+    Cut { take: Arc<str>, began: u64 },
     /// A script ran `emit`.
     Command(Command),
     /// A voice with `resume: true` has lost its channel, and waits for it. Its fade follows.

@@ -33,6 +33,7 @@ impl Event {
         let name = match self.kind {
             EventKind::Play { .. } => "play",
             EventKind::Command(_) => "command",
+            EventKind::Cut { .. } => "cut",
             EventKind::Interrupt => "interrupt",
             EventKind::Resume => "resume",
             EventKind::End { .. } => "end",
@@ -52,7 +53,7 @@ impl Event {
                 if *looped { line.add("looped", true) } else { &mut line }
             }
             EventKind::Command(command) => line.add("name", command.name()).raw("args", &arguments(command)),
-            EventKind::Interrupt | EventKind::Resume => &mut line,
+            EventKind::Cut { .. } | EventKind::Interrupt | EventKind::Resume => &mut line,
             EventKind::End { reason, .. } => line.add("reason", reason.name()),
             EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
             EventKind::Lost { count } => line.add("count", *count),

@@ -30,7 +30,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds, coverage: bool) -> Self {
+    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds) -> Self {
         let (capacities, quantum) = (settings.capacities, settings.quantum());
         let takes = 2 * capacities.voices.max(capacities.audible_takes);
         let machine = MachineSettings {
@@ -46,7 +46,8 @@ impl Renderer {
             frame_bytes: 2048 * capacities.voices + (4 << 20),
             budget: capacities.instructions,
             lazy_memory: settings.offline,
-            coverage,
+            coverage: settings.observed.coverage,
+            reports_cuts: settings.observed.cuts,
         };
         let quality = match settings.quality {
             Quality::High => spirant_audio::Quality::High,

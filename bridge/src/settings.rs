@@ -24,6 +24,14 @@ pub struct Settings {
     /// For rendering to files, where nothing is late: no event is ever lost, and memory is only touched
     /// when it is used. The renderer may then allocate and lock.
     pub offline: bool,
+    pub(crate) observed: Observed,
+}
+
+/// What only Spirant's own tools ask of a renderer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Observed {
+    pub coverage: bool,
+    pub cuts: bool,
 }
 
 /// How takes are resampled.
@@ -81,6 +89,7 @@ impl Default for Settings {
             buffer_frames: 512,
             capacities: Capacities::default(),
             offline: false,
+            observed: Observed::default(),
         }
     }
 }

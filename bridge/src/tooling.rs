@@ -59,3 +59,18 @@ pub fn open_tapped(
 ) -> Result<crate::Engine, crate::Error> {
     crate::Engine::open_tapped(bank, settings, tap)
 }
+
+/// Asks for an `EventKind::Cut` whenever a take is cut short.
+pub fn report_cuts(settings: &mut crate::Settings) {
+    settings.observed.cuts = true;
+}
+
+/// For each take that is in a declared bucket, the first such bucket.
+pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
+    let program = bank.program();
+    let declared = program.buckets.iter().rev().filter(|bucket| !bucket.name.contains(['#', '=']));
+    let pairs = declared.flat_map(|bucket| bucket.entries.iter().map(move |entry| (entry.recording, bucket)));
+    pairs
+        .map(|(take, bucket)| (program.recordings[take.index()].name.as_str(), bank.shortest(&bucket.name)))
+        .collect()
+}

@@ -24,6 +24,9 @@ pub enum Command {
         /// Render to this file at once, instead of playing
         #[arg(long, value_name = "F.wav")]
         out: Option<PathBuf>,
+        /// Also draw it
+        #[arg(long, value_name = "F.svg")]
+        plot: Option<PathBuf>,
     },
     /// Write a working project to start from
     New {
@@ -97,6 +100,9 @@ pub struct RunArguments {
     /// Write the event log; `-` is standard output
     #[arg(long, value_name = "F.jsonl")]
     pub events: Option<PathBuf>,
+    /// Draw the variables, takes, commands and waveform on one time axis
+    #[arg(long, value_name = "F.svg")]
+    pub plot: Option<PathBuf>,
 }
 
 #[derive(Args)]

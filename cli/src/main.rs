@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod messages;
+mod plot;
 mod run;
 
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Demo { out } => commands::demo::run(out),
+        Command::Demo { out, plot } => commands::demo::run(out, plot),
         Command::New { dir } => commands::new::run(&dir),
         Command::Check { path } => commands::check(&path),
         Command::Render { run } => commands::render::run(&run),

@@ -9,6 +9,7 @@ mod trace;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,6 +18,8 @@ use spirant::{Bank, Engine, Event, EventKind, Settings, Status, Voice, tooling};
 
 use crate::arguments::{Quality, RunArguments};
 use crate::messages::{Failure, Outcome, counted, show, warn};
+use crate::plot::Timeline;
+pub use cells::unit_of;
 use inputs::{Feeder, Inputs};
 pub use live_view::LiveView;
 use outputs::Outputs;
@@ -83,6 +86,7 @@ impl<'a> Plan<'a> {
             Quality::High => spirant::Quality::High,
             Quality::Fast => spirant::Quality::Fast,
         };
+        tooling::report_cuts(&mut settings);
         settings.capacities.timed_updates =
             self.inputs.most_updates_within(2 * self.lookahead).min(1_000_000);
         settings
@@ -110,6 +114,7 @@ pub struct Run {
     end: End,
     feeder: Feeder,
     outputs: Outputs,
+    plot: Option<(Timeline, PathBuf)>,
     summary: Summary,
     /// A fault that many voices have is shown once.
     shown_faults: HashSet<(String, String)>,
@@ -151,8 +156,11 @@ impl Run {
                 std::process::exit(130);
             }
         });
+        let subject = arguments.sound.as_ref().or(arguments.scene.as_ref()).cloned().unwrap_or_default();
+        let plot = arguments.plot.clone().map(|path| (Timeline::new(engine, subject), path));
         engine.update();
         Ok(Self {
+            plot,
             voice,
             is_scene: arguments.scene.is_some(),
             end: length.map(End::Fixed).or(longest.map(End::AtLatest)).unwrap_or(End::Unknown),
@@ -201,7 +209,10 @@ impl Run {
             if event.frame >= self.limits().1 {
                 continue;
             }
-            self.outputs.log(&event)?;
+            if !matches!(event.kind, EventKind::Cut { .. }) {
+                self.outputs.log(&event)?;
+            }
+            self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_event(&event));
             watch(&event);
             match event.kind {
                 EventKind::Play { .. } => self.summary.takes += 1,
@@ -225,6 +236,7 @@ impl Run {
                 _ => {}
             }
         }
+        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_variables(engine));
         Ok(())
     }
 
@@ -238,6 +250,7 @@ impl Run {
     pub fn take_audio(&mut self, frames: &[[f32; 2]]) -> Outcome {
         let wanted = self.limits().0.saturating_sub(self.summary.frames).min(frames.len() as u64);
         self.summary.frames += wanted;
+        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_audio(&frames[..wanted as usize]));
         self.outputs.write(&frames[..wanted as usize])
     }
 
@@ -247,6 +260,10 @@ impl Run {
 
     pub fn finish(self, engine: &Engine) -> Outcome<Summary> {
         self.outputs.finish()?;
+        if let Some((timeline, path)) = &self.plot {
+            std::fs::write(path, crate::plot::draw(timeline, engine.bank()))
+                .map_err(|error| Failure::writing(path, &error))?;
+        }
         warn_of_overflows(&engine.status());
         if matches!(self.end, End::Reached { .. }) && !self.is_scene && engine.status().takes > 0 {
             warn(

@@ -23,6 +23,7 @@ mod items;
 mod loops;
 mod names;
 mod namespaces;
+mod observations;
 mod operators;
 mod overrides;
 mod plays;

@@ -206,6 +206,8 @@ pub enum Primitive {
     Running,
     Played,
     Emitted(CommandId),
+    Latest(CommandId, u16),
+    Loudest,
     Random,
     Chance,
     Pick,

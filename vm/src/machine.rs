@@ -55,6 +55,8 @@ pub struct MachineSettings {
     pub lazy_memory: bool,
     /// Whether to note each instruction that runs.
     pub coverage: bool,
+    /// Whether to send an event for each take that is cut short.
+    pub reports_cuts: bool,
 }
 
 /// How often each capacity has been passed.
@@ -80,8 +82,6 @@ pub struct Machine {
     takes: Pool<takes::Take>,
     tails: usize,
     siblings: Lists,
-    /// Links the voices of each emitter.
-    neighbours: Lists,
     /// Links the voices that hold or wait for the lanes of each emitter.
     contenders: Lists,
     picker: picks::Picker,
@@ -119,7 +119,6 @@ impl Machine {
             takes: Pool::new(settings.takes, paging),
             tails: 0,
             siblings: Lists::new(nodes, paging),
-            neighbours: Lists::new(nodes, paging),
             contenders: Lists::new(nodes, paging),
             picker: picks::Picker::new(&program, paging),
             stack: paging.reserve(run::stack_capacity(settings.voices)),

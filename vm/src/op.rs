@@ -136,6 +136,9 @@ ops! {
     Running { dst: Reg, voice: Reg }
     Played { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emitted { dst: Reg, command: CommandId, on: Option<Reg> }
+    /// An argument of the command as it was last sent, or 0.
+    Latest { dst: Reg, command: CommandId, param: u16, on: Option<Reg> }
+    Loudest { dst: Reg, on: Option<Reg> }
     /// The emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
     Jump { to: Target }

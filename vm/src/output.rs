@@ -91,6 +91,7 @@ pub struct Event {
 pub enum EventKind {
     Play { recording: RecordingId, frames: u64, looped: bool, at: u32 },
     Command(CommandId),
+    Cut { recording: RecordingId, began: u64 },
     Interrupt,
     Resume,
     End { reason: Reason, silent_at: u64 },

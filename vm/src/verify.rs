@@ -19,7 +19,7 @@ pub struct Verified {
     /// The slots of each sound's parameters.
     pub(crate) argument_widths: Vec<usize>,
     pub(crate) sound_seeds: Vec<u64>,
-    /// Whether any code asks `played` or `emitted`. If none does, nothing is counted.
+    /// Whether any code asks `played`, `emitted` or `latest`. If none does, nothing is counted.
     pub(crate) counts: bool,
     pub row_width: usize,
     pub world_width: usize,
@@ -61,7 +61,10 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
         frames: frame_sizes(&program)?,
         argument_widths: program.sounds.iter().map(argument_widths).collect(),
         sound_seeds: program.sounds.iter().map(|sound| crate::hash_name(&sound.name)).collect(),
-        counts: program.code.iter().any(|op| matches!(op, Op::Played { .. } | Op::Emitted { .. })),
+        counts: program
+            .code
+            .iter()
+            .any(|op| matches!(op, Op::Played { .. } | Op::Emitted { .. } | Op::Latest { .. })),
         row_width,
         world_width,
         program,

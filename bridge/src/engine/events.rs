@@ -57,6 +57,9 @@ impl Engine {
                 looped,
                 place: place(at),
             },
+            vm::EventKind::Cut { recording, began } => {
+                EventKind::Cut { take: names.takes[recording.index()].clone(), began }
+            }
             vm::EventKind::Interrupt => EventKind::Interrupt,
             vm::EventKind::Resume => EventKind::Resume,
             vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),

@@ -30,8 +30,9 @@ impl Coverage {
     }
 
     /// As `Engine::detached`, with a renderer that notes what it runs.
-    pub fn engine(&self, settings: Settings) -> Result<(Engine, Renderer), Error> {
-        Engine::not_begun(self.bank.clone(), settings, true).inspect(|(engine, _)| engine.begin())
+    pub fn engine(&self, mut settings: Settings) -> Result<(Engine, Renderer), Error> {
+        settings.observed.coverage = true;
+        Engine::detached(self.bank.clone(), settings)
     }
 
     pub fn add_run(&mut self, renderer: &Renderer) {

@@ -11,9 +11,9 @@ use crate::messages::{Outcome, say};
 const SCRIPT: &str = include_str!("../../scripts/demo.scr");
 const FALLBACK: &str = "spirant-demo.wav";
 
-pub fn run(out: Option<PathBuf>) -> Outcome {
+pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
     let bank = super::accept(Bank::compile_from_memory([("demo.scr", SCRIPT)]))?;
-    let mut arguments = RunArguments::for_scene("demo");
+    let mut arguments = RunArguments { plot, ..RunArguments::for_scene("demo") };
     let reason = match out {
         Some(_) => "Wrote",
         None => {

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub fn run(arguments: &RunArguments) -> Outcome {
     run::require_subject(arguments)?;
     let summary = render(super::load(&arguments.path)?, arguments)?;
-    let unkept = if arguments.out.is_none() && arguments.events.is_none() {
+    let unkept = if [&arguments.out, &arguments.events, &arguments.plot].iter().all(|file| file.is_none()) {
         " (`--out` and `--events` keep them)"
     } else {
         ""

@@ -123,11 +123,14 @@ impl LiveView {
                 );
                 keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
             }
-            EventKind::End { .. } | EventKind::Interrupt => {
-                for take in self.takes.iter_mut().filter(|take| take.origin.voice == origin.voice) {
-                    (take.frames.end, take.looped) = (take.frames.end.min(event.frame), false);
+            EventKind::Cut { take: path, began } => {
+                for take in self
+                    .takes
+                    .iter_mut()
+                    .filter(|take| take.frames.start == *began && take.path == plain(path))
+                {
+                    (take.frames.end, take.looped) = (event.frame, false);
                 }
-                return;
             }
             _ => return,
         }

@@ -39,9 +39,9 @@ impl Outputs {
         let is_stdout = |path: &Path| path == Path::new("-");
         let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
         match out {
-            Some(out) if is_stdout(out) => {
+            _ if out.into_iter().chain(arguments.plot.as_deref()).any(is_stdout) => {
                 return Err(Failure::WrongCall(
-                    "`--out` needs a file; only `--events` can go to standard output".into(),
+                    "`--out` and `--plot` need files; only `--events` can go to standard output".into(),
                 ));
             }
             Some(out) if length.is_some_and(|length| length > LONGEST_WAV) => {
@@ -49,7 +49,11 @@ impl Outputs {
             }
             _ => {}
         }
-        let paths: Vec<&Path> = out.into_iter().chain(events.filter(|events| !is_stdout(events))).collect();
+        let paths: Vec<&Path> = out
+            .into_iter()
+            .chain(events.filter(|events| !is_stdout(events)))
+            .chain(arguments.plot.as_deref())
+            .collect();
         protect_inputs(bank, arguments, &paths)?;
         if let Some(out) =
             out.filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
@@ -149,10 +153,11 @@ fn protect_inputs(bank: &Bank, arguments: &RunArguments, outputs: &[&Path]) -> O
             output.display()
         )));
     }
-    match &outputs[..] {
-        [(output, first), (_, second)] if first == second && (first.is_file() || !first.exists()) => {
-            Err(Failure::WrongCall(format!("`--out` and `--events` both name `{}`", output.display())))
-        }
-        _ => Ok(()),
-    }
+    let is_repeat = |(index, (_, file)): &(usize, &(&Path, PathBuf))| {
+        (file.is_file() || !file.exists()) && outputs[..*index].iter().any(|(_, earlier)| earlier == file)
+    };
+    let repeated = outputs.iter().enumerate().find(is_repeat);
+    repeated.map_or(Ok(()), |(_, (output, _))| {
+        Err(Failure::WrongCall(format!("two outputs both name `{}`", output.display())))
+    })
 }

@@ -72,3 +72,66 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
     }
     assert!(count >= 10);
 }
+
+#[test]
+fn coverage_lists_the_lines_and_takes_that_no_test_reaches() {
+    let script = "use std.creatures\ninput hurt: bool = false\nsound s {\n    wait if hurt { 2s } else { 1s }\n    if hurt {\n        play \"a.wav\"\n        return\n    }\n}\nscene unused { wait 1s }\ntest \"t\" { play s }";
+    let report =
+        Folder::with_script(script).run("test project --coverage").ends(0, &[]).stdout.replace('\\', "/");
+    let expected = "1 of 4 lines ran in full
+  project/main.scr:4:20: this part never ran: 2s
+  project/main.scr:6:9: never ran: play \"a.wav\"
+  project/main.scr:7:9: never ran: return
+0 of 1 take played
+  never played: a.wav
+";
+    assert!(report.ends_with(expected), "{report}");
+}
+
+#[test]
+fn the_demos_character_breathes_as_often_as_people_do() {
+    let held = [
+        ("", 14.0..16.5),
+        ("velocity = 1.4", 20.0..36.0),
+        ("sprinting = true", 20.0..36.0),
+        ("tension = combat", 20.0..36.0),
+        ("tension = combat; sprinting = true", 47.0..53.0),
+    ];
+    for (inputs, usual) in held {
+        let folder = Folder::with_script(&format!(
+            "{}\nscene held {{ {inputs}; start breathe(mara); wait 620s }}",
+            include_str!("../../scripts/demo.scr")
+        ));
+        let starts = folder
+            .run("render project --scene held --rate 1000 --events -")
+            .ends(0, &[])
+            .field("play", "frame");
+        let starts: Vec<f64> = starts
+            .iter()
+            .map(|frame| frame.parse::<f64>().unwrap() / 1000.0)
+            .filter(|&time| time > 20.0)
+            .collect();
+        let periods: Vec<f64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let mean = periods.iter().sum::<f64>() / periods.len() as f64;
+        let spread = (periods.iter().map(|period| (period / mean - 1.0).powi(2)).sum::<f64>()
+            / periods.len() as f64)
+            .sqrt();
+        println!("{inputs}: {:.1} a minute, varying by {spread:.2}", 60.0 / mean);
+        assert!(usual.contains(&(60.0 / mean)) && (!inputs.is_empty() || (0.17..0.23).contains(&spread)));
+    }
+}
+
+#[test]
+fn the_readmes_plot_is_that_of_the_demo() {
+    let folder = Folder::with_script("");
+    folder.run("demo --out demo.wav --plot demo.svg").ends(0, &[]);
+    // The waveform's last digit may depend on the processor.
+    let drawn = |svg: &str| {
+        Vec::from_iter(svg.lines().filter(|line| !line.starts_with("<polygon")).map(String::from))
+    };
+    let fresh = std::fs::read_to_string(folder.path("demo.svg")).unwrap();
+    assert!(
+        drawn(&fresh) == drawn(include_str!("../../../docs/demo.svg")),
+        "run `spirant demo --out demo.wav --plot docs/demo.svg`"
+    );
+}

@@ -83,3 +83,35 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         );
     }
 }
+
+#[test]
+fn a_plot_names_all_that_it_shows_as_text_and_draws_a_cut_take_short() {
+    let script = r#"
+enum Mood { calm, wild }
+state rate: number = 0 in 0..1
+state mood: Mood = calm
+command face()
+bucket breaths { "a.wav" }
+sound s { glide rate to 1 over 1s; emit face(); let v = start breaths with looped: true; wait 500ms; stop v; mood = wild }
+scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
+    let folder = Folder::with_script(script);
+    let done = folder.run("render project --scene go --plot p.svg --events -").ends(0, &[]);
+    let svg = std::fs::read_to_string(folder.path("p.svg")).unwrap();
+    for text in [
+        "main: rate",
+        "main: mood",
+        "wild",
+        "&lt;b&gt;&amp;: breaths",
+        "main: face",
+        "a.wav",
+        "peak -3.0 dB",
+        "0.5 s",
+    ] {
+        assert!(svg.contains(&format!(">{text}</text>")), "{text}");
+    }
+    assert!(
+        svg.contains(r#"width="489.4" height="11""#) && !svg.contains("<b>") && !done.stdout.contains("cut")
+    );
+    folder.run("render project --sound s --seconds 0 --plot p.svg").ends(0, &[]);
+    assert!(!std::fs::read_to_string(folder.path("p.svg")).unwrap().contains("NaN"));
+}

@@ -74,7 +74,7 @@ impl Checker<'_> {
                 return self.error(
                     target.span,
                     format!("`{name}` is {what}, and cannot be written"),
-                    "only a `state` or a `let` can",
+                    self.hidden_by(&name).unwrap_or("only a `state` or a `let` can".into()),
                 );
             }
         }

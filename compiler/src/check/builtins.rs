@@ -8,13 +8,13 @@ use super::effects::{Deed, Effect};
 use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind, Operator, Primitive};
 use crate::source::Span;
-use crate::syntax::ast::{self, Argument};
+use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
 pub(super) const NOT_YET: [&str; 5] = ["lfo", "smooth", "active", "playhead", "envelope"];
 
 /// Each with its parameters, and how many of them must be given.
-const FUNCTIONS: [(&str, &[&str], usize); 20] = [
+const FUNCTIONS: [(&str, &[&str], usize); 22] = [
     ("random", &["low", "high"], 2),
     ("chance", &["p"], 1),
     ("pick", &["bucket"], 1),
@@ -35,6 +35,8 @@ const FUNCTIONS: [(&str, &[&str], usize); 20] = [
     ("emitter", &["name"], 0),
     ("played", &["bucket", "emitter"], 1),
     ("emitted", &["command", "emitter"], 1),
+    ("latest", &["command", "emitter"], 1),
+    ("loudest", &["emitter"], 0),
 ];
 
 pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
@@ -45,19 +47,26 @@ pub(super) fn exists(name: &str) -> bool {
     names().any(|known| known == name)
 }
 
-fn primitive(primitive: Primitive, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+pub(super) fn primitive(primitive: Primitive, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
     Expr::single(ExprKind::Primitive(primitive, operands), ty, span)
 }
 
 impl Checker<'_> {
-    pub(super) fn builtin(&mut self, name: &str, arguments: &[Argument], span: Span) -> Expr {
+    /// `field` is what follows the call after a dot, which only `latest` has.
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        arguments: &[Argument],
+        field: Option<&Word>,
+        span: Span,
+    ) -> Expr {
         let Some(&(name, parameters, required)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
             return Expr::broken(span);
         };
         let Some(indices) =
             self.match_arguments(name, parameters, |index| index >= required, arguments, span)
         else {
-            if name != "emitted" {
+            if parameters[0] != "command" {
                 self.skim(arguments);
             }
             return Expr::broken(span);
@@ -124,7 +133,7 @@ impl Checker<'_> {
                 Expr::single(ExprKind::Gliding(state.into()), Type::Bool, span)
             }
             "emitter" => self.emitter(given.first().copied(), span),
-            _ => self.count(name, &given, span),
+            _ => self.observation(name, &given, field, span),
         }
     }
 
@@ -193,26 +202,5 @@ impl Checker<'_> {
             NameId(names.len() as u32 - 1)
         });
         primitive(Primitive::NamedEmitter(id), Vec::new(), Type::Emitter, span)
-    }
-
-    fn count(&mut self, name: &str, given: &[&ast::Expr], span: Span) -> Expr {
-        let on = given.get(1).map(|on| self.value_as(on, &Type::Emitter, &format!("`{name}`")));
-        if name == "emitted" {
-            self.note(Deed::Has(Effect::Game, "`emitted`"), span);
-            let command = self.command_named(given[0]);
-            return command.map_or(Expr::broken(span), |id| {
-                primitive(Primitive::Emitted(id), on.into_iter().collect(), Type::Int, span)
-            });
-        }
-        self.note(Deed::Has(Effect::Game, "`played`"), span);
-        if matches!(given[0].kind, ast::ExprKind::Text(_) | ast::ExprKind::Bucket(_)) {
-            return self.error(
-                given[0].span,
-                "this is a new bucket, which nothing has played",
-                "put the takes in a named `bucket`, and play and count that",
-            );
-        }
-        let bucket = self.value_as(given[0], &Type::Bucket, "`played`");
-        primitive(Primitive::Played, [bucket].into_iter().chain(on).collect(), Type::Int, span)
     }
 }

@@ -30,7 +30,7 @@ impl Checker<'_> {
             && !self.is_callable(name, callee.span)
         {
             if builtins::exists(name) {
-                return self.builtin(name, arguments, span);
+                return self.builtin(name, arguments, None, span);
             } else if NOT_YET.contains(&name.as_str()) && self.item_named(name).is_none() {
                 return self.not_yet(callee.span, &format!("`{name}`"));
             } else if name == "synth" {
@@ -78,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// A name that cannot be called does not hide a built-in function: `input running: bool` is common.
-    fn is_callable(&mut self, name: &str, span: Span) -> bool {
+    pub(super) fn is_callable(&mut self, name: &str, span: Span) -> bool {
         if let Some(local) = self.body.local(name) {
             return is_curve(&local.ty);
         }

@@ -35,6 +35,11 @@ impl Checker<'_> {
             let fix = did_you_mean(&name.text, self.names_in(&[module], |_| true));
             return self.unknown(&name.text, span, "name", fix);
         }
+        if let ast::ExprKind::Call(callee, arguments) = &whole.kind
+            && matches!(&callee.kind, ast::ExprKind::Name(name) if name == "latest" && !self.is_callable(name, callee.span))
+        {
+            return self.builtin("latest", arguments, Some(name), span);
+        }
         // `ellie.breathing.velocity`
         if let ast::ExprKind::Field(owner, module) = &whole.kind
             && self.project.module(&module.text).is_some()

@@ -43,7 +43,10 @@ impl Checker<'_> {
             let found = if value.ty == Type::Int && ty.unit().is_some() { &Type::NUMBER } else { &value.ty };
             let message =
                 format!("{needer} needs {}, and this is {}", self.describe(ty), self.describe(found));
-            return self.report(Diagnostic::error(value.span, message).maybe_fix(self.way_to(&value, ty)));
+            return self
+                .report(Diagnostic::error(value.span, message).maybe_fix(
+                    self.hidden_by(&self.written(value.span)).or_else(|| self.way_to(&value, ty)),
+                ));
         }
         self.curve_units.meet(&value.ty, ty);
         match value.kind {

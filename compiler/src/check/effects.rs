@@ -96,12 +96,7 @@ pub(super) fn check(routines: &[Facts]) -> Vec<Diagnostic> {
         for (rule, range, span) in &routine.rules {
             let deeds = &routine.deeds[range.clone()];
             let is_handler = |index| {
-                routine.handlers.iter().any(|inner| {
-                    inner.contains(&index)
-                        && range.start <= inner.start
-                        && inner.end <= range.end
-                        && inner != range
-                })
+                routine.handlers.iter().any(|inner| inner.contains(&index) && range.start < inner.start)
             };
             let waits = |(index, &(deed, span)): (usize, &(Deed, Span))| {
                 cause(&summaries, deed, span, Effect::Wait).is_some() && !is_handler(index)

@@ -3,6 +3,8 @@
 //! A script's own namespace comes first, then the modules that it uses, and for the project then those
 //! that they use in turn. A library's name that begins with `_` stays inside its module.
 
+use std::mem::discriminant;
+
 use spirant_vm::EnumId;
 use spirant_vm::suggest::listed;
 
@@ -135,28 +137,46 @@ impl<'a> Checker<'a> {
         unused.find(|(module, text)| *module == name || declares(text)).map(|(module, _)| *module)
     }
 
-    /// Tells the game which of the library's names it may write without their module.
+    /// What a project's name hides in the library, as the fix for an error that it may have caused.
+    pub(super) fn hidden_by(&self, name: &str) -> Option<String> {
+        self.names[self.body.module].get(name)?;
+        let hidden =
+            self.tiers()[1..].concat().into_iter().find_map(|module| self.declared_in(module, name))?;
+        Some(format!("this hides the library's, which is `{}`", self.items[hidden].full_name))
+    }
+
+    /// Tells the game which of the library's names it may write without their module. The game says what
+    /// kind of thing it wants, so only one of the same kind is in the way.
     pub(super) fn note_short_names(&mut self) {
         self.body.module = OWN;
-        for id in 0..self.items.len() {
-            let (item, name) = (&self.items[id], self.items[id].short_name());
-            if item.full_name == name {
-                continue;
-            }
-            match self.item_named(name).map(|nearest| (nearest == id, &self.items[nearest])) {
-                Some((true, _)) => self.program.short_names.push(item.full_name.clone()),
-                Some((false, own))
-                    if matches!((own.meaning, item.meaning), (Meaning::Channel(_), Meaning::Channel(_)))
-                        && own.full_name == name =>
+        let tiers = self.tiers();
+        for (id, item) in
+            self.items.iter().enumerate().filter(|(_, item)| {
+                item.full_name != item.short_name() && !item.short_name().starts_with('_')
+            })
+        {
+            let is_alike =
+                |other: &ItemId| discriminant(&self.items[*other].meaning) == discriminant(&item.meaning);
+            let alike = |tier: &Vec<ModuleId>| {
+                Vec::from_iter(
+                    tier.iter()
+                        .filter_map(|&module| self.declared_in(module, item.short_name()))
+                        .filter(is_alike),
+                )
+            };
+            match tiers.iter().map(alike).find(|found| !found.is_empty()).as_deref() {
+                Some(&[nearest]) if nearest == id => self.program.short_names.push(item.full_name.clone()),
+                Some(&[own])
+                    if matches!(item.meaning, Meaning::Channel(_))
+                        && self.items[own].full_name == item.short_name() =>
                 {
                     let message = format!(
                         "this is another channel than `{}`, so their sounds will not interrupt each other",
                         item.full_name
                     );
-                    self.diagnostics.push(
-                        Diagnostic::warning(own.name.span, message)
-                            .fix("remove it to share the library's, or give it another name"),
-                    );
+                    let warning = Diagnostic::warning(self.items[own].name.span, message);
+                    self.diagnostics
+                        .push(warning.fix("remove it to share the library's, or give it another name"));
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use spirant_vm::program::Role;
 use spirant_vm::{FunctionId, SoundId};
 
-use super::effects::{Facts, Rule};
+use super::effects::{Deed, Effect, Facts, Rule};
 use super::items::Meaning;
 use super::{Checker, Signature};
 use crate::hir::{Expr, Handler, Routine, Statement, StatementKind};
@@ -86,6 +86,7 @@ impl Checker<'_> {
         self.body.locals[armed.id.0].is_captured = true;
         let outer =
             (self.body.handler_floor.replace(self.body.locals.len()), std::mem::take(&mut self.body.loops));
+        self.note(Deed::Has(Effect::Change, "a handler"), span);
         let first = self.body.facts.mark();
         let body = self.block(body);
         if event.text == "end" {

@@ -128,6 +128,10 @@ impl Writer<'_> {
             Primitive::Running => Op::Running { dst, voice: given[0] },
             Primitive::Played => Op::Played { dst, bucket: given[0], on: given.get(1).copied() },
             Primitive::Emitted(command) => Op::Emitted { dst, command, on: given.first().copied() },
+            Primitive::Latest(command, param) => {
+                Op::Latest { dst, command, param, on: given.first().copied() }
+            }
+            Primitive::Loudest => Op::Loudest { dst, on: given.first().copied() },
             Primitive::Random => Op::Random { dst, low: given[0], high: given[1] },
             Primitive::Chance => Op::Chance { dst, odds: given[0] },
             Primitive::Pick => Op::Pick { dst, bucket: given[0], on: given.get(1).copied() },

@@ -123,6 +123,10 @@ impl Slip<'_> {
             Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal if self.expects("and") => {
                 self.error("comparisons cannot be chained", "write `a < b and b < c`")
             }
+            WithComma => self.error(
+                "what follows could be another change or another argument",
+                "put the value and its changes in `( )`",
+            ),
             With if before?.token.ends_value() => {
                 self.error("`with` cannot stand bare here", "put the value and its changes in `( )`")
             }

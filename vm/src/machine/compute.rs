@@ -199,6 +199,20 @@ impl<T: Tracker> Evaluation<'_, T> {
                 let subject = Subject::Emitted { command: command.0 };
                 r.set(dst, self.count(r, on, subject, world.emitted.get(command.index())));
             }
+            Op::Latest { dst, command, param, on } => {
+                self.tracker.topic(|| CENSUS_TOPIC);
+                let emitter =
+                    on.map_or(Some(NIL), |_| Some(self.emitter_in(r, on)).filter(|&emitter| emitter != NIL));
+                let bits = emitter.map_or(0, |emitter| {
+                    world.history.get(emitter, Subject::Argument { command: command.0, param })
+                });
+                r.set(dst, f64::from_bits(bits as u64));
+            }
+            Op::Loudest { dst, on } => {
+                self.tracker.moving(true);
+                let emitter = self.emitter_in(r, on);
+                r.set(dst, world.loudest(emitter));
+            }
             _ => return None,
         }
         Some(match op {

@@ -96,15 +96,4 @@ impl Machine {
             slot = self.next_below(root, slot, true);
         }
     }
-
-    /// A voice's settings added to those of all its ancestors.
-    pub(super) fn total_controls(&self, mut slot: u32) -> [f64; Control::COUNT] {
-        let mut total = [0.0; Control::COUNT];
-        while slot != NIL {
-            let voice = &self.world.voices[slot];
-            total.iter_mut().zip(voice.controls).for_each(|(total, own)| *total += own);
-            slot = voice.parent;
-        }
-        total
-    }
 }

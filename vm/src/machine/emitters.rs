@@ -72,17 +72,17 @@ impl Machine {
         let mut slot = self.world.emitters[emitter].first_voice;
         while slot != NIL {
             // Cutting a take frees it, and cutting a voice may free the take that comes next.
-            let (voice, next) = (&self.world.voices[slot], self.neighbours.next(slot));
+            let (voice, next) = (&self.world.voices[slot], self.world.neighbours.next(slot));
             let (is_take, is_tail) = (voice.is_take(), voice.is_tail);
             if !is_tail {
                 self.cut_short(slot, Cut::ABRUPT, out);
             }
-            slot = if is_take { next } else { self.neighbours.next(slot) };
+            slot = if is_take { next } else { self.world.neighbours.next(slot) };
         }
         // The tails are left to the mixer, so that the emitter's room is free at once.
         let mut slot = self.world.emitters[emitter].first_voice;
         while slot != NIL {
-            let next = self.neighbours.next(slot);
+            let next = self.world.neighbours.next(slot);
             if self.world.voices[slot].is_tail {
                 self.shorten_tail(slot, None, out);
                 self.drop_tail(slot, out);

@@ -55,7 +55,7 @@ impl Machine {
                 (true, _, true) if fade.is_some() => self.shorten_tail(slot, fade, out),
                 _ => {}
             }
-            (slot, visited) = (self.neighbours.next(slot), visited + 1);
+            (slot, visited) = (self.world.neighbours.next(slot), visited + 1);
         }
         self.charge(by, visited);
     }
@@ -175,7 +175,7 @@ impl Machine {
         let carry = if finished { voice.carry } else { 0.0 };
         self.timers.cancel(slot);
         self.world.voices.remove(slot);
-        self.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
+        self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
         self.free_if_removed(emitter);
         if parent != NIL {
             let waiter = &mut self.world.voices[parent];

@@ -152,6 +152,14 @@ impl Machine {
         let values = &mut values[..self.world.program.commands[command.index()].params.len()];
         self.copy_out(slot, args, values);
         self.make_finite(slot, values, out);
+        for emitter in
+            [NIL, self.world.voices[slot].emitter].into_iter().filter(|_| self.world.program.counts)
+        {
+            for (value, param) in values.iter().zip(0..) {
+                *self.world.history.entry(emitter, Subject::Argument { command: command.0, param }) =
+                    value.to_bits().into();
+            }
+        }
         for (value, param) in values.iter_mut().zip(&self.world.program.commands[command.index()].params) {
             if param.kind == Kind::Emitter {
                 *value = self.export_emitter(*value);

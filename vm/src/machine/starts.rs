@@ -140,7 +140,7 @@ impl Machine {
                 (parent.depth + 1, parent.open_scopes, parent.release);
         }
         let slot = self.world.voices.insert(voice)?;
-        self.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
+        self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
             self.siblings.push(&mut self.world.voices[parent].first_child, slot);
         }

@@ -23,7 +23,7 @@ impl Machine {
         // Put in anew, so that the take's handle goes stale. Dismissing it makes the room.
         self.dismiss(slot);
         let slot = self.world.voices.insert(tail).unwrap_or(NIL);
-        self.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
+        self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
             self.siblings.push(&mut self.world.voices[parent].first_tail, slot);
         }
@@ -39,7 +39,7 @@ impl Machine {
         self.takes.remove(take);
         self.timers.cancel(slot);
         self.world.voices.remove(slot);
-        self.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
+        self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
             self.siblings.remove(&mut self.world.voices[parent].first_tail, slot);
         }

@@ -102,7 +102,7 @@ impl Machine {
     /// Sets a take's mix from its family's settings. If it is new or its speed has changed, this also
     /// sets its end, and gives the frames until the end of its recording.
     fn plan(&mut self, slot: u32, is_new: bool) -> u64 {
-        let [volume, pitch, pan] = self.total_controls(slot);
+        let [volume, pitch, pan] = self.world.total_controls(slot);
         let (now, voice) = (self.world.now, &mut self.world.voices[slot]);
         let playing = &mut self.takes[voice.take];
         let source = &self.world.program.recordings[playing.recording.index()];
@@ -158,6 +158,14 @@ impl Machine {
             fade_end += fade;
             (voice.reason, voice.silent_at) = (cut.reason, playing.mix.end.min(fade_end));
             out.fade_take(id, now, fade);
+            if self.settings.reports_cuts {
+                self.send(
+                    slot,
+                    EventKind::Cut { recording: playing.recording, began: playing.started },
+                    &[],
+                    out,
+                );
+            }
         }
         if !self.leave_tail(slot, fade_end) {
             out.release_take(id);

@@ -19,7 +19,7 @@ impl Machine {
         self.charge(by, visited);
         let mut slot = self.world.emitters[from].first_voice;
         while slot != NIL {
-            let (voice, next) = (&self.world.voices[slot], self.neighbours.next(slot));
+            let (voice, next) = (&self.world.voices[slot], self.world.neighbours.next(slot));
             // A scene stands for the game, and stays.
             if !voice.is_scene && voice.claim.standing == Standing::Outside {
                 self.rehome(slot, to);
@@ -64,8 +64,8 @@ impl Machine {
 
     fn rehome(&mut self, slot: u32, to: u32) {
         let voice = &mut self.world.voices[slot];
-        self.neighbours.remove(&mut self.world.emitters[voice.emitter].first_voice, slot);
-        self.neighbours.push(&mut self.world.emitters[to].first_voice, slot);
+        self.world.neighbours.remove(&mut self.world.emitters[voice.emitter].first_voice, slot);
+        self.world.neighbours.push(&mut self.world.emitters[to].first_voice, slot);
         voice.emitter = to;
         // What they read as `self` has changed too.
         let mut watch = voice.watch;

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::MachineSettings;
 use super::emitters::{Binding, Emitter};
 use super::voice::Voice;
-use crate::op::VariableId;
+use crate::math::SILENCE_DB;
+use crate::op::{Control, VariableId};
 use crate::store::history::History;
+use crate::store::lists::Lists;
 use crate::store::pool::Pool;
 use crate::store::variables::Variables;
 use crate::store::{NIL, Paging};
@@ -20,6 +22,8 @@ pub(super) struct World {
     pub variables: Variables,
     pub voices: Pool<Voice>,
     pub emitters: Pool<Emitter>,
+    /// Links the voices of each emitter.
+    pub neighbours: Lists,
     /// By the slot of an emitter's key. The program's emitter names come first.
     pub bindings: Vec<Binding>,
     pub history: History,
@@ -45,6 +49,7 @@ impl World {
             variables: Variables::new(&program, settings.emitters, settings.glides, paging),
             voices: Pool::new(settings.voices + settings.takes, paging),
             emitters: Pool::new(settings.emitters, paging),
+            neighbours: Lists::new(settings.voices + settings.takes, paging),
             bindings,
             history: History::new(settings.history, settings.emitters, paging),
             played: paging.zeroed(program.buckets.len()),
@@ -58,6 +63,28 @@ impl World {
     pub fn emitter(&self, handle: f64) -> u32 {
         let slot = self.emitters.find(handle);
         if self.emitters[slot].removed { NIL } else { slot }
+    }
+
+    /// A voice's settings added to those of all its ancestors.
+    pub fn total_controls(&self, mut slot: u32) -> [f64; Control::COUNT] {
+        let mut total = [0.0; Control::COUNT];
+        while slot != NIL {
+            let voice = &self.voices[slot];
+            total.iter_mut().zip(voice.controls).for_each(|(total, own)| *total += own);
+            slot = voice.parent;
+        }
+        total
+    }
+
+    /// The volume of the loudest take that plays on an emitter, not counting those that fade out.
+    pub fn loudest(&self, emitter: u32) -> f64 {
+        let all = std::iter::successors(Some(self.emitters[emitter].first_voice), |&slot| {
+            Some(self.neighbours.next(slot))
+        });
+        let takes = all
+            .take_while(|&slot| slot != NIL)
+            .filter(|&slot| self.voices[slot].is_take() && !self.voices[slot].is_tail);
+        takes.map(|slot| self.total_controls(slot)[Control::Volume as usize]).fold(SILENCE_DB, f64::max)
     }
 
     pub fn voice_topic(&self, voice: u32) -> u32 {

@@ -21,6 +21,11 @@ pub(crate) enum Subject {
     Emitted {
         command: u32,
     },
+    /// The bits of the latest one. Emitter 0 has that of the whole world.
+    Argument {
+        command: u32,
+        param: u16,
+    },
 }
 
 impl Subject {
@@ -34,6 +39,7 @@ impl Subject {
             Self::Starts { sound } => (1, 0, sound),
             Self::Played { bucket } => (2, 0, bucket),
             Self::Emitted { command } => (3, 0, command),
+            Self::Argument { command, param } => (4, param, command),
         };
         tag << 48 | u64::from(page) << 32 | u64::from(id)
     }
