@@ -3,5 +3,8 @@
 //! Internal: scripts reach it with `use std.NAME`.
 
 /// Each module's name and text.
-pub const MODULES: &[(&str, &str)] =
-    &[("breathing", include_str!("breathing.scr")), ("creatures", include_str!("creatures.scr"))];
+pub const MODULES: &[(&str, &str)] = &[
+    ("breathing", include_str!("breathing.scr")),
+    ("creatures", include_str!("creatures.scr")),
+    ("mix", include_str!("mix.scr")),
+];

@@ -1,9 +1,18 @@
-/// A recording in memory, one channel after another.
-#[derive(Clone, PartialEq)]
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::stream::StreamedFile;
+
+/// A recording of one or two channels. A streamed one holds only its head.
+#[derive(Clone)]
 pub struct Clip {
     rate: u32,
     frames: usize,
+    /// One channel after another, each `held` frames long.
     samples: Box<[f32]>,
+    held: usize,
+    loop_points: Range<usize>,
+    pub(crate) stream: Option<Arc<StreamedFile>>,
 }
 
 impl Clip {
@@ -14,7 +23,28 @@ impl Clip {
             return None;
         }
         let samples = if channels.len() == 1 { channels.remove(0) } else { channels.concat() };
-        Some(Self { rate, frames, samples: samples.into() })
+        Some(Self {
+            rate,
+            frames,
+            samples: samples.into(),
+            held: frames,
+            loop_points: 0..frames,
+            stream: None,
+        })
+    }
+
+    /// Makes it the head of a longer file.
+    pub(crate) fn streamed(self, frames: usize, file: StreamedFile) -> Self {
+        Self { frames, loop_points: 0..frames, stream: Some(file.into()), ..self }
+    }
+
+    /// False if they do not lie inside it.
+    pub fn set_loop_points(&mut self, points: Range<usize>) -> bool {
+        let fits = points.start < points.end && points.end <= self.frames;
+        if fits {
+            self.loop_points = points;
+        }
+        fits
     }
 
     pub fn rate(&self) -> u32 {
@@ -25,8 +55,18 @@ impl Clip {
         self.frames
     }
 
+    /// The frames that repeat when it is looped.
+    pub fn loop_points(&self) -> Range<usize> {
+        self.loop_points.clone()
+    }
+
+    /// What it holds in memory.
     pub fn channels(&self) -> std::slice::ChunksExact<'_, f32> {
-        self.samples.chunks_exact(self.frames)
+        self.samples.chunks_exact(self.held)
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        self.stream.is_some()
     }
 }
 

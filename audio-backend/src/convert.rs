@@ -1,8 +1,8 @@
-use crate::MAX_QUANTUM;
 use crate::kernels::Simd;
-use crate::resample::{Edges, ONE, Quality, Resampler};
+use crate::resample::{Held, ONE, Quality, Resampler};
+use crate::{Frame, MAX_QUANTUM};
 
-/// Takes a stereo stream from one rate to another, for a device that cannot run at the engine's.
+/// Takes a stream of frames from one rate to another, for a device that cannot run at the engine's.
 pub struct RateConverter {
     resampler: Resampler,
     step: u64,
@@ -10,17 +10,17 @@ pub struct RateConverter {
     reach: usize,
     /// Within `history`.
     position: u64,
-    history: [Vec<f32>; 2],
+    history: Vec<Vec<f32>>,
     filled: usize,
 }
 
 impl RateConverter {
-    pub fn new(from: u32, to: u32) -> Self {
+    pub fn new(from: u32, to: u32, channels: usize) -> Self {
         let resampler = Resampler::new(Quality::High, Simd::best());
         let step = (u64::from(from) << 32) / u64::from(to.max(1));
         let reach = resampler.taps(step) / 2;
         let room = 2 * reach + 2 * MAX_QUANTUM * (step.div_ceil(ONE) as usize + 1);
-        let history = [vec![0.0; room], vec![0.0; room]];
+        let history = vec![vec![0.0; room]; channels];
         Self { resampler, step, reach, position: (reach as u64) << 32, history, filled: reach }
     }
 
@@ -30,11 +30,11 @@ impl RateConverter {
     }
 
     /// Fills `out`, asking `source` for frames as they are needed.
-    pub fn fill(&mut self, out: &mut [[f32; 2]], mut source: impl FnMut(&mut [[f32; 2]])) {
+    pub fn fill(&mut self, out: &mut [Frame], mut source: impl FnMut(&mut [Frame])) {
         for out in out.chunks_mut(MAX_QUANTUM) {
             let end = self.position + out.len() as u64 * self.step;
             while self.filled <= (end >> 32) as usize + self.reach {
-                let mut frames = [[0.0; 2]; MAX_QUANTUM];
+                let mut frames = [Frame::default(); MAX_QUANTUM];
                 source(&mut frames);
                 for (side, history) in self.history.iter_mut().enumerate() {
                     history[self.filled..]
@@ -46,8 +46,8 @@ impl RateConverter {
             }
             let spent = (end >> 32) as usize - self.reach;
             for (side, history) in self.history.iter_mut().enumerate() {
-                let samples =
-                    self.resampler.read(history, Edges::Mirrored, self.position, self.step, out.len());
+                let source = Held { samples: history, looped: None, has_wrapped: false };
+                let samples = self.resampler.read(&source, self.position, self.step, out.len());
                 out.iter_mut().zip(samples).for_each(|(frame, sample)| frame[side] = *sample);
                 history.copy_within(spent..self.filled, 0);
             }

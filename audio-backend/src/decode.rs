@@ -1,24 +1,40 @@
-//! From a file's bytes to a [`Clip`].
+//! From a file to a [`Clip`].
 
+mod fold;
+mod reader;
 mod riff;
 
-use std::io::{Cursor, ErrorKind};
+use std::io::{self, Cursor, ErrorKind};
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use symphonia::core::codecs::audio::AudioDecoderOptions;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, TrackType};
-use symphonia::core::io::MediaSourceStream;
-use symphonia::core::meta::MetadataOptions;
+use symphonia::core::io::MediaSource;
 
 use crate::Clip;
+use crate::stream::{HEAD_SECONDS, PACKETS_PER_MARK, StreamedFile};
+pub(crate) use reader::Reader;
+
+/// Where a file's bytes are.
+#[derive(Clone)]
+pub enum Origin {
+    Disk(PathBuf),
+    Memory(Arc<[u8]>),
+}
+
+impl Origin {
+    fn open(&self) -> io::Result<Box<dyn MediaSource>> {
+        Ok(match self {
+            Self::Disk(path) => Box::new(std::fs::File::open(path)?),
+            Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
+        })
+    }
+}
 
 /// The endings by which audio files are told from their neighbours in a folder.
 pub const EXTENSIONS: &[&str] =
     &["wav", "wave", "bwf", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "opus", "m4a"];
-
-/// Some tools write float files at the scale of 16-bit ones. Nothing meant as sound goes past that.
-const LOUDEST_SAMPLE: f32 = 65_536.0;
 
 #[derive(Debug)]
 pub struct Decoded {
@@ -37,8 +53,8 @@ pub enum DecodeError {
     Damaged(String),
     #[error("holds no audio")]
     Empty,
-    #[error("has {0} channels, and more than two cannot be played yet")]
-    TooManyChannels(usize),
+    #[error("cannot be read: {0}")]
+    Unreadable(ErrorKind),
     #[error("is longer than {0} frames")]
     TooLong(usize),
 }
@@ -58,85 +74,61 @@ impl From<Error> for DecodeError {
     }
 }
 
-/// The format is told from the bytes, whatever the file is called.
-pub fn decode(mut bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
-    if bytes.is_empty() {
+/// The format is told from the bytes, whatever the file is called. A streamed file is read through too,
+/// so that its length is exact and any damage is found now, but only its head is kept.
+pub fn decode(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
+    if origin.open().is_ok_and(|file| file.byte_len() == Some(0)) {
         return Err(DecodeError::Empty);
     }
-    riff::mend_sizes(&mut bytes);
-    // A decoder that trips over a damaged file must not take the game down with it.
-    std::panic::catch_unwind(|| read_packets(bytes, most_frames))
-        .unwrap_or_else(|_| Err(DecodeError::Damaged("the decoder gave up on it".into())))
+    contained(|| read_through(origin, is_streamed, most_frames))
+        .unwrap_or_else(|| Err(DecodeError::Damaged("the decoder gave up on it".into())))
 }
 
-fn read_packets(bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
-    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    let mut format = symphonia::default::get_probe().probe(
-        &Hint::new(),
-        stream,
-        FormatOptions::default(),
-        MetadataOptions::default(),
-    )?;
-    let track = format.default_track(TrackType::Audio).ok_or(DecodeError::Empty)?;
-    let codec = track.codec_params.as_ref().and_then(|params| params.audio());
-    let codec = codec.ok_or_else(|| DecodeError::Unsupported("an unknown codec".into()))?;
-    let mut decoder =
-        symphonia::default::get_codecs().make_audio_decoder(codec, &AudioDecoderOptions::default())?;
-    let (track_id, promised) = (track.id, track.num_frames);
+/// A decoder that trips over a damaged file must not take the game down with it.
+pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}
 
-    let (mut channels, mut piece) = (Vec::<Vec<f32>>::new(), Vec::<Vec<f32>>::new());
-    let (mut rate, mut warnings) = (0, Vec::new());
-    loop {
-        let frames = channels.first().map_or(0, Vec::len);
-        let packet = match format.next_packet() {
-            Ok(Some(packet)) if packet.track_id == track_id => packet,
-            Ok(Some(_)) => continue,
-            Ok(None) => break,
-            Err(Error::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
-                if let Some(promised) = promised.filter(|&promised| promised > frames as u64) {
-                    warnings.push(format!(
-                        "ends after {frames} of the {promised} frames that its header promises"
-                    ));
-                }
-                break;
-            }
-            Err(error) => return Err(error.into()),
-        };
-        let buffer = decoder.decode(&packet)?;
-        buffer.copy_to_vecs_planar(&mut piece);
-        if channels.is_empty() {
-            (rate, channels) = (buffer.spec().rate(), vec![Vec::new(); piece.len()]);
+fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
+    let mut reader = Reader::open(origin)?;
+    let (mut channels, mut marks) = (Vec::<Vec<f32>>::new(), Vec::new());
+    let (mut frames, mut packets, mut rate) = (0, 0_usize, 0);
+    while let Some(timestamp) = reader.next()? {
+        rate = reader.form.map_or(0, |(rate, _)| rate);
+        marks
+            .extend((is_streamed && packets.is_multiple_of(PACKETS_PER_MARK)).then_some((timestamp, frames)));
+        if !is_streamed || frames as f64 <= HEAD_SECONDS * f64::from(rate) {
+            channels.resize(reader.piece.len(), Vec::new());
+            channels
+                .iter_mut()
+                .zip(&reader.piece)
+                .for_each(|(channel, piece)| channel.extend_from_slice(piece));
         }
-        if (buffer.spec().rate(), piece.len()) != (rate, channels.len()) {
-            return Err(DecodeError::Unsupported("its rate or channel count changes on the way".into()));
-        }
-        if piece.len() > 2 {
-            return Err(DecodeError::TooManyChannels(piece.len()));
-        }
-        if frames + buffer.frames() > most_frames {
+        (frames, packets) = (frames + reader.piece_frames(), packets + 1);
+        if frames > most_frames {
             return Err(DecodeError::TooLong(most_frames));
         }
-        channels.iter_mut().zip(&piece).for_each(|(channel, piece)| channel.extend_from_slice(piece));
     }
-    let replaced = clean(&mut channels);
-    if replaced > 0 {
+    let mut clip = Clip::new(rate, channels).ok_or(DecodeError::Empty)?;
+    if clip.frames() < frames {
+        clip = clip.streamed(frames, StreamedFile { origin: origin.clone(), marks: marks.into() });
+    }
+    let mut warnings = Vec::new();
+    if let Some(promised) = reader.broken_promise.filter(|&promised| promised > frames as u64) {
+        warnings.push(format!("ends after {frames} of the {promised} frames that its header promises"));
+    }
+    if reader.silenced > 0 {
         warnings.push(format!(
-            "has {replaced} samples that are not numbers or are far past full scale; they are silenced"
+            "has {} samples that are not numbers or are far past full scale; they are silenced",
+            reader.silenced
         ));
     }
-    Ok(Decoded { clip: Clip::new(rate, channels).ok_or(DecodeError::Empty)?, warnings })
-}
-
-/// Silences and counts the samples that would poison a mix. Those far below hearing become 0 as well,
-/// since denormal numbers are slow.
-fn clean(channels: &mut [Vec<f32>]) -> usize {
-    let mut replaced = 0;
-    for sample in channels.iter_mut().flatten() {
-        let is_sound = sample.abs() <= LOUDEST_SAMPLE;
-        replaced += usize::from(!is_sound);
-        if !is_sound || sample.abs() < 1e-15 {
-            *sample = 0.0;
-        }
+    // Many editors write a loop's end one frame too far, and a tag may leave it open.
+    let is_at_end = |end| end == frames + 1 || end == usize::MAX;
+    if let Some(points) = reader.loop_points
+        && !clip.set_loop_points(points.start..if is_at_end(points.end) { frames } else { points.end })
+    {
+        warnings.push(format!("has loop points outside its {frames} frames; it loops as a whole"));
     }
-    replaced
+    Ok(Decoded { clip, warnings })
 }

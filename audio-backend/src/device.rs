@@ -1,4 +1,4 @@
-//! Plays a stereo source in real time, on a sound device or on none.
+//! Plays a source in real time, on a sound device or on none.
 
 mod feed;
 mod hardware;
@@ -10,12 +10,14 @@ use std::time::Duration;
 
 pub use hardware::list;
 
+use crate::{Frame, Layout};
 use feed::Feed;
 
 /// What a device plays. It runs on the audio thread: it must not allocate, free, lock, wait or panic.
 pub trait Source: Send + 'static {
+    fn layout(&self) -> Layout;
     /// `latency` is the time until the first of these frames is heard.
-    fn fill(&mut self, frames: &mut [[f32; 2]], latency: Duration);
+    fn fill(&mut self, frames: &mut [Frame], latency: Duration);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

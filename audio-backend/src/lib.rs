@@ -1,4 +1,4 @@
-//! Sound without scripts: decoding, stand-in takes, resampling, mixing and the device.
+//! Sound without scripts: decoding, stand-in takes, resampling, streaming, mixing and the device.
 //!
 //! Internal: games use the `spirant` crate, and nothing here is promised to stay.
 
@@ -8,16 +8,20 @@ mod decode;
 #[cfg(feature = "device")]
 pub mod device;
 mod kernels;
+mod layout;
 mod mixer;
 mod resample;
+mod stream;
 pub mod synth;
 
 pub use clip::Clip;
 pub use convert::RateConverter;
-pub use decode::{DecodeError, Decoded, EXTENSIONS, decode};
+pub use decode::{DecodeError, Decoded, EXTENSIONS, Origin, decode};
 pub use kernels::Simd;
-pub use mixer::{Bus, Mix, Mixer, MixerSettings, Start, TakeId};
+pub use layout::{Frame, Layout, MAX_CHANNELS};
+pub use mixer::{BusMix, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId};
 pub use resample::Quality;
+pub use stream::Streamer;
 
 /// The most frames that are mixed in one go.
 pub const MAX_QUANTUM: usize = 128;

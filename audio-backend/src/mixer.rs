@@ -1,18 +1,29 @@
-//! Mixes takes, one quantum at a time. It is told when each starts and ends, and decides nothing.
+//! Mixes takes into a tree of buses, one quantum at a time. It is told when each take starts and ends,
+//! and decides nothing.
 
-mod bus;
+mod buses;
+mod fades;
+mod filters;
+mod limiter;
+mod planes;
+mod reverb;
 mod take;
 
 use std::sync::Arc;
 
-pub use bus::Bus;
+pub use buses::{BusMix, Meter};
+pub use limiter::Limiter;
+pub use planes::Planes;
 
-use crate::kernels::Simd;
-use crate::resample::{Quality, Resampler};
-use crate::{Clip, MAX_QUANTUM};
-use take::{Quantum, Take};
+use crate::kernels::{LANES, Simd};
+use crate::resample::{Held, Quality, Resampler};
+use crate::stream::{self, Lane, Streamer};
+use crate::{Clip, Layout, MAX_QUANTUM};
+use buses::Buses;
+use filters::Batch;
+use take::Take;
 
-/// A new gain or pan is reached in about this time: too slow to click, too quick to lag.
+/// A new gain, pan or cutoff is reached in about this time: too slow to click, too quick to lag.
 const RAMP_SECONDS: f64 = 0.008;
 
 #[derive(Clone, Copy, Debug)]
@@ -22,13 +33,22 @@ pub struct MixerSettings {
     pub quantum: usize,
     pub quality: Quality,
     pub simd: Simd,
-    /// How many takes are mixed at once, without those that are fading out.
-    pub audible: usize,
+    pub layout: Layout,
+    /// How many takes there is room for, with those that are fading out.
+    pub takes: usize,
+    pub streams: usize,
+}
+
+impl MixerSettings {
+    fn ramp_quanta(&self) -> u32 {
+        (RAMP_SECONDS * f64::from(self.rate) / self.quantum as f64).round().max(1.0) as u32
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
     pub clip: usize,
+    pub bus: usize,
     /// Within the quantum that is rendered next.
     pub frame: u64,
     /// In frames of the clip, with 32 bits of fraction.
@@ -39,11 +59,15 @@ pub struct Start {
     pub mix: Mix,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Mix {
     pub gain: f32,
     /// From -1 on the left to 1 on the right.
     pub pan: f32,
+    /// To the listener's right and ahead. All 0 for a take with no place.
+    pub direction: [f32; 2],
+    /// In hertz: two low-passes and then two high-passes, with 0 for none.
+    pub cutoffs: [f32; 4],
     /// What the position gains each frame.
     pub step: u64,
     /// The first frame on which the take no longer sounds.
@@ -62,33 +86,45 @@ pub struct Mixer {
     /// In the order they were started, so that the sum rounds the same way every time.
     sounding: Vec<u32>,
     free: Vec<u32>,
-    /// The takes that count toward the audible limit.
-    at_full_level: usize,
-    ramp_frames: u32,
-    master: Bus,
+    buses: Buses,
+    batch: Batch,
+    /// The take and channel in each of the batch's lanes.
+    batched: Vec<(u32, usize)>,
+    lanes: Vec<Lane>,
+    free_lanes: Vec<usize>,
+    /// While the mixer has it, it waits for the disk, which only an offline render can afford.
+    streamer: Option<Streamer>,
+    starved_frames: u64,
     /// The first frame of the next quantum.
     frame: u64,
 }
 
 impl Mixer {
-    pub fn new(clips: Vec<Arc<Clip>>, mut settings: MixerSettings) -> Self {
+    /// `parents` has the parent of each bus. The first is the master, and its own.
+    pub fn new(clips: Vec<Arc<Clip>>, parents: &[usize], mut settings: MixerSettings) -> Self {
         settings.quantum = settings.quantum.clamp(1, MAX_QUANTUM);
-        // A take that has ended or is fading out shares a quantum with the one that follows it.
-        let slots = 2 * settings.audible + 2 * MAX_QUANTUM;
-        let ramp_quanta =
-            (RAMP_SECONDS * f64::from(settings.rate) / settings.quantum as f64).round().max(1.0);
+        let (lanes, streamer) = stream::connect(&clips, settings.streams);
         Self {
             clips,
             resampler: Resampler::new(settings.quality, settings.simd),
-            takes: vec![Take::default(); slots],
-            sounding: Vec::with_capacity(slots),
-            free: (0..slots as u32).rev().collect(),
-            at_full_level: 0,
-            ramp_frames: ramp_quanta as u32 * settings.quantum as u32,
-            master: Bus::new(2, settings.quantum),
+            takes: vec![Take::default(); settings.takes],
+            sounding: Vec::with_capacity(settings.takes),
+            free: (0..settings.takes as u32).rev().collect(),
+            buses: Buses::new(parents, &settings),
+            batch: Batch::default(),
+            batched: Vec::with_capacity(LANES),
+            free_lanes: (0..lanes.len()).collect(),
+            lanes,
+            streamer: Some(streamer),
+            starved_frames: 0,
             frame: 0,
             settings,
         }
+    }
+
+    /// For another thread to drive, if any clip is streamed.
+    pub fn take_streamer(&mut self) -> Option<Streamer> {
+        self.streamer.take().filter(Streamer::has_streams)
     }
 
     /// How many takes are being mixed.
@@ -96,53 +132,119 @@ impl Mixer {
         self.sounding.len()
     }
 
+    /// Frames of streams that had not come in time.
+    pub fn starved_frames(&self) -> u64 {
+        self.starved_frames
+    }
+
+    pub fn meters(&self) -> impl Iterator<Item = Meter> {
+        self.buses.meters()
+    }
+
     /// `None` if there is no room for it.
     pub fn start(&mut self, start: Start) -> Option<TakeId> {
-        let clip = self.clips.get(start.clip).filter(|_| self.at_full_level < self.settings.audible)?;
+        let clip = self.clips.get(start.clip).filter(|_| !self.free.is_empty())?;
+        let lane = if clip.is_streamed() { Some(self.free_lanes.pop()?) } else { None };
+        lane.into_iter()
+            .for_each(|lane| self.lanes[lane].begin(start.clip, clip, start.position >> 32, start.looped));
         let slot = self.free.pop()?;
-        self.takes[slot as usize] = Take::new(start, clip);
+        self.takes[slot as usize] = Take::new(start, clip, lane, &self.settings);
         self.sounding.push(slot);
-        self.at_full_level += 1;
         Some(TakeId(slot))
     }
 
-    /// From the next quantum on. Gain and pan ramp to their new values.
+    /// From the next quantum on. All but its speed ramps to the new value.
     pub fn adjust(&mut self, id: &TakeId, mix: Mix) {
-        self.takes[id.0 as usize].adjust(mix, self.ramp_frames);
+        self.takes[id.0 as usize].adjust(mix, &self.settings, self.settings.ramp_quanta());
+    }
+
+    pub fn adjust_bus(&mut self, bus: usize, mix: BusMix) {
+        self.buses.adjust(bus, mix, &self.settings);
     }
 
     /// From whatever level it has on `frame`, the take fades out over `fade` frames, unless it ends sooner.
     pub fn fade(&mut self, id: &TakeId, frame: u64, fade: u64) {
-        let take = &mut self.takes[id.0 as usize];
-        self.at_full_level -= usize::from(!take.is_fading_out());
-        take.fade_out(frame, fade);
+        self.takes[id.0 as usize].fade_out(frame, fade);
     }
 
     /// Its place is free once it has ended.
     pub fn release(&mut self, id: TakeId) {
-        let take = &mut self.takes[id.0 as usize];
-        self.at_full_level -= usize::from(!take.is_fading_out());
-        take.is_released = true;
+        self.takes[id.0 as usize].is_released = true;
     }
 
-    pub fn render(&mut self) -> &Bus {
-        self.master.clear();
-        let mut quantum = Quantum {
-            frames: self.frame..self.frame + self.settings.quantum as u64,
-            simd: self.settings.simd,
-            resampler: &mut self.resampler,
-            bus: &mut self.master,
-        };
-        self.frame = quantum.frames.end;
+    /// The master's next quantum, or `None` for silence.
+    pub fn render(&mut self) -> Option<&Planes> {
+        for index in 0..self.sounding.len() {
+            self.render_take(self.sounding[index]);
+        }
+        self.flush_batch();
+        self.frame += self.settings.quantum as u64;
         self.sounding.retain(|&slot| {
             let take = &mut self.takes[slot as usize];
-            take.render(&self.clips[take.clip], &mut quantum);
+            take.move_ramp();
             let is_over = take.is_over(self.frame);
             if is_over {
                 self.free.push(slot);
+                self.free_lanes.extend(take.lane);
             }
             !is_over
         });
-        &self.master
+        self.buses.finish(&mut self.batch, &self.settings)
+    }
+
+    fn render_take(&mut self, slot: u32) {
+        let take = &self.takes[slot as usize];
+        let (frames, channels) = (take.frames_within(self.frame, self.settings.quantum), take.channels);
+        let (offset, count) = ((frames.start - self.frame) as usize, (frames.end - frames.start) as usize);
+        if let Some(lane) = take.lane.map(|lane| &mut self.lanes[lane]) {
+            let last = take.passed + ((take.position + count as u64 * take.step) >> 32);
+            while !lane.fetch(last) && self.streamer.as_mut().is_some_and(Streamer::step) {}
+            self.starved_frames += if lane.fetch(last) { 0 } else { count as u64 };
+        }
+        for channel in 0..if take.is_heard() { channels } else { 0 } {
+            if self.batched.len() == LANES {
+                self.flush_batch();
+            }
+            let take = &self.takes[slot as usize];
+            let clip = &self.clips[take.clip];
+            let (streamed, held, faded);
+            let mut samples = match take.lane {
+                Some(lane) => {
+                    streamed = self.lanes[lane].channel(clip, channel, take.passed);
+                    self.resampler.read(&streamed, take.position, take.step, count)
+                }
+                None => {
+                    let (samples, looped) = (
+                        clip.channels().nth(channel).unwrap_or_default(),
+                        take.looped.then(|| clip.loop_points()),
+                    );
+                    held = Held { samples, looped, has_wrapped: take.passed > 0 };
+                    self.resampler.read(&held, take.position, take.step, count)
+                }
+            };
+            if take.fades.touch(frames.start) {
+                faded = take.fades.apply(samples, frames.start);
+                samples = &faded[..samples.len()];
+            }
+            if take.is_filtered {
+                self.batch.load(self.batched.len(), take.chains[channel], offset, samples);
+                self.batched.push((slot, channel));
+            } else {
+                take.pour(channel, samples, offset, self.buses.input(take.bus), &self.settings);
+            }
+        }
+        let take = &mut self.takes[slot as usize];
+        take.move_on(count, &self.clips[take.clip]);
+    }
+
+    /// Filtered takes wait until there is one for each SIMD lane.
+    fn flush_batch(&mut self) {
+        self.batch.run(self.batched.len(), self.settings.quantum);
+        for (lane, (slot, channel)) in self.batched.drain(..).enumerate() {
+            let (take, mut samples) = (&mut self.takes[slot as usize], [0.0; MAX_QUANTUM]);
+            let samples = &mut samples[..self.settings.quantum];
+            take.chains[channel] = self.batch.unload(lane, samples);
+            take.pour(channel, samples, 0, self.buses.input(take.bus), &self.settings);
+        }
     }
 }

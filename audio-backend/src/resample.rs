@@ -2,6 +2,7 @@
 
 mod sinc_table;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 pub(crate) use sinc_table::SincTable;
@@ -45,12 +46,50 @@ fn bands() -> &'static [(u64, SincTable)] {
     })
 }
 
-/// What lies beyond a source's ends.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Edges {
-    /// Its own reflection. Silence there would dent the first and last frames, and so every join.
-    Mirrored,
-    Looped,
+/// One channel, at any index. Beyond the ends of what does not loop lies its own reflection: silence there
+/// would dent the first and last frames, and so every join.
+pub(crate) trait Samples {
+    /// As many samples as `copy` holds, from `first` on. They need not be copied into it.
+    fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32];
+}
+
+/// A channel in memory.
+pub(crate) struct Held<'a> {
+    pub samples: &'a [f32],
+    pub looped: Option<Range<usize>>,
+    /// Once it has, the loop's end comes before its start, and not what leads into it.
+    pub has_wrapped: bool,
+}
+
+pub(crate) fn mirrored(index: i64, frames: usize) -> usize {
+    let period = (2 * frames as i64 - 2).max(1);
+    let index = if (0..frames as i64).contains(&index) { index } else { index.rem_euclid(period) };
+    index.min(period - index) as usize
+}
+
+impl Samples for Held<'_> {
+    fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
+        let plain = self.looped.as_ref().map_or(
+            0..self.samples.len(),
+            |looped| if self.has_wrapped { looped.start } else { 0 }..looped.end,
+        );
+        let plain = plain.start as i64..plain.end as i64;
+        if plain.start <= first && first + copy.len() as i64 <= plain.end {
+            return self.samples.get(first as usize..first as usize + copy.len()).unwrap_or_default();
+        }
+        for (sample, index) in copy.iter_mut().zip(first..) {
+            let index = match &self.looped {
+                _ if plain.contains(&index) => index as usize,
+                Some(looped) if index >= plain.end || plain.start == looped.start as i64 => {
+                    looped.start
+                        + (index - looped.start as i64).rem_euclid(looped.len().max(1) as i64) as usize
+                }
+                _ => mirrored(index, self.samples.len()),
+            };
+            *sample = self.samples.get(index).copied().unwrap_or(0.0);
+        }
+        copy
+    }
 }
 
 pub(crate) struct Resampler {
@@ -80,15 +119,14 @@ impl Resampler {
     /// Up to [`MAX_QUANTUM`] frames of `source`, from `position` on.
     pub fn read<'a>(
         &'a mut self,
-        source: &'a [f32],
-        edges: Edges,
+        source: &'a impl Samples,
         position: u64,
         step: u64,
         frames: usize,
     ) -> &'a [f32] {
         let (step, frames) = (step.clamp(1, LONGEST_STEP), frames.min(MAX_QUANTUM));
         if step == ONE && position.is_multiple_of(ONE) {
-            return stretch(source, edges, (position >> 32) as i64, &mut self.window[..frames]);
+            return source.stretch((position >> 32) as i64, &mut self.window[..frames]);
         }
         let (table, taps) = (self.table(step), self.taps(step));
         let groups = frames.div_ceil(LANES);
@@ -98,31 +136,8 @@ impl Resampler {
             let phase = position % ONE;
             let length = ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps;
             let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
-            self.simd.resample(
-                table,
-                stretch(source, edges, first, &mut self.window[..length]),
-                phase,
-                step,
-                out,
-            );
+            self.simd.resample(table, source.stretch(first, &mut self.window[..length]), phase, step, out);
         }
         &self.out.as_flattened()[..frames]
     }
-}
-
-/// As many samples as `copy` holds, from `first` on. They are copied only if they cross an edge.
-fn stretch<'a>(source: &'a [f32], edges: Edges, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
-    if let Some(inside) = usize::try_from(first).ok().and_then(|first| source.get(first..first + copy.len()))
-    {
-        return inside;
-    }
-    let period =
-        if edges == Edges::Looped { source.len() } else { 2 * source.len().saturating_sub(1) }.max(1);
-    let mut index = first.rem_euclid(period as i64) as usize;
-    for sample in &mut *copy {
-        *sample =
-            source.get(if index < source.len() { index } else { period - index }).copied().unwrap_or(0.0);
-        index = if index + 1 == period { 0 } else { index + 1 };
-    }
-    copy
 }

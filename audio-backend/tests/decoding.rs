@@ -2,7 +2,11 @@
 
 use std::io::Cursor;
 
-use spirant_audio::{DecodeError, decode};
+use spirant_audio::{DecodeError, Decoded, Origin};
+
+fn decode(bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
+    spirant_audio::decode(&Origin::Memory(bytes.into()), false, most_frames)
+}
 
 fn wav<S: hound::Sample + Copy>(
     samples: &[S],
@@ -70,7 +74,29 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
     assert_eq!(cause(Vec::new(), 9), DecodeError::Empty);
     assert_eq!(cause(wav::<i16>(&[], 1, 16, hound::SampleFormat::Int), 9), DecodeError::Empty);
     assert_eq!(cause(b"Recorded on Tuesday.".to_vec(), 9), DecodeError::UnknownFormat);
-    assert_eq!(cause(wav(&[0_i16; 6], 6, 16, hound::SampleFormat::Int), 9), DecodeError::TooManyChannels(6));
     assert_eq!(cause(plain(), 2999), DecodeError::TooLong(2999));
     assert!(decode(plain(), 3000).is_ok());
+}
+
+#[test]
+fn surround_folds_down_with_its_centre_and_without_its_effects() {
+    let one_by_one: Vec<f32> = (0..36).map(|index| f32::from(index % 7 == 0)).collect();
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let folded = channels(wav(&one_by_one, 6, 32, hound::SampleFormat::Float));
+    assert_eq!(folded, [[1.0, 0.0, half, 0.0, half, 0.0], [0.0, 1.0, half, 0.0, 0.0, half]]);
+}
+
+#[test]
+fn an_aiff_files_loop_is_found_through_its_markers() {
+    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_be_bytes(), body].concat();
+    let chunks = [
+        chunk(b"COMM", &[0, 1, 0, 0, 0, 100, 0, 16, 0x40, 0x0E, 0xAC, 0x44, 0, 0, 0, 0, 0, 0]),
+        chunk(b"MARK", &[0, 2, 0, 7, 0, 0, 0, 90, 2, b'o', b'f', 0, 0, 3, 0, 0, 0, 20, 1, b'o']),
+        chunk(b"INST", &[60, 0, 0, 127, 1, 127, 0, 0, 0, 1, 0, 3, 0, 7, 0, 0, 0, 0, 0, 0]),
+        chunk(b"SSND", &[0; 208]),
+    ];
+    assert_eq!(
+        decode(chunk(b"FORM", &[b"AIFF", &chunks.concat()[..]].concat()), 100).unwrap().clip.loop_points(),
+        20..90
+    );
 }

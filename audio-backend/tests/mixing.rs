@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use spirant_audio::{Clip, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start};
+use spirant_audio::{Clip, Frame, Layout, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start};
 
 const RATE: f64 = 48_000.0;
 const ONE: f64 = 4_294_967_296.0;
@@ -14,17 +14,32 @@ fn sine(hertz: f64, rate: f64, frames: usize) -> Vec<f32> {
 
 fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
     let clip = Arc::new(Clip::new(48_000, channels).unwrap());
-    Mixer::new(vec![clip], MixerSettings { rate: 48_000, quantum: 128, quality, simd, audible: 2 })
+    Mixer::new(
+        vec![clip],
+        &[0],
+        MixerSettings {
+            rate: 48_000,
+            quantum: 128,
+            quality,
+            simd,
+            layout: Layout::Stereo,
+            takes: 2,
+            streams: 0,
+        },
+    )
 }
 
 /// Hard left, so that the left channel has the take at its own level.
 fn on_the_left(ratio: f64) -> Start {
-    let mix = Mix { gain: 1.0, pan: -1.0, step: (ratio * ONE).round() as u64, end: u64::MAX };
-    Start { clip: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
+    let mix =
+        Mix { gain: 1.0, pan: -1.0, step: (ratio * ONE).round() as u64, end: u64::MAX, ..Mix::default() };
+    Start { clip: 0, bus: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
 }
 
 fn left(mixer: &mut Mixer, quanta: usize) -> Vec<f32> {
-    (0..quanta).flat_map(|_| mixer.render().channel(0).to_vec()).collect()
+    (0..quanta)
+        .flat_map(|_| mixer.render().map_or(vec![0.0; 128], |master| master.channel(0).to_vec()))
+        .collect()
 }
 
 /// 4,096 frames from the middle of a tone that is played at `speed`.
@@ -198,21 +213,12 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
 }
 
 #[test]
-fn takes_past_the_audible_limit_are_turned_away_and_fading_ones_make_room() {
-    let mut mixer = mixer(vec![vec![1.0; 100]], Quality::High, Simd::best());
-    let [first, second, third] = [(); 3].map(|()| mixer.start(on_the_left(1.0)));
-    assert!(second.is_some() && third.is_none());
-    mixer.fade(&first.unwrap(), 0, 480);
-    assert!(mixer.start(on_the_left(1.0)).is_some());
-}
-
-#[test]
 fn a_device_at_another_rate_keeps_the_pitch() {
     for from in [8000, 44_100, 96_000, 384_000] {
         let mut source = sine(1500.0, from.into(), from as usize).into_iter();
-        let (mut converter, mut out) = (RateConverter::new(from, 48_000), vec![[0.0; 2]; 6000]);
+        let (mut converter, mut out) = (RateConverter::new(from, 48_000, 1), vec![Frame::default(); 6000]);
         for buffer in out.chunks_mut(171) {
-            converter.fill(buffer, |frames| frames.fill_with(|| [source.next().unwrap(), 0.0]));
+            converter.fill(buffer, |frames| frames.fill_with(|| [source.next().unwrap(); 8]));
         }
         let heard: Vec<f32> = out[1000..].iter().map(|frame| frame[0]).collect();
         assert!(

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use spirant_audio::device::{self, Description, Device, DeviceError, Source};
+use spirant_audio::{Frame, Layout};
 
 use crate::{Bank, DeviceChoice, Engine, Error, Renderer, Settings};
 
@@ -18,7 +19,7 @@ pub struct DeviceInfo {
     pub is_default: bool,
     /// Frames a second.
     pub rate: u32,
-    /// The mix goes to the first two.
+    /// A mix for more than these is folded down.
     pub channels: u16,
 }
 
@@ -34,16 +35,20 @@ pub fn devices() -> Vec<DeviceInfo> {
 }
 
 /// Gets each buffer after it is rendered, on the audio thread.
-pub(crate) trait Tap: FnMut(&[[f32; 2]]) + Send + 'static {}
+pub(crate) trait Tap: FnMut(&[Frame]) + Send + 'static {}
 
-impl<T: FnMut(&[[f32; 2]]) + Send + 'static> Tap for T {}
+impl<T: FnMut(&[Frame]) + Send + 'static> Tap for T {}
 
 struct Tapped<T>(Renderer, T);
 
 impl<T: Tap> Source for Tapped<T> {
-    fn fill(&mut self, frames: &mut [[f32; 2]], latency: Duration) {
+    fn layout(&self) -> Layout {
+        self.0.layout
+    }
+
+    fn fill(&mut self, frames: &mut [Frame], latency: Duration) {
         self.0.set_latency(latency);
-        if self.0.render_if_begun(frames) {
+        if self.0.render_into(frames.iter_mut(), |out, frame| *out = *frame) {
             self.1(frames);
         }
     }

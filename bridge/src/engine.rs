@@ -4,6 +4,7 @@ mod decoding;
 mod emitters;
 mod encoding;
 mod events;
+mod mix;
 mod outbox;
 mod sounds;
 mod variables;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crate::handles::EngineId;
 use crate::protocol::{Call, GameEnds, connect};
+use crate::streaming::StreamThread;
 use crate::{Bank, Error, Renderer, Settings, Status};
 use emitters::Emitters;
 use outbox::Outbox;
@@ -27,6 +29,7 @@ pub struct Engine {
     /// First, so that the renderer is gone before the rings are, and they are freed on this side.
     #[cfg(feature = "device")]
     pub(crate) device: Option<spirant_audio::device::Device>,
+    _streams: Option<StreamThread>,
     id: EngineId,
     bank: Bank,
     settings: Settings,
@@ -52,11 +55,15 @@ impl Engine {
     pub(crate) fn not_begun(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
         settings.check()?;
-        let (ends, audio_ends) = connect(&settings);
-        let renderer = Renderer::new(bank.clone(), &settings, audio_ends);
+        let (ends, audio_ends) = connect(&settings, bank.program().buses.len());
+        let mut renderer = Renderer::new(bank.clone(), &settings, audio_ends);
         let engine = Self {
             #[cfg(feature = "device")]
             device: None,
+            _streams: (!settings.offline)
+                .then(|| renderer.take_streamer())
+                .flatten()
+                .map(StreamThread::start),
             id: ENGINES.fetch_add(1, Relaxed),
             outbox: Outbox::default(),
             emitters: Emitters::new(&bank.program().emitter_names),

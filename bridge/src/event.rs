@@ -93,7 +93,9 @@ pub enum EndReason {
     Stopped,
     /// Another took its channel, or an ancestor's.
     Interrupted,
-    /// It never began: its channel was held by a higher priority, or there was no room.
+    /// It gave way to a newer voice of its sound, or an ancestor did.
+    Stolen,
+    /// It never began, because of its channel, limit or cooldown, or for want of room.
     Refused,
     /// It had a fault.
     Fault,
@@ -149,6 +151,7 @@ impl EndReason {
             Self::Finished => "finished",
             Self::Stopped => "stopped",
             Self::Interrupted => "interrupted",
+            Self::Stolen => "stolen",
             Self::Refused => "refused",
             Self::Fault => "fault",
         }

@@ -14,6 +14,13 @@ pub struct Emitter {
     pub(crate) key: EmitterKey,
 }
 
+/// A bus of the mix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bus {
+    pub(crate) engine: EngineId,
+    pub(crate) id: spirant_vm::BusId,
+}
+
 /// One running sound on one emitter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Voice {

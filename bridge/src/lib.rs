@@ -48,7 +48,9 @@ mod handles;
 mod protocol;
 mod renderer;
 mod settings;
+mod space;
 mod status;
+mod streaming;
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod tooling;
@@ -61,8 +63,9 @@ pub use diagnostic::{BankError, Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{Command, EndReason, Event, EventKind, Origin};
-pub use handles::{Emitter, Variable, Voice};
+pub use handles::{Bus, Emitter, Variable, Voice};
 pub use renderer::Renderer;
-pub use settings::{Capacities, DeviceChoice, Quality, Settings};
-pub use status::Status;
+pub use settings::{Capacities, DeviceChoice, Layout, Quality, Settings};
+pub use space::Pose;
+pub use status::{Meter, Status};
 pub use value::{Argument, Value, ValueKind, VariableType};

@@ -10,7 +10,7 @@ use spirant_vm::{Change, EmitterKey, SoundId, VariableId, VoiceKey};
 
 use crate::Settings;
 use crate::clock::Clock;
-use crate::status::SharedStatus;
+use crate::status::{SharedMeter, SharedStatus};
 
 /// How many untimed batches may be on their way. Beyond that, updates are merged.
 pub const PROMPT_BATCHES: usize = 64;
@@ -51,6 +51,10 @@ pub enum Call {
         seed: u64,
     },
     Remove(EmitterKey),
+    Pause(spirant_vm::BusId, bool),
+    /// Without an emitter, the listener.
+    Place(Option<EmitterKey>, spirant_vm::Pose),
+    Favour(EmitterKey, bool),
     Transfer {
         from: EmitterKey,
         to: EmitterKey,
@@ -91,6 +95,8 @@ pub enum Notice {
 pub struct Shared {
     pub clock: Arc<Clock>,
     pub status: SharedStatus,
+    /// By bus.
+    pub meters: Vec<SharedMeter>,
     /// The next frame that scripts will run. Its release and acquire order the rings' contents before it.
     pub frame: AtomicU64,
     /// Until this is set the renderer gives silence and no time passes. It is set after a batch is sent.
@@ -120,11 +126,12 @@ pub struct AudioEnds {
     pub ended: Producer<u32>,
 }
 
-pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
+pub fn connect(settings: &Settings, buses: usize) -> (GameEnds, AudioEnds) {
     let capacities = &settings.capacities;
     let shared = Arc::new(Shared {
         clock: Clock::new(settings.rate).into(),
         status: SharedStatus::default(),
+        meters: (0..buses).map(|_| SharedMeter::default()).collect(),
         frame: 0.into(),
         has_begun: false.into(),
         spilled: Mutex::default(),

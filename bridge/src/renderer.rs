@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::Duration;
 
-use spirant_audio::{MAX_QUANTUM, Mixer, MixerSettings, Simd};
+use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, Simd, Streamer};
 use spirant_vm::{Change, Line, Machine, MachineSettings};
 
 use crate::protocol::{AudioEnds, Batch};
@@ -23,9 +23,10 @@ pub struct Renderer {
     waiting: VecDeque<Batch>,
     late_updates: u64,
     quantum: usize,
-    /// The latest quantum, of which the host has had the first `delivered` frames.
-    frames: [[f32; 2]; MAX_QUANTUM],
-    delivered: usize,
+    pub(crate) layout: Layout,
+    limiter: Limiter,
+    /// The limiter's frames that the host has not had yet.
+    ready: std::ops::Range<usize>,
     latency: Option<Duration>,
 }
 
@@ -40,6 +41,7 @@ impl Renderer {
             emitters: capacities.emitters,
             voices: capacities.voices,
             takes,
+            audible: capacities.audible_takes,
             watches: 4 * capacities.voices + 64,
             glides: 4 * capacities.emitters + 1024,
             history: 16 * capacities.emitters + 4096,
@@ -58,44 +60,65 @@ impl Renderer {
             quantum: quantum as usize,
             quality,
             simd: Simd::best(),
-            audible: capacities.audible_takes,
+            layout: settings.layout.inner(),
+            // A take that has ended or is fading out shares its time with the one that follows it.
+            takes: 3 * capacities.audible_takes + 2 * quantum as usize,
+            streams: capacities.streams,
         };
+        let parents = Vec::from_iter(bank.program().buses.iter().map(|bus| bus.parent.index()));
         Self {
             machine: Machine::new(bank.program().clone(), machine),
             waiting: VecDeque::with_capacity(ends.batches.buffer().capacity()),
-            outlet: Outlet::new(Mixer::new(bank.clips().to_vec(), mixer), takes, ends, settings.offline),
+            outlet: Outlet::new(
+                Mixer::new(bank.clips().to_vec(), &parents, mixer),
+                takes,
+                ends,
+                settings.offline,
+            ),
             late_updates: 0,
             quantum: quantum as usize,
-            frames: [[0.0; 2]; MAX_QUANTUM],
-            delivered: quantum as usize,
+            layout: mixer.layout,
+            limiter: Limiter::new(settings.rate, quantum as usize, mixer.layout),
+            ready: 0..0,
             latency: None,
             bank,
         }
     }
 
-    /// Fills a buffer of any length with the next frames: left, right, left, right. It never allocates,
-    /// frees, locks, does I/O or panics.
-    pub fn render(&mut self, samples: &mut [f32]) {
-        let (frames, odd) = samples.as_chunks_mut::<2>();
-        odd.fill(0.0);
-        self.render_if_begun(frames);
+    pub(crate) fn take_streamer(&mut self) -> Option<Streamer> {
+        self.outlet.mixer.take_streamer()
     }
 
-    /// Until the world has begun, it gives silence and no time passes.
-    pub(crate) fn render_if_begun(&mut self, mut frames: &mut [[f32; 2]]) -> bool {
+    /// Fills a buffer of any length with the next frames, each with a sample for every channel of the
+    /// [`Layout`](crate::Layout). It never allocates, frees, locks, does I/O or panics.
+    pub fn render(&mut self, samples: &mut [f32]) {
+        samples.fill(0.0);
+        let channels = self.layout.channels();
+        self.render_into(samples.chunks_exact_mut(channels), |out, frame| {
+            out.iter_mut().zip(frame).for_each(|(out, sample)| *out = *sample)
+        });
+    }
+
+    /// False until the world has begun. Nothing is written then, and no time passes.
+    pub(crate) fn render_into<T>(
+        &mut self,
+        mut frames: impl ExactSizeIterator<Item = T>,
+        write: impl Fn(T, &Frame),
+    ) -> bool {
         if !self.outlet.ends.shared.has_begun.load(Acquire) {
-            frames.fill([0.0; 2]);
             return false;
         }
         self.outlet.ends.shared.clock.deliver(frames.len(), self.latency);
-        while !frames.is_empty() {
-            if self.delivered == self.quantum {
+        while frames.len() > 0 {
+            if self.ready.is_empty() {
                 self.render_quantum();
             }
-            let (next, rest) = frames.split_at_mut(frames.len().min(self.quantum - self.delivered));
-            next.copy_from_slice(&self.frames[self.delivered..][..next.len()]);
-            self.delivered += next.len();
-            frames = rest;
+            let count = frames.len().min(self.ready.len());
+            self.limiter.frames()[self.ready.start..][..count]
+                .iter()
+                .zip(&mut frames)
+                .for_each(|(frame, out)| write(out, frame));
+            self.ready.start += count;
         }
         true
     }
@@ -119,12 +142,7 @@ impl Renderer {
             let next = self.apply_due_batches();
             self.machine.run_until(next.min(end), &mut self.outlet);
         }
-        let bus = self.outlet.mixer.render();
-        for (frame, (&left, &right)) in self.frames.iter_mut().zip(bus.channel(0).iter().zip(bus.channel(1)))
-        {
-            *frame = [left, right];
-        }
-        self.delivered = 0;
+        self.ready = self.limiter.push(self.outlet.mixer.render());
         self.report();
     }
 
@@ -144,6 +162,8 @@ impl Renderer {
             voices: self.machine.voice_count() as u64,
             takes: self.machine.take_count() as u64,
             mixed_takes: self.outlet.mixer.sounding() as u64,
+            virtual_takes: self.machine.virtual_take_count() as u64,
+            starved_frames: self.outlet.mixer.starved_frames(),
             refused_emitters: counters.refused_emitters,
             refused_voices: counters.refused_voices,
             refused_takes: counters.refused_takes,
@@ -155,6 +175,11 @@ impl Renderer {
             late_updates: self.late_updates,
             ..Status::default()
         });
+        shared
+            .meters
+            .iter()
+            .zip(self.outlet.mixer.meters())
+            .for_each(|(shared, meter)| shared.store(meter.peak, meter.rms));
         shared.frame.store(self.machine.now(), Release);
     }
 }

@@ -15,14 +15,16 @@ pub struct Settings {
     pub seed: u64,
     /// The resampler.
     pub quality: Quality,
+    /// The speakers that are mixed for.
+    pub layout: Layout,
     /// Where [`Engine::open`](crate::Engine::open) plays.
     pub device: DeviceChoice,
     /// The buffer that the device is asked for. It may choose another. 512 by default.
     pub buffer_frames: u32,
     /// What memory is set aside for.
     pub capacities: Capacities,
-    /// For rendering to files, where nothing is late: no event is ever lost, and memory is only touched
-    /// when it is used. The renderer may then allocate and lock.
+    /// For rendering to files, where nothing is late: no event is ever lost, streams are waited for, and memory is only touched
+    /// when it is used. The renderer may then allocate, lock and read files.
     pub offline: bool,
     pub(crate) observed: Observed,
 }
@@ -43,6 +45,33 @@ pub enum Quality {
     High,
     /// Cheaper, and lets some aliasing through.
     Fast,
+}
+
+/// The speakers, in the order of a frame's samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// One.
+    Mono,
+    /// Left and right.
+    #[default]
+    Stereo,
+    /// Left, right, centre, effects, and the left and right surrounds.
+    Surround51,
+    /// Left, right, centre, effects, the back pair and the side pair.
+    Surround71,
+}
+
+impl Layout {
+    /// The samples in a frame.
+    pub fn channels(self) -> usize {
+        self.inner().channels()
+    }
+
+    pub(crate) fn inner(self) -> spirant_audio::Layout {
+        use spirant_audio::Layout::*;
+        [Mono, Stereo, Surround51, Surround71][self as usize]
+    }
 }
 
 /// Where an engine plays.
@@ -66,8 +95,10 @@ pub struct Capacities {
     pub emitters: usize,
     /// Further voices are refused. 2,048 by default.
     pub voices: usize,
-    /// Further takes run unmixed. 256 by default.
+    /// Past this, the least important takes go virtual. 256 by default.
     pub audible_takes: usize,
+    /// Streamed takes that are heard at once. Each holds 0.4 MB if the bank has any. 16 by default.
+    pub streams: usize,
     /// Events that the game has not read. Further ones are counted and lost. 4,096 by default.
     pub events: usize,
     /// Starts, transfers and new emitters in one update. Further ones are refused; writes and stops never are. 4,096 by default.
@@ -85,6 +116,7 @@ impl Default for Settings {
             rate: 48_000,
             seed: 0,
             quality: Quality::High,
+            layout: Layout::Stereo,
             device: DeviceChoice::Default,
             buffer_frames: 512,
             capacities: Capacities::default(),
@@ -100,6 +132,7 @@ impl Default for Capacities {
             emitters: 1024,
             voices: 2048,
             audible_takes: 256,
+            streams: 16,
             events: 4096,
             starts_per_update: 4096,
             timed_updates: 256,
@@ -120,6 +153,7 @@ impl Settings {
             ("emitters", capacities.emitters as u64, 1..=most),
             ("voices", capacities.voices as u64, 1..=most),
             ("audible_takes", capacities.audible_takes as u64, 0..=most),
+            ("streams", capacities.streams as u64, 0..=1024),
             ("events", capacities.events as u64, 2..=most),
             ("starts_per_update", capacities.starts_per_update as u64, 1..=most),
             ("timed_updates", capacities.timed_updates as u64, 0..=most),

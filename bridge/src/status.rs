@@ -35,14 +35,18 @@ status! {
     takes,
     /// Takes that are being mixed now, with those that are fading out.
     mixed_takes,
+    /// Takes that are playing now but are not mixed, since they are crowded out or paused.
+    virtual_takes,
     /// Emitters that scenes could not make.
     refused_emitters,
     /// Voices that found no room, or came in an overloaded quantum.
     refused_voices,
     /// Takes that were not played, since twice as many as there is room for voices were playing.
     refused_takes,
-    /// Takes that kept their time but were not heard.
+    /// Takes that should have been heard, but found no free stream, or too many fades in the mixer.
     unmixed_takes,
+    /// Frames of streams that the disk did not give in time, and that were silence.
+    starved_frames,
     /// Glides that found no room, and jumped to their ends.
     skipped_glides,
     /// Memories of picks and starts that gave way to newer ones.
@@ -59,4 +63,28 @@ status! {
     late_buffers,
     /// Errors that the device has reported.
     device_errors,
+}
+
+/// The level of a bus, as amplitudes with 1 for full scale. Both fall away over about a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Meter {
+    /// The highest recent sample of any channel.
+    pub peak: f32,
+    /// Over about the last 300 ms.
+    pub rms: f32,
+}
+
+#[derive(Default)]
+pub(crate) struct SharedMeter(AtomicU64);
+
+impl SharedMeter {
+    pub fn store(&self, peak: f32, rms: f32) {
+        self.0.store(u64::from(peak.to_bits()) << 32 | u64::from(rms.to_bits()), Relaxed);
+    }
+
+    pub fn load(&self) -> Meter {
+        let bits = self.0.load(Relaxed);
+        Meter { peak: f32::from_bits((bits >> 32) as u32), rms: f32::from_bits(bits as u32) }
+    }
 }

@@ -55,7 +55,7 @@ pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> 
 pub fn open_tapped(
     bank: Bank,
     settings: crate::Settings,
-    tap: impl FnMut(&[[f32; 2]]) + Send + 'static,
+    tap: impl FnMut(&[[f32; spirant_audio::MAX_CHANNELS]]) + Send + 'static,
 ) -> Result<crate::Engine, crate::Error> {
     crate::Engine::open_tapped(bank, settings, tap)
 }

@@ -94,7 +94,10 @@ pub struct RunArguments {
     /// The resampler
     #[arg(long, value_enum, default_value_t = Quality::High)]
     pub quality: Quality,
-    /// Write the audio, as 32-bit float stereo
+    /// The speakers to mix for
+    #[arg(long, value_enum, default_value_t = Layout::Stereo)]
+    pub layout: Layout,
+    /// Write the audio, as 32-bit float
     #[arg(long, value_name = "F.wav")]
     pub out: Option<PathBuf>,
     /// Write the event log; `-` is standard output
@@ -129,7 +132,22 @@ pub enum Quality {
     Fast,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Layout {
+    Mono,
+    Stereo,
+    #[value(name = "5.1")]
+    Surround51,
+    #[value(name = "7.1")]
+    Surround71,
+}
+
 impl RunArguments {
+    pub fn layout(&self) -> spirant::Layout {
+        use spirant::Layout::*;
+        [Mono, Stereo, Surround51, Surround71][self.layout as usize]
+    }
+
     /// A built-in scene, with every flag at its default.
     pub fn for_scene(scene: &str) -> Self {
         #[derive(Parser)]

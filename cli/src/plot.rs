@@ -33,7 +33,11 @@ pub fn draw(timeline: &Timeline, bank: &Bank) -> String {
         None => tooling::shortest(bank, name).into(),
     };
     // With nothing that moves, the variables are still worth naming.
-    let shown = if moving.is_empty() { timeline.series.iter().take(8).collect() } else { moving };
+    let is_main = |series: &&timeline::Series| {
+        series.owner.as_deref().is_none_or(|owner| owner == tooling::MAIN_EMITTER)
+    };
+    let shown =
+        if moving.is_empty() { timeline.series.iter().filter(is_main).take(12).collect() } else { moving };
     variables::draw(&mut canvas, &shown, &name);
     draw_takes(&mut canvas, timeline, bank, &name);
     draw_marks(&mut canvas, timeline, &name);

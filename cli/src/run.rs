@@ -36,6 +36,7 @@ pub fn roomy_settings() -> Settings {
     (capacities.emitters, capacities.voices, capacities.audible_takes) = (16_384, 32_768, 4096);
     (capacities.events, capacities.starts_per_update, capacities.instructions) =
         (1 << 17, 32_768, 20_000_000);
+    capacities.streams = 64;
     settings
 }
 
@@ -86,6 +87,7 @@ impl<'a> Plan<'a> {
             Quality::High => spirant::Quality::High,
             Quality::Fast => spirant::Quality::Fast,
         };
+        settings.layout = arguments.layout();
         tooling::report_cuts(&mut settings);
         settings.capacities.timed_updates =
             self.inputs.most_updates_within(2 * self.lookahead).min(1_000_000);
@@ -111,6 +113,7 @@ enum End {
 pub struct Run {
     voice: Voice,
     is_scene: bool,
+    channels: usize,
     end: End,
     feeder: Feeder,
     outputs: Outputs,
@@ -163,6 +166,7 @@ impl Run {
             plot,
             voice,
             is_scene: arguments.scene.is_some(),
+            channels: arguments.layout().channels(),
             end: length.map(End::Fixed).or(longest.map(End::AtLatest)).unwrap_or(End::Unknown),
             feeder,
             outputs,
@@ -247,11 +251,13 @@ impl Run {
         }
     }
 
-    pub fn take_audio(&mut self, frames: &[[f32; 2]]) -> Outcome {
-        let wanted = self.limits().0.saturating_sub(self.summary.frames).min(frames.len() as u64);
+    pub fn take_audio(&mut self, samples: &[f32]) -> Outcome {
+        let wanted =
+            self.limits().0.saturating_sub(self.summary.frames).min((samples.len() / self.channels) as u64);
+        let samples = &samples[..wanted as usize * self.channels];
         self.summary.frames += wanted;
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_audio(&frames[..wanted as usize]));
-        self.outputs.write(&frames[..wanted as usize])
+        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_audio(samples.chunks(self.channels)));
+        self.outputs.write(samples)
     }
 
     pub fn flush(&mut self) -> Outcome {
@@ -287,7 +293,8 @@ fn warn_of_overflows(status: &Status) {
             },
         ),
         (status.refused_takes, "take", "refused for want of room"),
-        (status.unmixed_takes, "take", "not mixed, since too many were sounding"),
+        (status.unmixed_takes, "take", "not heard, since too many were streaming or fading"),
+        (status.starved_frames, "frame", "silence, since the disk did not keep up"),
         (status.skipped_glides, "glide", "skipped for want of room"),
         (status.forgotten_history, "bucket or start count", "forgotten for want of room"),
         (status.lost_events, "event", "lost"),

@@ -8,6 +8,7 @@ mod assignments;
 mod body;
 mod buckets;
 mod builtins;
+mod buses;
 mod calls;
 mod choices;
 mod composites;
@@ -20,6 +21,7 @@ mod effects;
 mod expectations;
 mod headers;
 mod items;
+mod live;
 mod loops;
 mod names;
 mod namespaces;
@@ -132,7 +134,12 @@ impl<'a> Checker<'a> {
             finder,
             curve_units,
             diagnostics: Vec::new(),
-            program: Program { files, emitter_names: vec![MAIN_EMITTER.into()], ..Program::default() },
+            program: Program {
+                files,
+                buses: vec![spirant_vm::program::Bus { name: "master".into(), ..Default::default() }],
+                emitter_names: vec![MAIN_EMITTER.into()],
+                ..Program::default()
+            },
             items: Vec::new(),
             names: vec![HashMap::new(); project.modules.len()],
             overrides: overrides::Overrides::default(),

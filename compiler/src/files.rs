@@ -38,6 +38,7 @@ pub struct Listed {
 pub struct TakeSource {
     /// A file's path, or the name of a stand-in.
     pub name: String,
+    pub is_streamed: bool,
     /// A stand-in's recipe and settings.
     pub synth: Option<(String, Vec<(String, f64)>)>,
 }
@@ -46,6 +47,7 @@ pub struct TakeSource {
 pub struct TakeInfo {
     pub frames: u32,
     pub rate: u32,
+    pub loop_points: std::ops::Range<u32>,
     pub warnings: Vec<String>,
 }
 

@@ -94,9 +94,17 @@ pub enum StatementKind {
         line: Expr,
     },
     Control(Control, Expr),
-    /// With the priority, and then whether the voice resumes.
-    Claim(ChannelId, Expr),
-    Release(Expr),
+    /// `terms` are the priority, whether the voice resumes, its limit, who gives way, and its cooldown.
+    Admit {
+        terms: Expr,
+        channel: Option<ChannelId>,
+        has_priority: bool,
+        has_limits: bool,
+    },
+    Trait(Trait, Expr),
+    Bus(BusId),
+    /// Without an emitter, the listener.
+    Place(Option<Expr>, Expr),
     Transfer(Expr, Expr),
     Remove(Expr),
     Expect {
@@ -208,6 +216,10 @@ pub enum Primitive {
     Emitted(CommandId),
     Latest(CommandId, u16),
     Loudest,
+    Active(BusId),
+    Locate(Coordinate),
+    Smooth { in_octaves: bool },
+    Lfo,
     Random,
     Chance,
     Pick,

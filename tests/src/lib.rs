@@ -88,9 +88,12 @@ impl World {
         [0, 1].map(|side| samples.iter().skip(side).step_by(2).copied().collect())
     }
 
-    /// Renders, and gives the events in short.
-    pub fn run(&mut self, frames: usize) -> Vec<String> {
-        self.render(frames);
+    /// Renders until scripts have run so many more frames, and gives the events in short.
+    pub fn run(&mut self, frames: u64) -> Vec<String> {
+        let until = self.engine.frame() + frames;
+        while self.engine.frame() < until {
+            self.render(32);
+        }
         self.engine.events().map(|event| in_short(&event)).collect()
     }
 }

@@ -85,10 +85,7 @@ fn takes_past_the_audible_limit_keep_their_time_unheard() {
     });
     world.engine.start(world.main, "s", &[]).unwrap();
     assert!(near(world.render(100)[0][0], 2.0 * CENTRE));
-    assert_eq!(
-        (world.run(5000).pop().unwrap(), world.engine.status().unmixed_takes),
-        ("4800 s finished".into(), 1)
-    );
+    assert_eq!((world.run(5000).pop().unwrap(), world.engine.status().takes), ("4800 s finished".into(), 0));
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn calls_land_at_the_next_quantum_or_on_their_frame_and_the_last_write_wins() {
     assert_eq!(world.run(2000), ["128 follow mark(10)", "300 follow mark(2)", "1001 follow mark(3)"]);
     world.engine.set(world.main, velocity, 4.0).unwrap();
     world.engine.update_at(5).unwrap();
-    assert_eq!((world.run(200), world.engine.status().late_updates), (vec!["2048 follow mark(4)".into()], 1));
+    assert_eq!((world.run(200), world.engine.status().late_updates), (vec!["2176 follow mark(4)".into()], 1));
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn a_stale_or_foreign_handle_is_an_error_and_never_another_object() {
         (world.engine.emitter("dog").unwrap(), world.engine.variable::<f64>("velocity").unwrap());
     world.engine.set(dog, velocity, 5.0).unwrap();
     let old = world.engine.start(dog, "idle", &[]).unwrap();
-    world.render(128);
+    world.render(1);
     world.engine.remove(dog).unwrap();
     assert_eq!(world.run(128), ["128 dog.idle stopped"]);
     let cat = world.engine.emitter("cat").unwrap();
@@ -266,7 +266,7 @@ fn lost_events_are_counted_and_told_but_offline_loses_none() {
 fn a_voice_that_a_script_started_can_be_stopped_through_its_event() {
     let mut world = World::new("sound hum { play \"long.wav\" }\nsound s { play hum }");
     world.engine.start(world.main, "s", &[]).unwrap();
-    world.render(128);
+    world.render(1);
     let voice = world.engine.next_event().unwrap().origin.unwrap().voice;
     world.engine.stop_over(voice, Duration::from_millis(100)).unwrap();
     world.render(128);

@@ -23,7 +23,7 @@ fn the_game_drives_the_library_by_short_names_and_gets_full_ones_back() {
     world.engine.set(world.main, injured, true).unwrap();
     world.engine.set(world.main, tension, "Tension.stealth").unwrap();
     world.engine.start(world.main, "breathe", &["ann".into()]).unwrap();
-    world.render(128);
+    world.render(1);
     let face = world.engine.next_event().unwrap();
     assert_eq!(
         face.command("face").map(|face| (face.name(), face.int("anim"), face.number("length"))),

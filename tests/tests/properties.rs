@@ -59,7 +59,8 @@ input effort: number = 0
 state rate: number = 0
 command tick(at: number)
 bucket mixed { "tone.wav"; "takes/*.wav"; pitch: -7st..7st; volume: -6dB..0dB }
-sound layer { pan: effort - 0.5; loop { during effort < 0.7 { play mixed with looped: true, attack: 3ms }; wait 1ms..9ms } }
+bus room { reverb: -3dB; highpass: 200Hz; volume: smooth(if active(room) { 12dB } else { 0dB }, rise: 20ms, fall: 9ms) }
+sound layer { bus: room; lowpass: 1kHz + lfo(sine, 9Hz) * 500Hz; pan: effort - 0.5; loop { during effort < 0.7 { play mixed with looped: true, attack: 3ms }; wait 1ms..9ms } }
 sound s {
     volume: rate * -12dB
     pitch: rate * 3st

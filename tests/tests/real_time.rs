@@ -14,18 +14,27 @@ input friend: emitter = none
 state pain: number[Limb] = [_: 0]
 state next: sound = none
 channel vox
+bus room { reverb: -6dB; lowpass: smooth(if active(near) { 2kHz } else { 9kHz }, rise: 9ms, fall: 5ms); width: 0.5 }
+bus near { parent: room; volume: lfo(noise, 9Hz) * 30dB }
+bucket song { "long.wav"; stream: true }
+curve away { 0: 0dB; 99: -96dB }
 command mark(n: number, who: emitter)
 bucket mixed { "takes/*.wav"; "tone.wav"; avoid: 2; pitch: -48st..48st }
 bucket dealt { "takes/*.wav"; order: shuffle }
 
-sound grunt { channel: vox; priority: random(-1, 1); on stop { play dealt }; play mixed }
+sound grunt { bus: near; limit: 2; steal: quietest; cooldown: 1ms; travel: true; channel: vox; priority: random(-1, 1); on stop { play dealt }; play mixed }
 sound busy {
     channel: vox
     resume: effort > 0.3
     release: 30ms
+    bus: room
+    highpass: smooth(effort * 1kHz, rise: 5ms, fall: 5ms)
+    falloff: away
+    doppler: true
+    limit: 3
     volume: sqrt(effort) * -6dB
     pitch: pain[leg] * 1st
-    on end { emit mark(0, self); start dealt }
+    on end { emit mark(0, self); start song }
     loop {
         glide pain[leg] to random(0, 12) over 20ms
         during effort < 0.8 { start mixed with looped: true; play dealt }
@@ -77,7 +86,13 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
             4 => _ = engine.start_scene("churn"),
             5 => _ = engine.update_at(engine.frame() + 777),
             6 => _ = engine.transfer(emitter, main),
-            _ => {}
+            7 => engine.pause(engine.bus(["room", "near", "master"][step % 3]).unwrap()).unwrap(),
+            8 => ["room", "near", "master"]
+                .into_iter()
+                .for_each(|bus| engine.resume(engine.bus(bus).unwrap()).unwrap()),
+            _ => engine
+                .place(emitter, spirant::Pose::at([step as f32 % 9.0; 3]).moving([step as f32; 3]))
+                .unwrap(),
         }
         engine.update();
         // Now and then the audio thread stalls, and the game does not read.
@@ -101,7 +116,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
     assert_eq!(violation_count(), 0);
     assert_eq!(
         Vec::from_iter(seen),
-        ["fault", "finished", "interrupted", "lost", "other", "refused", "resume", "stopped"]
+        ["fault", "finished", "interrupted", "lost", "other", "refused", "resume", "stolen", "stopped"]
     );
     let overflows = [
         status.refused_emitters,

@@ -18,7 +18,7 @@ mod verify;
 
 pub use chance::hash_name;
 pub use disassemble::disassemble;
-pub use machine::{Change, Counters, Machine, MachineSettings, limits};
+pub use machine::{Change, Counters, Machine, MachineSettings, Pose, limits};
 pub use op::*;
 pub use output::*;
 pub use program::Program;

@@ -1,17 +1,23 @@
 //! The machine: its state, and the order of things on a frame.
 
+mod buses;
+mod clocks;
 mod compute;
 mod conditions;
 mod controls;
+mod crowds;
 mod emitters;
 mod endings;
 mod game;
+mod hearing;
 mod lanes;
 pub mod limits;
+mod movers;
 mod perform;
 mod picks;
 mod registers;
 mod run;
+mod space;
 mod starts;
 mod tails;
 mod takes;
@@ -23,11 +29,13 @@ mod writes;
 use std::sync::Arc;
 
 pub use game::Change;
+pub use space::Pose;
 
 use crate::output::Output;
 use crate::store::frames::Frames;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
+use crate::store::roster::Roster;
 use crate::store::timers::Timers;
 use crate::store::watches::Watches;
 use crate::store::{NIL, Paging};
@@ -45,6 +53,8 @@ pub struct MachineSettings {
     pub voices: usize,
     pub takes: usize,
     pub watches: usize,
+    /// How many takes are mixed at once. It may be 0.
+    pub audible: usize,
     pub glides: usize,
     pub history: usize,
     /// The most that the registers of all voices may take.
@@ -81,6 +91,18 @@ pub struct Machine {
     watches: Watches,
     takes: Pool<takes::Take>,
     tails: usize,
+    hearing: hearing::Hearing,
+    /// The takes whose pitch follows their motion.
+    dopplers: Roster,
+    /// The last frame on which anything moves, once anything has.
+    space_settles_at: Option<u64>,
+    /// Voices that are due, and wait for their bus to run again.
+    held: Roster,
+    bus_voices: usize,
+    movers: Pool<movers::Mover>,
+    /// By sound, and the links within each.
+    crowds: Vec<crowds::Crowd>,
+    kin: Lists,
     siblings: Lists,
     /// Links the voices that hold or wait for the lanes of each emitter.
     contenders: Lists,
@@ -103,6 +125,8 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(program: Arc<Verified>, mut settings: MachineSettings) -> Self {
+        settings.voices += program.buses.iter().map(|bus| bus.settings.len()).sum::<usize>();
+        settings.watches += program.buses.len() * crate::Control::COUNT;
         let MachineSettings { emitters, voices, takes, watches, glides, history, .. } = &mut settings;
         for capacity in [emitters, voices, takes, watches, glides, history] {
             *capacity = (*capacity).clamp(1, limits::SLOTS);
@@ -111,13 +135,21 @@ impl Machine {
         let nodes = settings.voices + settings.takes;
         let sizes = program.sounds.iter().map(|sound| program.frames[sound.body.index()]);
         let world = World::new(program.clone(), &settings, paging);
-        Self {
+        let mut machine = Self {
             frames: Frames::new(sizes, settings.voices, settings.frame_bytes, paging),
             scratch: paging.zeroed(program.frames.iter().copied().max().unwrap_or(0) as usize),
             timers: Timers::new(nodes, settings.quantum.into(), paging),
             watches: Watches::new(settings.watches, world.topic_count(), paging),
             takes: Pool::new(settings.takes, paging),
             tails: 0,
+            hearing: hearing::Hearing::new(settings.takes, paging),
+            dopplers: Roster::new(settings.takes, paging),
+            space_settles_at: None,
+            held: Roster::new(nodes, paging),
+            bus_voices: 0,
+            movers: Pool::new(settings.watches, paging),
+            crowds: paging.zeroed(program.sounds.len()),
+            kin: Lists::new(nodes, paging),
             siblings: Lists::new(nodes, paging),
             contenders: Lists::new(nodes, paging),
             picker: picks::Picker::new(&program, paging),
@@ -132,7 +164,9 @@ impl Machine {
             counters: Counters::default(),
             world,
             settings,
-        }
+        };
+        machine.start_buses();
+        machine
     }
 
     /// The next frame to run, on which the game's calls take effect.
@@ -141,11 +175,15 @@ impl Machine {
     }
 
     pub fn voice_count(&self) -> usize {
-        self.world.voices.len() - self.takes.len()
+        (self.world.voices.len() - self.takes.len()).saturating_sub(self.bus_voices)
     }
 
     pub fn take_count(&self) -> usize {
         self.takes.len() - self.tails
+    }
+
+    pub fn virtual_take_count(&self) -> usize {
+        self.hearing.silent.members().len()
     }
 
     pub fn counters(&self) -> Counters {
@@ -171,12 +209,18 @@ impl Machine {
         self.test_conditions(NIL, out);
         if first.is_multiple_of(quantum) {
             self.visit_grid(out);
+            self.follow_moves(out);
+            if first.is_multiple_of(quantum * hearing::REVIEW_QUANTA) {
+                self.review_hearing(out);
+            }
         }
         self.run_stack(out);
         while let Some((slot, frame)) = self.timers.pop_before(limit) {
             self.world.now = frame.max(self.world.now);
-            self.fall_due(slot, out);
-            self.run_stack(out);
+            if self.is_due(slot) {
+                self.fall_due(slot, out);
+                self.run_stack(out);
+            }
         }
         self.world.now = limit;
         if limit.is_multiple_of(quantum) {

@@ -37,7 +37,11 @@ macro_rules! ids {
 }
 
 ids!(FunctionId, SoundId, VariableId, ConstantId, CommandId, CurveId, BucketId, RecordingId);
-ids!(EnumId, RecordId, NameId, ExpectationId, ChannelId);
+ids!(EnumId, RecordId, NameId, ExpectationId, ChannelId, BusId);
+
+impl BusId {
+    pub const MASTER: Self = Self(0);
+}
 
 /// A setting of a voice that may follow an expression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,10 +50,37 @@ pub enum Control {
     Volume,
     Pitch,
     Pan,
+    Lowpass,
+    Highpass,
+    Reverb,
+    Width,
+    Decay,
 }
 
 impl Control {
-    pub const COUNT: usize = 3;
+    pub const COUNT: usize = 8;
+    /// So many of them, from the first, add up from parent to child.
+    pub const ADDED: usize = 3;
+}
+
+/// A setting that is read at the start, and that children have unless they set it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    Release,
+    Priority,
+    Falloff,
+    Travel,
+    Doppler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinate {
+    X,
+    Y,
+    Z,
+    Distance,
+    /// Degrees by which it faces away from the listener.
+    Angle,
 }
 
 macro_rules! operands {
@@ -72,7 +103,7 @@ operands! {
     Unary(Unary), Binary(Binary), Control(Control),
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId), Command(CommandId),
     Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId),
-    Channel(ChannelId)
+    Channel(ChannelId), Bus(BusId), Trait(Trait), Coordinate(Coordinate)
 }
 
 macro_rules! ops {
@@ -139,6 +170,8 @@ ops! {
     /// An argument of the command as it was last sent, or 0.
     Latest { dst: Reg, command: CommandId, param: u16, on: Option<Reg> }
     Loudest { dst: Reg, on: Option<Reg> }
+    Active { dst: Reg, bus: BusId }
+    Locate { dst: Reg, emitter: Reg, coordinate: Coordinate }
     /// The emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
     Jump { to: Target }
@@ -148,6 +181,10 @@ ops! {
     /// is left at the start of that window.
     Call { function: FunctionId, link: Reg }
     Return {}
+
+    // Only conditions and live settings run these. `terms` holds the built-in's arguments.
+    Smooth { dst: Reg, terms: Reg, in_octaves: bool }
+    Lfo { dst: Reg, terms: Reg }
 
     // These change the world or suspend the voice.
     Write { variable: VariableId, of: Option<Reg>, offset: Reg, src: Reg, count: u16 }
@@ -171,7 +208,13 @@ ops! {
     StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
     /// Contests a lane. `terms` holds the priority, and then whether the voice resumes.
     Claim { channel: ChannelId, terms: Reg }
-    SetRelease { time: Reg }
+    /// For both, `terms` holds the limit, who gives way, and the cooldown.
+    CheckLimits { terms: Reg }
+    JoinCrowd { terms: Reg }
+    SetBus { bus: BusId }
+    SetTrait { which: Trait, src: Reg }
+    /// Without `emitter`, the listener. `terms` holds the place, the time, and the direction to face.
+    Place { emitter: Option<Reg>, terms: Reg }
     SetControl { control: Control, src: Reg }
     FollowControl { control: Control, source: FunctionId }
     NamedEmitter { dst: Reg, name: NameId }

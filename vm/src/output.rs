@@ -1,6 +1,6 @@
 //! Everything that leaves the machine.
 
-use crate::op::{CommandId, ExpectationId, RecordingId, SoundId};
+use crate::op::{BusId, CommandId, ExpectationId, RecordingId, SoundId};
 
 /// The mixer and the game, as the machine sees them. Nothing comes back, so logic never depends on
 /// what was really mixed or delivered.
@@ -13,8 +13,9 @@ pub trait Output {
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
     /// From whatever level it has on `frame`, the take fades to nothing over `fade` frames.
     fn fade_take(&mut self, take: u32, frame: u64, fade: u64);
-    /// The machine is done with the take, which has ended or is left to its fade.
+    /// The take has ended or is left to its fade. If it has only gone virtual, it may be started again.
     fn release_take(&mut self, take: u32);
+    fn adjust_bus(&mut self, bus: BusId, mix: BusMix);
     /// `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
 }
@@ -22,6 +23,7 @@ pub trait Output {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TakeStart {
     pub recording: RecordingId,
+    pub bus: BusId,
     pub frame: u64,
     /// In frames of the recording, with 32 bits of fraction.
     pub position: u64,
@@ -34,10 +36,25 @@ pub struct TakeStart {
 pub struct TakeMix {
     pub gain: f32,
     pub pan: f32,
+    /// To the listener's right and ahead.
+    pub direction: [f32; 2],
+    /// In hertz: two low-passes and then two high-passes, with 0 for none.
+    pub cutoffs: [f32; 4],
     /// What `position` gains each frame.
     pub step: u64,
     /// The first frame on which it no longer sounds.
     pub end: u64,
+}
+
+/// Cutoffs are in hertz, with 0 for none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BusMix {
+    pub gain: f32,
+    pub lowpass: f32,
+    pub highpass: f32,
+    pub send: f32,
+    pub width: f32,
+    pub decay: Option<f32>,
 }
 
 /// An emitter as the game knows it.
@@ -104,6 +121,7 @@ pub enum Reason {
     Finished,
     Stopped,
     Interrupted,
+    Stolen,
     Refused,
     Fault,
 }

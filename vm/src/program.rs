@@ -32,6 +32,8 @@ pub struct Program {
     pub emitter_names: Vec<String>,
     pub expectations: Vec<Expectation>,
     pub channels: Vec<String>,
+    /// The master comes first.
+    pub buses: Vec<Bus>,
     /// The library's names, such as `breathing.velocity`, that also answer without their module.
     pub short_names: Vec<String>,
 }
@@ -62,6 +64,48 @@ pub enum Role {
     Sound,
     Scene,
     Test,
+    /// The settings of a bus.
+    Bus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bus {
+    pub name: String,
+    pub parent: BusId,
+    pub settings: Vec<SoundId>,
+}
+
+/// Registers hold a place in `ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steal {
+    Oldest,
+    Quietest,
+    None,
+}
+
+impl Steal {
+    pub const ALL: [(&str, Self); 3] =
+        [("oldest", Self::Oldest), ("quietest", Self::Quietest), ("none", Self::None)];
+}
+
+/// Registers hold a place in `ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wave {
+    Sine,
+    Triangle,
+    Square,
+    Saw,
+    Noise,
+}
+
+impl Wave {
+    pub const ALL: [(&str, Self); 5] = [
+        ("sine", Self::Sine),
+        ("triangle", Self::Triangle),
+        ("square", Self::Square),
+        ("saw", Self::Saw),
+        ("noise", Self::Noise),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -154,6 +198,7 @@ pub struct Recording {
     pub name: String,
     pub frames: u32,
     pub rate: u32,
+    pub loop_points: std::ops::Range<u32>,
 }
 
 /// An `expect`, with the text and type of each value that a failure reports.

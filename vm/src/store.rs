@@ -5,6 +5,7 @@ pub(crate) mod glides;
 pub(crate) mod history;
 pub(crate) mod lists;
 pub(crate) mod pool;
+pub(crate) mod roster;
 pub(crate) mod timers;
 pub(crate) mod variables;
 pub(crate) mod watches;

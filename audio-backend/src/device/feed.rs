@@ -1,6 +1,5 @@
 //! Fills a device's buffer, whatever its length, rate, channel count and sample format.
 
-use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -8,7 +7,7 @@ use std::time::{Duration, Instant};
 use cpal::{FromSample, Sample};
 
 use super::{Source, Status};
-use crate::{MAX_QUANTUM, RateConverter};
+use crate::{Frame, MAX_QUANTUM, RateConverter};
 
 pub(super) const CLOSING_FADE: Duration = Duration::from_millis(10);
 /// Just under 1, which the narrowest whole-number formats cannot hold.
@@ -25,7 +24,8 @@ pub(super) struct Feed<S> {
 
 impl<S: Source> Feed<S> {
     pub fn new(source: S, source_rate: u32, device_rate: u32, status: Arc<Status>) -> Self {
-        let converter = (source_rate != device_rate).then(|| RateConverter::new(source_rate, device_rate));
+        let converter = (source_rate != device_rate)
+            .then(|| RateConverter::new(source_rate, device_rate, source.layout().channels()));
         Self { source, source_rate, device_rate, converter, level: 1.0, status }
     }
 
@@ -41,15 +41,15 @@ impl<S: Source> Feed<S> {
             false => 0.0,
         };
         for (index, piece) in buffer.chunks_mut(MAX_QUANTUM * channels).enumerate() {
-            let mut frames = [[0.0; 2]; MAX_QUANTUM];
+            let mut frames = [Frame::default(); MAX_QUANTUM];
             let frames = &mut frames[..piece.len() / channels];
             let heard_in = latency + duration(index * MAX_QUANTUM, self.device_rate);
             self.pull(frames, heard_in.saturating_sub(began.elapsed()));
-            for (out, &[left, right]) in piece.chunks_mut(channels).zip(&*frames) {
+            for (out, frame) in piece.chunks_mut(channels).zip(&*frames) {
                 self.level = (self.level - fade).max(0.0);
-                let front = if channels == 1 { [(left + right) * FRAC_1_SQRT_2, 0.0] } else { [left, right] };
+                let frame = self.source.layout().for_device(frame, channels);
                 for (channel, out) in out.iter_mut().enumerate() {
-                    let sample = front.get(channel).map_or(0.0, |sample| sample * self.level);
+                    let sample = frame.get(channel).map_or(0.0, |sample| sample * self.level);
                     *out = T::from_sample(sample.clamp(-FULL_SCALE, FULL_SCALE));
                 }
             }
@@ -59,7 +59,7 @@ impl<S: Source> Feed<S> {
         self.status.late_buffers.fetch_add(u64::from(began.elapsed() > length.max(latency)), Relaxed);
     }
 
-    fn pull(&mut self, frames: &mut [[f32; 2]], latency: Duration) {
+    fn pull(&mut self, frames: &mut [Frame], latency: Duration) {
         let Some(converter) = &mut self.converter else { return self.source.fill(frames, latency) };
         let mut ahead = converter.backlog();
         converter.fill(frames, |frames| {
@@ -75,6 +75,8 @@ pub(super) fn duration(frames: usize, rate: u32) -> Duration {
 
 #[cfg(test)]
 mod tests {
+    use std::f32::consts::FRAC_1_SQRT_2;
+
     use cpal::I24;
 
     use super::*;
@@ -82,8 +84,12 @@ mod tests {
     struct Steady([f32; 2]);
 
     impl Source for Steady {
-        fn fill(&mut self, frames: &mut [[f32; 2]], _: Duration) {
-            frames.fill(self.0);
+        fn layout(&self) -> crate::Layout {
+            crate::Layout::Stereo
+        }
+
+        fn fill(&mut self, frames: &mut [Frame], _: Duration) {
+            frames.iter_mut().for_each(|frame| frame[..2].copy_from_slice(&self.0));
         }
     }
 

@@ -25,7 +25,7 @@ pub(super) fn open<S: Source>(
     quietly(|| {
         let (device, mut description) = find(&cpal::default_host(), name)?;
         let mut cause = "it offers no format".to_string();
-        for (config, format) in configs(&device, rate, buffer) {
+        for (config, format) in configs(&device, rate, buffer, source.layout().channels() as u16) {
             // The source follows once the stream exists, so that a failed attempt does not lose it.
             let (mut handover, inbox) = RingBuffer::new(1);
             match build(&device, config, format, inbox, status.clone())
@@ -100,14 +100,24 @@ fn find(host: &cpal::Host, name: Option<&str>) -> Result<(cpal::Device, Descript
 }
 
 /// The best first: the engine's own rate before the device's, and the wished buffer before any other.
-fn configs(device: &cpal::Device, rate: u32, buffer: u32) -> Vec<(StreamConfig, SampleFormat)> {
+fn configs(
+    device: &cpal::Device,
+    rate: u32,
+    buffer: u32,
+    channels: u16,
+) -> Vec<(StreamConfig, SampleFormat)> {
     let Ok(usual) = device.default_output_config() else { return Vec::new() };
-    let at_our_rate = device.supported_output_configs().into_iter().flatten().find_map(|range| {
-        let alike = (range.channels(), range.sample_format()) == (usual.channels(), usual.sample_format());
-        range.try_with_sample_rate(rate).filter(|_| alike)
-    });
+    let at_our_rate = |channels| {
+        let mut ranges = device.supported_output_configs().into_iter().flatten();
+        ranges.find_map(|range| {
+            range
+                .try_with_sample_rate(rate)
+                .filter(|_| (range.channels(), range.sample_format()) == (channels, usual.sample_format()))
+        })
+    };
+    let wished = [channels.max(usual.channels()), usual.channels()].map(at_our_rate);
     let mut configs = Vec::new();
-    for supported in at_our_rate.iter().chain([&usual]) {
+    for supported in wished.iter().flatten().chain([&usual]) {
         let frames = match *supported.buffer_size() {
             SupportedBufferSize::Range { min, max } => buffer.max(min).min(max),
             SupportedBufferSize::Unknown => buffer,

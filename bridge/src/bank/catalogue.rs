@@ -32,6 +32,7 @@ enum Section {
     Variable,
     Constant,
     Bucket,
+    Bus,
     Curve,
     Take,
 }
@@ -95,6 +96,7 @@ impl Names {
                 index(&shared(program.constants.iter().map(|constant| &constant.name)), &|_| true),
             ),
             (Section::Bucket, index(&buckets, &|_| true)),
+            (Section::Bus, index(&shared(program.buses.iter().map(|bus| &bus.name)), &|_| true)),
             (Section::Curve, index(&curves, &|_| true)),
             (Section::Take, takes.iter().cloned().zip(0..).collect()),
         ]);
@@ -172,6 +174,10 @@ impl Bank {
 
     pub(crate) fn bucket(&self, name: &str) -> Result<BucketId, Error> {
         self.names().id(Section::Bucket, "bucket", name).map(BucketId)
+    }
+
+    pub(crate) fn bus(&self, name: &str) -> Result<BusId, Error> {
+        self.names().id(Section::Bus, "bus", name).map(BusId)
     }
 
     pub(crate) fn curve(&self, name: &str) -> Result<CurveId, Error> {

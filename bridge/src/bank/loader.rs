@@ -41,7 +41,10 @@ impl<'a> Loader<'a> {
             let clip = synth::synthesise(recipe, settings, spirant_vm::hash_name(&take.name));
             return Ok((clip.ok_or("cannot be made")?.into(), Vec::new()));
         }
-        let decoded = decode(self.tree.read(&take.name)?, LONGEST_TAKE).map_err(|error| error.to_string())?;
+        let longest =
+            if take.is_streamed { spirant_vm::limits::RECORDING_FRAMES as usize } else { LONGEST_TAKE };
+        let decoded = decode(&self.tree.origin(&take.name)?, take.is_streamed, longest)
+            .map_err(|error| error.to_string())?;
         Ok((decoded.clip.into(), decoded.warnings))
     }
 
@@ -93,7 +96,8 @@ impl Files for Loader<'_> {
         self.loaded.extend(loaded);
         let info = |take| {
             let (clip, warnings) = self.loaded.get(&key(take)).cloned().ok_or("could not be loaded")??;
-            Ok(TakeInfo { frames: clip.frames() as u32, rate: clip.rate(), warnings })
+            let loop_points = clip.loop_points().start as u32..clip.loop_points().end as u32;
+            Ok(TakeInfo { loop_points, frames: clip.frames() as u32, rate: clip.rate(), warnings })
         };
         takes.iter().map(info).collect()
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use spirant_audio::Origin;
 use spirant_compiler::Root;
 
 /// Paths and errors are as [`spirant_compiler::Files`] has them.
@@ -11,6 +12,11 @@ pub(super) trait Tree: Sync {
     /// Each name, and whether it is a folder.
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String>;
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+
+    /// Where a take's bytes are.
+    fn origin(&self, path: &str) -> Result<Origin, String> {
+        self.read(path).map(|bytes| Origin::Memory(bytes.into()))
+    }
 
     fn shown_path(&self, path: &str) -> String {
         if path.is_empty() { ".".into() } else { path.into() }
@@ -47,6 +53,19 @@ impl Disk {
         Ok((Self { root: path.parent().unwrap_or(Path::new("")).into() }, Root::Script(name.into())))
     }
 
+    /// In full, since a stream opens it later, when the game may be in another folder.
+    fn plain_file(&self, path: &str) -> Result<PathBuf, String> {
+        let located = self.locate(path);
+        match located.metadata() {
+            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
+                Err("has a name that is not Unicode; rename it".into())
+            }
+            // A pipe or a device would never end.
+            Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
+            found => found.and_then(|_| std::path::absolute(located)).map_err(|error| unreadable(&error)),
+        }
+    }
+
     fn locate(&self, path: &str) -> PathBuf {
         let mut located = self.root.clone();
         located.extend(path.split('/').filter(|part| !part.is_empty()));
@@ -79,15 +98,11 @@ impl Tree for Disk {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        let located = self.locate(path);
-        match located.metadata() {
-            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
-                Err("has a name that is not Unicode; rename it".into())
-            }
-            // A pipe or a device would never end.
-            Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
-            _ => std::fs::read(located).map_err(|error| unreadable(&error)),
-        }
+        std::fs::read(self.plain_file(path)?).map_err(|error| unreadable(&error))
+    }
+
+    fn origin(&self, path: &str) -> Result<Origin, String> {
+        self.plain_file(path).map(Origin::Disk)
     }
 
     fn shown_path(&self, path: &str) -> String {

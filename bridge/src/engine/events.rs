@@ -71,19 +71,26 @@ impl Engine {
                     Reason::Finished => EndReason::Finished,
                     Reason::Stopped => EndReason::Stopped,
                     Reason::Interrupted => EndReason::Interrupted,
+                    Reason::Stolen => EndReason::Stolen,
                     Reason::Refused => EndReason::Refused,
                     Reason::Fault => EndReason::Fault,
                 };
                 EventKind::End { reason, silent_at }
             }
         };
+        // The voices that follow buses have no number, and are none of the game's business.
         let origin = Origin {
             emitter: Emitter { engine: self.id, key: event.emitter },
             emitter_name: self.emitters.name(event.emitter),
             sound: names.sounds[event.sound.index()].clone(),
             voice: Voice { engine: self.id, key: event.voice },
         };
-        Event { frame: event.frame, origin: Some(origin), kind, clock: self.ends.shared.clock.clone() }
+        Event {
+            frame: event.frame,
+            origin: Some(origin).filter(|origin| origin.voice.number() > 0),
+            kind,
+            clock: self.ends.shared.clock.clone(),
+        }
     }
 
     fn command(&self, id: vm::CommandId, slots: &[f64]) -> Command {

@@ -15,6 +15,8 @@ pub(super) struct Outbox {
     pub open: Batch,
     /// For each slot of a variable that is written, where the open batch holds its value.
     writes: HashMap<(Option<EmitterKey>, VariableId, usize), usize>,
+    /// The index of the call for each.
+    replaceable: HashMap<Replaceable, usize>,
     stops: HashSet<Stopped>,
     starts: usize,
     spare: Vec<Batch>,
@@ -30,7 +32,23 @@ enum Stopped {
     Sound(EmitterKey, SoundId, usize),
 }
 
+/// Calls of which only the last counts.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Replaceable {
+    Pause(spirant_vm::BusId),
+    Place(Option<EmitterKey>),
+    Favour(EmitterKey),
+}
+
 impl Outbox {
+    pub fn replace(&mut self, subject: Replaceable, call: Call) {
+        let index = *self.replaceable.entry(subject).or_insert(self.open.calls.len());
+        match self.open.calls.get_mut(index) {
+            Some(earlier) => *earlier = call,
+            None => self.open.calls.push(call),
+        }
+    }
+
     /// The write's values are the open batch's slots from `first` on. They are merged slot by slot, so that
     /// the last one wins between a whole table and one of its entries too.
     pub fn write(&mut self, emitter: Option<EmitterKey>, address: Address, first: usize) {
@@ -101,6 +119,7 @@ impl Outbox {
         }
         let batch = std::mem::replace(&mut self.open, self.spare.pop().unwrap_or_default());
         self.writes.clear();
+        self.replaceable.clear();
         self.stops.clear();
         self.starts = 0;
         ring.push(Batch { frame, ..batch }).is_ok()

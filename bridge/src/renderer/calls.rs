@@ -46,6 +46,9 @@ impl Renderer {
             match *call {
                 Call::Declare { .. } => {}
                 Call::Remove(key) => machine.remove_emitter(key, outlet),
+                Call::Pause(bus, is_held) => machine.pause(bus, is_held, outlet),
+                Call::Place(emitter, ref pose) => machine.place(emitter, pose),
+                Call::Favour(key, is_favoured) => machine.favour(key, is_favoured),
                 Call::Transfer { from, to } => machine.transfer(from, to, outlet),
                 Call::Set { emitter, variable, offset, ref values } => {
                     // The game knows at once what an untimed write makes of an input, and need not be told.

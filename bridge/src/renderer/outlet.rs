@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 
 use spirant_audio::{Mix, Mixer, Start, TakeId};
-use spirant_vm::{Event, EventKind, Output, TakeMix, TakeStart};
+use spirant_vm::{BusId, BusMix, Event, EventKind, Output, TakeMix, TakeStart};
 
 use crate::protocol::{AudioEnds, Notice};
 
@@ -19,8 +19,8 @@ pub(super) struct Outlet {
     pub unmixed_takes: u64,
 }
 
-fn mix(TakeMix { gain, pan, step, end }: TakeMix) -> Mix {
-    Mix { gain, pan, step, end }
+fn mix(TakeMix { gain, pan, direction, cutoffs, step, end }: TakeMix) -> Mix {
+    Mix { gain, pan, direction, cutoffs, step, end }
 }
 
 impl Outlet {
@@ -52,6 +52,7 @@ impl Output for Outlet {
         let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
         *mixed = self.mixer.start(Start {
             clip: recording.index(),
+            bus: start.bus.index(),
             frame,
             position,
             attack,
@@ -77,6 +78,12 @@ impl Output for Outlet {
         if let Some(id) = self.mixed.get_mut(take as usize).and_then(Option::take) {
             self.mixer.release(id);
         }
+    }
+
+    fn adjust_bus(&mut self, bus: BusId, BusMix { gain, lowpass, highpass, send, width, decay }: BusMix) {
+        let decay = decay.unwrap_or(spirant_audio::BusMix::default().decay);
+        self.mixer
+            .adjust_bus(bus.index(), spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay });
     }
 
     fn event(&mut self, event: Event, values: &[f64]) {

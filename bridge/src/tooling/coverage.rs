@@ -48,8 +48,12 @@ impl Coverage {
     /// How many lines of the project's sounds and functions can run, and those that did not.
     pub fn lines(&self) -> (usize, Vec<Gap>) {
         let (program, sources) = (self.bank.program(), self.bank.sources());
-        let scenes: HashSet<_> =
-            program.sounds.iter().filter(|sound| sound.role != Role::Sound).map(|sound| sound.body).collect();
+        let scenes: HashSet<_> = program
+            .sounds
+            .iter()
+            .filter(|sound| matches!(sound.role, Role::Scene | Role::Test))
+            .map(|sound| sound.body)
+            .collect();
         let functions = program.functions.iter().filter(|function| !scenes.contains(&function.owner));
         let mut lines = BTreeMap::<_, Vec<_>>::new();
         for at in functions.flat_map(|function| function.start as usize..function.end as usize) {
@@ -72,6 +76,8 @@ impl Coverage {
                         == Some(word)
                 })
             };
+            // The test of whether a handler holds is such a joint too.
+            let is_glue = is_glue || matches!(program.code[at], Op::JumpUnless { .. });
             if !sources[place.file as usize].is_embedded && (!is_glue || is_leaving()) {
                 lines.entry((place.file, place.line)).or_default().push((place, self.has_run[at]));
             }

@@ -37,7 +37,7 @@ pub fn plan<'a>(bank: &Bank, arguments: &'a RunArguments) -> Outcome<Plan<'a>> {
 
 pub struct Player {
     engine: Engine,
-    played: Consumer<[f32; 2]>,
+    played: Consumer<[f32; 8]>,
     has_gap: Arc<AtomicBool>,
 }
 
@@ -66,7 +66,10 @@ impl Player {
             std::thread::sleep(TICK);
             run.feed(engine)?;
             // The audio first: the events that say where it ends are then sure to have come.
-            frames.extend(std::iter::from_fn(|| self.played.pop().ok()));
+            frames.extend(
+                std::iter::from_fn(|| self.played.pop().ok())
+                    .flat_map(|frame| frame.into_iter().take(arguments.layout().channels())),
+            );
             run.take_events(engine, Some(&view.bar()), |event| view.note(event))?;
             run.take_audio(&frames)?;
             run.flush()?;

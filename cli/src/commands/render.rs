@@ -28,19 +28,20 @@ pub fn run(arguments: &RunArguments) -> Outcome {
 
 pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
     let (block, rate) = (arguments.block as usize, u64::from(arguments.rate));
-    // Scripts run up to a quantum ahead of the audio.
-    let plan = Plan::new(&bank, arguments, block as u64 + 256)?;
+    // Scripts run up to two quanta ahead of the audio.
+    let plan = Plan::new(&bank, arguments, block as u64 + 512)?;
     let mut settings = plan.settings();
     settings.offline = true;
     let (mut engine, mut renderer) = Engine::detached(bank, settings)?;
     let mut run = Run::begin(&mut engine, plan, Some(LONGEST_SECONDS * rate))?;
 
-    let (mut samples, began, mut progress) = (vec![0.0; 2 * block], Instant::now(), None);
+    let (mut samples, began, mut progress) =
+        (vec![0.0; arguments.layout().channels() * block], Instant::now(), None);
     while !run.is_over() && !run::is_interrupted() {
         run.feed(&mut engine)?;
         renderer.render(&mut samples);
         run.take_events(&mut engine, progress.as_ref(), |_| {})?;
-        run.take_audio(samples.as_chunks().0)?;
+        run.take_audio(&samples)?;
         if run.frames() % rate < block as u64 && began.elapsed() > PATIENCE {
             progress.get_or_insert_with(|| progress_bar(arguments.seconds)).set_position(run.frames() / rate);
         }

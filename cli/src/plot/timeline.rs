@@ -100,8 +100,8 @@ impl Timeline {
         self.emitters.push(emitter);
     }
 
-    pub fn note_audio(&mut self, frames: &[[f32; 2]]) {
-        for &[left, right] in frames {
+    pub fn note_audio(&mut self, frames: std::slice::Chunks<f32>) {
+        for frame in frames {
             if self.frames.is_multiple_of(self.stride) {
                 if self.columns.len() == MOST_COLUMNS {
                     self.columns = self
@@ -114,7 +114,7 @@ impl Timeline {
                 self.columns.push([0.0; 2]);
             }
             if let Some([low, high]) = self.columns.last_mut() {
-                (*low, *high) = (low.min(left.min(right)), high.max(left.max(right)));
+                frame.iter().for_each(|&sample| (*low, *high) = (low.min(sample), high.max(sample)));
             }
             self.frames += 1;
         }

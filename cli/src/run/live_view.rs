@@ -141,8 +141,8 @@ impl LiveView {
         }
     }
 
-    pub fn draw(&mut self, engine: &Engine, played: &[[f32; 2]]) {
-        self.peak = played.as_flattened().iter().fold(self.peak, |peak, sample| peak.max(sample.abs()));
+    pub fn draw(&mut self, engine: &Engine, played: &[f32]) {
+        self.peak = played.iter().fold(self.peak, |peak, sample| peak.max(sample.abs()));
         if self.bar.is_hidden() || self.drawn.elapsed() < REDRAW {
             return;
         }

@@ -1,7 +1,7 @@
 //! The WAV file and the event log.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
@@ -11,7 +11,7 @@ use crate::arguments::RunArguments;
 use crate::messages::{Failure, Outcome};
 
 /// A WAV file's sizes have 32 bits.
-const LONGEST_WAV: u64 = (u32::MAX as u64 - 100) / 8;
+const MOST_SAMPLES: u64 = (u32::MAX as u64 - 100) / 4;
 
 pub struct Outputs {
     audio: Option<(WavWriter<BufWriter<File>>, PathBuf)>,
@@ -25,17 +25,24 @@ fn wav_failure(path: &Path, error: hound::Error) -> Failure {
     )
 }
 
-fn too_long(path: &Path, rate: u32) -> Failure {
+fn too_long(path: &Path, spec: WavSpec) -> Failure {
     Failure::BadInput(format!(
         "`{}` cannot hold more than {} seconds at this rate, since a WAV file ends at 4 GB",
         path.display(),
-        LONGEST_WAV / u64::from(rate)
+        MOST_SAMPLES / u64::from(spec.sample_rate) / u64::from(spec.channels)
     ))
 }
 
 impl Outputs {
     /// No file is emptied until all are known to be writable.
     pub fn create(bank: &Bank, arguments: &RunArguments, length: Option<u64>) -> Outcome<Self> {
+        let channels = arguments.layout().channels() as u16;
+        let spec = WavSpec {
+            channels,
+            sample_rate: arguments.rate,
+            bits_per_sample: 32,
+            sample_format: SampleFormat::Float,
+        };
         let is_stdout = |path: &Path| path == Path::new("-");
         let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
         match out {
@@ -44,8 +51,8 @@ impl Outputs {
                     "`--out` and `--plot` need files; only `--events` can go to standard output".into(),
                 ));
             }
-            Some(out) if length.is_some_and(|length| length > LONGEST_WAV) => {
-                return Err(too_long(out, arguments.rate));
+            Some(out) if length.is_some_and(|length| length * u64::from(channels) > MOST_SAMPLES) => {
+                return Err(too_long(out, spec));
             }
             _ => {}
         }
@@ -68,12 +75,6 @@ impl Outputs {
                 .map_err(|error| Failure::writing(path, &error))?;
         }
         let create = |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
-        let spec = WavSpec {
-            channels: 2,
-            sample_rate: arguments.rate,
-            bits_per_sample: 32,
-            sample_format: SampleFormat::Float,
-        };
         let audio = |path: &Path| {
             Ok((
                 WavWriter::new(BufWriter::with_capacity(1 << 16, create(path)?), spec)
@@ -92,13 +93,12 @@ impl Outputs {
         })
     }
 
-    pub fn write(&mut self, frames: &[[f32; 2]]) -> Outcome {
+    pub fn write(&mut self, samples: &[f32]) -> Outcome {
         let Some((writer, path)) = &mut self.audio else { return Ok(()) };
-        if u64::from(writer.duration()) + frames.len() as u64 > LONGEST_WAV {
-            return Err(too_long(path, writer.spec().sample_rate));
+        if u64::from(writer.len()) + samples.len() as u64 > MOST_SAMPLES {
+            return Err(too_long(path, writer.spec()));
         }
-        frames
-            .as_flattened()
+        samples
             .iter()
             .try_for_each(|&sample| writer.write_sample(sample))
             .map_err(|error| wav_failure(path, error))
@@ -125,9 +125,25 @@ impl Outputs {
     pub fn finish(mut self) -> Outcome {
         let flushed = self.flush();
         self.audio
-            .map_or(Ok(()), |(writer, path)| writer.finalize().map_err(|error| wav_failure(&path, error)))
+            .map_or(Ok(()), |(writer, path)| {
+                finalize(writer, &path).map_err(|error| wav_failure(&path, error))
+            })
             .and(flushed)
     }
+}
+
+/// `hound` takes the speakers to be the first so many, which is wrong for mono and 7.1.
+fn finalize(writer: WavWriter<BufWriter<File>>, path: &Path) -> hound::Result<()> {
+    const SPEAKERS_AT: u64 = 40;
+    let speakers =
+        [(1, 0x4_u32), (8, 0x63F)].into_iter().find(|&(channels, _)| channels == writer.spec().channels);
+    writer.finalize()?;
+    if let Some((_, speakers)) = speakers {
+        let mut file = File::options().write(true).open(path)?;
+        file.seek(io::SeekFrom::Start(SPEAKERS_AT))?;
+        file.write_all(&speakers.to_le_bytes())?;
+    }
+    Ok(())
 }
 
 /// The file that a path leads to, whether or not it exists yet.

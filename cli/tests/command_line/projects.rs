@@ -135,3 +135,16 @@ fn the_readmes_plot_is_that_of_the_demo() {
         "run `spirant demo --out demo.wav --plot docs/demo.svg`"
     );
 }
+
+#[test]
+fn every_example_scene_passes_its_tests_and_sounds() {
+    for (path, script) in spirant_tests::files_in("examples/scenes", "scr") {
+        let (folder, scene) = (
+            Folder::with_script(&script),
+            script.split("\nscene ").nth(1).unwrap().split(' ').next().unwrap(),
+        );
+        assert!(folder.run("test project").ends(0, &[]).stderr.is_empty(), "{}", path.display());
+        folder.run(&format!("render project --scene {scene} --out s.wav")).ends(0, &[]);
+        assert!(folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.03), "{}", path.display());
+    }
+}

@@ -115,3 +115,16 @@ scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
     folder.run("render project --sound s --seconds 0 --plot p.svg").ends(0, &[]);
     assert!(!std::fs::read_to_string(folder.path("p.svg")).unwrap().contains("NaN"));
 }
+
+#[test]
+fn each_layout_has_its_channels_in_render_and_play() {
+    let folder = Folder::with_script(SCRIPT);
+    for (layout, channels, speakers) in [("mono", 1, 0x4), ("5.1", 6, 0x3F), ("7.1", 8, 0x63F_u32)] {
+        for how in ["render project", "play project --device none"] {
+            folder.run(&format!("{how} --sound s --layout {layout} --out s.wav")).ends(0, &[]);
+            let file = hound::WavReader::open(folder.path("s.wav")).unwrap();
+            assert_eq!((file.spec().channels, file.duration()), (channels, 9600));
+            assert_eq!(std::fs::read(folder.path("s.wav")).unwrap()[40..44], speakers.to_le_bytes());
+        }
+    }
+}

@@ -49,11 +49,20 @@ impl Checker<'_> {
 
     pub(super) fn fill_bucket(&mut self, id: BucketId, written: &[BucketEntry], span: Span) {
         let (mut entries, mut settings, mut stand_ins) = (Vec::new(), Vec::new(), 0);
+        let stream = written.iter().find_map(|entry| match entry {
+            BucketEntry::Setting(setting) if setting.name.text == "stream" => Some(setting),
+            _ => None,
+        });
+        let is_streamed = stream.is_some_and(|stream| {
+            self.is_single(stream) && self.constant(&stream.value, &Type::Bool, "`stream`") == Some(1.0)
+        });
         for entry in written {
             match entry {
                 BucketEntry::Setting(setting) => settings.push(&**setting),
                 BucketEntry::Takes(_) if entries.len() > limits::BUCKET_TAKES => {}
-                BucketEntry::Takes(takes) => entries.extend(self.entries(id, takes, &mut stand_ins)),
+                BucketEntry::Takes(takes) => {
+                    entries.extend(self.entries(id, takes, is_streamed, &mut stand_ins))
+                }
             }
         }
         if settings.len() == written.len() {
@@ -106,14 +115,20 @@ impl Checker<'_> {
         (bucket.entries, bucket.order) = (entries, order);
     }
 
-    fn entries(&mut self, bucket: BucketId, written: &ast::Expr, stand_ins: &mut usize) -> Vec<Entry> {
+    fn entries(
+        &mut self,
+        bucket: BucketId,
+        written: &ast::Expr,
+        is_streamed: bool,
+        stand_ins: &mut usize,
+    ) -> Vec<Entry> {
         let (takes, changes) = match &written.kind {
             ast::ExprKind::With(takes, changes) => (&**takes, &changes[..]),
             _ => (written, &[][..]),
         };
         let model = self.model_entry(changes);
         let recordings = match &takes.kind {
-            ast::ExprKind::Text(path) => self.files_named(path, takes.span),
+            ast::ExprKind::Text(path) => self.files_named(path, is_streamed, takes.span),
             ast::ExprKind::Call(callee, arguments) if matches!(&callee.kind, ast::ExprKind::Name(name) if name == "synth") => {
                 self.stand_ins(bucket, arguments, stand_ins, takes.span)
             }
@@ -175,7 +190,6 @@ impl Checker<'_> {
             let Setting { name, value, high, .. } = setting;
             let needer = format!("`{}`", name.text);
             match name.text.as_str() {
-                "stream" => _ = self.not_yet(name.span, "streams"),
                 "lead" => _ = self.not_yet(name.span, "cues"),
                 "volume" | "pitch" if self.has_no_subject(setting) => {
                     let is_volume = name.text == "volume";

@@ -11,10 +11,10 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
-pub(super) const NOT_YET: [&str; 5] = ["lfo", "smooth", "active", "playhead", "envelope"];
+pub(super) const NOT_YET: [&str; 2] = ["playhead", "envelope"];
 
 /// Each with its parameters, and how many of them must be given.
-const FUNCTIONS: [(&str, &[&str], usize); 22] = [
+const FUNCTIONS: [(&str, &[&str], usize); 25] = [
     ("random", &["low", "high"], 2),
     ("chance", &["p"], 1),
     ("pick", &["bucket"], 1),
@@ -31,6 +31,9 @@ const FUNCTIONS: [(&str, &[&str], usize); 22] = [
     ("as_gain", &["ratio"], 1),
     ("as_pitch", &["ratio"], 1),
     ("running", &["voice"], 1),
+    ("active", &["bus"], 1),
+    ("smooth", &["x", "rise", "fall"], 3),
+    ("lfo", &["shape", "freq"], 2),
     ("gliding", &["state"], 1),
     ("emitter", &["name"], 0),
     ("played", &["bucket", "emitter"], 1),
@@ -66,7 +69,7 @@ impl Checker<'_> {
         let Some(indices) =
             self.match_arguments(name, parameters, |index| index >= required, arguments, span)
         else {
-            if parameters[0] != "command" {
+            if !matches!(parameters[0], "command" | "bus" | "shape") {
                 self.skim(arguments);
             }
             return Expr::broken(span);
@@ -132,13 +135,18 @@ impl Checker<'_> {
                 let state = self.glidable(given[0]);
                 Expr::single(ExprKind::Gliding(state.into()), Type::Bool, span)
             }
+            "active" => self.bus_named(given[0]).map_or(Expr::broken(span), |bus| {
+                primitive(Primitive::Active(bus), Vec::new(), Type::Bool, span)
+            }),
+            "smooth" => self.smooth(&given, span),
+            "lfo" => self.lfo(&given, span),
             "emitter" => self.emitter(given.first().copied(), span),
             _ => self.observation(name, &given, field, span),
         }
     }
 
     /// Values of one unit.
-    fn quantities(&mut self, given: &[&ast::Expr], needer: &str) -> (Vec<Expr>, Type) {
+    pub(super) fn quantities(&mut self, given: &[&ast::Expr], needer: &str) -> (Vec<Expr>, Type) {
         let values = given.iter().map(|value| self.value(value, None)).collect();
         let (values, ty) = self.unify(values, None, needer);
         if ty.unit().is_some() {

@@ -1,12 +1,11 @@
 //! Calls of functions, curves and record types, and `emit`.
 
 use spirant_vm::program::take;
-use spirant_vm::suggest::nearest_or_all;
 use spirant_vm::{CommandId, FunctionId, RecordId};
 
 use super::builtins::{self, NOT_YET};
 use super::effects::{Deed, Effect};
-use super::items::{ItemId, Meaning};
+use super::items::Meaning;
 use super::{Checker, Signature};
 use crate::hir::{Expr, ExprKind, Piece, StatementKind};
 use crate::source::Span;
@@ -64,6 +63,7 @@ impl Checker<'_> {
                     } else {
                         "remove the `( )`"
                     };
+                    let fix = self.hidden_by(&name).unwrap_or(fix.into());
                     self.error(
                         span,
                         format!("`{name}` is {}, which takes no arguments", self.describe(&curve.ty)),
@@ -110,33 +110,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn command_named(&mut self, written: &ast::Expr) -> Option<CommandId> {
-        let item = match &written.kind {
-            ast::ExprKind::Name(name) => self.item_named(name),
-            _ => self.item_in(written),
-        };
-        let name = self.written(written.span);
-        match item.map(|item: ItemId| (item, self.meaning(item, written.span))) {
-            Some((_, Meaning::Command(id))) => return Some(id),
-            Some((_, Meaning::Broken)) => {}
-            Some((item, _)) => {
-                _ = self.error(
-                    written.span,
-                    format!("`{name}` is {}, not a command", self.describe_item(item)),
-                    "name a `command`",
-                )
-            }
-            None => {
-                let fix =
-                    nearest_or_all(&name, self.names_where(|meaning| matches!(meaning, Meaning::Command(_))));
-                self.unknown(
-                    &name,
-                    written.span,
-                    "command",
-                    fix.or(Some(format!("declare it: `command {name}(…)`"))),
-                );
-            }
-        }
-        None
+        self.declared(
+            written,
+            "command",
+            |meaning| if let Meaning::Command(id) = meaning { Some(id) } else { None },
+        )
     }
 
     pub(super) fn emit(&mut self, written: &ast::Expr, span: Span) -> Option<StatementKind> {

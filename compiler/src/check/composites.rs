@@ -1,5 +1,6 @@
 //! Values with parts: their fields and entries, and changed copies.
 
+use spirant_vm::Coordinate;
 use spirant_vm::program::take;
 use spirant_vm::suggest::{did_you_mean, nearest_or_all};
 
@@ -84,10 +85,21 @@ impl Checker<'_> {
 
     fn variable_of(&mut self, emitter: Expr, path: &[Word], span: Span) -> Expr {
         let (item, name) = (self.item_at(path), &path[path.len() - 1]);
-        match item.map(|item| self.meaning(item, name.span)) {
-            Some(Meaning::Variable(id)) => self.read_variable(id, Some(emitter), span),
-            Some(Meaning::Broken) => Expr::broken(span),
-            _ if ["x", "y", "z", "distance"].contains(&name.text.as_str()) => self.not_yet(span, "positions"),
+        let coordinates = [
+            ("x", Coordinate::X),
+            ("y", Coordinate::Y),
+            ("z", Coordinate::Z),
+            ("distance", Coordinate::Distance),
+            ("angle", Coordinate::Angle),
+        ];
+        let coordinate =
+            coordinates.into_iter().find(|(known, _)| *known == name.text).map(|(_, coordinate)| coordinate);
+        match (item.map(|item| self.meaning(item, name.span)), coordinate) {
+            (Some(Meaning::Variable(id)), _) => self.read_variable(id, Some(emitter), span),
+            (Some(Meaning::Broken), _) => Expr::broken(span),
+            (_, Some(coordinate)) => {
+                super::builtins::primitive(Primitive::Locate(coordinate), vec![emitter], Type::NUMBER, span)
+            }
             _ => {
                 let fix = nearest_or_all(
                     &name.text,

@@ -18,9 +18,14 @@ pub(super) enum Effect {
     Dice,
     /// Only the game, and so only a scene or test, may do it.
     Game,
+    /// It reads the voice's own emitter, which a bus does not have.
+    Own,
+    /// It remembers, and so needs a condition or live setting to live in.
+    Live,
 }
 
-const EFFECTS: [Effect; 4] = [Effect::Wait, Effect::Change, Effect::Dice, Effect::Game];
+const EFFECTS: [Effect; 6] =
+    [Effect::Wait, Effect::Change, Effect::Dice, Effect::Game, Effect::Own, Effect::Live];
 
 #[derive(Clone, Copy)]
 pub(super) enum Deed {
@@ -51,6 +56,16 @@ pub(super) struct Facts {
 impl Facts {
     pub fn mark(&self) -> usize {
         self.deeds.len()
+    }
+
+    /// The deeds outside conditions and live settings.
+    fn unwatched(&self) -> Vec<(Deed, Span)> {
+        let mut deeds: Vec<_> = self.deeds.iter().copied().map(Some).collect();
+        self.rules
+            .iter()
+            .filter(|(rule, ..)| matches!(rule, Rule::OnlyReads(_)))
+            .for_each(|(_, range, _)| deeds[range.clone()].fill(None));
+        deeds.into_iter().flatten().collect()
     }
 
     /// The rule holds for the deeds since the mark `first`.
@@ -89,8 +104,15 @@ pub(super) fn check(routines: &[Facts]) -> Vec<Diagnostic> {
                 });
             }
         };
-        if routine.role == Some(Role::Sound) {
-            forbid(&routine.deeds, Effect::Game, "a sound");
+        match routine.role {
+            Some(Role::Sound) => forbid(&routine.deeds, Effect::Game, "a sound"),
+            Some(Role::Bus) => [Effect::Game, Effect::Own]
+                .into_iter()
+                .for_each(|effect| forbid(&routine.deeds, effect, "a bus")),
+            _ => {}
+        }
+        if routine.role.is_some() {
+            forbid(&routine.unwatched(), Effect::Live, "a statement");
         }
         let mut idle_loops = Vec::new();
         for (rule, range, span) in &routine.rules {
@@ -136,6 +158,13 @@ fn refusal(effect: Effect, what: &str, place: &str, span: Span) -> Diagnostic {
             format!("{what} only stands in a scene or test"),
             "it is the game's part, which a sound cannot play",
         ),
+        Effect::Own => (
+            format!("{place} has no emitter, so it cannot read {what}"),
+            "use a `global input` or `global state`",
+        ),
+        Effect::Live => {
+            (format!("{what} only stands in a live setting or a condition"), "in a statement, use `glide`")
+        }
         Effect::Wait if what == "`play`" => {
             (format!("{place} cannot wait, and `play` does"), "`start` does not wait")
         }
@@ -178,11 +207,10 @@ fn summarise(routines: &[Facts], errors: &mut Vec<Diagnostic>) -> Vec<Summary> {
                 }
                 (Some(_), _) => {}
                 (None, routine) => {
+                    let (all, unwatched) = (&routines[routine].deeds, &routines[routine].unwatched());
                     let first = |effect| {
-                        routines[routine]
-                            .deeds
-                            .iter()
-                            .find_map(|&(deed, span)| cause(&summaries, deed, span, effect))
+                        let deeds = if effect == Effect::Live { unwatched } else { all };
+                        deeds.iter().find_map(|&(deed, span)| cause(&summaries, deed, span, effect))
                     };
                     (summaries[routine], depth_of[routine]) = (EFFECTS.map(first), None);
                     stack.pop();

@@ -32,6 +32,8 @@ pub(super) enum Meaning {
     Curve(CurveId),
     Bucket(BucketId),
     Channel(ChannelId),
+    /// With what follows its settings.
+    Bus(BusId, SoundId, FunctionId),
     Function(FunctionId),
     /// A scene or test too.
     Sound(SoundId, FunctionId),
@@ -113,10 +115,6 @@ impl<'a> Checker<'a> {
             | DeclarationKind::Use(_)
             | DeclarationKind::UseLibrary(_)
             | DeclarationKind::Strings(_) => Meaning::Broken,
-            DeclarationKind::Bus { name } => {
-                self.not_yet(name.span, "buses");
-                Meaning::Broken
-            }
             DeclarationKind::Enum { name, members } if members.is_empty() => {
                 self.error(
                     name.span,
@@ -159,7 +157,18 @@ impl<'a> Checker<'a> {
                 let Some(role) = routine.role else { return Meaning::Function(body) };
                 let sound =
                     program::Sound { name, role, params: Vec::new(), body, on_stop: None, on_end: None };
-                Meaning::Sound(SoundId(push(&mut program.sounds, sound)), body)
+                let (name, sound) = (sound.name.clone(), SoundId(push(&mut program.sounds, sound)));
+                if role != Role::Bus {
+                    return Meaning::Sound(sound, body);
+                }
+                let is_master = routine.name.text == program.buses[0].name;
+                let bus = if is_master {
+                    BusId::MASTER
+                } else {
+                    BusId(push(&mut program.buses, program::Bus { name, ..Default::default() }))
+                };
+                program.buses[bus.index()].settings.push(sound);
+                Meaning::Bus(bus, sound, body)
             }
         }
     }
@@ -237,6 +246,7 @@ impl<'a> Checker<'a> {
                 Meaning::Enum(_)
                 | Meaning::Bucket(_)
                 | Meaning::Channel(_)
+                | Meaning::Bus(..)
                 | Meaning::Sound(..)
                 | Meaning::Function(_),
                 _,
@@ -263,6 +273,7 @@ impl<'a> Checker<'a> {
             Meaning::Curve(_) => "a curve",
             Meaning::Bucket(_) => "a bucket",
             Meaning::Channel(_) => "a channel",
+            Meaning::Bus(..) => "a bus",
             Meaning::Function(_) => "a function",
             Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => "a sound",
             Meaning::Sound(..) => "a scene",

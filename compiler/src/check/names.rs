@@ -9,6 +9,7 @@ use spirant_vm::{EnumId, SoundId, VariableId};
 
 use super::Checker;
 use super::builtins::{self, NOT_YET};
+use super::effects::{Deed, Effect};
 use super::items::{ItemId, Meaning};
 use super::namespaces::Found;
 use crate::diagnostic::{Diagnostic, MOST_SHOWN};
@@ -129,12 +130,16 @@ impl Checker<'_> {
             Meaning::Record(_) => format!("make one with `{name}(…)`"),
             Meaning::Command(_) => format!("send it with `emit {name}(…)`"),
             Meaning::Channel(_) => format!("a sound takes it with the setting `channel: {name}`"),
+            Meaning::Bus(..) => format!("a sound goes to it with the setting `bus: {name}`"),
             Meaning::Function(_) => format!("call it: `{name}(…)`"),
         };
         self.error(span, format!("`{name}` is {}, not a value", self.describe_item(item)), fix)
     }
 
     pub(super) fn read_variable(&mut self, id: VariableId, of: Option<Expr>, span: Span) -> Expr {
+        if !self.program.variables[id.index()].global && of.is_none() {
+            self.note(Deed::Has(Effect::Own, "a variable that is not global"), span);
+        }
         self.typed(ExprKind::Variable(id, of.map(Box::new)), self.variables[id.index()].clone(), span)
     }
 

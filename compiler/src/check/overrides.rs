@@ -36,8 +36,9 @@ fn head(declaration: &Declaration) -> &'static str {
             Some(Role::Sound) => "sound",
             Some(Role::Scene) => "scene",
             Some(Role::Test) => "test",
+            Some(Role::Bus) => "bus",
         },
-        _ => "bus",
+        _ => "use",
     }
 }
 

@@ -30,17 +30,17 @@ impl Checker<'_> {
                 fix,
             );
         }
-        match self.files_named(path, span) {
+        match self.files_named(path, false, span) {
             none if none.is_empty() => Expr::broken(span),
             all if is_glob(path) => self.bucket_of(all, span),
             one => Expr { kind: ExprKind::Take(one[0]), ty: Type::Take, width: take::WIDTH, span },
         }
     }
 
-    pub(super) fn files_named(&mut self, path: &str, span: Span) -> Vec<RecordingId> {
+    pub(super) fn files_named(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
         let found = self.finder.find(&self.project.sources[span.file as usize].path, path, span);
         let found = found.map_err(|error| self.report(*error)).unwrap_or_default();
-        self.load(found.into_iter().map(|name| TakeSource { name, synth: None }).collect(), span)
+        self.load(found.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect(), span)
     }
 
     /// `made` counts the bucket's stand-ins, which are named in order.
@@ -59,6 +59,7 @@ impl Checker<'_> {
         let bucket = &self.program.buckets[bucket.index()].name;
         let source = |number| TakeSource {
             name: format!("synth/{bucket}/{recipe}-{number}"),
+            is_streamed: false,
             synth: Some((recipe.clone(), settings.clone())),
         };
         let sources = (*made + 1..=*made + count as usize).map(source).collect();
@@ -154,15 +155,20 @@ impl Checker<'_> {
             self.diagnostics.extend(
                 info.warnings.iter().map(|warning| Diagnostic::warning(span, format!("`{shown}` {warning}"))),
             );
-            ids.push(*self.recordings.entry(source.name.clone()).or_insert_with(|| {
+            let is_streamed = source.is_streamed;
+            let id = *self.recordings.entry(source.name.clone()).or_insert_with(|| {
                 self.program.recordings.push(Recording {
                     name: source.name.clone(),
                     frames: info.frames,
                     rate: info.rate,
+                    loop_points: info.loop_points,
                 });
                 self.takes.push(source);
                 RecordingId(self.takes.len() as u32 - 1)
-            }));
+            });
+            // What one bucket holds in memory anyway, none streams.
+            self.takes[id.index()].is_streamed &= is_streamed;
+            ids.push(id);
         }
         ids
     }

@@ -18,7 +18,7 @@ impl Checker<'_> {
             let DeclarationKind::Routine(written) = &self.items[item].declaration.kind else { continue };
             let (id, sound) = match self.items[item].meaning {
                 Meaning::Function(id) => (id, None),
-                Meaning::Sound(sound, id) => (id, Some(sound)),
+                Meaning::Sound(sound, id) | Meaning::Bus(_, sound, id) => (id, Some(sound)),
                 _ => continue,
             };
             self.enter(item);
@@ -41,11 +41,22 @@ impl Checker<'_> {
             self.bind(&param.name, &parameter.ty, false);
         }
         let settings = written.body.iter().map_while(|statement| match &statement.kind {
-            ast::StatementKind::Setting(setting) if written.role == Some(Role::Sound) => Some(&**setting),
+            ast::StatementKind::Setting(setting) if matches!(written.role, Some(Role::Sound | Role::Bus)) => {
+                Some(&**setting)
+            }
             _ => None,
         });
         let settings: Vec<_> = settings.collect();
-        let (statements, settings) = (&written.body[settings.len()..], self.sound_settings(&settings));
+        let statements = &written.body[settings.len()..];
+        let bus = self
+            .program
+            .buses
+            .iter()
+            .position(|bus| sound.is_some_and(|sound| bus.settings.contains(&sound)));
+        let settings = match bus {
+            Some(bus) => self.bus_settings(spirant_vm::BusId(bus as u32), &settings),
+            None => self.sound_settings(&settings),
+        };
         let body = self.block(statements);
         if !matches!(result, Type::Nothing | Type::Unknown) && !always_leaves(&body) {
             let message = format!(

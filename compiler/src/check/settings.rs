@@ -1,7 +1,8 @@
 //! The settings at the top of a sound.
 
-use spirant_vm::Control;
+use spirant_vm::program::{Steal, Unit};
 use spirant_vm::suggest::nearest_or_all;
+use spirant_vm::{Control, Trait};
 
 use super::Checker;
 use super::effects::Rule;
@@ -11,35 +12,26 @@ use crate::hir::{Block, Expr, Statement, StatementKind};
 use crate::syntax::ast::{self, Setting};
 use crate::types::Type;
 
-const LIVE: [(&str, Control, Type); 3] = [
+const LIVE: [(&str, Control, Type); 5] = [
     ("volume", Control::Volume, Type::GAIN),
     ("pitch", Control::Pitch, Type::PITCH),
     ("pan", Control::Pan, Type::NUMBER),
+    ("lowpass", Control::Lowpass, Type::Measure(Unit::Freq)),
+    ("highpass", Control::Highpass, Type::Measure(Unit::Freq)),
 ];
 
-const OF_CHANNEL: [&str; 3] = ["channel", "priority", "resume"];
-
-/// Each with what it is part of.
-const NOT_YET: [(&str, &str); 10] = [
-    ("bus", "buses"),
-    ("lowpass", "filters"),
-    ("highpass", "filters"),
-    ("limit", "limits"),
-    ("steal", "limits"),
-    ("cooldown", "limits"),
-    ("falloff", "positions"),
-    ("travel", "positions"),
-    ("doppler", "positions"),
-    ("drive", "`drive`"),
+const TRAITS: [(&str, Trait, Type); 4] = [
+    ("release", Trait::Release, Type::TIME),
+    ("falloff", Trait::Falloff, Type::Curve(Unit::Number, Unit::Gain)),
+    ("travel", Trait::Travel, Type::Bool),
+    ("doppler", Trait::Doppler, Type::Bool),
 ];
+
+/// These decide whether the voice runs at all, and so come before the others.
+const FIRST: [&str; 7] = ["bus", "channel", "priority", "resume", "limit", "steal", "cooldown"];
 
 fn all_names() -> Vec<&'static str> {
-    LIVE.map(|live| live.0)
-        .into_iter()
-        .chain(["release"])
-        .chain(OF_CHANNEL)
-        .chain(NOT_YET.map(|later| later.0))
-        .collect()
+    [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive"]].concat()
 }
 
 impl Checker<'_> {
@@ -47,60 +39,86 @@ impl Checker<'_> {
         self.forbid_repeats(
             settings.iter().filter(|setting| setting.subject.is_none()).map(|setting| &setting.name),
         );
-        let of_channel =
-            OF_CHANNEL.map(|name| settings.iter().copied().find(|setting| setting.name.text == name));
-        let mut block = Vec::from_iter(self.claim(of_channel));
-        for setting in settings.iter().filter(|setting| !OF_CHANNEL.contains(&setting.name.text.as_str())) {
+        let [bus, admission @ ..] =
+            FIRST.map(|name| settings.iter().copied().find(|setting| setting.name.text == name));
+        let bus = bus.filter(|bus| self.is_single(bus)).and_then(|bus| {
+            Some(Statement { kind: StatementKind::Bus(self.bus_named(&bus.value)?), span: bus.name.span })
+        });
+        let mut block = Vec::from_iter(bus.into_iter().chain(self.admission(admission)));
+        for setting in settings.iter().filter(|setting| !FIRST.contains(&setting.name.text.as_str())) {
             let span = setting.name.span.to(setting.value.span);
             block.extend(self.sound_setting(setting).map(|kind| Statement { kind, span }));
         }
         block
     }
 
-    fn claim(&mut self, [channel, priority, resume]: [Option<&Setting>; 3]) -> Option<Statement> {
-        let span = channel.or(priority).or(resume)?.name.span;
-        let terms = [(priority, Type::NUMBER), (resume, Type::Bool)].map(|(setting, ty)| {
+    fn admission(&mut self, settings: [Option<&Setting>; 6]) -> Option<Statement> {
+        let (span, [channel, priority, resume, limit, steal, cooldown]) =
+            (settings.into_iter().flatten().next()?.name.span, settings);
+        for (setting, needed, word) in [(resume, channel, "channel"), (steal, limit, "limit")] {
+            if let (Some(Setting { name, .. }), None) = (setting, needed) {
+                self.report(
+                    Diagnostic::warning(name.span, format!("`{}` only counts with a `{word}`", name.text))
+                        .fix("add one, or remove this"),
+                );
+            }
+        }
+        let rule = steal.filter(|steal| self.is_single(steal)).map(|steal| {
+            self.word_among(&steal.value, "there is no rule", &Steal::ALL.map(|(name, _)| name))
+        });
+        let mut term = |setting: Option<&Setting>, ty: Type, unset: f64| {
             setting
                 .and_then(|setting| self.read_at_start(setting, &ty))
-                .unwrap_or(Expr::number(0.0, ty, span))
-        });
-        let Some(channel) = channel else {
-            let warning =
-                Diagnostic::warning(span, format!("`{}` only counts with a `channel`", self.written(span)));
-            self.report(warning.fix("add one, or remove this"));
-            return None;
+                .unwrap_or(Expr::number(unset, ty, span))
         };
-        let (written, name) =
-            (self.is_single(channel).then_some(&channel.value)?, self.written(channel.value.span));
+        let terms = vec![
+            term(priority, Type::NUMBER, 0.0),
+            term(resume, Type::Bool, 0.0),
+            term(limit, Type::Int, u32::MAX.into()),
+            rule.unwrap_or(Expr::number(0.0, Type::Int, span)),
+            term(cooldown, Type::TIME, 0.0),
+        ];
+        let channel = channel.filter(|channel| self.is_single(channel));
+        let channel = channel.and_then(|channel| {
+            self.declared(&channel.value, "channel", |meaning| {
+                if let Meaning::Channel(id) = meaning { Some(id) } else { None }
+            })
+        });
+        let (has_priority, has_limits) = (priority.is_some(), limit.or(cooldown).is_some());
+        Some(Statement {
+            kind: StatementKind::Admit { terms: Expr::row(terms, span), channel, has_priority, has_limits },
+            span,
+        })
+    }
+
+    /// What a name must be declared as, where no local can stand.
+    pub(super) fn declared<T>(
+        &mut self,
+        written: &ast::Expr,
+        what: &str,
+        id: impl Fn(Meaning) -> Option<T>,
+    ) -> Option<T> {
+        let name = self.written(written.span);
         let item = if let ast::ExprKind::Name(name) = &written.kind {
             self.item_named(name)
         } else {
             self.item_in(written)
         };
-        match item.map(|item| (item, self.items[item].meaning)) {
-            Some((_, Meaning::Channel(id))) => {
-                return Some(Statement {
-                    kind: StatementKind::Claim(id, Expr::row(terms.into(), span)),
-                    span,
-                });
-            }
-            Some((_, Meaning::Broken)) => {}
+        match item.map(|item| (item, self.meaning(item, written.span))) {
+            Some((_, meaning)) if id(meaning).is_some() || meaning == Meaning::Broken => return id(meaning),
             Some((item, _)) => {
-                _ = self.error(
+                let fix = self.hidden_by(&name).unwrap_or(format!("name a `{what}`"));
+                self.error(
                     written.span,
-                    format!("`{name}` is {}, not a channel", self.describe_item(item)),
-                    "name a `channel`",
-                )
+                    format!("`{name}` is {}, not a {what}", self.describe_item(item)),
+                    fix,
+                );
             }
             None => {
-                let fix =
-                    nearest_or_all(&name, self.names_where(|meaning| matches!(meaning, Meaning::Channel(_))));
-                self.unknown(
-                    &name,
-                    written.span,
-                    "channel",
-                    fix.or(Some(format!("declare it: `channel {name}`"))),
-                );
+                let fix = nearest_or_all(&name, self.names_where(|meaning| id(meaning).is_some()));
+                let declaration =
+                    format!("declare it: `{what} {name}{}`", if what == "command" { "(…)" } else { "" });
+                self.unknown(&name, written.span, what, fix.or(Some(declaration)));
             }
         }
         None
@@ -115,27 +133,33 @@ impl Checker<'_> {
         Some(value)
     }
 
+    pub(super) fn live_setting(
+        &mut self,
+        setting: &Setting,
+        control: Control,
+        ty: &Type,
+    ) -> Option<StatementKind> {
+        let needer = format!("`{}`", setting.name.text);
+        self.is_single(setting).then(|| {
+            StatementKind::Control(control, self.watched(&setting.value, ty, &needer, "a live setting"))
+        })
+    }
+
     fn sound_setting(&mut self, setting: &Setting) -> Option<StatementKind> {
-        let (name, needer) = (setting.name.text.as_str(), format!("`{}`", setting.name.text));
-        if let Some((_, feature)) = NOT_YET.iter().find(|later| later.0 == name) {
-            self.not_yet(setting.name.span, feature);
-            return None;
-        }
+        let name = setting.name.text.as_str();
         if let Some((_, control, ty)) = LIVE.into_iter().find(|live| live.0 == name) {
-            return self.is_single(setting).then(|| {
-                StatementKind::Control(control, self.watched(&setting.value, &ty, &needer, "a live setting"))
-            });
+            return self.live_setting(setting, control, &ty);
+        } else if let Some((_, which, ty)) = TRAITS.into_iter().find(|known| known.0 == name) {
+            return self.read_at_start(setting, &ty).map(|value| StatementKind::Trait(which, value));
         }
-        if name != "release" {
-            self.not_one_of(
-                &setting.name,
-                "a sound has no setting",
-                &all_names(),
-                (name == "gain").then(|| "write `volume`".into()),
-            );
-            return None;
-        }
-        self.read_at_start(setting, &Type::TIME).map(StatementKind::Release)
+        let fix = match name {
+            "drive" => return Some(StatementKind::Do(self.not_yet(setting.name.span, "`drive`"))),
+            "gain" => Some("write `volume`".into()),
+            "reverb" => Some("it is a setting of a bus; send the sound to one with `bus:`".into()),
+            _ => None,
+        };
+        self.not_one_of(&setting.name, "a sound has no setting", &all_names(), fix);
+        None
     }
 
     pub(super) fn misplaced_setting(&mut self, Setting { name, .. }: &Setting) -> StatementKind {

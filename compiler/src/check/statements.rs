@@ -57,9 +57,8 @@ impl Checker<'_> {
                 self.note(Deed::Has(Effect::Wait, "`wait cue`"), span);
                 StatementKind::Do(self.not_yet(span.to(cue.span), "cues"))
             }
-            Written::Move { emitter, to, over } => {
-                to.iter().chain(over).chain([emitter]).for_each(|value| self.skim_value(value));
-                StatementKind::Do(self.not_yet(span, "positions"))
+            Written::Move { emitter, to, facing, over } => {
+                self.move_statement(emitter, [to, facing.as_deref().unwrap_or_default()], over.as_ref(), span)
             }
             Written::Transfer { from, to } => {
                 self.note_game_change("`transfer`", span);
@@ -113,6 +112,27 @@ impl Checker<'_> {
             self.is_rising(from, to, time.span, high.span);
         }
         StatementKind::Wait(self.random(vec![time, high], &Type::TIME, span))
+    }
+
+    fn move_statement(
+        &mut self,
+        moved: &ast::Expr,
+        [to, facing]: [&[ast::Expr]; 2],
+        over: Option<&ast::Expr>,
+        span: Span,
+    ) -> StatementKind {
+        self.note_game_change("`move`", span);
+        let is_listener = matches!(&moved.kind, ast::ExprKind::Name(name) if name == "listener" && self.body.local(name).is_none());
+        let emitter = (!is_listener).then(|| self.value_as(moved, &Type::Emitter, "`move`"));
+        let mut term = |written: Option<&ast::Expr>, ty: Type| {
+            written
+                .map_or(Expr::number(0.0, ty.clone(), span), |written| self.value_as(written, &ty, "`move`"))
+        };
+        let terms = (0..7).map(|index| match index {
+            3 => term(over, Type::TIME),
+            _ => term(if index < 3 { to.get(index) } else { facing.get(index - 4) }, Type::NUMBER),
+        });
+        StatementKind::Place(emitter, Expr::row(terms.collect(), span))
     }
 
     fn condition(&mut self, test: &ast::Expr, statement: &'static str, span: Span) -> Expr {

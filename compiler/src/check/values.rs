@@ -3,6 +3,7 @@
 use spirant_vm::math::Unary;
 
 use super::Checker;
+use super::effects::{Deed, Effect};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Written};
@@ -32,6 +33,7 @@ impl Checker<'_> {
             Written::Bool(truth) => Expr::number(f64::from(*truth), Type::Bool, span),
             Written::None => Expr::single(ExprKind::Zeros, Type::None, span),
             Written::Own => {
+                self.note(Deed::Has(Effect::Own, "`self`"), span);
                 Expr::single(ExprKind::Primitive(Primitive::OwnEmitter, Vec::new()), Type::Emitter, span)
             }
             Written::Text(path) => self.quoted(path, hint, span),

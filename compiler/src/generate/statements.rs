@@ -1,7 +1,7 @@
 //! Code for statements.
 
 use spirant_vm::program::Expectation;
-use spirant_vm::{ExpectationId, Op, Reg, Target};
+use spirant_vm::{ExpectationId, Op, Reg, Target, Trait};
 
 use super::places::{Place, Store};
 use super::values::arithmetic;
@@ -94,13 +94,24 @@ impl Writer<'_> {
                     source: self.watched(value, &format!("{control:?}").to_lowercase()),
                 },
             },
-            StatementKind::Claim(channel, terms) => {
-                Op::Claim { channel: *channel, terms: self.operand(terms) }
+            StatementKind::Admit { terms, channel, has_priority, has_limits } => {
+                let terms = self.operand(terms);
+                let ops = [
+                    has_priority.then_some(Op::SetTrait { which: Trait::Priority, src: terms }),
+                    has_limits.then_some(Op::CheckLimits { terms: after(terms, 2) }),
+                    channel.map(|channel| Op::Claim { channel, terms }),
+                    has_limits.then_some(Op::JoinCrowd { terms: after(terms, 2) }),
+                ];
+                return ops.into_iter().flatten().for_each(|op| self.emit(op));
+            }
+            StatementKind::Bus(bus) => Op::SetBus { bus: *bus },
+            StatementKind::Place(emitter, terms) => {
+                Op::Place { emitter: self.optional(emitter.as_ref()), terms: self.operand(terms) }
             }
             StatementKind::Transfer(from, to) => {
                 Op::Transfer { from: self.operand(from), to: self.operand(to) }
             }
-            StatementKind::Release(time) => Op::SetRelease { time: self.operand(time) },
+            StatementKind::Trait(which, value) => Op::SetTrait { which: *which, src: self.operand(value) },
             StatementKind::Remove(emitter) => Op::Remove { emitter: self.operand(emitter) },
         };
         self.emit(op);

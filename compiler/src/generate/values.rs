@@ -132,6 +132,10 @@ impl Writer<'_> {
                 Op::Latest { dst, command, param, on: given.first().copied() }
             }
             Primitive::Loudest => Op::Loudest { dst, on: given.first().copied() },
+            Primitive::Active(bus) => Op::Active { dst, bus },
+            Primitive::Locate(coordinate) => Op::Locate { dst, emitter: given[0], coordinate },
+            Primitive::Smooth { in_octaves } => Op::Smooth { dst, terms: given[0], in_octaves },
+            Primitive::Lfo => Op::Lfo { dst, terms: given[0] },
             Primitive::Random => Op::Random { dst, low: given[0], high: given[1] },
             Primitive::Chance => Op::Chance { dst, odds: given[0] },
             Primitive::Pick => Op::Pick { dst, bucket: given[0], on: given.get(1).copied() },

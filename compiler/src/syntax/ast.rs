@@ -33,7 +33,6 @@ pub enum DeclarationKind {
     Curve { name: Word, points: Vec<Point> },
     Bucket { name: Word, entries: Vec<BucketEntry> },
     Channel { name: Word },
-    Bus { name: Word },
     Routine(Routine),
 }
 
@@ -47,7 +46,7 @@ pub struct Variable {
     pub range: Option<(Expr, Expr)>,
 }
 
-/// Anything with statements.
+/// Anything with statements. Those of a bus are its settings.
 #[derive(Debug)]
 pub struct Routine {
     pub name: Word,
@@ -160,6 +159,7 @@ pub enum StatementKind {
     Move {
         emitter: Expr,
         to: Vec<Expr>,
+        facing: Option<Vec<Expr>>,
         over: Option<Expr>,
     },
     Transfer {
@@ -275,7 +275,7 @@ impl Declaration {
         match &self.kind {
             Module(_) | Use(_) | UseLibrary(_) | Strings(_) => None,
             Const { name, .. } | Enum { name, .. } | Record { name, .. } | Command { name, .. } => Some(name),
-            Curve { name, .. } | Bucket { name, .. } | Channel { name } | Bus { name } => Some(name),
+            Curve { name, .. } | Bucket { name, .. } | Channel { name } => Some(name),
             Variable(self::Variable { name, .. }) | Routine(self::Routine { name, .. }) => Some(name),
         }
     }

@@ -107,6 +107,7 @@ fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) 
     match word {
         "to" if follows_value => Some(Token::To),
         "over" if follows_value => Some(Token::Over),
+        "facing" if follows_value && next == Some(Token::OpenParen) => Some(Token::Facing),
         "of" if follows_value => Some(Token::Of),
         "cue" if before == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => Some(Token::Cue),
         "bucket"

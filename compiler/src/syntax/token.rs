@@ -46,7 +46,7 @@ pub enum Token {
 
     // Names that `layout` makes keywords where they can be nothing else.
     Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound, Channel, Bus,
-    Scene, Test, Fn, Strings, To, Over, Of, Cue, BucketInPlace,
+    Scene, Test, Fn, Strings, To, Over, Of, Facing, Cue, BucketInPlace,
     /// A comma between the changes of one `with`.
     WithComma,
 

@@ -42,6 +42,8 @@ impl Tracker for Reads {
 pub(super) struct Evaluation<'a, T> {
     pub world: &'a World,
     pub emitter: u32,
+    /// The frame on the voice's own clock.
+    pub clock: u64,
     /// The window that a condition or live setting stands in.
     pub outer: &'a [f64],
     pub tracker: &'a mut T,
@@ -173,7 +175,7 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::Now { dst } => {
                 self.tracker.moving(true);
-                r.set(dst, world.now as f64 / world.rate);
+                r.set(dst, self.clock as f64 / world.rate);
             }
             Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(self.emitter)),
             Op::Present { dst, emitter } => {
@@ -207,6 +209,18 @@ impl<T: Tracker> Evaluation<'_, T> {
                     world.history.get(emitter, Subject::Argument { command: command.0, param })
                 });
                 r.set(dst, f64::from_bits(bits as u64));
+            }
+            Op::Active { dst, bus } => {
+                self.tracker.topic(|| world.bus_topic(bus));
+                r.set(dst, f64::from(world.buses[bus.index()].active > 0));
+            }
+            Op::Locate { dst, emitter, coordinate } => {
+                let emitter = self.emitter_in(r, Some(emitter));
+                self.tracker.topic(|| world.emitter_topic(NIL));
+                self.tracker.moving(
+                    world.now < world.listener.settles_at.max(world.emitters[emitter].place.settles_at),
+                );
+                r.set(dst, world.coordinate(emitter, coordinate));
             }
             Op::Loudest { dst, on } => {
                 self.tracker.moving(true);

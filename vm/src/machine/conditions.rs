@@ -85,6 +85,7 @@ impl Machine {
     pub(super) fn pop_watch(&mut self, slot: u32) {
         let watch = self.world.voices[slot].watch;
         self.world.voices[slot].watch = self.watches.pool[watch].older;
+        self.drop_movers(watch);
         self.watches.remove(watch);
     }
 
@@ -117,10 +118,16 @@ impl Machine {
         };
         let mut cursor = Cursor { pc: self.world.program.functions[function.index()].start, base: 0 };
         let (mut reads, mut fuel) = (Reads::new(), i64::from(limit));
-        let outer = self.frames.get(voice.frame).get(base as usize..).unwrap_or_default();
-        let mut evaluation =
-            Evaluation { world: &self.world, emitter: voice.emitter, outer, tracker: &mut reads };
-        let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel);
+        let (frame, emitter, clock) = (voice.frame, voice.emitter, self.world.clock_of(slot));
+        let halt = loop {
+            let outer = self.frames.get(frame).get(base as usize..).unwrap_or_default();
+            let mut evaluation =
+                Evaluation { world: &self.world, emitter, clock, outer, tracker: &mut reads };
+            let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel);
+            let Halt::Effect(op) = halt else { break halt };
+            let Some(is_moving) = self.run_mover(watch, op, cursor) else { break halt };
+            reads.moving |= is_moving;
+        };
         self.charge(payer, (i64::from(limit) - fuel) as u32);
         let fault = match halt {
             Halt::Returned => {
@@ -143,6 +150,9 @@ impl Machine {
     }
 
     pub(super) fn test(&mut self, watch: u32, payer: u32, out: &mut impl Output) {
+        if self.world.is_paused(self.watches.pool[watch].voice) {
+            return self.watches.enqueue(watch, Queue::Held);
+        }
         let Some(value) = self.evaluate(watch, payer, out) else { return };
         let Watch { voice: slot, base, purpose, .. } = self.watches.pool[watch];
         match purpose {

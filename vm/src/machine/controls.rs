@@ -20,9 +20,19 @@ impl Machine {
         out: &mut impl Output,
     ) {
         if self.check_finite(slot, at, &[value], out) {
-            let (voice, value) = (&mut self.world.voices[slot], value.clamp(-LARGEST, LARGEST));
-            voice.controls_changed |=
-                std::mem::replace(&mut voice.controls[control as usize], value) != value;
+            // Each is held so that 0 stands for a setting that was never made.
+            let value = match (control, value.clamp(-LARGEST, LARGEST)) {
+                (Control::Lowpass | Control::Highpass | Control::Decay, value) => value.max(1e-3),
+                (Control::Reverb, value) => (value - crate::math::SILENCE_DB).max(0.0),
+                (Control::Width, value) => 1.0 - value.clamp(0.0, 1.0),
+                (_, value) => value,
+            };
+            let voice = &mut self.world.voices[slot];
+            let is_new = std::mem::replace(&mut voice.controls[control as usize], value) != value;
+            match voice.drives {
+                Some(bus) if is_new => self.remix_bus(bus, out),
+                _ => voice.controls_changed |= is_new,
+            }
         }
     }
 
@@ -58,7 +68,8 @@ impl Machine {
     pub(super) fn refresh_family(&mut self, mut slot: u32, out: &mut impl Output) {
         while slot != NIL {
             let mut watch = self.world.voices[slot].watch;
-            while watch != NIL && self.cut.is_empty() {
+            let faulted = self.cut.len();
+            while watch != NIL && self.cut.len() == faulted {
                 let Watch { purpose, queue, older, .. } = self.watches.pool[watch];
                 if let (Purpose::Control(control), Queue::NextGrid) = (purpose, queue) {
                     self.refresh(watch, control, out);

@@ -13,6 +13,9 @@ pub(super) struct Emitter {
     pub seed: u64,
     pub first_voice: u32,
     pub first_contender: u32,
+    pub place: super::space::Placement,
+    /// Its voices outrank those of all others, whatever their priorities.
+    pub is_favoured: bool,
     /// It equals `none` already, and keeps its row until its voices have run their handlers.
     pub removed: bool,
 }

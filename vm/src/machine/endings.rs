@@ -105,6 +105,7 @@ impl Machine {
         if was_waiting || !cut.is_gentle {
             self.leave_lane(slot);
         }
+        self.leave_crowd(slot);
         let voice = &mut self.world.voices[slot];
         if was_waiting {
             voice.reason = cut.reason;
@@ -124,7 +125,7 @@ impl Machine {
         if !std::mem::replace(&mut voice.is_queued, true) {
             self.cut.push(slot);
         }
-        self.timers.cancel(slot);
+        self.unschedule(slot);
         self.drop_conditions(slot, 0);
         true
     }
@@ -173,7 +174,7 @@ impl Machine {
         let (parent, emitter, silent_at) = (voice.parent, voice.emitter, voice.silent_at);
         let finished = voice.reason == Reason::Finished;
         let carry = if finished { voice.carry } else { 0.0 };
-        self.timers.cancel(slot);
+        self.unschedule(slot);
         self.world.voices.remove(slot);
         self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
         self.free_if_removed(emitter);

@@ -41,6 +41,11 @@ impl Machine {
         self.remove(emitter, NIL, out);
     }
 
+    pub fn favour(&mut self, key: EmitterKey, is_favoured: bool) {
+        let emitter = self.keyed_emitter(key);
+        self.world.emitters[emitter].is_favoured = is_favoured && emitter != NIL;
+    }
+
     pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey, out: &mut impl Output) {
         let [from, to] = [from, to].map(|key| self.keyed_emitter(key));
         self.move_voices(from, to, NIL, out);

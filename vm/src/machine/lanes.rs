@@ -138,7 +138,11 @@ impl Machine {
         let Lane { holder, first_in_line } = self.lane_of(slot);
         let voice = &self.world.voices[first_in_line];
         if holder == NIL && first_in_line != NIL && voice.stage == Stage::Parked {
-            self.timers.set(first_in_line, voice.silent_at.max(self.world.now), voice.rank + LAST);
+            self.schedule(
+                first_in_line,
+                self.world.clock_of(first_in_line) + voice.silent_at.saturating_sub(self.world.now),
+                LAST,
+            );
         }
     }
 

@@ -29,6 +29,8 @@ pub const ROW_SLOTS: usize = 4096;
 pub const WORLD_SLOTS: usize = 65_536;
 /// A command's parameters, and the values that a failed `expect` reports.
 pub const EVENT_VALUES: usize = 16;
+/// Buses below the master.
+pub const BUS_DEPTH: usize = 32;
 pub const BUCKET_TAKES: usize = 10_000;
 pub const RECORDING_FRAMES: u32 = 1 << 30;
 pub const RECORDING_RATES: RangeInclusive<u32> = 1..=1_536_000;

@@ -7,7 +7,7 @@ use super::voice::Wait;
 use super::world::CENSUS_TOPIC;
 use super::{Machine, limits};
 use crate::math::nearest_frame;
-use crate::op::{BucketId, CommandId, ExpectationId, Op, Reg, SoundId};
+use crate::op::{BucketId, CommandId, ExpectationId, Op, Reg, SoundId, Trait};
 use crate::output::{EventKind, Fault, Output};
 use crate::program::{Kind, take};
 use crate::store::NIL;
@@ -72,10 +72,29 @@ impl Machine {
                 self.move_voices(from, to, slot, out);
                 return Flow::Yield;
             }
-            Op::SetRelease { time } => {
-                if let Some(frames) = self.fade_in(slot, Some(time), out) {
-                    self.world.voices[slot].release = frames;
+            Op::CheckLimits { terms } | Op::JoinCrowd { terms } => {
+                let [limit, steal, cooldown] = self.finite_terms(slot, terms, out);
+                let terms = super::crowds::Terms { limit, steal, cooldown };
+                if matches!(op, Op::CheckLimits { .. }) {
+                    self.check_limits(slot, terms, out)
+                } else {
+                    self.join_crowd(slot, terms, out)
                 }
+                return Flow::Yield;
+            }
+            Op::SetBus { bus } => {
+                voice.traits.bus = bus;
+                if self.world.is_paused(slot) {
+                    self.world.voices[slot].wait = Wait::Time;
+                    self.schedule(slot, self.world.clock_of(slot), 0);
+                    return Flow::Yield;
+                }
+            }
+            Op::SetTrait { which, src } => self.set_trait(slot, which, src, out),
+            Op::Place { emitter, terms } => {
+                let (emitter, terms) =
+                    (emitter.map(|_| self.emitter_in(slot, emitter)), self.finite_terms(slot, terms, out));
+                self.glide_to(emitter, terms, slot);
             }
             Op::SetControl { control, src } => {
                 let value = r.get(src);
@@ -99,6 +118,32 @@ impl Machine {
             _ => return self.fault_here(slot, Fault::Damaged, out),
         }
         Flow::GoOn
+    }
+
+    fn finite_terms<const COUNT: usize>(
+        &mut self,
+        slot: u32,
+        first: Reg,
+        out: &mut impl Output,
+    ) -> [f64; COUNT] {
+        let mut terms = [0.0; COUNT];
+        self.copy_out(slot, first, &mut terms);
+        self.make_finite(slot, &mut terms, out);
+        terms
+    }
+
+    fn set_trait(&mut self, slot: u32, which: Trait, src: Reg, out: &mut impl Output) {
+        let value = self.registers(slot).get(src);
+        if self.check_finite(slot, self.last_instruction(slot), &[value], out) {
+            let (frames, traits) = (self.frames_in(value), &mut self.world.voices[slot].traits);
+            match which {
+                Trait::Release => traits.release = frames,
+                Trait::Priority => traits.priority = value,
+                Trait::Falloff => traits.falloff = crate::CurveId::from_value(value),
+                Trait::Travel => traits.travels = value != 0.0,
+                Trait::Doppler => traits.has_doppler = value != 0.0,
+            }
+        }
     }
 
     pub(super) fn registers(&mut self, slot: u32) -> Registers<'_> {
@@ -143,7 +188,7 @@ impl Machine {
             return Flow::GoOn;
         }
         voice.wait = Wait::Time;
-        self.timers.set(slot, self.world.now + frames, voice.rank);
+        self.schedule(slot, self.world.clock_of(slot) + frames, 0);
         Flow::Yield
     }
 

@@ -27,7 +27,10 @@ pub(super) enum Flow {
 
 impl Machine {
     pub(super) fn fall_due(&mut self, slot: u32, out: &mut impl Output) {
-        if self.world.voices[slot].is_take() {
+        let voice = &self.world.voices[slot];
+        if voice.is_take() && self.takes[voice.take].began.is_none() {
+            self.launch(slot, NIL, out);
+        } else if voice.is_take() {
             self.end_take(slot, None, out);
         } else if self.world.voices[slot].stage == Stage::Parked {
             self.resume(slot, out);
@@ -41,7 +44,7 @@ impl Machine {
     pub(super) fn wake(&mut self, slot: u32, carry: f64) {
         let voice = &mut self.world.voices[slot];
         (voice.wait, voice.carry) = (Wait::Ready, carry);
-        self.timers.set(slot, self.world.now, voice.rank);
+        self.schedule(slot, self.world.clock_of(slot), 0);
     }
 
     pub(super) fn push(&mut self, slot: u32) {
@@ -52,7 +55,7 @@ impl Machine {
         if self.stack.len() < self.stack.capacity() {
             self.stack.push(voices.handle(slot));
         } else {
-            self.timers.set(slot, self.world.now, voices[slot].rank);
+            self.schedule(slot, self.world.clock_of(slot), 0);
         }
     }
 
@@ -70,7 +73,7 @@ impl Machine {
             if slot == NIL {
                 self.stack.pop();
             } else if self.world.voices[slot].wait == Wait::Ready {
-                self.timers.cancel(slot);
+                self.unschedule(slot);
                 self.step(slot, out);
             } else {
                 self.stack.pop();
@@ -100,6 +103,7 @@ impl Machine {
         let voice = &mut self.world.voices[slot];
         match voice.stage {
             Stage::Body | Stage::OnStop | Stage::OnEnd => self.run_code(slot, out),
+            Stage::Closing if voice.drives.is_some() => voice.wait = Wait::Lane,
             Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
             Stage::Closing => {
                 match self.world.program.sounds[voice.sound.index()].on_end {
@@ -112,6 +116,7 @@ impl Machine {
                 if voice.claim.standing == Standing::Holds {
                     self.leave_lane(slot);
                 }
+                self.leave_crowd(slot);
             }
             Stage::Done if voice.claim.standing == Standing::Waits => self.park(slot, out),
             Stage::Done => self.end_voice(slot, out),
@@ -125,8 +130,13 @@ impl Machine {
             let (allowed, fault) = self.allowance(slot);
             let voice = &self.world.voices[slot];
             let (mut cursor, mut fuel) = (voice.cursor, allowed);
-            let mut evaluation =
-                Evaluation { world: &self.world, emitter: voice.emitter, outer: &[], tracker: &mut () };
+            let mut evaluation = Evaluation {
+                world: &self.world,
+                emitter: voice.emitter,
+                clock: self.world.clock_of(slot),
+                outer: &[],
+                tracker: &mut (),
+            };
             let halt = evaluation.run(&mut cursor, self.frames.get_mut(voice.frame), &mut fuel);
             let voice = &mut self.world.voices[slot];
             voice.cursor = cursor;

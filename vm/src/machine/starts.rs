@@ -61,6 +61,7 @@ impl Machine {
             }
             None => self.pass_defaults(slot),
         }
+        self.inherit_if_ending(starter, slot);
         self.hand_over(starter, slot, request);
         self.push(slot);
         Flow::Yield
@@ -83,6 +84,13 @@ impl Machine {
             .then_some((emitter, if detached { NIL } else { starter }))
     }
 
+    /// What `on end` starts has no parent, but stays on its starter's bus and in its space.
+    pub(super) fn inherit_if_ending(&mut self, starter: u32, slot: u32) {
+        if self.world.voices[starter].stage == Stage::OnEnd {
+            self.world.voices[slot].traits = self.world.voices[starter].traits;
+        }
+    }
+
     /// Gives the starter its new voice, or makes it wait for that voice's end.
     pub(super) fn hand_over(&mut self, starter: u32, slot: u32, request: Request) {
         if request.wait && self.world.voices[slot].parent == starter {
@@ -102,7 +110,7 @@ impl Machine {
         parent: u32,
         key: VoiceKey,
     ) -> Option<u32> {
-        if self.voice_count() >= self.settings.voices || self.is_overloaded() {
+        if self.world.voices.len() - self.takes.len() >= self.settings.voices || self.is_overloaded() {
             return None;
         }
         let program = &self.world.program;
@@ -111,7 +119,7 @@ impl Machine {
         let starts = self.world.history.entry(emitter, Subject::Starts { sound: sound.0 });
         *starts += 1;
         let emitter_seed = self.world.emitters[emitter].seed;
-        let voice = Voice {
+        let mut voice = Voice {
             cursor: Cursor { pc: program.functions[definition.body.index()].start, base: 0 },
             dice: Dice::new(&[
                 self.settings.seed,
@@ -120,12 +128,13 @@ impl Machine {
                 *starts as u64,
             ]),
             rank: if definition.role == Role::Sound { SOUND_RANKS } else { SCENE_RANKS },
-            is_scene: definition.role != Role::Sound,
+            is_scene: matches!(definition.role, Role::Scene | Role::Test),
             frame,
             sound,
             key,
             ..Voice::default()
         };
+        voice.seed = voice.dice.clone().word();
         self.adopt(voice, emitter, parent)
     }
 
@@ -133,11 +142,10 @@ impl Machine {
     pub(super) fn adopt(&mut self, mut voice: Voice, emitter: u32, parent: u32) -> Option<u32> {
         self.started += 1;
         (voice.emitter, voice.parent, voice.rank) = (emitter, parent, voice.rank + self.started);
-        voice.release = self.frames_in(DEFAULT_RELEASE_SECONDS);
+        voice.traits.release = self.frames_in(DEFAULT_RELEASE_SECONDS);
         if parent != NIL {
             let parent = &self.world.voices[parent];
-            (voice.depth, voice.scope, voice.release) =
-                (parent.depth + 1, parent.open_scopes, parent.release);
+            (voice.depth, voice.scope, voice.traits) = (parent.depth + 1, parent.open_scopes, parent.traits);
         }
         let slot = self.world.voices.insert(voice)?;
         self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);

@@ -19,7 +19,7 @@ impl Machine {
             return false;
         }
         let tail = Voice { is_tail: true, silent_at: fade_end, ..take.clone() };
-        let Voice { emitter, parent, silent_at, rank, take: id, .. } = *take;
+        let Voice { emitter, parent, take: id, .. } = *take;
         // Put in anew, so that the take's handle goes stale. Dismissing it makes the room.
         self.dismiss(slot);
         let slot = self.world.voices.insert(tail).unwrap_or(NIL);
@@ -27,16 +27,15 @@ impl Machine {
         if parent != NIL {
             self.siblings.push(&mut self.world.voices[parent].first_tail, slot);
         }
-        self.takes[id].mix.end = silent_at;
-        self.timers.set(slot, silent_at, rank);
+        self.takes[id].slot = slot;
+        self.schedule_end(slot);
         self.tails += 1;
         true
     }
 
     pub(super) fn drop_tail(&mut self, slot: u32, out: &mut impl Output) {
         let Voice { emitter, parent, take, .. } = self.world.voices[slot];
-        out.release_take(take);
-        self.takes.remove(take);
+        self.forget_take(take, out);
         self.timers.cancel(slot);
         self.world.voices.remove(slot);
         self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
@@ -49,12 +48,11 @@ impl Machine {
     /// It gets `fade`, or else its release, if that is over sooner.
     pub(super) fn shorten_tail(&mut self, slot: u32, fade: Option<u64>, out: &mut impl Output) {
         let (now, tail) = (self.world.now, &mut self.world.voices[slot]);
-        let fade = fade.unwrap_or(tail.release);
+        let (id, fade) = (tail.take, fade.unwrap_or(tail.traits.release));
         if now + fade < tail.silent_at {
-            let end = &mut self.takes[tail.take].mix.end;
-            (tail.silent_at, *end) = (now + fade, (*end).min(now + fade));
-            out.fade_take(tail.take, now, fade);
-            self.timers.set(slot, *end, tail.rank);
+            tail.silent_at = now + fade;
+            self.fade(id, fade, out);
+            self.schedule_end(slot);
         }
     }
 
@@ -73,7 +71,10 @@ impl Machine {
         self.for_tails_of(slot, |machine, tail| {
             let voices = &mut machine.world.voices;
             voices[tail].parent = parent;
-            voices[tail].controls.iter_mut().zip(controls).for_each(|(own, above)| *own += above);
+            voices[tail].controls[..crate::Control::ADDED]
+                .iter_mut()
+                .zip(controls)
+                .for_each(|(own, above)| *own += above);
             if parent != NIL {
                 machine.siblings.push(&mut voices[parent].first_tail, tail);
             }

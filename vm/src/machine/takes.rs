@@ -4,27 +4,51 @@ use super::endings::Cut;
 use super::run::Flow;
 use super::starts::{Request, START_COST};
 use super::voice::{Voice, Wait};
-use super::{Machine, limits};
-use crate::math::{SILENCE_DB, amplitude, nearest_frame, speed};
+use super::{Machine, space};
+use crate::math::{nearest_frame, speed};
 use crate::op::{BucketId, Control, RecordingId};
-use crate::output::{EventKind, Output, TakeMix, TakeStart};
-use crate::program::take;
+use crate::output::{EventKind, Output, TakeMix};
+use crate::program::{Recording, take};
 use crate::store::history::Subject;
 
 /// One frame of a recording, in a position or step.
 const ONE: f64 = (1_u64 << 32) as f64;
 
+/// Its frames are on the clock of its bus.
 #[derive(Clone, Default)]
 pub(super) struct Take {
-    recording: RecordingId,
-    looped: bool,
-    /// The playhead is at `position` on the frame `anchor`, and moves on by `mix.step`.
+    /// Its voice.
+    pub slot: u32,
+    pub recording: RecordingId,
+    pub looped: bool,
+    /// The playhead is at `position` on the frame `anchor`, and moves on by `step`.
     anchor: u64,
     position: u64,
+    pub step: u64,
+    pub end: u64,
     /// The starter's fraction of a frame, which the take's end passes on.
     carry: f64,
+    pub attack: u64,
+    /// The world's frame on which it began, once its sound has travelled to the listener.
+    pub began: Option<u64>,
+    bucket: Option<BucketId>,
+    /// The instruction that played it.
+    at: u32,
+    /// What the mixer was last told.
     pub mix: TakeMix,
-    started: u64,
+}
+
+impl Take {
+    pub fn position_at(&self, frame: u64, source: &Recording) -> u64 {
+        let reached = u128::from(self.position) + u128::from(frame - self.anchor) * u128::from(self.step);
+        let [first, last, length] = [source.loop_points.start, source.loop_points.end, source.frames]
+            .map(|frame| u128::from(frame) << 32);
+        (if self.looped && reached >= last {
+            first + (reached - first) % (last - first)
+        } else {
+            reached.min(length)
+        }) as u64
+    }
 }
 
 impl Machine {
@@ -52,19 +76,11 @@ impl Machine {
             self.counters.refused_takes += 1;
             return Flow::GoOn;
         };
-
-        let (now, id) = (self.world.now, self.world.voices[slot].take);
-        let frames = self.plan(slot, true);
-        let Take { position, looped, mix, .. } = self.takes[id];
-        let at = self.last_instruction(starter);
-        self.send(slot, EventKind::Play { recording, frames, looped, at }, &[], out);
-        let attack = self.frames_in(slots[take::ATTACK]);
-        out.start_take(id, TakeStart { recording, frame: now, position, attack, looped, mix });
-        if let Some(bucket) = BucketId::from_value(slots[take::BUCKET]).filter(|_| self.world.program.counts)
-            && let Some(total) = self.world.played.get_mut(bucket.index())
-        {
-            *total += 1;
-            self.count(starter, emitter, Subject::Played { bucket: bucket.0 });
+        let distance =
+            if self.world.voices[slot].traits.travels { self.world.distance(emitter) } else { 0.0 };
+        match self.frames_in(distance / space::SPEED_OF_SOUND) {
+            0 => self.launch(slot, starter, out),
+            delay => self.schedule(slot, self.world.clock_of(slot) + delay, 0),
         }
         self.hand_over(starter, slot, request);
         if self.world.voices[starter].wait == Wait::Ready { Flow::GoOn } else { Flow::Yield }
@@ -78,98 +94,122 @@ impl Machine {
         emitter: u32,
         parent: u32,
     ) -> Option<u32> {
-        let source = &self.world.program.recordings[recording.index()];
-        let (looped, length) = (slots[take::LOOPED] != 0.0, u64::from(source.frames));
-        let offset = nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0;
-        let position = if looped { offset % length } else { offset.min(length) } << 32;
-        let from = &self.world.voices[starter];
+        let (source, from) = (&self.world.program.recordings[recording.index()], &self.world.voices[starter]);
+        let offset = nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0.min(u32::MAX.into());
         let playing = Take {
             recording,
-            looped,
-            anchor: self.world.now,
-            started: self.world.now,
-            position,
+            looped: slots[take::LOOPED] != 0.0,
+            position: offset << 32,
             carry: from.carry,
+            attack: self.frames_in(slots[take::ATTACK]),
+            bucket: BucketId::from_value(slots[take::BUCKET]),
+            at: self.last_instruction(starter),
             ..Take::default()
         };
         let mut voice =
             Voice { take: self.takes.insert(playing)?, sound: from.sound, key: from.key, ..Voice::default() };
         voice.controls[Control::Volume as usize] = slots[take::VOLUME];
         voice.controls[Control::Pitch as usize] = slots[take::PITCH];
-        self.adopt(voice, emitter, parent)
+        let (id, slot) = (voice.take, self.adopt(voice, emitter, parent)?);
+        self.takes[id].slot = slot;
+        self.inherit_if_ending(starter, slot);
+        Some(slot)
     }
 
-    /// Sets a take's mix from its family's settings. If it is new or its speed has changed, this also
-    /// sets its end, and gives the frames until the end of its recording.
-    fn plan(&mut self, slot: u32, is_new: bool) -> u64 {
-        let [volume, pitch, pan] = self.world.total_controls(slot);
-        let (now, voice) = (self.world.now, &mut self.world.voices[slot]);
+    /// The take begins. `by` is the voice that pays for it, or [`crate::store::NIL`].
+    pub(super) fn launch(&mut self, slot: u32, by: u32, out: &mut impl Output) {
+        let Voice { take: id, emitter, traits, .. } = self.world.voices[slot];
+        (self.takes[id].began, self.takes[id].anchor) = (Some(self.world.now), self.world.clock_of(slot));
+        let (frames, Take { recording, looped, at, bucket, .. }) =
+            (self.retime(slot), self.takes[id].clone());
+        self.send(slot, EventKind::Play { recording, frames, looped, at }, &[], out);
+        self.count_active(traits.bus, 1, by, out);
+        if traits.has_doppler {
+            self.dopplers.insert(id);
+        }
+        self.audition(id, out);
+        if let Some(bucket) = bucket.filter(|_| self.world.program.counts)
+            && let Some(total) = self.world.played.get_mut(bucket.index())
+        {
+            *total += 1;
+            self.count(by, emitter, Subject::Played { bucket: bucket.0 });
+        }
+    }
+
+    /// If the take is new or its speed has changed, sets its end, and gives the frames until the end of its
+    /// recording or loop.
+    fn retime(&mut self, slot: u32) -> u64 {
+        let (now, voice) = (self.world.clock_of(slot), &self.world.voices[slot]);
+        let shift = if voice.traits.has_doppler { self.world.doppler_shift(voice.emitter) } else { 0.0 };
         let playing = &mut self.takes[voice.take];
         let source = &self.world.program.recordings[playing.recording.index()];
-        playing.mix.gain = amplitude(volume.clamp(SILENCE_DB, limits::GAIN)) as f32;
-        playing.mix.pan = pan.clamp(-1.0, 1.0) as f32;
-
-        let ratio = speed(pitch) * f64::from(source.rate) / self.world.rate;
+        let ratio = speed(self.world.total_controls(slot)[Control::Pitch as usize] + shift)
+            * f64::from(source.rate)
+            / self.world.rate;
         let step = ((ratio * ONE + 0.5) as u64).max(1);
-        if step == playing.mix.step && !is_new {
+        if step == playing.step {
             return 0;
         }
-        let length = u128::from(source.frames) << 32;
-        let reached =
-            u128::from(playing.position) + u128::from(now - playing.anchor) * u128::from(playing.mix.step);
-        playing.position = if playing.looped { reached % length } else { reached.min(length) } as u64;
-        (playing.anchor, playing.mix.step) = (now, step);
-
-        let left = (length as u64 - playing.position) as f64 / ONE;
-        let (frames, carry) = nearest_frame(left / ratio + playing.carry);
-        if playing.looped {
-            playing.mix.end = u64::MAX;
-        } else {
-            (playing.mix.end, voice.carry) = (now + frames, carry);
-        }
-        playing.mix.end = if voice.is_tail { playing.mix.end.min(voice.silent_at) } else { playing.mix.end };
-        if playing.mix.end != u64::MAX {
-            self.timers.set(slot, playing.mix.end, voice.rank);
+        (playing.position, playing.anchor, playing.step) = (playing.position_at(now, source), now, step);
+        let last = u64::from(if playing.looped { source.loop_points.end } else { source.frames }) << 32;
+        let (frames, carry) = nearest_frame((last - playing.position) as f64 / ONE / ratio + playing.carry);
+        playing.end = if playing.looped { u64::MAX } else { now + frames };
+        if !playing.looped {
+            self.world.voices[slot].carry = carry;
+            self.schedule_end(slot);
         }
         frames
     }
 
+    /// The world's frame on which it no longer sounds, if its bus is not paused before.
+    pub(super) fn end_of(&self, slot: u32) -> u64 {
+        let voice = &self.world.voices[slot];
+        let end = self.takes[voice.take].end.saturating_add(self.world.now - self.world.clock_of(slot));
+        if voice.is_tail { end.min(voice.silent_at) } else { end }
+    }
+
+    /// A tail runs out whether or not its bus is paused.
+    pub(super) fn schedule_end(&mut self, slot: u32) {
+        let voice = &self.world.voices[slot];
+        if voice.is_tail {
+            self.timers.set(slot, self.end_of(slot), voice.rank)
+        } else {
+            self.schedule(slot, self.takes[voice.take].end, 0)
+        }
+    }
+
+    /// Brings a take in line with the settings above it, and with where it is.
     pub(super) fn remix_take(&mut self, slot: u32, out: &mut impl Output) {
         let id = self.world.voices[slot].take;
-        let before = self.takes[id].mix;
-        if before.end > self.world.now {
-            self.plan(slot, false);
-            if self.takes[id].mix != before {
-                out.adjust_take(id, self.takes[id].mix);
-            }
+        if self.takes[id].began.is_some() && self.end_of(slot) > self.world.now {
+            self.retime(slot);
+            self.tell_mixer(id, out);
         }
     }
 
     pub(super) fn end_take(&mut self, slot: u32, cut: Option<Cut>, out: &mut impl Output) {
-        let (now, voice) = (self.world.now, &mut self.world.voices[slot]);
-        if voice.is_tail {
+        let Voice { take: id, is_tail, traits, .. } = self.world.voices[slot];
+        if is_tail {
             return self.drop_tail(slot, out);
         }
-        let (id, playing) = (voice.take, &self.takes[voice.take]);
-        let mut fade_end = now;
-        if let Some(cut) = cut.filter(|_| playing.mix.end > now) {
+        let Take { recording, began, .. } = self.takes[id];
+        let (now, end, mut fade_end) = (self.world.now, self.end_of(slot), self.world.now);
+        if let Some(cut) = cut.filter(|_| began.is_none() || end > now) {
             // What has not been heard yet cannot click, and a release would only make a blip of it.
-            let fade = cut.fade.unwrap_or(if playing.started == now { 0 } else { voice.release });
-            fade_end += fade;
-            (voice.reason, voice.silent_at) = (cut.reason, playing.mix.end.min(fade_end));
-            out.fade_take(id, now, fade);
-            if self.settings.reports_cuts {
-                self.send(
-                    slot,
-                    EventKind::Cut { recording: playing.recording, began: playing.started },
-                    &[],
-                    out,
-                );
+            let fade = cut.fade.unwrap_or(if began == Some(now) { 0 } else { traits.release });
+            fade_end += if began.is_none() || self.world.is_paused(slot) { 0 } else { fade };
+            (self.world.voices[slot].reason, self.world.voices[slot].silent_at) =
+                (cut.reason, end.min(fade_end));
+            self.fade(id, fade_end - now, out);
+            if let Some(began) = began.filter(|_| self.settings.reports_cuts) {
+                self.send(slot, EventKind::Cut { recording, began }, &[], out);
             }
         }
+        if began.is_some() {
+            self.count_active(traits.bus, -1, crate::store::NIL, out);
+        }
         if !self.leave_tail(slot, fade_end) {
-            out.release_take(id);
-            self.takes.remove(id);
+            self.forget_take(id, out);
             self.dismiss(slot);
         }
     }

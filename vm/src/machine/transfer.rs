@@ -15,6 +15,7 @@ impl Machine {
             return;
         }
         self.move_variables(from, to, by);
+        self.note_move(Some(to), by);
         let visited = self.world.history.move_picks(from, to);
         self.charge(by, visited);
         let mut slot = self.world.emitters[from].first_voice;

@@ -1,6 +1,6 @@
 use super::lanes::Claim;
 use crate::chance::Dice;
-use crate::op::{Control, SoundId};
+use crate::op::{BusId, Control, CurveId, SoundId};
 use crate::output::{Reason, VoiceKey};
 use crate::store::NIL;
 use crate::store::frames::Frame;
@@ -42,8 +42,14 @@ pub(super) struct Voice {
     pub controls: [f64; Control::COUNT],
     /// Whether `controls` changed after its sounding takes were last told.
     pub controls_changed: bool,
-    /// In frames.
-    pub release: u64,
+    pub traits: Traits,
+    /// The frame on its own clock that it waits for, and what is added to its rank then.
+    pub due: (u64, u64),
+    /// The bus whose settings it follows, if that is its job.
+    pub drives: Option<BusId>,
+    pub is_in_crowd: bool,
+    /// For its noise, which must not use up its dice.
+    pub seed: u32,
     /// When the last fade of the takes below it will be over.
     pub silent_at: u64,
     pub reason: Reason,
@@ -58,6 +64,18 @@ pub(super) struct Voice {
     pub spent: u32,
     pub load: u32,
     pub last_run: u64,
+}
+
+/// What children have unless they set it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits {
+    /// In frames.
+    pub release: u64,
+    pub priority: f64,
+    pub bus: BusId,
+    pub falloff: Option<CurveId>,
+    pub travels: bool,
+    pub has_doppler: bool,
 }
 
 impl Voice {
@@ -92,6 +110,7 @@ pub(super) enum Wait {
     Ready,
     Time,
     Until,
+    /// For its lane, or for ever if it follows a bus's settings.
     Lane,
     /// `result` is the slot of its frame that learns whether the child finished.
     Child {

@@ -4,10 +4,12 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::MachineSettings;
+use super::buses::BusState;
 use super::emitters::{Binding, Emitter};
+use super::space::Placement;
 use super::voice::Voice;
 use crate::math::SILENCE_DB;
-use crate::op::{Control, VariableId};
+use crate::op::{BusId, Control, VariableId};
 use crate::store::history::History;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
@@ -27,6 +29,8 @@ pub(super) struct World {
     /// By the slot of an emitter's key. The program's emitter names come first.
     pub bindings: Vec<Binding>,
     pub history: History,
+    pub buses: Vec<BusState>,
+    pub listener: Placement,
     /// For `played` and `emitted`, over all emitters.
     pub played: Vec<u64>,
     pub emitted: Vec<u64>,
@@ -51,6 +55,8 @@ impl World {
             emitters: Pool::new(settings.emitters, paging),
             neighbours: Lists::new(settings.voices + settings.takes, paging),
             bindings,
+            buses: vec![BusState::default(); program.buses.len()],
+            listener: Placement::default(),
             history: History::new(settings.history, settings.emitters, paging),
             played: paging.zeroed(program.buckets.len()),
             emitted: paging.zeroed(program.commands.len()),
@@ -66,8 +72,8 @@ impl World {
     }
 
     /// A voice's settings added to those of all its ancestors.
-    pub fn total_controls(&self, mut slot: u32) -> [f64; Control::COUNT] {
-        let mut total = [0.0; Control::COUNT];
+    pub fn total_controls(&self, mut slot: u32) -> [f64; Control::ADDED] {
+        let mut total = [0.0; Control::ADDED];
         while slot != NIL {
             let voice = &self.voices[slot];
             total.iter_mut().zip(voice.controls).for_each(|(total, own)| *total += own);
@@ -76,7 +82,7 @@ impl World {
         total
     }
 
-    /// The volume of the loudest take that plays on an emitter, not counting those that fade out.
+    /// The level of the loudest take that plays on an emitter, not counting those that fade out.
     pub fn loudest(&self, emitter: u32) -> f64 {
         let all = std::iter::successors(Some(self.emitters[emitter].first_voice), |&slot| {
             Some(self.neighbours.next(slot))
@@ -84,14 +90,16 @@ impl World {
         let takes = all
             .take_while(|&slot| slot != NIL)
             .filter(|&slot| self.voices[slot].is_take() && !self.voices[slot].is_tail);
-        takes.map(|slot| self.total_controls(slot)[Control::Volume as usize]).fold(SILENCE_DB, f64::max)
+        takes
+            .map(|slot| self.level_of(slot) + self.bus_level(self.voices[slot].traits.bus))
+            .fold(SILENCE_DB, f64::max)
     }
 
     pub fn voice_topic(&self, voice: u32) -> u32 {
         voice
     }
 
-    /// Announces the emitter's removal.
+    /// Announces the emitter's removal and its moves. That of emitter 0 announces the listener's.
     pub fn emitter_topic(&self, emitter: u32) -> u32 {
         self.voices.capacity() as u32 + 1 + emitter
     }
@@ -101,8 +109,13 @@ impl World {
         self.emitter_topic(self.emitters.capacity() as u32 + 1) + first_cell as u32
     }
 
-    pub fn topic_count(&self) -> usize {
+    /// Announces that the bus has become active or silent.
+    pub fn bus_topic(&self, bus: BusId) -> u32 {
         let last_emitter = self.emitters.capacity() as u32;
-        self.emitter_topic(last_emitter + 1) as usize + self.variables.row(last_emitter).end
+        self.emitter_topic(last_emitter + 1) + self.variables.row(last_emitter).end as u32 + bus.0
+    }
+
+    pub fn topic_count(&self) -> usize {
+        self.bus_topic(BusId::MASTER) as usize + self.buses.len()
     }
 }

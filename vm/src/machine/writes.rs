@@ -41,7 +41,7 @@ impl Machine {
         let line = Line { from: self.world.variables.read(cell, start).0, to, start, end: start + frames };
         if frames == 0 {
             self.world.variables.set(cell, to);
-        } else if !self.world.variables.glide(cell, line) {
+        } else if !self.world.variables.glide(cell, line, self.world.voices[slot].traits.bus) {
             self.counters.skipped_glides += 1;
         }
         self.report(variable, emitter, cell);

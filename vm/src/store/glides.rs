@@ -1,5 +1,6 @@
 use super::Paging;
 use super::pool::Pool;
+use crate::op::BusId;
 
 /// A value that moves straight from one frame to another and then stays.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +32,10 @@ impl Line {
 pub(super) struct Glide {
     pub line: Line,
     pub cell: usize,
+    /// That of the voice that began it.
+    pub bus: BusId,
+    /// While that is paused, its target and the frames that it has left.
+    pub held: Option<(f64, u64)>,
 }
 
 /// Nothing visits a glide when it arrives. Arrived ones are swept up when their room is needed.
@@ -43,6 +48,22 @@ pub(super) struct Glides {
 impl Glides {
     pub fn new(capacity: usize, paging: Paging) -> Self {
         Self { pool: Pool::new(capacity, paging), earliest_end: u64::MAX }
+    }
+
+    /// Stops or restarts a glide as its bus is paused or not. Gives its cell if that changed it.
+    pub fn hold(&mut self, slot: u32, now: u64, is_paused: impl Fn(BusId) -> bool) -> Option<usize> {
+        let Glide { line, cell, bus, held } =
+            Some(slot).filter(|&slot| self.pool.holds(slot)).map(|slot| self.pool[slot])?;
+        let from = line.at(now);
+        (self.pool[slot].line, self.pool[slot].held) = match (held, is_paused(bus)) {
+            (None, true) if line.end > now => {
+                (Line { from, to: from, start: now, end: u64::MAX }, Some((line.to, line.end - now)))
+            }
+            (Some((to, left)), false) => (Line { from, to, start: now, end: now + left }, None),
+            _ => return None,
+        };
+        self.earliest_end = self.earliest_end.min(self.pool[slot].line.end);
+        Some(cell)
     }
 
     /// `settle` is told of each glide that has arrived and gives up its slot.

@@ -15,6 +15,10 @@ pub(crate) enum Subject {
     Starts {
         sound: u32,
     },
+    /// The frame of the latest start, plus one.
+    Cooldown {
+        sound: u32,
+    },
     Played {
         bucket: u32,
     },
@@ -39,6 +43,7 @@ impl Subject {
             Self::Starts { sound } => (1, 0, sound),
             Self::Played { bucket } => (2, 0, bucket),
             Self::Emitted { command } => (3, 0, command),
+            Self::Cooldown { sound } => (5, 0, sound),
             Self::Argument { command, param } => (4, param, command),
         };
         tag << 48 | u64::from(page) << 32 | u64::from(id)

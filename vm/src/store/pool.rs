@@ -50,6 +50,11 @@ impl<T: Clone + Default> Pool<T> {
         self.items.len() - 1 - self.free.len()
     }
 
+    /// Every slot that is in use lies in this range.
+    pub fn slots(&self) -> std::ops::Range<u32> {
+        1..self.items.len() as u32
+    }
+
     pub fn capacity(&self) -> usize {
         self.generations.len() - 1
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::Paging;
 use super::glides::{Glide, Glides, Line};
+use crate::op::BusId;
 use crate::program::Variable;
 use crate::verify::Verified;
 
@@ -102,12 +103,22 @@ impl Variables {
     }
 
     /// With no room for the line, the cell jumps to its end and this gives `false`.
-    pub fn glide(&mut self, cell: usize, line: Line) -> bool {
+    pub fn glide(&mut self, cell: usize, line: Line, bus: BusId) -> bool {
         self.set(cell, line.to);
         let settle = |arrived: Glide| self.cells[arrived.cell] = arrived.line.to;
-        let Some(slot) = self.glides.insert(Glide { line, cell }, line.start, settle) else { return false };
+        let Some(slot) = self.glides.insert(Glide { line, cell, bus, held: None }, line.start, settle) else {
+            return false;
+        };
         self.cells[cell] = f64::from_bits(GLIDING | u64::from(slot));
         true
+    }
+
+    pub fn hold_glides(&mut self, now: u64, is_paused: impl Fn(BusId) -> bool) {
+        for slot in self.glides.pool.slots() {
+            if let Some(cell) = self.glides.hold(slot, now, &is_paused) {
+                self.mark_unreported(cell);
+            }
+        }
     }
 
     pub fn mark_unreported(&mut self, cell: usize) {

@@ -26,6 +26,8 @@ pub(crate) enum Queue {
     Now,
     NextGrid,
     ThisGrid,
+    /// Conditions of paused voices, to test when they run again.
+    Held,
 }
 
 #[derive(Clone, Default)]
@@ -40,6 +42,7 @@ pub(crate) struct Watch {
     pub reads_locals: bool,
     pub queue: Queue,
     pub first_subscription: u32,
+    pub first_mover: u32,
 }
 
 #[derive(Clone, Default)]
@@ -78,7 +81,7 @@ impl Reads {
 
 pub(crate) struct Watches {
     pub pool: Pool<Watch>,
-    queues: [u32; 4],
+    queues: [u32; 5],
     queue_links: Lists,
     subscriptions: Pool<Subscription>,
     topics: Vec<u32>,
@@ -92,7 +95,7 @@ impl Watches {
         let subscriptions = capacity * 4 + Reads::CAPACITY;
         Self {
             pool: Pool::new(capacity, paging),
-            queues: [NIL; 4],
+            queues: [NIL; 5],
             queue_links: Lists::new(capacity, paging),
             subscriptions: Pool::new(subscriptions, paging),
             topics: paging.zeroed(topics),
@@ -130,7 +133,7 @@ impl Watches {
             let watch = self.subscriptions[subscription].watch;
             match (self.pool[watch].purpose, self.pool[watch].queue) {
                 (Purpose::Control(_), Queue::Idle) => self.enqueue(watch, Queue::NextGrid),
-                (Purpose::Control(_), _) | (_, Queue::Now) => {}
+                (Purpose::Control(_), _) | (_, Queue::Now | Queue::Held) => {}
                 _ => self.enqueue(watch, Queue::Now),
             }
             (subscription, count) = (self.topic_links.next(subscription), count + 1);

@@ -43,7 +43,10 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::Name(id) => id.index() < program.emitter_names.len(),
         Operand::Expectation(id) => id.index() < program.expectations.len(),
         Operand::Channel(id) => id.index() < program.channels.len(),
+        Operand::Bus(id) => id.index() < program.buses.len(),
         Operand::MaybeReg(None)
+        | Operand::Trait(_)
+        | Operand::Coordinate(_)
         | Operand::Count(_)
         | Operand::Flag(_)
         | Operand::Number(_)
@@ -70,6 +73,9 @@ fn runs(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Length { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
         Op::Glide { line: first, .. } | Op::Claim { terms: first, .. } => vec![(first, 2)],
+        Op::Lfo { terms, .. } => vec![(terms, 2)],
+        Op::Smooth { terms, .. } | Op::CheckLimits { terms } | Op::JoinCrowd { terms } => vec![(terms, 3)],
+        Op::Place { terms, .. } => vec![(terms, 7)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
         Op::Fail { expectation, seen } => vec![(seen, program.expectations[expectation.index()].parts.len())],
         _ => Vec::new(),

@@ -54,11 +54,25 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
         ensure(finite && curve.points.is_sorted_by(|a, b| a.x < b.x), "curve", &curve.name)?;
     }
     for recording in &program.recordings {
-        let length = (1..=limits::RECORDING_FRAMES).contains(&recording.frames);
+        let length = (1..=limits::RECORDING_FRAMES).contains(&recording.frames)
+            && !recording.loop_points.is_empty()
+            && recording.loop_points.end <= recording.frames;
         ensure(length && limits::RECORDING_RATES.contains(&recording.rate), "recording", &recording.name)?;
     }
     for bucket in &program.buckets {
         ensure(is_whole(program, bucket), "bucket", &bucket.name)?;
+    }
+    ensure(program.buses.first().is_some_and(|master| master.parent.0 == 0), "table", "buses")?;
+    for bus in &program.buses {
+        let mut above = std::iter::successors(Some(bus.parent), |parent| {
+            program.buses.get(parent.index()).map(|above| above.parent)
+        });
+        let is_rooted = above.by_ref().take(limits::BUS_DEPTH).any(|parent| parent.0 == 0);
+        ensure(
+            is_rooted && bus.settings.iter().all(|sound| sound.index() < program.sounds.len()),
+            "bus",
+            &bus.name,
+        )?;
     }
     row_widths(program)
 }

@@ -1,7 +1,7 @@
 use crate::MAX_QUANTUM;
 
 /// One quantum of any number of channels, each on its own.
-pub struct Bus {
+pub struct Planes {
     channels: Vec<Channel>,
     frames: usize,
 }
@@ -10,7 +10,7 @@ pub struct Bus {
 #[repr(align(64))]
 struct Channel([f32; MAX_QUANTUM]);
 
-impl Bus {
+impl Planes {
     pub(super) fn new(channels: usize, frames: usize) -> Self {
         Self { channels: vec![Channel([0.0; MAX_QUANTUM]); channels], frames }
     }
@@ -21,6 +21,14 @@ impl Bus {
 
     pub(super) fn channel_mut(&mut self, index: usize) -> &mut [f32] {
         &mut self.channels[index].0[..self.frames]
+    }
+
+    pub fn channels(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        self.channels.iter().map(|channel| &channel.0[..self.frames])
+    }
+
+    pub(super) fn channels_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [f32]> {
+        self.channels.iter_mut().map(|channel| &mut channel.0[..self.frames])
     }
 
     pub(super) fn clear(&mut self) {

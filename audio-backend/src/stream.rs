@@ -1,0 +1,55 @@
+//! Takes that are read from disk while they play.
+//!
+//! A take begins from its clip's head, which is in memory, while the [`Streamer`] sends what follows in
+//! chunks. Frames are counted along the take as it plays, so a loop is just a longer stream. What has not
+//! come in time is silence, and the take keeps its place.
+
+mod lane;
+mod streamer;
+
+use std::sync::Arc;
+
+use rtrb::RingBuffer;
+use symphonia::core::units::Timestamp;
+
+use crate::{Clip, Origin};
+pub(crate) use lane::Lane;
+pub use streamer::Streamer;
+
+pub(crate) const HEAD_SECONDS: f64 = 0.5;
+pub(crate) const PACKETS_PER_MARK: usize = 16;
+const CHUNK_FRAMES: usize = 512;
+/// Two thirds of a second at 48 kHz.
+const CHUNKS_AHEAD: usize = 64;
+
+pub(crate) struct StreamedFile {
+    pub origin: Origin,
+    /// A packet's timestamp and its first frame, now and then. Seeking by these is exact in every codec.
+    pub marks: Box<[(Timestamp, usize)]>,
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    /// Tells a take's chunks from those of the one that had the lane before.
+    ticket: u64,
+    clip: usize,
+    first: u64,
+    looped: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Chunk {
+    ticket: u64,
+    samples: [[f32; CHUNK_FRAMES]; 2],
+}
+
+/// A lane for each stream that may play at once.
+pub(crate) fn connect(clips: &[Arc<Clip>], streams: usize) -> (Vec<Lane>, Streamer) {
+    let pair = |_| {
+        let (requests, chunks) = (RingBuffer::new(4), RingBuffer::new(CHUNKS_AHEAD));
+        (Lane::new(requests.0, chunks.1), streamer::Supply::new(requests.1, chunks.0))
+    };
+    let (lanes, supplies) =
+        (0..if clips.iter().any(|clip| clip.is_streamed()) { streams } else { 0 }).map(pair).unzip();
+    (lanes, Streamer::new(clips.to_vec(), supplies))
+}
