@@ -9,7 +9,7 @@ const CLIPS: usize = 64;
 const CLIP_FRAMES: usize = 72_000;
 const BUFFER_FRAMES: usize = 256;
 const BUFFERS: usize = 375;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 20;
 
 const SCRIPT: &str = r#"
 bucket clips { "clips/*.wav"; order: cycle; volume: -46dB..-34dB }

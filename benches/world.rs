@@ -54,7 +54,7 @@ fn crowd() -> f64 {
         world.renderer.render(&mut samples);
         began.elapsed().as_secs_f64()
     };
-    let best = (0..7)
+    let best = (0..21)
         .map(|round| (0..180).map(|frame| game_frame(180 * round + frame)).sum::<f64>() / 3.0)
         .skip(1)
         .fold(f64::MAX, f64::min);

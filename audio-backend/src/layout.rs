@@ -71,6 +71,9 @@ impl Layout {
         let (mut gains, focus) = (Frame::default(), right.hypot(ahead).min(1.0));
         let front = if self.ring().is_empty() { pan + right } else { pan };
         (gains[0], gains[1]) = (side(front), side(-front));
+        if self.ring().is_empty() {
+            return gains;
+        }
         let angle = libm::atan2f(right + pan * focus, ahead).to_degrees().rem_euclid(360.0);
         if let Some(&[(first, from), (second, to)]) =
             self.ring().array_windows().find(|[_, (_, to)]| angle <= *to).filter(|_| focus > 0.0)

@@ -211,7 +211,7 @@ impl Machine {
             self.visit_grid(out);
             self.follow_moves(out);
             if first.is_multiple_of(quantum * hearing::REVIEW_QUANTA) {
-                self.review_hearing(out);
+                self.review_hearing(hearing::WEIGHED_PER_REVIEW, out);
             }
         }
         self.run_stack(out);

@@ -67,7 +67,12 @@ impl Machine {
         }
         let buses = &self.world.buses;
         self.world.variables.hold_glides(now, |bus| buses[bus.index()].paused_at.is_some());
-        if is_held { self.silence_paused(out) } else { self.wake_resumed(out) }
+        if is_held {
+            self.silence_paused(out)
+        } else {
+            self.wake_resumed()
+        }
+        self.review_hearing(usize::MAX, out);
     }
 
     fn silence_paused(&mut self, out: &mut impl Output) {
@@ -89,7 +94,7 @@ impl Machine {
         }
     }
 
-    fn wake_resumed(&mut self, out: &mut impl Output) {
+    fn wake_resumed(&mut self) {
         for place in (0..self.held.members().len()).rev() {
             let slot = self.held.members()[place];
             if !self.world.is_paused(slot) {
@@ -100,6 +105,5 @@ impl Machine {
         while let Some(watch) = self.watches.pop(Queue::Held) {
             self.watches.enqueue(watch, Queue::Now);
         }
-        self.review_hearing(out);
     }
 }

@@ -12,6 +12,8 @@ use crate::store::{NIL, Paging};
 
 /// How often virtual takes get their chance.
 pub(super) const REVIEW_QUANTA: u64 = 16;
+/// A review weighs about so many virtual takes anew, and goes by what it last found of the others.
+pub(super) const WEIGHED_PER_REVIEW: usize = 1024;
 /// Decibels by which a virtual take must be louder to displace one, so that near equals do not flicker.
 const MARGIN: f64 = 3.0;
 /// The fade into and out of being virtual.
@@ -33,13 +35,26 @@ pub(super) struct Hearing {
     pub silent: Roster,
     /// No mixed take was less important when they were last compared.
     floor: Option<Importance>,
+    /// For each take, as it was last weighed. `None` while it is paused.
+    weights: Vec<Option<Importance>>,
     ranking: Vec<(Importance, u32)>,
 }
 
 impl Hearing {
     pub fn new(takes: usize, paging: Paging) -> Self {
         let [mixed, fading, silent] = [(); 3].map(|()| Roster::new(takes, paging));
-        Self { mixed, fading, silent, floor: None, ranking: paging.reserve(takes) }
+        Self {
+            mixed,
+            fading,
+            silent,
+            floor: None,
+            weights: paging.zeroed(takes + 1),
+            ranking: paging.reserve(takes),
+        }
+    }
+
+    fn weighed<'a>(&'a self, takes: &'a Roster) -> impl Iterator<Item = (Importance, u32)> + 'a {
+        takes.members().iter().filter_map(|&id| Some((self.weights[id as usize]?, id)))
     }
 
     fn is_heard(&self, id: u32) -> bool {
@@ -61,11 +76,26 @@ impl Machine {
         }
     }
 
+    fn weigh(&mut self, id: u32) -> Option<Importance> {
+        let weight = (!self.world.is_paused(self.takes[id].slot)).then(|| self.importance(id));
+        self.hearing.weights[id as usize] = weight;
+        weight
+    }
+
+    fn weigh_mixed(&mut self) {
+        for place in 0..self.hearing.mixed.members().len() {
+            self.weigh(self.hearing.mixed.members()[place]);
+        }
+    }
+
     /// A new take is heard from its first frame if there is room, or if it can displace one.
     pub(super) fn audition(&mut self, id: u32, out: &mut impl Output) {
+        let is_full = self.hearing.mixed.members().len() >= self.settings.audible;
         let is_paused = self.world.is_paused(self.takes[id].slot);
-        if !is_paused && self.hearing.mixed.members().len() >= self.settings.audible {
-            self.displace_for(self.importance(id), out);
+        if (is_full || is_paused)
+            && let Some(weight) = self.weigh(id)
+        {
+            self.displace_for(weight, out);
         }
         if !is_paused && self.hearing.mixed.members().len() < self.settings.audible {
             self.voice_take(id, self.takes[id].attack, out);
@@ -79,7 +109,11 @@ impl Machine {
             return;
         }
         self.load += self.hearing.mixed.members().len() as u64;
-        let ranked = self.hearing.mixed.members().iter().map(|&id| (self.importance(id), id));
+        // With no virtual takes there have been no reviews.
+        if self.hearing.silent.members().is_empty() {
+            self.weigh_mixed();
+        }
+        let ranked = self.hearing.weighed(&self.hearing.mixed);
         let Some((least, id)) = ranked.reduce(|least, other| if other.0 <= least.0 { other } else { least })
         else {
             return;
@@ -91,17 +125,22 @@ impl Machine {
     }
 
     /// Gives the room to the most important, each from where its playhead is by now.
-    pub(super) fn review_hearing(&mut self, out: &mut impl Output) {
+    pub(super) fn review_hearing(&mut self, most_weighed: usize, out: &mut impl Output) {
         self.hearing.floor = None;
         if self.hearing.silent.members().is_empty() || self.settings.audible == 0 {
             return;
         }
-        let mut ranking = std::mem::take(&mut self.hearing.ranking);
-        let all = self.hearing.mixed.members().iter().chain(self.hearing.silent.members());
-        ranking.extend(
-            all.filter(|&&id| !self.world.is_paused(self.takes[id].slot))
-                .map(|&id| (self.importance(id), id)),
-        );
+        self.weigh_mixed();
+        let turns = self.hearing.silent.members().len().div_ceil(most_weighed) as u32;
+        let turn = (self.world.now / u64::from(self.settings.quantum) / REVIEW_QUANTA) as u32 % turns;
+        for place in 0..self.hearing.silent.members().len() {
+            let id = self.hearing.silent.members()[place];
+            if id % turns == turn {
+                self.weigh(id);
+            }
+        }
+        let (mut ranking, hearing) = (std::mem::take(&mut self.hearing.ranking), &self.hearing);
+        ranking.extend(hearing.weighed(&hearing.mixed).chain(hearing.weighed(&hearing.silent)));
         let room = self.settings.audible.min(ranking.len());
         if room < ranking.len() {
             ranking
@@ -121,6 +160,7 @@ impl Machine {
     fn voice_take(&mut self, id: u32, attack: u64, out: &mut impl Output) {
         self.hearing.silent.remove(id);
         self.hearing.mixed.insert(id);
+        self.weigh(id);
         self.takes[id].mix = self.mix_of(id);
         let playing @ &Take { slot, recording, looped, mix, .. } = &self.takes[id];
         let position =
@@ -138,6 +178,7 @@ impl Machine {
         out.release_take(id);
         if self.hearing.mixed.remove(id) {
             self.hearing.silent.insert(id);
+            self.weigh(id);
         }
         self.hearing.fading.remove(id);
     }

@@ -5,7 +5,6 @@ use super::world::World;
 use crate::op::{Control, Coordinate};
 use crate::output::{EmitterKey, Output};
 use crate::store::NIL;
-use crate::store::glides::Line;
 
 pub(super) const SPEED_OF_SOUND: f64 = 343.0;
 /// Nearer than this, a sound loses its direction, so that it does not flip sides as it passes through.
@@ -30,7 +29,11 @@ pub struct Pose {
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
     is_placed: bool,
-    path: [Line; 3],
+    /// It is on its way from one to the other from the frame `leaves_at`, for `way` frames.
+    from: Vector,
+    to: Vector,
+    leaves_at: u64,
+    way: u64,
     /// It holds until the frame `coasts_until`.
     velocity: Vector,
     coasts_until: u64,
@@ -45,7 +48,10 @@ impl Default for Placement {
         let (forward, right) = ([0.0, 0.0, -1.0], [1.0, 0.0, 0.0]);
         Self {
             is_placed: false,
-            path: Default::default(),
+            from: [0.0; 3],
+            to: [0.0; 3],
+            leaves_at: 0,
+            way: 0,
             velocity: [0.0; 3],
             coasts_until: 0,
             forward,
@@ -60,7 +66,7 @@ fn dot(a: Vector, b: Vector) -> f64 {
 }
 
 fn between(from: Vector, to: Vector) -> Vector {
-    [0, 1, 2].map(|axis| to[axis] - from[axis])
+    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
 }
 
 fn length(vector: Vector) -> f64 {
@@ -73,7 +79,12 @@ fn unit(vector: Vector) -> Option<Vector> {
 
 impl Placement {
     fn position(&self, now: u64) -> Vector {
-        self.path.map(|line| line.at(now))
+        if now >= self.leaves_at + self.way {
+            return self.to;
+        }
+        let (along, [x, y, z]) =
+            ((now - self.leaves_at) as f64 / self.way as f64, between(self.from, self.to));
+        [self.from[0] + x * along, self.from[1] + y * along, self.from[2] + z * along]
     }
 
     fn velocity(&self, now: u64) -> Vector {
@@ -81,13 +92,8 @@ impl Placement {
     }
 
     fn head_for(&mut self, to: Vector, now: u64, frames: u64) {
-        let from = self.position(now);
-        self.path = [0, 1, 2].map(|axis| Line {
-            from: from[axis],
-            to: to[axis].clamp(-FARTHEST, FARTHEST),
-            start: now,
-            end: now + frames,
-        });
+        (self.from, self.to) = (self.position(now), to.map(|part| part.clamp(-FARTHEST, FARTHEST)));
+        (self.leaves_at, self.way) = (now, frames);
         (self.is_placed, self.settles_at) = (true, now + frames);
     }
 
@@ -188,7 +194,7 @@ impl Machine {
             let place = self.world.placement_of(emitter);
             place.head_for([x, y, z], now, frames);
             (place.velocity, place.coasts_until) =
-                (place.path.map(|line| (line.to - line.from) * rate / frames.max(1) as f64), now + frames);
+                (between(place.from, place.to).map(|part| part * rate / frames.max(1) as f64), now + frames);
             place.face(forward, [0.0, 1.0, 0.0]);
             self.note_move(emitter, by);
         }
@@ -201,9 +207,12 @@ impl Machine {
         self.announce(self.world.emitter_topic(emitter.unwrap_or(NIL)), by);
     }
 
-    /// Takes with doppler are followed whether or not they are heard, since their ends move.
+    /// Takes with doppler are followed whether or not they are heard, since their ends move. The others
+    /// take turns, each in every second quantum, which the mixer's ramps bridge.
     pub(super) fn follow_moves(&mut self, out: &mut impl Output) {
-        let since = self.world.now.saturating_sub(self.settings.quantum.into());
+        let quantum = u64::from(self.settings.quantum);
+        let (since, turn) =
+            (self.world.now.saturating_sub(2 * quantum), (self.world.now / quantum % 2) as u32);
         if self.space_settles_at.is_none_or(|frame| frame < since) {
             return;
         }
@@ -215,6 +224,9 @@ impl Machine {
         for (index, roster) in rosters.into_iter().enumerate() {
             for place in 0..roster(self).len() {
                 let id = roster(self)[place];
+                if index > 0 && id % 2 != turn {
+                    continue;
+                }
                 let slot = self.takes[id].slot;
                 let placement = &self.world.emitters[self.world.voices[slot].emitter].place;
                 match placement.settles_at >= since
