@@ -1,52 +1,54 @@
 //! From a file to a [`Clip`].
 
+mod aiff;
+mod chunks;
 mod fold;
+mod mp4;
+mod origin;
 mod reader;
-mod riff;
+mod survey;
+mod wave;
 
-use std::io::{self, Cursor, ErrorKind};
+use std::io::{self, ErrorKind};
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use symphonia::core::errors::Error;
-use symphonia::core::io::MediaSource;
 
-use crate::Clip;
 use crate::stream::{HEAD_SECONDS, PACKETS_PER_MARK, StreamedFile};
+use crate::{Clip, Envelope};
+pub use origin::{Bytes, Origin};
 pub(crate) use reader::Reader;
-
-/// Where a file's bytes are.
-#[derive(Clone)]
-pub enum Origin {
-    Disk(PathBuf),
-    Memory(Arc<[u8]>),
-}
-
-impl Origin {
-    fn open(&self) -> io::Result<Box<dyn MediaSource>> {
-        Ok(match self {
-            Self::Disk(path) => Box::new(std::fs::File::open(path)?),
-            Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        })
-    }
-}
+pub use survey::Marker;
 
 /// The endings by which audio files are told from their neighbours in a folder.
-pub const EXTENSIONS: &[&str] =
-    &["wav", "wave", "bwf", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "opus", "m4a"];
+pub const EXTENSIONS: &[&str] = &[
+    "wav", "wave", "bwf", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "opus", "m4a", "aac", "rf64",
+    "w64", "caf", "wma",
+];
 
 #[derive(Debug)]
 pub struct Decoded {
     pub clip: Clip,
+    pub envelope: Envelope,
+    pub markers: Vec<Marker>,
     pub warnings: Vec<String>,
+}
+
+impl From<Clip> for Decoded {
+    fn from(clip: Clip) -> Self {
+        let mut envelope = Envelope::default();
+        envelope.extend(clip.rate(), clip.channels());
+        Self { clip, envelope, markers: Vec::new(), warnings: Vec::new() }
+    }
 }
 
 /// Each reads on from the file's name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    #[error("is not WAV, AIFF, FLAC, Ogg Vorbis or MP3")]
+    #[error("is not WAV, AIFF, FLAC, Ogg Vorbis, MP3, AAC or ALAC")]
     UnknownFormat,
+    #[error("is only a Git LFS pointer to its audio; run `git lfs pull`")]
+    NotFetched,
     #[error("is in a form that Spirant cannot read ({0}); save it as PCM WAV or FLAC")]
     Unsupported(String),
     #[error("is damaged ({0})")]
@@ -57,6 +59,12 @@ pub enum DecodeError {
     Unreadable(ErrorKind),
     #[error("is longer than {0} frames")]
     TooLong(usize),
+}
+
+impl From<io::Error> for DecodeError {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error.kind())
+    }
 }
 
 impl From<Error> for DecodeError {
@@ -77,9 +85,6 @@ impl From<Error> for DecodeError {
 /// The format is told from the bytes, whatever the file is called. A streamed file is read through too,
 /// so that its length is exact and any damage is found now, but only its head is kept.
 pub fn decode(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
-    if origin.open().is_ok_and(|file| file.byte_len() == Some(0)) {
-        return Err(DecodeError::Empty);
-    }
     contained(|| read_through(origin, is_streamed, most_frames))
         .unwrap_or_else(|| Err(DecodeError::Damaged("the decoder gave up on it".into())))
 }
@@ -90,13 +95,19 @@ pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
 }
 
 fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
-    let mut reader = Reader::open(origin)?;
-    let (mut channels, mut marks) = (Vec::<Vec<f32>>::new(), Vec::new());
+    let (mut reader, survey) = Reader::open_surveyed(origin)?;
+    let (mut channels, mut marks, mut envelope) = (Vec::<Vec<f32>>::new(), Vec::new(), Envelope::default());
     let (mut frames, mut packets, mut rate) = (0, 0_usize, 0);
     while let Some(timestamp) = reader.next()? {
         rate = reader.form.map_or(0, |(rate, _)| rate);
-        marks
-            .extend((is_streamed && packets.is_multiple_of(PACKETS_PER_MARK)).then_some((timestamp, frames)));
+        reader
+            .piece
+            .iter_mut()
+            .for_each(|piece| piece.truncate(survey.frames.map_or(usize::MAX, |all| all - frames)));
+        // A packet that holds priming cannot be sought, since it is shorter when read from the top.
+        let is_mark = packets == 0 || (packets.is_multiple_of(PACKETS_PER_MARK) && frames > 0);
+        marks.extend((is_streamed && is_mark).then_some((timestamp, frames)));
+        envelope.extend(rate, reader.piece.iter().map(Vec::as_slice));
         if !is_streamed || frames as f64 <= HEAD_SECONDS * f64::from(rate) {
             channels.resize(reader.piece.len(), Vec::new());
             channels
@@ -109,11 +120,13 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
             return Err(DecodeError::TooLong(most_frames));
         }
     }
+    let frames = reader.without_padding(frames);
+    channels.iter_mut().for_each(|channel| channel.truncate(frames));
     let mut clip = Clip::new(rate, channels).ok_or(DecodeError::Empty)?;
     if clip.frames() < frames {
         clip = clip.streamed(frames, StreamedFile { origin: origin.clone(), marks: marks.into() });
     }
-    let mut warnings = Vec::new();
+    let mut warnings = survey.warnings;
     if let Some(promised) = reader.broken_promise.filter(|&promised| promised > frames as u64) {
         warnings.push(format!("ends after {frames} of the {promised} frames that its header promises"));
     }
@@ -125,10 +138,10 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
     }
     // Many editors write a loop's end one frame too far, and a tag may leave it open.
     let is_at_end = |end| end == frames + 1 || end == usize::MAX;
-    if let Some(points) = reader.loop_points
+    if let Some(points) = survey.loop_points
         && !clip.set_loop_points(points.start..if is_at_end(points.end) { frames } else { points.end })
     {
         warnings.push(format!("has loop points outside its {frames} frames; it loops as a whole"));
     }
-    Ok(Decoded { clip, warnings })
+    Ok(Decoded { clip, envelope, markers: survey.markers, warnings })
 }

@@ -7,6 +7,7 @@ mod convert;
 mod decode;
 #[cfg(feature = "device")]
 pub mod device;
+mod envelope;
 mod kernels;
 mod layout;
 mod mixer;
@@ -16,7 +17,8 @@ pub mod synth;
 
 pub use clip::Clip;
 pub use convert::RateConverter;
-pub use decode::{DecodeError, Decoded, EXTENSIONS, Origin, decode};
+pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode};
+pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
 pub use mixer::{BusMix, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId};

@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use spirant_audio::{DecodeError, Decoded, Origin};
+use spirant_audio::{DecodeError, Decoded, Marker, Origin};
 
 fn decode(bytes: Vec<u8>, most_frames: usize) -> Result<Decoded, DecodeError> {
-    spirant_audio::decode(&Origin::Memory(bytes.into()), false, most_frames)
+    spirant_audio::decode(&Origin::memory(bytes), false, most_frames)
 }
 
 fn wav<S: hound::Sample + Copy>(
@@ -99,4 +99,109 @@ fn an_aiff_files_loop_is_found_through_its_markers() {
         decode(chunk(b"FORM", &[b"AIFF", &chunks.concat()[..]].concat()), 100).unwrap().clip.loop_points(),
         20..90
     );
+}
+
+fn chunk(name: &[u8], body: &[u8]) -> Vec<u8> {
+    [name, &(body.len() as u32).to_le_bytes(), body].concat()
+}
+
+#[test]
+fn wavs_from_recorders_and_editors_give_the_same_audio() {
+    let plain = plain();
+    let (format, samples) = (&plain[12..36], &plain[44..]);
+    let sized = |size: u32| [&b"data"[..], &size.to_le_bytes(), samples].concat();
+    let (data, odd, list) = (sized(6000), chunk(b"bext", &[7; 603]), chunk(b"LIST", b"INFOISFT\x63\0\0\0"));
+    let large = chunk(b"ds64", [0, 6000, 3000].map(u64::to_le_bytes).as_flattened());
+    let forms: [&[&[u8]]; 11] = [
+        &[&odd, &[0], format, &data],
+        &[&odd, format, &data, &odd],
+        &[&odd, &[0; 3], format, &list, &data],
+        &[&data, format],
+        &[&chunk(b"fmt ", &[&format[8..], &[9, 0, 1]].concat()), &[0], &data],
+        &[format, &sized(6006), &list],
+        &[format, &sized(5996), &list],
+        &[format, &sized(5998)],
+        &[format, &data, b"TAG", &[b' '; 125]],
+        &[format, &data, &[0; 500]],
+        &[&large, format, &sized(u32::MAX), &list, &odd],
+    ];
+    for (index, form) in forms.into_iter().enumerate() {
+        let file =
+            chunk(if index == 10 { b"RF64" } else { b"RIFF" }, &[b"WAVE", &form.concat()[..]].concat());
+        let Decoded { clip, warnings, .. } = decode(file, 1 << 20).unwrap();
+        assert!(
+            clip.channels().eq([[0.5; 3000]]) && warnings.is_empty(),
+            "form {index}: {clip:?} {warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn audio_past_the_size_that_a_crashed_recorder_left_is_played_and_reported() {
+    let mut bytes = plain();
+    bytes[40..44].copy_from_slice(&2000_u32.to_le_bytes());
+    let decoded = decode(bytes, 1 << 20).unwrap();
+    assert!(decoded.clip.frames() == 3000 && decoded.warnings[0].starts_with("has 4000 more bytes"));
+}
+
+#[test]
+fn markers_and_regions_are_found_after_the_audio() {
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let points = chunk(b"cue ", &words(&[2, 7, 0, 0, 0, 0, 100, 9, 0, 0, 0, 0, 2000]));
+    let labels = [
+        &b"adtl"[..],
+        &chunk(b"labl", b"\x09\0\0\0Solo\0"),
+        &[0],
+        &chunk(b"ltxt", &words(&[9, 500, 0, 0, 0])),
+    ];
+    let markers =
+        decode([plain(), points, chunk(b"LIST", &labels.concat())].concat(), 1 << 20).unwrap().markers;
+    assert_eq!(
+        markers,
+        [
+            Marker { label: Vec::new(), frame: 100, length: 0 },
+            Marker { label: b"Solo".into(), frame: 2000, length: 500 }
+        ]
+    );
+}
+
+const MP3: &[u8] = include_bytes!("files/tone.mp3");
+
+#[test]
+fn compressed_files_begin_and_end_on_their_frames() {
+    let files: [(&[u8], f32); 4] = [
+        (include_bytes!("files/alac.m4a"), 1e-4),
+        (include_bytes!("files/aac.m4a"), 0.03),
+        (include_bytes!("files/looped.ogg"), 0.03),
+        (MP3, 0.03),
+    ];
+    for (index, (file, tolerance)) in files.into_iter().enumerate() {
+        let samples = channels(file.into()).remove(0);
+        let error = |(frame, sample): (usize, &f32)| {
+            (sample - 0.5 * (frame as f32 * 440.0 / 8000.0 * std::f32::consts::TAU).sin()).powi(2)
+        };
+        let error = (samples.iter().enumerate().map(error).sum::<f32>() / 9876.0).sqrt();
+        assert!(
+            samples.len() == 9876 && error < tolerance,
+            "file {index}: {} frames, off by {error}",
+            samples.len()
+        );
+    }
+    assert_eq!(decode(files[2].0.into(), 1 << 20).unwrap().clip.loop_points(), 1000..9000);
+}
+
+#[test]
+fn an_mp3_loses_nothing_to_a_length_that_is_guessed_or_wrong() {
+    // Silent frames of 1,152 samples at 48 kHz: large ones at 320 kbit/s, and then small ones at 32.
+    let frame = |rate: u8, size: usize| [&[0xFF, 0xFB, rate << 4 | 4, 0xC0][..], &vec![0; size - 4]].concat();
+    assert_eq!(channels([frame(14, 960).repeat(20), frame(1, 96).repeat(80)].concat())[0].len(), 115_200);
+    assert!(channels(MP3.repeat(2))[0].len() >= 2 * 9876);
+}
+
+#[test]
+fn forms_that_are_not_read_are_named() {
+    let cause = |bytes: &[u8]| decode(bytes.into(), 9).unwrap_err().to_string();
+    assert!(cause(&[b"OggS", &[0; 24][..], b"OpusHead"].concat()).contains("Opus"));
+    assert!(cause(b"version https://git-lfs.github.com/spec/v1\n").contains("git lfs pull"));
+    assert!(cause(&plain()[..36]).contains("no `data` chunk"));
 }

@@ -25,7 +25,7 @@ pub struct Bank(Arc<Contents>);
 
 struct Contents {
     program: Arc<Verified>,
-    /// One for each of the program's recordings.
+    /// One for each of the program's audio.
     clips: Vec<Arc<Clip>>,
     names: Names,
     warnings: Vec<Diagnostic>,
@@ -82,7 +82,12 @@ impl Bank {
 
     /// The paths of its takes, from the project's root.
     pub fn takes(&self) -> impl Iterator<Item = &str> {
-        self.0.names.takes.iter().map(|name| &**name)
+        self.0.names.audio.iter().map(|name| &**name)
+    }
+
+    /// The codes of its languages, as the strings table has them. An engine begins in the first.
+    pub fn languages(&self) -> impl Iterator<Item = &str> {
+        self.program().languages.iter().map(String::as_str)
     }
 
     /// Its inputs and states, in the order they are declared.

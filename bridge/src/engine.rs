@@ -4,6 +4,7 @@ mod decoding;
 mod emitters;
 mod encoding;
 mod events;
+mod language;
 mod mix;
 mod outbox;
 mod sounds;
@@ -38,6 +39,7 @@ pub struct Engine {
     emitters: Emitters,
     tickets: Tickets,
     mirror: Mirror,
+    language: spirant_vm::LanguageId,
 }
 
 impl Engine {
@@ -69,6 +71,7 @@ impl Engine {
             emitters: Emitters::new(&bank.program().emitter_names),
             tickets: Tickets::default(),
             mirror: Mirror::new(bank.program()),
+            language: Default::default(),
             ends,
             settings,
             bank,

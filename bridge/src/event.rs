@@ -55,6 +55,51 @@ pub enum EventKind {
     Cut { take: Arc<str>, began: u64 },
     /// A script ran `emit`.
     Command(Command),
+    /// A take is coming to a cue. Its bucket's `lead` says how early this is sent.
+    #[non_exhaustive]
+    Cue {
+        /// No other cue or subtitle of the engine has it.
+        id: u64,
+        /// Without its brackets.
+        name: Arc<str>,
+        /// The frame on which it will be heard, at the take's present speed. See
+        /// [`Engine::seconds_until_heard`](crate::Engine::seconds_until_heard).
+        due: u64,
+        /// How long its entry or region lasts.
+        frames: u64,
+    },
+    /// A cue that was sent early will not be heard, since its take was cut short.
+    #[non_exhaustive]
+    CueCancel {
+        /// That of the [`Cue`](Self::Cue).
+        id: u64,
+        /// The cue's name.
+        name: Arc<str>,
+        /// As it was sent.
+        due: u64,
+    },
+    /// A subtitle or caption begins. Exactly one [`SubtitleEnd`](Self::SubtitleEnd) follows.
+    #[non_exhaustive]
+    Subtitle {
+        /// No other cue or subtitle of the engine has it.
+        id: u64,
+        /// As the cue track or script has it.
+        key: Arc<str>,
+        /// From the strings table, or else the key.
+        text: Arc<str>,
+        /// How long it will stay, at the take's present speed.
+        frames: u64,
+        /// Whether it is a sound's `caption`.
+        is_caption: bool,
+    },
+    /// A subtitle's time is over, or its take was cut short.
+    #[non_exhaustive]
+    SubtitleEnd {
+        /// That of the [`Subtitle`](Self::Subtitle).
+        id: u64,
+        /// Its key.
+        key: Arc<str>,
+    },
     /// A voice with `resume: true` has lost its channel, and waits for it. Its fade follows.
     Interrupt,
     /// Such a voice has got its channel, and starts from the top.

@@ -34,6 +34,10 @@ impl Event {
             EventKind::Play { .. } => "play",
             EventKind::Command(_) => "command",
             EventKind::Cut { .. } => "cut",
+            EventKind::Cue { .. } => "cue",
+            EventKind::CueCancel { .. } => "cue_cancel",
+            EventKind::Subtitle { .. } => "subtitle",
+            EventKind::SubtitleEnd { .. } => "subtitle_end",
             EventKind::Interrupt => "interrupt",
             EventKind::Resume => "resume",
             EventKind::End { .. } => "end",
@@ -54,6 +58,17 @@ impl Event {
             }
             EventKind::Command(command) => line.add("name", command.name()).raw("args", &arguments(command)),
             EventKind::Cut { .. } | EventKind::Interrupt | EventKind::Resume => &mut line,
+            EventKind::Cue { id, name, due, frames } => {
+                line.add("name", &**name).add("due", *due).add("frames", *frames).add("id", *id)
+            }
+            EventKind::CueCancel { id, name, due } => {
+                line.add("name", &**name).add("due", *due).add("id", *id)
+            }
+            EventKind::Subtitle { id, key, text, frames, is_caption } => {
+                line.add("key", &**key).add("text", &**text).add("frames", *frames).add("id", *id);
+                if *is_caption { line.add("caption", true) } else { &mut line }
+            }
+            EventKind::SubtitleEnd { id, key } => line.add("key", &**key).add("id", *id),
             EventKind::End { reason, .. } => line.add("reason", reason.name()),
             EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
             EventKind::Lost { count } => line.add("count", *count),

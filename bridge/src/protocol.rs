@@ -55,6 +55,7 @@ pub enum Call {
     /// Without an emitter, the listener.
     Place(Option<EmitterKey>, spirant_vm::Pose),
     Favour(EmitterKey, bool),
+    Language(spirant_vm::LanguageId),
     Transfer {
         from: EmitterKey,
         to: EmitterKey,

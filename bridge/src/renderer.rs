@@ -169,6 +169,7 @@ impl Renderer {
             refused_takes: counters.refused_takes,
             unmixed_takes: self.outlet.unmixed_takes,
             skipped_glides: counters.skipped_glides,
+            lost_cues: counters.lost_cues,
             forgotten_history: counters.forgotten_history,
             overloaded_quanta: counters.overloaded_quanta,
             lost_events: self.outlet.lost_events,

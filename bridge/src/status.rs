@@ -49,6 +49,8 @@ status! {
     starved_frames,
     /// Glides that found no room, and jumped to their ends.
     skipped_glides,
+    /// Times that cues or subtitles were left out, since too many were open or came at once.
+    lost_cues,
     /// Memories of picks and starts that gave way to newer ones.
     forgotten_history,
     /// Quanta in which the budget of instructions was passed.

@@ -3,6 +3,7 @@
 mod coverage;
 
 use spirant_compiler::Span;
+pub use spirant_compiler::table;
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 
@@ -23,7 +24,15 @@ pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
 
 /// Their paths from the project's root.
 pub fn scripts(bank: &Bank) -> impl Iterator<Item = &str> {
-    bank.sources().iter().filter(|source| !source.is_embedded).map(|source| source.path.as_str())
+    bank.sources()
+        .iter()
+        .filter(|source| source.is_script && !source.is_embedded)
+        .map(|source| source.path.as_str())
+}
+
+/// The paths of the strings tables and cue tracks.
+pub fn texts(bank: &Bank) -> impl Iterator<Item = &str> {
+    bank.sources().iter().filter(|source| !source.is_script).map(|source| source.path.as_str())
 }
 
 /// A library's name without its module, if that reaches it.
@@ -46,7 +55,7 @@ pub fn emitter_names(bank: &Bank) -> &[String] {
 
 /// The samples of a take, by channel, and their rate.
 pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
-    let clip = &bank.clips()[bank.take(take).ok()?.index()];
+    let clip = &bank.clips()[bank.takes().position(|known| known == take)?];
     Some((clip.channels().collect(), clip.rate()))
 }
 
@@ -70,7 +79,13 @@ pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
     let program = bank.program();
     let declared = program.buckets.iter().rev().filter(|bucket| !bucket.name.contains(['#', '=']));
     let pairs = declared.flat_map(|bucket| bucket.entries.iter().map(move |entry| (entry.recording, bucket)));
+    let all_audio = |recording: &'_ spirant_vm::program::Recording| {
+        Vec::from_iter(recording.dubs.iter().map(|&(_, dub)| dub).chain([recording.audio]))
+    };
     pairs
-        .map(|(take, bucket)| (program.recordings[take.index()].name.as_str(), bank.shortest(&bucket.name)))
+        .flat_map(|(take, bucket)| {
+            all_audio(&program.recordings[take.index()]).into_iter().map(move |audio| (audio, bucket))
+        })
+        .map(|(audio, bucket)| (program.audio[audio.index()].name.as_str(), bank.shortest(&bucket.name)))
         .collect()
 }

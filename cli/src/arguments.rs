@@ -97,6 +97,9 @@ pub struct RunArguments {
     /// The speakers to mix for
     #[arg(long, value_enum, default_value_t = Layout::Stereo)]
     pub layout: Layout,
+    /// A column of the strings table [default: the first]
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
     /// Write the audio, as 32-bit float
     #[arg(long, value_name = "F.wav")]
     pub out: Option<PathBuf>,

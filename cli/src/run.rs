@@ -4,7 +4,6 @@ mod cells;
 mod inputs;
 mod live_view;
 mod outputs;
-mod table;
 mod trace;
 
 use std::collections::HashSet;
@@ -140,6 +139,7 @@ impl Run {
         longest: Option<u64>,
     ) -> Outcome<Self> {
         let mut feeder = Feeder::new(engine, inputs, lookahead)?;
+        arguments.language.iter().try_for_each(|code| engine.set_language(code))?;
         feeder.feed(engine)?;
         let main = engine.emitter(tooling::MAIN_EMITTER)?;
         let voice = match (&arguments.sound, &arguments.scene) {
@@ -297,6 +297,7 @@ fn warn_of_overflows(status: &Status) {
         (status.starved_frames, "frame", "silence, since the disk did not keep up"),
         (status.skipped_glides, "glide", "skipped for want of room"),
         (status.forgotten_history, "bucket or start count", "forgotten for want of room"),
+        (status.lost_cues, "cue", "left out, since too many came at once"),
         (status.lost_events, "event", "lost"),
         (status.late_updates, "trace row", "applied late"),
         (status.late_buffers, "buffer", "filled too late for the device"),

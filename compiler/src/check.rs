@@ -15,6 +15,7 @@ mod composites;
 mod constants;
 mod conversions;
 mod coverage;
+mod cues;
 mod curve_units;
 mod curves;
 mod effects;
@@ -41,10 +42,11 @@ mod values;
 use std::collections::HashMap;
 
 use spirant_vm::program::MAIN_EMITTER;
-use spirant_vm::{EnumId, NameId, Program, RecordingId};
+use spirant_vm::{AudioId, EnumId, NameId, Program, RecordingId};
 
+use crate::cue_tracks::Gathered;
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, TakeSource};
+use crate::files::Files;
 use crate::hir::{Checked, Expr};
 use crate::paths::Finder;
 use crate::project::{ModuleId, Project};
@@ -58,7 +60,7 @@ pub fn check(
     project: &Project,
     files: &mut dyn Files,
     diagnostics: &mut Vec<Diagnostic>,
-) -> (Checked, Vec<TakeSource>) {
+) -> (Checked, Gathered) {
     let (mut finder, mut curve_units) = (Finder::new(files), CurveUnits::default());
     loop {
         let mut checker = Checker::new(project, finder, curve_units);
@@ -70,7 +72,7 @@ pub fn check(
         if checker.curve_units.settle() {
             checker.blame_overrides();
             diagnostics.extend(checker.diagnostics);
-            return (Checked { program: checker.program, routines }, checker.takes);
+            return (Checked { program: checker.program, routines }, checker.gathered);
         }
         (finder, curve_units) = (checker.finder, checker.curve_units);
     }
@@ -99,7 +101,8 @@ struct Checker<'a> {
     variables: Vec<Type>,
     commands: Vec<Vec<Parameter>>,
     signatures: Vec<Signature>,
-    takes: Vec<TakeSource>,
+    gathered: Gathered,
+    audio: HashMap<String, AudioId>,
     recordings: HashMap<String, RecordingId>,
     emitter_names: HashMap<String, NameId>,
 
@@ -136,6 +139,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             program: Program {
                 files,
+                languages: project.localisation.languages.clone(),
                 buses: vec![spirant_vm::program::Bus { name: "master".into(), ..Default::default() }],
                 emitter_names: vec![MAIN_EMITTER.into()],
                 ..Program::default()
@@ -151,7 +155,8 @@ impl<'a> Checker<'a> {
             variables: Vec::new(),
             commands: Vec::new(),
             signatures: Vec::new(),
-            takes: Vec::new(),
+            gathered: Gathered::default(),
+            audio: HashMap::new(),
             recordings: HashMap::new(),
             emitter_names: HashMap::from([(MAIN_EMITTER.into(), NameId(0))]),
             body: body::Body::default(),

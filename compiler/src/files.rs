@@ -1,12 +1,12 @@
 //! All that the compiler asks of the world outside.
 
-use spirant_vm::program::Kind;
+use spirant_vm::program::{Envelope, Kind};
 
 /// Paths lead from the project's root, with `/`, and may begin with `../`. The root itself is `""`.
 /// An error reads on from the file's name: "is not audio".
 pub trait Files {
     fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String>;
-    fn read_script(&mut self, path: &str) -> Result<String, String>;
+    fn read_text(&mut self, path: &str) -> Result<Text, String>;
     /// One answer for each take. They come in batches, so that they can be decoded side by side.
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>>;
     /// The standard library: each module's name and text.
@@ -48,7 +48,23 @@ pub struct TakeInfo {
     pub frames: u32,
     pub rate: u32,
     pub loop_points: std::ops::Range<u32>,
+    pub envelope: Envelope,
+    pub markers: Vec<Marker>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    pub label: String,
+    pub frames: std::ops::Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Text {
+    pub text: String,
+    /// If its encoding had to be guessed, the first line that depends on that, and words that read on from
+    /// the file's name.
+    pub guess: Option<(u32, String)>,
 }
 
 #[derive(Clone, Debug)]

@@ -35,10 +35,9 @@ pub fn generate(
         }
         let start = program.code.len() as u32;
         if let Some(sound) = routines.get(index).and_then(|routine| routine.sound) {
-            let sound = &mut program.sounds[sound.index()];
-            [sound.on_stop, sound.on_end] =
-                function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
+            program.sounds[sound.index()].live = function.live;
         }
+        let [on_stop, on_end] = function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
         for (mut op, span) in function.code {
             writer::target_of(&mut op).into_iter().for_each(|target| target.0 += start);
             program.code.push(op);
@@ -50,6 +49,8 @@ pub fn generate(
             end: program.code.len() as u32,
             registers: function.registers as u16,
             owner: function.owner,
+            on_stop,
+            on_end,
         });
     }
     program.places = spans.iter().map(|&span: &Span| sources[span.file as usize].place(span)).collect();
@@ -71,10 +72,13 @@ fn write_routine(
     for id in others.filter(|&id| routine.locals[id].is_captured) {
         writer.declare(LocalId(id));
     }
-    // Live settings, and a voice that resumes, need the arguments as they were given.
-    let copied = parameters.filter(|&id| routine.locals[id].is_assigned && !routine.settings.is_empty());
+    // Live settings, and a voice that starts again, need the arguments as they were given.
+    let copied = parameters.filter(|&id| routine.locals[id].is_assigned && routine.sound.is_some());
     let copies: Vec<_> = copied.map(|id| (LocalId(id), writer.reserve(routine.locals[id].width))).collect();
     writer.block(&routine.settings);
+    if routine.sound.is_some() {
+        writer.emit_at(Op::FollowSettings {}, routine.span);
+    }
     for (id, copy) in copies {
         writer.relocate(id, copy);
     }

@@ -77,6 +77,7 @@ pub enum StatementKind {
     Return(Option<Expr>),
     Wait(Expr),
     WaitUntil(Expr),
+    WaitCue(TextId, Expr),
     During(Expr, Block),
     StopVoice {
         voice: Expr,
@@ -94,6 +95,12 @@ pub enum StatementKind {
         line: Expr,
     },
     Control(Control, Expr),
+    Drive {
+        variable: VariableId,
+        target: Expr,
+        value: Expr,
+    },
+    Caption(TextId),
     /// `terms` are the priority, whether the voice resumes, its limit, who gives way, and its cooldown.
     Admit {
         terms: Expr,
@@ -210,6 +217,8 @@ pub enum Primitive {
     Curve,
     Length,
     Now,
+    Playhead,
+    Envelope,
     OwnEmitter,
     Running,
     Played,

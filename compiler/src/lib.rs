@@ -3,40 +3,53 @@
 //! Internal: games use the `spirant` crate, and nothing here is promised to stay.
 //!
 //! `project` gathers the scripts, `syntax` parses each, `check` resolves names and types into the tree
-//! in `hir`, and `generate` writes bytecode. Every stage goes on after an error, so that one run reports
+//! in `hir`, `cue_tracks` reads what lies beside the takes, and `generate` writes bytecode. Every stage goes on after an error, so that one run reports
 //! them all. Files are reached only through [`Files`].
 
 mod check;
+mod cue_tracks;
 mod diagnostic;
 mod files;
 mod generate;
 mod hir;
+mod localise;
 mod paths;
 mod project;
 mod source;
 mod syntax;
+mod text;
 mod types;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use files::{Files, Listed, Recipe, RecipeParam, Root, TakeInfo, TakeSource};
+pub use files::{Files, Listed, Marker, Recipe, RecipeParam, Root, TakeInfo, TakeSource, Text};
 pub use source::{Source, Span};
 use spirant_vm::Verified;
+pub use text::table;
 
 pub struct Compilation {
-    /// In the order of the program's `files`.
+    /// In the order of the program's `files`. Cue tracks follow.
     pub sources: Vec<Source>,
     /// In the order of their places.
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if there is an error.
     pub program: Option<Verified>,
-    /// One for each of the program's recordings.
+    /// One for each of the program's audio.
     pub takes: Vec<TakeSource>,
 }
 
 pub fn compile(files: &mut dyn Files, root: &Root) -> Compilation {
     let mut diagnostics = Vec::new();
-    let project = project::gather(files, root, &mut diagnostics);
-    let (checked, takes) = check::check(&project, files, &mut diagnostics);
+    let mut project = project::gather(files, root, &mut diagnostics);
+    let (mut checked, mut gathered) = check::check(&project, files, &mut diagnostics);
+    cue_tracks::attach(
+        &mut checked.program,
+        &mut gathered,
+        &mut project,
+        &mut paths::Finder::new(files),
+        &mut diagnostics,
+    );
+    checked.program.translations = project.localisation.translations;
+    let takes = gathered.audio.into_iter().map(|(source, ..)| source).collect();
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
     let generated = is_sound.then(|| generate::generate(checked, &project.sources));
     let program = generated.and_then(|program| program.map_err(|error| diagnostics.push(*error)).ok());

@@ -18,7 +18,7 @@ pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?'])
 }
 
-fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     name.nfc().flat_map(char::to_lowercase).collect()
 }
 
@@ -89,6 +89,28 @@ impl<'a> Finder<'a> {
             return Err(Diagnostic::error(span, format!("{problem} `{written}`")).maybe_fix(fix).into());
         }
         Ok(found)
+    }
+
+    /// The files in a file's folder that have its name, with one of these endings after it or in the place of its own.
+    pub fn beside(&mut self, path: &str, endings: &[&str]) -> Vec<String> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (name, Ok(listing)) = (fold(name), self.list(folder)) else { return Vec::new() };
+        let stems = [name.rsplit_once('.').map_or(&*name, |(stem, _)| stem), &name];
+        let mut wanted: Vec<String> = stems
+            .iter()
+            .flat_map(|stem| endings.iter().map(move |ending| format!("{stem}.{ending}")))
+            .collect();
+        wanted.truncate(if name.contains('.') { usize::MAX } else { endings.len() });
+        let named = |wanted: &String| {
+            let first = listing.partition_point(|(name, _)| natord::compare(name, wanted).is_lt());
+            let alike = listing[first..].iter().take_while(|(name, _)| natord::compare(name, wanted).is_eq());
+            Vec::from_iter(
+                alike
+                    .filter(|(name, entry)| name == wanted && !entry.is_folder)
+                    .map(|(_, entry)| join(folder, &entry.name)),
+            )
+        };
+        wanted.iter().flat_map(named).collect()
     }
 
     fn walk(&mut self, start: String, parts: &[&str]) -> Result<Vec<String>, String> {

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use spirant_vm::suggest::nearest_or_all;
 
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, Root};
+use crate::files::{Files, Root, Text};
+use crate::localise::Localisation;
 use crate::paths::Finder;
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, Word};
 use crate::syntax::parse;
 
-const LARGEST_SCRIPT: usize = 16 << 20;
+const LARGEST_TEXT: usize = 16 << 20;
 
 pub type ModuleId = usize;
 
@@ -29,6 +30,7 @@ pub struct Project {
     pub lost_names: HashSet<String>,
     /// Whether a script could not be read, and so any name may be missing.
     pub is_partial: bool,
+    pub localisation: Localisation,
 }
 
 #[derive(Default)]
@@ -49,10 +51,51 @@ pub fn gather(files: &mut dyn Files, root: &Root, diagnostics: &mut Vec<Diagnost
     gathering.read_scripts(root);
     // Last, so that a module among the scripts takes the place of the embedded one.
     gathering.read_library();
+    gathering.read_strings();
     gathering.project
 }
 
+/// The source of a file that is to have the index `file`.
+fn read(
+    path: &str,
+    file: u32,
+    named_at: Option<Span>,
+    finder: &mut Finder,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Source> {
+    let shown = finder.files.shown_path(path);
+    let cause = match finder.files.read_text(path) {
+        Ok(Text { text, guess }) if text.len() <= LARGEST_TEXT => {
+            let source = Source::new(path.into(), shown.clone(), &text);
+            diagnostics.extend(guess.map(|(line, guess)| {
+                Diagnostic::warning(source.line_span(file, line), format!("`{shown}` {guess}"))
+            }));
+            return Some(source);
+        }
+        Ok(_) => format!("is larger than {} MB", LARGEST_TEXT >> 20),
+        Err(cause) => cause,
+    };
+    diagnostics.push(Diagnostic::error(named_at, format!("`{shown}` {cause}")));
+    None
+}
+
 impl Project {
+    /// Reads a table or a cue track, and gives its index among the sources.
+    pub fn add_text(
+        &mut self,
+        path: &str,
+        named_at: Span,
+        finder: &mut Finder,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<u32> {
+        let file = self.sources.len() as u32;
+        let mut source = read(path, file, Some(named_at), finder, diagnostics)?;
+        source.is_script = false;
+        self.sources.push(source);
+        self.homes.push(OWN);
+        Some(file)
+    }
+
     pub fn module(&self, name: &str) -> Option<ModuleId> {
         self.modules.iter().position(|module| module.name == name)
     }
@@ -97,14 +140,31 @@ impl Gathering<'_> {
     }
 
     fn read_script(&mut self, path: &str, used_at: Option<Span>) {
-        let shown = self.finder.files.shown_path(path);
-        match self.finder.files.read_script(path) {
-            Ok(text) if text.len() <= LARGEST_SCRIPT => self.add(Source::new(path.into(), shown, &text)),
-            Ok(_) => self.miss(Diagnostic::error(
-                used_at,
-                format!("`{shown}` is larger than {} MB", LARGEST_SCRIPT >> 20),
-            )),
-            Err(cause) => self.miss(Diagnostic::error(used_at, format!("`{shown}` {cause}"))),
+        match read(path, self.project.sources.len() as u32, used_at, &mut self.finder, self.diagnostics) {
+            Some(source) => self.add(source),
+            None => self.project.is_partial = true,
+        }
+    }
+
+    fn read_strings(&mut self) {
+        let mut seen = HashSet::new();
+        for index in 0..self.project.declarations.len() {
+            let DeclarationKind::Strings(Word { text, span }) = &self.project.declarations[index].kind else {
+                continue;
+            };
+            let (span, found) =
+                (*span, self.finder.find(&self.project.sources[span.file as usize].path, text, *span));
+            for path in found.map_err(|error| self.diagnostics.push(*error)).unwrap_or_default() {
+                if seen.insert(self.finder.files.identity(&path))
+                    && let Some(file) = self.project.add_text(&path, span, &mut self.finder, self.diagnostics)
+                {
+                    self.project.localisation.add_table(
+                        file,
+                        &self.project.sources[file as usize],
+                        self.diagnostics,
+                    );
+                }
+            }
         }
     }
 

@@ -31,6 +31,8 @@ pub struct Source {
     pub text: String,
     /// Whether it is the library's, and no file of the user's.
     pub is_embedded: bool,
+    /// Or else a table or a cue track.
+    pub is_script: bool,
     line_starts: Vec<u32>,
     /// How many characters stand before each block of bytes, so that a column in a long line is cheap.
     characters: Vec<u32>,
@@ -51,7 +53,7 @@ impl Source {
         for block in text.as_bytes().chunks(BLOCK) {
             characters.push(characters[characters.len() - 1] + count_characters(block));
         }
-        Self { path, shown_path, text, is_embedded: false, line_starts, characters }
+        Self { path, shown_path, text, is_embedded: false, is_script: true, line_starts, characters }
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -68,6 +70,11 @@ impl Source {
         let start = |index: usize| self.line_starts.get(index).map(|&start| start as usize);
         let end = start(line as usize).map_or(self.text.len(), |next| next.saturating_sub(1));
         start((line as usize).wrapping_sub(1)).unwrap_or(end)..end
+    }
+
+    pub fn line_span(&self, file: u32, line: u32) -> Span {
+        let Range { start, end } = self.line_range(line);
+        Span { file, start: start as u32, end: end as u32 }
     }
 
     pub fn line(&self, line: u32) -> &str {

@@ -29,6 +29,11 @@ pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
 /// | `tone.wav` | 440 Hz for 200 ms, at 44,100 Hz |
 /// | `notes.txt`, `takes/notes.txt`, `empty.wav` | no audio |
 pub fn compile(script: &str) -> Result<Bank, BankError> {
+    compile_with(script, &[])
+}
+
+/// As [`compile`], with more files or other ones.
+pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankError> {
     let flat = |frames| wav(&vec![0.5; frames], 48_000, 1);
     let tone: Vec<f32> = (0..8820)
         .map(|frame| 0.5 * (frame as f32 * 440.0 / 44_100.0 * std::f32::consts::TAU).sin())
@@ -42,6 +47,7 @@ pub fn compile(script: &str) -> Result<Bank, BankError> {
     files.extend(["a.wav", "b.wav", "c.wav"].map(|name| (name, flat(4800))));
     files.extend(["takes/1.wav", "takes/2.wav", "takes/3.wav", "takes/10.wav"].map(|name| (name, flat(480))));
     files.extend(["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())));
+    files.extend(more.iter().map(|&(name, bytes)| (name, bytes.to_vec())));
     Bank::compile_from_memory(files)
 }
 
@@ -111,6 +117,10 @@ pub fn in_short(event: &Event) -> String {
         EventKind::Fault { message, place, .. } => {
             format!("fault on line {}: {}", place.line, message.split([',', ';']).next().unwrap())
         }
+        EventKind::Cue { name, due, .. } => format!("[{name}] due {due}"),
+        EventKind::CueCancel { name, due, .. } => format!("no [{name}] due {due}"),
+        EventKind::Subtitle { text, frames, .. } => format!("{text:?} for {frames}"),
+        EventKind::SubtitleEnd { key, .. } => format!("{key} is over"),
         EventKind::Lost { count, .. } => format!("lost {count}"),
         other => format!("{other:?}").to_lowercase(),
     };

@@ -37,7 +37,7 @@ fn show(program: &Verified, operand: Operand) -> Option<String> {
         Operand::Number(number) => number.to_string(),
         Operand::Unary(function) => format!("{function:?}"),
         Operand::Binary(function) => format!("{function:?}"),
-        Operand::Control(control) => format!("{control:?}"),
+        Operand::Text(id) => format!("{:?}", program.texts[id.index()]),
         Operand::Function(id) => program.functions[id.index()].name.clone(),
         Operand::Sound(id) => program.sounds[id.index()].name.clone(),
         Operand::Variable(id) => program.variables[id.index()].name.clone(),

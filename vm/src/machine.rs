@@ -6,6 +6,8 @@ mod compute;
 mod conditions;
 mod controls;
 mod crowds;
+mod cues;
+mod drives;
 mod emitters;
 mod endings;
 mod game;
@@ -76,6 +78,7 @@ pub struct Counters {
     pub refused_voices: u64,
     pub refused_takes: u64,
     pub skipped_glides: u64,
+    pub lost_cues: u64,
     pub forgotten_history: u64,
     pub polled_watches: u64,
     pub overloaded_quanta: u64,
@@ -91,6 +94,8 @@ pub struct Machine {
     watches: Watches,
     takes: Pool<takes::Take>,
     tails: usize,
+    marks: Pool<cues::Mark>,
+    last_cue_id: u64,
     hearing: hearing::Hearing,
     /// The takes whose pitch follows their motion.
     dopplers: Roster,
@@ -137,11 +142,13 @@ impl Machine {
         let world = World::new(program.clone(), &settings, paging);
         let mut machine = Self {
             frames: Frames::new(sizes, settings.voices, settings.frame_bytes, paging),
-            scratch: paging.zeroed(program.frames.iter().copied().max().unwrap_or(0) as usize),
+            scratch: paging.zeroed(limits::FRAME_SLOTS),
             timers: Timers::new(nodes, settings.quantum.into(), paging),
             watches: Watches::new(settings.watches, world.topic_count(), paging),
             takes: Pool::new(settings.takes, paging),
             tails: 0,
+            marks: Pool::new(2 * settings.takes + 1024, paging),
+            last_cue_id: 0,
             hearing: hearing::Hearing::new(settings.takes, paging),
             dopplers: Roster::new(settings.takes, paging),
             space_settles_at: None,

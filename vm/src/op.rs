@@ -38,6 +38,7 @@ macro_rules! ids {
 
 ids!(FunctionId, SoundId, VariableId, ConstantId, CommandId, CurveId, BucketId, RecordingId);
 ids!(EnumId, RecordId, NameId, ExpectationId, ChannelId, BusId);
+ids!(AudioId, TextId, LanguageId);
 
 impl BusId {
     pub const MASTER: Self = Self(0);
@@ -100,10 +101,10 @@ macro_rules! operands {
 
 operands! {
     Reg(Reg), MaybeReg(Option<Reg>), Target(Target), Count(u16), Flag(bool), Number(f64),
-    Unary(Unary), Binary(Binary), Control(Control),
+    Unary(Unary), Binary(Binary),
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId), Command(CommandId),
     Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId),
-    Channel(ChannelId), Bus(BusId), Trait(Trait), Coordinate(Coordinate)
+    Channel(ChannelId), Bus(BusId), Trait(Trait), Coordinate(Coordinate), Text(TextId)
 }
 
 macro_rules! ops {
@@ -161,6 +162,8 @@ ops! {
     Curve { dst: Reg, curve: Reg, x: Reg }
     Length { dst: Reg, take: Reg }
     Now { dst: Reg }
+    Playhead { dst: Reg }
+    Envelope { dst: Reg }
     OwnEmitter { dst: Reg }
     /// The emitter, or `none` if it has been removed.
     Present { dst: Reg, emitter: Reg }
@@ -197,6 +200,7 @@ ops! {
     Emit { command: CommandId, args: Reg }
     Wait { time: Reg }
     WaitUntil { test: FunctionId }
+    WaitCue { cue: TextId, voice: Reg }
     During { test: FunctionId, exit: Target }
     /// Waits for the children of the innermost `During`, and leaves it.
     EndDuring {}
@@ -215,8 +219,9 @@ ops! {
     SetTrait { which: Trait, src: Reg }
     /// Without `emitter`, the listener. `terms` holds the place, the time, and the direction to face.
     Place { emitter: Option<Reg>, terms: Reg }
-    SetControl { control: Control, src: Reg }
-    FollowControl { control: Control, source: FunctionId }
+    SetCaption { text: TextId }
+    /// Begins the live settings of the voice's sound. They stand apart, so that editing them changes no statement.
+    FollowSettings {}
     NamedEmitter { dst: Reg, name: NameId }
     NewEmitter { dst: Reg }
     Remove { emitter: Reg }

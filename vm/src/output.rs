@@ -1,6 +1,6 @@
 //! Everything that leaves the machine.
 
-use crate::op::{BusId, CommandId, ExpectationId, RecordingId, SoundId};
+use crate::op::{AudioId, BusId, CommandId, ExpectationId, LanguageId, SoundId, TextId};
 
 /// The mixer and the game, as the machine sees them. Nothing comes back, so logic never depends on
 /// what was really mixed or delivered.
@@ -22,7 +22,7 @@ pub trait Output {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TakeStart {
-    pub recording: RecordingId,
+    pub audio: AudioId,
     pub bus: BusId,
     pub frame: u64,
     /// In frames of the recording, with 32 bits of fraction.
@@ -106,13 +106,50 @@ pub struct Event {
 /// `at` is the instruction behind the event.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EventKind {
-    Play { recording: RecordingId, frames: u64, looped: bool, at: u32 },
+    Play {
+        audio: AudioId,
+        frames: u64,
+        looped: bool,
+        at: u32,
+    },
     Command(CommandId),
-    Cut { recording: RecordingId, began: u64 },
+    Cut {
+        audio: AudioId,
+        began: u64,
+    },
+    /// `id` ties each of these to its end. `due` is a frame of the world.
+    Cue {
+        id: u64,
+        name: TextId,
+        due: u64,
+        frames: u64,
+    },
+    CueCancel {
+        id: u64,
+        name: TextId,
+        due: u64,
+    },
+    Subtitle {
+        id: u64,
+        key: TextId,
+        frames: u64,
+        language: LanguageId,
+        is_caption: bool,
+    },
+    SubtitleEnd {
+        id: u64,
+        key: TextId,
+    },
     Interrupt,
     Resume,
-    End { reason: Reason, silent_at: u64 },
-    Fault { fault: Fault, at: u32 },
+    End {
+        reason: Reason,
+        silent_at: u64,
+    },
+    Fault {
+        fault: Fault,
+        at: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

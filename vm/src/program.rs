@@ -1,8 +1,10 @@
 //! A compiled project: code, and the tables that it refers to. It holds no audio.
 
+mod audio;
 mod curve;
 mod kind;
 
+pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, is_same_language};
 pub use curve::{Curve, Point, Shape};
 pub use kind::{Kind, Unit};
 
@@ -28,6 +30,12 @@ pub struct Program {
     pub curves: Vec<Curve>,
     pub buckets: Vec<Bucket>,
     pub recordings: Vec<Recording>,
+    pub audio: Vec<Audio>,
+    /// The names of cues, and the keys of subtitles and captions.
+    pub texts: Vec<String>,
+    /// A world begins in the first.
+    pub languages: Vec<String>,
+    pub translations: Vec<Translation>,
     /// The emitters that scenes and tests ask for by name.
     pub emitter_names: Vec<String>,
     pub expectations: Vec<Expectation>,
@@ -57,6 +65,9 @@ pub struct Function {
     pub registers: u16,
     /// For a condition or live setting, the function that it stands in. For any other, itself.
     pub owner: FunctionId,
+    /// In a sound's body, where its handlers of each kind begin.
+    pub on_stop: Option<Target>,
+    pub on_end: Option<Target>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,9 +125,16 @@ pub struct Sound {
     pub role: Role,
     pub params: Vec<Param>,
     pub body: FunctionId,
-    /// Where the body's handlers of each kind begin.
-    pub on_stop: Option<Target>,
-    pub on_end: Option<Target>,
+    /// Each function reads the arguments as its outer registers.
+    pub live: Vec<(Follower, FunctionId)>,
+}
+
+/// What a live setting keeps up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follower {
+    Control(Control),
+    /// Its function gives the value, and then the offset into the variable.
+    State(VariableId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -174,6 +192,9 @@ pub struct Bucket {
     pub order: Order,
     pub volume: [f64; 2],
     pub pitch: [f64; 2],
+    /// Seconds by which its cues are sent early, and those that differ.
+    pub lead: f64,
+    pub leads: Vec<(TextId, f64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,15 +211,6 @@ pub struct Entry {
     pub tag: f64,
     pub volume: f64,
     pub pitch: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Recording {
-    /// Its path from the project's root.
-    pub name: String,
-    pub frames: u32,
-    pub rate: u32,
-    pub loop_points: std::ops::Range<u32>,
 }
 
 /// An `expect`, with the text and type of each value that a failure reports.
@@ -228,11 +240,18 @@ pub mod take {
 }
 
 impl Program {
+    pub fn audio_of(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> Option<AudioId> {
+        Some(
+            self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?.audio_in(language),
+        )
+    }
+
     /// How long a take sounds at its own pitch, in seconds.
-    pub fn length(&self, slots: &[f64; take::WIDTH]) -> f64 {
-        let id = RecordingId::from_value(slots[take::RECORDING]);
-        let Some(recording) = id.and_then(|id| self.recordings.get(id.index())) else { return 0.0 };
-        let whole = f64::from(recording.frames) / f64::from(recording.rate);
+    pub fn length(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> f64 {
+        let Some(audio) = self.audio_of(slots, language).map(|id| &self.audio[id.index()]) else {
+            return 0.0;
+        };
+        let whole = f64::from(audio.frames) / f64::from(audio.rate);
         (whole - slots[take::OFFSET].max(0.0)).max(0.0) / crate::math::speed(slots[take::PITCH])
     }
 }

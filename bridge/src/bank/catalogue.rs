@@ -16,6 +16,10 @@ pub(crate) struct Names {
     pub files: Vec<Arc<str>>,
     pub sounds: Vec<Arc<str>>,
     pub takes: Vec<Arc<str>>,
+    pub audio: Vec<Arc<str>>,
+    pub texts: Vec<Arc<str>>,
+    /// By key, with the text that stands in for the others first.
+    translations: HashMap<String, Vec<(LanguageId, Arc<str>)>>,
     pub buckets: Vec<Arc<str>>,
     pub curves: Vec<Arc<str>>,
     pub members: Vec<Vec<Arc<str>>>,
@@ -114,6 +118,18 @@ impl Names {
         };
         Self {
             files: shared(&program.files),
+            audio: shared(program.audio.iter().map(|audio| &audio.name)),
+            texts: shared(&program.texts),
+            translations: program
+                .translations
+                .iter()
+                .map(|row| {
+                    (
+                        row.key.clone(),
+                        row.texts.iter().map(|(language, text)| (*language, text.as_str().into())).collect(),
+                    )
+                })
+                .collect(),
             curves,
             members: program.enums.iter().map(|listed| shared(&listed.members)).collect(),
             commands: program.commands.iter().map(command).collect(),
@@ -123,6 +139,11 @@ impl Names {
             ids,
             holds_emitter,
         }
+    }
+
+    pub fn translate(&self, key: &str, language: LanguageId) -> Option<&Arc<str>> {
+        let texts = self.translations.get(key)?;
+        texts.iter().find(|(known, _)| *known == language).or(texts.first()).map(|(_, text)| text)
     }
 
     fn id(&self, section: Section, what: &str, name: &str) -> Result<u32, Error> {
@@ -170,6 +191,13 @@ impl Bank {
         found
             .map(|(id, _)| id)
             .ok_or_else(|| Error::unknown("test", &wanted.name, self.with_role(Role::Test)))
+    }
+
+    pub(crate) fn language(&self, code: &str) -> Result<LanguageId, Error> {
+        let found = self.languages().position(|known| program::is_same_language(known, code));
+        found
+            .map(|index| LanguageId(index as u32))
+            .ok_or_else(|| Error::unknown("language", code, self.languages()))
     }
 
     pub(crate) fn bucket(&self, name: &str) -> Result<BucketId, Error> {

@@ -6,16 +6,16 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use spirant_audio::synth::{self, RECIPES};
-use spirant_audio::{Clip, EXTENSIONS, decode};
-use spirant_compiler::{Files, Listed, Recipe, RecipeParam, TakeInfo, TakeSource};
-use spirant_vm::program::{Kind, Unit};
+use spirant_audio::{Clip, Decoded, EXTENSIONS, decode};
+use spirant_compiler::{Files, Listed, Marker, Recipe, RecipeParam, TakeInfo, TakeSource, Text};
+use spirant_vm::program::{Envelope, Kind, Unit};
 
 use super::trees::Tree;
 
 /// An hour and a half at 48 kHz. A small compressed file could otherwise ask for all of memory.
 const LONGEST_TAKE: usize = 1 << 28;
 
-type Loaded = Result<(Arc<Clip>, Vec<String>), String>;
+type Loaded = Result<(Arc<Clip>, TakeInfo), String>;
 
 pub(super) struct Loader<'a> {
     tree: &'a dyn Tree,
@@ -25,6 +25,33 @@ pub(super) struct Loader<'a> {
 /// A stand-in's name alone does not say how it is made.
 fn key(take: &TakeSource) -> String {
     format!("{take:?}")
+}
+
+fn described(Decoded { clip, envelope, markers, mut warnings }: Decoded) -> (Arc<Clip>, TakeInfo) {
+    // Together, since one short label is too little to tell an encoding by.
+    let labels = Vec::from_iter(
+        markers.iter().map(|marker| Vec::from_iter(marker.label.iter().map(|&byte| byte.max(b' ')))),
+    );
+    let labels = super::text::decode_text(&labels.join(&b'\n'))
+        .unwrap_or_else(|cause| Text { text: String::new(), guess: Some((0, cause)) });
+    warnings.extend(labels.guess.map(|(_, guess)| format!("has markers whose text {guess}")));
+    let marker = |(marker, label): (&spirant_audio::Marker, &str)| Marker {
+        label: label.into(),
+        frames: marker.frame..marker.frame.saturating_add(marker.length),
+    };
+    let info = TakeInfo {
+        frames: clip.frames() as u32,
+        rate: clip.rate(),
+        loop_points: clip.loop_points().start as u32..clip.loop_points().end as u32,
+        envelope: Envelope { window: envelope.window, peaks: envelope.peaks.into() },
+        markers: markers
+            .iter()
+            .zip(labels.text.split('\n').chain(std::iter::repeat("")))
+            .map(marker)
+            .collect(),
+        warnings,
+    };
+    (clip.into(), info)
 }
 
 impl<'a> Loader<'a> {
@@ -39,13 +66,13 @@ impl<'a> Loader<'a> {
     fn load_one(&self, take: &TakeSource) -> Loaded {
         if let Some((recipe, settings)) = &take.synth {
             let clip = synth::synthesise(recipe, settings, spirant_vm::hash_name(&take.name));
-            return Ok((clip.ok_or("cannot be made")?.into(), Vec::new()));
+            return Ok(described(clip.ok_or("cannot be made")?.into()));
         }
         let longest =
             if take.is_streamed { spirant_vm::limits::RECORDING_FRAMES as usize } else { LONGEST_TAKE };
         let decoded = decode(&self.tree.origin(&take.name)?, take.is_streamed, longest)
             .map_err(|error| error.to_string())?;
-        Ok((decoded.clip.into(), decoded.warnings))
+        Ok(described(decoded))
     }
 
     fn load_side_by_side(&self, takes: &[&TakeSource]) -> Vec<(String, Loaded)> {
@@ -85,7 +112,7 @@ impl Files for Loader<'_> {
             .collect())
     }
 
-    fn read_script(&mut self, path: &str) -> Result<String, String> {
+    fn read_text(&mut self, path: &str) -> Result<Text, String> {
         super::text::decode_text(&self.tree.read(path)?)
     }
 
@@ -94,11 +121,7 @@ impl Files for Loader<'_> {
             takes.iter().filter(|take| !self.loaded.contains_key(&key(take))).collect();
         let loaded = self.load_side_by_side(&new);
         self.loaded.extend(loaded);
-        let info = |take| {
-            let (clip, warnings) = self.loaded.get(&key(take)).cloned().ok_or("could not be loaded")??;
-            let loop_points = clip.loop_points().start as u32..clip.loop_points().end as u32;
-            Ok(TakeInfo { loop_points, frames: clip.frames() as u32, rate: clip.rate(), warnings })
-        };
+        let info = |take| Ok(self.loaded.get(&key(take)).cloned().ok_or("could not be loaded")??.1);
         takes.iter().map(info).collect()
     }
 

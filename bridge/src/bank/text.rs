@@ -2,15 +2,33 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use spirant_compiler::Text;
 
 /// UTF-8, UTF-16 or a legacy code page. The error reads on from the file's name.
-pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    if bytes.starts_with(b"\xFF\xFE\0\0") || bytes.starts_with(b"\0\0\xFE\xFF") {
-        return Err("is UTF-32; save it as UTF-8".into());
+pub fn decode_text(bytes: &[u8]) -> Result<Text, String> {
+    let refused: [(&[u8], &str); 5] = [
+        (b"\xFF\xFE\0\0", "is UTF-32; save it as UTF-8"),
+        (b"\0\0\xFE\xFF", "is UTF-32; save it as UTF-8"),
+        (b"PK\x03\x04", "is a workbook or document; save it as CSV or plain text"),
+        (b"\xD0\xCF\x11\xE0", "is a workbook or document; save it as CSV or plain text"),
+        (b"{\\rtf", "is rich text; save it as plain text"),
+    ];
+    if let Some((_, cause)) = refused.into_iter().find(|(start, _)| bytes.starts_with(start)) {
+        return Err(cause.into());
     }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
     let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    let line_of = |bad: char| text.split(bad).next().unwrap_or_default().matches('\n').count() + 1;
+    // Some tools end each line twice, with a carriage return too many.
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let line_where =
+        |is_it: &dyn Fn(char) -> bool| text.split(is_it).next().unwrap_or_default().matches('\n').count() + 1;
+    let line_of = |bad: char| line_where(&|letter| letter == bad);
+    let guess = (![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding)).then(|| {
+        (
+            line_where(&|letter| !letter.is_ascii()) as u32,
+            format!("is not Unicode, and is read as {} by a guess; save it as UTF-8", encoding.name()),
+        )
+    });
     match (text.contains('\0'), is_damaged) {
         (true, _) => Err(format!("is not text: line {} holds a zero byte", line_of('\0'))),
         (_, true) => Err(format!(
@@ -18,7 +36,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
             encoding.name(),
             line_of(char::REPLACEMENT_CHARACTER)
         )),
-        _ => Ok(text.into_owned()),
+        _ => Ok(Text { text, guess }),
     }
 }
 
@@ -57,8 +75,9 @@ mod tests {
             wide(u16::to_be_bytes, ""),
             encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
         ];
-        for bytes in forms {
-            assert_eq!(decode_text(&bytes).as_deref(), Ok(text));
+        for (index, bytes) in forms.iter().enumerate() {
+            let decoded = decode_text(bytes).unwrap();
+            assert_eq!((decoded.text, decoded.guess.is_some()), (text.replace('\r', ""), index == 6));
         }
     }
 

@@ -15,7 +15,7 @@ pub(super) trait Tree: Sync {
 
     /// Where a take's bytes are.
     fn origin(&self, path: &str) -> Result<Origin, String> {
-        self.read(path).map(|bytes| Origin::Memory(bytes.into()))
+        self.read(path).map(Origin::memory)
     }
 
     fn shown_path(&self, path: &str) -> String {

@@ -50,16 +50,29 @@ impl Engine {
 
     fn event(&self, event: vm::Event, values: &[f64]) -> Event {
         let (names, place) = (self.bank.names(), |at| self.bank.place(at));
+        let text = |id: vm::TextId| names.texts[id.index()].clone();
         let kind = match event.kind {
-            vm::EventKind::Play { recording, frames, looped, at } => EventKind::Play {
-                take: names.takes[recording.index()].clone(),
-                frames,
-                looped,
-                place: place(at),
-            },
-            vm::EventKind::Cut { recording, began } => {
-                EventKind::Cut { take: names.takes[recording.index()].clone(), began }
+            vm::EventKind::Play { audio, frames, looped, at } => {
+                EventKind::Play { take: names.audio[audio.index()].clone(), frames, looped, place: place(at) }
             }
+            vm::EventKind::Cut { audio, began } => {
+                EventKind::Cut { take: names.audio[audio.index()].clone(), began }
+            }
+            vm::EventKind::Cue { id, name, due, frames } => {
+                EventKind::Cue { id, name: text(name), due, frames }
+            }
+            vm::EventKind::CueCancel { id, name, due } => EventKind::CueCancel { id, name: text(name), due },
+            vm::EventKind::Subtitle { id, key, frames, language, is_caption } => {
+                let key = text(key);
+                EventKind::Subtitle {
+                    id,
+                    text: names.translate(&key, language).unwrap_or(&key).clone(),
+                    key,
+                    frames,
+                    is_caption,
+                }
+            }
+            vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },
             vm::EventKind::Interrupt => EventKind::Interrupt,
             vm::EventKind::Resume => EventKind::Resume,
             vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),

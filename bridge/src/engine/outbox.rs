@@ -38,6 +38,7 @@ pub(super) enum Replaceable {
     Pause(spirant_vm::BusId),
     Place(Option<EmitterKey>),
     Favour(EmitterKey),
+    Language,
 }
 
 impl Outbox {

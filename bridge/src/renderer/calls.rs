@@ -49,6 +49,7 @@ impl Renderer {
                 Call::Pause(bus, is_held) => machine.pause(bus, is_held, outlet),
                 Call::Place(emitter, ref pose) => machine.place(emitter, pose),
                 Call::Favour(key, is_favoured) => machine.favour(key, is_favoured),
+                Call::Language(language) => machine.set_language(language),
                 Call::Transfer { from, to } => machine.transfer(from, to, outlet),
                 Call::Set { emitter, variable, offset, ref values } => {
                     // The game knows at once what an untimed write makes of an input, and need not be told.

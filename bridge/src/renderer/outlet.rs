@@ -48,10 +48,10 @@ impl Outlet {
 
 impl Output for Outlet {
     fn start_take(&mut self, take: u32, start: TakeStart) {
-        let TakeStart { recording, frame, position, attack, looped, .. } = start;
+        let TakeStart { audio, frame, position, attack, looped, .. } = start;
         let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
         *mixed = self.mixer.start(Start {
-            clip: recording.index(),
+            clip: audio.index(),
             bus: start.bus.index(),
             frame,
             position,

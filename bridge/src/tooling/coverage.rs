@@ -63,6 +63,7 @@ impl Coverage {
                 Op::Jump { .. }
                     | Op::Return {}
                     | Op::EndDuring {}
+                    | Op::FollowSettings {}
                     | Op::Fail { .. }
                     | Op::Move { .. }
                     | Op::Copy { .. }

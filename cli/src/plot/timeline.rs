@@ -17,7 +17,7 @@ pub struct Timeline {
     pub stride: u64,
     pub series: Vec<Series>,
     pub takes: Vec<Take>,
-    /// Commands, interruptions and faults: the emitter, the name and the frame.
+    /// Commands, cues, subtitles, interruptions and faults: the emitter, the name and the frame.
     pub marks: Vec<(Arc<str>, Arc<str>, u64)>,
     variables: Vec<(VariableInfo, Variable<Value>, Value)>,
     emitters: Vec<Emitter>,
@@ -166,6 +166,10 @@ impl Timeline {
                 return;
             }
             EventKind::Command(command) => command.name(),
+            EventKind::Cue { name, due, .. } => {
+                return self.marks.push((origin.emitter_name.clone(), format!("[{name}]").into(), *due));
+            }
+            EventKind::Subtitle { .. } => "subtitle",
             EventKind::Interrupt => "(interrupt)",
             EventKind::Fault { .. } => "(fault)",
             _ => return,

@@ -17,6 +17,7 @@ const REDRAW: Duration = Duration::from_millis(60);
 const METER_WIDTH: usize = 24;
 const SHOWN_TAKES: usize = 4;
 const SHOWN_COMMANDS: usize = 3;
+const SHOWN_SUBTITLES: usize = 2;
 const SHOWN_EMITTERS: usize = 8;
 
 pub struct LiveView {
@@ -25,6 +26,7 @@ pub struct LiveView {
     emitters: Vec<(Emitter, String)>,
     takes: VecDeque<Take>,
     commands: VecDeque<String>,
+    subtitles: VecDeque<(u64, String)>,
     rate: f64,
     peak: f32,
     drawn: Instant,
@@ -83,6 +85,7 @@ impl LiveView {
             },
             takes: VecDeque::new(),
             commands: VecDeque::new(),
+            subtitles: VecDeque::new(),
             rate: arguments.rate.into(),
             peak: 0.0,
             drawn: Instant::now(),
@@ -123,6 +126,14 @@ impl LiveView {
                 );
                 keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
             }
+            EventKind::Cue { name, due, .. } => {
+                let line = format!("{:7.2} s  {}  [{name}]", *due as f64 / self.rate, origin.emitter_name);
+                keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
+            }
+            EventKind::Subtitle { id, text, .. } => {
+                keep_latest(&mut self.subtitles, (*id, plain(text.replace('\n', " "))), SHOWN_SUBTITLES)
+            }
+            EventKind::SubtitleEnd { id, .. } => self.subtitles.retain(|(shown, _)| shown != id),
             EventKind::Cut { take: path, began } => {
                 for take in self
                     .takes
@@ -157,9 +168,10 @@ impl LiveView {
             ),
             String::new(),
         ];
-        lines.extend(
-            self.variable_lines(engine, usize::from(height).saturating_sub(SHOWN_TAKES + SHOWN_COMMANDS + 7)),
-        );
+        lines.extend(self.variable_lines(
+            engine,
+            usize::from(height).saturating_sub(SHOWN_TAKES + SHOWN_COMMANDS + SHOWN_SUBTITLES + 7),
+        ));
         lines.push(String::new());
         lines.extend(self.takes.iter().map(|take| {
             let (into, length) =
@@ -178,6 +190,9 @@ impl LiveView {
         }));
         lines.push(String::new());
         lines.extend(self.commands.iter().cloned());
+        lines.extend(
+            self.subtitles.iter().map(|(_, text)| format!("           {}", style(text).for_stderr().bold())),
+        );
         let lines: Vec<_> =
             lines.iter().map(|line| truncate_str(line, usize::from(width).saturating_sub(1), "…")).collect();
         self.bar.set_message(lines.join("\n"));

@@ -158,7 +158,8 @@ fn protect_inputs(bank: &Bank, arguments: &RunArguments, outputs: &[&Path]) -> O
     } else {
         arguments.path.parent().unwrap_or(Path::new(""))
     };
-    let project = tooling::scripts(bank).chain(bank.takes()).map(|file| root.join(file));
+    let project =
+        tooling::scripts(bank).chain(tooling::texts(bank)).chain(bank.takes()).map(|file| root.join(file));
     let inputs: Vec<PathBuf> =
         project.chain(arguments.trace.clone()).filter_map(|input| input.canonicalize().ok()).collect();
     let outputs: Vec<(&Path, PathBuf)> =

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use spirant::Bank;
+use spirant::tooling::table::{Row, Table};
 use spirant::tooling::{Unit, decode_text};
 
 use super::cells::CellReader;
 use super::inputs::{Inputs, Write};
-use super::table::{Row, Table};
 use crate::messages::{self, Failure, Outcome, counted, warn};
 
 const MOST_ERRORS: usize = 20;
@@ -81,15 +81,13 @@ fn open(path: &Path) -> Outcome<Table> {
     let shown = path.display();
     let bytes = std::fs::read(path)
         .map_err(|error| Failure::BadInput(format!("`{shown}` {}", spirant::tooling::unreadable(&error))))?;
-    if bytes.starts_with(b"PK\x03\x04") {
-        return Err(Failure::BadInput(format!("`{shown}` is a workbook; save it as CSV")));
-    }
     let text = decode_text(&bytes).map_err(|cause| Failure::BadInput(format!("`{shown}` {cause}")))?;
+    text.guess.iter().for_each(|(line, guess)| warn(format!("{shown}:{line}:1: the file {guess}")));
     let no_header = (
         None,
         "no row has a cell `time`; a trace's header is such as `time,velocity`, with times in seconds".into(),
     );
-    Table::read(&text, is_time)
+    Table::read(&text.text, &[&|cells| is_time(&cells[0]), &|cells| cells.iter().any(|cell| is_time(cell))])
         .unwrap_or(Err(no_header))
         .map_err(|(line, cause)| Failure::BadInput(format!("{shown}:{}:1: {cause}", line.unwrap_or(1))))
 }

@@ -65,6 +65,15 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
                     );
                 }
             }
+            // A page that has a cue track or a table gives it to its scripts' `song.wav`.
+            for (kind, file) in [("srt", "song.srt"), ("csv", "lines.csv")] {
+                let block =
+                    text.split(&format!("```{kind}\n")).nth(1).and_then(|rest| rest.split("```").next());
+                block.into_iter().for_each(|block| folder.write(&format!("project/{file}"), block));
+            }
+            if script.contains("song.wav") {
+                folder.write("project/song.wav", spirant_tests::wav(&[0.5; 40_000], 8000, 1));
+            }
             let done = folder.run("test project");
             assert!(done.status == 0 && !done.stderr.contains("-->"), "{}:\n{}", page.display(), done.stderr);
             count += 1;
@@ -147,4 +156,24 @@ fn every_example_scene_passes_its_tests_and_sounds() {
         folder.run(&format!("render project --scene {scene} --out s.wav")).ends(0, &[]);
         assert!(folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.03), "{}", path.display());
     }
+}
+
+#[test]
+fn the_song_passes_its_tests_and_is_subtitled_in_each_language() {
+    let folder = Folder::with_script("");
+    for file in ["song.scr", "song.ogg", "song.srt", "lines.csv", "compose.scr"] {
+        let path = format!("{}/../examples/song/{file}", env!("CARGO_MANIFEST_DIR"));
+        folder.write(&format!("project/{file}"), std::fs::read(path).unwrap());
+    }
+    assert!(folder.run("test project").ends(0, &[]).stderr.is_empty());
+    for (language, words) in [("en", "Sugar"), ("da", "højre"), ("ZH_hant", "牙齒")] {
+        assert!(
+            folder
+                .run(&format!("render project --sound song --events - --language {language}"))
+                .ends(0, &[])
+                .stdout
+                .contains(words)
+        );
+    }
+    folder.run("render project --sound song --language dk").ends(1, &["`da`"]);
 }

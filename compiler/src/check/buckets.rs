@@ -69,6 +69,7 @@ impl Checker<'_> {
             self.absence(span, "this bucket has no takes", "add a line such as `\"steps/*.wav\"`");
         }
         let order = self.bucket_settings(id, &settings);
+        self.set_leads(id, &settings);
         let mut seen = std::collections::HashSet::new();
         let repeated = entries.iter().find(|entry| !seen.insert((entry.recording, entry.pitch.to_bits())));
         if let Some(entry) = repeated.filter(|_| !matches!(order, Order::Cycle | Order::Random { avoid: 0 }))
@@ -190,7 +191,6 @@ impl Checker<'_> {
             let Setting { name, value, high, .. } = setting;
             let needer = format!("`{}`", name.text);
             match name.text.as_str() {
-                "lead" => _ = self.not_yet(name.span, "cues"),
                 "volume" | "pitch" if self.has_no_subject(setting) => {
                     let is_volume = name.text == "volume";
                     let range = self.constant_range(

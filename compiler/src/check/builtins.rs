@@ -11,8 +11,6 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
-pub(super) const NOT_YET: [&str; 2] = ["playhead", "envelope"];
-
 /// Each with its parameters, and how many of them must be given.
 const FUNCTIONS: [(&str, &[&str], usize); 25] = [
     ("random", &["low", "high"], 2),

@@ -3,7 +3,7 @@
 use spirant_vm::program::take;
 use spirant_vm::{CommandId, FunctionId, RecordId};
 
-use super::builtins::{self, NOT_YET};
+use super::builtins;
 use super::effects::{Deed, Effect};
 use super::items::Meaning;
 use super::{Checker, Signature};
@@ -30,8 +30,6 @@ impl Checker<'_> {
         {
             if builtins::exists(name) {
                 return self.builtin(name, arguments, None, span);
-            } else if NOT_YET.contains(&name.as_str()) && self.item_named(name).is_none() {
-                return self.not_yet(callee.span, &format!("`{name}`"));
             } else if name == "synth" {
                 return self.error(span, "`synth` only stands in a bucket", "write `bucket { synth(…) }`");
             }

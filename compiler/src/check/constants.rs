@@ -153,7 +153,7 @@ impl Evaluator<'_> {
             ExprKind::Primitive(Primitive::Length, operands) => {
                 let slots: [f64; take::WIDTH] =
                     self.slots(&operands[0])?.try_into().map_err(|_| Obstacle::Broken)?;
-                self.program.length(&slots)
+                self.program.length(&slots, spirant_vm::LanguageId(0))
             }
             _ => return Err(Obstacle::Changing(value.span)),
         })

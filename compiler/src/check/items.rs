@@ -63,9 +63,6 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_all(&mut self) {
         let mut tests = std::collections::HashMap::new();
         for declaration in &self.project.declarations {
-            if let DeclarationKind::Strings(path) = &declaration.kind {
-                self.not_yet(path.span, "`strings`");
-            }
             let Some(name) =
                 declaration.name().filter(|name| !self.overrides.replaced.contains_key(&name.span))
             else {
@@ -155,8 +152,7 @@ impl<'a> Checker<'a> {
                 let signature = Signature { parameters: Vec::new(), result: Type::Nothing };
                 let body = FunctionId(push(&mut self.signatures, signature));
                 let Some(role) = routine.role else { return Meaning::Function(body) };
-                let sound =
-                    program::Sound { name, role, params: Vec::new(), body, on_stop: None, on_end: None };
+                let sound = program::Sound { name, role, params: Vec::new(), body, live: Vec::new() };
                 let (name, sound) = (sound.name.clone(), SoundId(push(&mut program.sounds, sound)));
                 if role != Role::Bus {
                     return Meaning::Sound(sound, body);
@@ -202,6 +198,8 @@ impl<'a> Checker<'a> {
             order: Order::Cycle,
             volume: [0.0; 2],
             pitch: [0.0; 2],
+            lead: 0.0,
+            leads: Vec::new(),
         };
         BucketId(push(&mut self.program.buckets, bucket))
     }

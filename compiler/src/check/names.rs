@@ -8,7 +8,7 @@ use spirant_vm::suggest::{did_you_mean, listed, nearest_or_all};
 use spirant_vm::{EnumId, SoundId, VariableId};
 
 use super::Checker;
-use super::builtins::{self, NOT_YET};
+use super::builtins;
 use super::effects::{Deed, Effect};
 use super::items::{ItemId, Meaning};
 use super::namespaces::Found;
@@ -64,7 +64,7 @@ impl Checker<'_> {
                     format!("write {}", listed(ways.iter().map(String::as_str), "or")),
                 )
             }
-            (None, _) if NOT_YET.contains(&name) => self.not_yet(span, &format!("`{name}`")),
+            (None, "playhead" | "envelope") => self.of_latest_take(name, span),
             (None, _) if builtins::exists(name) => {
                 self.error(span, format!("`{name}` is a function"), format!("call it: `{name}(…)`"))
             }
@@ -88,7 +88,7 @@ impl Checker<'_> {
         let others = locals
             .chain(self.members.keys().copied())
             .chain(builtins::names())
-            .chain(["now", "true", "false", "none", "self"]);
+            .chain(["now", "playhead", "envelope", "true", "false", "none", "self"]);
         let fix = (self.diagnostics.len() < MOST_SHOWN).then(|| {
             (did_you_mean(name, members.iter().copied()))
                 .or_else(|| did_you_mean(name, others.chain(self.names_where(|_| true))))

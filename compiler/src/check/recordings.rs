@@ -1,17 +1,19 @@
 //! Finds and loads the recordings that scripts name: files, and stand-ins from `synth`.
 
-use spirant_vm::program::{Kind, Recording, Unit, take};
-use spirant_vm::{BucketId, RecordingId, limits};
+use spirant_vm::program::{Audio, Kind, Recording, Unit, take};
+use spirant_vm::{AudioId, BucketId, LanguageId, RecordingId, limits};
 
 use super::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::files::{Recipe, RecipeParam, TakeSource};
+use crate::files::{Recipe, RecipeParam, TakeInfo, TakeSource};
 use crate::hir::{Expr, ExprKind};
-use crate::paths::is_glob;
+use crate::paths::{fold, is_glob};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
+/// In a path, it stands for the code of each language.
+const LANGUAGE: &str = "{language}";
 const USUAL_STAND_INS: f64 = 4.0;
 const MOST_STAND_INS: f64 = 100.0;
 
@@ -38,9 +40,85 @@ impl Checker<'_> {
     }
 
     pub(super) fn files_named(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
+        if path.contains(LANGUAGE) {
+            return self.dubbed(path, is_streamed, span);
+        }
         let found = self.finder.find(&self.project.sources[span.file as usize].path, path, span);
         let found = found.map_err(|error| self.report(*error)).unwrap_or_default();
-        self.load(found.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect(), span)
+        self.recordings_of(
+            found.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect(),
+            span,
+        )
+    }
+
+    /// The first language's files are the takes, and those of the same names in the others are their dubs.
+    fn dubbed(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
+        let (script, languages) =
+            (&self.project.sources[span.file as usize].path, &self.project.localisation.languages);
+        if languages.is_empty() {
+            self.error(
+                span,
+                "the project has no languages",
+                "they are the columns of its table: `strings \"lines.csv\"`",
+            );
+        }
+        let mut recordings = Vec::<Recording>::new();
+        let mut places = std::collections::HashMap::new();
+        for (language, code) in (0..).map(LanguageId).zip(languages) {
+            let found = self.finder.find(script, &path.replace(LANGUAGE, code), span);
+            let found =
+                found.map_err(|error| (language.0 == 0).then(|| self.report(*error))).unwrap_or_default();
+            let sources =
+                found.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect();
+            for audio in self.load(sources, span) {
+                let own = &self.program.audio[audio.index()].name;
+                let name = with_placeholder(own, path, code);
+                match places.get(&fold(&name)) {
+                    _ if language.0 == 0 => {
+                        places.insert(fold(&name), recordings.len());
+                        recordings.push(Recording { name, audio, dubs: Vec::new() });
+                    }
+                    Some(&place) => recordings[place].dubs.push((language, audio)),
+                    None => {
+                        _ = self.report(Diagnostic::warning(
+                            span,
+                            format!("`{own}` has no match in `{}`, so it is never played", languages[0]),
+                        ))
+                    }
+                }
+            }
+            let mut lacking = recordings
+                .iter()
+                .filter(|recording| language.0 > 0 && recording.audio_in(language) == recording.audio);
+            if let Some(first) = lacking.next() {
+                let others = Some(lacking.count())
+                    .filter(|&count| count > 0)
+                    .map_or(String::new(), |count| format!(", nor are {count} more"));
+                let message = format!(
+                    "`{}` is not recorded{others}, so `{}` is heard in its place",
+                    first.name.replace(LANGUAGE, code),
+                    languages[0]
+                );
+                self.report(Diagnostic::warning(span, message));
+            }
+        }
+        recordings.into_iter().map(|recording| self.recording(recording)).collect()
+    }
+
+    fn recordings_of(&mut self, sources: Vec<TakeSource>, span: Span) -> Vec<RecordingId> {
+        let plain = |checker: &Self, audio: AudioId| Recording {
+            name: checker.program.audio[audio.index()].name.clone(),
+            audio,
+            dubs: Vec::new(),
+        };
+        self.load(sources, span).into_iter().map(|audio| self.recording(plain(self, audio))).collect()
+    }
+
+    fn recording(&mut self, recording: Recording) -> RecordingId {
+        *self.recordings.entry(recording.name.clone()).or_insert_with(|| {
+            self.program.recordings.push(recording);
+            RecordingId(self.program.recordings.len() as u32 - 1)
+        })
     }
 
     /// `made` counts the bucket's stand-ins, which are named in order.
@@ -64,7 +142,7 @@ impl Checker<'_> {
         };
         let sources = (*made + 1..=*made + count as usize).map(source).collect();
         *made += count as usize;
-        self.load(sources, span)
+        self.recordings_of(sources, span)
     }
 
     fn recipe(&mut self, arguments: &[Argument], span: Span) -> Option<(String, Vec<(String, f64)>)> {
@@ -131,7 +209,7 @@ impl Checker<'_> {
         Some((name.text.clone(), value))
     }
 
-    fn load(&mut self, sources: Vec<TakeSource>, span: Span) -> Vec<RecordingId> {
+    fn load(&mut self, sources: Vec<TakeSource>, span: Span) -> Vec<AudioId> {
         // A header that is going to be tried again may have skipped entries, and misnumbered these.
         if !self.awaited.is_empty() {
             return Vec::new();
@@ -156,20 +234,40 @@ impl Checker<'_> {
                 info.warnings.iter().map(|warning| Diagnostic::warning(span, format!("`{shown}` {warning}"))),
             );
             let is_streamed = source.is_streamed;
-            let id = *self.recordings.entry(source.name.clone()).or_insert_with(|| {
-                self.program.recordings.push(Recording {
+            let id = *self.audio.entry(source.name.clone()).or_insert_with(|| {
+                let TakeInfo { frames, rate, loop_points, envelope, markers, .. } = info;
+                self.program.audio.push(Audio {
                     name: source.name.clone(),
-                    frames: info.frames,
-                    rate: info.rate,
-                    loop_points: info.loop_points,
+                    frames,
+                    rate,
+                    loop_points,
+                    envelope,
+                    cues: Vec::new(),
                 });
-                self.takes.push(source);
-                RecordingId(self.takes.len() as u32 - 1)
+                self.gathered.audio.push((source, span, markers));
+                AudioId(self.program.audio.len() as u32 - 1)
             });
             // What one bucket holds in memory anyway, none streams.
-            self.takes[id.index()].is_streamed &= is_streamed;
+            self.gathered.audio[id.index()].0.is_streamed &= is_streamed;
             ids.push(id);
         }
         ids
     }
+}
+
+/// A file that `written` has matched in one language, with the placeholder back where the code is.
+fn with_placeholder(found: &str, written: &str, code: &str) -> String {
+    let marked = || written.split(['/', '\\']).filter(|part| part.contains(LANGUAGE));
+    let restored = |part: &str| {
+        let lower = part.to_ascii_lowercase();
+        let fits = |name: &String| {
+            marked().any(|pattern| wildmatch::WildMatch::new(&fold(pattern)).matches(&fold(name)))
+        };
+        let ways = lower
+            .rmatch_indices(&code.to_ascii_lowercase())
+            .map(|(at, _)| [&part[..at], LANGUAGE, &part[at + code.len()..]].concat())
+            .collect::<Vec<_>>();
+        ways.into_iter().find(fits).unwrap_or(part.into())
+    };
+    found.split('/').map(restored).collect::<Vec<_>>().join("/")
 }

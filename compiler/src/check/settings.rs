@@ -30,8 +30,10 @@ const TRAITS: [(&str, Trait, Type); 4] = [
 /// These decide whether the voice runs at all, and so come before the others.
 const FIRST: [&str; 7] = ["bus", "channel", "priority", "resume", "limit", "steal", "cooldown"];
 
+const MOST_DRIVES: usize = 200;
+
 fn all_names() -> Vec<&'static str> {
-    [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive"]].concat()
+    [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive", "caption"]].concat()
 }
 
 impl Checker<'_> {
@@ -39,6 +41,20 @@ impl Checker<'_> {
         self.forbid_repeats(
             settings.iter().filter(|setting| setting.subject.is_none()).map(|setting| &setting.name),
         );
+        let driven = settings
+            .iter()
+            .filter(|setting| setting.name.text == "drive")
+            .filter_map(|setting| setting.subject.as_ref());
+        let driven: Vec<_> =
+            driven.map(|state| ast::Word { text: self.written(state.span), span: state.span }).collect();
+        self.forbid_repeats(driven.iter());
+        if let Some(state) = driven.get(MOST_DRIVES) {
+            self.error(
+                state.span,
+                format!("a sound drives at most {MOST_DRIVES} states"),
+                "move some into another sound",
+            );
+        }
         let [bus, admission @ ..] =
             FIRST.map(|name| settings.iter().copied().find(|setting| setting.name.text == name));
         let bus = bus.filter(|bus| self.is_single(bus)).and_then(|bus| {
@@ -153,7 +169,8 @@ impl Checker<'_> {
             return self.read_at_start(setting, &ty).map(|value| StatementKind::Trait(which, value));
         }
         let fix = match name {
-            "drive" => return Some(StatementKind::Do(self.not_yet(setting.name.span, "`drive`"))),
+            "drive" => return self.drive(setting),
+            "caption" => return self.caption(setting),
             "gain" => Some("write `volume`".into()),
             "reverb" => Some("it is a setting of a bus; send the sound to one with `bus:`".into()),
             _ => None,
@@ -188,7 +205,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_single(&mut self, setting: &Setting) -> bool {
-        let Some(high) = &setting.high else { return self.has_no_subject(setting) };
+        self.has_one_value(setting) && self.has_no_subject(setting)
+    }
+
+    pub(super) fn has_one_value(&mut self, setting: &Setting) -> bool {
+        let Some(high) = &setting.high else { return true };
         let fix = "a bucket's `volume` and `pitch` can be ranges, which are rolled at each pick";
         self.error(
             setting.value.span.to(high.span),

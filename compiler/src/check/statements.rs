@@ -52,11 +52,7 @@ impl Checker<'_> {
             }
             Written::Expect(test) => self.expect(test, span),
             Written::Setting(setting) => self.misplaced_setting(setting),
-            Written::WaitCue { cue, voice } => {
-                self.value_as(voice, &Type::Voice, "`of`");
-                self.note(Deed::Has(Effect::Wait, "`wait cue`"), span);
-                StatementKind::Do(self.not_yet(span.to(cue.span), "cues"))
-            }
+            Written::WaitCue { cue, voice } => self.wait_cue(cue, voice, span),
             Written::Move { emitter, to, facing, over } => {
                 self.move_statement(emitter, [to, facing.as_deref().unwrap_or_default()], over.as_ref(), span)
             }

@@ -1,12 +1,12 @@
 //! Code for statements.
 
-use spirant_vm::program::Expectation;
+use spirant_vm::program::{Expectation, Follower};
 use spirant_vm::{ExpectationId, Op, Reg, Target, Trait};
 
 use super::places::{Place, Store};
 use super::values::arithmetic;
 use super::writer::{Exits, Pending, Writer, after};
-use crate::hir::{Block, Expr, ExprKind, LocalId, Operator, Statement, StatementKind};
+use crate::hir::{Block, Expr, LocalId, Operator, Statement, StatementKind};
 
 impl Writer<'_> {
     pub fn block(&mut self, block: &[Statement]) {
@@ -87,13 +87,20 @@ impl Writer<'_> {
                 };
                 Op::Glide { variable, of, offset: self.offset_of(place), line: self.operand(line) }
             }
-            StatementKind::Control(control, value) => match value.kind {
-                ExprKind::Number(_) => Op::SetControl { control: *control, src: self.operand(value) },
-                _ => Op::FollowControl {
-                    control: *control,
-                    source: self.watched(value, &format!("{control:?}").to_lowercase()),
-                },
-            },
+            StatementKind::WaitCue(cue, voice) => Op::WaitCue { cue: *cue, voice: self.operand(voice) },
+            StatementKind::Caption(text) => Op::SetCaption { text: *text },
+            StatementKind::Control(control, value) => {
+                let source = self.watched(value, &format!("{control:?}").to_lowercase());
+                return self.live.push((Follower::Control(*control), source));
+            }
+            StatementKind::Drive { variable, target, value } => {
+                let source = self.watched_and(value, "drive", |writer| {
+                    let (second, place) = (writer.reserve(1), writer.place(target));
+                    let offset = writer.offset_of(place);
+                    writer.copy(second, offset, 1);
+                });
+                return self.live.push((Follower::State(*variable), source));
+            }
             StatementKind::Admit { terms, channel, has_priority, has_limits } => {
                 let terms = self.operand(terms);
                 let ops = [

@@ -124,6 +124,8 @@ impl Writer<'_> {
             Primitive::Curve => Op::Curve { dst, curve: given[0], x: given[1] },
             Primitive::Length => Op::Length { dst, take: given[0] },
             Primitive::Now => Op::Now { dst },
+            Primitive::Playhead => Op::Playhead { dst },
+            Primitive::Envelope => Op::Envelope { dst },
             Primitive::OwnEmitter => Op::OwnEmitter { dst },
             Primitive::Running => Op::Running { dst, voice: given[0] },
             Primitive::Played => Op::Played { dst, bucket: given[0], on: given.get(1).copied() },

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use spirant_vm::program::Follower;
 use spirant_vm::{FunctionId, Op, Program, Reg, Target};
 
 use crate::hir::{Expr, LocalId, Routine};
@@ -16,6 +17,7 @@ pub(super) struct Finished {
     pub owner: FunctionId,
     /// Where `on stop` and `on end` begin.
     pub handlers: [Option<Target>; 2],
+    pub live: Vec<(Follower, FunctionId)>,
 }
 
 /// A jump whose target is not known yet.
@@ -49,6 +51,7 @@ pub(super) struct Writer<'a> {
     pub handler: Option<Exits>,
     /// Where the `expect` that is being written keeps what it sees.
     pub seen: Reg,
+    pub live: Vec<(Follower, FunctionId)>,
 }
 
 pub(super) fn target_of(op: &mut Op) -> Option<&mut Target> {
@@ -87,6 +90,7 @@ impl<'a> Writer<'a> {
             loops: Vec::new(),
             handler: None,
             seen: Reg(0),
+            live: Vec::new(),
         }
     }
 
@@ -98,6 +102,7 @@ impl<'a> Writer<'a> {
             registers: self.registers,
             owner: self.routine.id,
             handlers: [None; 2],
+            live: self.live,
         }
     }
 
@@ -169,6 +174,11 @@ impl<'a> Writer<'a> {
 
     /// Writes a condition or live setting as a function of its own, which leaves its value in register 0.
     pub fn watched(&mut self, value: &Expr, what: &str) -> FunctionId {
+        self.watched_and(value, what, |_| {})
+    }
+
+    /// `more` leaves further values after it.
+    pub fn watched_and(&mut self, value: &Expr, what: &str, more: impl FnOnce(&mut Writer)) -> FunctionId {
         let mut inner = Writer {
             outer: Some(&self.locals),
             span: value.span,
@@ -176,6 +186,7 @@ impl<'a> Writer<'a> {
         };
         let result = inner.reserve(1);
         inner.value_into(value, result);
+        more(&mut inner);
         inner.emit(Op::Return {});
         let finished = inner.finish(format!("{}: {what}", self.routine.name), value.span);
         self.watched.push(finished);

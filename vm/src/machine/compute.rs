@@ -1,12 +1,14 @@
 //! The interpreter's inner loop: every instruction that only reads the world.
 
 use super::registers::Registers;
+use super::takes::Take;
 use super::voice::Cursor;
 use super::world::{CENSUS_TOPIC, World};
 use crate::op::{BucketId, CurveId, Op, Reg, VariableId};
 use crate::program::take;
 use crate::store::NIL;
 use crate::store::history::Subject;
+use crate::store::pool::Pool;
 use crate::store::watches::Reads;
 
 /// Why the loop stopped. The cursor is past the instruction that stopped it.
@@ -41,6 +43,8 @@ impl Tracker for Reads {
 
 pub(super) struct Evaluation<'a, T> {
     pub world: &'a World,
+    pub takes: &'a Pool<Take>,
+    pub voice: u32,
     pub emitter: u32,
     /// The frame on the voice's own clock.
     pub clock: u64,
@@ -171,11 +175,17 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::Length { dst, take } => {
                 let slots = r.take(take);
-                r.set(dst, world.program.length(&slots));
+                r.set(dst, world.program.length(&slots, world.language));
             }
             Op::Now { dst } => {
                 self.tracker.moving(true);
                 r.set(dst, self.clock as f64 / world.rate);
+            }
+            Op::Playhead { dst } | Op::Envelope { dst } => {
+                let (playhead, envelope, is_moving) = world.playhead(self.voice, self.takes);
+                self.tracker.topic(|| world.playhead_topic(self.voice));
+                self.tracker.moving(is_moving);
+                r.set(dst, if matches!(op, Op::Playhead { .. }) { playhead } else { envelope });
             }
             Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(self.emitter)),
             Op::Present { dst, emitter } => {

@@ -1,18 +1,23 @@
-//! `wait until` and `during`.
+//! `wait until`, `wait cue` and `during`.
 
 use super::compute::{Evaluation, Halt};
 use super::endings::Cut;
 use super::run::Flow;
 use super::voice::{Cursor, Wait};
 use super::{Machine, limits};
-use crate::op::FunctionId;
+use crate::op::{FunctionId, TextId};
 use crate::output::{Fault, Output};
+use crate::program::Follower;
 use crate::store::NIL;
 use crate::store::watches::{Purpose, Queue, Reads, Watch};
 
 impl Machine {
     pub(super) fn wait_until(&mut self, slot: u32, test: FunctionId, out: &mut impl Output) -> Flow {
-        match self.begin_watch(slot, test, Purpose::Until, out) {
+        self.wait_for(slot, test, Purpose::Until, out)
+    }
+
+    fn wait_for(&mut self, slot: u32, test: FunctionId, purpose: Purpose, out: &mut impl Output) -> Flow {
+        match self.begin_watch(slot, test, purpose, out) {
             None => return Flow::Yield,
             Some(0.0) => {
                 self.world.voices[slot].wait = Wait::Until;
@@ -21,6 +26,19 @@ impl Machine {
             Some(_) => self.pop_watch(slot),
         }
         Flow::GoOn
+    }
+
+    pub(super) fn wait_for_cue(&mut self, slot: u32, name: TextId, of: f64, out: &mut impl Output) -> Flow {
+        let purpose = Purpose::Cue { name, of: of as u64 };
+        self.wait_for(slot, self.world.voices[slot].body, purpose, out)
+    }
+
+    /// For a take whose cue is heard.
+    pub(super) fn wake_for_cue(&mut self, mut slot: u32, name: TextId) {
+        while slot != NIL {
+            self.watches.hear(self.world.voice_topic(slot), name);
+            slot = self.world.voices[slot].parent;
+        }
     }
 
     pub(super) fn enter_during(
@@ -85,6 +103,15 @@ impl Machine {
     pub(super) fn pop_watch(&mut self, slot: u32) {
         let watch = self.world.voices[slot].watch;
         self.world.voices[slot].watch = self.watches.pool[watch].older;
+        self.drop_watch(watch);
+    }
+
+    /// For one that its voice no longer lists.
+    pub(super) fn drop_watch(&mut self, watch: u32) {
+        let Watch { voice, purpose, .. } = self.watches.pool[watch];
+        if matches!(purpose, Purpose::Live(Follower::State(_))) {
+            self.watches.notify(self.world.voice_topic(voice));
+        }
         self.drop_movers(watch);
         self.watches.remove(watch);
     }
@@ -99,7 +126,7 @@ impl Machine {
     pub(super) fn drop_conditions(&mut self, slot: u32, first_scope: u32) {
         while self.world.voices[slot].watch != NIL {
             match self.watches.pool[self.world.voices[slot].watch].purpose {
-                Purpose::Control(_) => break,
+                Purpose::Live(_) => break,
                 Purpose::During { scope, .. } if scope < first_scope => break,
                 _ => self.pop_watch(slot),
             }
@@ -109,7 +136,13 @@ impl Machine {
 
     /// Runs a watch's expression at `payer`'s cost. `None` means that its voice has faulted.
     pub(super) fn evaluate(&mut self, watch: u32, payer: u32, out: &mut impl Output) -> Option<f64> {
-        let Watch { voice: slot, function, base, .. } = self.watches.pool[watch];
+        let Watch { voice: slot, function, base, purpose, .. } = self.watches.pool[watch];
+        if let Purpose::Cue { of, .. } = purpose {
+            let (of, mut reads) = (self.world.voices.find(of as f64), Reads::new());
+            reads.add(self.world.voice_topic(of));
+            self.watches.follow(watch, &reads);
+            return Some(f64::from(of == NIL));
+        }
         let voice = &self.world.voices[slot];
         let (limit, fault) = match voice.is_scene {
             true => (limits::SCENE_INSTRUCTIONS, Fault::Runaway),
@@ -121,8 +154,15 @@ impl Machine {
         let (frame, emitter, clock) = (voice.frame, voice.emitter, self.world.clock_of(slot));
         let halt = loop {
             let outer = self.frames.get(frame).get(base as usize..).unwrap_or_default();
-            let mut evaluation =
-                Evaluation { world: &self.world, emitter, clock, outer, tracker: &mut reads };
+            let mut evaluation = Evaluation {
+                world: &self.world,
+                takes: &self.takes,
+                voice: slot,
+                emitter,
+                clock,
+                outer,
+                tracker: &mut reads,
+            };
             let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel);
             let Halt::Effect(op) = halt else { break halt };
             let Some(is_moving) = self.run_mover(watch, op, cursor) else { break halt };
@@ -131,6 +171,9 @@ impl Machine {
         self.charge(payer, (i64::from(limit) - fuel) as u32);
         let fault = match halt {
             Halt::Returned => {
+                if let Purpose::Live(Follower::State(variable)) = purpose {
+                    self.drive(watch, variable, &mut reads, out);
+                }
                 self.watches.follow(watch, &reads);
                 return Some(self.scratch.first().copied().unwrap_or(0.0));
             }
@@ -156,7 +199,7 @@ impl Machine {
         let Some(value) = self.evaluate(watch, payer, out) else { return };
         let Watch { voice: slot, base, purpose, .. } = self.watches.pool[watch];
         match purpose {
-            Purpose::Until if value != 0.0 => self.pop_watch(slot),
+            Purpose::Until | Purpose::Cue { .. } if value != 0.0 => self.pop_watch(slot),
             Purpose::During { exit, scope } if value == 0.0 => {
                 self.drop_conditions(slot, scope);
                 let voice = &mut self.world.voices[slot];

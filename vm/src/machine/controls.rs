@@ -2,8 +2,9 @@
 
 use super::Machine;
 use super::run::Flow;
-use crate::op::{Control, FunctionId};
+use crate::op::Control;
 use crate::output::Output;
+use crate::program::Follower;
 use crate::store::NIL;
 use crate::store::watches::{Purpose, Queue, Watch};
 
@@ -11,14 +12,7 @@ use crate::store::watches::{Purpose, Queue, Watch};
 const LARGEST: f64 = 1e9;
 
 impl Machine {
-    pub(super) fn set_control(
-        &mut self,
-        slot: u32,
-        control: Control,
-        value: f64,
-        at: u32,
-        out: &mut impl Output,
-    ) {
+    fn set_control(&mut self, slot: u32, control: Control, value: f64, at: u32, out: &mut impl Output) {
         if self.check_finite(slot, at, &[value], out) {
             // Each is held so that 0 stands for a setting that was never made.
             let value = match (control, value.clamp(-LARGEST, LARGEST)) {
@@ -36,23 +30,35 @@ impl Machine {
         }
     }
 
-    pub(super) fn follow_control(
-        &mut self,
-        slot: u32,
-        control: Control,
-        source: FunctionId,
-        out: &mut impl Output,
-    ) -> Flow {
-        let Some(value) = self.begin_watch(slot, source, Purpose::Control(control), out) else {
-            return Flow::Yield;
-        };
-        self.set_control(slot, control, value, self.world.program.functions[source.index()].start, out);
+    pub(super) fn follow_settings(&mut self, slot: u32, out: &mut impl Output) -> Flow {
+        let sound = self.world.voices[slot].sound.index();
+        for index in 0..self.world.program.sounds[sound].live.len() {
+            let (follower, source) = self.world.program.sounds[sound].live[index];
+            let Some(value) = self.begin_watch(slot, source, Purpose::Live(follower), out) else {
+                return Flow::Yield;
+            };
+            let watch = self.world.voices[slot].watch;
+            self.apply_setting(watch, value, out);
+            // Nothing but a reload can change it.
+            if let Watch { first_subscription: NIL, first_mover: NIL, queue: Queue::Idle, .. } =
+                self.watches.pool[watch]
+            {
+                self.pop_watch(slot);
+            }
+        }
         Flow::GoOn
     }
 
-    fn refresh(&mut self, watch: u32, control: Control, out: &mut impl Output) {
-        let Watch { voice, function, .. } = self.watches.pool[watch];
+    fn refresh(&mut self, watch: u32, out: &mut impl Output) {
         if let Some(value) = self.evaluate(watch, NIL, out) {
+            self.apply_setting(watch, value, out);
+        }
+    }
+
+    fn apply_setting(&mut self, watch: u32, value: f64, out: &mut impl Output) {
+        if let Watch { voice, function, purpose: Purpose::Live(Follower::Control(control)), .. } =
+            self.watches.pool[watch]
+        {
             self.set_control(
                 voice,
                 control,
@@ -71,8 +77,8 @@ impl Machine {
             let faulted = self.cut.len();
             while watch != NIL && self.cut.len() == faulted {
                 let Watch { purpose, queue, older, .. } = self.watches.pool[watch];
-                if let (Purpose::Control(control), Queue::NextGrid) = (purpose, queue) {
-                    self.refresh(watch, control, out);
+                if let (Purpose::Live(Follower::Control(_)), Queue::NextGrid) = (purpose, queue) {
+                    self.refresh(watch, out);
                 }
                 watch = older;
             }
@@ -86,11 +92,11 @@ impl Machine {
         }
         while let Some(watch) = self.watches.pop(Queue::ThisGrid) {
             let Watch { voice, purpose, .. } = self.watches.pool[watch];
-            let Purpose::Control(control) = purpose else {
+            let Purpose::Live(_) = purpose else {
                 self.test(watch, NIL, out);
                 continue;
             };
-            self.refresh(watch, control, out);
+            self.refresh(watch, out);
             if std::mem::take(&mut self.world.voices[voice].controls_changed) {
                 self.remix_below(voice, out);
             }

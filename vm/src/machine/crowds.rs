@@ -99,7 +99,7 @@ impl Machine {
         });
         below
             .filter(|&slot| self.world.voices[slot].is_take())
-            .map(|slot| self.world.level_of(slot))
+            .map(|slot| self.world.level_of(slot) + self.envelope_gain(slot))
             .fold(f64::MIN, f64::max)
     }
 }

@@ -101,7 +101,7 @@ impl Machine {
         let (stage, was_waiting) = (voice.stage, voice.claim.standing == Standing::Waits);
         let is_first = voice.reason == Reason::Finished;
         let runs_on_stop =
-            self.world.program.sounds[voice.sound.index()].on_stop.filter(|_| cut.is_gentle && is_first);
+            self.world.program.functions[voice.body.index()].on_stop.filter(|_| cut.is_gentle && is_first);
         if was_waiting || !cut.is_gentle {
             self.leave_lane(slot);
         }

@@ -41,6 +41,11 @@ impl Machine {
         self.remove(emitter, NIL, out);
     }
 
+    /// For the takes and subtitles that begin from now on.
+    pub fn set_language(&mut self, language: crate::LanguageId) {
+        self.world.language = language;
+    }
+
     pub fn favour(&mut self, key: EmitterKey, is_favoured: bool) {
         let emitter = self.keyed_emitter(key);
         self.world.emitters[emitter].is_favoured = is_favoured && emitter != NIL;

@@ -162,14 +162,10 @@ impl Machine {
         self.hearing.mixed.insert(id);
         self.weigh(id);
         self.takes[id].mix = self.mix_of(id);
-        let playing @ &Take { slot, recording, looped, mix, .. } = &self.takes[id];
-        let position =
-            playing.position_at(self.world.clock_of(slot), &self.world.program.recordings[recording.index()]);
+        let playing @ &Take { slot, audio, looped, mix, .. } = &self.takes[id];
+        let position = playing.position_at(self.world.clock_of(slot), self.audio_of(id));
         let bus = self.world.voices[slot].traits.bus;
-        out.start_take(
-            id,
-            TakeStart { recording, bus, frame: self.world.now, position, attack, looped, mix },
-        );
+        out.start_take(id, TakeStart { audio, bus, frame: self.world.now, position, attack, looped, mix });
     }
 
     pub(super) fn silence_take(&mut self, id: u32, out: &mut impl Output) {

@@ -125,7 +125,7 @@ impl Machine {
         }
         self.drop_watches(slot);
         let (program, voice) = (&self.world.program, &mut self.world.voices[slot]);
-        let start = program.functions[program.sounds[voice.sound.index()].body.index()].start;
+        let start = program.functions[voice.body.index()].start;
         (voice.stage, voice.wait, voice.reason) = (Stage::Parked, Wait::Lane, Reason::Finished);
         voice.cursor = Cursor { pc: start, base: 0 };
         let arguments = program.argument_widths[voice.sound.index()];

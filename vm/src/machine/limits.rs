@@ -32,6 +32,12 @@ pub const EVENT_VALUES: usize = 16;
 /// Buses below the master.
 pub const BUS_DEPTH: usize = 32;
 pub const BUCKET_TAKES: usize = 10_000;
+/// Cues of a bucket that have a `lead` of their own.
+pub const LEADS: usize = 32;
+/// Cues and subtitles of one recording.
+pub const CUES: usize = 100_000;
+/// Of one sound, with its drives.
+pub const LIVE_SETTINGS: usize = 256;
 pub const RECORDING_FRAMES: u32 = 1 << 30;
 pub const RECORDING_RATES: RangeInclusive<u32> = 1..=1_536_000;
 

@@ -40,6 +40,10 @@ impl Machine {
             }
             Op::Emit { command, args } => self.emit(slot, command, args, out),
             Op::WaitUntil { test } => return self.wait_until(slot, test, out),
+            Op::WaitCue { cue, voice } => {
+                let of = r.get(voice);
+                return self.wait_for_cue(slot, cue, of, out);
+            }
             Op::During { test, exit } => return self.enter_during(slot, test, exit.0, out),
             Op::EndDuring {} => return self.leave_during(slot),
             Op::PlayTake { dst, take, on, wait } => {
@@ -96,11 +100,8 @@ impl Machine {
                     (emitter.map(|_| self.emitter_in(slot, emitter)), self.finite_terms(slot, terms, out));
                 self.glide_to(emitter, terms, slot);
             }
-            Op::SetControl { control, src } => {
-                let value = r.get(src);
-                self.set_control(slot, control, value, self.last_instruction(slot), out);
-            }
-            Op::FollowControl { control, source } => return self.follow_control(slot, control, source, out),
+            Op::SetCaption { text } => voice.traits.caption = Some(text),
+            Op::FollowSettings {} => return self.follow_settings(slot, out),
             Op::NamedEmitter { dst, name } => {
                 let emitter = self.bound_emitter(name.0);
                 self.give_emitter(slot, dst, emitter);

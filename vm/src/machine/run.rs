@@ -31,7 +31,7 @@ impl Machine {
         if voice.is_take() && self.takes[voice.take].began.is_none() {
             self.launch(slot, NIL, out);
         } else if voice.is_take() {
-            self.end_take(slot, None, out);
+            self.attend_take(slot, out);
         } else if self.world.voices[slot].stage == Stage::Parked {
             self.resume(slot, out);
         } else {
@@ -106,7 +106,7 @@ impl Machine {
             Stage::Closing if voice.drives.is_some() => voice.wait = Wait::Lane,
             Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
             Stage::Closing => {
-                match self.world.program.sounds[voice.sound.index()].on_end {
+                match self.world.program.functions[voice.body.index()].on_end {
                     Some(handler) => {
                         (voice.stage, voice.cursor) = (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
                     }
@@ -132,6 +132,8 @@ impl Machine {
             let (mut cursor, mut fuel) = (voice.cursor, allowed);
             let mut evaluation = Evaluation {
                 world: &self.world,
+                takes: &self.takes,
+                voice: slot,
                 emitter: voice.emitter,
                 clock: self.world.clock_of(slot),
                 outer: &[],

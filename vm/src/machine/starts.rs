@@ -120,6 +120,7 @@ impl Machine {
         *starts += 1;
         let emitter_seed = self.world.emitters[emitter].seed;
         let mut voice = Voice {
+            body: definition.body,
             cursor: Cursor { pc: program.functions[definition.body.index()].start, base: 0 },
             dice: Dice::new(&[
                 self.settings.seed,

@@ -5,25 +5,28 @@ use super::run::Flow;
 use super::starts::{Request, START_COST};
 use super::voice::{Voice, Wait};
 use super::{Machine, space};
-use crate::math::{nearest_frame, speed};
-use crate::op::{BucketId, Control, RecordingId};
+use crate::math::{decibels, nearest_frame, speed};
+use crate::op::{AudioId, BucketId, Control};
 use crate::output::{EventKind, Output, TakeMix};
-use crate::program::{Recording, take};
+use crate::program::{Audio, ONE_FRAME, take};
+use crate::store::NIL;
 use crate::store::history::Subject;
 
-/// One frame of a recording, in a position or step.
-const ONE: f64 = (1_u64 << 32) as f64;
+const ONE: f64 = ONE_FRAME as f64;
 
 /// Its frames are on the clock of its bus.
 #[derive(Clone, Default)]
 pub(super) struct Take {
     /// Its voice.
     pub slot: u32,
-    pub recording: RecordingId,
+    pub audio: AudioId,
     pub looped: bool,
-    /// The playhead is at `position` on the frame `anchor`, and moves on by `step`.
+    /// The playhead is `along` its way on the frame `anchor`, and moves on by `step`. The way is a position
+    /// that goes on counting where a loop wraps.
     anchor: u64,
-    position: u64,
+    pub along: u128,
+    /// The first place on the way that it does not pass.
+    pub way_end: u128,
     pub step: u64,
     pub end: u64,
     /// The starter's fraction of a frame, which the take's end passes on.
@@ -36,18 +39,35 @@ pub(super) struct Take {
     at: u32,
     /// What the mixer was last told.
     pub mix: TakeMix,
+    pub first_mark: u32,
 }
 
 impl Take {
-    pub fn position_at(&self, frame: u64, source: &Recording) -> u64 {
-        let reached = u128::from(self.position) + u128::from(frame - self.anchor) * u128::from(self.step);
-        let [first, last, length] = [source.loop_points.start, source.loop_points.end, source.frames]
-            .map(|frame| u128::from(frame) << 32);
+    fn along_at(&self, frame: u64) -> u128 {
+        self.along + u128::from(frame.saturating_sub(self.anchor)) * u128::from(self.step)
+    }
+
+    pub fn position_at(&self, frame: u64, audio: &Audio) -> u64 {
+        let (reached, first, last) =
+            (self.along_at(frame), u128::from(audio.loop_points.start) << 32, self.pass_end(audio).into());
         (if self.looped && reached >= last {
             first + (reached - first) % (last - first)
         } else {
-            reached.min(length)
+            reached.min(last)
         }) as u64
+    }
+
+    /// The position at which it wraps or ends.
+    pub fn pass_end(&self, audio: &Audio) -> u64 {
+        u64::from(if self.looped { audio.loop_points.end } else { audio.frames }) << 32
+    }
+
+    /// The nearest frame to a place on its way, at its present speed.
+    pub fn frame_of(&self, along: u128) -> u64 {
+        let step = u128::from(self.step.max(1));
+        let frames =
+            ((along.saturating_sub(self.along) + step / 2) / step).min(crate::limits::LONGEST_WAIT.into());
+        (self.anchor + frames as u64).min(self.end)
     }
 }
 
@@ -60,19 +80,19 @@ impl Machine {
         out: &mut impl Output,
     ) -> Flow {
         self.registers(starter).set(request.dst, 0.0);
-        let recording = RecordingId::from_value(slots[take::RECORDING]);
-        let recording = recording.filter(|id| id.index() < self.world.program.recordings.len());
-        let (Some(recording), Some((emitter, parent))) = (recording, self.placement(starter, request)) else {
+        let audio = self.world.program.audio_of(&slots, self.world.language);
+        let (Some(audio), Some((emitter, parent))) = (audio, self.placement(starter, request)) else {
             return Flow::GoOn;
         };
         self.make_finite(starter, &mut slots, out);
         self.charge(starter, START_COST);
+        self.point_playheads(parent, None, 0.0, slots[take::OFFSET].max(0.0));
         self.refresh_family(parent, out);
         if !self.cut.is_empty() {
             // A live setting has faulted, and the starter is being cut short with it.
             return Flow::Yield;
         }
-        let Some(slot) = self.create_take(starter, recording, &slots, emitter, parent) else {
+        let Some(slot) = self.create_take(starter, audio, &slots, emitter, parent) else {
             self.counters.refused_takes += 1;
             return Flow::GoOn;
         };
@@ -89,23 +109,25 @@ impl Machine {
     fn create_take(
         &mut self,
         starter: u32,
-        recording: RecordingId,
+        audio: AudioId,
         slots: &[f64; take::WIDTH],
         emitter: u32,
         parent: u32,
     ) -> Option<u32> {
-        let (source, from) = (&self.world.program.recordings[recording.index()], &self.world.voices[starter]);
+        let (source, from) = (&self.world.program.audio[audio.index()], &self.world.voices[starter]);
         let offset = nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0.min(u32::MAX.into());
-        let playing = Take {
-            recording,
+        let mut playing = Take {
+            audio,
             looped: slots[take::LOOPED] != 0.0,
-            position: offset << 32,
+            along: u128::from(offset) << 32,
+            way_end: u128::MAX,
             carry: from.carry,
             attack: self.frames_in(slots[take::ATTACK]),
             bucket: BucketId::from_value(slots[take::BUCKET]),
             at: self.last_instruction(starter),
             ..Take::default()
         };
+        playing.along = playing.position_at(0, source).into();
         let mut voice =
             Voice { take: self.takes.insert(playing)?, sound: from.sound, key: from.key, ..Voice::default() };
         voice.controls[Control::Volume as usize] = slots[take::VOLUME];
@@ -116,13 +138,14 @@ impl Machine {
         Some(slot)
     }
 
-    /// The take begins. `by` is the voice that pays for it, or [`crate::store::NIL`].
+    /// The take begins. `by` is the voice that pays for it, or [`NIL`].
     pub(super) fn launch(&mut self, slot: u32, by: u32, out: &mut impl Output) {
         let Voice { take: id, emitter, traits, .. } = self.world.voices[slot];
         (self.takes[id].began, self.takes[id].anchor) = (Some(self.world.now), self.world.clock_of(slot));
-        let (frames, Take { recording, looped, at, bucket, .. }) =
-            (self.retime(slot), self.takes[id].clone());
-        self.send(slot, EventKind::Play { recording, frames, looped, at }, &[], out);
+        let (frames, Take { audio, looped, at, bucket, .. }) = (self.retime(slot), self.takes[id].clone());
+        self.send(slot, EventKind::Play { audio, frames, looped, at }, &[], out);
+        self.point_playheads(self.world.voices[slot].parent, None, self.world.voices.handle(slot), 0.0);
+        self.open_marks(slot, bucket, frames, out);
         self.count_active(traits.bus, 1, by, out);
         if traits.has_doppler {
             self.dopplers.insert(id);
@@ -142,7 +165,7 @@ impl Machine {
         let (now, voice) = (self.world.clock_of(slot), &self.world.voices[slot]);
         let shift = if voice.traits.has_doppler { self.world.doppler_shift(voice.emitter) } else { 0.0 };
         let playing = &mut self.takes[voice.take];
-        let source = &self.world.program.recordings[playing.recording.index()];
+        let source = &self.world.program.audio[playing.audio.index()];
         let ratio = speed(self.world.total_controls(slot)[Control::Pitch as usize] + shift)
             * f64::from(source.rate)
             / self.world.rate;
@@ -150,15 +173,25 @@ impl Machine {
         if step == playing.step {
             return 0;
         }
-        (playing.position, playing.anchor, playing.step) = (playing.position_at(now, source), now, step);
-        let last = u64::from(if playing.looped { source.loop_points.end } else { source.frames }) << 32;
-        let (frames, carry) = nearest_frame((last - playing.position) as f64 / ONE / ratio + playing.carry);
+        let rest = playing.pass_end(source) - playing.position_at(now, source);
+        (playing.along, playing.anchor, playing.step) = (playing.along_at(now), now, step);
+        let (frames, carry) = nearest_frame(rest as f64 / ONE / ratio + playing.carry);
         playing.end = if playing.looped { u64::MAX } else { now + frames };
         if !playing.looped {
             self.world.voices[slot].carry = carry;
-            self.schedule_end(slot);
         }
+        self.schedule_end(slot);
         frames
+    }
+
+    pub(super) fn audio_of(&self, id: u32) -> &Audio {
+        &self.world.program.audio[self.takes[id].audio.index()]
+    }
+
+    /// A take's own level where its playhead is.
+    pub(super) fn envelope_gain(&self, slot: u32) -> f64 {
+        let (id, clock) = (self.world.voices[slot].take, self.world.clock_of(slot));
+        decibels(self.audio_of(id).envelope.at(self.takes[id].position_at(clock, self.audio_of(id))))
     }
 
     /// The world's frame on which it no longer sounds, if its bus is not paused before.
@@ -168,13 +201,25 @@ impl Machine {
         if voice.is_tail { end.min(voice.silent_at) } else { end }
     }
 
-    /// A tail runs out whether or not its bus is paused.
+    /// Or its first mark, if that comes sooner. A tail runs out whether or not its bus is paused.
     pub(super) fn schedule_end(&mut self, slot: u32) {
         let voice = &self.world.voices[slot];
         if voice.is_tail {
-            self.timers.set(slot, self.end_of(slot), voice.rank)
+            return self.timers.set(slot, self.end_of(slot), voice.rank);
+        }
+        match self.first_mark(voice.take).map_or(self.takes[voice.take].end, |(frame, _)| frame) {
+            u64::MAX => self.unschedule(slot),
+            frame => self.schedule(slot, frame.max(self.world.clock_of(slot)), 0),
+        }
+    }
+
+    /// For a take that has begun, and whose timer has come.
+    pub(super) fn attend_take(&mut self, slot: u32, out: &mut impl Output) {
+        self.pass_marks(slot, out);
+        if self.world.voices[slot].is_tail || self.end_of(slot) <= self.world.now {
+            self.end_take(slot, None, out);
         } else {
-            self.schedule(slot, self.takes[voice.take].end, 0)
+            self.schedule_end(slot);
         }
     }
 
@@ -192,7 +237,11 @@ impl Machine {
         if is_tail {
             return self.drop_tail(slot, out);
         }
-        let Take { recording, began, .. } = self.takes[id];
+        let Take { audio, began, .. } = self.takes[id];
+        let rest = self.takes[id].position_at(self.world.clock_of(slot), self.audio_of(id));
+        let (parent, handle) = (self.world.voices[slot].parent, self.world.voices.handle(slot));
+        self.point_playheads(parent, Some(handle), 0.0, self.audio_of(id).seconds_at(rest));
+        self.close_marks(slot, cut.is_some(), out);
         let (now, end, mut fade_end) = (self.world.now, self.end_of(slot), self.world.now);
         if let Some(cut) = cut.filter(|_| began.is_none() || end > now) {
             // What has not been heard yet cannot click, and a release would only make a blip of it.
@@ -202,11 +251,11 @@ impl Machine {
                 (cut.reason, end.min(fade_end));
             self.fade(id, fade_end - now, out);
             if let Some(began) = began.filter(|_| self.settings.reports_cuts) {
-                self.send(slot, EventKind::Cut { recording, began }, &[], out);
+                self.send(slot, EventKind::Cut { audio, began }, &[], out);
             }
         }
         if began.is_some() {
-            self.count_active(traits.bus, -1, crate::store::NIL, out);
+            self.count_active(traits.bus, -1, NIL, out);
         }
         if !self.leave_tail(slot, fade_end) {
             self.forget_take(id, out);

@@ -68,10 +68,12 @@ impl Machine {
         self.world.neighbours.remove(&mut self.world.emitters[voice.emitter].first_voice, slot);
         self.world.neighbours.push(&mut self.world.emitters[to].first_voice, slot);
         voice.emitter = to;
-        // What they read as `self` has changed too.
+        // Those that it outdid in driving a state have it back.
         let mut watch = voice.watch;
+        self.watches.notify(self.world.voice_topic(slot));
+        // What they read as `self` has changed too.
         while watch != NIL {
-            let is_control = matches!(self.watches.pool[watch].purpose, Purpose::Control(_));
+            let is_control = matches!(self.watches.pool[watch].purpose, Purpose::Live(_));
             self.watches.enqueue(watch, if is_control { Queue::NextGrid } else { Queue::Now });
             watch = self.watches.pool[watch].older;
         }

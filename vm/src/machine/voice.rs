@@ -1,6 +1,6 @@
 use super::lanes::Claim;
 use crate::chance::Dice;
-use crate::op::{BusId, Control, CurveId, SoundId};
+use crate::op::{BusId, Control, CurveId, FunctionId, SoundId, TextId};
 use crate::output::{Reason, VoiceKey};
 use crate::store::NIL;
 use crate::store::frames::Frame;
@@ -9,6 +9,7 @@ use crate::store::frames::Frame;
 /// awaited and cut short in the same way.
 #[derive(Clone, Default)]
 pub(super) struct Voice {
+    pub body: FunctionId,
     pub cursor: Cursor,
     pub frame: Frame,
     pub stage: Stage,
@@ -31,6 +32,9 @@ pub(super) struct Voice {
     /// The takes below it that are fading out. They follow its settings, but it does not wait for them.
     pub first_tail: u32,
     pub is_tail: bool,
+    /// The handle of the latest take below it, and the seconds at which its playhead stands once that is gone.
+    pub latest_take: f64,
+    pub resting_playhead: f64,
     pub depth: u32,
     /// How many of its parent's `during` blocks it was started in.
     pub scope: u32,
@@ -74,6 +78,7 @@ pub(super) struct Traits {
     pub priority: f64,
     pub bus: BusId,
     pub falloff: Option<CurveId>,
+    pub caption: Option<TextId>,
     pub travels: bool,
     pub has_doppler: bool,
 }

@@ -9,7 +9,7 @@ use super::emitters::{Binding, Emitter};
 use super::space::Placement;
 use super::voice::Voice;
 use crate::math::SILENCE_DB;
-use crate::op::{BusId, Control, VariableId};
+use crate::op::{BusId, Control, LanguageId, VariableId};
 use crate::store::history::History;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
@@ -31,6 +31,7 @@ pub(super) struct World {
     pub history: History,
     pub buses: Vec<BusState>,
     pub listener: Placement,
+    pub language: LanguageId,
     /// For `played` and `emitted`, over all emitters.
     pub played: Vec<u64>,
     pub emitted: Vec<u64>,
@@ -57,6 +58,7 @@ impl World {
             bindings,
             buses: vec![BusState::default(); program.buses.len()],
             listener: Placement::default(),
+            language: LanguageId(0),
             history: History::new(settings.history, settings.emitters, paging),
             played: paging.zeroed(program.buckets.len()),
             emitted: paging.zeroed(program.commands.len()),
@@ -99,9 +101,14 @@ impl World {
         voice
     }
 
+    /// Announces that the voice has a new latest take.
+    pub fn playhead_topic(&self, voice: u32) -> u32 {
+        self.voices.capacity() as u32 + voice
+    }
+
     /// Announces the emitter's removal and its moves. That of emitter 0 announces the listener's.
     pub fn emitter_topic(&self, emitter: u32) -> u32 {
-        self.voices.capacity() as u32 + 1 + emitter
+        2 * self.voices.capacity() as u32 + 1 + emitter
     }
 
     pub fn variable_topic(&self, variable: VariableId, emitter: u32) -> u32 {

@@ -25,6 +25,11 @@ pub(crate) enum Subject {
     Emitted {
         command: u32,
     },
+    /// The bits of the handle of the watch that drives it. Emitter 0 has those of global variables.
+    Driver {
+        variable: u32,
+        offset: u16,
+    },
     /// The bits of the latest one. Emitter 0 has that of the whole world.
     Argument {
         command: u32,
@@ -44,6 +49,7 @@ impl Subject {
             Self::Played { bucket } => (2, 0, bucket),
             Self::Emitted { command } => (3, 0, command),
             Self::Cooldown { sound } => (5, 0, sound),
+            Self::Driver { variable, offset } => (6, offset, variable),
             Self::Argument { command, param } => (4, param, command),
         };
         tag << 48 | u64::from(page) << 32 | u64::from(id)

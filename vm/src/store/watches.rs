@@ -4,7 +4,8 @@
 use super::lists::Lists;
 use super::pool::Pool;
 use super::{NIL, Paging};
-use crate::op::{Control, FunctionId};
+use crate::op::{FunctionId, TextId};
+use crate::program::Follower;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -15,7 +16,12 @@ pub(crate) enum Purpose {
         exit: u32,
         scope: u32,
     },
-    Control(Control),
+    /// It has no function. `of` is the handle of a voice, and becomes 0 when the cue is heard.
+    Cue {
+        name: TextId,
+        of: u64,
+    },
+    Live(Follower),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -132,13 +138,26 @@ impl Watches {
         while subscription != NIL {
             let watch = self.subscriptions[subscription].watch;
             match (self.pool[watch].purpose, self.pool[watch].queue) {
-                (Purpose::Control(_), Queue::Idle) => self.enqueue(watch, Queue::NextGrid),
-                (Purpose::Control(_), _) | (_, Queue::Now | Queue::Held) => {}
+                (Purpose::Live(_), Queue::Idle) => self.enqueue(watch, Queue::NextGrid),
+                (Purpose::Live(_), _) | (_, Queue::Now | Queue::Held) => {}
                 _ => self.enqueue(watch, Queue::Now),
             }
             (subscription, count) = (self.topic_links.next(subscription), count + 1);
         }
         count
+    }
+
+    /// Queues those that wait for a cue under this topic.
+    pub fn hear(&mut self, topic: u32, heard: TextId) {
+        let mut subscription = self.topics[topic as usize];
+        while subscription != NIL {
+            let watch = self.subscriptions[subscription].watch;
+            if matches!(self.pool[watch].purpose, Purpose::Cue { name, .. } if name == heard) {
+                self.pool[watch].purpose = Purpose::Cue { name: heard, of: 0 };
+                self.enqueue(watch, Queue::Now);
+            }
+            subscription = self.topic_links.next(subscription);
+        }
     }
 
     /// Makes the watch depend on `reads`, and on nothing that it read before.

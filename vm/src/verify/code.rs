@@ -44,6 +44,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::Expectation(id) => id.index() < program.expectations.len(),
         Operand::Channel(id) => id.index() < program.channels.len(),
         Operand::Bus(id) => id.index() < program.buses.len(),
+        Operand::Text(id) => id.index() < program.texts.len(),
         Operand::MaybeReg(None)
         | Operand::Trait(_)
         | Operand::Coordinate(_)
@@ -51,8 +52,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         | Operand::Flag(_)
         | Operand::Number(_)
         | Operand::Unary(_)
-        | Operand::Binary(_)
-        | Operand::Control(_) => true,
+        | Operand::Binary(_) => true,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The tables agree with each other and stay inside the limits.
 
 use crate::limits;
-use crate::program::{Bucket, Kind, Order, Param, Program, take};
+use crate::program::{Audio, Bucket, Follower, Kind, Order, Param, Program, take};
 
 type Checked<T = ()> = Result<T, String>;
 
@@ -18,7 +18,16 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     for function in &program.functions {
         let inside = function.start >= next && function.end as usize <= program.code.len();
         let is_owned = function.owner.index() < program.functions.len();
-        ensure(inside && is_owned && function.start < function.end, "function", &function.name)?;
+        let has_handlers = function
+            .on_stop
+            .iter()
+            .chain(&function.on_end)
+            .all(|handler| (function.start..function.end).contains(&handler.0));
+        ensure(
+            inside && is_owned && has_handlers && function.start < function.end,
+            "function",
+            &function.name,
+        )?;
         next = function.end;
     }
     for listed in &program.enums {
@@ -33,12 +42,12 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     for sound in &program.sounds {
         let whole = program.functions.get(sound.body.index()).is_some_and(|body| {
             params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
-                && sound
-                    .on_stop
-                    .iter()
-                    .chain(&sound.on_end)
-                    .all(|handler| (body.start..body.end).contains(&handler.0))
         });
+        let is_followed = |&(follower, source): &(Follower, crate::FunctionId)| {
+            source.index() < program.functions.len()
+                && !matches!(follower, Follower::State(id) if id.index() >= program.variables.len())
+        };
+        let whole = whole && sound.live.len() <= limits::LIVE_SETTINGS && sound.live.iter().all(is_followed);
         ensure(whole, "sound", &sound.name)?;
     }
     for command in &program.commands {
@@ -53,11 +62,17 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
         let finite = curve.points.iter().all(|point| point.x.is_finite() && point.y.is_finite());
         ensure(finite && curve.points.is_sorted_by(|a, b| a.x < b.x), "curve", &curve.name)?;
     }
+    for audio in &program.audio {
+        ensure(is_playable(program, audio), "recording", &audio.name)?;
+    }
     for recording in &program.recordings {
-        let length = (1..=limits::RECORDING_FRAMES).contains(&recording.frames)
-            && !recording.loop_points.is_empty()
-            && recording.loop_points.end <= recording.frames;
-        ensure(length && limits::RECORDING_RATES.contains(&recording.rate), "recording", &recording.name)?;
+        let mut all = recording.dubs.iter().map(|&(_, dub)| dub).chain([recording.audio]);
+        ensure(all.all(|audio| audio.index() < program.audio.len()), "recording", &recording.name)?;
+    }
+    for translation in &program.translations {
+        let is_known =
+            translation.texts.iter().all(|(language, _)| language.index() < program.languages.len());
+        ensure(is_known, "text", &translation.key)?;
     }
     for bucket in &program.buckets {
         ensure(is_whole(program, bucket), "bucket", &bucket.name)?;
@@ -77,9 +92,25 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     row_widths(program)
 }
 
+fn is_playable(program: &Program, audio: &Audio) -> bool {
+    let length = u64::from(audio.frames) << 32;
+    (1..=limits::RECORDING_FRAMES).contains(&audio.frames)
+        && limits::RECORDING_RATES.contains(&audio.rate)
+        && !audio.loop_points.is_empty()
+        && audio.loop_points.end <= audio.frames
+        && audio.cues.len() <= limits::CUES
+        && audio.cues.is_sorted_by_key(|cue| cue.start)
+        && audio
+            .cues
+            .iter()
+            .all(|cue| cue.start <= cue.end && cue.end <= length && cue.text.index() < program.texts.len())
+}
+
 fn is_whole(program: &Program, bucket: &Bucket) -> bool {
     let avoid = if let Order::Random { avoid } = bucket.order { usize::from(avoid) } else { 0 };
     (avoid + 1..=limits::BUCKET_TAKES).contains(&bucket.entries.len())
+        && bucket.leads.len() <= limits::LEADS
+        && bucket.leads.iter().all(|(name, _)| name.index() < program.texts.len())
         && bucket
             .entries
             .iter()
