@@ -1,15 +1,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::stream::StreamedFile;
+use crate::decode::LOUDEST_SAMPLE;
+use crate::stream::{SeekPoint, StreamedFile};
 
-/// A recording of one or two channels. A streamed one holds only its head.
+/// A recording of one or two channels. A streamed one holds only its head. Clones share the samples.
 #[derive(Clone)]
 pub struct Clip {
     rate: u32,
     frames: usize,
     /// One channel after another, each `held` frames long.
-    samples: Box<[f32]>,
+    samples: Arc<[f32]>,
     held: usize,
     loop_points: Range<usize>,
     pub(crate) stream: Option<Arc<StreamedFile>>,
@@ -31,6 +32,20 @@ impl Clip {
             loop_points: 0..frames,
             stream: None,
         })
+    }
+
+    /// From what [`Self::to_bytes`] gave. `None` if they are no sound.
+    pub fn from_bytes(rate: u32, channels: usize, bytes: &[u8]) -> Option<Self> {
+        let samples = Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        let is_sound = samples.iter().all(|sample| sample.abs() <= LOUDEST_SAMPLE);
+        let frames =
+            samples.len().checked_div(channels).filter(|&frames| frames > 0 && channels <= 2 && is_sound)?;
+        Self::new(rate, samples.chunks(frames).map(Vec::from).collect())
+    }
+
+    /// What it holds in memory, one channel after another, with the lowest byte first.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
     }
 
     /// Makes it the head of a longer file.
@@ -63,6 +78,16 @@ impl Clip {
     /// What it holds in memory.
     pub fn channels(&self) -> std::slice::ChunksExact<'_, f32> {
         self.samples.chunks_exact(self.held)
+    }
+
+    /// The bytes that it holds.
+    pub fn memory(&self) -> usize {
+        size_of_val(&*self.samples) + self.seek_points().map_or(0, size_of_val)
+    }
+
+    /// `None` unless it is streamed.
+    pub fn seek_points(&self) -> Option<&[SeekPoint]> {
+        self.stream.as_ref().map(|file| &*file.marks)
     }
 
     pub fn is_streamed(&self) -> bool {

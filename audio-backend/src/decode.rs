@@ -14,10 +14,10 @@ use std::panic::AssertUnwindSafe;
 
 use symphonia::core::errors::Error;
 
-use crate::stream::{HEAD_SECONDS, PACKETS_PER_MARK, StreamedFile};
+use crate::stream::{HEAD_SECONDS, PACKETS_PER_MARK, SeekPoint, StreamedFile};
 use crate::{Clip, Envelope};
 pub use origin::{Bytes, Origin};
-pub(crate) use reader::Reader;
+pub(crate) use reader::{LOUDEST_SAMPLE, Reader};
 pub use survey::Marker;
 
 /// The endings by which audio files are told from their neighbours in a folder.
@@ -31,6 +31,8 @@ pub struct Decoded {
     pub clip: Clip,
     pub envelope: Envelope,
     pub markers: Vec<Marker>,
+    /// Whether it ends before its header says, as one does that is still being written.
+    pub is_cut_short: bool,
     pub warnings: Vec<String>,
 }
 
@@ -38,7 +40,7 @@ impl From<Clip> for Decoded {
     fn from(clip: Clip) -> Self {
         let mut envelope = Envelope::default();
         envelope.extend(clip.rate(), clip.channels());
-        Self { clip, envelope, markers: Vec::new(), warnings: Vec::new() }
+        Self { clip, envelope, markers: Vec::new(), is_cut_short: false, warnings: Vec::new() }
     }
 }
 
@@ -85,8 +87,39 @@ impl From<Error> for DecodeError {
 /// The format is told from the bytes, whatever the file is called. A streamed file is read through too,
 /// so that its length is exact and any damage is found now, but only its head is kept.
 pub fn decode(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
-    contained(|| read_through(origin, is_streamed, most_frames))
-        .unwrap_or_else(|| Err(DecodeError::Damaged("the decoder gave up on it".into())))
+    contained(|| read_through(origin, is_streamed, most_frames)).unwrap_or_else(|| Err(gave_up()))
+}
+
+/// For a streamed file that [`decode`] has read through before, and found these frames and seek points in.
+pub fn decode_head(origin: &Origin, frames: usize, marks: &[SeekPoint]) -> Result<Clip, DecodeError> {
+    if marks.first().is_none_or(|first| first.1 > 0) || !marks.is_sorted_by_key(|mark| mark.1) {
+        return Err(DecodeError::Damaged("its seek points are out of order".into()));
+    }
+    let head = contained(|| read_head(origin, frames)).unwrap_or_else(|| Err(gave_up()))?;
+    Ok(head.streamed(frames, StreamedFile { origin: origin.clone(), marks: marks.into() }))
+}
+
+fn read_head(origin: &Origin, frames: usize) -> Result<Clip, DecodeError> {
+    let (mut reader, mut channels, mut rate) = (Reader::open(origin)?, Vec::<Vec<f32>>::new(), 0);
+    while is_in_head(channels.first().map_or(0, Vec::len), rate) && reader.next()?.is_some() {
+        rate = reader.form.map_or(0, |(rate, _)| rate);
+        append(&mut channels, &reader.piece);
+    }
+    channels.iter_mut().for_each(|channel| channel.truncate(frames));
+    Clip::new(rate, channels).ok_or(DecodeError::Empty)
+}
+
+fn is_in_head(frame: usize, rate: u32) -> bool {
+    frame as f64 <= HEAD_SECONDS * f64::from(rate)
+}
+
+fn append(channels: &mut Vec<Vec<f32>>, piece: &[Vec<f32>]) {
+    channels.resize(piece.len(), Vec::new());
+    channels.iter_mut().zip(piece).for_each(|(channel, piece)| channel.extend_from_slice(piece));
+}
+
+fn gave_up() -> DecodeError {
+    DecodeError::Damaged("the decoder gave up on it".into())
 }
 
 /// A decoder that trips over a damaged file must not take the game down with it.
@@ -108,12 +141,8 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
         let is_mark = packets == 0 || (packets.is_multiple_of(PACKETS_PER_MARK) && frames > 0);
         marks.extend((is_streamed && is_mark).then_some((timestamp, frames)));
         envelope.extend(rate, reader.piece.iter().map(Vec::as_slice));
-        if !is_streamed || frames as f64 <= HEAD_SECONDS * f64::from(rate) {
-            channels.resize(reader.piece.len(), Vec::new());
-            channels
-                .iter_mut()
-                .zip(&reader.piece)
-                .for_each(|(channel, piece)| channel.extend_from_slice(piece));
+        if !is_streamed || is_in_head(frames, rate) {
+            append(&mut channels, &reader.piece);
         }
         (frames, packets) = (frames + reader.piece_frames(), packets + 1);
         if frames > most_frames {
@@ -127,7 +156,8 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
         clip = clip.streamed(frames, StreamedFile { origin: origin.clone(), marks: marks.into() });
     }
     let mut warnings = survey.warnings;
-    if let Some(promised) = reader.broken_promise.filter(|&promised| promised > frames as u64) {
+    let broken_promise = reader.broken_promise.filter(|&promised| promised > frames as u64);
+    if let Some(promised) = broken_promise {
         warnings.push(format!("ends after {frames} of the {promised} frames that its header promises"));
     }
     if reader.silenced > 0 {
@@ -143,5 +173,6 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
     {
         warnings.push(format!("has loop points outside its {frames} frames; it loops as a whole"));
     }
-    Ok(Decoded { clip, envelope, markers: survey.markers, warnings })
+    let is_cut_short = survey.is_cut_short || broken_promise.is_some();
+    Ok(Decoded { clip, envelope, markers: survey.markers, is_cut_short, warnings })
 }

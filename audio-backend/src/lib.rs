@@ -17,13 +17,13 @@ pub mod synth;
 
 pub use clip::Clip;
 pub use convert::RateConverter;
-pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode};
+pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode, decode_head};
 pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
-pub use mixer::{BusMix, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId};
+pub use mixer::{BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId};
 pub use resample::Quality;
-pub use stream::Streamer;
+pub use stream::{SeekPoint, Streamer};
 
 /// The most frames that are mixed in one go.
 pub const MAX_QUANTUM: usize = 128;

@@ -4,6 +4,7 @@
 mod buses;
 mod fades;
 mod filters;
+mod fitting;
 mod limiter;
 mod planes;
 mod reverb;
@@ -12,12 +13,13 @@ mod take;
 use std::sync::Arc;
 
 pub use buses::{BusMix, Meter};
+pub use fitting::Fitting;
 pub use limiter::Limiter;
 pub use planes::Planes;
 
 use crate::kernels::{LANES, Simd};
 use crate::resample::{Held, Quality, Resampler};
-use crate::stream::{self, Lane, Streamer};
+use crate::stream::{Lane, Streamer};
 use crate::{Clip, Layout, MAX_QUANTUM};
 use buses::Buses;
 use filters::Batch;
@@ -80,7 +82,7 @@ pub struct TakeId(u32);
 
 pub struct Mixer {
     settings: MixerSettings,
-    clips: Vec<Arc<Clip>>,
+    clips: Vec<Option<Arc<Clip>>>,
     resampler: Resampler,
     takes: Vec<Take>,
     /// In the order they were started, so that the sum rounds the same way every time.
@@ -100,31 +102,29 @@ pub struct Mixer {
 }
 
 impl Mixer {
-    /// `parents` has the parent of each bus. The first is the master, and its own.
-    pub fn new(clips: Vec<Arc<Clip>>, parents: &[usize], mut settings: MixerSettings) -> Self {
+    /// It has only the master, and no clips until [`Self::refit`].
+    pub fn new(mut settings: MixerSettings) -> Self {
         settings.quantum = settings.quantum.clamp(1, MAX_QUANTUM);
-        let (lanes, streamer) = stream::connect(&clips, settings.streams);
         Self {
-            clips,
+            clips: Vec::new(),
             resampler: Resampler::new(settings.quality, settings.simd),
             takes: vec![Take::default(); settings.takes],
             sounding: Vec::with_capacity(settings.takes),
             free: (0..settings.takes as u32).rev().collect(),
-            buses: Buses::new(parents, &settings),
+            buses: Buses::new(&[0], &settings),
             batch: Batch::default(),
             batched: Vec::with_capacity(LANES),
-            free_lanes: (0..lanes.len()).collect(),
-            lanes,
-            streamer: Some(streamer),
+            free_lanes: Vec::new(),
+            lanes: Vec::new(),
+            streamer: None,
             starved_frames: 0,
             frame: 0,
             settings,
         }
     }
 
-    /// For another thread to drive, if any clip is streamed.
-    pub fn take_streamer(&mut self) -> Option<Streamer> {
-        self.streamer.take().filter(Streamer::has_streams)
+    pub fn settings(&self) -> MixerSettings {
+        self.settings
     }
 
     /// How many takes are being mixed.
@@ -143,10 +143,9 @@ impl Mixer {
 
     /// `None` if there is no room for it.
     pub fn start(&mut self, start: Start) -> Option<TakeId> {
-        let clip = self.clips.get(start.clip).filter(|_| !self.free.is_empty())?;
+        let clip = self.clips.get(start.clip)?.as_ref().filter(|_| !self.free.is_empty())?;
         let lane = if clip.is_streamed() { Some(self.free_lanes.pop()?) } else { None };
-        lane.into_iter()
-            .for_each(|lane| self.lanes[lane].begin(start.clip, clip, start.position >> 32, start.looped));
+        lane.into_iter().for_each(|lane| self.lanes[lane].begin(clip, start.position >> 32, start.looped));
         let slot = self.free.pop()?;
         self.takes[slot as usize] = Take::new(start, clip, lane, &self.settings);
         self.sounding.push(slot);
@@ -185,7 +184,8 @@ impl Mixer {
             let is_over = take.is_over(self.frame);
             if is_over {
                 self.free.push(slot);
-                self.free_lanes.extend(take.lane);
+                self.free_lanes.extend(take.lane.inspect(|&lane| self.lanes[lane].end()));
+                take.clip = None;
             }
             !is_over
         });
@@ -206,7 +206,7 @@ impl Mixer {
                 self.flush_batch();
             }
             let take = &self.takes[slot as usize];
-            let clip = &self.clips[take.clip];
+            let Some(clip) = take.clip.as_deref() else { break };
             let (streamed, held, faded);
             let mut samples = match take.lane {
                 Some(lane) => {
@@ -233,8 +233,7 @@ impl Mixer {
                 take.pour(channel, samples, offset, self.buses.input(take.bus), &self.settings);
             }
         }
-        let take = &mut self.takes[slot as usize];
-        take.move_on(count, &self.clips[take.clip]);
+        self.takes[slot as usize].move_on(count);
     }
 
     /// Filtered takes wait until there is one for each SIMD lane.

@@ -10,7 +10,6 @@ mod streamer;
 use std::sync::Arc;
 
 use rtrb::RingBuffer;
-use symphonia::core::units::Timestamp;
 
 use crate::{Clip, Origin};
 pub(crate) use lane::Lane;
@@ -22,17 +21,21 @@ const CHUNK_FRAMES: usize = 512;
 /// Two thirds of a second at 48 kHz.
 const CHUNKS_AHEAD: usize = 64;
 
+/// A packet's timestamp and its first frame. Seeking by these is exact in every codec.
+pub type SeekPoint = (i64, usize);
+
 pub(crate) struct StreamedFile {
     pub origin: Origin,
-    /// A packet's timestamp and its first frame, now and then. Seeking by these is exact in every codec.
-    pub marks: Box<[(Timestamp, usize)]>,
+    /// The first is the file's start.
+    pub marks: Box<[SeekPoint]>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 struct Request {
     /// Tells a take's chunks from those of the one that had the lane before.
     ticket: u64,
-    clip: usize,
+    /// `None` once the take is over, so that its file is closed.
+    clip: Option<Arc<Clip>>,
     first: u64,
     looped: bool,
 }
@@ -44,12 +47,11 @@ struct Chunk {
 }
 
 /// A lane for each stream that may play at once.
-pub(crate) fn connect(clips: &[Arc<Clip>], streams: usize) -> (Vec<Lane>, Streamer) {
+pub(crate) fn connect(streams: usize) -> (Vec<Lane>, Streamer) {
     let pair = |_| {
         let (requests, chunks) = (RingBuffer::new(4), RingBuffer::new(CHUNKS_AHEAD));
         (Lane::new(requests.0, chunks.1), streamer::Supply::new(requests.1, chunks.0))
     };
-    let (lanes, supplies) =
-        (0..if clips.iter().any(|clip| clip.is_streamed()) { streams } else { 0 }).map(pair).unzip();
-    (lanes, Streamer::new(clips.to_vec(), supplies))
+    let (lanes, supplies) = (0..streams).map(pair).unzip();
+    (lanes, Streamer::new(supplies))
 }

@@ -3,7 +3,9 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use spirant_audio::{Clip, Frame, Layout, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start};
+use spirant_audio::{
+    Clip, Fitting, Frame, Layout, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start,
+};
 
 const RATE: f64 = 48_000.0;
 const ONE: f64 = 4_294_967_296.0;
@@ -14,19 +16,18 @@ fn sine(hertz: f64, rate: f64, frames: usize) -> Vec<f32> {
 
 fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
     let clip = Arc::new(Clip::new(48_000, channels).unwrap());
-    Mixer::new(
-        vec![clip],
-        &[0],
-        MixerSettings {
-            rate: 48_000,
-            quantum: 128,
-            quality,
-            simd,
-            layout: Layout::Stereo,
-            takes: 2,
-            streams: 0,
-        },
-    )
+    let settings = MixerSettings {
+        rate: 48_000,
+        quantum: 128,
+        quality,
+        simd,
+        layout: Layout::Stereo,
+        takes: 2,
+        streams: 0,
+    };
+    let mut mixer = Mixer::new(settings);
+    mixer.refit(&mut Fitting::new(vec![Some(clip)], &[0], &settings));
+    mixer
 }
 
 /// Hard left, so that the left channel has the take at its own level.

@@ -1,36 +1,78 @@
 //! Compiled scripts and their audio.
 
-mod catalogue;
+#[cfg(feature = "compiler")]
+mod build;
 #[cfg(feature = "compiler")]
 mod compile;
+mod file;
 #[cfg(feature = "compiler")]
-mod loader;
+pub(crate) mod footprint;
+#[cfg(feature = "compiler")]
+pub(crate) mod loader;
+mod parallel;
 #[cfg(feature = "compiler")]
 pub(crate) mod text;
 #[cfg(feature = "compiler")]
 pub(crate) mod trees;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use spirant_audio::Clip;
+use spirant_audio::{Clip, Origin};
 use spirant_vm::Verified;
+use spirant_vm::link::Fingerprint;
 use spirant_vm::program::Role;
 
-use crate::{Diagnostic, Error, Place, ValueKind};
-pub(crate) use catalogue::Names;
+use crate::catalogue::{self, Catalogue};
+use crate::{Diagnostic, Error, Place, ValueKind, stored};
 
 /// A project, ready to play. Clones share its memory, so any number of engines can use one.
 #[derive(Clone)]
-pub struct Bank(Arc<Contents>);
+pub struct Bank(pub(crate) Arc<Contents>);
 
-struct Contents {
-    program: Arc<Verified>,
-    /// One for each of the program's audio.
-    clips: Vec<Arc<Clip>>,
-    names: Names,
+pub(crate) struct Contents {
+    /// For messages: the path that it came from, as that was given.
+    pub name: String,
+    pub catalogue: Arc<Catalogue>,
+    /// One for each of the program's audio, as in the next.
+    pub fingerprints: Vec<Fingerprint>,
+    /// `None` where another bank has it.
+    pub audio: Vec<Option<Arc<Audio>>>,
     warnings: Vec<Diagnostic>,
+    digest: OnceLock<Fingerprint>,
     #[cfg(feature = "compiler")]
-    sources: Vec<spirant_compiler::Source>,
+    pub project: Option<compile::Project>,
+}
+
+/// One file or stand-in.
+pub(crate) struct Audio {
+    pub clip: Clip,
+    pub fingerprint: Fingerprint,
+    /// `None` for a stand-in, and where only the samples are kept.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler writes banks"))]
+    pub file: Option<Origin>,
+    /// Of the file, or else of the samples.
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler writes banks"))]
+    pub size: u64,
+}
+
+impl Contents {
+    pub fn new(
+        name: String,
+        program: Verified,
+        fingerprints: Vec<Fingerprint>,
+        audio: Vec<Option<Arc<Audio>>>,
+    ) -> Self {
+        Self {
+            name,
+            catalogue: Catalogue::new(&program.into(), None).into(),
+            fingerprints,
+            audio,
+            warnings: Vec::new(),
+            digest: OnceLock::new(),
+            #[cfg(feature = "compiler")]
+            project: None,
+        }
+    }
 }
 
 /// An input or state.
@@ -77,17 +119,17 @@ impl Bank {
 
     /// Its tests, in the order they are written.
     pub fn tests(&self) -> impl Iterator<Item = TestInfo> {
-        self.tests_by_id().map(|(_, test)| test)
+        self.catalogue().tests_by_id().map(|(_, test)| test)
     }
 
     /// The paths of its takes, from the project's root.
     pub fn takes(&self) -> impl Iterator<Item = &str> {
-        self.0.names.audio.iter().map(|name| &**name)
+        self.catalogue().audio.iter().map(|name| &**name)
     }
 
     /// The codes of its languages, as the strings table has them. An engine begins in the first.
     pub fn languages(&self) -> impl Iterator<Item = &str> {
-        self.program().languages.iter().map(String::as_str)
+        self.catalogue().languages()
     }
 
     /// Its inputs and states, in the order they are declared.
@@ -97,11 +139,12 @@ impl Bank {
 
     /// One variable, or an entry of a table as `target[combat]`.
     pub fn variable(&self, name: &str) -> Result<VariableInfo, Error> {
-        let address = self.address(name)?;
+        let catalogue = self.catalogue();
+        let address = catalogue.address(name)?;
         let declared = &self.program().variables[address.id.index()];
         Ok(VariableInfo {
             name: declared.name.clone() + name.find('[').map_or("", |keys| &name[keys..]),
-            kind: self.value_kind(self.kind_at(address)),
+            kind: catalogue.value_kind(catalogue.kind_at(address)),
             is_input: declared.input,
             is_global: declared.global,
             range: Some(declared.low..=declared.high).filter(|range| *range != (f64::MIN..=f64::MAX)),
@@ -112,22 +155,24 @@ impl Bank {
         self.program()
             .sounds
             .iter()
-            .filter(move |sound| {
-                sound.role == role && (role == Role::Test || catalogue::is_public(&sound.name))
-            })
+            .filter(move |sound| sound.role == role && catalogue::is_public(&sound.name))
             .map(|sound| sound.name.as_str())
     }
 
     pub(crate) fn program(&self) -> &Arc<Verified> {
-        &self.0.program
+        &self.catalogue().program
     }
 
-    pub(crate) fn clips(&self) -> &[Arc<Clip>] {
-        &self.0.clips
+    pub(crate) fn catalogue(&self) -> &Arc<Catalogue> {
+        &self.0.catalogue
     }
 
-    pub(crate) fn names(&self) -> &Names {
-        &self.0.names
+    /// The same for banks of the same program and audio.
+    pub(crate) fn digest(&self) -> Fingerprint {
+        *self
+            .0
+            .digest
+            .get_or_init(|| stored::fingerprint(&stored::encode(&(&***self.program(), &self.0.fingerprints))))
     }
 }
 
@@ -135,7 +180,7 @@ impl std::fmt::Debug for Bank {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Bank")
             .field("scripts", &self.program().files)
-            .field("takes", &self.clips().len())
+            .field("takes", &self.0.audio.len())
             .finish_non_exhaustive()
     }
 }

@@ -13,7 +13,8 @@ pub struct Place {
     pub line: u32,
     /// In characters, from 1.
     pub column: u32,
-    pub(crate) compiled: spirant_vm::program::Place,
+    /// Of what is meant there, in bytes.
+    pub(crate) length: u32,
 }
 
 impl fmt::Display for Place {
@@ -48,6 +49,15 @@ pub struct Diagnostic {
     pub(crate) shown: [String; 2],
 }
 
+impl Diagnostic {
+    /// An error with no place in a script.
+    pub(crate) fn general(message: String) -> Self {
+        let safe = message.replace(char::is_control, "\u{fffd}");
+        let shown = [format!("error: {safe}"), format!("\x1b[1;91merror\x1b[0m\x1b[1m: {safe}\x1b[0m")];
+        Self { severity: Severity::Error, message, fix: None, place: None, shown }
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.shown[usize::from(f.alternate())])
@@ -60,6 +70,12 @@ impl fmt::Display for Diagnostic {
 pub struct BankError {
     /// At least one error, and any warnings, in the order of their places.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+impl BankError {
+    pub(crate) fn general(message: String) -> Self {
+        Self { diagnostics: vec![Diagnostic::general(message)] }
+    }
 }
 
 impl fmt::Display for BankError {

@@ -1,24 +1,37 @@
 //! The game's side. Calls are checked here and gathered into a batch, which `update` sends.
 
+mod banks;
+mod capturing;
 mod decoding;
 mod emitters;
 mod encoding;
 mod events;
 mod language;
+mod linking;
 mod mix;
 mod outbox;
+#[cfg(feature = "compiler")]
+pub(crate) mod replay;
 mod sounds;
 mod variables;
+#[cfg(feature = "watch")]
+mod watching;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use crate::capture::Record;
+use crate::catalogue::Catalogue;
 use crate::handles::EngineId;
-use crate::protocol::{Call, GameEnds, connect};
-use crate::streaming::StreamThread;
+use crate::protocol::{Call, GameEnds, PROMPT_BATCHES, connect};
 use crate::{Bank, Error, Renderer, Settings, Status};
+use capturing::Recorder;
 use emitters::Emitters;
-use outbox::Outbox;
+use linking::Linking;
+#[cfg(feature = "watch")]
+pub(crate) use linking::MAIN;
+use outbox::{Outbox, Which};
 use sounds::Tickets;
 use variables::Mirror;
 
@@ -27,12 +40,17 @@ use variables::Mirror;
 /// Calls are gathered until [`update`](Self::update), and then land together. None waits for the audio
 /// thread. An engine can be moved to another thread, but not shared between them.
 pub struct Engine {
-    /// First, so that the renderer is gone before the rings are, and they are freed on this side.
     #[cfg(feature = "device")]
     pub(crate) device: Option<spirant_audio::device::Device>,
-    _streams: Option<StreamThread>,
     id: EngineId,
     bank: Bank,
+    /// That of all its banks together.
+    catalogue: Arc<Catalogue>,
+    linking: Linking,
+    reloads: banks::Reloads,
+    #[cfg(feature = "watch")]
+    watcher: Option<crate::watch::Watcher>,
+    recorder: Option<Recorder>,
     settings: Settings,
     ends: GameEnds,
     outbox: Outbox,
@@ -57,18 +75,20 @@ impl Engine {
     pub(crate) fn not_begun(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
         static ENGINES: AtomicU32 = AtomicU32::new(0);
         settings.check()?;
-        let (ends, audio_ends) = connect(&settings, bank.program().buses.len());
-        let mut renderer = Renderer::new(bank.clone(), &settings, audio_ends);
+        let (ends, audio_ends) = connect(&settings);
+        let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, audio_ends);
         let engine = Self {
             #[cfg(feature = "device")]
             device: None,
-            _streams: (!settings.offline)
-                .then(|| renderer.take_streamer())
-                .flatten()
-                .map(StreamThread::start),
+            catalogue: bank.catalogue().clone(),
+            linking: Linking::new(&bank, &mut renderer, settings.offline)?,
+            reloads: Default::default(),
+            #[cfg(feature = "watch")]
+            watcher: None,
+            recorder: Recorder::begin(&settings, &bank)?,
             id: ENGINES.fetch_add(1, Relaxed),
             outbox: Outbox::default(),
-            emitters: Emitters::new(&bank.program().emitter_names),
+            emitters: Emitters::new(&bank.program().emitter_names, settings.capacities.emitters),
             tickets: Tickets::default(),
             mirror: Mirror::new(bank.program()),
             language: Default::default(),
@@ -85,8 +105,13 @@ impl Engine {
     /// If the audio thread has fallen far behind, they are kept and sent with the next update instead.
     pub fn update(&mut self) {
         self.receive();
-        self.mirror.note_writes(&self.outbox.open, self.bank.program());
-        self.outbox.send_promptly(&mut self.ends.batches);
+        self.mirror.note_writes(&self.outbox.open, &self.catalogue.program);
+        if self.send_swaps() && self.outbox.has_prompt_room() {
+            self.send(Which::Open, None);
+        } else {
+            self.outbox.merged_updates += u64::from(!self.outbox.open.calls.is_empty());
+        }
+        self.finish_update();
         self.begin();
     }
 
@@ -95,7 +120,36 @@ impl Engine {
     /// After an error the calls are still gathered, for the next update of either kind.
     pub fn update_at(&mut self, frame: u64) -> Result<(), Error> {
         self.receive();
-        self.outbox.send_for(frame, self.settings.capacities.timed_updates, &mut self.ends.batches)
+        let most = self.settings.capacities.timed_updates;
+        if !self.send_swaps() {
+            return Err(Error::Full { capacity: "updates", size: PROMPT_BATCHES });
+        } else if !self.outbox.has_timed_room(most) && !self.outbox.open.calls.is_empty() {
+            return Err(Error::Full { capacity: "timed_updates", size: most });
+        }
+        self.send(Which::Open, Some(frame));
+        self.finish_update();
+        Ok(())
+    }
+
+    fn send(&mut self, which: Which, frame: Option<u64>) {
+        if self.outbox.send(which, frame, &mut self.ends.batches) {
+            self.record(|_| if which == Which::Open { Record::Update } else { Record::Swap });
+        }
+    }
+
+    /// False if some have to wait.
+    fn send_swaps(&mut self) -> bool {
+        if self.outbox.has_prompt_room() {
+            self.send(Which::Swaps, None);
+        }
+        self.outbox.swaps.calls.is_empty()
+    }
+
+    fn finish_update(&mut self) {
+        #[cfg(feature = "watch")]
+        self.take_saves();
+        self.linking.free_unused_clips();
+        self.recorder.iter_mut().for_each(Recorder::hand_over);
     }
 
     /// The next frame that scripts will run: the earliest on which a call can land.
@@ -118,7 +172,7 @@ impl Engine {
         status
     }
 
-    /// The bank that it plays.
+    /// The bank that it was made with, as it was last reloaded.
     pub fn bank(&self) -> &Bank {
         &self.bank
     }
@@ -130,7 +184,10 @@ impl Engine {
 
     /// Takes in all that has come back, but for events.
     fn receive(&mut self) {
+        // Read first, so that every batch that has landed before it is among those that follow.
+        let frame = self.frame();
         while let Ok(batch) = self.ends.returned.pop() {
+            self.record(|_| Record::Landed(batch.number, batch.landed));
             for call in &batch.calls {
                 if let Call::Remove(key) = *call {
                     self.emitters.release(key);
@@ -141,6 +198,7 @@ impl Engine {
         while let Ok(slot) = self.ends.ended.pop() {
             self.tickets.release(slot);
         }
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_frame(frame));
         self.mirror.frame = self.frame();
         for _ in 0..self.ends.changes.slots() {
             if let Some(change) = self
@@ -157,6 +215,16 @@ impl Engine {
 
     fn check_owner(&self, engine: EngineId) -> Result<(), Error> {
         if engine == self.id { Ok(()) } else { Err(Error::ForeignHandle) }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // First, so that the renderer is gone before the rings are, and they are freed on this side.
+        #[cfg(feature = "device")]
+        drop(self.device.take());
+        _ = self.end_capture();
+        _ = self.ends.shared.bequeathed.set(self.linking.take_unused_clips());
     }
 }
 

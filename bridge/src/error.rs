@@ -28,6 +28,17 @@ pub enum Error {
     /// The voice has ended.
     #[error("the voice has ended")]
     StaleVoice,
+    /// The bank has been dropped.
+    #[error("the bank has been dropped")]
+    StaleBank,
+    /// A bank does not go with those in the engine, or cannot be dropped or watched.
+    #[error("`{bank}` {problem}")]
+    #[non_exhaustive]
+    Bank { bank: String, problem: String },
+    /// The file of [`Settings::capture`](crate::Settings::capture) could not be written, or not all of it.
+    #[error("the capture `{path}` {problem}")]
+    #[non_exhaustive]
+    Capture { path: String, problem: String },
     /// The handle was made by another engine.
     #[error("the handle belongs to another engine")]
     ForeignHandle,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::clock::Clock;
-use crate::{Emitter, Place, Value, Voice};
+use crate::{Diagnostic, Emitter, Place, Value, Voice};
 
 /// Something that happened on the audio thread.
 #[derive(Clone, Debug)]
@@ -119,6 +119,16 @@ pub enum EventKind {
         message: String,
         /// Where.
         place: Place,
+    },
+    /// A save has been taken in on this frame, or was refused and changed nothing.
+    #[non_exhaustive]
+    Reload {
+        /// Which of the two.
+        ok: bool,
+        /// The errors, a line each with its place. Empty if there are none.
+        message: String,
+        /// The errors and warnings, with their source lines.
+        diagnostics: Vec<Diagnostic>,
     },
     /// The game did not read events in time, and those from this frame on are missing.
     #[non_exhaustive]

@@ -42,6 +42,7 @@ impl Event {
             EventKind::Resume => "resume",
             EventKind::End { .. } => "end",
             EventKind::Fault { .. } => "fault",
+            EventKind::Reload { .. } => "reload",
             EventKind::Lost { .. } => "lost",
         };
         let mut line = Object::default();
@@ -71,6 +72,8 @@ impl Event {
             EventKind::SubtitleEnd { id, key } => line.add("key", &**key).add("id", *id),
             EventKind::End { reason, .. } => line.add("reason", reason.name()),
             EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
+            EventKind::Reload { ok: true, .. } => line.add("ok", true),
+            EventKind::Reload { message, .. } => line.add("ok", false).add("message", message.as_str()),
             EventKind::Lost { count } => line.add("count", *count),
         }
         .finish()

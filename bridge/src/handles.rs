@@ -21,6 +21,13 @@ pub struct Bus {
     pub(crate) id: spirant_vm::BusId,
 }
 
+/// A level's bank, while it is in an engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AddedBank {
+    pub(crate) engine: EngineId,
+    pub(crate) unit: spirant_vm::link::UnitId,
+}
+
 /// One running sound on one emitter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Voice {

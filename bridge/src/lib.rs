@@ -36,6 +36,8 @@
 #![warn(missing_docs)]
 
 mod bank;
+mod capture;
+mod catalogue;
 mod clock;
 #[cfg(feature = "device")]
 mod device;
@@ -50,11 +52,14 @@ mod renderer;
 mod settings;
 mod space;
 mod status;
+mod stored;
 mod streaming;
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod tooling;
 mod value;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use bank::{Bank, TestInfo, VariableInfo};
 #[cfg(feature = "device")]
@@ -63,7 +68,7 @@ pub use diagnostic::{BankError, Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{Command, EndReason, Event, EventKind, Origin};
-pub use handles::{Bus, Emitter, Variable, Voice};
+pub use handles::{AddedBank, Bus, Emitter, Variable, Voice};
 pub use renderer::Renderer;
 pub use settings::{Capacities, DeviceChoice, Layout, Quality, Settings};
 pub use space::Pose;

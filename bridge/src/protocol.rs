@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rtrb::{Consumer, Producer, RingBuffer};
-use spirant_vm::{Change, EmitterKey, SoundId, VariableId, VoiceKey};
+use spirant_audio::{Clip, Fitting};
+use spirant_vm::{Change, EmitterKey, Refit, SoundId, VariableId, VoiceKey};
 
 use crate::Settings;
+use crate::catalogue::Catalogue;
 use crate::clock::Clock;
 use crate::status::{SharedMeter, SharedStatus};
 
@@ -20,6 +22,10 @@ pub const PROMPT_BATCHES: usize = 64;
 pub struct Batch {
     /// `None` for the next quantum.
     pub frame: Option<u64>,
+    /// How many were sent before it.
+    pub number: u64,
+    /// The frame on which the renderer applied it.
+    pub landed: u64,
     pub calls: Vec<Call>,
     pub slots: Slots,
 }
@@ -81,6 +87,19 @@ pub enum Call {
         sound: SoundId,
         fade: Option<f64>,
     },
+    Restart(VoiceKey),
+    Swap(Box<Swap>),
+    /// Comes back as an event.
+    Echo(u32),
+}
+
+/// A newly linked program, with all the memory that it needs. It comes back with the old.
+pub struct Swap {
+    pub machine: Refit,
+    pub mixer: Fitting,
+    pub catalogue: Arc<Catalogue>,
+    /// By bus.
+    pub meters: Arc<[SharedMeter]>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,8 +115,8 @@ pub enum Notice {
 pub struct Shared {
     pub clock: Arc<Clock>,
     pub status: SharedStatus,
-    /// By bus.
-    pub meters: Vec<SharedMeter>,
+    /// Clips that takes may still hold when the engine goes, so that the audio thread does not free them.
+    pub bequeathed: OnceLock<Vec<Arc<Clip>>>,
     /// The next frame that scripts will run. Its release and acquire order the rings' contents before it.
     pub frame: AtomicU64,
     /// Until this is set the renderer gives silence and no time passes. It is set after a batch is sent.
@@ -127,12 +146,12 @@ pub struct AudioEnds {
     pub ended: Producer<u32>,
 }
 
-pub fn connect(settings: &Settings, buses: usize) -> (GameEnds, AudioEnds) {
+pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
     let capacities = &settings.capacities;
     let shared = Arc::new(Shared {
         clock: Clock::new(settings.rate).into(),
         status: SharedStatus::default(),
-        meters: (0..buses).map(|_| SharedMeter::default()).collect(),
+        bequeathed: OnceLock::new(),
         frame: 0.into(),
         has_begun: false.into(),
         spilled: Mutex::default(),

@@ -4,19 +4,23 @@ mod calls;
 mod outlet;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::time::Duration;
 
-use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, Simd, Streamer};
+use spirant_audio::{Fitting, Frame, Layout, Limiter, Mixer, MixerSettings};
 use spirant_vm::{Change, Line, Machine, MachineSettings};
 
+use crate::catalogue::Catalogue;
 use crate::protocol::{AudioEnds, Batch};
-use crate::{Bank, Quality, Settings, Status};
+use crate::status::SharedMeter;
+use crate::{Quality, Settings, Status};
 use outlet::Outlet;
 
 /// Makes the audio of an [`Engine`](crate::Engine). Drop it off the audio thread, since that frees memory.
 pub struct Renderer {
-    bank: Bank,
+    catalogue: Arc<Catalogue>,
+    meters: Arc<[SharedMeter]>,
     machine: Machine,
     outlet: Outlet,
     /// Batches whose frame has not come, the earliest first.
@@ -31,7 +35,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub(crate) fn new(bank: Bank, settings: &Settings, ends: AudioEnds) -> Self {
+    /// It has no audio until [`Self::fit`].
+    pub(crate) fn new(catalogue: Arc<Catalogue>, settings: &Settings, ends: AudioEnds) -> Self {
         let (capacities, quantum) = (settings.capacities, settings.quantum());
         let takes = 2 * capacities.voices.max(capacities.audible_takes);
         let machine = MachineSettings {
@@ -59,34 +64,40 @@ impl Renderer {
             rate: settings.rate,
             quantum: quantum as usize,
             quality,
-            simd: Simd::best(),
+            simd: settings.simd(),
             layout: settings.layout.inner(),
             // A take that has ended or is fading out shares its time with the one that follows it.
             takes: 3 * capacities.audible_takes + 2 * quantum as usize,
             streams: capacities.streams,
         };
-        let parents = Vec::from_iter(bank.program().buses.iter().map(|bus| bus.parent.index()));
         Self {
-            machine: Machine::new(bank.program().clone(), machine),
+            machine: Machine::new(catalogue.program.clone(), machine),
             waiting: VecDeque::with_capacity(ends.batches.buffer().capacity()),
-            outlet: Outlet::new(
-                Mixer::new(bank.clips().to_vec(), &parents, mixer),
-                takes,
-                ends,
-                settings.offline,
-            ),
+            outlet: Outlet::new(Mixer::new(mixer), takes, ends, settings.offline),
             late_updates: 0,
             quantum: quantum as usize,
             layout: mixer.layout,
             limiter: Limiter::new(settings.rate, quantum as usize, mixer.layout),
             ready: 0..0,
             latency: None,
-            bank,
+            meters: Arc::new([]),
+            catalogue,
         }
     }
 
-    pub(crate) fn take_streamer(&mut self) -> Option<Streamer> {
-        self.outlet.mixer.take_streamer()
+    pub(crate) fn fit(&mut self, mut fitting: Fitting, meters: Arc<[SharedMeter]>) {
+        self.outlet.mixer.refit(&mut fitting);
+        self.meters = meters;
+    }
+
+    pub(crate) fn settings(&self) -> (MachineSettings, MixerSettings) {
+        (self.machine.settings(), self.outlet.mixer.settings())
+    }
+
+    /// The frames that it can give before scripts run again.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn frames_ready(&self) -> usize {
+        self.ready.len()
     }
 
     /// Fills a buffer of any length with the next frames, each with a sample for every channel of the
@@ -152,7 +163,7 @@ impl Renderer {
         while !self.outlet.ends.changes.is_full()
             && let Some(mut change) = self.machine.next_change()
         {
-            if self.bank.slot_holds_emitter(change.emitter.is_none(), change.slot) {
+            if self.catalogue.slot_holds_emitter(change.emitter.is_none(), change.slot) {
                 change = Change { line: Line::flat(self.machine.export_emitter(change.line.to)), ..change };
             }
             _ = self.outlet.ends.changes.push(change);
@@ -176,8 +187,7 @@ impl Renderer {
             late_updates: self.late_updates,
             ..Status::default()
         });
-        shared
-            .meters
+        self.meters
             .iter()
             .zip(self.outlet.mixer.meters())
             .for_each(|(shared, meter)| shared.store(meter.peak, meter.rms));

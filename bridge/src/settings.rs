@@ -1,4 +1,5 @@
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use spirant_audio::MAX_QUANTUM;
 use spirant_vm::limits;
@@ -26,6 +27,8 @@ pub struct Settings {
     /// For rendering to files, where nothing is late: no event is ever lost, streams are waited for, and memory is only touched
     /// when it is used. The renderer may then allocate, lock and read files.
     pub offline: bool,
+    /// A file in which to record the game's calls, for `spirant replay`. It is replaced.
+    pub capture: Option<PathBuf>,
     pub(crate) observed: Observed,
 }
 
@@ -34,6 +37,8 @@ pub struct Settings {
 pub(crate) struct Observed {
     pub coverage: bool,
     pub cuts: bool,
+    /// Instead of the best.
+    pub simd: Option<spirant_audio::Simd>,
 }
 
 /// How takes are resampled.
@@ -101,7 +106,7 @@ pub struct Capacities {
     pub streams: usize,
     /// Events that the game has not read. Further ones are counted and lost. 4,096 by default.
     pub events: usize,
-    /// Starts, transfers and new emitters in one update. Further ones are refused; writes and stops never are. 4,096 by default.
+    /// Starts, transfers, new emitters and changes of banks in one update. Further ones are refused; writes and stops never are. 4,096 by default.
     pub starts_per_update: usize,
     /// Updates that wait for their frame. 256 by default.
     pub timed_updates: usize,
@@ -121,6 +126,7 @@ impl Default for Settings {
             buffer_frames: 512,
             capacities: Capacities::default(),
             offline: false,
+            capture: None,
             observed: Observed::default(),
         }
     }
@@ -161,6 +167,10 @@ impl Settings {
         ];
         let wrong = ranges.into_iter().find(|(_, value, range)| !range.contains(value));
         wrong.map_or(Ok(()), |(name, value, range)| Err(Error::Setting { name, value, range }))
+    }
+
+    pub(crate) fn simd(&self) -> spirant_audio::Simd {
+        self.observed.simd.unwrap_or_else(spirant_audio::Simd::best)
     }
 
     /// The frames that are rendered in one go: a power of two, and at most 5 ms.

@@ -1,25 +1,49 @@
 //! What Spirant's own tools need beyond a game's interface. Internal: nothing here is promised to stay.
 
 mod coverage;
+mod inventory;
 
 use spirant_compiler::Span;
 pub use spirant_compiler::table;
+use spirant_vm::program::Role;
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 
 pub use crate::bank::text::decode_text;
-pub use crate::bank::trees::unreadable;
-use crate::{Bank, Diagnostic, Place};
+pub use crate::capture::reader::Capture;
+pub use crate::engine::replay::Replay;
+pub use crate::stored::{unreadable, unwritable};
+use crate::{Bank, Diagnostic, Engine, Error, Place};
 pub use coverage::{Coverage, Gap};
+pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
 
 pub fn disassemble(bank: &Bank) -> String {
     spirant_vm::disassemble(bank.program(), |file, line| Some(bank.sources().get(file as usize)?.line(line)))
 }
 
-/// An error about a place in the bank's scripts, with its source line.
+/// An error about a place in the bank's scripts, with its source line if the bank has that.
 pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
-    let span = Span { file: place.compiled.file, start: place.compiled.start, end: place.compiled.end };
+    let Some((file, source)) = (0..).zip(bank.sources()).find(|(_, source)| *source.path == *place.file)
+    else {
+        return Diagnostic::general(format!("{place}: {message}"));
+    };
+    let line = source.line(place.line);
+    let offset =
+        |count: usize| (source.line_range(place.line).start + line.floor_char_boundary(count)) as u32;
+    let start =
+        line.char_indices().nth(place.column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
+    let span = Span { file, start: offset(start), end: offset(start + place.length as usize) };
     Diagnostic::new(&spirant_compiler::Diagnostic::error(span, message), bank.sources())
+}
+
+/// Fails as starting it would.
+pub fn find_routine(bank: &Bank, name: &str, is_scene: bool) -> Result<(), Error> {
+    bank.catalogue().sound(name, if is_scene { Role::Scene } else { Role::Sound }).map(drop)
+}
+
+/// Every file that compiling it read, in full.
+pub fn source_files(bank: &Bank) -> impl Iterator<Item = &std::path::PathBuf> {
+    bank.0.project.iter().flat_map(|project| project.footprint.files.keys())
 }
 
 /// Their paths from the project's root.
@@ -30,20 +54,17 @@ pub fn scripts(bank: &Bank) -> impl Iterator<Item = &str> {
         .map(|source| source.path.as_str())
 }
 
-/// The paths of the strings tables and cue tracks.
-pub fn texts(bank: &Bank) -> impl Iterator<Item = &str> {
-    bank.sources().iter().filter(|source| !source.is_script).map(|source| source.path.as_str())
-}
-
 /// A library's name without its module, if that reaches it.
 pub fn shortest<'a>(bank: &Bank, name: &'a str) -> &'a str {
-    bank.shortest(name)
+    bank.catalogue().shortest(name)
 }
 
 /// Whether a name is that of something in a module that the project only uses.
 pub fn is_embedded(bank: &Bank, name: &str) -> bool {
+    let is_own =
+        |path: &String| bank.sources().iter().any(|source| !source.is_embedded && source.path == *path);
     let is_home = |module| {
-        bank.sources().iter().any(|source| source.is_embedded && source.path == format!("std/{module}.scr"))
+        bank.program().files.iter().any(|path| *path == format!("std/{module}.scr") && !is_own(path))
     };
     name.split_once('.').is_some_and(|(module, _)| is_home(module))
 }
@@ -55,7 +76,7 @@ pub fn emitter_names(bank: &Bank) -> &[String] {
 
 /// The samples of a take, by channel, and their rate.
 pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
-    let clip = &bank.clips()[bank.takes().position(|known| known == take)?];
+    let clip = &bank.0.audio[bank.takes().position(|known| known == take)?].as_ref()?.clip;
     Some((clip.channels().collect(), clip.rate()))
 }
 
@@ -65,8 +86,22 @@ pub fn open_tapped(
     bank: Bank,
     settings: crate::Settings,
     tap: impl FnMut(&[[f32; spirant_audio::MAX_CHANNELS]]) + Send + 'static,
-) -> Result<crate::Engine, crate::Error> {
-    crate::Engine::open_tapped(bank, settings, tap)
+) -> Result<Engine, Error> {
+    Engine::open_tapped(bank, settings, tap)
+}
+
+/// As `Engine::watch`. A save is refused if `demand` gives a reason.
+#[cfg(feature = "watch")]
+pub fn watch_for(
+    engine: &mut Engine,
+    demand: impl Fn(&Bank) -> Result<(), String> + Send + 'static,
+) -> Result<(), Error> {
+    engine.watch_for(Box::new(demand))
+}
+
+/// As `Engine::end_capture`, for a run that ends before the frame `frames`, but for so many of its events.
+pub fn end_capture_at(engine: &mut Engine, frames: u64, last_events: u64) -> Result<(), Error> {
+    engine.end_capture_at(frames, last_events)
 }
 
 /// Asks for an `EventKind::Cut` whenever a take is cut short.
@@ -86,6 +121,6 @@ pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
         .flat_map(|(take, bucket)| {
             all_audio(&program.recordings[take.index()]).into_iter().map(move |audio| (audio, bucket))
         })
-        .map(|(audio, bucket)| (program.audio[audio.index()].name.as_str(), bank.shortest(&bucket.name)))
+        .map(|(audio, bucket)| (program.audio[audio.index()].name.as_str(), shortest(bank, &bucket.name)))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use spirant::Settings;
@@ -35,7 +35,7 @@ pub enum Command {
     },
     /// Compile and load a project, and report every error and warning
     Check {
-        /// A .scr file or a project folder
+        /// A .scr file, a project folder or a .bank
         path: PathBuf,
     },
     /// Run a sound or scene as fast as possible, to files
@@ -43,7 +43,7 @@ pub enum Command {
         #[command(flatten)]
         run: RunArguments,
     },
-    /// Run a sound or scene in real time
+    /// Run a sound or scene in real time, and reload what is saved
     Play {
         #[command(flatten)]
         run: RunArguments,
@@ -53,9 +53,29 @@ pub enum Command {
     },
     /// Run a project's `test` blocks
     Test(TestArguments),
+    /// Write one file with a project's bytecode, audio, cues and strings
+    Build {
+        /// A .scr file or a project folder
+        path: PathBuf,
+        /// The bank to write
+        #[arg(long, value_name = "F.bank")]
+        out: PathBuf,
+        /// Leave out the audio that this bank holds, and need it beside this one; may repeat
+        #[arg(long, value_name = "PATH")]
+        needs: Vec<PathBuf>,
+    },
+    /// List what a bank, project, audio file or capture holds, and its memory
+    Inspect {
+        /// Any of those
+        path: PathBuf,
+    },
+    /// Render a captured run again, as it was or with edited scripts
+    Replay(ReplayArguments),
+    /// Say what would sound different in a captured run, and where first
+    Diff(DiffArguments),
     /// Show a project's bytecode beside its source
     Disasm {
-        /// A .scr file or a project folder
+        /// A .scr file, a project folder or a .bank
         path: PathBuf,
     },
     /// List the sound devices
@@ -64,7 +84,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A .scr file or a project folder
+    /// A .scr file, a project folder or a .bank
     pub path: PathBuf,
     /// The sound to run, on the emitter `main`
     #[arg(long, value_name = "NAME", conflicts_with = "scene")]
@@ -100,6 +120,44 @@ pub struct RunArguments {
     /// A column of the strings table [default: the first]
     #[arg(long, value_name = "CODE")]
     pub language: Option<String>,
+    #[command(flatten)]
+    pub files: OutputArguments,
+    /// Record all that the game's side does, for `replay` and `diff`
+    #[arg(long, value_name = "F.capture")]
+    pub capture: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReplayArguments {
+    /// From a game, or from `--capture`
+    #[arg(value_name = "F.capture")]
+    pub capture: PathBuf,
+    /// The project or bank to play it with; repeat it for each bank that the game added
+    #[arg(long, value_name = "PATH", required = true)]
+    pub with: Vec<PathBuf>,
+    /// Play these scripts from the start, even if the capture holds reloads that led to them
+    #[arg(long)]
+    pub no_reloads: bool,
+    #[command(flatten)]
+    pub files: OutputArguments,
+}
+
+#[derive(Args)]
+pub struct DiffArguments {
+    /// From a game, or from `--capture`
+    #[arg(value_name = "F.capture")]
+    pub capture: PathBuf,
+    /// A project or bank
+    pub old: PathBuf,
+    /// Another
+    pub new: PathBuf,
+    /// A bank that the game added; may repeat
+    #[arg(long, value_name = "PATH")]
+    pub with: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct OutputArguments {
     /// Write the audio, as 32-bit float
     #[arg(long, value_name = "F.wav")]
     pub out: Option<PathBuf>,
@@ -151,6 +209,11 @@ impl RunArguments {
         [Mono, Stereo, Surround51, Surround71][self.layout as usize]
     }
 
+    /// The name of the sound or scene, and whether it is a scene.
+    pub fn subject(&self) -> (&str, bool) {
+        (self.sound.as_deref().or(self.scene.as_deref()).unwrap_or_default(), self.scene.is_some())
+    }
+
     /// A built-in scene, with every flag at its default.
     pub fn for_scene(scene: &str) -> Self {
         #[derive(Parser)]
@@ -159,6 +222,12 @@ impl RunArguments {
             run: RunArguments,
         }
         Alone::parse_from(["spirant", ".", "--scene", scene]).run
+    }
+}
+
+impl OutputArguments {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.out, &self.events, &self.plot].into_iter().flatten().map(PathBuf::as_path)
     }
 }
 

@@ -1,16 +1,19 @@
 //! The subcommands. Those of a few lines stand here.
 
 pub mod demo;
+pub mod diff;
+pub mod inspect;
 pub mod new;
 pub mod play;
 pub mod render;
+pub mod replay;
 pub mod test;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use spirant::{Bank, BankError, Severity, tooling};
 
-use crate::messages::{Failure, Outcome, counted, plain, print, say, show};
+use crate::messages::{Failure, Outcome, bytes, counted, plain, print, say, show};
 
 /// Shows the warnings, or all that is wrong.
 fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
@@ -26,8 +29,41 @@ fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
     Ok(bank)
 }
 
+/// By its ending, or else by its first bytes.
+fn is_file_of(path: &Path, ending: &str, magic: &[u8; 8]) -> bool {
+    let mut head = [0; 8];
+    let mut read_head =
+        || std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut head));
+    path.is_file()
+        && (path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+            || (read_head().is_ok() && head == *magic))
+}
+
+pub fn open(path: &Path) -> Result<Bank, BankError> {
+    if is_file_of(path, "bank", b"SPIRBANK") { Bank::load(path) } else { Bank::compile(path) }
+}
+
 fn load(path: &Path) -> Outcome<Bank> {
-    accept(Bank::compile(path))
+    accept(open(path))
+}
+
+fn load_all(paths: &[PathBuf]) -> Outcome<Vec<Bank>> {
+    paths.iter().map(|path| load(path)).collect()
+}
+
+pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
+    let (bank, needed) = (load(path)?, load_all(needs)?);
+    let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs);
+    crate::run::protect(sources.map(PathBuf::as_path), [out])?;
+    let built = accept(bank.build(out, &needed).and_then(|()| Bank::load(out)))?;
+    let size = out.metadata().map_or(0, |metadata| metadata.len());
+    say(format!(
+        "Wrote {} ({} with {}).",
+        out.display(),
+        bytes(size),
+        counted(built.takes().count(), "take")
+    ));
+    Ok(())
 }
 
 pub fn check(path: &Path) -> Outcome {

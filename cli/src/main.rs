@@ -19,6 +19,10 @@ fn main() -> ExitCode {
         Command::Render { run } => commands::render::run(&run),
         Command::Play { run, device } => commands::play::run(&run, device.as_deref()),
         Command::Test(arguments) => commands::test::run(&arguments),
+        Command::Build { path, out, needs } => commands::build(&path, &out, &needs),
+        Command::Inspect { path } => commands::inspect::run(&path),
+        Command::Replay(arguments) => commands::replay::run(&arguments),
+        Command::Diff(arguments) => commands::diff::run(&arguments),
         Command::Disasm { path } => commands::disassemble(&path),
         Command::Devices => commands::devices(),
     };

@@ -35,10 +35,7 @@ impl Failure {
     pub fn writing(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             ErrorKind::BrokenPipe => Self::ReaderLeft,
-            ErrorKind::NotFound => {
-                Self::BadInput(format!("`{}` cannot be written: its folder does not exist", path.display()))
-            }
-            kind => Self::BadInput(format!("`{}` cannot be written: {kind}", path.display())),
+            _ => Self::BadInput(format!("`{}` {}", path.display(), spirant::tooling::unwritable(error))),
         }
     }
 }
@@ -88,4 +85,19 @@ pub fn print(text: impl Display) -> Outcome {
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "950 B", "1.2 MB"
+pub fn bytes(count: impl TryInto<u64>) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        count @ ..1000 => format!("{count} B"),
+        count @ ..999_950 => format!("{:.1} kB", count as f64 / 1e3),
+        count @ ..999_950_000 => format!("{:.1} MB", count as f64 / 1e6),
+        count => format!("{:.1} GB", count as f64 / 1e9),
+    }
+}
+
+/// An amplitude.
+pub fn decibels(level: f64) -> String {
+    if level > 0.0 { format!("{:.1} dB", 20.0 * level.log10()) } else { "silence".into() }
 }

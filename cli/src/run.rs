@@ -4,29 +4,40 @@ mod cells;
 mod inputs;
 mod live_view;
 mod outputs;
+mod progress;
+mod protection;
+mod results;
 mod trace;
 
-use std::collections::HashSet;
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use indicatif::ProgressBar;
-use spirant::{Bank, Engine, Event, EventKind, Settings, Status, Voice, tooling};
+use spirant::{Bank, Engine, Event, EventKind, Settings, Voice, tooling};
 
 use crate::arguments::{Quality, RunArguments};
-use crate::messages::{Failure, Outcome, counted, show, warn};
-use crate::plot::Timeline;
+use crate::messages::{Failure, Outcome, warn};
 pub use cells::unit_of;
 use inputs::{Feeder, Inputs};
 pub use live_view::LiveView;
-use outputs::Outputs;
+pub use progress::Progress;
+pub use protection::protect;
+pub use results::{Results, Summary};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
+}
+
+/// The first Ctrl-C lets the files be finished. A second does not wait.
+fn catch_interrupts() {
+    _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(130);
+        }
+    });
 }
 
 pub fn roomy_settings() -> Settings {
@@ -44,7 +55,7 @@ pub fn require_subject(arguments: &RunArguments) -> Outcome {
         return Ok(());
     }
     let mut message = String::from("say what to run, with `--sound NAME` or `--scene NAME`");
-    if let Ok(bank) = Bank::compile(&arguments.path) {
+    if let Ok(bank) = crate::commands::open(&arguments.path) {
         for (what, names) in
             [("sounds", Vec::from_iter(bank.sounds())), ("scenes", Vec::from_iter(bank.scenes()))]
         {
@@ -75,7 +86,14 @@ impl<'a> Plan<'a> {
         } else if let Some(name) = is(&arguments.scene, Box::new(bank.sounds())) {
             return Err(Failure::BadInput(format!("`{name}` is a sound; write `--sound {name}`")));
         }
-        Ok(Self { arguments, lookahead, inputs: Inputs::read(bank, arguments)? })
+        let (inputs, (subject, is_scene)) = (Inputs::read(bank, arguments)?, arguments.subject());
+        tooling::find_routine(bank, subject, is_scene)?;
+        if arguments.capture.as_deref().is_some_and(outputs::is_stdout) {
+            return Err(outputs::needs_a_file("--capture"));
+        }
+        let sources = tooling::source_files(bank).chain(&arguments.trace).chain([&arguments.path]);
+        protect(sources.map(PathBuf::as_path), arguments.files.paths().chain(arguments.capture.as_deref()))?;
+        Ok(Self { arguments, lookahead, inputs })
     }
 
     pub fn settings(&self) -> Settings {
@@ -86,7 +104,7 @@ impl<'a> Plan<'a> {
             Quality::High => spirant::Quality::High,
             Quality::Fast => spirant::Quality::Fast,
         };
-        settings.layout = arguments.layout();
+        (settings.layout, settings.capture) = (arguments.layout(), arguments.capture.clone());
         tooling::report_cuts(&mut settings);
         settings.capacities.timed_updates =
             self.inputs.most_updates_within(2 * self.lookahead).min(1_000_000);
@@ -112,24 +130,13 @@ enum End {
 pub struct Run {
     voice: Voice,
     is_scene: bool,
-    channels: usize,
     end: End,
     feeder: Feeder,
-    outputs: Outputs,
-    plot: Option<(Timeline, PathBuf)>,
-    summary: Summary,
-    /// A fault that many voices have is shown once.
-    shown_faults: HashSet<(String, String)>,
+    results: Results,
+    /// The frame of the latest event in the log, and how many it has on that frame.
+    last_logged: (u64, u64),
     /// Every event before this frame has been taken.
     logged_until: u64,
-}
-
-pub struct Summary {
-    rate: u32,
-    frames: u64,
-    takes: u64,
-    commands: u64,
-    faults: u64,
 }
 
 impl Run {
@@ -152,32 +159,21 @@ impl Run {
             (None, scene) => engine.start_scene(scene.as_deref().unwrap_or_default())?,
         };
         let length = arguments.seconds.map(|seconds| (seconds * f64::from(arguments.rate)).round() as u64);
-        let outputs = Outputs::create(engine.bank(), arguments, length)?;
-        // The first Ctrl-C lets the files be finished. A second does not wait.
-        _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Relaxed) {
-                std::process::exit(130);
-            }
-        });
-        let subject = arguments.sound.as_ref().or(arguments.scene.as_ref()).cloned().unwrap_or_default();
-        let plot = arguments.plot.clone().map(|path| (Timeline::new(engine, subject), path));
+        let results = Results::new(engine, &arguments.files, arguments.subject().0, length)?;
         engine.update();
         Ok(Self {
-            plot,
             voice,
             is_scene: arguments.scene.is_some(),
-            channels: arguments.layout().channels(),
             end: length.map(End::Fixed).or(longest.map(End::AtLatest)).unwrap_or(End::Unknown),
             feeder,
-            outputs,
-            summary: Summary { rate: arguments.rate, frames: 0, takes: 0, commands: 0, faults: 0 },
-            shown_faults: HashSet::new(),
+            results,
+            last_logged: (0, 0),
             logged_until: 0,
         })
     }
 
     pub fn frames(&self) -> u64 {
-        self.summary.frames
+        self.results.frames()
     }
 
     /// The first frame that the audio leaves out, and the first that the log does.
@@ -190,7 +186,7 @@ impl Run {
     }
 
     pub fn is_over(&self) -> bool {
-        self.summary.frames >= self.limits().0 && self.logged_until >= self.limits().1
+        self.frames() >= self.limits().0 && self.logged_until >= self.limits().1
     }
 
     pub fn is_cut_off(&self) -> bool {
@@ -201,7 +197,6 @@ impl Run {
         self.feeder.feed(engine)
     }
 
-    /// Faults are shown above `bar`.
     pub fn take_events(
         &mut self,
         engine: &mut Engine,
@@ -213,34 +208,19 @@ impl Run {
             if event.frame >= self.limits().1 {
                 continue;
             }
-            if !matches!(event.kind, EventKind::Cut { .. }) {
-                self.outputs.log(&event)?;
-            }
-            self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_event(&event));
+            self.results.note_event(&event, engine, bar)?;
             watch(&event);
-            match event.kind {
-                EventKind::Play { .. } => self.summary.takes += 1,
-                EventKind::Command(_) => self.summary.commands += 1,
-                EventKind::End { silent_at, .. }
-                    if event.origin.is_some_and(|origin| origin.voice == self.voice) =>
-                {
-                    self.note_end(event.frame, silent_at)
-                }
-                EventKind::Fault { message, place, .. } => {
-                    self.summary.faults += 1;
-                    if self.shown_faults.insert((place.to_string(), message.clone())) {
-                        let message = format!(
-                            "at {:.3} s: {message}",
-                            event.frame as f64 / f64::from(self.summary.rate)
-                        );
-                        let fault = tooling::error_at(engine.bank(), &place, &message);
-                        bar.unwrap_or(&ProgressBar::hidden()).suspend(|| show(&fault));
-                    }
-                }
-                _ => {}
+            if !matches!(event.kind, EventKind::Cut { .. }) {
+                self.last_logged =
+                    (event.frame, 1 + if self.last_logged.0 == event.frame { self.last_logged.1 } else { 0 });
+            }
+            if let EventKind::End { silent_at, .. } = event.kind
+                && event.origin.is_some_and(|origin| origin.voice == self.voice)
+            {
+                self.note_end(event.frame, silent_at);
             }
         }
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_variables(engine));
+        self.results.note_variables(engine);
         Ok(())
     }
 
@@ -252,76 +232,23 @@ impl Run {
     }
 
     pub fn take_audio(&mut self, samples: &[f32]) -> Outcome {
-        let wanted =
-            self.limits().0.saturating_sub(self.summary.frames).min((samples.len() / self.channels) as u64);
-        let samples = &samples[..wanted as usize * self.channels];
-        self.summary.frames += wanted;
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_audio(samples.chunks(self.channels)));
-        self.outputs.write(samples)
+        self.results.note_audio(samples, self.limits().0)
     }
 
     pub fn flush(&mut self) -> Outcome {
-        self.outputs.flush()
+        self.results.flush()
     }
 
-    pub fn finish(self, engine: &Engine) -> Outcome<Summary> {
-        self.outputs.finish()?;
-        if let Some((timeline, path)) = &self.plot {
-            std::fs::write(path, crate::plot::draw(timeline, engine.bank()))
-                .map_err(|error| Failure::writing(path, &error))?;
-        }
-        warn_of_overflows(&engine.status());
+    pub fn finish(self, engine: &mut Engine) -> Outcome<Summary> {
+        let (frame, events) = self.last_logged;
+        let captured =
+            tooling::end_capture_at(engine, self.frames(), if frame == self.frames() { events } else { 0 });
+        let summary = self.results.finish(engine)?;
         if matches!(self.end, End::Reached { .. }) && !self.is_scene && engine.status().takes > 0 {
             warn(
                 "what the sound started on an emitter outlives it, and is cut off here; `--seconds` runs for longer",
             );
         }
-        Ok(self.summary)
-    }
-}
-
-fn warn_of_overflows(status: &Status) {
-    let overflows = [
-        (status.refused_emitters, "emitter", "refused for want of room"),
-        (
-            status.refused_voices,
-            "voice",
-            if status.overloaded_quanta > 0 {
-                "refused, since all voices together ran too many instructions at once"
-            } else {
-                "refused for want of room"
-            },
-        ),
-        (status.refused_takes, "take", "refused for want of room"),
-        (status.unmixed_takes, "take", "not heard, since too many were streaming or fading"),
-        (status.starved_frames, "frame", "silence, since the disk did not keep up"),
-        (status.skipped_glides, "glide", "skipped for want of room"),
-        (status.forgotten_history, "bucket or start count", "forgotten for want of room"),
-        (status.lost_cues, "cue", "left out, since too many came at once"),
-        (status.lost_events, "event", "lost"),
-        (status.late_updates, "trace row", "applied late"),
-        (status.late_buffers, "buffer", "filled too late for the device"),
-    ];
-    for (count, noun, fate) in overflows.into_iter().filter(|&(count, ..)| count > 0) {
-        warn(format!("{} {} {fate}", counted(count, noun), if count == 1 { "was" } else { "were" }));
-    }
-}
-
-impl Summary {
-    pub fn outcome(&self) -> Outcome {
-        if self.faults == 0 { Ok(()) } else { Err(Failure::Shown) }
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let seconds = self.frames as f64 / f64::from(self.rate);
-        write!(
-            f,
-            "{seconds:.2} s with {} and {}",
-            counted(self.takes, "take"),
-            counted(self.commands, "command")
-        )?;
-        if self.faults > 0 { write!(f, ", and {}", counted(self.faults, "fault")) } else { Ok(()) }
+        Ok(captured.map(|()| summary)?)
     }
 }

@@ -37,9 +37,19 @@ pub struct Compilation {
     pub takes: Vec<TakeSource>,
 }
 
-pub fn compile(files: &mut dyn Files, root: &Root) -> Compilation {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Work,
+    /// Scenes and tests are left out, with the takes that only they name.
+    Shipping,
+}
+
+pub fn compile(files: &mut dyn Files, root: &Root, purpose: Purpose) -> Compilation {
     let mut diagnostics = Vec::new();
     let mut project = project::gather(files, root, &mut diagnostics);
+    if purpose == Purpose::Shipping {
+        project.drop_scenes_and_tests();
+    }
     let (mut checked, mut gathered) = check::check(&project, files, &mut diagnostics);
     cue_tracks::attach(
         &mut checked.program,

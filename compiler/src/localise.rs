@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use spirant_vm::LanguageId;
-use spirant_vm::program::{Translation, is_same_language};
+use spirant_vm::program::{Translation, folded_language};
 use spirant_vm::suggest::{did_you_mean, listed};
 use unicode_width::UnicodeWidthStr;
 
@@ -66,7 +66,7 @@ impl Localisation {
     }
 
     fn language(&mut self, code: &str) -> LanguageId {
-        let known = self.languages.iter().position(|known| is_same_language(known, code));
+        let known = self.languages.iter().position(|known| folded_language(known) == folded_language(code));
         self.languages.extend(known.is_none().then(|| code.into()));
         LanguageId(known.unwrap_or(self.languages.len() - 1) as u32)
     }

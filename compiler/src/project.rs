@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use spirant_vm::program::Role;
 use spirant_vm::suggest::nearest_or_all;
 
 use crate::diagnostic::Diagnostic;
@@ -94,6 +95,12 @@ impl Project {
         self.sources.push(source);
         self.homes.push(OWN);
         Some(file)
+    }
+
+    pub fn drop_scenes_and_tests(&mut self) {
+        self.declarations.retain(|declaration| {
+            !matches!(&declaration.kind, DeclarationKind::Routine(routine) if matches!(routine.role, Some(Role::Scene | Role::Test)))
+        });
     }
 
     pub fn module(&self, name: &str) -> Option<ModuleId> {

@@ -7,6 +7,7 @@
 
 mod chance;
 mod disassemble;
+pub mod link;
 mod machine;
 pub mod math;
 mod op;
@@ -18,7 +19,7 @@ mod verify;
 
 pub use chance::hash_name;
 pub use disassemble::disassemble;
-pub use machine::{Change, Counters, Machine, MachineSettings, Pose, limits};
+pub use machine::{Change, Counters, Machine, MachineSettings, Pose, Refit, limits};
 pub use op::*;
 pub use output::*;
 pub use program::Program;

@@ -17,7 +17,9 @@ pub mod limits;
 mod movers;
 mod perform;
 mod picks;
+mod refit;
 mod registers;
+mod restarts;
 mod run;
 mod space;
 mod starts;
@@ -31,6 +33,7 @@ mod writes;
 use std::sync::Arc;
 
 pub use game::Change;
+pub use refit::Refit;
 pub use space::Pose;
 
 use crate::output::Output;
@@ -71,6 +74,12 @@ pub struct MachineSettings {
     pub reports_cuts: bool,
 }
 
+impl MachineSettings {
+    fn paging(&self) -> Paging {
+        if self.lazy_memory { Paging::Lazy } else { Paging::Eager }
+    }
+}
+
 /// How often each capacity has been passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
@@ -104,6 +113,9 @@ pub struct Machine {
     /// Voices that are due, and wait for their bus to run again.
     held: Roster,
     bus_voices: usize,
+    /// Voices that are to start again on this frame.
+    restarts: Roster,
+    generation: u32,
     movers: Pool<movers::Mover>,
     /// By sound, and the links within each.
     crowds: Vec<crowds::Crowd>,
@@ -136,7 +148,7 @@ impl Machine {
         for capacity in [emitters, voices, takes, watches, glides, history] {
             *capacity = (*capacity).clamp(1, limits::SLOTS);
         }
-        let paging = if settings.lazy_memory { Paging::Lazy } else { Paging::Eager };
+        let paging = settings.paging();
         let nodes = settings.voices + settings.takes;
         let sizes = program.sounds.iter().map(|sound| program.frames[sound.body.index()]);
         let world = World::new(program.clone(), &settings, paging);
@@ -144,7 +156,7 @@ impl Machine {
             frames: Frames::new(sizes, settings.voices, settings.frame_bytes, paging),
             scratch: paging.zeroed(limits::FRAME_SLOTS),
             timers: Timers::new(nodes, settings.quantum.into(), paging),
-            watches: Watches::new(settings.watches, world.topic_count(), paging),
+            watches: Watches::new(settings.watches, world::topic_count(&program, &settings), paging),
             takes: Pool::new(settings.takes, paging),
             tails: 0,
             marks: Pool::new(2 * settings.takes + 1024, paging),
@@ -154,6 +166,8 @@ impl Machine {
             space_settles_at: None,
             held: Roster::new(nodes, paging),
             bus_voices: 0,
+            restarts: Roster::new(nodes, paging),
+            generation: 0,
             movers: Pool::new(settings.watches, paging),
             crowds: paging.zeroed(program.sounds.len()),
             kin: Lists::new(nodes, paging),
@@ -174,6 +188,11 @@ impl Machine {
         };
         machine.start_buses();
         machine
+    }
+
+    /// With the capacities that it really has.
+    pub fn settings(&self) -> MachineSettings {
+        self.settings
     }
 
     /// The next frame to run, on which the game's calls take effect.

@@ -1,10 +1,12 @@
 //! Arithmetic that the machine and the compiler's constants share. It goes through `libm`, so that
 //! every platform gets the same bits.
 
+use serde::{Deserialize, Serialize};
+
 /// This gain, and every lower one, is silence.
 pub const SILENCE_DB: f64 = -96.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unary {
     Negate,
     Not,
@@ -33,7 +35,7 @@ impl Unary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Binary {
     Remainder,
     Min,

@@ -1,22 +1,24 @@
-//! The one table of instructions. The verifier and the disassembler follow from it.
+//! The one table of instructions. The verifier, the linker, the disassembler and the stored form follow from it.
 //!
 //! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and a
 //! take, record or table is a run of registers.
 
+use serde::{Deserialize, Serialize};
+
 use crate::math::{Binary, Unary};
 
 /// A register, counted from the start of the running function's window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reg(pub u16);
 
 /// An index into the program's code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target(pub u32);
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
         /// An index into one of the program's tables.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -45,7 +47,7 @@ impl BusId {
 }
 
 /// A setting of a voice that may follow an expression.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Control {
     #[default]
     Volume,
@@ -65,7 +67,7 @@ impl Control {
 }
 
 /// A setting that is read at the start, and that children have unless they set it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Trait {
     Release,
     Priority,
@@ -74,7 +76,7 @@ pub enum Trait {
     Doppler,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Coordinate {
     X,
     Y,
@@ -91,6 +93,17 @@ macro_rules! operands {
         pub enum Operand {
             $($name($held)),*
         }
+        #[derive(Debug)]
+        pub enum OperandMut<'a> {
+            $($name(&'a mut $held)),*
+        }
+
+        $(impl<'a> From<&'a mut $held> for OperandMut<'a> {
+            fn from(value: &'a mut $held) -> Self {
+                Self::$name(value)
+            }
+        })*
+
         $(impl From<$held> for Operand {
             fn from(value: $held) -> Self {
                 Self::$name(value)
@@ -109,7 +122,7 @@ operands! {
 
 macro_rules! ops {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $held:ty),* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $held),* }),*
         }
@@ -118,6 +131,12 @@ macro_rules! ops {
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$name { .. } => stringify!($name)),*
+                }
+            }
+
+            pub fn visit(&mut self, mut visit: impl FnMut(OperandMut)) {
+                match self {
+                    $(Self::$name { $($field),* } => { $(visit($field.into());)* })*
                 }
             }
 

@@ -97,6 +97,8 @@ impl VoiceKey {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Event {
     pub frame: u64,
+    /// How many programs the machine has had before the one that its ids belong to.
+    pub generation: u32,
     pub emitter: EmitterKey,
     pub sound: SoundId,
     pub voice: VoiceKey,
@@ -140,6 +142,8 @@ pub enum EventKind {
         id: u64,
         key: TextId,
     },
+    /// A number of the game's, which comes back in its place among the events.
+    Echo(u32),
     Interrupt,
     Resume,
     End {

@@ -1,19 +1,26 @@
 //! A compiled project: code, and the tables that it refers to. It holds no audio.
+//!
+//! Banks store these types and the instructions by the names of their fields and variants, so renaming one
+//! is a new version of the format. What only the linker sets is skipped.
 
 mod audio;
 mod curve;
 mod kind;
+mod leaves;
 
-pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, is_same_language};
+pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, folded_language};
 pub use curve::{Curve, Point, Shape};
 pub use kind::{Kind, Unit};
+pub use leaves::{Leaf, Move};
+
+use serde::{Deserialize, Serialize};
 
 use crate::op::*;
 
 /// Scenes and tests run on it.
 pub const MAIN_EMITTER: &str = "main";
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
     /// Paths from the project's root.
     pub files: Vec<String>,
@@ -46,7 +53,8 @@ pub struct Program {
     pub short_names: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[u32; 5]", into = "[u32; 5]")]
 pub struct Place {
     pub file: u32,
     pub line: u32,
@@ -56,7 +64,19 @@ pub struct Place {
     pub end: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+impl From<[u32; 5]> for Place {
+    fn from([file, line, column, start, end]: [u32; 5]) -> Self {
+        Self { file, line, column, start, end }
+    }
+}
+
+impl From<Place> for [u32; 5] {
+    fn from(Place { file, line, column, start, end }: Place) -> Self {
+        [file, line, column, start, end]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub start: u32,
@@ -70,7 +90,14 @@ pub struct Function {
     pub on_end: Option<Target>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Function {
+    /// A place that the linker has freed. Nothing refers to it.
+    pub fn is_vacant(&self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     Sound,
     Scene,
@@ -79,7 +106,7 @@ pub enum Role {
     Bus,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bus {
     pub name: String,
     pub parent: BusId,
@@ -119,7 +146,7 @@ impl Wave {
     ];
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sound {
     pub name: String,
     pub role: Role,
@@ -127,24 +154,39 @@ pub struct Sound {
     pub body: FunctionId,
     /// Each function reads the arguments as its outer registers.
     pub live: Vec<(Follower, FunctionId)>,
+    #[serde(skip)]
+    pub heir: Option<Heir>,
+    /// Its bank has been dropped.
+    #[serde(skip)]
+    pub is_gone: bool,
+}
+
+/// The sound that has another's name, since its parameters have been edited.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heir {
+    pub sound: SoundId,
+    /// Whether each of its parameters gets an argument or has a default.
+    pub fits: bool,
+    pub defaults: Vec<f64>,
+    pub moves: Vec<Move>,
 }
 
 /// What a live setting keeps up to date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Follower {
     Control(Control),
     /// Its function gives the value, and then the offset into the variable.
     State(VariableId),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Param {
     pub name: String,
     pub kind: Kind,
     pub default: Option<ConstantId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
@@ -156,36 +198,39 @@ pub struct Variable {
     pub default: Vec<f64>,
     pub low: f64,
     pub high: f64,
+    /// Where its slots are in the variables that have had its name with other types.
+    #[serde(skip)]
+    pub mirrors: Vec<(VariableId, Move)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constant {
     pub name: String,
     pub kind: Kind,
     pub value: Vec<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Enum {
     pub name: String,
     pub members: Vec<String>,
 }
 
 /// A record's slots are a flag that tells it from `none`, and then its fields.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub name: String,
     pub fields: Vec<Param>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     pub name: String,
     /// Each is sent as one value: a take, as its recording.
     pub params: Vec<Param>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bucket {
     pub name: String,
     pub entries: Vec<Entry>,
@@ -197,14 +242,14 @@ pub struct Bucket {
     pub leads: Vec<(TextId, f64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     Random { avoid: u16 },
     Shuffle,
     Cycle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub recording: RecordingId,
     pub weight: f64,
@@ -214,7 +259,7 @@ pub struct Entry {
 }
 
 /// An `expect`, with the text and type of each value that a failure reports.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Expectation {
     pub text: String,
     pub parts: Vec<(String, Kind)>,
@@ -241,9 +286,13 @@ pub mod take {
 
 impl Program {
     pub fn audio_of(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> Option<AudioId> {
-        Some(
-            self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?.audio_in(language),
-        )
+        let recording = self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?;
+        (!recording.is_gone).then(|| recording.audio_in(language))
+    }
+
+    /// The sound that has this one's name now.
+    pub fn newest(&self, id: SoundId) -> SoundId {
+        self.sounds.get(id.index()).and_then(|sound| sound.heir.as_ref()).map_or(id, |heir| heir.sound)
     }
 
     /// How long a take sounds at its own pitch, in seconds.

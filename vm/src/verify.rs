@@ -1,6 +1,7 @@
 //! Checks a program once, so that the machine can trust its tables and knows each frame's size.
 
 mod code;
+mod ends;
 mod tables;
 
 use std::fmt;
@@ -18,6 +19,8 @@ pub struct Verified {
     pub(crate) frames: Vec<u32>,
     /// The slots of each sound's parameters.
     pub(crate) argument_widths: Vec<usize>,
+    /// For each instruction, whether its function can return from there.
+    pub(crate) can_return: Vec<bool>,
     pub(crate) sound_seeds: Vec<u64>,
     /// Whether any code asks `played`, `emitted` or `latest`. If none does, nothing is counted.
     pub(crate) counts: bool,
@@ -57,8 +60,10 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
     code::check(&program)?;
     let argument_widths =
         |sound: &crate::program::Sound| sound.params.iter().map(|p| program.width(&p.kind)).sum();
+    let (frames, callees_first) = frame_sizes(&program)?;
     Ok(Verified {
-        frames: frame_sizes(&program)?,
+        frames,
+        can_return: ends::can_return(&program, &callees_first),
         argument_widths: program.sounds.iter().map(argument_widths).collect(),
         sound_seeds: program.sounds.iter().map(|sound| crate::hash_name(&sound.name)).collect(),
         counts: program
@@ -71,8 +76,8 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
     })
 }
 
-/// Sizes callees before their callers. Whatever is never reached that way is recursive.
-fn frame_sizes(program: &Program) -> Result<Vec<u32>, VerifyError> {
+/// Sizes callees before their callers, and gives that order too. Whatever is never reached that way is recursive.
+fn frame_sizes(program: &Program) -> Result<(Vec<u32>, Vec<usize>), VerifyError> {
     let count = program.functions.len();
     let mut sizes: Vec<u32> = program.functions.iter().map(|function| function.registers.into()).collect();
     let mut callers = vec![Vec::new(); count];
@@ -90,7 +95,9 @@ fn frame_sizes(program: &Program) -> Result<Vec<u32>, VerifyError> {
         Err(VerifyError { message: format!("`{}` {problem}", function.name), at: Some(function.start) })
     };
     let mut ready: Vec<usize> = (0..count).filter(|&index| unsized_callees[index] == 0).collect();
+    let mut order = Vec::new();
     while let Some(callee) = ready.pop() {
+        order.push(callee);
         if sizes[callee] as usize > limits::FRAME_SLOTS {
             return fail(callee, format!("holds more than {} values at once", limits::FRAME_SLOTS));
         }
@@ -104,6 +111,6 @@ fn frame_sizes(program: &Program) -> Result<Vec<u32>, VerifyError> {
     }
     match unsized_callees.iter().position(|&left| left > 0) {
         Some(index) => fail(index, "is recursive".into()),
-        None => Ok(sizes),
+        None => Ok((sizes, order)),
     }
 }

@@ -34,7 +34,13 @@ pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
     let markers = markers.into_iter().map(|(_, marker)| marker).collect();
     Ok((
         View::new(header, audio),
-        Survey { loop_points, markers, warnings: chunks.warnings, ..Survey::default() },
+        Survey {
+            loop_points,
+            markers,
+            is_cut_short: chunks.is_cut_short,
+            warnings: chunks.warnings,
+            ..Survey::default()
+        },
     ))
 }
 

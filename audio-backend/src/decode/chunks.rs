@@ -22,11 +22,12 @@ pub(super) struct Chunks<'a> {
     is_aiff: bool,
     found: Vec<([u8; 4], Range<u64>)>,
     pub warnings: Vec<String>,
+    pub is_cut_short: bool,
 }
 
 impl<'a> Chunks<'a> {
     pub fn find(file: &'a Bytes, is_aiff: bool) -> Result<Self, DecodeError> {
-        let mut chunks = Self { file, is_aiff, found: Vec::new(), warnings: Vec::new() };
+        let mut chunks = Self { file, is_aiff, found: Vec::new(), warnings: Vec::new(), is_cut_short: false };
         let mut next = Some(12);
         while let Some(at) = next.filter(|_| chunks.found.len() < MOST_CHUNKS) {
             let Some((id, mut size)) = chunks.head(&file.read(at, 8)?) else { break };
@@ -103,7 +104,8 @@ impl<'a> Chunks<'a> {
         let (size, end) = (body.end - body.start, next.unwrap_or(self.file.size()));
         let is_unfilled = size == 0 || size >= UNFILLED || (self.is_aiff && size == 8);
         if end <= body.end {
-            if body.end - end > SLACK && !is_unfilled {
+            self.is_cut_short = body.end - end > SLACK && !is_unfilled;
+            if self.is_cut_short {
                 self.warnings
                     .push(format!("is cut short: {} bytes of its audio are missing", body.end - end));
             }

@@ -16,7 +16,7 @@ use super::survey::{Survey, survey};
 use super::{DecodeError, Origin, fold};
 
 /// Some tools write float files at the scale of 16-bit ones. Nothing meant as sound goes past that.
-const LOUDEST_SAMPLE: f32 = 65_536.0;
+pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
 
 /// The most that an encoder's tag can declare.
 const MP3_PADDING: usize = 4096;
@@ -89,7 +89,7 @@ impl Reader {
     }
 
     /// Reads the next packet into `piece`, which may be empty, and gives its timestamp. `None` at the end.
-    pub fn next(&mut self) -> Result<Option<Timestamp>, DecodeError> {
+    pub fn next(&mut self) -> Result<Option<i64>, DecodeError> {
         let mut packet = loop {
             match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track => break packet,
@@ -123,13 +123,15 @@ impl Reader {
         if self.piece.len() > 2 {
             fold::to_stereo(&mut self.piece, &fold::weights(buffer.spec().channels()));
         }
-        Ok(Some(packet.pts))
+        Ok(Some(packet.pts.get()))
     }
 
     /// Reads on from the packet at `from` until `piece` is that of the packet at `to`. A lossy codec needs
     /// the packets before it to get that one right.
-    pub fn seek(&mut self, from: Timestamp, to: Timestamp) -> Option<()> {
-        self.format.seek(SeekMode::Accurate, SeekTo::Timestamp { ts: from, track_id: self.track }).ok()?;
+    pub fn seek(&mut self, from: i64, to: i64) -> Option<()> {
+        self.format
+            .seek(SeekMode::Accurate, SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track })
+            .ok()?;
         self.decoder.reset();
         self.priming = 0;
         loop {

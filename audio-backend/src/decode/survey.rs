@@ -22,6 +22,7 @@ pub(super) struct Survey {
     pub priming: usize,
     /// The sound's length, where the encoder has padded it.
     pub frames: Option<usize>,
+    pub is_cut_short: bool,
     pub warnings: Vec<String>,
 }
 

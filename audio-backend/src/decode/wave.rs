@@ -35,7 +35,14 @@ pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
         &size(blocks * block),
     ];
     let (loop_points, markers) = (sampler_loop(&chunks.read(b"smpl")?), markers(&chunks)?);
-    let survey = Survey { loop_points, markers, frames, priming: 0, warnings: chunks.warnings };
+    let survey = Survey {
+        loop_points,
+        markers,
+        frames,
+        priming: 0,
+        is_cut_short: chunks.is_cut_short,
+        warnings: chunks.warnings,
+    };
     Ok((View::new(header.concat(), audio.part(0..blocks * block)), survey))
 }
 

@@ -119,6 +119,15 @@ impl Buses {
         buses
     }
 
+    /// Takes over all that sounds in the old tree, whose buses are the first of this one's.
+    pub fn succeed(&mut self, old: &mut Self) {
+        std::mem::swap(&mut self.reverb, &mut old.reverb);
+        for (new, old) in self.buses.iter_mut().zip(&mut old.buses) {
+            old.parent = new.parent;
+            std::mem::swap(new, old);
+        }
+    }
+
     pub fn meters(&self) -> impl Iterator<Item = Meter> {
         self.buses.iter().map(|bus| bus.meter)
     }

@@ -1,6 +1,7 @@
 //! One take on its way into a bus: its playhead, gains and filters.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fades::Fades;
 use super::filters::Chain;
@@ -10,7 +11,8 @@ use crate::{Clip, Frame};
 
 #[derive(Clone, Default)]
 pub(super) struct Take {
-    pub clip: usize,
+    /// Its own hold on it, since a reload may take it out of the mixer's table.
+    pub clip: Option<Arc<Clip>>,
     pub bus: usize,
     pub lane: Option<usize>,
     pub channels: usize,
@@ -33,11 +35,19 @@ pub(super) struct Take {
 }
 
 impl Take {
-    pub fn new(start: Start, clip: &Clip, lane: Option<usize>, settings: &MixerSettings) -> Self {
+    pub fn new(start: Start, clip: &Arc<Clip>, lane: Option<usize>, settings: &MixerSettings) -> Self {
         let Start { position, looped, mix, bus, .. } = start;
         let (channels, fades) = (clip.channels().len().min(2), Fades::new(start.frame, start.attack));
-        let mut take =
-            Self { clip: start.clip, bus, lane, channels, position, looped, fades, ..Self::default() };
+        let mut take = Self {
+            clip: Some(clip.clone()),
+            bus,
+            lane,
+            channels,
+            position,
+            looped,
+            fades,
+            ..Self::default()
+        };
         take.adjust(mix, settings, 0);
         take
     }
@@ -114,9 +124,9 @@ impl Take {
         self.ramp_left = left;
     }
 
-    pub fn move_on(&mut self, frames: usize, clip: &Clip) {
+    pub fn move_on(&mut self, frames: usize) {
         self.position += frames as u64 * self.step;
-        let looped = clip.loop_points();
+        let Some(looped) = self.clip.as_deref().map(Clip::loop_points) else { return };
         if self.looped && self.position >> 32 >= looped.end as u64 {
             let passed =
                 ((self.position >> 32) - looped.start as u64) / looped.len() as u64 * looped.len() as u64;

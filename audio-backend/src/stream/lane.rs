@@ -1,6 +1,7 @@
 //! A stream's end on the audio thread.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rtrb::{Consumer, Producer};
 
@@ -27,11 +28,10 @@ pub(crate) struct Lane {
 
 impl Lane {
     pub(super) fn new(requests: Producer<Request>, chunks: Consumer<Chunk>) -> Self {
-        let request = Request { ticket: 0, clip: 0, first: 0, looped: false };
         Self {
             requests,
             chunks,
-            request,
+            request: Request::default(),
             is_sent: true,
             window: [vec![0.0; WINDOW], vec![0.0; WINDOW]],
             filled: 0..0,
@@ -39,17 +39,22 @@ impl Lane {
         }
     }
 
-    pub fn begin(&mut self, index: usize, clip: &Clip, frame: u64, looped: bool) {
+    pub fn begin(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) {
         let held = clip.channels().next().map_or(0, <[f32]>::len);
         self.head = held.min(if looped { clip.loop_points().end } else { held }) as u64;
         let first = self.head.max(frame.saturating_sub(REACH));
-        self.request = Request { ticket: self.request.ticket + 1, clip: index, first, looped };
+        self.request = Request { ticket: self.request.ticket + 1, clip: Some(clip.clone()), first, looped };
         (self.filled, self.is_sent) = (first..first, false);
+    }
+
+    pub fn end(&mut self) {
+        self.request.clip = None;
+        _ = self.requests.push(self.request.clone());
     }
 
     /// Takes in what playing up to the frame `last` needs. False if it has not all come.
     pub fn fetch(&mut self, last: u64) -> bool {
-        self.is_sent = self.is_sent || self.requests.push(self.request).is_ok();
+        self.is_sent = self.is_sent || self.requests.push(self.request.clone()).is_ok();
         for _ in 0..self.chunks.slots() {
             let Ok(chunk) = self.chunks.peek() else { break };
             if chunk.ticket == self.request.ticket {

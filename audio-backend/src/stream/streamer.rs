@@ -1,18 +1,14 @@
 //! A stream's end that reads the disk. One [`Streamer`] serves them all.
 
-use std::sync::Arc;
-
 use rtrb::{Consumer, Producer};
 
 use super::{CHUNK_FRAMES, Chunk, Request, StreamedFile};
-use crate::Clip;
 use crate::decode::{Reader, contained};
 
 /// So that one stream's backlog does not hold up another's start.
 const CHUNKS_PER_STEP: usize = 8;
 
 pub struct Streamer {
-    clips: Vec<Arc<Clip>>,
     supplies: Vec<Supply>,
 }
 
@@ -28,17 +24,13 @@ pub(super) struct Supply {
 struct Cursor(Reader, usize);
 
 impl Streamer {
-    pub(super) fn new(clips: Vec<Arc<Clip>>, supplies: Vec<Supply>) -> Self {
-        Self { clips, supplies }
-    }
-
-    pub fn has_streams(&self) -> bool {
-        !self.supplies.is_empty()
+    pub(super) fn new(supplies: Vec<Supply>) -> Self {
+        Self { supplies }
     }
 
     /// Reads a little for each stream that has room. False if there was nothing to do.
     pub fn step(&mut self) -> bool {
-        self.supplies.iter_mut().fold(false, |has_worked, supply| supply.step(&self.clips) | has_worked)
+        self.supplies.iter_mut().fold(false, |has_worked, supply| supply.step() | has_worked)
     }
 }
 
@@ -47,14 +39,14 @@ impl Supply {
         Self { requests, chunks, request: None, cursor: None }
     }
 
-    fn step(&mut self, clips: &[Arc<Clip>]) -> bool {
+    fn step(&mut self) -> bool {
         let mut has_worked = false;
         while let Ok(request) = self.requests.pop() {
             (self.request, self.cursor, has_worked) = (Some(request), None, true);
         }
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
-            let chunk = contained(|| read_chunk(&mut self.cursor, &clips[request.clip], request)).flatten();
+            let chunk = contained(|| read_chunk(&mut self.cursor, request)).flatten();
             request.first += CHUNK_FRAMES as u64;
             // A file that has gone or changed gives no more, and the take goes on as counted silence.
             match chunk {
@@ -66,7 +58,8 @@ impl Supply {
     }
 }
 
-fn read_chunk(cursor: &mut Option<Cursor>, clip: &Clip, request: &Request) -> Option<Chunk> {
+fn read_chunk(cursor: &mut Option<Cursor>, request: &Request) -> Option<Chunk> {
+    let clip = request.clip.as_deref()?;
     let (mut chunk, mut filled) = (Chunk { ticket: request.ticket, samples: [[0.0; CHUNK_FRAMES]; 2] }, 0);
     let (looped, end) =
         (clip.loop_points(), if request.looped { clip.loop_points().end } else { clip.frames() });

@@ -3,53 +3,88 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirant_compiler::{self as compiler, Compilation, Root, Source};
+use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source};
 
-use super::loader::Loader;
+use super::footprint::Footprint;
+use super::loader::{Loader, Takes};
 use super::trees::{Disk, Memory, Tree};
-use super::{Bank, Contents, Names};
+use super::{Bank, Contents};
 use crate::{BankError, Diagnostic, Place, Severity};
+
+/// What a bank keeps of its sources.
+pub(crate) struct Project {
+    tree: Arc<dyn Tree>,
+    root: Root,
+    sources: Vec<Source>,
+    takes: Takes,
+    pub footprint: Footprint,
+}
 
 impl Bank {
     /// Compiles a `.scr` file with what it uses, or a folder with every `.scr` below it, and decodes the
     /// takes that they name. All errors are reported at once.
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
-        let failed = |message| BankError {
-            diagnostics: vec![Diagnostic::new(&compiler::Diagnostic::error(None, message), &[])],
-        };
-        let (disk, root) = Disk::open(path.as_ref()).map_err(failed)?;
-        Self::compile_tree(&disk, &root)
+        let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
+        compile(path.as_ref().display().to_string(), Arc::new(disk), root, &Takes::new(), Purpose::Work).0
     }
 
     /// As [`compile`](Self::compile), for a folder that is given as the paths and bytes of its files.
     pub fn compile_from_memory(
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, BankError> {
-        let files = files.into_iter().map(|(path, bytes)| (path.as_ref().replace('\\', "/"), bytes.into()));
-        Self::compile_tree(&Memory(files.collect()), &Root::Folder)
+        let files =
+            files.into_iter().map(|(path, bytes)| (path.as_ref().replace('\\', "/"), bytes.into().into()));
+        compile(
+            "(in memory)".into(),
+            Arc::new(Memory(files.collect())),
+            Root::Folder,
+            &Takes::new(),
+            Purpose::Work,
+        )
+        .0
     }
 
-    fn compile_tree(tree: &dyn Tree, root: &Root) -> Result<Self, BankError> {
-        let mut loader = Loader::new(tree);
-        let Compilation { sources, diagnostics, program, takes } = compiler::compile(&mut loader, root);
-        let diagnostics =
-            diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &sources)).collect();
-        let (Some(program), Some(clips)) = (program, takes.iter().map(|take| loader.clip(take)).collect())
-        else {
-            return Err(BankError { diagnostics });
-        };
-        Ok(Self(Arc::new(Contents {
-            names: Names::new(&program),
-            program: program.into(),
-            clips,
-            warnings: diagnostics,
-            sources,
-        })))
+    /// From its files as they are now. Only takes that have changed are decoded.
+    pub(crate) fn compile_again(&self, purpose: Purpose) -> (Result<Self, BankError>, Footprint) {
+        match &self.0.project {
+            Some(Project { tree, root, takes, .. }) => {
+                compile(self.0.name.clone(), tree.clone(), root.clone(), takes, purpose)
+            }
+            None => (
+                Err(BankError::general(format!("`{}` is built already; give its sources", self.0.name))),
+                Footprint::default(),
+            ),
+        }
     }
 
+    /// Empty for a bank that was loaded.
     pub(crate) fn sources(&self) -> &[Source] {
-        &self.0.sources
+        self.0.project.as_ref().map_or(&[], |project| &project.sources)
     }
+}
+
+fn compile(
+    name: String,
+    tree: Arc<dyn Tree>,
+    root: Root,
+    earlier: &Takes,
+    purpose: Purpose,
+) -> (Result<Bank, BankError>, Footprint) {
+    let mut loader = Loader::new(&*tree, earlier);
+    let Compilation { sources, diagnostics, program, takes } = compiler::compile(&mut loader, &root, purpose);
+    let diagnostics = diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &sources)).collect();
+    let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
+    let Loader { takes, footprint, .. } = loader;
+    let (Some(program), Some(audio)) = (program, audio) else {
+        return (Err(BankError { diagnostics }), footprint);
+    };
+    let fingerprints = audio.iter().map(|audio| audio.fingerprint).collect();
+    let contents = Contents {
+        warnings: diagnostics,
+        project: Some(Project { tree, root, sources, takes, footprint: footprint.clone() }),
+        ..Contents::new(name, program, fingerprints, audio.into_iter().map(Some).collect())
+    };
+    (Ok(Bank(contents.into())), footprint)
 }
 
 impl Diagnostic {
@@ -61,7 +96,7 @@ impl Diagnostic {
                 file: source.path.as_str().into(),
                 line: compiled.line,
                 column: compiled.column,
-                compiled,
+                length: span.end.saturating_sub(span.start),
             }
         });
         Self {

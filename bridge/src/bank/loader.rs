@@ -2,24 +2,38 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use spirant_audio::synth::{self, RECIPES};
-use spirant_audio::{Clip, Decoded, EXTENSIONS, decode};
+use spirant_audio::{Decoded, EXTENSIONS, Origin, decode};
 use spirant_compiler::{Files, Listed, Marker, Recipe, RecipeParam, TakeInfo, TakeSource, Text};
+use spirant_vm::link::Fingerprint;
 use spirant_vm::program::{Envelope, Kind, Unit};
 
+use super::footprint::{FileState, Footprint, Reading, Stamp};
 use super::trees::Tree;
+use super::{Audio, parallel};
+use crate::stored::{self, unreadable};
 
 /// An hour and a half at 48 kHz. A small compressed file could otherwise ask for all of memory.
 const LONGEST_TAKE: usize = 1 << 28;
 
-type Loaded = Result<(Arc<Clip>, TakeInfo), String>;
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    pub audio: Arc<Audio>,
+    pub info: TakeInfo,
+    is_cut_short: bool,
+    /// While its file has this one, it is not read again.
+    stamp: Option<Stamp>,
+}
+
+pub(super) type Takes = HashMap<String, Result<Loaded, String>>;
 
 pub(super) struct Loader<'a> {
     tree: &'a dyn Tree,
-    loaded: HashMap<String, Loaded>,
+    /// Those of the compilation before.
+    earlier: &'a Takes,
+    pub takes: Takes,
+    pub footprint: Footprint,
 }
 
 /// A stand-in's name alone does not say how it is made.
@@ -27,7 +41,12 @@ fn key(take: &TakeSource) -> String {
     format!("{take:?}")
 }
 
-fn described(Decoded { clip, envelope, markers, mut warnings }: Decoded) -> (Arc<Clip>, TakeInfo) {
+pub(crate) fn is_audio(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.contains(&ending.to_lowercase().as_str()))
+}
+
+fn described(decoded: Decoded, fingerprint: Fingerprint, file: Option<Origin>, size: u64) -> Loaded {
+    let Decoded { clip, envelope, markers, is_cut_short, mut warnings } = decoded;
     // Together, since one short label is too little to tell an encoding by.
     let labels = Vec::from_iter(
         markers.iter().map(|marker| Vec::from_iter(marker.label.iter().map(|&byte| byte.max(b' ')))),
@@ -51,78 +70,114 @@ fn described(Decoded { clip, envelope, markers, mut warnings }: Decoded) -> (Arc
             .collect(),
         warnings,
     };
-    (clip.into(), info)
+    Loaded { audio: Audio { clip, fingerprint, file, size }.into(), info, is_cut_short, stamp: None }
+}
+
+fn make_stand_in(name: &str, recipe: &str, settings: &[(String, f64)]) -> Result<Loaded, String> {
+    let clip = synth::synthesise(recipe, settings, spirant_vm::hash_name(name)).ok_or("cannot be made")?;
+    let bytes = clip.to_bytes();
+    Ok(described(clip.into(), stored::fingerprint(&bytes), None, bytes.len() as u64))
+}
+
+/// `earlier` is given back if the file has its bytes.
+pub(crate) fn load_file(file: Origin, is_streamed: bool, earlier: Option<&Loaded>) -> Result<Loaded, String> {
+    let (bytes, mut held) = (file.open().map_err(|error| unreadable(&error))?, Vec::new());
+    let hold = |piece: &[u8]| {
+        held.extend_from_slice(if is_streamed { &[] } else { piece });
+        Ok(())
+    };
+    let fingerprint = stored::fingerprint_through(&bytes, hold).map_err(|error| unreadable(&error))?;
+    if let Some(earlier) = earlier.filter(|earlier| earlier.audio.fingerprint == fingerprint) {
+        return Ok(earlier.clone());
+    }
+    let decoded = match is_streamed {
+        true => decode(&file, true, spirant_vm::limits::RECORDING_FRAMES as usize),
+        false => decode(&Origin::memory(held), false, LONGEST_TAKE),
+    };
+    Ok(described(decoded.map_err(|error| error.to_string())?, fingerprint, Some(file), bytes.size()))
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(tree: &'a dyn Tree) -> Self {
-        Self { tree, loaded: HashMap::new() }
+    pub fn new(tree: &'a dyn Tree, earlier: &'a Takes) -> Self {
+        Self { tree, earlier, takes: Takes::new(), footprint: Footprint::default() }
     }
 
-    pub fn clip(&self, take: &TakeSource) -> Option<Arc<Clip>> {
-        self.loaded.get(&key(take))?.as_ref().ok().map(|(clip, _)| clip.clone())
+    pub fn audio(&self, take: &TakeSource) -> Option<Arc<Audio>> {
+        self.takes.get(&key(take))?.as_ref().ok().map(|loaded| loaded.audio.clone())
     }
 
-    fn load_one(&self, take: &TakeSource) -> Loaded {
-        if let Some((recipe, settings)) = &take.synth {
-            let clip = synth::synthesise(recipe, settings, spirant_vm::hash_name(&take.name));
-            return Ok(described(clip.ok_or("cannot be made")?.into()));
+    /// Taken before a file is read, so that a write in between shows as a change.
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        Stamp::of(&self.tree.locate(path)?)
+    }
+
+    fn load_one(&self, take: &TakeSource, stamp: Option<Stamp>) -> Result<Loaded, String> {
+        let earlier = self.earlier.get(&key(take)).and_then(|earlier| earlier.as_ref().ok());
+        match (earlier, &take.synth) {
+            (Some(earlier), synth) if synth.is_some() || (stamp.is_some() && earlier.stamp == stamp) => {
+                Ok(earlier.clone())
+            }
+            (_, Some((recipe, settings))) => make_stand_in(&take.name, recipe, settings),
+            (_, None) => {
+                let stamp = stamp.filter(Stamp::is_settled);
+                Ok(Loaded { stamp, ..load_file(self.tree.origin(&take.name)?, take.is_streamed, earlier)? })
+            }
         }
-        let longest =
-            if take.is_streamed { spirant_vm::limits::RECORDING_FRAMES as usize } else { LONGEST_TAKE };
-        let decoded = decode(&self.tree.origin(&take.name)?, take.is_streamed, longest)
-            .map_err(|error| error.to_string())?;
-        Ok(described(decoded))
     }
 
-    fn load_side_by_side(&self, takes: &[&TakeSource]) -> Vec<(String, Loaded)> {
-        let next = AtomicUsize::new(0);
-        let work = || {
-            Vec::from_iter(
-                std::iter::from_fn(|| takes.get(next.fetch_add(1, Relaxed)))
-                    .map(|take| (key(take), self.load_one(take))),
-            )
+    fn note(&mut self, path: &str, stamp: Option<Stamp>, fingerprint: Option<Fingerprint>, state: FileState) {
+        let reading = |located| {
+            (located, Reading { shown_path: self.tree.shown_path(path), stamp, fingerprint, state })
         };
-        if takes.len() < 2 {
-            return work();
-        }
-        let helpers = 1..std::thread::available_parallelism().map_or(1, usize::from).min(takes.len());
-        std::thread::scope(|scope| {
-            let helpers: Vec<_> =
-                helpers.filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
-            work()
-                .into_iter()
-                .chain(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_default()))
-                .collect()
-        })
+        self.footprint.files.extend(self.tree.locate(path).map(reading));
     }
 }
 
 impl Files for Loader<'_> {
     fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String> {
-        let is_audio = |name: &str| {
-            name.rsplit_once('.')
-                .is_some_and(|(_, ending)| EXTENSIONS.contains(&ending.to_lowercase().as_str()))
-        };
-        Ok(self
-            .tree
-            .list(folder)?
-            .into_iter()
-            .map(|(name, is_folder)| Listed { is_audio: is_audio(&name), name, is_folder })
-            .collect())
+        let stamp = self.stamp(folder);
+        self.footprint.folders.extend(self.tree.locate(folder).map(|located| (located, stamp)));
+        let listed =
+            |(name, is_folder): (String, bool)| Listed { is_audio: is_audio(&name), name, is_folder };
+        Ok(self.tree.list(folder)?.into_iter().map(listed).collect())
     }
 
     fn read_text(&mut self, path: &str) -> Result<Text, String> {
-        super::text::decode_text(&self.tree.read(path)?)
+        let stamp = self.stamp(path);
+        let read = |file: Origin| {
+            file.open().and_then(|file| file.read(0, u64::MAX)).map_err(|error| unreadable(&error))
+        };
+        let bytes = self.tree.origin(path).and_then(read);
+        let fingerprint = bytes.as_deref().ok().map(stored::fingerprint);
+        let text = bytes.and_then(|bytes| super::text::decode_text(&bytes));
+        let is_blank = text.as_ref().is_ok_and(|text| text.text.trim().is_empty());
+        self.note(path, stamp, fingerprint, if is_blank { FileState::BlankText } else { FileState::Text });
+        text
     }
 
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>> {
-        let new: Vec<&TakeSource> =
-            takes.iter().filter(|take| !self.loaded.contains_key(&key(take))).collect();
-        let loaded = self.load_side_by_side(&new);
-        self.loaded.extend(loaded);
-        let info = |take| Ok(self.loaded.get(&key(take)).cloned().ok_or("could not be loaded")??.1);
-        takes.iter().map(info).collect()
+        let new = Vec::from_iter(takes.iter().filter(|take| !self.takes.contains_key(&key(take))));
+        let results = parallel::map(&new, |take| {
+            let stamp = self.stamp(&take.name);
+            (stamp, self.load_one(take, stamp))
+        });
+        for (take, (stamp, loaded)) in new.into_iter().zip(results) {
+            if take.synth.is_none() {
+                let state = if loaded.as_ref().is_ok_and(|loaded| loaded.is_cut_short) {
+                    FileState::CutAudio
+                } else {
+                    FileState::Audio
+                };
+                self.note(
+                    &take.name,
+                    stamp,
+                    loaded.as_ref().ok().map(|loaded| loaded.audio.fingerprint),
+                    state,
+                );
+            }
+            self.takes.insert(key(take), loaded);
+        }
+        takes.iter().map(|take| self.takes[&key(take)].clone().map(|loaded| loaded.info)).collect()
     }
 
     fn library(&self) -> &'static [(&'static str, &'static str)] {

@@ -1,23 +1,24 @@
 //! A project's files: on disk, or in memory.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use spirant_audio::Origin;
 use spirant_compiler::Root;
 
+use crate::stored::unreadable;
+
 /// Paths and errors are as [`spirant_compiler::Files`] has them.
-pub(super) trait Tree: Sync {
+pub(crate) trait Tree: Send + Sync {
     /// Each name, and whether it is a folder.
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String>;
-    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
-
-    /// Where a take's bytes are.
-    fn origin(&self, path: &str) -> Result<Origin, String> {
-        self.read(path).map(Origin::memory)
+    /// Where a file's bytes are.
+    fn origin(&self, path: &str) -> Result<Origin, String>;
+    /// In full, if it is on disk.
+    fn locate(&self, _path: &str) -> Option<PathBuf> {
+        None
     }
-
     fn shown_path(&self, path: &str) -> String {
         if path.is_empty() { ".".into() } else { path.into() }
     }
@@ -28,57 +29,43 @@ pub(super) trait Tree: Sync {
 }
 
 pub(super) struct Disk {
+    /// As it was given.
+    shown: PathBuf,
+    /// In full, since streams and reloads read from it later, when the game may be in another folder.
     root: PathBuf,
 }
 
-/// It reads on from the file's name.
-pub fn unreadable(error: &io::Error) -> String {
-    match error.kind() {
-        ErrorKind::NotFound => "does not exist".into(),
-        kind => format!("cannot be read: {kind}"),
-    }
+fn below(folder: &Path, path: &str) -> PathBuf {
+    let mut joined = PathBuf::from(folder);
+    joined.extend(path.split('/').filter(|part| !part.is_empty()));
+    joined
 }
 
 impl Disk {
     pub fn open(path: &Path) -> Result<(Self, Root), String> {
         let shown = path.display();
         if path.metadata().map_err(|error| format!("`{shown}` {}", unreadable(&error)))?.is_dir() {
-            return Ok((Self { root: path.into() }, Root::Folder));
+            return Ok((Self::at(path), Root::Folder));
         }
         let name = path
             .file_name()
             .and_then(|name| name.to_str())
             .filter(|name| name.to_lowercase().ends_with(".scr"));
         let name = name.ok_or_else(|| format!("`{shown}` is neither a .scr file nor a folder"))?;
-        Ok((Self { root: path.parent().unwrap_or(Path::new("")).into() }, Root::Script(name.into())))
+        Ok((Self::at(path.parent().unwrap_or(Path::new(""))), Root::Script(name.into())))
     }
 
-    /// In full, since a stream opens it later, when the game may be in another folder.
-    fn plain_file(&self, path: &str) -> Result<PathBuf, String> {
-        let located = self.locate(path);
-        match located.metadata() {
-            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
-                Err("has a name that is not Unicode; rename it".into())
-            }
-            // A pipe or a device would never end.
-            Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
-            found => found.and_then(|_| std::path::absolute(located)).map_err(|error| unreadable(&error)),
-        }
-    }
-
-    fn locate(&self, path: &str) -> PathBuf {
-        let mut located = self.root.clone();
-        located.extend(path.split('/').filter(|part| !part.is_empty()));
-        match located.strip_prefix(".").unwrap_or(&located) {
-            short if short.as_os_str().is_empty() => ".".into(),
-            short => short.into(),
+    fn at(folder: &Path) -> Self {
+        Self {
+            shown: folder.into(),
+            root: Path::new(".").join(folder).canonicalize().unwrap_or(folder.into()),
         }
     }
 }
 
 impl Tree for Disk {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {
-        let folder = self.locate(folder);
+        let folder = below(&self.root, folder);
         let mut listed = Vec::new();
         for entry in folder.read_dir().map_err(|error| unreadable(&error))? {
             let entry = entry.map_err(|error| unreadable(&error))?;
@@ -97,24 +84,37 @@ impl Tree for Disk {
         Ok(listed)
     }
 
-    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        std::fs::read(self.plain_file(path)?).map_err(|error| unreadable(&error))
+    fn origin(&self, path: &str) -> Result<Origin, String> {
+        let located = below(&self.root, path);
+        match located.metadata() {
+            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
+                Err("has a name that is not Unicode; rename it".into())
+            }
+            Err(error) => Err(unreadable(&error)),
+            // A pipe or a device would never end.
+            Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
+            Ok(_) => Ok(Origin::Disk(located)),
+        }
     }
 
-    fn origin(&self, path: &str) -> Result<Origin, String> {
-        self.plain_file(path).map(Origin::Disk)
+    fn locate(&self, path: &str) -> Option<PathBuf> {
+        Some(below(&self.root, path))
     }
 
     fn shown_path(&self, path: &str) -> String {
-        self.locate(path).display().to_string()
+        let shown = below(&self.shown, path);
+        match shown.strip_prefix(".").unwrap_or(&shown) {
+            short if short.as_os_str().is_empty() => ".".into(),
+            short => short.display().to_string(),
+        }
     }
 
     fn identity(&self, path: &str) -> String {
-        self.locate(path).canonicalize().map_or(path.into(), |real| real.display().to_string())
+        below(&self.root, path).canonicalize().map_or(path.into(), |real| real.display().to_string())
     }
 }
 
-pub(super) struct Memory(pub BTreeMap<String, Vec<u8>>);
+pub(super) struct Memory(pub BTreeMap<String, Arc<[u8]>>);
 
 impl Tree for Memory {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {
@@ -129,7 +129,7 @@ impl Tree for Memory {
         Ok(listed)
     }
 
-    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        self.0.get(path).cloned().ok_or_else(|| "does not exist".into())
+    fn origin(&self, path: &str) -> Result<Origin, String> {
+        self.0.get(path).cloned().map(Origin::memory).ok_or_else(|| "does not exist".into())
     }
 }

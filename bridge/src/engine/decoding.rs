@@ -8,7 +8,7 @@ use crate::{Emitter, Value};
 
 impl Engine {
     pub(super) fn decode(&self, slots: &[f64], kind: &Kind) -> Value {
-        let (first, names) = (slots.first().copied().unwrap_or(0.0), self.bank.names());
+        let (first, names) = (slots.first().copied().unwrap_or(0.0), &self.catalogue);
         let named = |names: &[std::sync::Arc<str>], index: usize| {
             names.get(index).cloned().map_or(Value::None, Value::Name)
         };
@@ -27,14 +27,17 @@ impl Engine {
             Kind::Voice => Value::None,
             Kind::Record(_) | Kind::Table { .. } => {
                 let mut constants = self
-                    .bank
-                    .program()
+                    .catalogue
+                    .program
                     .constants
                     .iter()
-                    .filter(|constant| constant.kind == *kind && constant.value == slots);
+                    .zip(0..)
+                    .filter(|(constant, _)| constant.kind == *kind && constant.value == slots);
                 constants
-                    .find(|constant| self.bank.constant(&constant.name).is_some())
-                    .map_or(Value::None, |constant| constant.name.as_str().into())
+                    .find(|&(constant, id)| {
+                        self.catalogue.constant(&constant.name) == Some(spirant_vm::ConstantId(id))
+                    })
+                    .map_or(Value::None, |(constant, _)| constant.name.as_str().into())
             }
         }
     }

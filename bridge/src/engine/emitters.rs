@@ -6,13 +6,14 @@ use std::sync::Arc;
 use spirant_vm::{EmitterKey, hash_name};
 
 use super::Engine;
+use crate::capture::Record;
 use crate::protocol::Call;
 use crate::{Emitter, Error};
 
 pub(super) struct Emitters {
-    /// The first `fixed` belong to the names that scenes use, and are never given to another.
     slots: Vec<Slot>,
-    fixed: usize,
+    /// How many the machine has room for.
+    most_slots: usize,
     /// Oldest first, so that a removed emitter's name lasts as long as it can for its late events.
     free: std::collections::VecDeque<u32>,
     by_name: HashMap<Arc<str>, u32>,
@@ -24,19 +25,26 @@ pub(super) struct Emitters {
 struct Slot {
     generation: u32,
     is_held: bool,
+    /// It belongs to a name that scenes use, and is never given to another.
+    is_fixed: bool,
     /// Those of the even and of the odd generations.
     names: [Arc<str>; 2],
 }
 
 impl Emitters {
-    pub fn new(fixed_names: &[String]) -> Self {
+    pub fn new(fixed_names: &[String], capacity: usize) -> Self {
         let names = fixed_names.iter().map(|name| Arc::<str>::from(name.as_str()));
         Self {
             slots: names
                 .clone()
-                .map(|name| Slot { generation: 0, is_held: false, names: [name.clone(), name] })
+                .map(|name| Slot {
+                    generation: 0,
+                    is_held: false,
+                    is_fixed: true,
+                    names: [name.clone(), name],
+                })
                 .collect(),
-            fixed: fixed_names.len(),
+            most_slots: fixed_names.len() + spirant_vm::limits::keys(capacity),
             free: Default::default(),
             by_name: names.zip(0..).collect(),
             held: 0,
@@ -50,9 +58,7 @@ impl Emitters {
 
     pub fn name(&self, key: EmitterKey) -> Arc<str> {
         match self.slots.get(key.slot as usize) {
-            Some(slot)
-                if slot.generation.wrapping_sub(key.generation) < 2 || (key.slot as usize) < self.fixed =>
-            {
+            Some(slot) if slot.generation.wrapping_sub(key.generation) < 2 || slot.is_fixed => {
                 slot.names[key.generation as usize % 2].clone()
             }
             Some(_) => "removed".into(),
@@ -62,13 +68,33 @@ impl Emitters {
 
     /// A slot is used again only once the audio thread has removed its last emitter.
     pub fn release(&mut self, key: EmitterKey) {
-        if key.slot as usize >= self.fixed {
+        if !self.slots[key.slot as usize].is_fixed {
             self.free.push_back(key.slot);
         }
     }
 
     fn key(&self, slot: u32) -> EmitterKey {
         EmitterKey { slot, generation: self.slots[slot as usize].generation }
+    }
+
+    fn free_slots(&self) -> usize {
+        self.most_slots - self.slots.len() + self.free.len()
+    }
+
+    /// There must be a free one. The call tells the machine of it.
+    fn take_slot(&mut self, name: Arc<str>) -> (u32, Call) {
+        let slot = self.free.pop_front().unwrap_or_else(|| {
+            self.slots.push(Slot {
+                generation: 0,
+                is_held: false,
+                is_fixed: false,
+                names: [name.clone(), name.clone()],
+            });
+            self.slots.len() as u32 - 1
+        });
+        let (key, seed) = (self.key(slot), hash_name(&name));
+        self.slots[slot as usize].names[key.generation as usize % 2] = name;
+        (slot, Call::Declare { key, seed })
     }
 }
 
@@ -84,21 +110,28 @@ impl Engine {
                 slot
             }
         };
-        Ok(Emitter { engine: self.id, key: self.emitters.key(slot) })
+        let key = self.emitters.key(slot);
+        self.recorder.iter_mut().for_each(|recorder| _ = recorder.introduce(key, || Some(name.into())));
+        Ok(Emitter { engine: self.id, key })
     }
 
     /// A new emitter without a name. Its number is part of the seed of its chance.
     pub fn new_emitter(&mut self) -> Result<Emitter, Error> {
         let slot = self.make_emitter(format!("#{}", self.emitters.unnamed + 1).into())?;
+        let key = self.emitters.key(slot);
         self.emitters.unnamed += 1;
-        Ok(Emitter { engine: self.id, key: self.emitters.key(slot) })
+        self.recorder.iter_mut().for_each(|recorder| _ = recorder.introduce(key, || None));
+        Ok(Emitter { engine: self.id, key })
     }
 
     /// Cuts the emitter's voices short, each with its fade, and forgets its variables.
     pub fn remove(&mut self, emitter: Emitter) -> Result<(), Error> {
         let key = self.key_of(emitter)?;
+        self.record(|scribe| Record::Remove(scribe.emitter(key)));
         let name = self.emitters.name(key);
-        if key.slot as usize >= self.emitters.fixed && self.emitters.by_name.get(&name) == Some(&key.slot) {
+        if !self.emitters.slots[key.slot as usize].is_fixed
+            && self.emitters.by_name.get(&name) == Some(&key.slot)
+        {
             self.emitters.by_name.remove(&name);
         }
         let slot = &mut self.emitters.slots[key.slot as usize];
@@ -116,6 +149,7 @@ impl Engine {
         let (from, to) = (self.key_of(from)?, self.key_of(to)?);
         self.outbox.count_start(self.settings.capacities.starts_per_update)?;
         self.outbox.transfer(from, to);
+        self.record(|scribe| Record::Transfer(scribe.emitter(from), scribe.emitter(to)));
         Ok(())
     }
 
@@ -146,21 +180,34 @@ impl Engine {
     }
 
     fn make_emitter(&mut self, name: Arc<str>) -> Result<u32, Error> {
-        let can_grow = self.emitters.slots.len() - self.emitters.fixed
-            < spirant_vm::limits::keys(self.settings.capacities.emitters);
-        self.make_room(can_grow || !self.emitters.free.is_empty())?;
-        let slot = self.emitters.free.pop_front().unwrap_or_else(|| {
-            self.emitters.slots.push(Slot {
-                generation: 0,
-                is_held: false,
-                names: [name.clone(), name.clone()],
-            });
-            self.emitters.slots.len() as u32 - 1
-        });
-        let key = self.emitters.key(slot);
-        self.outbox.open.calls.push(Call::Declare { key, seed: hash_name(&name) });
-        let entry = &mut self.emitters.slots[slot as usize];
-        (entry.is_held, entry.names[key.generation as usize % 2]) = (true, name);
+        self.make_room(self.emitters.free_slots() > 0)?;
+        let (slot, declaration) = self.emitters.take_slot(name);
+        self.outbox.open.calls.push(declaration);
+        self.emitters.slots[slot as usize].is_held = true;
         Ok(slot)
+    }
+
+    /// Gives each of a new program's emitter names a slot for good: the game's own, if it has the name.
+    pub(super) fn fix_emitters(&mut self, names: &[String]) -> Result<Vec<u32>, Error> {
+        let emitters = &mut self.emitters;
+        if names.iter().filter(|name| !emitters.by_name.contains_key(name.as_str())).count()
+            > emitters.free_slots()
+        {
+            return Err(Error::Full { capacity: "emitters", size: self.settings.capacities.emitters });
+        }
+        let fix = |name: &String| {
+            let name = Arc::<str>::from(name.as_str());
+            let slot =
+                emitters.by_name.get(&name).copied().unwrap_or_else(|| emitters.take_slot(name.clone()).0);
+            let (key, entry) = (emitters.key(slot), &mut emitters.slots[slot as usize]);
+            // The game's own declaration may still be in the open batch, which goes after the swap.
+            if !std::mem::replace(&mut entry.is_fixed, true) {
+                self.outbox.swaps.calls.push(Call::Declare { key, seed: hash_name(&name) });
+            }
+            entry.names = [name.clone(), name.clone()];
+            emitters.by_name.insert(name, slot);
+            slot
+        };
+        Ok(names.iter().map(fix).collect())
     }
 }

@@ -24,7 +24,7 @@ impl Engine {
     pub(super) fn encode(&mut self, name: &str, value: &Value, kind: &Kind) -> Result<(), Error> {
         let wrong = |engine: &Self| Error::WrongValue {
             name: name.into(),
-            needed: engine.bank.describe(kind),
+            needed: engine.catalogue.describe(kind),
             given: format!("`{value}`"),
         };
         let first = match (value, kind, value.as_number()) {
@@ -32,7 +32,7 @@ impl Engine {
             (_, Kind::Measure(_), Some(number)) if number.is_finite() => number,
             (_, Kind::Int, Some(number)) if number.fract() == 0.0 && number.abs() <= LARGEST_INT => number,
             (Value::Int(index), Kind::Enum(id), _)
-                if (0..self.bank.program().enums[id.index()].members.len() as i64).contains(index) =>
+                if (0..self.catalogue.program.enums[id.index()].members.len() as i64).contains(index) =>
             {
                 *index as f64
             }
@@ -42,16 +42,16 @@ impl Engine {
                 Kind::Take | Kind::Bucket | Kind::Sound | Kind::Voice | Kind::Emitter | Kind::Record(_),
                 _,
             ) => 0.0,
-            (Value::Name(text), ..) => match (self.named(text, kind), self.bank.constant(text)) {
+            (Value::Name(text), ..) => match (self.named(text, kind), self.catalogue.constant(text)) {
                 (Some(Ok(first)), _) => first,
-                (_, Some(id)) if fits(&self.bank.program().constants[id.index()].kind, kind) => {
+                (_, Some(id)) if fits(&self.catalogue.program.constants[id.index()].kind, kind) => {
                     self.encode_constant(id);
                     return Ok(());
                 }
                 (Some(Err(error)), _) => return Err(error),
                 (None, None) if matches!(kind, Kind::Record(_) | Kind::Table { .. }) => {
-                    let fitting = self.bank.program().constants.iter().filter(|constant| {
-                        fits(&constant.kind, kind) && self.bank.constant(&constant.name).is_some()
+                    let fitting = self.catalogue.program.constants.iter().filter(|constant| {
+                        fits(&constant.kind, kind) && self.catalogue.constant(&constant.name).is_some()
                     });
                     return Err(Error::unknown(
                         "constant",
@@ -70,7 +70,7 @@ impl Engine {
 
     /// The slots after the first, of a plain take or of a record that is `none`.
     fn encode_rest(&mut self, kind: &Kind) {
-        let (program, slots) = (self.bank.program(), &mut self.outbox.open.slots);
+        let (program, slots) = (&self.catalogue.program, &mut self.outbox.open.slots);
         let Kind::Record(id) = kind else {
             return (1..program.width(kind)).for_each(|_| slots.push(0.0, false));
         };
@@ -82,7 +82,7 @@ impl Engine {
     }
 
     pub(super) fn encode_constant(&mut self, id: ConstantId) {
-        self.bank.program().constants[id.index()]
+        self.catalogue.program.constants[id.index()]
             .value
             .iter()
             .for_each(|&value| self.outbox.open.slots.push(value, false));
@@ -90,16 +90,18 @@ impl Engine {
 
     /// `None` if values of this kind have no names of their own.
     fn named(&self, name: &str, kind: &Kind) -> Option<Result<f64, Error>> {
-        let program = self.bank.program();
+        let program = &self.catalogue.program;
         Some(match *kind {
-            Kind::Enum(id) => self.bank.member(id, name).map(|number| number as f64),
-            Kind::Take => self.bank.take(name).map(|id| id.to_value()),
-            Kind::Bucket => self.bank.bucket(name).map(|id| id.to_value()),
-            Kind::Curve { x, y } => self.bank.curve(name).and_then(|id| match &program.curves[id.index()] {
-                curve if (curve.x, curve.y) == (x, y) => Ok(id.to_value()),
-                _ => Err(Error::unknown(&program.kind_name(kind), name, [])),
-            }),
-            Kind::Sound => self.bank.sound(name, Role::Sound).and_then(|id| {
+            Kind::Enum(id) => self.catalogue.member(id, name).map(|number| number as f64),
+            Kind::Take => self.catalogue.take(name).map(|id| id.to_value()),
+            Kind::Bucket => self.catalogue.bucket(name).map(|id| id.to_value()),
+            Kind::Curve { x, y } => {
+                self.catalogue.curve(name).and_then(|id| match &program.curves[id.index()] {
+                    curve if (curve.x, curve.y) == (x, y) => Ok(id.to_value()),
+                    _ => Err(Error::unknown(&program.kind_name(kind), name, [])),
+                })
+            }
+            Kind::Sound => self.catalogue.sound(name, Role::Sound).and_then(|id| {
                 let required = program.sounds[id.index()].params.iter().find(|param| param.default.is_none());
                 let problem =
                     required.map(|param| format!("cannot be passed, since `{}` has no default", param.name));

@@ -18,38 +18,54 @@ impl Engine {
 
     /// One event, for a game that calls the engine while it handles them.
     pub fn next_event(&mut self) -> Option<Event> {
-        let event = self.event_in_ring().or_else(|| self.spilled_event());
+        let mut values = [0.0; limits::EVENT_VALUES];
+        let event = loop {
+            match self.notice_in_ring(&mut values).or_else(|| self.spilled_notice(&mut values)) {
+                Some(Notice::Lost { frame, count }) => {
+                    break Some(self.event_of_no_voice(frame, EventKind::Lost { count }));
+                }
+                Some(Notice::Event(event, count)) => match self.event(event, &values[..count]) {
+                    None => {}
+                    event => break event,
+                },
+                None => break None,
+            }
+        };
         if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
             self.receive();
         }
         event
     }
 
-    fn event_in_ring(&mut self) -> Option<Event> {
-        Some(match self.ends.notices.pop().ok()? {
-            Notice::Lost { frame, count } => Event {
-                frame,
-                origin: None,
-                kind: EventKind::Lost { count },
-                clock: self.ends.shared.clock.clone(),
-            },
-            Notice::Event(event, count) => {
-                let mut values = [0.0; limits::EVENT_VALUES];
-                values[..count].fill_with(|| self.ends.values.pop().unwrap_or(0.0));
-                self.event(event, &values[..count])
-            }
-        })
+    fn notice_in_ring(&mut self, values: &mut [f64]) -> Option<Notice> {
+        let notice = self.ends.notices.pop().ok()?;
+        if let Notice::Event(_, count) = notice {
+            values[..count].fill_with(|| self.ends.values.pop().unwrap_or(0.0));
+        }
+        Some(notice)
     }
 
-    fn spilled_event(&mut self) -> Option<Event> {
+    fn spilled_notice(&mut self, values: &mut [f64]) -> Option<Notice> {
         let shared = self.settings.offline.then(|| self.ends.shared.clone())?;
         let mut spilled = shared.spilled.lock().unwrap_or_else(PoisonError::into_inner);
         // A renderer on another thread may have filled the ring since it was found empty.
-        self.event_in_ring().or_else(|| spilled.pop_front().map(|(event, values)| self.event(event, &values)))
+        self.notice_in_ring(values).or_else(|| {
+            let (event, held) = spilled.pop_front()?;
+            values[..held.len()].copy_from_slice(&held);
+            Some(Notice::Event(event, held.len()))
+        })
     }
 
-    fn event(&self, event: vm::Event, values: &[f64]) -> Event {
-        let (names, place) = (self.bank.names(), |at| self.bank.place(at));
+    fn event_of_no_voice(&self, frame: u64, kind: EventKind) -> Event {
+        Event { frame, origin: None, kind, clock: self.ends.shared.clock.clone() }
+    }
+
+    /// `None` for one that is only the engine's business.
+    fn event(&mut self, event: vm::Event, values: &[f64]) -> Option<Event> {
+        // A reload may have given its code and its audio to others.
+        let past = self.reloads.catalogue_for(event.generation).cloned();
+        let names = past.as_ref().unwrap_or(&self.catalogue);
+        let place = |at| names.place(at);
         let text = |id: vm::TextId| names.texts[id.index()].clone();
         let kind = match event.kind {
             vm::EventKind::Play { audio, frames, looped, at } => {
@@ -73,6 +89,9 @@ impl Engine {
                 }
             }
             vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },
+            vm::EventKind::Echo(number) => {
+                return self.reloads.answer(number).map(|kind| self.event_of_no_voice(event.frame, kind));
+            }
             vm::EventKind::Interrupt => EventKind::Interrupt,
             vm::EventKind::Resume => EventKind::Resume,
             vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),
@@ -98,16 +117,14 @@ impl Engine {
             sound: names.sounds[event.sound.index()].clone(),
             voice: Voice { engine: self.id, key: event.voice },
         };
-        Event {
-            frame: event.frame,
+        Some(Event {
             origin: Some(origin).filter(|origin| origin.voice.number() > 0),
-            kind,
-            clock: self.ends.shared.clock.clone(),
-        }
+            ..self.event_of_no_voice(event.frame, kind)
+        })
     }
 
     fn command(&self, id: vm::CommandId, slots: &[f64]) -> Command {
-        let params = &self.bank.program().commands[id.index()].params;
+        let params = &self.catalogue.program.commands[id.index()].params;
         let values: smallvec::SmallVec<_> =
             params.iter().zip(slots).map(|(param, &slot)| self.decode(&[slot], &param.kind)).collect();
         let emitter_names = values
@@ -115,7 +132,7 @@ impl Engine {
             .filter_map(Value::as_emitter)
             .map(|emitter| self.emitters.name(emitter.key))
             .collect();
-        Command { names: self.bank.names().commands[id.index()].clone(), values, emitter_names }
+        Command { names: self.catalogue.commands[id.index()].clone(), values, emitter_names }
     }
 
     fn explain(&self, fault: Fault, values: &[f64]) -> String {
@@ -128,7 +145,7 @@ impl Engine {
             Fault::NoRoomForWatch => "too many conditions and live settings are being followed, so this voice was ended; raise the capacity `voices`".into(),
             Fault::Damaged => "the bank's code is damaged here".into(),
             Fault::Expectation(id) => {
-                let Expectation { text, parts } = &self.bank.program().expectations[id.index()];
+                let Expectation { text, parts } = &self.catalogue.program.expectations[id.index()];
                 let seen = parts.iter().zip(values).filter(|(_, value)| value.to_bits() != Expectation::SKIPPED.to_bits());
                 let seen: Vec<String> = seen.map(|((part, kind), &value)| format!("`{part}` was {}", self.show(value, kind))).collect();
                 format!("expected `{text}`{}{}", if seen.is_empty() { "" } else { ", but " }, seen.join(", "))

@@ -2,13 +2,14 @@
 
 use super::Engine;
 use super::outbox::Replaceable;
+use crate::capture::Record;
 use crate::protocol::Call;
 use crate::{Bus, Emitter, Error, Meter, Pose};
 
 impl Engine {
     /// Looks up a bus. `master` is always there, with all others below it.
     pub fn bus(&self, name: &str) -> Result<Bus, Error> {
-        Ok(Bus { engine: self.id, id: self.bank.bus(name)? })
+        Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
     }
 
     /// Pauses a bus and those below it; the master pauses the world. Their takes fade out at once, and their
@@ -24,7 +25,7 @@ impl Engine {
 
     /// The level of a bus after its own volume. The master's is before the limiter.
     pub fn meter(&self, bus: Bus) -> Result<Meter, Error> {
-        self.check_owner(bus.engine).map(|()| self.ends.shared.meters[bus.id.index()].load())
+        self.check_owner(bus.engine).map(|()| self.linking.meters[bus.id.index()].load())
     }
 
     /// Moves an emitter. Until its first placing it has no direction or falloff. It gets there within
@@ -43,12 +44,16 @@ impl Engine {
     pub fn favour(&mut self, emitter: Emitter, is_favoured: bool) -> Result<(), Error> {
         let key = self.key_of(emitter)?;
         self.outbox.replace(Replaceable::Favour(key), Call::Favour(key, is_favoured));
+        self.record(|scribe| Record::Favour(scribe.emitter(key), is_favoured));
         Ok(())
     }
 
-    fn hold_bus(&mut self, bus: Bus, is_held: bool) -> Result<(), Error> {
+    pub(super) fn hold_bus(&mut self, bus: Bus, is_held: bool) -> Result<(), Error> {
         self.check_owner(bus.engine)?;
         self.outbox.replace(Replaceable::Pause(bus.id), Call::Pause(bus.id, is_held));
+        self.record(|scribe| {
+            Record::Pause(scribe.catalogue.program.buses[bus.id.index()].name.clone(), is_held)
+        });
         Ok(())
     }
 
@@ -69,6 +74,12 @@ impl Engine {
             });
         }
         self.outbox.replace(Replaceable::Place(emitter), Call::Place(emitter, pose));
+        self.record(|scribe| {
+            Record::Place(
+                emitter.map(|key| scribe.emitter(key)),
+                parts.map(|(_, vector)| vector.map(|part| part as f32)),
+            )
+        });
         Ok(())
     }
 }

@@ -13,6 +13,9 @@ use crate::protocol::{Batch, Call, PROMPT_BATCHES};
 #[derive(Default)]
 pub(super) struct Outbox {
     pub open: Batch,
+    /// Changes of program. They go at once and before the open batch, whose ids may be the new program's.
+    pub swaps: Batch,
+    sent: u64,
     /// For each slot of a variable that is written, where the open batch holds its value.
     writes: HashMap<(Option<EmitterKey>, VariableId, usize), usize>,
     /// The index of the call for each.
@@ -23,6 +26,12 @@ pub(super) struct Outbox {
     prompt_on_their_way: usize,
     timed_on_their_way: usize,
     pub merged_updates: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Which {
+    Open,
+    Swaps,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -97,41 +106,42 @@ impl Outbox {
         Ok(())
     }
 
-    pub fn send_promptly(&mut self, ring: &mut Producer<Batch>) {
-        if self.prompt_on_their_way == PROMPT_BATCHES {
-            self.merged_updates += u64::from(!self.open.calls.is_empty());
-        } else {
-            self.prompt_on_their_way += usize::from(self.send(None, ring));
-        }
+    pub fn has_prompt_room(&self) -> bool {
+        self.prompt_on_their_way < PROMPT_BATCHES
     }
 
-    pub fn send_for(&mut self, frame: u64, most: usize, ring: &mut Producer<Batch>) -> Result<(), Error> {
-        if self.timed_on_their_way >= most && !self.open.calls.is_empty() {
-            return Err(Error::Full { capacity: "timed_updates", size: most });
-        }
-        self.timed_on_their_way += usize::from(self.send(Some(frame), ring));
-        Ok(())
+    pub fn has_timed_room(&self, most: usize) -> bool {
+        self.timed_on_their_way < most
     }
 
     /// False if there was nothing to send. The ring has room for all that may be on their way.
-    fn send(&mut self, frame: Option<u64>, ring: &mut Producer<Batch>) -> bool {
-        if self.open.calls.is_empty() {
+    pub fn send(&mut self, which: Which, frame: Option<u64>, ring: &mut Producer<Batch>) -> bool {
+        let gathered = if which == Which::Swaps { &mut self.swaps } else { &mut self.open };
+        if gathered.calls.is_empty() {
             return false;
         }
-        let batch = std::mem::replace(&mut self.open, self.spare.pop().unwrap_or_default());
-        self.writes.clear();
-        self.replaceable.clear();
-        self.stops.clear();
-        self.starts = 0;
-        ring.push(Batch { frame, ..batch }).is_ok()
+        let batch = Batch {
+            frame,
+            number: self.sent,
+            ..std::mem::replace(gathered, self.spare.pop().unwrap_or_default())
+        };
+        if which == Which::Open {
+            self.writes.clear();
+            self.replaceable.clear();
+            self.stops.clear();
+        }
+        (self.starts, self.sent) =
+            (if which == Which::Open || self.open.calls.is_empty() { 0 } else { self.starts }, self.sent + 1);
+        *self.on_their_way(&batch) += 1;
+        ring.push(batch).is_ok()
+    }
+
+    fn on_their_way(&mut self, like: &Batch) -> &mut usize {
+        if like.frame.is_some() { &mut self.timed_on_their_way } else { &mut self.prompt_on_their_way }
     }
 
     pub fn take_back(&mut self, mut batch: Batch) {
-        *(if batch.frame.is_some() {
-            &mut self.timed_on_their_way
-        } else {
-            &mut self.prompt_on_their_way
-        }) -= 1;
+        *self.on_their_way(&batch) -= 1;
         batch.calls.clear();
         batch.slots.truncate(0);
         self.spare.push(batch);

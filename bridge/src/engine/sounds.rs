@@ -6,6 +6,7 @@ use spirant_vm::program::Role;
 use spirant_vm::{SoundId, VoiceKey};
 
 use super::Engine;
+use crate::capture::{Record, Routine};
 use crate::protocol::Call;
 use crate::{Argument, Emitter, Error, TestInfo, Voice};
 
@@ -15,7 +16,7 @@ pub(super) struct Tickets {
     /// The voice that holds each ticket, or 0.
     numbers: Vec<u64>,
     free: Vec<u32>,
-    issued: u64,
+    pub issued: u64,
 }
 
 impl Tickets {
@@ -43,24 +44,24 @@ impl Engine {
     /// Starts a sound. Parameters that get no argument have their defaults. Exactly one
     /// [`End`](crate::EventKind::End) event follows, even if the audio thread has to refuse it.
     pub fn start(&mut self, emitter: Emitter, sound: &str, arguments: &[Argument]) -> Result<Voice, Error> {
-        self.start_by_id(emitter, self.bank.sound(sound, Role::Sound)?, arguments)
+        self.start_by_id(emitter, self.catalogue.sound(sound, Role::Sound)?, arguments)
     }
 
     /// Starts a scene, on the emitter `main`.
     pub fn start_scene(&mut self, scene: &str) -> Result<Voice, Error> {
         let (scene, main) =
-            (self.bank.sound(scene, Role::Scene)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
+            (self.catalogue.sound(scene, Role::Scene)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
         self.start_by_id(main, scene, &[])
     }
 
     /// Starts one of the bank's [`tests`](crate::Bank::tests), on the emitter `main`. It has passed if
     /// it finishes and no voice has had a fault.
     pub fn start_test(&mut self, test: &TestInfo) -> Result<Voice, Error> {
-        let (test, main) = (self.bank.test(test)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
+        let (test, main) = (self.catalogue.test(test)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
         self.start_by_id(main, test, &[])
     }
 
-    fn start_by_id(
+    pub(super) fn start_by_id(
         &mut self,
         emitter: Emitter,
         sound: SoundId,
@@ -78,13 +79,26 @@ impl Engine {
             .encode_arguments(sound, arguments)
             .and_then(|()| self.outbox.count_start(capacities.starts_per_update));
         encoded.inspect_err(|_| self.outbox.open.slots.truncate(first))?;
-        let (key, arguments) = (self.tickets.issue(), first..self.outbox.open.slots.values.len());
-        self.outbox.open.calls.push(Call::Start { key, emitter, sound, arguments });
+        let (key, slots) = (self.tickets.issue(), first..self.outbox.open.slots.values.len());
+        self.outbox.open.calls.push(Call::Start { key, emitter, sound, arguments: slots });
+        self.record(|scribe| {
+            let (program, name) = (&scribe.catalogue.program, scribe.catalogue.sounds[sound.index()].clone());
+            let routine = match program.sounds[sound.index()].role {
+                Role::Scene => Routine::Scene(name),
+                Role::Test => Routine::Test(name),
+                _ => Routine::Sound(name),
+            };
+            let arguments = arguments
+                .iter()
+                .map(|argument| (argument.name.map(String::from), scribe.value(&argument.value)))
+                .collect();
+            Record::Start(key.number, scribe.emitter(emitter), routine, arguments)
+        });
         Ok(Voice { engine: self.id, key })
     }
 
     fn encode_arguments(&mut self, sound: SoundId, arguments: &[Argument]) -> Result<(), Error> {
-        let program = self.bank.program().clone();
+        let program = self.catalogue.program.clone();
         let sound = &program.sounds[sound.index()];
         let wrong = |problem: String| Error::WrongArguments { sound: sound.name.clone(), problem };
         let names = || sound.params.iter().map(|param| param.name.as_str());
@@ -145,18 +159,43 @@ impl Engine {
         voice.engine == self.id && voice.key.is_from_game() && self.tickets.holds(voice.key)
     }
 
-    fn stop_voice(&mut self, voice: Voice, fade: Option<f64>) -> Result<(), Error> {
-        self.check_owner(voice.engine)?;
-        if voice.key.is_from_game() && !self.tickets.holds(voice.key) {
-            return Err(Error::StaleVoice);
-        }
-        self.outbox.stop(Call::Stop { key: voice.key, fade });
+    /// Cuts a voice short as an interruption does, and starts it from the top in its sound's newest code,
+    /// with the same arguments. It stays the same voice, and gives no `End`.
+    pub fn restart(&mut self, voice: Voice) -> Result<(), Error> {
+        let key = self.key_if_running(voice)?;
+        self.outbox.count_start(self.settings.capacities.starts_per_update)?;
+        self.outbox.open.calls.push(Call::Restart(key));
+        self.record(|_| Record::Restart((key.number, key.slot)));
         Ok(())
     }
 
-    fn stop_voices_of(&mut self, emitter: Emitter, sound: &str, fade: Option<f64>) -> Result<(), Error> {
-        let (emitter, sound) = (self.key_of(emitter)?, self.bank.sound(sound, Role::Sound)?);
+    fn key_if_running(&self, voice: Voice) -> Result<VoiceKey, Error> {
+        self.check_owner(voice.engine)?;
+        if voice.key.is_from_game() && !self.tickets.holds(voice.key) {
+            Err(Error::StaleVoice)
+        } else {
+            Ok(voice.key)
+        }
+    }
+
+    pub(super) fn stop_voice(&mut self, voice: Voice, fade: Option<f64>) -> Result<(), Error> {
+        let key = self.key_if_running(voice)?;
+        self.outbox.stop(Call::Stop { key, fade });
+        self.record(|_| Record::Stop((key.number, key.slot), fade));
+        Ok(())
+    }
+
+    pub(super) fn stop_voices_of(
+        &mut self,
+        emitter: Emitter,
+        name: &str,
+        fade: Option<f64>,
+    ) -> Result<(), Error> {
+        let (emitter, sound) = (self.key_of(emitter)?, self.catalogue.sound(name, Role::Sound)?);
         self.outbox.stop(Call::StopSound { emitter, sound, fade });
+        self.record(|scribe| {
+            Record::StopSound(scribe.emitter(emitter), scribe.catalogue.sounds[sound.index()].clone(), fade)
+        });
         Ok(())
     }
 }

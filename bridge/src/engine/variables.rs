@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 use spirant_vm::{Change, EmitterKey, Line, Verified};
 
 use super::Engine;
+use crate::capture::Record;
 use crate::handles::Address;
 use crate::protocol::{Batch, Call};
-use crate::{Emitter, Error, Variable, VariableType};
+use crate::{Emitter, Error, Value, Variable, VariableType};
 
 /// The values as the audio thread last reported them. A glide is kept as its line, so it costs nothing on
 /// the way.
@@ -23,16 +24,22 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub fn new(program: &Verified) -> Self {
-        let row = |global| {
-            program
-                .variables
-                .iter()
-                .filter(|variable| variable.global == global)
-                .flat_map(|variable| &variable.default)
-                .map(|&value| Line::flat(value))
-                .collect()
+        let mut mirror = Self { world: Vec::new(), defaults: Vec::new(), rows: Vec::new(), frame: 0 };
+        mirror.refit(program);
+        mirror
+    }
+
+    /// Variables keep their slots through a reload, and new ones come after them.
+    pub fn refit(&mut self, program: &Verified) {
+        let defaults = |global| {
+            let variables = program.variables.iter().filter(move |variable| variable.global == global);
+            variables.flat_map(|variable| &variable.default).map(|&value| Line::flat(value))
         };
-        Self { world: row(true), defaults: row(false), rows: Vec::new(), frame: 0 }
+        self.world.extend(defaults(true).skip(self.world.len()));
+        self.defaults = defaults(false).collect();
+        for row in self.rows.iter_mut().filter(|row| !row.is_empty()) {
+            row.extend_from_slice(&self.defaults[row.len()..]);
+        }
     }
 
     fn row(&self, emitter: Option<EmitterKey>) -> &[Line] {
@@ -79,14 +86,19 @@ impl Mirror {
 }
 
 impl Engine {
-    /// Looks up an input or state, or an entry of a table as `target[combat]`.
+    /// Looks up an input or state, or an entry of a table as `target[combat]`. The handle outlasts reloads,
+    /// also one that deletes the variable: only old code reads it then.
     pub fn variable<T: VariableType>(&self, name: &str) -> Result<Variable<T>, Error> {
-        let address = self.bank.address(name)?;
-        let kind = self.bank.kind_at(address);
-        if !T::holds(&self.bank.value_kind(kind)) {
+        let address = self.catalogue.address(name)?;
+        let kind = self.catalogue.kind_at(address);
+        if !T::holds(&self.catalogue.value_kind(kind)) {
             let given =
                 format!("the type `{}`", std::any::type_name::<T>().rsplit("::").next().unwrap_or_default());
-            return Err(Error::WrongValue { name: name.into(), needed: self.bank.describe(kind), given });
+            return Err(Error::WrongValue {
+                name: name.into(),
+                needed: self.catalogue.describe(kind),
+                given,
+            });
         }
         Ok(Variable { engine: self.id, address, held_as: PhantomData })
     }
@@ -99,8 +111,8 @@ impl Engine {
         variable: Variable<T>,
         value: impl Into<T>,
     ) -> Result<(), Error> {
-        let owner = self.owner(Some(emitter), variable)?;
-        self.write(owner, variable.address, value.into())
+        let (owner, address) = self.locate(Some(emitter), variable)?;
+        self.write(owner, address, value.into().into())
     }
 
     /// Writes a global variable.
@@ -109,54 +121,59 @@ impl Engine {
         variable: Variable<T>,
         value: impl Into<T>,
     ) -> Result<(), Error> {
-        let owner = self.owner(None, variable)?;
-        self.write(owner, variable.address, value.into())
+        let (owner, address) = self.locate(None, variable)?;
+        self.write(owner, address, value.into().into())
     }
 
     /// A variable's value at the latest [`update`](Self::update) or [`events`](Self::events), or what the
     /// game has written since. A record or table reads as the name of a constant that equals it, or else
     /// as [`Value::None`](crate::Value::None).
     pub fn get<T: VariableType>(&self, emitter: Emitter, variable: Variable<T>) -> Result<T, Error> {
-        Ok(self.read(self.owner(Some(emitter), variable)?, variable.address))
+        self.locate(Some(emitter), variable).map(|(owner, address)| self.read(owner, address))
     }
 
     /// As [`get`](Self::get), for a global variable.
     pub fn get_global<T: VariableType>(&self, variable: Variable<T>) -> Result<T, Error> {
-        Ok(self.read(self.owner(None, variable)?, variable.address))
+        self.locate(None, variable).map(|(owner, address)| self.read(owner, address))
     }
 
-    /// The emitter whose row holds the variable, or `None` for the world.
-    fn owner<T>(&self, emitter: Option<Emitter>, variable: Variable<T>) -> Result<Option<EmitterKey>, Error> {
+    /// The emitter whose row holds the variable, or `None` for the world, and its place there.
+    fn locate<T: VariableType>(
+        &self,
+        emitter: Option<Emitter>,
+        variable: Variable<T>,
+    ) -> Result<(Option<EmitterKey>, Address), Error> {
         self.check_owner(variable.engine)?;
-        let (key, declared) = (
-            emitter.map(|emitter| self.key_of(emitter)).transpose()?,
-            &self.bank.program().variables[variable.address.id.index()],
-        );
+        let catalogue = &self.catalogue;
+        let moved = catalogue
+            .moved(variable.address)
+            .filter(|&moved| T::holds(&catalogue.value_kind(catalogue.kind_at(moved))));
+        let (address, key) =
+            (moved.unwrap_or(variable.address), emitter.map(|emitter| self.key_of(emitter)).transpose()?);
+        let declared = &catalogue.program.variables[address.id.index()];
         match key {
-            _ if declared.global => Ok(None),
+            _ if declared.global => Ok((None, address)),
             None => Err(Error::NotGlobal { name: declared.name.clone() }),
-            key => Ok(key),
+            key => Ok((key, address)),
         }
     }
 
-    fn write(
-        &mut self,
-        owner: Option<EmitterKey>,
-        address: Address,
-        value: impl VariableType,
-    ) -> Result<(), Error> {
-        let (bank, first) = (self.bank.clone(), self.outbox.open.slots.values.len());
+    fn write(&mut self, owner: Option<EmitterKey>, address: Address, value: Value) -> Result<(), Error> {
+        let (catalogue, first) = (self.catalogue.clone(), self.outbox.open.slots.values.len());
         self.encode(
-            &bank.program().variables[address.id.index()].name,
-            &value.into(),
-            bank.kind_at(address),
+            &catalogue.program.variables[address.id.index()].name,
+            &value,
+            catalogue.kind_at(address),
         )?;
         self.outbox.write(owner, address, first);
+        self.record(|scribe| {
+            Record::Set(owner.map(|key| scribe.emitter(key)), scribe.variable(address), scribe.value(&value))
+        });
         Ok(())
     }
 
     fn read<T: VariableType>(&self, owner: Option<EmitterKey>, address: Address) -> T {
-        let (program, kind) = (self.bank.program(), self.bank.kind_at(address));
+        let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         let (declared, row) = (&program.variables[address.id.index()], self.mirror.row(owner));
         let slot = |offset: usize| match self.outbox.written(owner, address.id, offset) {
             Some(written) => written.clamp(declared.low, declared.high),

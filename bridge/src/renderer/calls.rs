@@ -32,6 +32,7 @@ impl Renderer {
             self.waiting.pop_front_if(|batch| batch.frame.is_none_or(|frame| frame <= now))
         {
             self.apply(&mut batch);
+            batch.landed = now;
             // The ring has room for all of them. Dropping one here would free its memory.
             if let Err(full) = self.outlet.ends.returned.push(batch) {
                 std::mem::forget(full);
@@ -40,7 +41,7 @@ impl Renderer {
         self.waiting.front().and_then(|batch| batch.frame).unwrap_or(u64::MAX)
     }
 
-    fn apply(&mut self, Batch { frame, calls, slots }: &mut Batch) {
+    fn apply(&mut self, Batch { frame, calls, slots, .. }: &mut Batch) {
         let (machine, outlet) = (&mut self.machine, &mut self.outlet);
         for call in calls {
             match *call {
@@ -53,13 +54,28 @@ impl Renderer {
                 Call::Transfer { from, to } => machine.transfer(from, to, outlet),
                 Call::Set { emitter, variable, offset, ref values } => {
                     // The game knows at once what an untimed write makes of an input, and need not be told.
-                    let report = frame.is_some() || !self.bank.program().variables[variable.index()].input;
+                    let report = frame.is_some()
+                        || self
+                            .catalogue
+                            .program
+                            .variables
+                            .get(variable.index())
+                            .is_some_and(|variable| !variable.input);
                     let values = imported(machine, slots, values.clone());
                     machine.set(emitter, variable, offset, values, report);
                 }
                 Call::Start { key, emitter, sound, ref arguments } => {
                     let arguments = imported(machine, slots, arguments.clone());
                     machine.start(key, emitter, sound, arguments, outlet);
+                }
+                Call::Restart(key) => machine.restart(key, outlet),
+                Call::Echo(number) => machine.echo(number, outlet),
+                Call::Swap(ref mut swap) => {
+                    machine.clear_for(&swap.machine, outlet);
+                    outlet.mixer.refit(&mut swap.mixer);
+                    machine.refit(&mut swap.machine, outlet);
+                    std::mem::swap(&mut self.catalogue, &mut swap.catalogue);
+                    std::mem::swap(&mut self.meters, &mut swap.meters);
                 }
                 Call::Stop { key, fade } => machine.stop(key, fade, outlet),
                 Call::StopSound { emitter, sound, fade } => machine.stop_sound(emitter, sound, fade, outlet),

@@ -13,7 +13,8 @@ const FALLBACK: &str = "spirant-demo.wav";
 
 pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
     let bank = super::accept(Bank::compile_from_memory([("demo.scr", SCRIPT)]))?;
-    let mut arguments = RunArguments { plot, ..RunArguments::for_scene("demo") };
+    let mut arguments = RunArguments::for_scene("demo");
+    arguments.files.plot = plot;
     let reason = match out {
         Some(_) => "Wrote",
         None => {
@@ -25,7 +26,7 @@ pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
         }
     };
     let out = out.unwrap_or_else(|| FALLBACK.into());
-    arguments.out = Some(out.clone());
+    arguments.files.out = Some(out.clone());
     let summary = super::render::render(bank, &arguments)?;
     say(format!("{reason} {} ({summary}).", out.display()));
     summary.outcome()

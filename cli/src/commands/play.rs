@@ -26,8 +26,18 @@ pub fn run(arguments: &RunArguments, device: Option<&str>) -> Outcome {
         Some(name) => DeviceChoice::Named(name.into()),
     };
     let plan = plan(&bank, arguments)?;
-    let player = Player::open(bank, &plan, device)
-        .map_err(|error| Failure::BadInput(format!("{error}\n`--device none` plays without one.")))?;
+    let has_sources = tooling::source_files(&bank).next().is_some();
+    let mut player = Player::open(bank, &plan, device).map_err(|error| match error {
+        spirant::Error::Capture { .. } | spirant::Error::Bank { .. } => error.into(),
+        _ => Failure::BadInput(format!("{error}\n`--device none` plays without one.")),
+    })?;
+    let (subject, is_scene) = (String::from(arguments.subject().0), arguments.subject().1);
+    if has_sources {
+        tooling::watch_for(&mut player.engine, move |bank| {
+            tooling::find_routine(bank, &subject, is_scene)
+                .map_err(|_| format!("`{subject}` is playing, and the save does not have it"))
+        })?;
+    }
     player.play(plan)
 }
 
@@ -65,6 +75,7 @@ impl Player {
         while !run.is_over() && !run::is_interrupted() && last_heard.elapsed() < STALLED {
             std::thread::sleep(TICK);
             run.feed(engine)?;
+            engine.update();
             // The audio first: the events that say where it ends are then sure to have come.
             frames.extend(
                 std::iter::from_fn(|| self.played.pop().ok())
@@ -79,7 +90,7 @@ impl Player {
         }
         drop(view);
         let summary = run.finish(engine)?;
-        if self.has_gap.load(Relaxed) && arguments.out.is_some() {
+        if self.has_gap.load(Relaxed) && arguments.files.out.is_some() {
             warn("the file could not be written as fast as it played, so it has a gap");
         }
         if last_heard.elapsed() >= STALLED {

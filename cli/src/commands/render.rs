@@ -1,29 +1,23 @@
 //! `spirant render`
 
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressStyle};
 use spirant::{Bank, Engine};
 
-use crate::arguments::RunArguments;
+use crate::arguments::{OutputArguments, RunArguments};
 use crate::messages::{Failure, Outcome, say};
-use crate::run::{self, Plan, Run, Summary};
+use crate::run::{self, Plan, Progress, Run, Summary};
 
 /// Where a render of an endless sound stops.
 const LONGEST_SECONDS: u64 = 600;
-/// A render that is over sooner shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn run(arguments: &RunArguments) -> Outcome {
     run::require_subject(arguments)?;
     let summary = render(super::load(&arguments.path)?, arguments)?;
-    let unkept = if [&arguments.out, &arguments.events, &arguments.plot].iter().all(|file| file.is_none()) {
-        " (`--out` and `--events` keep them)"
-    } else {
-        ""
-    };
-    say(format!("Rendered {summary}{unkept}."));
+    say(format!("Rendered {summary}{}.", hint_if_unkept(&arguments.files)));
     summary.outcome()
+}
+
+pub fn hint_if_unkept(files: &OutputArguments) -> &'static str {
+    if files.paths().next().is_none() { " (`--out` and `--events` keep them)" } else { "" }
 }
 
 pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
@@ -35,20 +29,18 @@ pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
     let (mut engine, mut renderer) = Engine::detached(bank, settings)?;
     let mut run = Run::begin(&mut engine, plan, Some(LONGEST_SECONDS * rate))?;
 
-    let (mut samples, began, mut progress) =
-        (vec![0.0; arguments.layout().channels() * block], Instant::now(), None);
+    let (mut samples, mut progress) =
+        (vec![0.0; arguments.layout().channels() * block], Progress::new(arguments.seconds, arguments.rate));
     while !run.is_over() && !run::is_interrupted() {
         run.feed(&mut engine)?;
         renderer.render(&mut samples);
-        run.take_events(&mut engine, progress.as_ref(), |_| {})?;
+        run.take_events(&mut engine, progress.bar(), |_| {})?;
         run.take_audio(&samples)?;
-        if run.frames() % rate < block as u64 && began.elapsed() > PATIENCE {
-            progress.get_or_insert_with(|| progress_bar(arguments.seconds)).set_position(run.frames() / rate);
-        }
+        progress.reach(run.frames());
     }
-    progress.iter().for_each(ProgressBar::finish_and_clear);
+    drop(progress);
     let (is_over, is_endless) = (run.is_over(), run.is_cut_off());
-    let summary = run.finish(&engine)?;
+    let summary = run.finish(&mut engine)?;
     if !is_over {
         return Err(Failure::BadInput(format!("interrupted after {summary}")));
     } else if is_endless {
@@ -58,14 +50,4 @@ pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
         ));
     }
     Ok(summary)
-}
-
-fn progress_bar(seconds: Option<f64>) -> ProgressBar {
-    let template = if seconds.is_some() {
-        "Rendering {bar:40} {pos} of {len} s, {eta} left"
-    } else {
-        "Rendering {spinner} {pos} s"
-    };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(seconds.unwrap_or(0.0).ceil() as u64).with_style(style)
 }

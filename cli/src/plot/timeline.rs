@@ -142,6 +142,13 @@ impl Timeline {
     }
 
     pub fn note_event(&mut self, event: &Event) {
+        if let EventKind::Reload { ok, .. } = event.kind {
+            self.marks.push((
+                tooling::MAIN_EMITTER.into(),
+                if ok { "reload" } else { "(reload refused)" }.into(),
+                event.frame,
+            ));
+        }
         let Some(origin) = &event.origin else { return };
         self.follow(origin.emitter, &origin.emitter_name);
         let name = match &event.kind {

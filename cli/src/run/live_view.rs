@@ -64,7 +64,7 @@ fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, most: usize) {
 impl LiveView {
     pub fn new(engine: &mut Engine, arguments: &RunArguments) -> Outcome<Self> {
         let log_is_on_screen =
-            arguments.events.as_deref() == Some(Path::new("-")) && std::io::stdout().is_terminal();
+            arguments.files.events.as_deref() == Some(Path::new("-")) && std::io::stdout().is_terminal();
         let bar = if log_is_on_screen { ProgressBar::hidden() } else { ProgressBar::no_length() };
         bar.set_style(ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_bar()));
         let main = engine.emitter(tooling::MAIN_EMITTER)?;

@@ -5,9 +5,9 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
-use spirant::{Bank, Event, tooling};
+use spirant::Event;
 
-use crate::arguments::RunArguments;
+use crate::arguments::OutputArguments;
 use crate::messages::{Failure, Outcome};
 
 /// A WAV file's sizes have 32 bits.
@@ -16,6 +16,14 @@ const MOST_SAMPLES: u64 = (u32::MAX as u64 - 100) / 4;
 pub struct Outputs {
     audio: Option<(WavWriter<BufWriter<File>>, PathBuf)>,
     log: Option<(BufWriter<Box<dyn Write>>, PathBuf)>,
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn needs_a_file(flag: &str) -> Failure {
+    Failure::WrongCall(format!("`{flag}` needs a file; only `--events` can go to standard output"))
 }
 
 fn wav_failure(path: &Path, error: hound::Error) -> Failure {
@@ -35,39 +43,32 @@ fn too_long(path: &Path, spec: WavSpec) -> Failure {
 
 impl Outputs {
     /// No file is emptied until all are known to be writable.
-    pub fn create(bank: &Bank, arguments: &RunArguments, length: Option<u64>) -> Outcome<Self> {
-        let channels = arguments.layout().channels() as u16;
-        let spec = WavSpec {
-            channels,
-            sample_rate: arguments.rate,
-            bits_per_sample: 32,
-            sample_format: SampleFormat::Float,
-        };
-        let is_stdout = |path: &Path| path == Path::new("-");
+    pub fn create(
+        arguments: &OutputArguments,
+        rate: u32,
+        channels: usize,
+        length: Option<u64>,
+    ) -> Outcome<Self> {
+        let channels = channels as u16;
+        let spec =
+            WavSpec { channels, sample_rate: rate, bits_per_sample: 32, sample_format: SampleFormat::Float };
         let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
         match out {
-            _ if out.into_iter().chain(arguments.plot.as_deref()).any(is_stdout) => {
-                return Err(Failure::WrongCall(
-                    "`--out` and `--plot` need files; only `--events` can go to standard output".into(),
-                ));
-            }
-            Some(out) if length.is_some_and(|length| length * u64::from(channels) > MOST_SAMPLES) => {
+            Some(out) if is_stdout(out) => return Err(needs_a_file("--out")),
+            _ if arguments.plot.as_deref().is_some_and(is_stdout) => return Err(needs_a_file("--plot")),
+            Some(out)
+                if length.is_some_and(|length| length.saturating_mul(channels.into()) > MOST_SAMPLES) =>
+            {
                 return Err(too_long(out, spec));
             }
             _ => {}
         }
-        let paths: Vec<&Path> = out
-            .into_iter()
-            .chain(events.filter(|events| !is_stdout(events)))
-            .chain(arguments.plot.as_deref())
-            .collect();
-        protect_inputs(bank, arguments, &paths)?;
         if let Some(out) =
             out.filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
         {
             crate::messages::warn(format!("`{}` is written as WAV, whatever it is called", out.display()));
         }
-        for path in paths {
+        for path in arguments.paths().filter(|path| !is_stdout(path)) {
             File::options()
                 .append(true)
                 .create(true)
@@ -144,37 +145,4 @@ fn finalize(writer: WavWriter<BufWriter<File>>, path: &Path) -> hound::Result<()
         file.write_all(&speakers.to_le_bytes())?;
     }
     Ok(())
-}
-
-/// The file that a path leads to, whether or not it exists yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    path.canonicalize().ok().or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
-}
-
-fn protect_inputs(bank: &Bank, arguments: &RunArguments, outputs: &[&Path]) -> Outcome {
-    let root = if arguments.path.is_dir() {
-        &arguments.path
-    } else {
-        arguments.path.parent().unwrap_or(Path::new(""))
-    };
-    let project =
-        tooling::scripts(bank).chain(tooling::texts(bank)).chain(bank.takes()).map(|file| root.join(file));
-    let inputs: Vec<PathBuf> =
-        project.chain(arguments.trace.clone()).filter_map(|input| input.canonicalize().ok()).collect();
-    let outputs: Vec<(&Path, PathBuf)> =
-        outputs.iter().filter_map(|&output| Some((output, resolved(output)?))).collect();
-    if let Some((output, _)) = outputs.iter().find(|(_, file)| inputs.contains(file)) {
-        return Err(Failure::BadInput(format!(
-            "`{}` is one of the files being played; choose another name",
-            output.display()
-        )));
-    }
-    let is_repeat = |(index, (_, file)): &(usize, &(&Path, PathBuf))| {
-        (file.is_file() || !file.exists()) && outputs[..*index].iter().any(|(_, earlier)| earlier == file)
-    };
-    let repeated = outputs.iter().enumerate().find(is_repeat);
-    repeated.map_or(Ok(()), |(_, (output, _))| {
-        Err(Failure::WrongCall(format!("two outputs both name `{}`", output.display())))
-    })
 }

@@ -133,7 +133,17 @@ impl<'a> Checker<'a> {
             &DeclarationKind::Variable(ast::Variable { global, input, .. }) => {
                 self.variables.push(Type::Unknown);
                 let (kind, default, low, high) = (Kind::Bool, Vec::new(), f64::MIN, f64::MAX);
-                let variable = program::Variable { name, kind, global, input, slot: 0, default, low, high };
+                let variable = program::Variable {
+                    name,
+                    kind,
+                    global,
+                    input,
+                    slot: 0,
+                    default,
+                    low,
+                    high,
+                    mirrors: Vec::new(),
+                };
                 Meaning::Variable(VariableId(push(&mut program.variables, variable)))
             }
             DeclarationKind::Command { .. } => {
@@ -152,7 +162,15 @@ impl<'a> Checker<'a> {
                 let signature = Signature { parameters: Vec::new(), result: Type::Nothing };
                 let body = FunctionId(push(&mut self.signatures, signature));
                 let Some(role) = routine.role else { return Meaning::Function(body) };
-                let sound = program::Sound { name, role, params: Vec::new(), body, live: Vec::new() };
+                let sound = program::Sound {
+                    name,
+                    role,
+                    params: Vec::new(),
+                    body,
+                    live: Vec::new(),
+                    heir: None,
+                    is_gone: false,
+                };
                 let (name, sound) = (sound.name.clone(), SoundId(push(&mut program.sounds, sound)));
                 if role != Role::Bus {
                     return Meaning::Sound(sound, body);

@@ -76,7 +76,7 @@ impl Checker<'_> {
                 match places.get(&fold(&name)) {
                     _ if language.0 == 0 => {
                         places.insert(fold(&name), recordings.len());
-                        recordings.push(Recording { name, audio, dubs: Vec::new() });
+                        recordings.push(Recording { name, audio, ..Recording::default() });
                     }
                     Some(&place) => recordings[place].dubs.push((language, audio)),
                     None => {
@@ -109,7 +109,7 @@ impl Checker<'_> {
         let plain = |checker: &Self, audio: AudioId| Recording {
             name: checker.program.audio[audio.index()].name.clone(),
             audio,
-            dubs: Vec::new(),
+            ..Recording::default()
         };
         self.load(sources, span).into_iter().map(|audio| self.recording(plain(self, audio))).collect()
     }

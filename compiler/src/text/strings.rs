@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use spirant_vm::program::is_same_language;
+use spirant_vm::program::folded_language;
 
 use super::table::{Row, Table, TableError};
 
@@ -75,7 +75,7 @@ pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
         .map(|(column, heading)| (column, heading.clone()))
         .unzip();
     let repeated = languages.iter().enumerate().find(|&(index, language)| {
-        languages[..index].iter().any(|earlier| is_same_language(earlier, language))
+        languages[..index].iter().any(|earlier| folded_language(earlier) == folded_language(language))
     });
     problems.extend(
         repeated

@@ -7,10 +7,10 @@ use super::{Machine, limits};
 use crate::math::{SILENCE_DB, amplitude};
 use crate::op::{BusId, Control};
 use crate::output::{BusMix, Output, VoiceKey};
-use crate::program::Program;
+use crate::program::{Bus, Program};
 use crate::store::NIL;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct BusState {
     /// The handles of the voices that follow its settings.
     voices: Vec<f64>,
@@ -22,6 +22,12 @@ pub(super) struct BusState {
     pub paused_at: Option<u64>,
     /// The frames that its clock has stood still before that.
     pub lost: u64,
+}
+
+impl BusState {
+    pub fn with_room(bus: &Bus) -> Self {
+        Self { voices: Vec::with_capacity(bus.settings.len()), ..Self::default() }
+    }
 }
 
 /// A bus and those above it.
@@ -40,6 +46,14 @@ impl Machine {
         let program = self.world.program.clone();
         for (bus, definition) in (0..).map(BusId).zip(&program.buses) {
             for &sound in &definition.settings {
+                let voices = &self.world.voices;
+                if self.world.buses[bus.index()]
+                    .voices
+                    .iter()
+                    .any(|&handle| voices[voices.find(handle)].sound == sound)
+                {
+                    continue;
+                }
                 let Some(slot) = self.create_voice(sound, NIL, NIL, VoiceKey::default()) else { continue };
                 self.world.voices[slot].drives = Some(bus);
                 let handle = self.world.voices.handle(slot);
@@ -47,6 +61,40 @@ impl Machine {
                 self.bus_voices += 1;
                 self.wake(slot, 0.0);
             }
+        }
+    }
+
+    /// `fresh` has a state for each bus of the new program, and gets the old ones.
+    pub(super) fn refit_buses(&mut self, fresh: &mut Vec<BusState>, out: &mut impl Output) {
+        std::mem::swap(&mut self.world.buses, fresh);
+        let program = self.world.program.clone();
+        for (bus, old) in (0..).map(BusId).zip(&*fresh) {
+            let state = &mut self.world.buses[bus.index()];
+            (state.is_held, state.paused_at, state.lost) = (old.is_held, old.paused_at, old.lost);
+            for &handle in &old.voices {
+                let slot = self.world.voices.find(handle);
+                if slot == NIL {
+                    self.bus_voices -= 1;
+                } else if program.buses[bus.index()].settings.contains(&self.world.voices[slot].sound) {
+                    self.world.buses[bus.index()].voices.push(handle);
+                } else {
+                    self.drop_watches(slot);
+                    self.frames.give_back(self.world.voices[slot].frame);
+                    self.dismiss(slot);
+                    self.bus_voices -= 1;
+                }
+            }
+            self.remix_bus(bus, out);
+        }
+        self.start_buses();
+        // The tree may have another shape.
+        for take in self.takes.slots().filter(|&id| self.takes.holds(id) && self.takes[id].began.is_some()) {
+            let voice = &self.world.voices[self.takes[take].slot];
+            chain(&program, voice.traits.bus)
+                .for_each(|bus| self.world.buses[bus.index()].active += u32::from(!voice.is_tail));
+        }
+        if self.world.buses.iter().any(|bus| bus.is_held) {
+            self.follow_pauses(out);
         }
     }
 

@@ -50,12 +50,16 @@ impl Machine {
 
     /// A bus runs only when neither it nor one above it is paused.
     pub fn pause(&mut self, bus: BusId, is_held: bool, out: &mut impl Output) {
-        let (now, program) = (self.world.now, self.world.program.clone());
         let Some(state) = self.world.buses.get_mut(bus.index()).filter(|state| state.is_held != is_held)
         else {
             return;
         };
         state.is_held = is_held;
+        self.follow_pauses(out);
+    }
+
+    pub(super) fn follow_pauses(&mut self, out: &mut impl Output) {
+        let (now, program) = (self.world.now, self.world.program.clone());
         for bus in (0..program.buses.len() as u32).map(BusId) {
             let is_paused = chain(&program, bus).any(|above| self.world.buses[above.index()].is_held);
             let state = &mut self.world.buses[bus.index()];
@@ -67,11 +71,8 @@ impl Machine {
         }
         let buses = &self.world.buses;
         self.world.variables.hold_glides(now, |bus| buses[bus.index()].paused_at.is_some());
-        if is_held {
-            self.silence_paused(out)
-        } else {
-            self.wake_resumed()
-        }
+        self.silence_paused(out);
+        self.wake_resumed();
         self.review_hearing(usize::MAX, out);
     }
 

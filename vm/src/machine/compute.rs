@@ -194,7 +194,10 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::FindEmitter { dst, name } => {
                 self.tracker.topic(|| CENSUS_TOPIC);
-                r.set(dst, world.emitters.handle(world.bindings[name.index()].emitter));
+                r.set(
+                    dst,
+                    world.emitters.handle(world.bindings[world.named_slots[name.index()] as usize].emitter),
+                );
             }
             Op::Running { dst, voice } => {
                 let voice = world.voices.find(r.get(voice));

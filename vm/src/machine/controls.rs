@@ -31,7 +31,9 @@ impl Machine {
     }
 
     pub(super) fn follow_settings(&mut self, slot: u32, out: &mut impl Output) -> Flow {
-        let sound = self.world.voices[slot].sound.index();
+        let voice = &mut self.world.voices[slot];
+        (voice.is_following, voice.is_restarting, voice.controls) = (true, false, Default::default());
+        let sound = voice.sound.index();
         for index in 0..self.world.program.sounds[sound].live.len() {
             let (follower, source) = self.world.program.sounds[sound].live[index];
             let Some(value) = self.begin_watch(slot, source, Purpose::Live(follower), out) else {
@@ -47,6 +49,62 @@ impl Machine {
             }
         }
         Flow::GoOn
+    }
+
+    /// Gives a running voice the live settings that its sound has now. Those that are the same keep what
+    /// `smooth` and `lfo` remember. They are all worked out on the grid.
+    pub(super) fn refit_settings(&mut self, slot: u32, out: &mut impl Output) {
+        let (program, voice) = (self.world.program.clone(), &self.world.voices[slot]);
+        let live = &program.sounds[voice.sound.index()].live;
+        let (mut watch, mut newer, mut is_kept) = (voice.watch, NIL, [false; super::limits::LIVE_SETTINGS]);
+        if !voice.is_following {
+            return;
+        }
+        while watch != NIL {
+            let Watch { purpose, function, older, .. } = self.watches.pool[watch];
+            let setting =
+                if let Purpose::Live(follower) = purpose { Some((follower, function)) } else { None };
+            match setting.map(|setting| live.iter().position(|known| *known == setting)) {
+                Some(None) => {
+                    *self.link_to_older(slot, newer) = older;
+                    self.drop_watch(watch);
+                }
+                kept => {
+                    kept.flatten().into_iter().for_each(|index| is_kept[index] = true);
+                    newer = watch;
+                }
+            }
+            watch = older;
+        }
+        for (&(follower, function), _) in live.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
+            let Some(watch) = self.watches.pool.insert(Watch {
+                voice: slot,
+                function,
+                purpose: Purpose::Live(follower),
+                ..Watch::default()
+            }) else {
+                break;
+            };
+            *self.link_to_older(slot, newer) = watch;
+            self.watches.enqueue(watch, Queue::NextGrid);
+            newer = watch;
+        }
+        let (voice, mut controls) = (&mut self.world.voices[slot], [0.0; Control::COUNT]);
+        for (follower, _) in live {
+            if let Follower::Control(control) = *follower {
+                controls[control as usize] = voice.controls[control as usize];
+            }
+        }
+        match voice.drives {
+            _ if std::mem::replace(&mut voice.controls, controls) == controls => {}
+            Some(bus) => self.remix_bus(bus, out),
+            None => self.remix_below(slot, out),
+        }
+    }
+
+    /// Where the watch below `newer` is named, or the newest if that is [`NIL`].
+    fn link_to_older(&mut self, slot: u32, newer: u32) -> &mut u32 {
+        if newer == NIL { &mut self.world.voices[slot].watch } else { &mut self.watches.pool[newer].older }
     }
 
     fn refresh(&mut self, watch: u32, out: &mut impl Output) {

@@ -5,7 +5,8 @@
 
 use super::Machine;
 use super::takes::Take;
-use crate::op::{BucketId, TextId};
+use crate::math::nearest_frame;
+use crate::op::TextId;
 use crate::output::{EventKind, Output};
 use crate::program::{Audio, Cue};
 use crate::store::NIL;
@@ -52,41 +53,52 @@ fn ahead(audio: &Audio, looped: bool, index: usize, passed: u128) -> impl Iterat
 
 impl Machine {
     /// For a take that has just begun.
-    pub(super) fn open_marks(
-        &mut self,
-        slot: u32,
-        bucket: Option<BucketId>,
-        frames: u64,
-        out: &mut impl Output,
-    ) {
+    pub(super) fn open_marks(&mut self, slot: u32, frames: u64, out: &mut impl Output) {
         self.show_caption(slot, frames, out);
-        let id = self.world.voices[slot].take;
-        if self.audio_of(id).cues.is_empty() {
-            return;
+        if !self.audio_of(self.world.voices[slot].take).cues.is_empty() {
+            self.open_cursors(slot, out);
         }
-        let (program, position) = (self.world.program.clone(), self.takes[id].along as u64);
-        let (cues, bucket) = (
-            &program.audio[self.takes[id].audio.index()].cues,
-            bucket.and_then(|id| program.buckets.get(id.index())),
-        );
-        let first = cues.partition_point(|cue| cue.start < position);
-        self.load += first as u64 / 16;
-        // One that starts part of the way in joins the subtitles that are under way there.
-        for cue in cues[..first].iter().filter(|cue| cue.is_subtitle && cue.end > position) {
-            self.show_subtitle(slot, cue, 0, out);
-        }
-        let own = bucket.into_iter().flat_map(|bucket| &bucket.leads).map(|&(name, lead)| (Some(name), lead));
-        for (name, lead) in own.chain([(None, bucket.map_or(0.0, |bucket| bucket.lead))]) {
-            self.open_cursor(id, Role::Sender { name, lead: self.frames_in(lead) }, first);
-        }
-        self.open_cursor(id, Role::Listener, first);
-        self.schedule_end(slot);
     }
 
-    fn open_cursor(&mut self, take: u32, role: Role, first: usize) {
-        if let Some(mark) = self.add_mark(take, NEVER, role) {
-            self.move_cursor(take, mark, first, 0);
+    /// For a take whose cue track has been edited. It is as if it began where it is.
+    pub(super) fn recue(&mut self, slot: u32, out: &mut impl Output) {
+        let id = self.world.voices[slot].take;
+        self.close_marks(slot, true, out);
+        let (clock, take) = (self.world.clock_of(slot), &self.takes[id]);
+        self.show_caption(
+            slot,
+            take.frame_of(take.end_of_pass(clock, self.audio_of(id))).saturating_sub(clock),
+            out,
+        );
+        self.open_cursors(slot, out);
+    }
+
+    fn open_cursors(&mut self, slot: u32, out: &mut impl Output) {
+        let (program, id, clock) =
+            (self.world.program.clone(), self.world.voices[slot].take, self.world.clock_of(slot));
+        let (take, audio) = (&self.takes[id], &program.audio[self.takes[id].audio.index()]);
+        let (position, bucket) =
+            (take.position_at(clock, audio), take.bucket.and_then(|id| program.buckets.get(id.index())));
+        let (first, passed) = (
+            audio.cues.partition_point(|cue| cue.start < position),
+            take.along_at(clock) - u128::from(position),
+        );
+        self.load += first as u64 / 16;
+        // One that starts part of the way in joins the subtitles that are under way there.
+        for cue in audio.cues[..first].iter().filter(|cue| cue.is_subtitle && cue.end > position) {
+            self.show_subtitle(slot, cue, passed, out);
         }
+        let own = bucket.into_iter().flat_map(|bucket| &bucket.leads).map(|&(name, lead)| (Some(name), lead));
+        let rate = self.world.rate;
+        let senders = own
+            .chain([(None, bucket.map_or(0.0, |bucket| bucket.lead))])
+            .map(|(name, lead)| Role::Sender { name, lead: nearest_frame(lead * rate).0 });
+        for role in senders.chain([Role::Listener]) {
+            self.add_mark(id, NEVER, role)
+                .into_iter()
+                .for_each(|mark| self.move_cursor(id, mark, first, passed));
+        }
+        self.schedule_end(slot);
     }
 
     fn add_mark(&mut self, take: u32, along: u128, role: Role) -> Option<u32> {

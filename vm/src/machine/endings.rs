@@ -18,10 +18,12 @@ pub(super) struct Cut {
     pub fade: Option<u64>,
     /// Whether `on stop` runs. Such a cut leaves alone a voice that has been stopped already.
     pub is_gentle: bool,
+    /// Whether takes that do not loop sound on to their ends.
+    pub spares_takes: bool,
 }
 
 impl Cut {
-    pub const STOP: Self = Self { reason: Reason::Stopped, fade: None, is_gentle: true };
+    pub const STOP: Self = Self { reason: Reason::Stopped, fade: None, is_gentle: true, spares_takes: false };
     pub const ABRUPT: Self = Self { is_gentle: false, ..Self::STOP };
 
     pub const fn because(reason: Reason) -> Self {
@@ -47,9 +49,10 @@ impl Machine {
         out: &mut impl Output,
     ) {
         let (mut slot, mut visited) = (self.world.emitters[emitter].first_voice, 0);
+        let sound = sound.map(|sound| self.world.program.newest(sound));
         while slot != NIL {
             let voice = &self.world.voices[slot];
-            match (Some(voice.sound) == sound, voice.is_take(), voice.is_tail) {
+            match (Some(self.world.program.newest(voice.sound)) == sound, voice.is_take(), voice.is_tail) {
                 (true, false, _) => self.stop_voice(slot, fade, by, out),
                 // Only when asked to: a game that repeats a plain stop does not mean to end a long fade.
                 (true, _, true) if fade.is_some() => self.shorten_tail(slot, fade, out),
@@ -84,7 +87,7 @@ impl Machine {
         while slot != NIL {
             let is_take = self.world.voices[slot].is_take();
             let is_live = !is_take && self.halt(slot, cut);
-            if is_live {
+            if is_live && !cut.spares_takes {
                 self.for_tails_of(slot, |machine, tail| machine.shorten_tail(tail, cut.fade, out));
             }
             let next = self.next_below(root, slot, is_live);
@@ -107,7 +110,7 @@ impl Machine {
         }
         self.leave_crowd(slot);
         let voice = &mut self.world.voices[slot];
-        if was_waiting {
+        if std::mem::take(&mut voice.is_restarting) || was_waiting {
             voice.reason = cut.reason;
         }
         voice.stage = match (stage, runs_on_stop) {
@@ -175,6 +178,7 @@ impl Machine {
         let finished = voice.reason == Reason::Finished;
         let carry = if finished { voice.carry } else { 0.0 };
         self.unschedule(slot);
+        self.restarts.remove(slot);
         self.world.voices.remove(slot);
         self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
         self.free_if_removed(emitter);

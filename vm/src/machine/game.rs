@@ -26,9 +26,10 @@ pub struct Change {
 }
 
 impl Machine {
-    /// Gives a key past those of the program's emitter names its part in the seed.
+    /// Gives a key past those of the first program's emitter names its part in the seed. It may be repeated.
     pub fn declare_emitter(&mut self, key: EmitterKey, seed: u64) {
-        if let Some(binding) = self.world.bindings.get_mut(key.slot as usize) {
+        let is_new = |binding: &&mut Binding| (binding.generation, binding.seed) != (key.generation, seed);
+        if let Some(binding) = self.world.bindings.get_mut(key.slot as usize).filter(is_new) {
             *binding = Binding { generation: key.generation, seed, ..Binding::default() };
         }
     }
@@ -101,27 +102,45 @@ impl Machine {
             Ticket { number: key.number, voice: self.world.voices.handle(slot) };
         let frame = self.frames.get_mut(self.world.voices[slot].frame);
         frame.iter_mut().zip(args).for_each(|(slot, value)| *slot = *value);
+        self.plan_restart(slot);
         self.wake(slot, 0.0);
     }
 
     /// `fade`, in seconds, replaces the release.
     pub fn stop(&mut self, key: VoiceKey, fade: Option<f64>, out: &mut impl Output) {
-        let voices = &self.world.voices;
-        let slot = if key.is_from_game() {
-            match self.tickets.get_mut(key.slot as usize) {
-                Some(ticket) if ticket.number == key.number => voices.find(ticket.voice),
-                // Its start is for a later frame, and will find this.
-                Some(ticket) if ticket.number < key.number => {
-                    return *ticket = Ticket { number: key.number, voice: 0.0 };
-                }
-                _ => NIL,
+        match self.tickets.get_mut(key.slot as usize) {
+            // Its start is for a later frame, and will find this.
+            Some(ticket) if key.is_from_game() && ticket.number < key.number => {
+                *ticket = Ticket { number: key.number, voice: 0.0 }
             }
-        } else if voices.holds(key.slot) && voices[key.slot].key == key && !voices[key.slot].is_take() {
-            key.slot
-        } else {
-            NIL
-        };
-        self.stop_voice(slot, fade.map(|seconds| self.frames_in(seconds)), NIL, out);
+            _ => {
+                self.stop_voice(self.keyed_voice(key), fade.map(|seconds| self.frames_in(seconds)), NIL, out)
+            }
+        }
+    }
+
+    fn keyed_voice(&self, key: VoiceKey) -> u32 {
+        let voices = &self.world.voices;
+        match self.tickets.get(key.slot as usize) {
+            Some(ticket) if key.is_from_game() && ticket.number == key.number => voices.find(ticket.voice),
+            _ if key.number > 0
+                && voices.holds(key.slot)
+                && voices[key.slot].key == key
+                && !voices[key.slot].is_take() =>
+            {
+                key.slot
+            }
+            _ => NIL,
+        }
+    }
+
+    /// Cuts a voice short, and starts it from the top with the same arguments.
+    pub fn restart(&mut self, key: VoiceKey, out: &mut impl Output) {
+        self.restart_voice(self.keyed_voice(key), false, out);
+    }
+
+    pub fn echo(&self, number: u32, out: &mut impl Output) {
+        self.send(NIL, crate::EventKind::Echo(number), &[], out);
     }
 
     pub fn stop_sound(

@@ -17,7 +17,7 @@ pub(super) const WEIGHED_PER_REVIEW: usize = 1024;
 /// Decibels by which a virtual take must be louder to displace one, so that near equals do not flicker.
 const MARGIN: f64 = 3.0;
 /// The fade into and out of being virtual.
-const SWAP_SECONDS: f64 = 0.01;
+pub(super) const SWAP_SECONDS: f64 = 0.01;
 
 /// The greater is the more important.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -187,6 +187,14 @@ impl Machine {
             self.hearing.mixed.remove(id);
             self.hearing.fading.insert(id);
         }
+    }
+
+    /// Fades out what the mixer has of it, and leaves it neither heard nor virtual.
+    pub(super) fn withdraw_take(&mut self, id: u32, out: &mut impl Output) {
+        if self.hearing.is_heard(id) {
+            self.silence_take(id, out);
+        }
+        self.hearing.silent.remove(id);
     }
 
     pub(super) fn forget_take(&mut self, id: u32, out: &mut impl Output) {

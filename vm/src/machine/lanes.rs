@@ -130,6 +130,8 @@ impl Machine {
         voice.cursor = Cursor { pc: start, base: 0 };
         let arguments = program.argument_widths[voice.sound.index()];
         self.frames.get_mut(voice.frame).get_mut(arguments..).unwrap_or_default().fill(0.0);
+        voice.is_following = false;
+        self.plan_restart(slot);
         self.offer_lane(slot);
     }
 

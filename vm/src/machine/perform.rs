@@ -103,7 +103,7 @@ impl Machine {
             Op::SetCaption { text } => voice.traits.caption = Some(text),
             Op::FollowSettings {} => return self.follow_settings(slot, out),
             Op::NamedEmitter { dst, name } => {
-                let emitter = self.bound_emitter(name.0);
+                let emitter = self.bound_emitter(self.world.named_slots[name.index()]);
                 self.give_emitter(slot, dst, emitter);
             }
             Op::NewEmitter { dst } => {

@@ -61,10 +61,11 @@ impl Machine {
 
     pub(super) fn run_stack(&mut self, out: &mut impl Output) {
         loop {
+            self.run_restarts(out);
             self.stack_the_cut();
             let Some(&handle) = self.stack.last() else {
                 self.test_conditions(NIL, out);
-                if self.cut.is_empty() {
+                if self.cut.is_empty() && self.restarts.members().is_empty() {
                     return;
                 }
                 continue;
@@ -118,6 +119,7 @@ impl Machine {
                 }
                 self.leave_crowd(slot);
             }
+            Stage::Done if voice.is_restarting => self.renew(slot, out),
             Stage::Done if voice.claim.standing == Standing::Waits => self.park(slot, out),
             Stage::Done => self.end_voice(slot, out),
             Stage::Parked => voice.wait = Wait::Lane,
@@ -191,7 +193,14 @@ impl Machine {
         let voice = &self.world.voices[slot];
         let emitter = self.world.emitters[voice.emitter].key;
         out.event(
-            Event { frame: self.world.now, emitter, sound: voice.sound, voice: voice.key, kind },
+            Event {
+                frame: self.world.now,
+                generation: self.generation,
+                emitter,
+                sound: voice.sound,
+                voice: voice.key,
+                kind,
+            },
             values,
         );
     }

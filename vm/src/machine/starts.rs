@@ -1,7 +1,7 @@
 //! Making voices.
 
 use super::run::Flow;
-use super::voice::{Cursor, Stage, Voice, Wait};
+use super::voice::{Cursor, Stage, Traits, Voice, Wait};
 use super::{Machine, limits};
 use crate::chance::Dice;
 use crate::op::{Reg, SoundId};
@@ -34,6 +34,8 @@ impl Machine {
         request: Request,
         out: &mut impl Output,
     ) -> Flow {
+        // Arguments are laid out for the sound that the code was compiled with.
+        let sound = sound.map(|sound| if args.is_some() { sound } else { self.world.program.newest(sound) });
         let sound = sound.filter(|sound| sound.index() < self.world.program.sounds.len());
         let (Some(sound), Some((emitter, parent))) = (sound, self.placement(starter, request)) else {
             self.registers(starter).set(request.dst, 0.0);
@@ -61,6 +63,7 @@ impl Machine {
             }
             None => self.pass_defaults(slot),
         }
+        self.plan_restart(slot);
         self.inherit_if_ending(starter, slot);
         self.hand_over(starter, slot, request);
         self.push(slot);
@@ -115,7 +118,9 @@ impl Machine {
         }
         let program = &self.world.program;
         let definition = &program.sounds[sound.index()];
-        let frame = self.frames.take(program.frames[definition.body.index()])?;
+        let frame = Some(definition)
+            .filter(|sound| !sound.is_gone)
+            .and_then(|sound| self.frames.take(program.frames[sound.body.index()]))?;
         let starts = self.world.history.entry(emitter, Subject::Starts { sound: sound.0 });
         *starts += 1;
         let emitter_seed = self.world.emitters[emitter].seed;
@@ -139,14 +144,21 @@ impl Machine {
         self.adopt(voice, emitter, parent)
     }
 
+    pub(super) fn first_traits(&self, parent: u32) -> Traits {
+        match parent {
+            NIL => Traits { release: self.frames_in(DEFAULT_RELEASE_SECONDS), ..Traits::default() },
+            parent => self.world.voices[parent].traits,
+        }
+    }
+
     /// Puts a voice or take into the world, under its emitter and parent.
     pub(super) fn adopt(&mut self, mut voice: Voice, emitter: u32, parent: u32) -> Option<u32> {
         self.started += 1;
         (voice.emitter, voice.parent, voice.rank) = (emitter, parent, voice.rank + self.started);
-        voice.traits.release = self.frames_in(DEFAULT_RELEASE_SECONDS);
+        voice.traits = self.first_traits(parent);
         if parent != NIL {
             let parent = &self.world.voices[parent];
-            (voice.depth, voice.scope, voice.traits) = (parent.depth + 1, parent.open_scopes, parent.traits);
+            (voice.depth, voice.scope) = (parent.depth + 1, parent.open_scopes);
         }
         let slot = self.world.voices.insert(voice)?;
         self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
@@ -177,7 +189,14 @@ impl Machine {
     ) {
         let frame = self.world.now;
         out.event(
-            Event { frame, emitter, sound, voice, kind: EventKind::End { reason, silent_at: frame } },
+            Event {
+                frame,
+                generation: self.generation,
+                emitter,
+                sound,
+                voice,
+                kind: EventKind::End { reason, silent_at: frame },
+            },
             &[],
         );
     }

@@ -6,7 +6,7 @@ use super::starts::{Request, START_COST};
 use super::voice::{Voice, Wait};
 use super::{Machine, space};
 use crate::math::{decibels, nearest_frame, speed};
-use crate::op::{AudioId, BucketId, Control};
+use crate::op::{AudioId, BucketId, Control, RecordingId};
 use crate::output::{EventKind, Output, TakeMix};
 use crate::program::{Audio, ONE_FRAME, take};
 use crate::store::NIL;
@@ -19,6 +19,7 @@ const ONE: f64 = ONE_FRAME as f64;
 pub(super) struct Take {
     /// Its voice.
     pub slot: u32,
+    pub recording: RecordingId,
     pub audio: AudioId,
     pub looped: bool,
     /// The playhead is `along` its way on the frame `anchor`, and moves on by `step`. The way is a position
@@ -34,7 +35,7 @@ pub(super) struct Take {
     pub attack: u64,
     /// The world's frame on which it began, once its sound has travelled to the listener.
     pub began: Option<u64>,
-    bucket: Option<BucketId>,
+    pub bucket: Option<BucketId>,
     /// The instruction that played it.
     at: u32,
     /// What the mixer was last told.
@@ -43,7 +44,7 @@ pub(super) struct Take {
 }
 
 impl Take {
-    fn along_at(&self, frame: u64) -> u128 {
+    pub fn along_at(&self, frame: u64) -> u128 {
         self.along + u128::from(frame.saturating_sub(self.anchor)) * u128::from(self.step)
     }
 
@@ -60,6 +61,16 @@ impl Take {
     /// The position at which it wraps or ends.
     pub fn pass_end(&self, audio: &Audio) -> u64 {
         u64::from(if self.looped { audio.loop_points.end } else { audio.frames }) << 32
+    }
+
+    /// The place on its way at which the pass that it is in on a frame ends.
+    pub fn end_of_pass(&self, frame: u64, audio: &Audio) -> u128 {
+        self.along_at(frame) + u128::from(self.pass_end(audio) - self.position_at(frame, audio))
+    }
+
+    /// The frame on which it comes to the end of its way, or of its recording.
+    fn last_frame(&self) -> u64 {
+        if self.way_end == u128::MAX { self.end } else { self.frame_of(self.way_end) }
     }
 
     /// The nearest frame to a place on its way, at its present speed.
@@ -117,6 +128,7 @@ impl Machine {
         let (source, from) = (&self.world.program.audio[audio.index()], &self.world.voices[starter]);
         let offset = nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0.min(u32::MAX.into());
         let mut playing = Take {
+            recording: RecordingId::from_value(slots[take::RECORDING])?,
             audio,
             looped: slots[take::LOOPED] != 0.0,
             along: u128::from(offset) << 32,
@@ -145,7 +157,7 @@ impl Machine {
         let (frames, Take { audio, looped, at, bucket, .. }) = (self.retime(slot), self.takes[id].clone());
         self.send(slot, EventKind::Play { audio, frames, looped, at }, &[], out);
         self.point_playheads(self.world.voices[slot].parent, None, self.world.voices.handle(slot), 0.0);
-        self.open_marks(slot, bucket, frames, out);
+        self.open_marks(slot, frames, out);
         self.count_active(traits.bus, 1, by, out);
         if traits.has_doppler {
             self.dopplers.insert(id);
@@ -157,6 +169,20 @@ impl Machine {
             *total += 1;
             self.count(by, emitter, Subject::Played { bucket: bucket.0 });
         }
+    }
+
+    /// A loop fades over to the start of the loop in other audio.
+    pub(super) fn relaunch(&mut self, slot: u32, audio: AudioId, out: &mut impl Output) {
+        let Voice { take: id, traits, .. } = self.world.voices[slot];
+        self.close_marks(slot, true, out);
+        self.withdraw_take(id, out);
+        self.count_active(traits.bus, -1, NIL, out);
+        let (along, attack) = (
+            u128::from(self.world.program.audio[audio.index()].loop_points.start) << 32,
+            self.frames_in(super::hearing::SWAP_SECONDS),
+        );
+        self.takes[id] = Take { audio, along, attack, step: 0, way_end: u128::MAX, ..self.takes[id].clone() };
+        self.launch(slot, NIL, out);
     }
 
     /// If the take is new or its speed has changed, sets its end, and gives the frames until the end of its
@@ -207,7 +233,7 @@ impl Machine {
         if voice.is_tail {
             return self.timers.set(slot, self.end_of(slot), voice.rank);
         }
-        match self.first_mark(voice.take).map_or(self.takes[voice.take].end, |(frame, _)| frame) {
+        match self.first_mark(voice.take).map_or(self.takes[voice.take].last_frame(), |(frame, _)| frame) {
             u64::MAX => self.unschedule(slot),
             frame => self.schedule(slot, frame.max(self.world.clock_of(slot)), 0),
         }
@@ -218,6 +244,8 @@ impl Machine {
         self.pass_marks(slot, out);
         if self.world.voices[slot].is_tail || self.end_of(slot) <= self.world.now {
             self.end_take(slot, None, out);
+        } else if self.takes[self.world.voices[slot].take].last_frame() <= self.world.clock_of(slot) {
+            self.turn(slot, out);
         } else {
             self.schedule_end(slot);
         }
@@ -242,10 +270,14 @@ impl Machine {
         let (parent, handle) = (self.world.voices[slot].parent, self.world.voices.handle(slot));
         self.point_playheads(parent, Some(handle), 0.0, self.audio_of(id).seconds_at(rest));
         self.close_marks(slot, cut.is_some(), out);
+        self.restart_after(slot);
         let (now, end, mut fade_end) = (self.world.now, self.end_of(slot), self.world.now);
         if let Some(cut) = cut.filter(|_| began.is_none() || end > now) {
             // What has not been heard yet cannot click, and a release would only make a blip of it.
-            let fade = cut.fade.unwrap_or(if began == Some(now) { 0 } else { traits.release });
+            let endless_fade =
+                (cut.spares_takes && !self.takes[id].looped).then_some(crate::limits::LONGEST_WAIT);
+            let fade =
+                cut.fade.or(endless_fade).unwrap_or(if began == Some(now) { 0 } else { traits.release });
             fade_end += if began.is_none() || self.world.is_paused(slot) { 0 } else { fade };
             (self.world.voices[slot].reason, self.world.voices[slot].silent_at) =
                 (cut.reason, end.min(fade_end));

@@ -52,6 +52,13 @@ pub(super) struct Voice {
     /// The bus whose settings it follows, if that is its job.
     pub drives: Option<BusId>,
     pub is_in_crowd: bool,
+    /// Whether it has begun its live settings.
+    pub is_following: bool,
+    /// The handle of the take at whose end it starts again, and the fraction of a frame that that leaves.
+    pub restart_after: f64,
+    pub restart_carry: f64,
+    /// From being cut short to start again, until it has begun its live settings anew.
+    pub is_restarting: bool,
     /// For its noise, which must not use up its dice.
     pub seed: u32,
     /// When the last fade of the takes below it will be over.

@@ -13,7 +13,7 @@ use crate::op::{BusId, Control, LanguageId, VariableId};
 use crate::store::history::History;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
-use crate::store::variables::Variables;
+use crate::store::variables::{Cells, Variables};
 use crate::store::{NIL, Paging};
 use crate::verify::Verified;
 
@@ -26,8 +26,10 @@ pub(super) struct World {
     pub emitters: Pool<Emitter>,
     /// Links the voices of each emitter.
     pub neighbours: Lists,
-    /// By the slot of an emitter's key. The program's emitter names come first.
+    /// By the slot of an emitter's key. The first program's emitter names come first.
     pub bindings: Vec<Binding>,
+    /// For each of the program's emitter names, the slot of its key.
+    pub named_slots: Vec<u32>,
     pub history: History,
     pub buses: Vec<BusState>,
     pub listener: Placement,
@@ -56,7 +58,8 @@ impl World {
             emitters: Pool::new(settings.emitters, paging),
             neighbours: Lists::new(settings.voices + settings.takes, paging),
             bindings,
-            buses: vec![BusState::default(); program.buses.len()],
+            named_slots: (0..program.emitter_names.len() as u32).collect(),
+            buses: program.buses.iter().map(BusState::with_room).collect(),
             listener: Placement::default(),
             language: LanguageId(0),
             history: History::new(settings.history, settings.emitters, paging),
@@ -121,8 +124,13 @@ impl World {
         let last_emitter = self.emitters.capacity() as u32;
         self.emitter_topic(last_emitter + 1) + self.variables.row(last_emitter).end as u32 + bus.0
     }
+}
 
-    pub fn topic_count(&self) -> usize {
-        self.bus_topic(BusId::MASTER) as usize + self.buses.len()
-    }
+/// Those of the voices, their playheads, the emitters, the variables and the buses.
+pub(super) fn topic_count(program: &Verified, settings: &MachineSettings) -> usize {
+    2 * (settings.voices + settings.takes)
+        + settings.emitters
+        + 2
+        + Cells::count(program, settings.emitters)
+        + program.buses.len()
 }

@@ -36,7 +36,34 @@ impl Machine {
         if !self.check_finite(slot, self.last_instruction(slot), &[to, seconds], out) {
             return;
         }
-        let Some((cell, to)) = self.cell_for(variable, emitter, of.2, to) else { return };
+        self.begin_glide(slot, (variable, emitter, of.2), to, seconds);
+        for index in 0..self.world.program.variables[variable.index()].mirrors.len() {
+            if let Some((mirror, offset, to)) = self.mirrored(variable, index, of.2, to) {
+                self.begin_glide(slot, (mirror, emitter, offset), to, seconds);
+            }
+        }
+    }
+
+    /// What a write to one slot means for one of its variable's mirrors.
+    fn mirrored(
+        &self,
+        id: VariableId,
+        index: usize,
+        offset: usize,
+        value: f64,
+    ) -> Option<(VariableId, usize, f64)> {
+        let (mirror, step) = &self.world.program.variables[id.index()].mirrors[index];
+        Some((*mirror, step.to.into(), step.convert(value).filter(|_| usize::from(step.from) == offset)?))
+    }
+
+    fn begin_glide(
+        &mut self,
+        slot: u32,
+        (variable, emitter, offset): (VariableId, u32, usize),
+        to: f64,
+        seconds: f64,
+    ) {
+        let Some((cell, to)) = self.cell_for(variable, emitter, offset, to) else { return };
         let (start, frames) = (self.world.now, self.frames_in(seconds));
         let line = Line { from: self.world.variables.read(cell, start).0, to, start, end: start + frames };
         if frames == 0 {
@@ -57,6 +84,19 @@ impl Machine {
         value: f64,
         report: bool,
     ) -> bool {
+        for index in
+            0..self.world.program.variables.get(id.index()).map_or(0, |variable| variable.mirrors.len())
+        {
+            if let Some((mirror, offset, value)) = self.mirrored(id, index, offset, value)
+                && self.store_one(mirror, emitter, offset, value, true)
+            {
+                self.announce(self.world.variable_topic(mirror, emitter), NIL);
+            }
+        }
+        self.store_one(id, emitter, offset, value, report)
+    }
+
+    fn store_one(&mut self, id: VariableId, emitter: u32, offset: usize, value: f64, report: bool) -> bool {
         let Some((cell, value)) = self.cell_for(id, emitter, offset, value) else { return false };
         let changed = self.world.variables.set(cell, value);
         if changed && report {

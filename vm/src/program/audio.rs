@@ -3,23 +3,28 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::op::{AudioId, LanguageId, TextId};
 
 /// One frame of a recording, in a position or step.
 pub const ONE_FRAME: u64 = 1 << 32;
 
 /// What a script names. Which audio that is can change, with the language and with a reload.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
     /// Its path from the project's root.
     pub name: String,
     pub audio: AudioId,
     /// What plays in its place in other languages.
     pub dubs: Vec<(LanguageId, AudioId)>,
+    /// Its audio has been freed, and it plays as `none`.
+    #[serde(skip)]
+    pub is_gone: bool,
 }
 
 /// A file or a stand-in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audio {
     /// Its path from the project's root.
     pub name: String,
@@ -32,13 +37,13 @@ pub struct Audio {
 }
 
 /// The peak of each stretch of `window` frames, with `u16::MAX` for full scale.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Envelope {
     pub window: u32,
     pub peaks: Arc<[u16]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cue {
     /// Positions in the recording.
     pub start: u64,
@@ -49,7 +54,7 @@ pub struct Cue {
 }
 
 /// A row of the strings table.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Translation {
     pub key: String,
     /// Only the languages that have a text. The first stands in for those that have none.
@@ -57,11 +62,15 @@ pub struct Translation {
 }
 
 /// Codes are the same in any letter case, and with `_` or a space for `-`.
-pub fn is_same_language(one: &str, other: &str) -> bool {
-    one.to_lowercase().replace(['_', ' '], "-") == other.to_lowercase().replace(['_', ' '], "-")
+pub fn folded_language(code: &str) -> String {
+    code.to_lowercase().replace(['_', ' '], "-")
 }
 
 impl Recording {
+    pub fn has(&self, audio: AudioId) -> bool {
+        self.audio == audio || self.dubs.iter().any(|&(_, dub)| dub == audio)
+    }
+
     pub fn audio_in(&self, language: LanguageId) -> AudioId {
         self.dubs.iter().find(|(spoken, _)| *spoken == language).map_or(self.audio, |&(_, dub)| dub)
     }

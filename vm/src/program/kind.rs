@@ -1,10 +1,12 @@
 //! Types, as far as the game's side needs them to pass and show values.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Program, take};
 use crate::op::{EnumId, RecordId};
 
 /// Registers hold times in seconds, gains in decibels, pitches in semitones and frequencies in hertz.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unit {
     Number,
     Time,
@@ -60,7 +62,7 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Bool,
     Int,

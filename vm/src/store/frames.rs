@@ -2,6 +2,8 @@ use super::Paging;
 use crate::limits;
 
 const SMALLEST: u32 = 4;
+/// For each voice, so that the code of a reload or a later bank finds room too.
+const LEAST_SHARE: usize = 64;
 const CLASSES: usize = limits::FRAME_SLOTS.ilog2() as usize + 1;
 
 /// The registers of all voices. Frames are cut from one arena in powers of two, and each size keeps
@@ -27,7 +29,12 @@ impl Frames {
     /// Has room for `count` frames of any mix of `sizes`, unless that takes more than `bytes`.
     pub fn new(sizes: impl Iterator<Item = u32>, count: usize, bytes: usize, paging: Paging) -> Self {
         let one_of_each = sizes.fold(0_usize, |classes, size| classes | 1 << class_of(size));
-        let length = one_of_each.saturating_mul(count).min(bytes / size_of::<f64>()).min(1 << 31);
+        let length = one_of_each
+            .max(LEAST_SHARE)
+            .saturating_mul(count)
+            .saturating_add(limits::FRAME_SLOTS)
+            .min(bytes / size_of::<f64>())
+            .min(1 << 31);
         Self { slots: paging.zeroed(length), used: 0, free: [0; CLASSES] }
     }
 

@@ -193,7 +193,12 @@ impl Watches {
         })
     }
 
-    fn unsubscribe(&mut self, watch: u32) {
+    /// Only while nothing is subscribed.
+    pub fn swap_topics(&mut self, topics: &mut Vec<u32>) {
+        std::mem::swap(&mut self.topics, topics);
+    }
+
+    pub fn unsubscribe(&mut self, watch: u32) {
         let mut slot = std::mem::take(&mut self.pool[watch].first_subscription);
         while slot != NIL {
             let Subscription { topic, next_of_watch, .. } = self.subscriptions[slot];

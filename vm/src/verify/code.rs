@@ -32,7 +32,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
     match *operand {
         Operand::Reg(reg) | Operand::MaybeReg(Some(reg)) => reg.0 < function.registers,
         Operand::Target(target) => (function.start..function.end).contains(&target.0),
-        Operand::Function(id) => id.index() < program.functions.len(),
+        Operand::Function(id) => super::tables::has_function(program, id),
         Operand::Sound(id) => id.index() < program.sounds.len(),
         Operand::Variable(id) => id.index() < program.variables.len(),
         Operand::Constant(id) => id.index() < program.constants.len(),

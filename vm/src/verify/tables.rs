@@ -14,8 +14,9 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     let placed = program.places.iter().all(|place| (place.file as usize) < program.files.len());
     ensure(placed && program.places.len() == program.code.len(), "table", "places")?;
     ensure(program.emitter_names.len() <= limits::SLOTS, "table", "emitter names")?;
-    let mut next = 0;
-    for function in &program.functions {
+    let (mut next, mut functions) = (0, Vec::from_iter(&program.functions));
+    functions.sort_by_key(|function| (function.start, function.end));
+    for function in functions {
         let inside = function.start >= next && function.end as usize <= program.code.len();
         let is_owned = function.owner.index() < program.functions.len();
         let has_handlers = function
@@ -24,7 +25,7 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
             .chain(&function.on_end)
             .all(|handler| (function.start..function.end).contains(&handler.0));
         ensure(
-            inside && is_owned && has_handlers && function.start < function.end,
+            inside && is_owned && has_handlers && function.start <= function.end,
             "function",
             &function.name,
         )?;
@@ -37,14 +38,19 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
         ensure(width(program, &constant.kind, 0) == Some(constant.value.len()), "constant", &constant.name)?;
     }
     for record in &program.records {
-        ensure(params_width(program, &record.fields).is_some(), "record", &record.name)?;
+        ensure(
+            params_width(program, &record.fields).is_some_and(|width| width < limits::VALUE_SLOTS),
+            "record",
+            &record.name,
+        )?;
     }
     for sound in &program.sounds {
-        let whole = program.functions.get(sound.body.index()).is_some_and(|body| {
-            params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
-        });
+        let whole =
+            program.functions.get(sound.body.index()).filter(|body| !body.is_vacant()).is_some_and(|body| {
+                params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
+            });
         let is_followed = |&(follower, source): &(Follower, crate::FunctionId)| {
-            source.index() < program.functions.len()
+            has_function(program, source)
                 && !matches!(follower, Follower::State(id) if id.index() >= program.variables.len())
         };
         let whole = whole && sound.live.len() <= limits::LIVE_SETTINGS && sound.live.iter().all(is_followed);
@@ -92,6 +98,10 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     row_widths(program)
 }
 
+pub(super) fn has_function(program: &Program, id: crate::FunctionId) -> bool {
+    program.functions.get(id.index()).is_some_and(|function| !function.is_vacant())
+}
+
 fn is_playable(program: &Program, audio: &Audio) -> bool {
     let length = u64::from(audio.frames) << 32;
     (1..=limits::RECORDING_FRAMES).contains(&audio.frames)
@@ -127,7 +137,10 @@ fn row_widths(program: &Program) -> Checked<[usize; 2]> {
             && variable.slot as usize == *next;
         *next += variable.default.len();
         let limit = if variable.global { limits::WORLD_SLOTS } else { limits::ROW_SLOTS };
-        ensure(whole && *next <= limit, "variable", &variable.name)?;
+        ensure(whole, "variable", &variable.name)?;
+        if *next > limit {
+            return Err(format!("with `{}`, the variables hold more than {limit} values", variable.name));
+        }
     }
     Ok(widths)
 }
