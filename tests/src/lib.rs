@@ -51,6 +51,24 @@ pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankEr
     Bank::compile_from_memory(files)
 }
 
+/// A project on disk.
+pub fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+/// The bytes of its `.bank`.
+pub fn built(bank: &Bank, needed: &[Bank]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    bank.build(folder.path().join("built.bank"), needed).unwrap();
+    std::fs::read(folder.path().join("built.bank")).unwrap()
+}
+
 /// The files in a folder of the repository that have this ending, in order, each with its text.
 pub fn files_in(folder: &str, ending: &str) -> Vec<(PathBuf, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
@@ -84,6 +102,18 @@ impl World {
         change(&mut settings);
         let (mut engine, renderer) = Engine::detached(bank, settings).unwrap();
         Self { main: engine.emitter("main").unwrap(), engine, renderer }
+    }
+
+    /// Runs for so many frames, and leaves their events out.
+    pub fn playing(script: &str, sound: &str, frames: u64) -> Self {
+        let mut world = Self::new(script);
+        world.engine.start(world.main, sound, &[]).unwrap();
+        world.run(frames);
+        world
+    }
+
+    pub fn reload(&mut self, script: &str) {
+        self.engine.reload(compile(script).unwrap()).unwrap();
     }
 
     /// Updates, and renders so many frames. Gives the left and the right channel.
@@ -121,6 +151,8 @@ pub fn in_short(event: &Event) -> String {
         EventKind::CueCancel { name, due, .. } => format!("no [{name}] due {due}"),
         EventKind::Subtitle { text, frames, .. } => format!("{text:?} for {frames}"),
         EventKind::SubtitleEnd { key, .. } => format!("{key} is over"),
+        EventKind::Reload { ok: true, .. } => "reload".into(),
+        EventKind::Reload { message, .. } => format!("no reload: {message}"),
         EventKind::Lost { count, .. } => format!("lost {count}"),
         other => format!("{other:?}").to_lowercase(),
     };
@@ -135,7 +167,8 @@ pub fn largest_step(samples: &[f32]) -> f32 {
     samples.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
 }
 
-/// Compiles the Rust in the bridge guide.
+/// Compiles the Rust in the guides.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bridge.md")]
+#[doc = include_str!("../../docs/editing.md")]
 struct BridgeGuide;

@@ -2,7 +2,7 @@
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
 use spirant::{EventKind, Value};
-use spirant_tests::World;
+use spirant_tests::{World, compile, compile_with, wav};
 
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;
@@ -128,4 +128,47 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
         status.merged_updates,
     ];
     assert!(overflows.iter().all(|&count| count > 0), "{status:?}");
+}
+
+#[test]
+fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
+    let version = |n: usize| {
+        let more =
+            ["", "state extra: number = 1\nbus added { volume: -3dB }\nsound late { bus: added; play song }"];
+        let script = SCRIPT
+            .replace("5ms", &format!("{}ms", 5 + n / 2))
+            .replace("arm, leg", ["arm, leg", "head, leg, arm"][n / 3 % 2]);
+        let take = wav(&vec![0.1; 400 + n / 4], 48_000, 1);
+        compile_with(&(script + more[n % 2]), &[("takes/1.wav", &take)]).unwrap()
+    };
+    let level =
+        compile("bucket far { \"b.wav\"; stream: true }\nsound wind { play far with looped: true }").unwrap();
+    let World { mut engine, mut renderer, main } = World::of(version(0), |_| {});
+    let (mut samples, mut added, mut reloads) = (vec![0.0; 700], None, 0);
+    reset_violation_count();
+    for step in 1..=60 {
+        let emitter = engine.new_emitter().unwrap();
+        engine.set(emitter, engine.variable::<Value>("friend").unwrap(), main).unwrap();
+        let voice = engine.start(emitter, "busy", &[]).unwrap();
+        engine.set(main, engine.variable::<f64>("effort").unwrap(), 0.5).unwrap();
+        engine.start(main, "grunt", &[]).unwrap();
+        engine.update();
+        assert_no_alloc(|| renderer.render(&mut samples));
+        engine.reload(version(step)).unwrap();
+        _ = engine.restart(voice);
+        added = match added {
+            Some(added) => engine.drop_bank(added).map(|()| None).unwrap(),
+            None => Some(engine.add_bank(level.clone()).unwrap()),
+        };
+        assert_eq!(engine.start(main, "wind", &[]).is_ok(), added.is_some());
+        engine.update();
+        assert_no_alloc(|| renderer.render(&mut samples));
+        reloads +=
+            engine.events().filter(|event| matches!(event.kind, EventKind::Reload { ok: true, .. })).count();
+    }
+    engine.reload(version(0)).unwrap();
+    engine.update();
+    drop(engine);
+    (0..9).for_each(|_| assert_no_alloc(|| renderer.render(&mut samples)));
+    assert_eq!((violation_count(), reloads), (0, 60));
 }

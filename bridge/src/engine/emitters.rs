@@ -1,6 +1,6 @@
 //! The game's emitters. Their keys are made on this side, so that a handle comes back at once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use spirant_vm::{EmitterKey, hash_name};
@@ -10,12 +10,17 @@ use crate::capture::Record;
 use crate::protocol::Call;
 use crate::{Emitter, Error};
 
+/// Of removed emitters, for their events that the game has yet to read.
+const MOST_PAST_NAMES: usize = 16_384;
+
 pub(super) struct Emitters {
     slots: Vec<Slot>,
     /// How many the machine has room for.
     most_slots: usize,
-    /// Oldest first, so that a removed emitter's name lasts as long as it can for its late events.
-    free: std::collections::VecDeque<u32>,
+    free: VecDeque<u32>,
+    past_names: HashMap<EmitterKey, Arc<str>>,
+    /// Their keys, the oldest first.
+    past: VecDeque<EmitterKey>,
     by_name: HashMap<Arc<str>, u32>,
     /// How many the game has asked for and not removed.
     held: usize,
@@ -27,8 +32,7 @@ struct Slot {
     is_held: bool,
     /// It belongs to a name that scenes use, and is never given to another.
     is_fixed: bool,
-    /// Those of the even and of the odd generations.
-    names: [Arc<str>; 2],
+    name: Arc<str>,
 }
 
 impl Emitters {
@@ -37,15 +41,12 @@ impl Emitters {
         Self {
             slots: names
                 .clone()
-                .map(|name| Slot {
-                    generation: 0,
-                    is_held: false,
-                    is_fixed: true,
-                    names: [name.clone(), name],
-                })
+                .map(|name| Slot { generation: 0, is_held: false, is_fixed: true, name })
                 .collect(),
             most_slots: fixed_names.len() + spirant_vm::limits::keys(capacity),
-            free: Default::default(),
+            free: VecDeque::new(),
+            past_names: HashMap::new(),
+            past: VecDeque::new(),
             by_name: names.zip(0..).collect(),
             held: 0,
             unnamed: 0,
@@ -58,11 +59,20 @@ impl Emitters {
 
     pub fn name(&self, key: EmitterKey) -> Arc<str> {
         match self.slots.get(key.slot as usize) {
-            Some(slot) if slot.generation.wrapping_sub(key.generation) < 2 || slot.is_fixed => {
-                slot.names[key.generation as usize % 2].clone()
-            }
-            Some(_) => "removed".into(),
+            Some(slot) if slot.generation == key.generation => slot.name.clone(),
+            Some(slot) => match self.past_names.get(&key) {
+                None if !slot.is_fixed => "removed".into(),
+                past => past.unwrap_or(&slot.name).clone(),
+            },
             None => format!("scene#{}", key.generation).into(),
+        }
+    }
+
+    fn remember(&mut self, key: EmitterKey, name: Arc<str>) {
+        self.past_names.insert(key, name);
+        self.past.push_back(key);
+        if self.past.len() > MOST_PAST_NAMES {
+            self.past.pop_front().into_iter().for_each(|oldest| _ = self.past_names.remove(&oldest));
         }
     }
 
@@ -84,16 +94,11 @@ impl Emitters {
     /// There must be a free one. The call tells the machine of it.
     fn take_slot(&mut self, name: Arc<str>) -> (u32, Call) {
         let slot = self.free.pop_front().unwrap_or_else(|| {
-            self.slots.push(Slot {
-                generation: 0,
-                is_held: false,
-                is_fixed: false,
-                names: [name.clone(), name.clone()],
-            });
+            self.slots.push(Slot { generation: 0, is_held: false, is_fixed: false, name: name.clone() });
             self.slots.len() as u32 - 1
         });
         let (key, seed) = (self.key(slot), hash_name(&name));
-        self.slots[slot as usize].names[key.generation as usize % 2] = name;
+        self.slots[slot as usize].name = name;
         (slot, Call::Declare { key, seed })
     }
 }
@@ -134,6 +139,7 @@ impl Engine {
         {
             self.emitters.by_name.remove(&name);
         }
+        self.emitters.remember(key, name);
         let slot = &mut self.emitters.slots[key.slot as usize];
         slot.generation = slot.generation.wrapping_add(1);
         self.emitters.held -= usize::from(std::mem::take(&mut slot.is_held));
@@ -204,7 +210,7 @@ impl Engine {
             if !std::mem::replace(&mut entry.is_fixed, true) {
                 self.outbox.swaps.calls.push(Call::Declare { key, seed: hash_name(&name) });
             }
-            entry.names = [name.clone(), name.clone()];
+
             emitters.by_name.insert(name, slot);
             slot
         };

@@ -4,6 +4,7 @@
 mod device;
 mod projects;
 mod rendering;
+mod shipping;
 mod traces;
 
 use std::path::PathBuf;

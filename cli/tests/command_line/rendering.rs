@@ -72,7 +72,7 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         ("render project --sound s --set zer=1 --out kept.wav", 1, &["did you mean `zero`?"]),
         ("render project --sound s --out kept.wav --events nowhere/log", 1, &["its folder does not exist"]),
         ("render project --sound s --out kept.wav --seconds 20000", 1, &["4 GB"]),
-        ("render project --sound s --out project/a.wav", 1, &["being played"]),
+        ("render project --sound s --out project/a.wav", 1, &["files that are read"]),
     ];
     for (call, status, words) in calls {
         folder.run(call).ends(status, words);

@@ -8,7 +8,7 @@ fn every_mistake_gets_its_message() {
         let diagnostics =
             compile(&script).map_or_else(|error| error.diagnostics, |bank| bank.warnings().to_vec());
         let shown: Vec<String> = diagnostics.iter().map(ToString::to_string).collect();
-        insta::with_settings!({ snapshot_path => "../errors", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::with_settings!({ snapshot_path => "../../errors", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), shown.join("\n\n"));
         });
     }

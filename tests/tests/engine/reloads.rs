@@ -1,0 +1,160 @@
+//! What a reload keeps, and what it changes when.
+
+use spirant::{Value, Voice};
+use spirant_tests::{World, compile, compile_with, largest_step, wav};
+
+const MARK: &str = "command mark(n: number)\n";
+
+fn playing(script: &str, frames: u64) -> World {
+    World::playing(&format!("{MARK}{script}"), "s", frames)
+}
+
+fn after_edit(world: &mut World, script: &str, frames: u64) -> Vec<String> {
+    world.reload(&format!("{MARK}{script}"));
+    world.run(frames)
+}
+
+#[test]
+fn an_unchanged_voice_is_left_alone_and_hears_new_constants_and_curves() {
+    let script = |n: u32| {
+        format!(
+            "{}const k = {n}\ncurve c {{ 0: {n}0 }}\nsound s {{ emit mark(0); loop {{ wait 50ms; emit mark(k + c(0)) }} }}",
+            "// moved down\n".repeat(n as usize)
+        )
+    };
+    let mut world = playing(&script(1), 1024);
+    assert_eq!(after_edit(&mut world, &script(2), 2048), ["1024 reload", "2400 s mark(22)"]);
+}
+
+#[test]
+fn an_endless_sound_finishes_its_take_and_starts_again_with_its_arguments() {
+    let mut world = World::new(&format!("{MARK}sound s(n: number) {{ loop {{ play \"a.wav\" }} }}"));
+    let voice = world.engine.start(world.main, "s", &[7.into()]).unwrap();
+    world.run(1024);
+    let edited = "sound s(n: number, m: number = 1) { emit mark(n + m); loop { play \"b.wav\" } }";
+    assert_eq!(after_edit(&mut world, edited, 4096), ["1024 reload", "4800 s mark(8)", "4800 s play b.wav"]);
+    assert!(world.engine.is_running(voice));
+}
+
+#[test]
+fn an_endless_sound_that_is_silent_starts_again_at_once() {
+    let mut world = playing("sound s { loop { wait 60s } }", 1024);
+    assert_eq!(
+        after_edit(&mut world, "sound s { loop { emit mark(1); wait 60s } }", 128),
+        ["1024 reload", "1024 s mark(1)"]
+    );
+}
+
+#[test]
+fn a_one_shot_ends_in_its_old_code() {
+    let mut world = playing("sound s { play \"a.wav\"; emit mark(1) }", 1024);
+    assert_eq!(
+        after_edit(&mut world, "sound s { emit mark(2) }", 4096),
+        ["1024 reload", "4800 s mark(1)", "4800 s finished"]
+    );
+}
+
+#[test]
+fn an_edit_to_a_function_is_an_edit_to_its_callers() {
+    let script = |n| format!("fn f() {{ emit mark({n}); play \"a.wav\" }}\nsound s {{ loop {{ f() }} }}");
+    let mut world = playing(&script(1), 1024);
+    assert_eq!(
+        after_edit(&mut world, &script(2), 4096),
+        ["1024 reload", "4800 s mark(2)", "4800 s play a.wav"]
+    );
+}
+
+#[test]
+fn neither_new_statements_nor_a_new_volume_click() {
+    let script = |volume, take| format!("sound s {{ volume: {volume}dB; loop {{ play \"{take}.wav\" }} }}");
+    let mut world = playing(&script(0, 'a'), 0);
+    let [mut samples, _] = world.render(1000);
+    world.reload(&script(-20, 'b'));
+    samples.extend(&world.render(12_000)[0]);
+    assert!(largest_step(&samples) < 0.003, "{}", largest_step(&samples));
+    assert!(
+        (samples[0] / samples[2200] - 10.0).abs() < 0.01 && (samples[12_000] - samples[2200]).abs() < 1e-6
+    );
+}
+
+#[test]
+fn variables_glides_history_and_handles_survive_new_declarations() {
+    let rest = "state x: number = 0\ninput y: number = 0\nbucket b { \"takes/*.wav\"; order: cycle }
+        sound s { glide x to 48 over 100ms; play b }\nsound t { emit mark(x + y); play b }";
+    let mut world = playing(rest, 0);
+    let [x, y] = ["x", "y"].map(|name| world.engine.variable::<f64>(name).unwrap());
+    world.engine.set(world.main, y, 100.0).unwrap();
+    world.run(1280);
+    world.reload(&format!("state first: number = 5\nbucket other {{ \"a.wav\" }}\n{MARK}{rest}"));
+    world.engine.start(world.main, "t", &[]).unwrap();
+    assert_eq!(world.run(128), ["1280 reload", "1280 t mark(112.8)", "1280 t play takes/2.wav"]);
+    world.run(4800);
+    let first = world.engine.variable::<f64>("first").unwrap();
+    assert_eq!(
+        [x, y, first].map(|variable| world.engine.get(world.main, variable).unwrap()),
+        [48.0, 100.0, 5.0]
+    );
+}
+
+#[test]
+fn an_enum_keeps_its_member_when_others_come_before_it() {
+    let script = |members| {
+        format!(
+            "enum E {{ {members} }}\ninput e: E = calm\nsound s {{ emit mark(if e == wild {{ 1 }} else {{ 0 }}) }}"
+        )
+    };
+    let mut world = World::new(&format!("{MARK}{}", script("calm, wild")));
+    let e = world.engine.variable::<Value>("e").unwrap();
+    world.engine.set(world.main, e, "wild").unwrap();
+    world.run(128);
+    after_edit(&mut world, &script("asleep, calm, tense, wild"), 128);
+    assert_eq!(world.engine.get(world.main, e).unwrap(), "wild".into());
+    world.engine.start(world.main, "s", &[]).unwrap();
+    assert_eq!(world.run(128)[0], "256 s mark(1)");
+    world.engine.set(world.main, e, "tense").unwrap();
+    world.run(128);
+    assert_eq!(world.engine.get(world.main, e).unwrap(), "tense".into());
+}
+
+#[test]
+fn a_replaced_take_sounds_to_its_end_and_a_replaced_loop_to_the_end_of_its_pass() {
+    for statement in ["loop { play \"a.wav\" }", "play \"a.wav\" with looped: true"] {
+        let script = format!("sound s {{ {statement} }}");
+        let mut world = World::playing(&script, "s", 0);
+        let [mut samples, _] = world.render(1000);
+        let quieter = wav(&[0.25; 4800], 48_000, 1);
+        world.engine.reload(compile_with(&script, &[("a.wav", &quieter)]).unwrap()).unwrap();
+        samples.extend(&world.render(6000)[0]);
+        assert_eq!((samples[4790], samples[6000]), (samples[0], samples[0] / 2.0), "{statement}");
+    }
+}
+
+#[test]
+fn the_game_can_restart_a_voice_and_keeps_its_handle() {
+    let mut world = World::new(&format!("{MARK}sound s {{ emit mark(1); play \"long.wav\" }}"));
+    let voice: Voice = world.engine.start(world.main, "s", &[]).unwrap();
+    world.run(1024);
+    world.reload(&format!("{MARK}sound s {{ emit mark(2); play \"long.wav\" }}"));
+    world.engine.restart(voice).unwrap();
+    assert_eq!(world.run(128), ["1024 reload", "1024 s mark(2)", "1024 s play long.wav"]);
+    world.engine.stop(voice).unwrap();
+    assert_eq!(world.run(128), ["1152 s stopped"]);
+}
+
+#[test]
+fn a_voice_four_versions_behind_fades_out() {
+    let script = |n| format!("sound s {{ play \"long.wav\"; emit mark({n}) }}");
+    let mut world = playing(&script(0), 128);
+    let events = Vec::from_iter((1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")));
+    assert_eq!(events, ["128 reload", "256 reload", "384 reload", "512 s stopped, 512 reload"]);
+}
+
+#[test]
+fn a_deleted_sound_plays_on_and_cannot_be_started() {
+    let mut world = playing("sound s { loop { play \"a.wav\" } }", 1024);
+    world.engine.reload(compile("sound other { wait 1s }").unwrap()).unwrap();
+    assert_eq!(world.run(4096), ["1024 reload", "4800 s play a.wav"]);
+    assert!(
+        world.engine.start(world.main, "s", &[]).unwrap_err().to_string().starts_with("there is no sound")
+    );
+}
