@@ -4,7 +4,9 @@
 
 /// Each module's name and text.
 pub const MODULES: &[(&str, &str)] = &[
+    ("alert", include_str!("alert.scr")),
     ("breathing", include_str!("breathing.scr")),
     ("creatures", include_str!("creatures.scr")),
+    ("emotion", include_str!("emotion.scr")),
     ("mix", include_str!("mix.scr")),
 ];

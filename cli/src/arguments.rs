@@ -73,6 +73,8 @@ pub enum Command {
     Replay(ReplayArguments),
     /// Say what would sound different in a captured run, and where first
     Diff(DiffArguments),
+    /// Sum up captures and event logs in one HTML page
+    Report(ReportArguments),
     /// Show a project's bytecode beside its source
     Disasm {
         /// A .scr file, a project folder or a .bank
@@ -154,6 +156,37 @@ pub struct DiffArguments {
     /// A bank that the game added; may repeat
     #[arg(long, value_name = "PATH")]
     pub with: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    /// Captures and event logs
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The page to write
+    #[arg(long, value_name = "F.html", default_value = "report.html")]
+    pub out: PathBuf,
+    /// The project or bank to replay captures with; repeat it for each bank that the game added
+    #[arg(long, value_name = "PATH")]
+    pub with: Vec<PathBuf>,
+    /// A heat map of two variables, or of two parameters written COMMAND.PARAM; may repeat
+    #[arg(long, num_args = 2, value_names = ["X", "Y"])]
+    pub heat: Vec<String>,
+    /// Show only this command; may repeat
+    #[arg(long, value_name = "NAME")]
+    pub command: Vec<String>,
+    /// The parameter that tells a command's kinds apart
+    #[arg(long, value_name = "PARAM")]
+    pub kind: Option<String>,
+    /// The parameter that is its intensity
+    #[arg(long, value_name = "PARAM")]
+    pub intensity: Option<String>,
+    /// The parameter that is its duration
+    #[arg(long, value_name = "PARAM")]
+    pub duration: Option<String>,
+    /// The frames a second of the event logs
+    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = value_parser!(u32).range(1..))]
+    pub rate: u32,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ pub mod new;
 pub mod play;
 pub mod render;
 pub mod replay;
+pub mod report;
 pub mod test;
 
 use std::path::{Path, PathBuf};

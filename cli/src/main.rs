@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod messages;
 mod plot;
+mod report;
 mod run;
 
 use std::process::ExitCode;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Command::Inspect { path } => commands::inspect::run(&path),
         Command::Replay(arguments) => commands::replay::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Report(arguments) => commands::report::run(&arguments),
         Command::Disasm { path } => commands::disassemble(&path),
         Command::Devices => commands::devices(),
     };

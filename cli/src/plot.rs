@@ -1,6 +1,6 @@
 //! `--plot`: variables, takes, commands and the waveform on one time axis.
 
-mod canvas;
+pub mod canvas;
 mod timeline;
 mod variables;
 
@@ -14,7 +14,7 @@ pub use timeline::Timeline;
 const ROW: f64 = 14.0;
 const MOST_ROWS: usize = 80;
 /// These stay apart for colour-blind readers too.
-const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9"];
+pub const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9"];
 
 pub fn draw(timeline: &Timeline, bank: &Bank) -> String {
     let mut canvas = Canvas::new(timeline.frames);

@@ -22,6 +22,7 @@ mod effects;
 mod expectations;
 mod headers;
 mod items;
+mod keyed;
 mod live;
 mod loops;
 mod names;
@@ -176,12 +177,6 @@ impl<'a> Checker<'a> {
     /// An error about something that is missing, unless a syntax error may have taken it.
     fn absence(&mut self, span: Span, message: impl Into<String>, fix: impl Into<String>) -> Expr {
         if self.body.is_damaged { Expr::broken(span) } else { self.error(span, message, fix) }
-    }
-
-    fn not_yet(&mut self, span: Span, what: &str) -> Expr {
-        self.report(
-            Diagnostic::error(span, format!("Spirant does not yet run {what}")).fix("leave it out for now"),
-        )
     }
 
     /// What was written, on one line and cut short if it is long.

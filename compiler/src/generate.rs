@@ -3,6 +3,7 @@
 //! Registers are handed out like a stack: a block's locals, and above them the values that one
 //! statement is working out.
 
+mod keyed;
 mod places;
 mod statements;
 mod values;

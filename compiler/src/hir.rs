@@ -146,6 +146,12 @@ pub enum ExprKind {
         offset: usize,
         key: Option<Box<Expr>>,
     },
+    /// Of a table that is keyed by ints or emitters.
+    Entry {
+        whole: Box<Expr>,
+        keys: program::Keys,
+        key: Box<Expr>,
+    },
     /// Pieces put together, or laid over a copy of `base`.
     Build {
         base: Option<Box<Expr>>,
@@ -269,10 +275,18 @@ impl Expr {
         self.ty == Type::Unknown
     }
 
+    /// Whether a write to it may have to make room in a table.
+    pub fn is_keyed(&self) -> bool {
+        match &self.kind {
+            ExprKind::Part { whole, .. } => whole.is_keyed(),
+            kind => matches!(kind, ExprKind::Entry { .. }),
+        }
+    }
+
     /// What a chain of fields and entries is taken from.
     pub fn root(&self) -> &Self {
         match &self.kind {
-            ExprKind::Part { whole, .. } => whole.root(),
+            ExprKind::Part { whole, .. } | ExprKind::Entry { whole, .. } => whole.root(),
             _ => self,
         }
     }

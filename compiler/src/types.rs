@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use spirant_vm::program::{Kind, Unit};
+use spirant_vm::program::{Keys, Kind, Unit};
 use spirant_vm::{EnumId, RecordId};
 
 use crate::source::Span;
@@ -29,6 +29,7 @@ pub enum Type {
     Emitter,
     Record(RecordId),
     Table(EnumId, Rc<Type>),
+    Keyed(Keys, Rc<Type>),
 }
 
 impl Type {
@@ -45,6 +46,10 @@ impl Type {
         }
     }
 
+    pub fn of_keys(keys: Keys) -> Self {
+        if keys.are_emitters { Self::Emitter } else { Self::Int }
+    }
+
     pub fn has_none(&self) -> bool {
         matches!(
             self,
@@ -55,7 +60,7 @@ impl Type {
     /// The type of a table's innermost entries, or else the type itself.
     pub fn innermost(&self) -> &Self {
         match self {
-            Self::Table(_, entry) => entry.innermost(),
+            Self::Table(_, entry) | Self::Keyed(_, entry) => entry.innermost(),
             _ => self,
         }
     }
@@ -76,6 +81,7 @@ impl Type {
             Self::Voice => Kind::Voice,
             Self::Emitter => Kind::Emitter,
             Self::Record(id) => Kind::Record(id),
+            Self::Keyed(keys, ref entry) => Kind::Keyed { keys, entry: entry.kind().into() },
             Self::Table(key, ref entry) => Kind::Table { key, entry: entry.kind().into() },
         }
     }

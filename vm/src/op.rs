@@ -169,6 +169,10 @@ ops! {
     Read { dst: Reg, variable: VariableId }
     ReadPart { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg, count: u16 }
     Gliding { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg }
+    /// The index of `key` among the `count` registers at `keys`, or else `count`.
+    Find { dst: Reg, keys: Reg, key: Reg, count: u16 }
+    /// `Keys::lodge`, with a table's head in the `count` registers at `head`.
+    Lodge { dst: Reg, head: Reg, key: Reg, count: u16, are_emitters: bool }
     Add { dst: Reg, a: Reg, b: Reg }
     Subtract { dst: Reg, a: Reg, b: Reg }
     Multiply { dst: Reg, a: Reg, b: Reg }

@@ -5,11 +5,13 @@
 
 mod audio;
 mod curve;
+mod keys;
 mod kind;
 mod leaves;
 
 pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, folded_language};
 pub use curve::{Curve, Point, Shape};
+pub use keys::Keys;
 pub use kind::{Kind, Unit};
 pub use leaves::{Leaf, Move};
 
@@ -201,6 +203,21 @@ pub struct Variable {
     /// Where its slots are in the variables that have had its name with other types.
     #[serde(skip)]
     pub mirrors: Vec<(VariableId, Move)>,
+}
+
+impl Variable {
+    /// Those of one slot. A table's keys have none.
+    pub fn bounds(&self, offset: usize) -> (f64, f64) {
+        match self.kind {
+            Kind::Keyed { keys, .. } if offset < keys.head() => (f64::MIN, f64::MAX),
+            _ => (self.low, self.high),
+        }
+    }
+
+    pub fn clamp(&self, offset: usize, value: f64) -> f64 {
+        let (low, high) = self.bounds(offset);
+        value.clamp(low, high)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

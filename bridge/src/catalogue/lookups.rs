@@ -106,6 +106,10 @@ impl Catalogue {
         let mut address =
             Address { id: VariableId(self.id(Section::Variable, "variable", name)?), offset: 0, depth: 0 };
         for member in keys.into_iter().flat_map(|keys| keys.split(',')) {
+            if let Kind::Keyed { .. } = self.kind_at(address) {
+                let hint = Some("only scripts reach the entries of a table keyed by ints or emitters; send one in a command".into());
+                return Err(Error::UnknownName { what: "variable".into(), name: written.into(), hint });
+            }
             let Kind::Table { key, entry } = self.kind_at(address) else {
                 return Err(Error::unknown("variable", written, [name]));
             };
@@ -175,7 +179,7 @@ impl Catalogue {
             Kind::Voice => ValueKind::Voice,
             Kind::Emitter => ValueKind::Emitter,
             Kind::Record(_) => ValueKind::Record,
-            Kind::Table { .. } => ValueKind::Table,
+            Kind::Table { .. } | Kind::Keyed { .. } => ValueKind::Table,
         }
     }
 
@@ -190,7 +194,9 @@ impl Catalogue {
             Kind::Enum(_) => format!("a member of `{name}`"),
             Kind::Emitter => "an emitter".into(),
             Kind::Voice => "a voice, which only scripts hold".into(),
-            Kind::Record(_) | Kind::Table { .. } => format!("the name of a constant of the type `{name}`"),
+            Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. } => {
+                format!("the name of a constant of the type `{name}`")
+            }
             _ => format!("the name of a {name}"),
         }
     }

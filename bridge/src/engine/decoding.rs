@@ -25,7 +25,7 @@ impl Engine {
             Kind::Emitter => EmitterKey::from_value(first)
                 .map_or(Value::None, |key| Value::Emitter(Emitter { engine: self.id, key })),
             Kind::Voice => Value::None,
-            Kind::Record(_) | Kind::Table { .. } => {
+            Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. } => {
                 let mut constants = self
                     .catalogue
                     .program

@@ -49,7 +49,7 @@ impl Engine {
                     return Ok(());
                 }
                 (Some(Err(error)), _) => return Err(error),
-                (None, None) if matches!(kind, Kind::Record(_) | Kind::Table { .. }) => {
+                (None, None) if matches!(kind, Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. }) => {
                     let fitting = self.catalogue.program.constants.iter().filter(|constant| {
                         fits(&constant.kind, kind) && self.catalogue.constant(&constant.name).is_some()
                     });

@@ -109,6 +109,11 @@ impl<'a> Replay<'a> {
         }
     }
 
+    /// Those that the game holds by now.
+    pub fn emitters(&self) -> impl Iterator<Item = Emitter> {
+        self.emitters.values().copied()
+    }
+
     /// Whether scripts have run past the capture's end.
     pub fn has_run_through(&self) -> bool {
         self.engine.frame() > self.capture.frames

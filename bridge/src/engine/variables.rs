@@ -70,7 +70,7 @@ impl Mirror {
                         self.note_change(Change {
                             emitter: *emitter,
                             slot,
-                            line: Line::flat(value.clamp(variable.low, variable.high)),
+                            line: Line::flat(variable.clamp((slot - variable.slot) as usize, *value)),
                         });
                     }
                 }
@@ -176,7 +176,7 @@ impl Engine {
         let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         let (declared, row) = (&program.variables[address.id.index()], self.mirror.row(owner));
         let slot = |offset: usize| match self.outbox.written(owner, address.id, offset) {
-            Some(written) => written.clamp(declared.low, declared.high),
+            Some(written) => declared.clamp(offset, written),
             None => row[declared.slot as usize + offset].at(self.mirror.frame),
         };
         let slots: SmallVec<[f64; 8]> =

@@ -14,7 +14,7 @@ pub struct Canvas {
 }
 
 /// Users' names stay text, and XML allows no control characters at all.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     text.replace(is_forbidden, "\u{fffd}").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -4,6 +4,7 @@
 mod device;
 mod projects;
 mod rendering;
+mod report;
 mod shipping;
 mod traces;
 

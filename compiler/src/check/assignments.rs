@@ -37,8 +37,8 @@ impl Checker<'_> {
 
     fn writable(&mut self, target: Expr, written: &ast::Expr) -> Expr {
         let (mut part, mut named) = (&target, written);
-        while let ExprKind::Part { whole, key, .. } = &part.kind {
-            if key.is_none() {
+        while let ExprKind::Part { whole, .. } | ExprKind::Entry { whole, .. } = &part.kind {
+            if matches!(part.kind, ExprKind::Part { key: None, .. }) {
                 let (whole, field) =
                     (self.written(whole.span), self.written(Span { start: whole.span.end, ..part.span }));
                 let fix = format!(

@@ -56,7 +56,7 @@ impl Checker<'_> {
                 if matches!(curve.ty, Type::Curve(..) | Type::OpenCurve(_)) {
                     return self.call_curve(curve, arguments, hint, span);
                 } else if !curve.is_broken() {
-                    let fix = if matches!(curve.ty, Type::Table(..)) {
+                    let fix = if matches!(curve.ty, Type::Table(..) | Type::Keyed(..)) {
                         "a table is read with `[ ]`"
                     } else {
                         "remove the `( )`"

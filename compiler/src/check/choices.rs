@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
         for index in order {
             let value = leaf(self, written[index], hint.or(first.as_ref()));
             first = first.or(Some(value.ty.clone())
-                .filter(|ty| matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Bucket)));
+                .filter(|ty| matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Keyed(..) | Type::Bucket)));
             values.push((index, value));
         }
         values.sort_by_key(|&(index, _)| index);

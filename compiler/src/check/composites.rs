@@ -142,6 +142,10 @@ impl Checker<'_> {
                     let key = self.value_as(key, &Type::Enum(id), "this table");
                     self.part(value, 0, Some(key), (*entry).clone(), span)
                 }
+                Type::Keyed(keys, entry) => {
+                    let key = self.value_as(key, &Type::of_keys(keys), "this table").into();
+                    self.typed(ExprKind::Entry { whole: value.into(), keys, key }, (*entry).clone(), span)
+                }
                 Type::Unknown => {
                     self.skim_value(key);
                     value
@@ -167,6 +171,13 @@ impl Checker<'_> {
     pub(super) fn changed(&mut self, mut base: Expr, changes: &[Change], span: Span) -> Expr {
         if base.ty == Type::Bucket {
             base = self.pick(vec![base], span);
+        }
+        if let Type::Keyed(..) = base.ty {
+            base = self.error(
+                base.span,
+                "`with` names an entry, and this table's have no names",
+                "copy it with `let`, and write the entry",
+            );
         }
         if !matches!(base.ty, Type::Take | Type::Record(_) | Type::Table(..) | Type::Unknown) {
             let message = format!(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirant_vm::program::take;
+use spirant_vm::program::{Keys, take};
 use spirant_vm::{CurveId, Program};
 
 use super::{Checker, Constant};
@@ -96,6 +96,11 @@ impl Evaluator<'_> {
                 let whole = self.slots(whole)?;
                 let key = key.as_ref().map_or(Ok(0.0), |key| self.number(key))? as usize;
                 whole.into_iter().skip(offset + key * value.width).collect()
+            }
+            ExprKind::Entry { whole, keys, key } => {
+                let whole = self.slots(whole)?;
+                let index = Keys::find(&whole[..keys.count()], self.number(key)?);
+                whole.into_iter().skip(keys.head() + index * value.width).collect()
             }
             ExprKind::Build { base, pieces } => {
                 let mut slots = base.as_ref().map_or(Ok(vec![0.0; value.width]), |base| self.slots(base))?;

@@ -18,6 +18,9 @@ pub(super) fn fits(from: &Type, to: &Type) -> bool {
         (Type::Table(key, entry), Type::Table(other_key, other_entry)) => {
             key == other_key && fits(entry, other_entry)
         }
+        (Type::Keyed(keys, entry), Type::Keyed(other_keys, other_entry)) => {
+            keys == other_keys && fits(entry, other_entry)
+        }
         _ => from == to,
     }
 }

@@ -106,6 +106,9 @@ impl Checker<'_> {
             ExprKind::Variable(..) if target.width != 1 || is_field(&target) => {
                 ("is a take, record or whole table", "drive a state that holds one value")
             }
+            ExprKind::Variable(..) if target.is_keyed() => {
+                ("may be forgotten by its table", "drive a plain state")
+            }
             ExprKind::Variable(id, None) => {
                 return Some(StatementKind::Drive { variable: id, target, value });
             }

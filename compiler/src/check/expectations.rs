@@ -37,7 +37,7 @@ impl Checker<'_> {
         let is_kept = !(is_verdict
             || is_written_out
             || outer == Some(value.span)
-            || matches!(value.ty, Type::Record(_) | Type::Table(..)))
+            || matches!(value.ty, Type::Record(_) | Type::Table(..) | Type::Keyed(..)))
             && parts.len() < limits::EVENT_VALUES
             && parts.iter().all(|(known, _)| *known != text);
         let (index, span) = (parts.len(), value.span);

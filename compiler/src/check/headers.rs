@@ -42,7 +42,12 @@ impl Checker<'_> {
         value: &ast::Expr,
     ) -> Expr {
         if let Some(ty) = ty {
-            let ty = self.type_named(ty);
+            let entries = if let ast::ExprKind::Table(entries) = &value.kind {
+                Some(entries.len().saturating_sub(1))
+            } else {
+                None
+            };
+            let ty = self.type_holding(ty, entries.filter(|&count| count > 0));
             let value = self.value_as(value, &ty, &format!("`{}`", name.text));
             return Expr { width: self.width(&ty), ty, ..value };
         }
@@ -95,7 +100,7 @@ impl Checker<'_> {
     fn command(&mut self, id: CommandId, name: &Word, params: &[ast::Param]) {
         let parameters = self.parameters(params);
         for (parameter, param) in parameters.iter().zip(params) {
-            if matches!(parameter.ty, Type::Record(_) | Type::Table(..) | Type::Voice) {
+            if matches!(parameter.ty, Type::Record(_) | Type::Table(..) | Type::Keyed(..) | Type::Voice) {
                 let message = format!("a command cannot carry {}", self.describe(&parameter.ty));
                 self.error(param.ty.span, message, "send what the game needs as separate values");
             }
@@ -133,7 +138,8 @@ impl Checker<'_> {
             }
             let [low, high] =
                 self.constant_range(low, Some(high), ty.innermost(), &format!("the range of {name}"))?;
-            if default.iter().any(|value| !(low..=high).contains(value)) {
+            let head = if let Type::Keyed(keys, _) = ty { keys.head() } else { 0 };
+            if default.iter().skip(head).any(|value| !(low..=high).contains(value)) {
                 let fix = format!("choose one in `{}`", self.written(span));
                 self.error(variable.default.span, format!("the default of {name} is outside its range"), fix);
             }

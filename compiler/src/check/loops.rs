@@ -38,7 +38,7 @@ impl Checker<'_> {
     pub(super) fn repeat_loop(&mut self, count: &ast::Expr, body: &ast::Block, span: Span) -> StatementKind {
         let count = self.value_as(count, &Type::Int, "`repeat`");
         let counter = self.keep(&Type::Int);
-        self.counted_loop(&counter, count, body, span)
+        self.counted_loop(&counter, count, Vec::new(), body, span)
     }
 
     pub(super) fn for_loop(
@@ -48,13 +48,16 @@ impl Checker<'_> {
         body: &ast::Block,
         span: Span,
     ) -> StatementKind {
+        if let Some(table) = self.value_at(over) {
+            return self.for_keys(name, &table, body, span);
+        }
         let (ty, count) = match self.plain_type(over) {
             Type::Enum(id) => (Type::Enum(id), self.member_count(id)),
             Type::Unknown => (Type::Unknown, 0),
             _ => (
                 self.error(
                     over[0].span,
-                    "`for` goes through the members of an enum",
+                    "`for` goes through an enum's members or a table's keys",
                     "to count, write `repeat N`",
                 )
                 .ty,
@@ -63,11 +66,25 @@ impl Checker<'_> {
         };
         self.scoped(|checker| {
             let counter = checker.bind(name, &ty, true);
-            checker.counted_loop(&counter, Expr::number(count as f64, Type::Int, span), body, span)
+            checker.counted_loop(
+                &counter,
+                Expr::number(count as f64, Type::Int, span),
+                Vec::new(),
+                body,
+                span,
+            )
         })
     }
 
-    fn counted_loop(&mut self, counter: &Kept, count: Expr, body: &ast::Block, span: Span) -> StatementKind {
+    /// Each pass begins with `opening`.
+    pub(super) fn counted_loop(
+        &mut self,
+        counter: &Kept,
+        count: Expr,
+        opening: Block,
+        body: &ast::Block,
+        span: Span,
+    ) -> StatementKind {
         let (limit, whole) = (self.keep(&Type::Int), |number| Expr::number(number, Type::Int, span));
         let test = Some(Expr::binary(Operator::Less, counter.read(span), limit.read(span), Type::Bool, span));
         let step = Statement {
@@ -82,7 +99,12 @@ impl Checker<'_> {
         let kinds = [
             StatementKind::Let(limit.id, count),
             StatementKind::Let(counter.id, whole(0.0)),
-            StatementKind::Loop { test, body, step: vec![step], has_break },
+            StatementKind::Loop {
+                test,
+                body: opening.into_iter().chain(body).collect(),
+                step: vec![step],
+                has_break,
+            },
         ];
         StatementKind::Block(kinds.map(|kind| Statement { kind, span }).into())
     }

@@ -167,6 +167,12 @@ impl Checker<'_> {
         self.compared_slots(&ty, 0, &mut compared);
         if is_with_none {
             compared.truncate(1);
+        } else if self.has_keyed_table(&ty) {
+            return self.error(
+                span,
+                "a table keyed by ints or emitters cannot be compared",
+                "compare its entries",
+            );
         }
         Expr::single(ExprKind::Same(a.into(), b.into(), compared), Type::Bool, span)
     }

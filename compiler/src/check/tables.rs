@@ -16,6 +16,13 @@ impl Checker<'_> {
         hint: Option<&Type>,
         span: Span,
     ) -> Expr {
+        let is_number =
+            |key: &ast::Expr| matches!(key.kind, ast::ExprKind::Int(_) | ast::ExprKind::Negate(_));
+        if matches!(hint, Some(Type::Keyed(..)))
+            || (hint.is_none() && entries.iter().filter_map(|(key, _)| key.as_ref()).any(is_number))
+        {
+            return self.keyed_table(entries, hint, span);
+        }
         let (key, mut entry_hint) = match hint {
             Some(Type::Table(key, entry)) => (Some(*key), Some((**entry).clone())),
             Some(Type::Unknown) => (None, Some(Type::Unknown)),
@@ -59,12 +66,16 @@ impl Checker<'_> {
                         Type::Enum(id) => return Some(id),
                         Type::Unknown => {}
                         Type::Int | Type::Emitter => {
-                            _ = self.not_yet(key.span, "tables keyed by ints or emitters")
+                            _ = self.error(
+                                key.span,
+                                "a table with such keys needs its type",
+                                "write one, such as `number[int; 16]`",
+                            )
                         }
                         _ => {
                             _ = self.error(
                                 key.span,
-                                "a table's keys are the members of an enum",
+                                "a table's keys are ints, emitters or the members of an enum",
                                 "write one of them",
                             )
                         }

@@ -29,20 +29,27 @@ const BUILT_IN: [(&str, Type); 13] = [
 
 impl Checker<'_> {
     pub(super) fn type_named(&mut self, written: &TypeName) -> Type {
+        self.type_holding(written, None)
+    }
+
+    /// `entries` stands for a capacity that is not written.
+    pub(super) fn type_holding(&mut self, written: &TypeName, entries: Option<usize>) -> Type {
         let mut ty = self.plain_type(&written.path);
-        for key in written.keys.iter().rev() {
+        for (index, key) in written.keys.iter().enumerate().rev() {
             let span = key[0].span.to(key[key.len() - 1].span);
             ty = match self.plain_type(key) {
                 Type::Enum(id) => self.table_type(id, ty, written.span),
                 Type::Unknown => Type::Unknown,
-                Type::Int | Type::Emitter => self.not_yet(span, "tables keyed by ints or emitters").ty,
+                key @ (Type::Int | Type::Emitter) if index == 0 => {
+                    return self.keyed_type_named(written, key == Type::Emitter, ty, entries);
+                }
+                Type::Int | Type::Emitter => {
+                    self.error(span, "only a table's first key can be an int or an emitter", "write it first")
+                        .ty
+                }
                 other => {
-                    self.error(
-                        span,
-                        format!("a table cannot be keyed by {}", self.describe(&other)),
-                        "use an enum",
-                    )
-                    .ty
+                    let message = format!("a table cannot be keyed by {}", self.describe(&other));
+                    self.error(span, message, "use an enum, `int` or `emitter`").ty
                 }
             };
         }
@@ -120,6 +127,7 @@ impl Checker<'_> {
             Type::Take => take::WIDTH,
             Type::Record(id) => self.records[id.index()].width,
             Type::Table(key, entry) => self.member_count(*key) * self.width(entry),
+            Type::Keyed(keys, entry) => keys.width(self.width(entry)),
             _ => 1,
         }
     }
@@ -127,7 +135,7 @@ impl Checker<'_> {
     pub(super) fn depth(&self, ty: &Type) -> usize {
         match ty {
             Type::Record(id) => self.records[id.index()].depth,
-            Type::Table(_, entry) => 1 + self.depth(entry),
+            Type::Table(_, entry) | Type::Keyed(_, entry) => 1 + self.depth(entry),
             _ => 0,
         }
     }
@@ -150,7 +158,7 @@ impl Checker<'_> {
             Type::OpenCurve(_) => "a curve".into(),
             Type::Enum(_) => format!("a member of `{name}`"),
             Type::Record(_) => format!("a `{name}` record"),
-            Type::Table(..) => format!("a table `{name}`"),
+            Type::Table(..) | Type::Keyed(..) => format!("a table `{name}`"),
             _ => format!("a {name}"),
         }
     }

@@ -32,7 +32,11 @@ impl Writer<'_> {
             ExprKind::Constant(id) => Store::Constant(*id),
             ExprKind::Variable(id, of) => Store::Variable(*id, of.as_deref().map(|of| self.operand(of))),
             ExprKind::Part { whole, offset, key } => {
-                return self.place_within(whole, *offset, key.as_deref(), value.width);
+                let place = self.place(whole);
+                return self.place_within((place, whole.width), *offset, key.as_deref(), value.width);
+            }
+            ExprKind::Entry { whole, keys, key } => {
+                return self.place_of_entry(whole, *keys, key, value.width);
             }
             _ => {
                 let first = self.reserve(value.width);
@@ -43,8 +47,15 @@ impl Writer<'_> {
         Place { store, offset: 0, moving: None }
     }
 
-    fn place_within(&mut self, whole: &Expr, offset: usize, key: Option<&Expr>, width: usize) -> Place {
-        let mut place = self.place(whole);
+    /// `whole` comes with its width.
+    pub fn place_within(
+        &mut self,
+        whole: (Place, usize),
+        offset: usize,
+        key: Option<&Expr>,
+        width: usize,
+    ) -> Place {
+        let place = whole.0;
         let key = match key.map(|key| (key, &key.kind)) {
             None => return Place { offset: place.offset + offset, ..place },
             Some((_, ExprKind::Number(key))) => {
@@ -52,14 +63,22 @@ impl Writer<'_> {
             }
             Some((key, _)) => key,
         };
-        if let Store::Outer(_) = place.store {
-            place = Place {
-                store: Store::Registers(self.in_registers(place, whole.width)),
-                offset: 0,
-                moving: None,
-            };
+        let (place, index) = (self.indexable(whole), self.operand(key));
+        self.place_at(place, offset, index, width)
+    }
+
+    pub fn indexable(&mut self, (place, width): (Place, usize)) -> Place {
+        match place.store {
+            Store::Outer(_) => {
+                Place { store: Store::Registers(self.in_registers(place, width)), offset: 0, moving: None }
+            }
+            _ => place,
         }
-        let mut moving = self.operand(key);
+    }
+
+    /// So many widths past `offset` as `index` says.
+    pub fn place_at(&mut self, place: Place, offset: usize, index: Reg, width: usize) -> Place {
+        let mut moving = index;
         if width > 1 {
             let dst = self.number(width as f64);
             self.emit(Op::Multiply { dst, a: dst, b: moving });

@@ -82,10 +82,12 @@ impl Writer<'_> {
                 Op::Emit { command: *command, args: self.operand(arguments) }
             }
             StatementKind::Glide { target, line } => {
-                let place @ Place { store: Store::Variable(variable, of), .. } = self.place(target) else {
+                let (place @ Place { store: Store::Variable(variable, of), .. }, line) =
+                    self.destination_and(target, line)
+                else {
                     return;
                 };
-                Op::Glide { variable, of, offset: self.offset_of(place), line: self.operand(line) }
+                Op::Glide { variable, of, offset: self.offset_of(place), line }
             }
             StatementKind::WaitCue(cue, voice) => Op::WaitCue { cue: *cue, voice: self.operand(voice) },
             StatementKind::Caption(text) => Op::SetCaption { text: *text },
@@ -124,9 +126,19 @@ impl Writer<'_> {
         self.emit(op);
     }
 
+    /// Room in a table is made last, since the value may read the entry that gives way, or wait.
+    fn destination_and(&mut self, target: &Expr, value: &Expr) -> (Place, Reg) {
+        if !target.is_keyed() {
+            return (self.place(target), self.operand(value));
+        }
+        let src = self.reserve(value.width);
+        self.value_into(value, src);
+        (self.place_to_write(target), src)
+    }
+
     /// The old value of `+=` is read last, so that a call that waits cannot undo another voice's write.
     fn assign(&mut self, target: &Expr, operator: Option<Operator>, value: &Expr) {
-        let (place, mut src) = (self.place(target), self.operand(value));
+        let (place, mut src) = self.destination_and(target, value);
         if let Some(operator) = operator {
             let old = self.in_registers(place, 1);
             self.emit(arithmetic(operator, old, old, src));

@@ -30,7 +30,11 @@ impl Writer<'_> {
 
     fn compound(&mut self, value: &Expr, dst: Reg) {
         match &value.kind {
-            ExprKind::Local(_) | ExprKind::Constant(_) | ExprKind::Variable(..) | ExprKind::Part { .. } => {
+            ExprKind::Local(_)
+            | ExprKind::Constant(_)
+            | ExprKind::Variable(..)
+            | ExprKind::Part { .. }
+            | ExprKind::Entry { .. } => {
                 let place = self.place(value);
                 self.load(place, dst, value.width);
             }

@@ -62,6 +62,7 @@ impl Ids {
             Kind::Table { key, entry } => {
                 Kind::Table { key: EnumId(self.enums[key.index()]), entry: self.kind(entry).into() }
             }
+            Kind::Keyed { keys, entry } => Kind::Keyed { keys: *keys, entry: self.kind(entry).into() },
             plain => plain.clone(),
         }
     }

@@ -5,7 +5,7 @@ use super::takes::Take;
 use super::voice::Cursor;
 use super::world::{CENSUS_TOPIC, World};
 use crate::op::{BucketId, CurveId, Op, Reg, VariableId};
-use crate::program::take;
+use crate::program::{Keys, take};
 use crate::store::NIL;
 use crate::store::history::Subject;
 use crate::store::pool::Pool;
@@ -173,6 +173,16 @@ impl<T: Tracker> Evaluation<'_, T> {
                 let emitter = self.emitter_in(r, of);
                 r.set(dst, f64::from(self.read(variable, emitter, r.offset(offset)).1));
             }
+            Op::Find { dst, keys, key, count } => {
+                let key = r.get(key);
+                let index = Keys::find(r.run(keys, count.into()), key);
+                r.set(dst, index as f64);
+            }
+            Op::Lodge { dst, head, key, count, are_emitters } => {
+                let (key, is_gone) = (r.get(key), |key| are_emitters && world.emitter(key) == NIL);
+                let terms = Keys::lodge(r.run(head, count.into()), key, is_gone);
+                r.load(dst, terms.len(), &terms, 0);
+            }
             Op::Length { dst, take } => {
                 let slots = r.take(take);
                 r.set(dst, world.program.length(&slots, world.language));
@@ -247,6 +257,8 @@ impl<T: Tracker> Evaluation<'_, T> {
             | Op::Extract { count, .. }
             | Op::Insert { count, .. }
             | Op::Outer { count, .. }
+            | Op::Find { count, .. }
+            | Op::Lodge { count, .. }
             | Op::Constant { count, .. }
             | Op::ReadPart { count, .. } => bulk_cost(count),
             _ => 0,

@@ -180,7 +180,7 @@ impl Machine {
                             )
                         });
                     }
-                    variables.clamp(cell, variable.low, variable.high);
+                    variables.clamp(cell, variable.bounds(cell - first));
                 }
                 if variable.global || self.world.emitters.holds(emitter) {
                     (first..first + variable.default.len()).for_each(|cell| self.report(id, emitter, cell));

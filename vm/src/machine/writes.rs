@@ -109,9 +109,7 @@ impl Machine {
     fn cell_for(&self, id: VariableId, emitter: u32, offset: usize, value: f64) -> Option<(usize, f64)> {
         let variable = self.world.program.variables.get(id.index())?;
         let exists = offset < variable.default.len() && (variable.global || emitter != NIL);
-        exists.then(|| {
-            (self.world.variables.cell(variable, emitter) + offset, value.clamp(variable.low, variable.high))
-        })
+        exists.then(|| (self.world.variables.cell(variable, emitter) + offset, variable.clamp(offset, value)))
     }
 
     pub(super) fn report(&mut self, id: VariableId, emitter: u32, cell: usize) {

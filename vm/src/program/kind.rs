@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Program, take};
+use super::{Keys, Program, take};
 use crate::op::{EnumId, RecordId};
 
 /// Registers hold times in seconds, gains in decibels, pitches in semitones and frequencies in hertz.
@@ -76,6 +76,7 @@ pub enum Kind {
     Emitter,
     Record(RecordId),
     Table { key: EnumId, entry: Box<Kind> },
+    Keyed { keys: Keys, entry: Box<Kind> },
 }
 
 /// These expect kinds that [`crate::verify`] has passed.
@@ -88,6 +89,7 @@ impl Program {
                 1 + self.records[id.index()].fields.iter().map(|field| self.width(&field.kind)).sum::<usize>()
             }
             Kind::Table { key, entry } => self.enums[key.index()].members.len() * self.width(entry),
+            Kind::Keyed { keys, entry } => keys.width(self.width(entry)),
             _ => 1,
         }
     }
@@ -106,13 +108,17 @@ impl Program {
             Kind::Voice => "voice".into(),
             Kind::Emitter => "emitter".into(),
             Kind::Record(id) => self.records[id.index()].name.clone(),
-            Kind::Table { .. } => {
-                let (mut keys, mut inner) = (Vec::new(), kind);
+            Kind::Table { .. } | Kind::Keyed { .. } => {
+                let (mut keys, mut inner, mut capacity) = (Vec::new(), kind, String::new());
+                if let Kind::Keyed { keys: first, entry } = kind {
+                    keys.push(if first.are_emitters { "emitter" } else { "int" });
+                    (inner, capacity) = (entry, format!("; {}", first.capacity));
+                }
                 while let Kind::Table { key, entry } = inner {
                     keys.push(self.enums[key.index()].name.as_str());
                     inner = entry;
                 }
-                format!("{}[{}]", self.kind_name(inner), keys.join(", "))
+                format!("{}[{}{capacity}]", self.kind_name(inner), keys.join(", "))
             }
         }
     }

@@ -55,6 +55,16 @@ impl Program {
                     self.add_leaves(entry, format!("{path}[{member}]"), leaves);
                 }
             }
+            Kind::Keyed { keys, entry } => {
+                let path = format!("{path}[{}]", if keys.are_emitters { "emitter" } else { "int" });
+                for part in ["key", "stamp"] {
+                    let leaf = |index| Leaf { path: format!("{path}{part}{index}"), kind: Kind::Int };
+                    leaves.extend((0..keys.count()).map(leaf));
+                }
+                for index in (0..keys.count()).map(|index| index.to_string()).chain(["_".into()]) {
+                    self.add_leaves(entry, format!("{path}{index}"), leaves);
+                }
+            }
             Kind::Take => leaves.extend((0..take::WIDTH).map(|slot| Leaf {
                 path: format!("{path}#{slot}"),
                 kind: match slot {

@@ -90,7 +90,7 @@ impl Variables {
         }
     }
 
-    pub fn clamp(&mut self, cell: usize, low: f64, high: f64) {
+    pub fn clamp(&mut self, cell: usize, (low, high): (f64, f64)) {
         let clamp = |value: &mut f64| *value = value.clamp(low, high);
         let Some(slot) = self.glide_of(cell) else { return clamp(&mut self.store.cells[cell]) };
         let Glide { line, held, .. } = &mut self.glides.pool[slot];

@@ -73,6 +73,8 @@ fn runs(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Length { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
         Op::Glide { line: first, .. } | Op::Claim { terms: first, .. } => vec![(first, 2)],
+        Op::Find { keys, count, .. } => vec![(keys, count.into())],
+        Op::Lodge { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],
         Op::Lfo { terms, .. } => vec![(terms, 2)],
         Op::Smooth { terms, .. } | Op::CheckLimits { terms } | Op::JoinCrowd { terms } => vec![(terms, 3)],
         Op::Place { terms, .. } => vec![(terms, 7)],

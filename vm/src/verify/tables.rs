@@ -167,6 +167,7 @@ fn width(program: &Program, kind: &Kind, depth: usize) -> Option<usize> {
         Kind::Table { key, entry } => fitting(
             program.enums.get(key.index())?.members.len().checked_mul(width(program, entry, depth + 1)?)?,
         ),
+        Kind::Keyed { keys, entry } => fitting(keys.width(width(program, entry, depth + 1)?)),
         _ => Some(1),
     }
 }
