@@ -104,6 +104,11 @@ pub fn end_capture_at(engine: &mut Engine, frames: u64, last_events: u64) -> Res
     engine.end_capture_at(frames, last_events)
 }
 
+/// Instead of the best that the processor has.
+pub fn use_simd(settings: &mut crate::Settings, simd: spirant_audio::Simd) {
+    settings.observed.simd = Some(simd);
+}
+
 /// Asks for an `EventKind::Cut` whenever a take is cut short.
 pub fn report_cuts(settings: &mut crate::Settings) {
     settings.observed.cuts = true;

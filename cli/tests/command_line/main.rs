@@ -80,9 +80,15 @@ impl Done {
         self
     }
 
-    /// One field of each event of a kind, from a log on standard output.
+    /// One field of each event of a kind, from a log on standard output. An object has its keys sorted.
     fn field(&self, event: &str, field: &str) -> Vec<String> {
         let events = self.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-        events.filter(|line| line["event"] == event).map(|line| line[field].to_string()).collect()
+        events
+            .filter(|line| line["event"] == event)
+            .map(|mut line| {
+                line.sort_all_objects();
+                line[field].to_string()
+            })
+            .collect()
     }
 }

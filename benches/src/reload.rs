@@ -1,4 +1,4 @@
-//! From a save to the swap, and what a capture costs. `docs/performance.md` gives the method.
+//! From a save to the swap, and what a capture costs.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use spirant_tests::{World, folder_with, wav};
 const TAKES: usize = 500;
 const SAVES: usize = 20;
 
-fn main() {
+pub fn run() {
     let script = |n: usize| {
         let uses = spirant_std::MODULES.iter().map(|(name, _)| format!("use std.{name}\n"));
         String::from_iter(uses) + &format!("sound s {{ loop {{ play \"takes/*.wav\"; wait {n}ms }} }}")

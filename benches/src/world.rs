@@ -1,14 +1,12 @@
-//! A crowd, and a long stream. `docs/architecture.md` gives the method.
+//! A crowd, and a long stream.
 
 use std::io::Write;
 
 use cpu_time::ThreadTime;
 use spirant::{Bank, Pose};
 use spirant_tests::{World, wav};
-use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
+use crate::heap;
 
 const EMITTERS: usize = 10_000;
 const GAME_FRAME: usize = 800;
@@ -18,7 +16,7 @@ bucket calls { synth(growl, takes: 16); pitch: -2st..2st }
 curve away { 1: -20dB; 200: -80dB }
 sound call { falloff: away; loop { play calls; wait 0s..500ms } }"#;
 
-fn main() {
+pub fn run() {
     println!("{EMITTERS} emitters with 256 audible: {:.1}% of a core", 100.0 * crowd());
     println!("a one-hour stream holds {:.2} MB", stream() as f64 / 1e6);
 }
@@ -81,15 +79,15 @@ fn stream() -> usize {
             "bucket song { \"song.wav\"; stream: true }\nsound s { play song }",
         )
         .unwrap();
-        let live = || ALLOCATOR.stats().bytes_allocated - ALLOCATOR.stats().bytes_deallocated;
-        let before = live();
+
+        let before = heap();
         let mut world = World::of(Bank::compile(folder.path()).unwrap(), |settings| {
             (settings.offline, settings.capacities.streams) = (true, 1)
         });
         world.engine.start(world.main, "s", &[]).unwrap();
         let most = (0..seconds.max(1))
             .map(|_| world.render(48_000)[0][47_000] > 0.2 || seconds == 0)
-            .map(|is_heard| is_heard.then(live).unwrap())
+            .map(|is_heard| is_heard.then(heap).unwrap())
             .max();
         most.unwrap() - before
     };

@@ -1,0 +1,111 @@
+//! OpenAL Soft on its loopback device, which mixes on the caller's thread.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use crate::mixing::{BUFFER_FRAMES, Buffer, RATE, Render, Work};
+
+const ALC_FREQUENCY: i32 = 0x1007;
+const ALC_MONO_SOURCES: i32 = 0x1010;
+const ALC_FLOAT_SOFT: i32 = 0x1406;
+const ALC_STEREO_SOFT: i32 = 0x1501;
+const ALC_FORMAT_CHANNELS_SOFT: i32 = 0x1990;
+const ALC_FORMAT_TYPE_SOFT: i32 = 0x1991;
+const AL_PITCH: i32 = 0x1003;
+const AL_POSITION: i32 = 0x1004;
+const AL_LOOPING: i32 = 0x1007;
+const AL_BUFFER: i32 = 0x1009;
+const AL_GAIN: i32 = 0x100A;
+const AL_SEC_OFFSET: i32 = 0x1024;
+const AL_NUM_RESAMPLERS_SOFT: i32 = 0x1210;
+const AL_SOURCE_RESAMPLER_SOFT: i32 = 0x1212;
+const AL_RESAMPLER_NAME_SOFT: i32 = 0x1213;
+const AL_FORMAT_MONO_FLOAT32: i32 = 0x10010;
+
+#[link(name = "openal")]
+unsafe extern "C" {
+    fn alcLoopbackOpenDeviceSOFT(name: *const c_char) -> *mut c_void;
+    fn alcCloseDevice(device: *mut c_void) -> c_char;
+    fn alcCreateContext(device: *mut c_void, attributes: *const i32) -> *mut c_void;
+    fn alcMakeContextCurrent(context: *mut c_void) -> c_char;
+    fn alcRenderSamplesSOFT(device: *mut c_void, buffer: *mut f32, frames: i32);
+    fn alGetStringiSOFT(name: i32, index: i32) -> *const c_char;
+    fn alGenBuffers(count: i32, buffers: *mut u32);
+    fn alGenSources(count: i32, sources: *mut u32);
+    fn alBufferData(buffer: u32, format: i32, data: *const f32, bytes: i32, rate: i32);
+    safe fn alGetInteger(name: i32) -> i32;
+    safe fn alGetError() -> i32;
+    safe fn alSourcei(source: u32, name: i32, value: i32);
+    safe fn alSourcef(source: u32, name: i32, value: f32);
+    safe fn alSource3f(source: u32, name: i32, x: f32, y: f32, z: f32);
+    safe fn alSourcePlay(source: u32);
+}
+
+pub fn start(work: &Work, resampler: &str) -> Render {
+    let attributes = [
+        [ALC_FREQUENCY, RATE as i32],
+        [ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT],
+        [ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT],
+        [ALC_MONO_SOURCES, work.voices.len() as i32],
+        [0, 0],
+    ];
+    let (mut buffers, mut sources) = (vec![0; work.clips.len()], vec![0; work.voices.len()]);
+    // SAFETY: the attributes end with 0, and each pointer comes with its length.
+    let device = unsafe {
+        let device = alcLoopbackOpenDeviceSOFT(std::ptr::null());
+        assert!(
+            !device.is_null()
+                && alcMakeContextCurrent(alcCreateContext(device, attributes.as_ptr().cast())) != 0
+        );
+        alGenBuffers(buffers.len() as i32, buffers.as_mut_ptr());
+        alGenSources(sources.len() as i32, sources.as_mut_ptr());
+        for (&buffer, clip) in buffers.iter().zip(&work.clips) {
+            alBufferData(
+                buffer,
+                AL_FORMAT_MONO_FLOAT32,
+                clip.as_ptr(),
+                size_of_val(&**clip) as i32,
+                work.clip_rate as i32,
+            );
+        }
+        Device(device)
+    };
+    // SAFETY: each index below the count has a name, which lasts as long as the library.
+    let is_wanted = |&index: &i32| {
+        unsafe { CStr::from_ptr(alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, index)) }
+            .to_string_lossy()
+            .starts_with(resampler)
+    };
+    let resampler = (0..alGetInteger(AL_NUM_RESAMPLERS_SOFT)).rfind(is_wanted).unwrap();
+    for (source, voice) in sources.into_iter().zip(&work.voices) {
+        for (name, value) in
+            [(AL_BUFFER, buffers[voice.clip] as i32), (AL_LOOPING, 1), (AL_SOURCE_RESAMPLER_SOFT, resampler)]
+        {
+            alSourcei(source, name, value);
+        }
+        for (name, value) in
+            [(AL_PITCH, voice.speed), (AL_GAIN, voice.gain), (AL_SEC_OFFSET, voice.offset_seconds)]
+        {
+            alSourcef(source, name, value);
+        }
+        alSource3f(source, AL_POSITION, 0.5 * voice.pan, 0.0, -0.5);
+        alSourcePlay(source);
+    }
+    assert_eq!(alGetError(), 0);
+    Box::new(move |buffer| device.render(buffer))
+}
+
+struct Device(*mut c_void);
+
+impl Device {
+    fn render(&self, buffer: &mut Buffer) {
+        // SAFETY: the buffer holds so many frames of two floats, as the context was made for.
+        unsafe { alcRenderSamplesSOFT(self.0, buffer.as_mut_ptr(), BUFFER_FRAMES as i32) }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: it is open, and nothing uses it afterwards.
+        unsafe { alcCloseDevice(self.0) };
+    }
+}
