@@ -80,6 +80,11 @@ impl Clip {
         self.samples.chunks_exact(self.held)
     }
 
+    #[inline]
+    pub(crate) fn channel(&self, index: usize) -> &[f32] {
+        self.samples.get(index * self.held..(index + 1) * self.held).unwrap_or_default()
+    }
+
     /// The bytes that it holds.
     pub fn memory(&self) -> usize {
         size_of_val(&*self.samples) + self.seek_points().map_or(0, size_of_val)

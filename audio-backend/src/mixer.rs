@@ -17,7 +17,7 @@ pub use fitting::Fitting;
 pub use limiter::Limiter;
 pub use planes::Planes;
 
-use crate::kernels::{LANES, Simd};
+use crate::kernels::{FILTER_LANES, Simd};
 use crate::resample::{Held, Quality, Resampler};
 use crate::stream::{Lane, Streamer};
 use crate::{Clip, Layout, MAX_QUANTUM};
@@ -113,7 +113,7 @@ impl Mixer {
             free: (0..settings.takes as u32).rev().collect(),
             buses: Buses::new(&[0], &settings),
             batch: Batch::default(),
-            batched: Vec::with_capacity(LANES),
+            batched: Vec::with_capacity(FILTER_LANES),
             free_lanes: Vec::new(),
             lanes: Vec::new(),
             streamer: None,
@@ -174,6 +174,11 @@ impl Mixer {
     /// The master's next quantum, or `None` for silence.
     pub fn render(&mut self) -> Option<&Planes> {
         for index in 0..self.sounding.len() {
+            self.sounding
+                .get(index + 2)
+                .into_iter()
+                .for_each(|&slot| prefetch_index::prefetch_index(&self.takes, slot as usize));
+            self.sounding.get(index + 1).into_iter().for_each(|&slot| self.takes[slot as usize].prefetch());
             self.render_take(self.sounding[index]);
         }
         self.flush_batch();
@@ -202,7 +207,7 @@ impl Mixer {
             self.starved_frames += if lane.fetch(last) { 0 } else { count as u64 };
         }
         for channel in 0..if take.is_heard() { channels } else { 0 } {
-            if self.batched.len() == LANES {
+            if self.batched.len() == FILTER_LANES {
                 self.flush_batch();
             }
             let take = &self.takes[slot as usize];
@@ -214,10 +219,7 @@ impl Mixer {
                     self.resampler.read(&streamed, take.position, take.step, count)
                 }
                 None => {
-                    let (samples, looped) = (
-                        clip.channels().nth(channel).unwrap_or_default(),
-                        take.looped.then(|| clip.loop_points()),
-                    );
+                    let (samples, looped) = (clip.channel(channel), take.looped.then(|| clip.loop_points()));
                     held = Held { samples, looped, has_wrapped: take.passed > 0 };
                     self.resampler.read(&held, take.position, take.step, count)
                 }
@@ -227,7 +229,7 @@ impl Mixer {
                 samples = &faded[..samples.len()];
             }
             if take.is_filtered {
-                self.batch.load(self.batched.len(), take.chains[channel], offset, samples);
+                self.batch.load(self.batched.len(), &take.chains[channel], offset, samples);
                 self.batched.push((slot, channel));
             } else {
                 take.pour(channel, samples, offset, self.buses.input(take.bus), &self.settings);
@@ -238,11 +240,10 @@ impl Mixer {
 
     /// Filtered takes wait until there is one for each SIMD lane.
     fn flush_batch(&mut self) {
-        self.batch.run(self.batched.len(), self.settings.quantum);
+        self.batch.run(self.batched.len(), self.settings.quantum, self.settings.simd);
         for (lane, (slot, channel)) in self.batched.drain(..).enumerate() {
-            let (take, mut samples) = (&mut self.takes[slot as usize], [0.0; MAX_QUANTUM]);
-            let samples = &mut samples[..self.settings.quantum];
-            take.chains[channel] = self.batch.unload(lane, samples);
+            let take = &mut self.takes[slot as usize];
+            let samples = &self.batch.unload(lane, &mut take.chains[channel])[..self.settings.quantum];
             take.pour(channel, samples, 0, self.buses.input(take.bus), &self.settings);
         }
     }

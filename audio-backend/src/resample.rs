@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 pub(crate) use sinc_table::SincTable;
 
 use crate::MAX_QUANTUM;
-use crate::kernels::{CUBIC_TAPS, LANES, Simd};
+use crate::kernels::{Aligned, CUBIC_TAPS, LANES, SLACK, Simd};
 
 /// A step of one source frame for each output frame.
 pub(crate) const ONE: u64 = 1 << 32;
@@ -68,6 +68,7 @@ pub(crate) fn mirrored(index: i64, frames: usize) -> usize {
 }
 
 impl Samples for Held<'_> {
+    #[inline]
     fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
         let plain = self.looped.as_ref().map_or(
             0..self.samples.len(),
@@ -77,6 +78,14 @@ impl Samples for Held<'_> {
         if plain.start <= first && first + copy.len() as i64 <= plain.end {
             return self.samples.get(first as usize..first as usize + copy.len()).unwrap_or_default();
         }
+        self.copy_around_edge(first, plain, copy);
+        copy
+    }
+}
+
+impl Held<'_> {
+    #[cold]
+    fn copy_around_edge(&self, first: i64, plain: Range<i64>, copy: &mut [f32]) {
         for (sample, index) in copy.iter_mut().zip(first..) {
             let index = match &self.looped {
                 _ if plain.contains(&index) => index as usize,
@@ -88,7 +97,6 @@ impl Samples for Held<'_> {
             };
             *sample = self.samples.get(index).copied().unwrap_or(0.0);
         }
-        copy
     }
 }
 
@@ -98,13 +106,13 @@ pub(crate) struct Resampler {
     bands: &'static [(u64, SincTable)],
     /// A copy of the source around an edge.
     window: Vec<f32>,
-    out: Box<[[f32; LANES]; MAX_QUANTUM / LANES + 1]>,
+    out: Box<Aligned<[[f32; LANES]; MAX_QUANTUM / LANES + 1]>>,
 }
 
 impl Resampler {
     pub fn new(quality: Quality, simd: Simd) -> Self {
         let bands = if quality == Quality::High { bands() } else { &[] };
-        Self { simd, bands, window: vec![0.0; WINDOW], out: Box::new([[0.0; LANES]; _]) }
+        Self { simd, bands, window: vec![0.0; WINDOW], out: Box::new(Aligned([[0.0; LANES]; _])) }
     }
 
     fn table(&self, step: u64) -> Option<&'static SincTable> {
@@ -128,16 +136,17 @@ impl Resampler {
         if step == ONE && position.is_multiple_of(ONE) {
             return source.stretch((position >> 32) as i64, &mut self.window[..frames]);
         }
-        let (table, taps) = (self.table(step), self.taps(step));
+        let table = self.table(step);
+        let taps = table.map_or(CUBIC_TAPS, SincTable::taps);
         let groups = frames.div_ceil(LANES);
         let fitting = if step <= 64 * ONE { groups.max(1) } else { 1 };
-        for (index, out) in self.out[..groups].chunks_mut(fitting).enumerate() {
+        for (index, out) in self.out.0[..groups].chunks_mut(fitting).enumerate() {
             let position = position + (index * fitting * LANES) as u64 * step;
             let phase = position % ONE;
-            let length = ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps;
+            let length = ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + SLACK;
             let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
             self.simd.resample(table, source.stretch(first, &mut self.window[..length]), phase, step, out);
         }
-        &self.out.as_flattened()[..frames]
+        &self.out.0.as_flattened()[..frames]
     }
 }

@@ -140,13 +140,14 @@ fn every_simd_level_agrees_with_the_scalar_one() {
         (0..3001_u32).map(|n| (n * n + salt).wrapping_mul(2_654_435_761) as f32 / 2e9 - 1.0).collect()
     };
     for quality in [Quality::High, Quality::Fast] {
-        for ratio in [0.07, 0.75, 0.9, 1.0, 1.07, 1.9, 7.3, 40.0, 1500.0] {
+        for ratio in [0.07, 0.75, 0.9, 1.0, 1.07, 1.1428, 1.1429, 1.75, 1.9, 7.3, 40.0, 1500.0] {
             let render = |simd| {
                 let mut mixer = mixer(vec![noise(1), noise(2)], quality, simd);
                 let start = Start { frame: 37, attack: 100, looped: true, ..on_the_left(ratio) };
                 let take = mixer.start(start).unwrap();
                 let mut samples = left(&mut mixer, 2);
-                mixer.adjust(&take, Mix { gain: 0.3, pan: 0.2, ..start.mix });
+                mixer
+                    .adjust(&take, Mix { gain: 0.3, pan: 0.2, cutoffs: [9e3, 0.0, 300.0, 0.0], ..start.mix });
                 samples.extend(left(&mut mixer, 5));
                 mixer.fade(&take, 900, 201);
                 samples.extend(left(&mut mixer, 2));

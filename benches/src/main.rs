@@ -16,10 +16,11 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
 
 const PARTS: [(&str, fn()); 8] = [
+    // First, since memory that the others have freed would be used again unseen.
+    ("memory", logic::memory),
     ("mixing", mixing::beside_peers),
     ("loads", mixing::other_loads),
     ("logic", logic::run),
-    ("memory", logic::memory),
     ("worst", worst_case::run),
     ("set", logic::setting),
     ("world", world::run),

@@ -93,7 +93,8 @@ impl Work {
         let World { mut engine, mut renderer, main } = World::of(bank.clone(), |settings| {
             (settings.quality, settings.capacities.audible_takes, settings.capacities.voices) =
                 (quality, count, count);
-            (settings.capacities.instructions, settings.capacities.starts_per_update) = (20_000_000, 2 * count);
+            (settings.capacities.instructions, settings.capacities.starts_per_update) =
+                (20_000_000, 2 * count);
             tooling::use_simd(settings, simd);
         });
         for Voice { speed, gain, pan, offset_seconds, .. } in &self.voices {

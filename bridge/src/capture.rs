@@ -7,14 +7,12 @@
 pub(crate) mod reader;
 pub(crate) mod writer;
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use spirant_vm::Program;
 use spirant_vm::link::{Fingerprint, UnitId};
 
 use crate::stored::Format;
-use crate::{Capacities, Layout, Quality};
+use crate::{Capacities, Layout, Name, Quality};
 
 const FORMAT: Format = Format { name: "capture", magic: *b"SPIRCAPT", version: 1 };
 /// Unpacked.
@@ -29,14 +27,14 @@ pub(crate) type VoiceId = (u64, u32);
 pub(crate) enum Record {
     Begin(Box<Beginning>),
     /// With its name, if it has one.
-    Emitter(EmitterId, Option<Arc<str>>),
+    Emitter(EmitterId, Option<Name>),
     Remove(EmitterId),
     Transfer(EmitterId, EmitterId),
-    Set(Option<EmitterId>, Arc<str>, Datum),
+    Set(Option<EmitterId>, Name, Datum),
     /// With the voice's number.
     Start(u64, EmitterId, Routine, Vec<(Option<String>, Datum)>),
     Stop(VoiceId, Option<f64>),
-    StopSound(EmitterId, Arc<str>, Option<f64>),
+    StopSound(EmitterId, Name, Option<f64>),
     Restart(VoiceId),
     Pause(String, bool),
     /// Position, velocity, forward and up.
@@ -81,9 +79,9 @@ pub(crate) struct Beginning {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Routine {
-    Sound(Arc<str>),
-    Scene(Arc<str>),
-    Test(Arc<str>),
+    Sound(Name),
+    Scene(Name),
+    Test(Name),
 }
 
 /// A [`crate::Value`].
@@ -93,7 +91,7 @@ pub(crate) enum Datum {
     Int(i64),
     Number(f64),
     Bool(bool),
-    Name(Arc<str>),
+    Name(Name),
     Emitter([EmitterId; 1]),
     None,
 }

@@ -9,24 +9,24 @@ use spirant_vm::link::{Ids, Linker};
 use spirant_vm::program::{Kind, Role};
 use spirant_vm::*;
 
-use crate::Error;
 use crate::event::CommandNames;
+use crate::{Error, Name};
 
 /// A program with its names. They are shared, so that an event copies no text.
 pub(crate) struct Catalogue {
     pub program: Arc<Verified>,
-    pub files: Vec<Arc<str>>,
-    pub sounds: Vec<Arc<str>>,
-    pub takes: Vec<Arc<str>>,
-    pub audio: Vec<Arc<str>>,
-    pub texts: Vec<Arc<str>>,
+    pub files: Vec<Name>,
+    pub sounds: Vec<Name>,
+    pub takes: Vec<Name>,
+    pub audio: Vec<Name>,
+    pub texts: Vec<Name>,
     /// By key, with the text that stands in for the others first.
-    translations: HashMap<String, Vec<(LanguageId, Arc<str>)>>,
-    pub buckets: Vec<Arc<str>>,
-    pub curves: Vec<Arc<str>>,
-    pub members: Vec<Vec<Arc<str>>>,
+    translations: HashMap<String, Vec<(LanguageId, Name)>>,
+    pub buckets: Vec<Name>,
+    pub curves: Vec<Name>,
+    pub members: Vec<Vec<Name>>,
     pub commands: Vec<Arc<CommandNames>>,
-    ids: HashMap<Section, HashMap<Arc<str>, u32>>,
+    ids: HashMap<Section, HashMap<Name, u32>>,
     /// For each slot of an emitter's row, and of the world's.
     holds_emitter: [Vec<bool>; 2],
     /// For each variable and sound, whether a reload has left it to old code alone.
@@ -46,7 +46,7 @@ enum Section {
     Take,
 }
 
-fn shared<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Arc<str>> {
+fn shared<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Name> {
     names.into_iter().map(|name| name.as_str().into()).collect()
 }
 
@@ -87,14 +87,14 @@ impl Catalogue {
         let short = |name: &str| {
             name.split_once('.').filter(|_| short_names.contains(name)).map(|(_, short)| String::from(short))
         };
-        let index = |names: &[Arc<str>], table: fn(&Ids) -> &Vec<u32>, role: Option<Role>| {
+        let index = |names: &[Name], table: fn(&Ids) -> &Vec<u32>, role: Option<Role>| {
             let is_retired = retired(table, names.len());
             let is_wanted =
                 |id: usize| !is_retired[id] && role.is_none_or(|role| program.sounds[id].role == role);
             let public =
                 names.iter().zip(0..).filter(|&(name, id)| is_public(name) && is_wanted(id as usize));
             let spellings =
-                |name: &Arc<str>| [Some(name.clone()), short(name).map(Arc::from)].into_iter().flatten();
+                |name: &Name| [Some(name.clone()), short(name).map(Name::from)].into_iter().flatten();
             public.flat_map(|(name, id)| spellings(name).map(move |name| (name, id))).collect()
         };
         let curves = shared(program.curves.iter().map(|curve| &curve.name));
@@ -155,7 +155,7 @@ impl Catalogue {
         }
     }
 
-    pub fn translate(&self, key: &str, language: LanguageId) -> Option<&Arc<str>> {
+    pub fn translate(&self, key: &str, language: LanguageId) -> Option<&Name> {
         let texts = self.translations.get(key)?;
         texts.iter().find(|(known, _)| *known == language).or(texts.first()).map(|(_, text)| text)
     }

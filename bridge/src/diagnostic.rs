@@ -1,14 +1,15 @@
 //! Errors and warnings about a project's files.
 
 use std::fmt;
-use std::sync::Arc;
+
+use crate::Name;
 
 /// A place in a script.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
     /// The script's path from the project's root, with `/`.
-    pub file: Arc<str>,
+    pub file: Name,
     /// From 1.
     pub line: u32,
     /// In characters, from 1.

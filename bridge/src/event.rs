@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::clock::Clock;
-use crate::{Diagnostic, Emitter, Place, Value, Voice};
+use crate::{Diagnostic, Emitter, Name, Place, Value, Voice};
 
 /// Something that happened on the audio thread.
 #[derive(Clone, Debug)]
@@ -27,9 +27,9 @@ pub struct Origin {
     /// Where it runs.
     pub emitter: Emitter,
     /// One without a name is called `#1`, `#2` and so on, or `scene#1` if a scene made it.
-    pub emitter_name: Arc<str>,
+    pub emitter_name: Name,
     /// The name of its sound, scene or test.
-    pub sound: Arc<str>,
+    pub sound: Name,
     /// The voice itself.
     pub voice: Voice,
 }
@@ -42,7 +42,7 @@ pub enum EventKind {
     #[non_exhaustive]
     Play {
         /// Its path from the project's root.
-        take: Arc<str>,
+        take: Name,
         /// How long it will sound at its starting pitch; for a loop, until it first wraps.
         frames: u64,
         /// Whether it goes on until it is stopped.
@@ -52,7 +52,7 @@ pub enum EventKind {
     },
     /// Only for Spirant's own tools, which ask for it: a take is cut short.
     #[doc(hidden)]
-    Cut { take: Arc<str>, began: u64 },
+    Cut { take: Name, began: u64 },
     /// A script ran `emit`.
     Command(Command),
     /// A take is coming to a cue. Its bucket's `lead` says how early this is sent.
@@ -61,7 +61,7 @@ pub enum EventKind {
         /// No other cue or subtitle of the engine has it.
         id: u64,
         /// Without its brackets.
-        name: Arc<str>,
+        name: Name,
         /// The frame on which it will be heard, at the take's present speed. See
         /// [`Engine::seconds_until_heard`](crate::Engine::seconds_until_heard).
         due: u64,
@@ -74,7 +74,7 @@ pub enum EventKind {
         /// That of the [`Cue`](Self::Cue).
         id: u64,
         /// The cue's name.
-        name: Arc<str>,
+        name: Name,
         /// As it was sent.
         due: u64,
     },
@@ -84,9 +84,9 @@ pub enum EventKind {
         /// No other cue or subtitle of the engine has it.
         id: u64,
         /// As the cue track or script has it.
-        key: Arc<str>,
+        key: Name,
         /// From the strings table, or else the key.
-        text: Arc<str>,
+        text: Name,
         /// How long it will stay, at the take's present speed.
         frames: u64,
         /// Whether it is a sound's `caption`.
@@ -98,7 +98,7 @@ pub enum EventKind {
         /// That of the [`Subtitle`](Self::Subtitle).
         id: u64,
         /// Its key.
-        key: Arc<str>,
+        key: Name,
     },
     /// A voice with `resume: true` has lost its channel, and waits for it. Its fade follows.
     Interrupt,
@@ -162,7 +162,7 @@ pub struct Command {
     pub(crate) names: Arc<CommandNames>,
     pub(crate) values: SmallVec<[Value; 3]>,
     /// The names of the emitters among the values, in order, for the event log.
-    pub(crate) emitter_names: Vec<Arc<str>>,
+    pub(crate) emitter_names: Vec<Name>,
 }
 
 #[derive(Debug, PartialEq)]

@@ -39,6 +39,7 @@ pub struct Slots {
 }
 
 impl Slots {
+    #[inline]
     pub fn push(&mut self, value: f64, is_emitter: bool) {
         self.values.push(value);
         self.is_emitter.push(is_emitter);
@@ -59,7 +60,7 @@ pub enum Call {
     Remove(EmitterKey),
     Pause(spirant_vm::BusId, bool),
     /// Without an emitter, the listener.
-    Place(Option<EmitterKey>, spirant_vm::Pose),
+    Place(Option<EmitterKey>, crate::Pose),
     Favour(EmitterKey, bool),
     Language(spirant_vm::LanguageId),
     Transfer {

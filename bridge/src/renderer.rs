@@ -105,9 +105,13 @@ impl Renderer {
     pub fn render(&mut self, samples: &mut [f32]) {
         samples.fill(0.0);
         let channels = self.layout.channels();
-        self.render_into(samples.chunks_exact_mut(channels), |out, frame| {
-            out.iter_mut().zip(frame).for_each(|(out, sample)| *out = *sample)
-        });
+        match channels {
+            2 => self
+                .render_into(samples.as_chunks_mut().0.iter_mut(), |out, frame| *out = [frame[0], frame[1]]),
+            _ => self.render_into(samples.chunks_exact_mut(channels), |out, frame| {
+                out.copy_from_slice(&frame[..channels])
+            }),
+        };
     }
 
     /// False until the world has begun. Nothing is written then, and no time passes.

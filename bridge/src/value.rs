@@ -1,10 +1,9 @@
 //! Values as they cross between the game and scripts.
 
 use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Emitter;
+use crate::{Emitter, Name};
 
 /// A variable's value, or an argument of a sound or command.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +18,7 @@ pub enum Value {
     /// Times are in seconds, gains in decibels, pitches in semitones and frequencies in hertz.
     Number(f64),
     /// An enum's member, a bucket, curve, sound or constant, or a take's path.
-    Name(Arc<str>),
+    Name(Name),
     /// An emitter.
     Emitter(Emitter),
 }
@@ -108,6 +107,7 @@ into_value! {
     Duration => |time: Duration| Value::Number(time.as_secs_f64()),
     &str => |name: &str| Value::Name(name.into()),
     String => |name: String| Value::Name(name.into()),
+    Name => Value::Name,
     Emitter => Value::Emitter
 }
 
@@ -139,11 +139,13 @@ pub(crate) mod sealed {
     pub trait Held {
         fn holds(kind: &ValueKind) -> bool;
         fn from_value(value: Value) -> Self;
+        /// If it is plain, and needs no further check.
+        fn as_slot(&self) -> Option<f64>;
     }
 }
 
 macro_rules! variable_types {
-    ($($held:ty: $kinds:pat => $convert:expr),*) => {$(
+    ($($held:ty: $kinds:pat => $convert:expr, $slot:expr);*) => {$(
         impl VariableType for $held {}
 
         impl sealed::Held for $held {
@@ -155,14 +157,22 @@ macro_rules! variable_types {
             fn from_value(value: Value) -> Self {
                 $convert(value)
             }
+
+            #[inline]
+            fn as_slot(&self) -> Option<f64> {
+                $slot(self)
+            }
         }
     )*};
 }
 
 variable_types! {
-    bool: Bool => |value: Value| value.as_bool().unwrap_or_default(),
-    i64: Int => |value: Value| value.as_int().unwrap_or_default(),
+    bool: Bool => |value: Value| value.as_bool().unwrap_or_default(), |&truth: &bool| Some(f64::from(truth));
+    i64: Int => |value: Value| value.as_int().unwrap_or_default(), |&whole: &i64| i32::try_from(whole).ok().map(f64::from);
     f64: Number | Time | Gain | Pitch | Freq => |value: Value| value.as_number().unwrap_or_default(),
+        |&number: &f64| number.is_finite().then_some(number);
     f32: Number | Time | Gain | Pitch | Freq => |value: Value| value.as_number().unwrap_or_default() as f32,
-    Value: Bool | Int | Number | Time | Gain | Pitch | Freq | Enum(_) | Take | Bucket | Curve | Sound | Emitter | Record | Table => std::convert::identity
+        |&number: &f32| number.is_finite().then_some(number.into());
+    Value: Bool | Int | Number | Time | Gain | Pitch | Freq | Enum(_) | Take | Bucket | Curve | Sound | Emitter | Record | Table
+        => std::convert::identity, |_| None
 }

@@ -242,6 +242,7 @@ impl Machine {
         }
         self.run_stack(out);
         while let Some((slot, frame)) = self.timers.pop_before(limit) {
+            self.prefetch_upcoming();
             self.world.now = frame.max(self.world.now);
             if self.is_due(slot) {
                 self.fall_due(slot, out);

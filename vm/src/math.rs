@@ -95,8 +95,9 @@ pub fn speed(semitones: f64) -> f64 {
 
 /// Splits an exact number of frames into the nearest whole one and the fraction left to carry.
 pub(crate) fn nearest_frame(exact: f64) -> (u64, f64) {
-    let whole = (exact + 0.5).min(crate::limits::LONGEST_WAIT as f64) as u64;
-    (whole, (exact - whole as f64).clamp(-0.5, 0.5))
+    // Signed, which processors convert in one step.
+    let whole = ((exact + 0.5).min(crate::limits::LONGEST_WAIT as f64) as i64).max(0);
+    (whole as u64, (exact - whole as f64).clamp(-0.5, 0.5))
 }
 
 #[cfg(test)]

@@ -165,8 +165,8 @@ ops! {
     /// In a condition or live setting, reads registers of the function that it stands in.
     Outer { dst: Reg, from: u16, count: u16 }
     Constant { dst: Reg, constant: ConstantId, offset: Option<Reg>, count: u16 }
-    /// Reads a one-slot variable of the voice's own emitter, or of the world.
-    Read { dst: Reg, variable: VariableId }
+    /// Reads one slot of a variable of the voice's own emitter, or of the world.
+    Read { dst: Reg, variable: VariableId, offset: u16 }
     ReadPart { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg, count: u16 }
     Gliding { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg }
     /// The index of `key` among the `count` registers at `keys`, or else `count`.

@@ -207,6 +207,7 @@ pub struct Variable {
 
 impl Variable {
     /// Those of one slot. A table's keys have none.
+    #[inline]
     pub fn bounds(&self, offset: usize) -> (f64, f64) {
         match self.kind {
             Kind::Keyed { keys, .. } if offset < keys.head() => (f64::MIN, f64::MAX),
@@ -214,6 +215,7 @@ impl Variable {
         }
     }
 
+    #[inline]
     pub fn clamp(&self, offset: usize, value: f64) -> f64 {
         let (low, high) = self.bounds(offset);
         value.clamp(low, high)

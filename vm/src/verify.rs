@@ -21,11 +21,20 @@ pub struct Verified {
     pub(crate) argument_widths: Vec<usize>,
     /// For each instruction, whether its function can return from there.
     pub(crate) can_return: Vec<bool>,
+    pub(crate) extents: Vec<Extent>,
     pub(crate) sound_seeds: Vec<u64>,
     /// Whether any code asks `played`, `emitted` or `latest`. If none does, nothing is counted.
     pub(crate) counts: bool,
     pub row_width: usize,
     pub world_width: usize,
+}
+
+/// All that reading a variable needs to know of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub slot: u32,
+    pub width: u32,
+    pub is_global: bool,
 }
 
 impl Deref for Verified {
@@ -65,6 +74,15 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
         frames,
         can_return: ends::can_return(&program, &callees_first),
         argument_widths: program.sounds.iter().map(argument_widths).collect(),
+        extents: program
+            .variables
+            .iter()
+            .map(|variable| Extent {
+                slot: variable.slot,
+                width: variable.default.len() as u32,
+                is_global: variable.global,
+            })
+            .collect(),
         sound_seeds: program.sounds.iter().map(|sound| crate::hash_name(&sound.name)).collect(),
         counts: program
             .code

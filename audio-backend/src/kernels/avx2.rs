@@ -1,10 +1,10 @@
 use std::arch::x86_64::*;
 
-use super::{LANES, Pass, scalar};
-use crate::resample::SincTable;
+use super::{Columns, LANES, Lanes, Pass, Rows, Section, scalar};
+use crate::resample::{ONE, SincTable};
 
 /// Samples ahead of the playhead to fetch: about what the next quantum will read.
-const PREFETCH: usize = 160;
+pub(super) const PREFETCH: usize = 160;
 
 /// Exists only on a processor with AVX2 and FMA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,13 @@ impl Avx2 {
     pub fn cubic(self, pass: Pass) {
         if pass.taps == super::CUBIC_TAPS {
             // SAFETY: `self` proves the features, and the pass has four taps.
-            unsafe { cubic(pass) }
+            unsafe {
+                match pass.step {
+                    ..=ONE => cubic_near_one::<false>(pass),
+                    step if step <= ONE + ONE / 7 => cubic_near_one::<true>(pass),
+                    _ => cubic(pass),
+                }
+            }
         }
     }
 
@@ -40,12 +46,27 @@ impl Avx2 {
         // SAFETY: `self` proves the features.
         unsafe { accumulate(out, input, gain, slope) }
     }
+
+    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
+        // SAFETY: `self` proves the features.
+        unsafe { filter(section, frames) }
+    }
+
+    pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
+        // SAFETY: `self` proves the features.
+        unsafe { transpose(rows, columns, [lanes, crate::MAX_QUANTUM]) }
+    }
+
+    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+        // SAFETY: `self` proves the features.
+        unsafe { transpose(columns, rows, [crate::MAX_QUANTUM, lanes]) }
+    }
 }
 
 /// The fractions of eight positions in a row, after their top `skipped` bits.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn fractions(position: u64, step: u64, skipped: u32) -> __m256 {
+pub(super) fn fractions(position: u64, step: u64, skipped: u32) -> __m256 {
     let offsets =
         _mm256_mullo_epi32(_mm256_set1_epi32(step as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
     let phases = _mm256_add_epi32(_mm256_set1_epi32(position as i32), offsets);
@@ -62,7 +83,7 @@ fn load(lanes: &[f32; LANES]) -> __m256 {
 
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn store(lanes: &mut [f32; LANES], vector: __m256) {
+pub(super) fn store(lanes: &mut [f32; LANES], vector: __m256) {
     // SAFETY: the array is as long as the vector.
     unsafe { _mm256_storeu_ps(lanes.as_mut_ptr(), vector) }
 }
@@ -121,33 +142,94 @@ unsafe fn cubic(pass: Pass) {
         _mm_prefetch::<_MM_HINT_T0>(source.wrapping_add((position >> 32) as usize + PREFETCH).cast());
         let taps_of = |frame: u64| source.wrapping_add(((position + frame * pass.step) >> 32) as usize);
         // SAFETY: `Pass::new` checked the last frame's four taps, and earlier frames read earlier.
-        let [p, q, r, s] =
-            [0, 1, 2, 3].map(|frame| unsafe { _mm256_loadu2_m128(taps_of(frame + 4), taps_of(frame)) });
-        let (early, late) = (_mm256_unpacklo_ps(p, q), _mm256_unpackhi_ps(p, q));
-        let (next_early, next_late) = (_mm256_unpacklo_ps(r, s), _mm256_unpackhi_ps(r, s));
-        let (a, b) =
-            (_mm256_shuffle_ps::<0x44>(early, next_early), _mm256_shuffle_ps::<0xEE>(early, next_early));
-        let (c, d) = (_mm256_shuffle_ps::<0x44>(late, next_late), _mm256_shuffle_ps::<0xEE>(late, next_late));
-
-        let t = fractions(position, pass.step, 0);
-        let third = _mm256_fmadd_ps(_mm256_set1_ps(3.0), _mm256_sub_ps(b, c), _mm256_sub_ps(d, a));
-        let second = _mm256_sub_ps(_mm256_add_ps(_mm256_sub_ps(a, b), _mm256_sub_ps(c, b)), third);
-        let sum = _mm256_fmadd_ps(t, _mm256_fmadd_ps(t, third, second), _mm256_sub_ps(c, a));
-        store(out, _mm256_fmadd_ps(_mm256_mul_ps(t, _mm256_set1_ps(0.5)), sum, b));
+        let pair = |frame| unsafe { _mm256_loadu2_m128(taps_of(frame + 4), taps_of(frame)) };
+        let [a, b, c, d] = transposed_halves([pair(0), pair(1), pair(2), pair(3)]);
+        store(out, catmull_rom([a, b, c, d], fractions(position, pass.step, 0)));
         position = position.wrapping_add(pass.step.wrapping_mul(LANES as u64));
     }
 }
 
+/// Eight frames lie within nine samples here, so their taps are moved into place and not fetched one by one.
+///
+/// # Safety
+/// The pass must have four taps, and a step of at most 1, or with `ABOVE` from there to 8/7.
+#[target_feature(enable = "avx2,fma")]
+unsafe fn cubic_near_one<const ABOVE: bool>(pass: Pass) {
+    let (source, mut position) = (pass.source.as_ptr(), pass.position);
+    let offsets = |shift: u32| {
+        let lanes: [u32; LANES] = std::array::from_fn(|lane| ((lane as u64 * pass.step) >> shift) as u32);
+        _mm256_castps_si256(load(&lanes.map(f32::from_bits)))
+    };
+    let (wholes, parts) = (offsets(32), offsets(0));
+    for out in pass.out {
+        let first = source.wrapping_add((position >> 32) as usize);
+        _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(PREFETCH).cast());
+        let phases = _mm256_add_epi32(_mm256_set1_epi32(position as i32), parts);
+        // All ones where the sum has not carried.
+        let stays = _mm256_cmpeq_epi32(_mm256_max_epu32(phases, parts), phases);
+        // SAFETY: the first frame's taps are in the source, and the slack covers the rest of these loads.
+        let from = |tap: usize| unsafe { _mm256_loadu_ps(first.add(tap)) };
+        let places = _mm256_add_epi32(_mm256_add_epi32(wholes, _mm256_set1_epi32(1)), stays);
+        let tap = |tap| match ABOVE {
+            true => _mm256_blendv_ps(from(tap + 1), from(tap), _mm256_castsi256_ps(stays)),
+            false => _mm256_permutevar8x32_ps(from(tap), places),
+        };
+        let t = _mm256_mul_ps(
+            _mm256_cvtepi32_ps(_mm256_srli_epi32::<8>(phases)),
+            _mm256_set1_ps(1.0 / (1 << 24) as f32),
+        );
+        store(out, catmull_rom([tap(0), tap(1), tap(2), tap(3)], t));
+        position = position.wrapping_add(pass.step * LANES as u64);
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn catmull_rom([a, b, c, d]: [__m256; 4], t: __m256) -> __m256 {
+    let third = _mm256_fmadd_ps(_mm256_set1_ps(3.0), _mm256_sub_ps(b, c), _mm256_sub_ps(d, a));
+    let second = _mm256_sub_ps(_mm256_sub_ps(_mm256_sub_ps(a, b), _mm256_sub_ps(b, c)), third);
+    let sum = _mm256_fmadd_ps(t, _mm256_fmadd_ps(t, third, second), _mm256_sub_ps(c, a));
+    _mm256_fmadd_ps(_mm256_mul_ps(t, _mm256_set1_ps(0.5)), sum, b)
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn filter(section: &mut Section, frames: &mut [Lanes]) {
+    section.run(frames);
+}
+
+/// At least so many rows and columns of `from`, in squares of eight.
+#[target_feature(enable = "avx2,fma")]
+fn transpose<const ROWS: usize, const COLUMNS: usize>(
+    from: &[[f32; COLUMNS]; ROWS],
+    to: &mut [[f32; ROWS]; COLUMNS],
+    [rows, columns]: [usize; 2],
+) {
+    for (down, from) in from.as_chunks::<LANES>().0.iter().enumerate().take(rows.div_ceil(LANES)) {
+        for (across, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate().take(columns.div_ceil(4)) {
+            let quad = |row: usize| from[row].as_chunks::<4>().0[across].as_ptr();
+            // SAFETY: each pointer is to four floats.
+            let pair = |row: usize| unsafe { _mm256_loadu2_m128(quad(row + 4), quad(row)) };
+            for (to, vector) in to.iter_mut().zip(transposed_halves([pair(0), pair(1), pair(2), pair(3)])) {
+                store(&mut to.as_chunks_mut().0[down], vector);
+            }
+        }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn transposed_halves([p, q, r, s]: [__m256; 4]) -> [__m256; 4] {
+    let (early, late) = (_mm256_unpacklo_ps(p, q), _mm256_unpackhi_ps(p, q));
+    let (next_early, next_late) = (_mm256_unpacklo_ps(r, s), _mm256_unpackhi_ps(r, s));
+    [
+        _mm256_shuffle_ps::<0x44>(early, next_early),
+        _mm256_shuffle_ps::<0xEE>(early, next_early),
+        _mm256_shuffle_ps::<0x44>(late, next_late),
+        _mm256_shuffle_ps::<0xEE>(late, next_late),
+    ]
+}
+
 #[target_feature(enable = "avx2,fma")]
 fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
-    let length = out.len().min(input.len());
-    let ((outs, out_rest), (inputs, input_rest)) =
-        (out[..length].as_chunks_mut(), input[..length].as_chunks());
-    let mut index = _mm256_setr_ps(0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0);
-    for (out, input) in outs.iter_mut().zip(inputs) {
-        let gains = _mm256_fmadd_ps(_mm256_set1_ps(slope), index, _mm256_set1_ps(gain));
-        store(out, _mm256_fmadd_ps(load(input), gains, load(out)));
-        index = _mm256_add_ps(index, _mm256_set1_ps(LANES as f32));
-    }
-    scalar::accumulate(out_rest, input_rest, gain + slope * (inputs.len() * LANES) as f32, slope);
+    scalar::accumulate(out, input, gain, slope);
 }

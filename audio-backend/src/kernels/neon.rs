@@ -1,6 +1,6 @@
 use std::arch::aarch64::*;
 
-use super::{CUBIC_TAPS, LANES, Pass, scalar};
+use super::{CUBIC_TAPS, Columns, LANES, Lanes, Pass, Rows, Section, scalar};
 use crate::resample::SincTable;
 
 /// Exists only on a processor with NEON.
@@ -25,6 +25,18 @@ impl Neon {
     /// NEON is part of every 64-bit Arm target, so the compiler vectorises the plain loop by itself.
     pub fn accumulate(self, out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
         scalar::accumulate(out, input, gain, slope);
+    }
+
+    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
+        scalar::filter(section, frames);
+    }
+
+    pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
+        scalar::interleave(rows, columns, lanes);
+    }
+
+    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+        scalar::separate(columns, rows, lanes);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The reference: what every kernel computes, written plainly.
 
-use super::Pass;
+use super::{Columns, Lanes, Pass, Rows, Section};
 use crate::resample::SincTable;
 
 /// The top 24 bits, which an `f32` holds exactly, as a fraction.
@@ -40,7 +40,26 @@ pub(super) fn cubic(pass: Pass) {
 
 #[inline(always)]
 pub(super) fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
+    if slope == 0.0 {
+        return out.iter_mut().zip(input).for_each(|(out, input)| *out += input * gain);
+    }
     for ((out, input), index) in out.iter_mut().zip(input).zip(0_i32..) {
         *out += input * (gain + slope * index as f32);
+    }
+}
+
+pub(super) fn filter(section: &mut Section, frames: &mut [Lanes]) {
+    section.run(frames);
+}
+
+pub(super) fn interleave(rows: &Rows, columns: &mut Columns, lanes: usize) {
+    for (lane, row) in rows.iter().enumerate().take(lanes) {
+        columns.iter_mut().zip(row).for_each(|(column, sample)| column[lane] = *sample);
+    }
+}
+
+pub(super) fn separate(columns: &Columns, rows: &mut Rows, lanes: usize) {
+    for (lane, row) in rows.iter_mut().enumerate().take(lanes) {
+        row.iter_mut().zip(columns).for_each(|(sample, column)| *sample = column[lane]);
     }
 }

@@ -200,7 +200,7 @@ impl Buses {
             self.reverb.feed(&bus.planes, line(send, settings.quantum), send != [0.0; 2]);
             self.reverb.pour(&mut bus.planes);
         }
-        bus.filter(batch, settings.quantum);
+        bus.filter(batch, settings);
         if index > 0 {
             self.reverb.feed(&bus.planes, line(send, settings.quantum), send != [0.0; 2]);
         }
@@ -217,17 +217,16 @@ impl Buses {
 }
 
 impl Bus {
-    fn filter(&mut self, batch: &mut Batch, frames: usize) {
+    fn filter(&mut self, batch: &mut Batch, settings: &MixerSettings) {
         if self.chains[0].is_on() {
             self.planes
                 .channels()
                 .enumerate()
-                .for_each(|(lane, samples)| batch.load(lane, self.chains[lane], 0, samples));
-            batch.run(self.planes.channels().len(), frames);
-            self.planes
-                .channels_mut()
-                .enumerate()
-                .for_each(|(lane, samples)| self.chains[lane] = batch.unload(lane, samples));
+                .for_each(|(lane, samples)| batch.load(lane, &self.chains[lane], 0, samples));
+            batch.run(self.planes.channels().len(), settings.quantum, settings.simd);
+            self.planes.channels_mut().enumerate().for_each(|(lane, samples)| {
+                samples.copy_from_slice(&batch.unload(lane, &mut self.chains[lane])[..settings.quantum])
+            });
         }
     }
 
@@ -247,9 +246,17 @@ impl Bus {
     fn measure(&mut self, fall: f32) {
         let (mut peak, mut power) = (0.0_f32, 0.0);
         for samples in self.planes.channels().filter(|_| self.was_live) {
-            peak = samples.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
+            // In lanes, so that no sum waits for the one before.
+            let (mut peaks, mut sums) = ([0.0_f32; 8], [0.0; 8]);
+            for samples in samples.chunks(8) {
+                for ((peak, sum), sample) in peaks.iter_mut().zip(&mut sums).zip(samples) {
+                    (*peak, *sum) =
+                        (if sample.abs() > *peak { sample.abs() } else { *peak }, *sum + sample * sample);
+                }
+            }
+            peak = peaks.into_iter().fold(peak, f32::max);
             // Over two channels in every layout, so that a take reads the same in all.
-            power += samples.iter().map(|sample| sample * sample).sum::<f32>() / (2 * samples.len()) as f32;
+            power += sums.iter().sum::<f32>() / (2 * samples.len()) as f32;
         }
         let (peak, rms) = (
             peak.max(self.meter.peak * fall),

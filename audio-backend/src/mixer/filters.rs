@@ -1,20 +1,17 @@
-//! Butterworth low-passes and high-passes of 12 dB an octave, eight channels side by side.
+//! Butterworth low-passes and high-passes of 12 dB an octave, sixteen channels side by side.
 //!
 //! They are state-variable filters, which stay quiet and stable while their cutoffs move.
 
-use std::f32::consts::SQRT_2;
-
 use crate::MAX_QUANTUM;
-use crate::kernels::LANES;
+use crate::kernels::{self, Aligned, Columns, FILTER_LANES, Rows, Simd};
 
 const SECTIONS: usize = 4;
-/// State below this is flushed by hand, long before it could go denormal.
-const INAUDIBLE: f32 = 1e-9;
 
 /// Two low-passes and two high-passes, for one channel.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Chain {
     sections: [Section; SECTIONS],
+    hertz: [f32; SECTIONS],
     /// Quanta until the cutoffs are their targets.
     ramp_left: u32,
 }
@@ -29,6 +26,9 @@ struct Section {
 
 impl Chain {
     pub fn tune(&mut self, hertz: [f32; SECTIONS], rate: u32, ramp_quanta: u32) {
+        if std::mem::replace(&mut self.hertz, hertz) == hertz && ramp_quanta > 0 {
+            return;
+        }
         for (section, hertz) in self.sections.iter_mut().zip(hertz) {
             let target = if hertz > 0.0 {
                 libm::tanf(std::f32::consts::PI * (hertz.max(1.0) / rate as f32).min(0.49))
@@ -54,77 +54,70 @@ impl Chain {
 }
 
 pub(super) struct Batch {
-    frames: Box<[[f32; LANES]; MAX_QUANTUM]>,
-    chains: [Chain; LANES],
+    rows: Box<Aligned<Rows>>,
+    columns: Box<Aligned<Columns>>,
+    chains: [Chain; FILTER_LANES],
 }
 
 impl Default for Batch {
     fn default() -> Self {
-        Self { frames: Box::new([[0.0; LANES]; _]), chains: Default::default() }
+        Self {
+            rows: Box::new(Aligned([[0.0; MAX_QUANTUM]; _])),
+            columns: Box::new(Aligned([[0.0; FILTER_LANES]; _])),
+            chains: Default::default(),
+        }
     }
 }
 
 impl Batch {
     /// The lane is silent before `offset` and after the samples.
-    pub fn load(&mut self, lane: usize, chain: Chain, offset: usize, samples: &[f32]) {
-        if lane == 0 {
-            self.frames.fill([0.0; LANES]);
+    pub fn load(&mut self, lane: usize, chain: &Chain, offset: usize, samples: &[f32]) {
+        let row = &mut self.rows.0[lane];
+        if samples.len() < MAX_QUANTUM {
+            row.fill(0.0);
         }
-        self.chains[lane] = chain;
-        self.frames[offset..].iter_mut().zip(samples).for_each(|(frame, sample)| frame[lane] = *sample);
+        row[offset..][..samples.len()].copy_from_slice(samples);
+        self.chains[lane] = *chain;
     }
 
-    pub fn unload(&self, lane: usize, samples: &mut [f32]) -> Chain {
-        samples.iter_mut().zip(self.frames.iter()).for_each(|(sample, frame)| *sample = frame[lane]);
-        self.chains[lane]
+    pub fn unload(&self, lane: usize, chain: &mut Chain) -> &[f32; MAX_QUANTUM] {
+        *chain = self.chains[lane];
+        &self.rows.0[lane]
     }
 
-    pub fn run(&mut self, lanes: usize, frames: usize) {
+    pub fn run(&mut self, lanes: usize, frames: usize, simd: Simd) {
         if lanes == 0 {
             return;
         }
-        self.chains[lanes..].fill(Chain::default());
+        simd.interleave(&self.rows.0, &mut self.columns.0, lanes);
         for index in 0..SECTIONS {
-            if self.chains.iter().any(|chain| chain.sections[index].cutoff > 0.0) {
-                self.run_section(index, frames);
+            if self.chains[..lanes].iter().any(|chain| chain.sections[index].cutoff > 0.0) {
+                self.run_section(index, lanes, frames, simd);
             }
         }
+        simd.separate(&self.columns.0, &mut self.rows.0, lanes);
         self.chains.iter_mut().for_each(|chain| chain.ramp_left = chain.ramp_left.saturating_sub(1));
     }
 
-    fn run_section(&mut self, index: usize, frames: usize) {
-        let sections = self.chains.each_ref().map(|chain| chain.sections[index]);
-        // A sweep moves in octaves from quantum to quantum, and straight within one.
-        let reached: [f32; LANES] =
-            std::array::from_fn(|lane| match (sections[lane], self.chains[lane].ramp_left) {
-                (Section { cutoff, target, .. }, left @ 2..) if cutoff != target => {
-                    cutoff * libm::powf(target / cutoff, 1.0 / left as f32)
-                }
-                (section, _) => section.target,
-            });
-        let mut cutoff = sections.map(|section| section.cutoff);
-        let slope: [f32; LANES] = std::array::from_fn(|lane| (reached[lane] - cutoff[lane]) / frames as f32);
-        let (mut first, mut second) =
-            (sections.map(|section| section.state[0]), sections.map(|section| section.state[1]));
-        // A lane without this section has a cutoff of 0, at which the high-pass lets all through.
-        let lows = cutoff.map(|cutoff| f32::from(index < 2 && cutoff > 0.0));
-        for frame in &mut self.frames[..frames] {
-            for lane in 0..LANES {
-                let gain = cutoff[lane];
-                let high = (frame[lane] - (SQRT_2 + gain) * first[lane] - second[lane])
-                    * (1.0 / (1.0 + gain * (gain + SQRT_2)));
-                let band = gain * high + first[lane];
-                let low = gain * band + second[lane];
-                // Each state is flushed at every frame: at a high cutoff it falls by orders within a quantum.
-                let flushed = |state: f32| if state.abs() < INAUDIBLE { 0.0 } else { state };
-                (first[lane], second[lane]) = (flushed(gain * high + band), flushed(gain * band + low));
-                frame[lane] = low * lows[lane] + high * (1.0 - lows[lane]);
-                cutoff[lane] += slope[lane];
-            }
+    fn run_section(&mut self, index: usize, lanes: usize, frames: usize, simd: Simd) {
+        // The lanes that are not in use become low-passes at 0 Hz, and so silence.
+        let mut all = kernels::Section { is_lowpass: [true; FILTER_LANES], ..Default::default() };
+        for (lane, chain) in self.chains[..lanes].iter().enumerate() {
+            let Section { cutoff, target, state } = chain.sections[index];
+            // A sweep moves in octaves from quantum to quantum, and straight within one.
+            let reached = match chain.ramp_left {
+                left @ 2.. if cutoff != target => cutoff * libm::powf(target / cutoff, 1.0 / left as f32),
+                _ => target,
+            };
+            (all.cutoffs[0][lane], all.cutoffs[1][lane]) = (cutoff, reached);
+            [all.state[0][lane], all.state[1][lane]] = if cutoff > 0.0 { state } else { [0.0; 2] };
+            all.is_lowpass[lane] = index < 2 && cutoff > 0.0;
         }
-        for (lane, chain) in self.chains.iter_mut().enumerate() {
-            chain.sections[index] =
-                Section { cutoff: reached[lane], state: [first[lane], second[lane]], ..sections[lane] };
+        simd.filter(&mut all, &mut self.columns.0[..frames]);
+        for (lane, chain) in self.chains[..lanes].iter_mut().enumerate() {
+            let section = &mut chain.sections[index];
+            (section.cutoff, section.state) =
+                (all.cutoffs[1][lane], [all.state[0][lane], all.state[1][lane]]);
         }
     }
 }

@@ -55,7 +55,7 @@ impl Limiter {
         self.sounding = if master.is_some() { 3 } else { self.sounding.saturating_sub(1) };
         if self.sounding > 0 || self.busy > 0 {
             self.frames.copy_within(quantum..quantum + lookahead, 0);
-            let (new, mut peak) = (&mut self.frames[lookahead..][..quantum], 0.0_f32);
+            let (new, mut is_loud) = (&mut self.frames[lookahead..][..quantum], false);
             new.fill(Frame::default());
             let (mono, level) = if self.layout == Layout::Mono {
                 (0, std::f32::consts::FRAC_1_SQRT_2)
@@ -65,10 +65,10 @@ impl Limiter {
             for (channel, samples) in master.iter().flat_map(|master| master.channels()).enumerate() {
                 for (frame, sample) in new.iter_mut().zip(samples) {
                     frame[channel & mono] += sample * level;
-                    peak = peak.max(frame[channel & mono].abs());
+                    is_loud |= frame[channel & mono].abs() > CEILING;
                 }
             }
-            if peak > CEILING || self.busy > 0 {
+            if is_loud || self.busy > 0 {
                 (0..quantum).for_each(|index| self.limit(index));
             }
         }

@@ -1,18 +1,15 @@
 use crate::MAX_QUANTUM;
+use crate::kernels::Aligned;
 
 /// One quantum of any number of channels, each on its own.
 pub struct Planes {
-    channels: Vec<Channel>,
+    channels: Vec<Aligned<[f32; MAX_QUANTUM]>>,
     frames: usize,
 }
 
-#[derive(Clone)]
-#[repr(align(64))]
-struct Channel([f32; MAX_QUANTUM]);
-
 impl Planes {
     pub(super) fn new(channels: usize, frames: usize) -> Self {
-        Self { channels: vec![Channel([0.0; MAX_QUANTUM]); channels], frames }
+        Self { channels: vec![Aligned([0.0; MAX_QUANTUM]); channels], frames }
     }
 
     pub fn channel(&self, index: usize) -> &[f32] {
@@ -32,6 +29,6 @@ impl Planes {
     }
 
     pub(super) fn clear(&mut self) {
-        self.channels.fill(Channel([0.0; MAX_QUANTUM]));
+        self.channels.fill(Aligned([0.0; MAX_QUANTUM]));
     }
 }

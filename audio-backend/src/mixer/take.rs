@@ -9,29 +9,33 @@ use super::{Mix, MixerSettings, Planes, Start};
 use crate::resample::LONGEST_STEP;
 use crate::{Clip, Frame};
 
+/// Its fields lie in the order they are needed.
 #[derive(Clone, Default)]
+#[repr(C, align(64))]
 pub(super) struct Take {
     /// Its own hold on it, since a reload may take it out of the mixer's table.
     pub clip: Option<Arc<Clip>>,
-    pub bus: usize,
-    pub lane: Option<usize>,
-    pub channels: usize,
     pub position: u64,
-    /// The frames that its loop has played before the present pass.
-    pub passed: u64,
     pub step: u64,
     end: u64,
+    /// The frames that its loop has played before the present pass.
+    pub passed: u64,
+    pub bus: usize,
+    pub channels: usize,
+    /// Quanta until the gains are the targets.
+    ramp_left: u32,
     pub looped: bool,
     pub is_released: bool,
     pub is_filtered: bool,
     is_silent: bool,
-    /// Quanta until the gains are the targets.
-    ramp_left: u32,
+    pub lane: Option<usize>,
     pub fades: Fades,
     /// From each of its channels to each speaker.
     gains: [Frame; 2],
     targets: [Frame; 2],
     pub chains: [Chain; 2],
+    /// Its pan and direction, and the gains that they alone give.
+    spread: Option<([f32; 3], [Frame; 2])>,
 }
 
 impl Take {
@@ -54,10 +58,12 @@ impl Take {
 
     pub fn adjust(&mut self, mix: Mix, settings: &MixerSettings, ramp_quanta: u32) {
         (self.step, self.end) = (mix.step.min(LONGEST_STEP), mix.end.min(self.fades.end()));
-        let targets = settings
-            .layout
-            .gains(mix.pan, mix.direction, self.channels > 1)
-            .map(|gains| gains.map(|gain| gain * mix.gain));
+        let place = [mix.pan, mix.direction[0], mix.direction[1]];
+        self.spread.take_if(|(known, _)| *known != place);
+        let (_, mut targets) = *self
+            .spread
+            .get_or_insert_with(|| (place, settings.layout.gains(mix.pan, mix.direction, self.channels > 1)));
+        targets.as_flattened_mut().iter_mut().for_each(|gain| *gain *= mix.gain);
         if targets != self.targets {
             (self.targets, self.ramp_left) = (targets, ramp_quanta);
         }
@@ -70,6 +76,15 @@ impl Take {
                 .iter_mut()
                 .for_each(|chain| chain.tune(mix.cutoffs, settings.rate, ramp_quanta));
         }
+    }
+
+    /// Asks for the samples that it will read first, while another is being mixed.
+    #[inline]
+    pub fn prefetch(&self) {
+        let Some(clip) = &self.clip else { return };
+        (0..10).for_each(|line| {
+            prefetch_index::prefetch_index(clip.channel(0), (self.position >> 32) as usize + 16 * line)
+        });
     }
 
     pub fn fade_out(&mut self, frame: u64, frames: u64) {
@@ -96,6 +111,7 @@ impl Take {
     }
 
     /// Adds one of its channels to a bus.
+    #[inline]
     pub fn pour(
         &self,
         channel: usize,
@@ -109,7 +125,8 @@ impl Take {
             bus.channels_mut().zip(&self.gains[channel]).zip(&self.targets[channel])
         {
             if gain != 0.0 || target != 0.0 {
-                settings.simd.accumulate(&mut out[offset..], samples, gain, (target - gain) / ramp_frames);
+                let slope = if gain == target { 0.0 } else { (target - gain) / ramp_frames };
+                settings.simd.accumulate(&mut out[offset..], samples, gain, slope);
             }
         }
     }

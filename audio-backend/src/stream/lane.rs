@@ -77,13 +77,7 @@ impl Lane {
 
     /// `passed` is how many frames its loops have played before the present pass.
     pub fn channel<'a>(&'a self, clip: &'a Clip, channel: usize, passed: u64) -> impl Samples + 'a {
-        Channel {
-            lane: self,
-            head: clip.channels().nth(channel).unwrap_or_default(),
-            channel,
-            frames: clip.frames(),
-            passed,
-        }
+        Channel { lane: self, head: clip.channel(channel), channel, frames: clip.frames(), passed }
     }
 }
 

@@ -137,9 +137,14 @@ impl Catalogue {
         }
     }
 
+    #[inline]
+    pub fn is_retired(&self, id: VariableId) -> bool {
+        self.retired_variables[id.index()]
+    }
+
     /// Where a variable is now that a reload has given another type. `None` if it has not moved, or is gone.
     pub fn moved(&self, address: Address) -> Option<Address> {
-        self.retired_variables[address.id.index()].then(|| self.address(&self.written(address)).ok())?
+        self.is_retired(address.id).then(|| self.address(&self.written(address)).ok())?
     }
 
     pub fn kind_at(&self, address: Address) -> &Kind {

@@ -29,7 +29,9 @@ pub(super) struct Reloads {
 
 impl Reloads {
     /// That of an event's generation, unless that is the present one. Older ones are let go.
+    #[inline]
     pub fn catalogue_for(&mut self, generation: u32) -> Option<&Arc<Catalogue>> {
+        self.catalogues.front()?;
         let age = self.generation.wrapping_sub(generation) as usize;
         self.catalogues.drain(..self.catalogues.len().saturating_sub(age));
         self.catalogues.front()

@@ -1,7 +1,6 @@
 //! Notes the game's calls for a capture.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use spirant_vm::EmitterKey;
 
@@ -11,7 +10,7 @@ use crate::capture::writer::{Parcel, Writer};
 use crate::capture::{Beginning, Datum, EmitterId, Record};
 use crate::catalogue::Catalogue;
 use crate::handles::Address;
-use crate::{Bank, Error, Settings, Value};
+use crate::{Bank, Error, Name, Settings, Value};
 
 /// How often a second the frame is noted.
 const MARKS_PER_SECOND: u32 = 10;
@@ -22,7 +21,7 @@ pub(super) struct Recorder {
     records: Vec<Record>,
     /// By slot, the latest emitter that the file has been told of.
     introduced: Vec<Option<EmitterKey>>,
-    variables: HashMap<Address, Arc<str>>,
+    variables: HashMap<Address, Name>,
     next_mark: u64,
     mark_frames: u64,
 }
@@ -62,7 +61,7 @@ impl Recorder {
         Ok(Some(recorder))
     }
 
-    pub fn introduce(&mut self, key: EmitterKey, name: impl FnOnce() -> Option<Arc<str>>) -> EmitterId {
+    pub fn introduce(&mut self, key: EmitterKey, name: impl FnOnce() -> Option<Name>) -> EmitterId {
         let id = key.to_value() as EmitterId;
         self.introduced.resize(self.introduced.len().max(key.slot as usize + 1), None);
         if self.introduced[key.slot as usize].replace(key) != Some(key) {
@@ -97,7 +96,7 @@ impl Scribe<'_> {
         self.recorder.introduce(key, || Some(self.emitters.name(key)))
     }
 
-    pub fn variable(&mut self, address: Address) -> Arc<str> {
+    pub fn variable(&mut self, address: Address) -> Name {
         self.recorder
             .variables
             .entry(address)

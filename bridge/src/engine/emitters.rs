@@ -1,14 +1,13 @@
 //! The game's emitters. Their keys are made on this side, so that a handle comes back at once.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
 
 use spirant_vm::{EmitterKey, hash_name};
 
 use super::Engine;
 use crate::capture::Record;
 use crate::protocol::Call;
-use crate::{Emitter, Error};
+use crate::{Emitter, Error, Name};
 
 /// Of removed emitters, for their events that the game has yet to read.
 const MOST_PAST_NAMES: usize = 16_384;
@@ -18,26 +17,27 @@ pub(super) struct Emitters {
     /// How many the machine has room for.
     most_slots: usize,
     free: VecDeque<u32>,
-    past_names: HashMap<EmitterKey, Arc<str>>,
+    past_names: HashMap<EmitterKey, Name>,
     /// Their keys, the oldest first.
     past: VecDeque<EmitterKey>,
-    by_name: HashMap<Arc<str>, u32>,
+    by_name: HashMap<Name, u32>,
     /// How many the game has asked for and not removed.
     held: usize,
     unnamed: u64,
 }
 
+#[repr(align(32))]
 struct Slot {
     generation: u32,
     is_held: bool,
     /// It belongs to a name that scenes use, and is never given to another.
     is_fixed: bool,
-    name: Arc<str>,
+    name: Name,
 }
 
 impl Emitters {
     pub fn new(fixed_names: &[String], capacity: usize) -> Self {
-        let names = fixed_names.iter().map(|name| Arc::<str>::from(name.as_str()));
+        let names = fixed_names.iter().map(|name| Name::from(name.as_str()));
         Self {
             slots: names
                 .clone()
@@ -53,11 +53,18 @@ impl Emitters {
         }
     }
 
+    #[inline]
     pub fn is_current(&self, key: EmitterKey) -> bool {
         self.slots.get(key.slot as usize).is_some_and(|slot| slot.generation == key.generation)
     }
 
-    pub fn name(&self, key: EmitterKey) -> Arc<str> {
+    #[inline]
+    pub fn prefetch(&self, key: EmitterKey) {
+        prefetch_index::prefetch_index(&self.slots, key.slot as usize);
+    }
+
+    #[inline]
+    pub fn name(&self, key: EmitterKey) -> Name {
         match self.slots.get(key.slot as usize) {
             Some(slot) if slot.generation == key.generation => slot.name.clone(),
             Some(slot) => match self.past_names.get(&key) {
@@ -68,7 +75,7 @@ impl Emitters {
         }
     }
 
-    fn remember(&mut self, key: EmitterKey, name: Arc<str>) {
+    fn remember(&mut self, key: EmitterKey, name: Name) {
         self.past_names.insert(key, name);
         self.past.push_back(key);
         if self.past.len() > MOST_PAST_NAMES {
@@ -92,7 +99,7 @@ impl Emitters {
     }
 
     /// There must be a free one. The call tells the machine of it.
-    fn take_slot(&mut self, name: Arc<str>) -> (u32, Call) {
+    fn take_slot(&mut self, name: Name) -> (u32, Call) {
         let slot = self.free.pop_front().unwrap_or_else(|| {
             self.slots.push(Slot { generation: 0, is_held: false, is_fixed: false, name: name.clone() });
             self.slots.len() as u32 - 1
@@ -144,6 +151,7 @@ impl Engine {
         slot.generation = slot.generation.wrapping_add(1);
         self.emitters.held -= usize::from(std::mem::take(&mut slot.is_held));
         self.mirror.forget(key);
+        self.outbox.forget_writes(key);
         self.outbox.open.calls.push(Call::Remove(key));
         Ok(())
     }
@@ -160,7 +168,7 @@ impl Engine {
     }
 
     /// The emitter's name, as events give it.
-    pub fn emitter_name(&self, emitter: Emitter) -> Result<Arc<str>, Error> {
+    pub fn emitter_name(&self, emitter: Emitter) -> Result<Name, Error> {
         self.check_owner(emitter.engine).map(|()| self.emitters.name(emitter.key))
     }
 
@@ -185,7 +193,7 @@ impl Engine {
         Ok(slot)
     }
 
-    fn make_emitter(&mut self, name: Arc<str>) -> Result<u32, Error> {
+    fn make_emitter(&mut self, name: Name) -> Result<u32, Error> {
         self.make_room(self.emitters.free_slots() > 0)?;
         let (slot, declaration) = self.emitters.take_slot(name);
         self.outbox.open.calls.push(declaration);
@@ -202,7 +210,7 @@ impl Engine {
             return Err(Error::Full { capacity: "emitters", size: self.settings.capacities.emitters });
         }
         let fix = |name: &String| {
-            let name = Arc::<str>::from(name.as_str());
+            let name = Name::from(name.as_str());
             let slot =
                 emitters.by_name.get(&name).copied().unwrap_or_else(|| emitters.take_slot(name.clone()).0);
             let (key, entry) = (emitters.key(slot), &mut emitters.slots[slot as usize]);

@@ -39,8 +39,14 @@ impl Engine {
 
     fn notice_in_ring(&mut self, values: &mut [f64]) -> Option<Notice> {
         let notice = self.ends.notices.pop().ok()?;
+        // In a large world, waiting for the emitter's name would be most of an event's cost.
+        if let Ok(ahead) = self.ends.notices.read_chunk(4)
+            && let Some(Notice::Event(event, _)) = ahead.as_slices().0.last()
+        {
+            self.emitters.prefetch(event.emitter);
+        }
         if let Notice::Event(_, count) = notice {
-            values[..count].fill_with(|| self.ends.values.pop().unwrap_or(0.0));
+            _ = self.ends.values.pop_entire_slice(&mut values[..count]);
         }
         Some(notice)
     }
@@ -125,13 +131,14 @@ impl Engine {
 
     fn command(&self, id: vm::CommandId, slots: &[f64]) -> Command {
         let params = &self.catalogue.program.commands[id.index()].params;
-        let values: smallvec::SmallVec<_> =
-            params.iter().zip(slots).map(|(param, &slot)| self.decode(&[slot], &param.kind)).collect();
-        let emitter_names = values
-            .iter()
-            .filter_map(Value::as_emitter)
-            .map(|emitter| self.emitters.name(emitter.key))
-            .collect();
+        let (mut values, mut emitter_names) = (smallvec::SmallVec::new(), Vec::new());
+        for (param, &slot) in params.iter().zip(slots) {
+            let value = self.decode(&[slot], &param.kind);
+            if let Value::Emitter(emitter) = value {
+                emitter_names.push(self.emitters.name(emitter.key));
+            }
+            values.push(value);
+        }
         Command { names: self.catalogue.commands[id.index()].clone(), values, emitter_names }
     }
 

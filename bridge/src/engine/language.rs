@@ -1,12 +1,10 @@
 //! The language of subtitles and dialogue.
 
-use std::sync::Arc;
-
 use super::Engine;
 use super::outbox::Replaceable;
-use crate::Error;
 use crate::capture::Record;
 use crate::protocol::Call;
+use crate::{Error, Name};
 
 impl Engine {
     /// Chooses one of the bank's [`languages`](crate::Bank::languages), in any letter case, for the subtitles
@@ -25,7 +23,7 @@ impl Engine {
 
     /// A key's text in the chosen language, or else in the first that has one. Use it to redraw a subtitle
     /// that is showing when the language changes.
-    pub fn text(&self, key: &str) -> Option<Arc<str>> {
+    pub fn text(&self, key: &str) -> Option<Name> {
         self.catalogue.translate(key, self.language).cloned()
     }
 }

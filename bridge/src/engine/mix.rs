@@ -57,16 +57,9 @@ impl Engine {
         Ok(())
     }
 
-    fn send_pose(&mut self, emitter: Option<spirant_vm::EmitterKey>, Pose(pose): Pose) -> Result<(), Error> {
-        let parts = [
-            ("position", pose.position),
-            ("velocity", pose.velocity),
-            ("forward", pose.forward),
-            ("up", pose.up),
-        ];
-        if let Some((name, vector)) =
-            parts.into_iter().find(|(_, vector)| !vector.iter().all(|part| part.is_finite()))
-        {
+    fn send_pose(&mut self, emitter: Option<spirant_vm::EmitterKey>, pose: Pose) -> Result<(), Error> {
+        let mut parts = ["position", "velocity", "forward", "up"].into_iter().zip(pose.vectors);
+        if let Some((name, vector)) = parts.find(|(_, vector)| !vector.iter().all(|part| part.is_finite())) {
             return Err(Error::WrongValue {
                 name: name.into(),
                 needed: "finite numbers".into(),
@@ -74,12 +67,7 @@ impl Engine {
             });
         }
         self.outbox.replace(Replaceable::Place(emitter), Call::Place(emitter, pose));
-        self.record(|scribe| {
-            Record::Place(
-                emitter.map(|key| scribe.emitter(key)),
-                parts.map(|(_, vector)| vector.map(|part| part as f32)),
-            )
-        });
+        self.record(|scribe| Record::Place(emitter.map(|key| scribe.emitter(key)), pose.vectors));
         Ok(())
     }
 }

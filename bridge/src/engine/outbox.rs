@@ -1,10 +1,9 @@
 //! The batch that is being gathered. It stays bounded however long it is kept: writes to one place are
 //! merged, stops are kept once, and starts are limited.
 
-use std::collections::{HashMap, HashSet};
-
 use rtrb::Producer;
-use spirant_vm::{EmitterKey, SoundId, VariableId, VoiceKey};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirant_vm::{EmitterKey, SoundId, VoiceKey};
 
 use crate::Error;
 use crate::handles::Address;
@@ -16,11 +15,13 @@ pub(super) struct Outbox {
     /// Changes of program. They go at once and before the open batch, whose ids may be the new program's.
     pub swaps: Batch,
     sent: u64,
-    /// For each slot of a variable that is written, where the open batch holds its value.
-    writes: HashMap<(Option<EmitterKey>, VariableId, usize), usize>,
+    /// For the world's row and then each emitter's, where the open batch holds the value of each slot. These count
+    /// the values of all batches, so that those of earlier ones need no clearing.
+    writes: Vec<Vec<u64>>,
+    values_sent: u64,
     /// The index of the call for each.
-    replaceable: HashMap<Replaceable, usize>,
-    stops: HashSet<Stopped>,
+    replaceable: FxHashMap<Replaceable, usize>,
+    stops: FxHashSet<Stopped>,
     starts: usize,
     spare: Vec<Batch>,
     prompt_on_their_way: usize,
@@ -50,6 +51,16 @@ pub(super) enum Replaceable {
     Language,
 }
 
+fn row_of(emitter: Option<EmitterKey>) -> usize {
+    emitter.map_or(0, |key| key.slot as usize + 1)
+}
+
+#[cold]
+fn make_room(rows: &mut Vec<Vec<u64>>, row: usize, length: usize) {
+    rows.resize_with(rows.len().max(row + 1), Vec::new);
+    rows[row].resize(length, 0);
+}
+
 impl Outbox {
     pub fn replace(&mut self, subject: Replaceable, call: Call) {
         let index = *self.replaceable.entry(subject).or_insert(self.open.calls.len());
@@ -59,31 +70,42 @@ impl Outbox {
         }
     }
 
-    /// The write's values are the open batch's slots from `first` on. They are merged slot by slot, so that
-    /// the last one wins between a whole table and one of its entries too.
-    pub fn write(&mut self, emitter: Option<EmitterKey>, address: Address, first: usize) {
-        let (variable, offset, values) =
-            (address.id, address.offset as usize, first..self.open.slots.values.len());
-        let place = |index: usize| (emitter, variable, offset + index - first);
-        if values.clone().all(|index| self.writes.contains_key(&place(index))) {
-            for index in values {
-                self.open.slots.values[self.writes[&place(index)]] = self.open.slots.values[index];
-            }
+    /// The write's values are the open batch's slots from `first` on, for a row's from `slot` on. They are
+    /// merged slot by slot, so that the last one wins between a whole table and one of its entries too.
+    #[inline]
+    pub fn write(&mut self, emitter: Option<EmitterKey>, address: Address, slot: usize, first: usize) {
+        let (values, row) = (&mut self.open.slots.values, row_of(emitter));
+        let (end, sent) = (slot + values.len() - first, self.values_sent);
+        if self.writes.get(row).is_none_or(|row| row.len() < end) {
+            make_room(&mut self.writes, row, end);
+        }
+        let places = &mut self.writes[row][slot..end];
+        if places.iter().all(|&place| place > sent) {
+            places
+                .iter()
+                .zip(first..)
+                .for_each(|(&place, index)| values[(place - sent) as usize - 1] = values[index]);
             self.open.slots.truncate(first);
         } else {
-            self.writes.extend(values.clone().map(|index| (place(index), index)));
-            self.open.calls.push(Call::Set { emitter, variable, offset, values });
+            places.iter_mut().zip(sent + first as u64 + 1..).for_each(|(place, new)| *place = new);
+            let (variable, offset) = (address.id, address.offset as usize);
+            self.open.calls.push(Call::Set { emitter, variable, offset, values: first..values.len() });
         }
     }
 
-    /// The value that is waiting to be sent to a slot of a variable.
-    pub fn written(&self, emitter: Option<EmitterKey>, variable: VariableId, offset: usize) -> Option<f64> {
-        self.writes.get(&(emitter, variable, offset)).map(|&index| self.open.slots.values[index])
+    /// The value that is waiting to be sent to a slot of a row.
+    pub fn written(&self, emitter: Option<EmitterKey>, slot: usize) -> Option<f64> {
+        let index = self.writes.get(row_of(emitter))?.get(slot)?.checked_sub(self.values_sent + 1)?;
+        Some(self.open.slots.values[index as usize])
     }
 
-    /// Later writes must not be merged into those that come before it.
+    /// Later writes are not merged into those that have been made.
+    pub fn forget_writes(&mut self, emitter: EmitterKey) {
+        self.writes.get_mut(row_of(Some(emitter))).into_iter().for_each(Vec::clear);
+    }
+
     pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey) {
-        self.writes.retain(|(emitter, ..), _| *emitter != Some(from) && *emitter != Some(to));
+        [from, to].into_iter().for_each(|emitter| self.forget_writes(emitter));
         self.open.calls.push(Call::Transfer { from, to });
     }
 
@@ -126,7 +148,7 @@ impl Outbox {
             ..std::mem::replace(gathered, self.spare.pop().unwrap_or_default())
         };
         if which == Which::Open {
-            self.writes.clear();
+            self.values_sent += batch.slots.values.len() as u64;
             self.replaceable.clear();
             self.stops.clear();
         }

@@ -3,7 +3,6 @@
 mod cast;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
 use spirant_audio::Simd;
 use spirant_vm::VoiceKey;
@@ -16,7 +15,7 @@ use crate::capture::reader::{Capture, NEVER, Records};
 use crate::capture::{Datum, EmitterId, Record, Routine, VoiceId};
 use crate::protocol::PROMPT_BATCHES;
 use crate::{
-    AddedBank, Argument, Bank, Emitter, Error, Event, EventKind, Pose, Renderer, Value, Variable, Voice,
+    AddedBank, Argument, Bank, Emitter, Error, Event, EventKind, Name, Pose, Renderer, Value, Variable, Voice,
 };
 use cast::Cast;
 
@@ -35,7 +34,7 @@ pub struct Replay<'a> {
     sent: usize,
     emitters: HashMap<EmitterId, Emitter>,
     voices: HashMap<u64, Voice>,
-    variables: HashMap<Arc<str>, Variable<Value>>,
+    variables: HashMap<Name, Variable<Value>>,
     added: HashMap<u32, AddedBank>,
     last_events: u64,
     notes: BTreeSet<String>,
@@ -167,8 +166,8 @@ impl<'a> Replay<'a> {
             }
             Record::Restart(voice) => self.engine.restart(self.voice(voice)?),
             Record::Pause(bus, is_held) => self.engine.hold_bus(self.engine.bus(&bus)?, is_held),
-            Record::Place(emitter, [position, velocity, forward, up]) => {
-                let pose = Pose::at(position).moving(velocity).facing(forward, up);
+            Record::Place(emitter, vectors) => {
+                let pose = Pose { vectors };
                 match emitter {
                     Some(emitter) => self.engine.place(self.emitter(emitter)?, pose),
                     None => self.engine.place_listener(pose),
@@ -210,7 +209,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn set(&mut self, emitter: Option<EmitterId>, name: Arc<str>, datum: &Datum) -> Result<(), Error> {
+    fn set(&mut self, emitter: Option<EmitterId>, name: Name, datum: &Datum) -> Result<(), Error> {
         let variable = self.variables.get(&name).copied().map_or_else(|| self.engine.variable(&name), Ok)?;
         self.variables.entry(name).or_insert(variable);
         match emitter {

@@ -48,15 +48,21 @@ impl Mirror {
         })
     }
 
+    #[inline]
     pub fn note_change(&mut self, Change { emitter, slot, line }: Change) {
-        let row = emitter.map_or(&mut self.world, |key| {
-            self.rows.resize_with(self.rows.len().max(key.slot as usize + 1), Vec::new);
-            &mut self.rows[key.slot as usize]
-        });
-        if row.is_empty() {
-            row.extend(&self.defaults);
+        let row = emitter.map_or(Some(&mut self.world), |key| self.rows.get_mut(key.slot as usize));
+        match (row.and_then(|row| row.get_mut(slot as usize)), emitter) {
+            (Some(held), _) => *held = line,
+            (None, Some(key)) => self.begin_row(key)[slot as usize] = line,
+            (None, None) => {}
         }
-        row[slot as usize] = line;
+    }
+
+    #[cold]
+    fn begin_row(&mut self, key: EmitterKey) -> &mut [Line] {
+        self.rows.resize_with(self.rows.len().max(key.slot as usize + 1), Vec::new);
+        self.rows[key.slot as usize].clone_from(&self.defaults);
+        &mut self.rows[key.slot as usize]
     }
 
     pub fn note_writes(&mut self, batch: &Batch, program: &Verified) {
@@ -111,8 +117,15 @@ impl Engine {
         variable: Variable<T>,
         value: impl Into<T>,
     ) -> Result<(), Error> {
+        let value = value.into();
+        if emitter.engine == self.id
+            && variable.engine == self.id
+            && value.as_slot().is_some_and(|slot| self.write_plainly(emitter.key, variable.address, slot))
+        {
+            return Ok(());
+        }
         let (owner, address) = self.locate(Some(emitter), variable)?;
-        self.write(owner, address, value.into().into())
+        self.write(owner, address, value.into())
     }
 
     /// Writes a global variable.
@@ -158,6 +171,26 @@ impl Engine {
         }
     }
 
+    /// The usual case, which needs no conversion: a handle's type was checked when it was made. False for any other.
+    #[inline]
+    fn write_plainly(&mut self, emitter: EmitterKey, address: Address, value: f64) -> bool {
+        let is_usual = self.recorder.is_none()
+            && self.emitters.is_current(emitter)
+            && !self.catalogue.is_retired(address.id);
+        if is_usual {
+            let (declared, first) =
+                (&self.catalogue.program.variables[address.id.index()], self.outbox.open.slots.values.len());
+            self.outbox.open.slots.push(value, false);
+            self.outbox.write(
+                (!declared.global).then_some(emitter),
+                address,
+                (declared.slot + address.offset) as usize,
+                first,
+            );
+        }
+        is_usual
+    }
+
     fn write(&mut self, owner: Option<EmitterKey>, address: Address, value: Value) -> Result<(), Error> {
         let (catalogue, first) = (self.catalogue.clone(), self.outbox.open.slots.values.len());
         self.encode(
@@ -165,7 +198,12 @@ impl Engine {
             &value,
             catalogue.kind_at(address),
         )?;
-        self.outbox.write(owner, address, first);
+        self.outbox.write(
+            owner,
+            address,
+            (catalogue.program.variables[address.id.index()].slot + address.offset) as usize,
+            first,
+        );
         self.record(|scribe| {
             Record::Set(owner.map(|key| scribe.emitter(key)), scribe.variable(address), scribe.value(&value))
         });
@@ -175,7 +213,7 @@ impl Engine {
     fn read<T: VariableType>(&self, owner: Option<EmitterKey>, address: Address) -> T {
         let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         let (declared, row) = (&program.variables[address.id.index()], self.mirror.row(owner));
-        let slot = |offset: usize| match self.outbox.written(owner, address.id, offset) {
+        let slot = |offset: usize| match self.outbox.written(owner, declared.slot as usize + offset) {
             Some(written) => declared.clamp(offset, written),
             None => row[declared.slot as usize + offset].at(self.mirror.frame),
         };

@@ -48,7 +48,7 @@ impl Renderer {
                 Call::Declare { .. } => {}
                 Call::Remove(key) => machine.remove_emitter(key, outlet),
                 Call::Pause(bus, is_held) => machine.pause(bus, is_held, outlet),
-                Call::Place(emitter, ref pose) => machine.place(emitter, pose),
+                Call::Place(emitter, ref pose) => machine.place(emitter, &pose.widened()),
                 Call::Favour(key, is_favoured) => machine.favour(key, is_favoured),
                 Call::Language(language) => machine.set_language(language),
                 Call::Transfer { from, to } => machine.transfer(from, to, outlet),

@@ -39,7 +39,7 @@ impl Outlet {
     fn send(ends: &mut AudioEnds, event: Event, values: &[f64]) -> bool {
         let has_room = !ends.notices.is_full() && (values.is_empty() || ends.values.slots() >= values.len());
         if has_room {
-            values.iter().for_each(|&value| _ = ends.values.push(value));
+            _ = ends.values.push_entire_slice(values);
             _ = ends.notices.push(Notice::Event(event, values.len()));
         }
         has_room

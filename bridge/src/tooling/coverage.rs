@@ -1,18 +1,17 @@
 //! Which lines a set of runs never reached, and which takes they never played.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
 use spirant_vm::Op;
 use spirant_vm::program::Role;
 
-use crate::{Bank, Engine, Error, Event, EventKind, Renderer, Settings};
+use crate::{Bank, Engine, Error, Event, EventKind, Name, Renderer, Settings};
 
 pub struct Coverage {
     bank: Bank,
     /// For each instruction.
     has_run: Vec<bool>,
-    played: HashSet<Arc<str>>,
+    played: HashSet<Name>,
 }
 
 /// A line that did not run, or only in part.

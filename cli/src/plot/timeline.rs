@@ -1,9 +1,10 @@
 //! What a run leaves behind for its plot.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use spirant::{Emitter, Engine, Event, EventKind, Value, ValueKind, Variable, VariableInfo, Voice, tooling};
+use spirant::{
+    Emitter, Engine, Event, EventKind, Name, Value, ValueKind, Variable, VariableInfo, Voice, tooling,
+};
 
 const MOST_EMITTERS: usize = 16;
 const MOST_COLUMNS: usize = 8192;
@@ -18,18 +19,18 @@ pub struct Timeline {
     pub series: Vec<Series>,
     pub takes: Vec<Take>,
     /// Commands, cues, subtitles, interruptions and faults: the emitter, the name and the frame.
-    pub marks: Vec<(Arc<str>, Arc<str>, u64)>,
+    pub marks: Vec<(Name, Name, u64)>,
     variables: Vec<(VariableInfo, Variable<Value>, Value)>,
     emitters: Vec<Emitter>,
     /// The takes that began on a frame, by their voice.
     by_start: HashMap<(Voice, u64), Vec<usize>>,
-    names: HashMap<String, Arc<str>>,
+    names: HashMap<String, Name>,
     sampled_at: u64,
 }
 
 /// A variable of one emitter, or of the world.
 pub struct Series {
-    pub owner: Option<Arc<str>>,
+    pub owner: Option<Name>,
     pub info: VariableInfo,
     pub default: Value,
     /// Between two, a number moves in a straight line.
@@ -38,8 +39,8 @@ pub struct Series {
 }
 
 pub struct Take {
-    pub emitter: Arc<str>,
-    pub path: Arc<str>,
+    pub emitter: Name,
+    pub path: Name,
     pub start: u64,
     pub end: u64,
     pub is_cut: bool,
@@ -81,7 +82,7 @@ impl Timeline {
         timeline
     }
 
-    fn follow(&mut self, emitter: Emitter, name: &Arc<str>) {
+    fn follow(&mut self, emitter: Emitter, name: &Name) {
         if self.emitters.len() == MOST_EMITTERS || self.emitters.contains(&emitter) {
             return;
         }

@@ -130,7 +130,9 @@ impl Writer<'_> {
             (Store::Constant(constant), _) => {
                 Op::Constant { dst, constant, offset: (!is_start).then(|| self.offset_of(place)), count }
             }
-            (Store::Variable(variable, None), _) if is_start && width == 1 => Op::Read { dst, variable },
+            (Store::Variable(variable, None), None) if width == 1 => {
+                Op::Read { dst, variable, offset: place.offset as u16 }
+            }
             (Store::Variable(variable, of), _) => {
                 Op::ReadPart { dst, variable, of, offset: self.offset_of(place), count }
             }

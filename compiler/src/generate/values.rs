@@ -93,9 +93,9 @@ impl Writer<'_> {
             ExprKind::Curve(curve) => Op::CurveValue { dst, curve },
             ExprKind::Sound(sound) => Op::SoundValue { dst, sound },
             ExprKind::Take(recording) => Op::TakeValue { dst, recording },
-            ExprKind::Unary(function, ref a) => Op::Unary { dst, function, a: self.operand(a) },
+            ExprKind::Unary(function, ref a) => Op::Unary { dst, function, a: self.first_operand(a, dst) },
             ExprKind::Binary(operator, ref a, ref b) => {
-                arithmetic(operator, dst, self.operand(a), self.operand(b))
+                arithmetic(operator, dst, self.first_operand(a, dst), self.operand(b))
             }
             ExprKind::Primitive(primitive, ref operands) => self.primitive(primitive, operands, dst),
             ExprKind::PlayTake { ref take, ref on, wait } => {
@@ -118,12 +118,24 @@ impl Writer<'_> {
         }
     }
 
+    /// It is worked out where the result will be, which keeps frames small.
+    fn first_operand(&mut self, value: &Expr, dst: Reg) -> Reg {
+        if value.width != 1 || matches!(value.root().kind, ExprKind::Local(_)) {
+            return self.operand(value);
+        }
+        self.value_into(value, dst);
+        dst
+    }
+
     pub fn optional(&mut self, value: Option<&Expr>) -> Option<Reg> {
         value.map(|value| self.operand(value))
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr], dst: Reg) -> Op {
-        let given: Vec<Reg> = operands.iter().map(|operand| self.operand(operand)).collect();
+        let first = operands.first().map(|first| self.first_operand(first, dst));
+        let given = Vec::from_iter(
+            first.into_iter().chain(operands.iter().skip(1).map(|operand| self.operand(operand))),
+        );
         match primitive {
             Primitive::Curve => Op::Curve { dst, curve: given[0], x: given[1] },
             Primitive::Length => Op::Length { dst, take: given[0] },

@@ -55,7 +55,7 @@ impl Machine {
                     continue;
                 }
                 let Some(slot) = self.create_voice(sound, NIL, NIL, VoiceKey::default()) else { continue };
-                self.world.voices[slot].drives = Some(bus);
+                (self.world.voices[slot].drives_bus, self.world.voices[slot].scope) = (true, bus.0);
                 let handle = self.world.voices.handle(slot);
                 self.world.buses[bus.index()].voices.push(handle);
                 self.bus_voices += 1;
@@ -100,9 +100,10 @@ impl Machine {
 
     /// Only the master can have two sets of settings: the project's and the library's.
     pub(super) fn remix_bus(&mut self, bus: BusId, out: &mut impl Output) {
-        let (voices, state) = (&self.world.voices, &mut self.world.buses[bus.index()]);
+        let (voices, sounding, state) =
+            (&self.world.voices, &self.world.sounding, &mut self.world.buses[bus.index()]);
         let values = |control: Control| {
-            state.voices.iter().map(move |&handle| voices[voices.find(handle)].controls[control as usize])
+            state.voices.iter().map(move |&handle| sounding[voices.find(handle)].controls[control as usize])
         };
         let greatest = |control| values(control).fold(0.0, f64::max);
         let volume = values(Control::Volume).sum::<f64>();

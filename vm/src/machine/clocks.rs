@@ -5,10 +5,14 @@
 
 use super::Machine;
 use super::buses::chain;
+use super::voice::Voice;
 use super::world::World;
 use crate::op::BusId;
 use crate::output::Output;
 use crate::store::watches::Queue;
+
+/// Added to the rank of a voice that comes after all others.
+const LAST: u64 = 1 << 62;
 
 impl World {
     pub fn clock_of(&self, slot: u32) -> u64 {
@@ -22,13 +26,14 @@ impl World {
 }
 
 impl Machine {
-    /// `frame` is on the voice's own clock. `later` is added to its rank.
-    pub(super) fn schedule(&mut self, slot: u32, frame: u64, later: u64) {
+    /// `frame` is on the voice's own clock.
+    #[inline]
+    pub(super) fn schedule(&mut self, slot: u32, frame: u64, is_last: bool) {
         let behind = self.world.now - self.world.clock_of(slot);
         let voice = &mut self.world.voices[slot];
-        voice.due = (frame, later);
+        (voice.due, voice.is_last) = (frame, is_last);
         self.held.remove(slot);
-        self.timers.set(slot, frame + behind, voice.rank + later);
+        self.timers.set(slot, frame + behind, voice.rank + if is_last { LAST } else { 0 });
     }
 
     pub(super) fn unschedule(&mut self, slot: u32) {
@@ -38,11 +43,11 @@ impl Machine {
 
     /// For a voice whose timer has come: whether its own clock has got there too.
     pub(super) fn is_due(&mut self, slot: u32) -> bool {
-        let (voice, (frame, later)) = (&self.world.voices[slot], self.world.voices[slot].due);
-        match (voice.is_tail || voice.drives.is_some(), self.world.is_paused(slot)) {
+        let voice @ &Voice { due: frame, is_last, .. } = &self.world.voices[slot];
+        match (voice.is_tail || voice.drives_bus, self.world.is_paused(slot)) {
             (true, _) => return true,
             (_, true) => self.held.insert(slot),
-            _ if frame > self.world.clock_of(slot) => self.schedule(slot, frame, later),
+            _ if frame > self.world.clock_of(slot) => self.schedule(slot, frame, is_last),
             _ => return true,
         }
         false
@@ -99,8 +104,8 @@ impl Machine {
         for place in (0..self.held.members().len()).rev() {
             let slot = self.held.members()[place];
             if !self.world.is_paused(slot) {
-                let (frame, later) = self.world.voices[slot].due;
-                self.schedule(slot, frame.max(self.world.clock_of(slot)), later);
+                let Voice { due: frame, is_last, .. } = self.world.voices[slot];
+                self.schedule(slot, frame.max(self.world.clock_of(slot)), is_last);
             }
         }
         while let Some(watch) = self.watches.pop(Queue::Held) {

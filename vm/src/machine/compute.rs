@@ -10,10 +10,11 @@ use crate::store::NIL;
 use crate::store::history::Subject;
 use crate::store::pool::Pool;
 use crate::store::watches::Reads;
+use crate::verify::Extent;
 
 /// Why the loop stopped. The cursor is past the instruction that stopped it.
 pub(super) enum Halt {
-    Effect(Op),
+    Effect,
     Returned,
     OutOfFuel,
 }
@@ -28,6 +29,7 @@ pub(super) trait Tracker {
 impl Tracker for () {}
 
 impl Tracker for Reads {
+    #[inline(always)]
     fn topic(&mut self, topic: impl FnOnce() -> u32) {
         self.add(topic());
     }
@@ -74,16 +76,18 @@ impl<T: Tracker> Evaluation<'_, T> {
         fuel: &mut i64,
     ) -> Halt {
         let program = &*self.world.program;
+        let (code, row) = (&program.code[..], self.world.variables.row(self.emitter).start);
         let (Cursor { mut pc, mut base }, mut left) = (*cursor, *fuel);
         let mut r = Registers::new(frame, base);
         let halt = loop {
-            let Some(&op) = program.code.get(pc as usize) else { break Halt::Returned };
+            // By reference, or every field of every instruction is unpacked before the choice.
+            let Some(op) = code.get(pc as usize) else { break Halt::Returned };
             if COVERAGE && let Some(has_run) = self.world.has_run.get(pc as usize) {
                 has_run.set(true);
             }
             pc += 1;
             left -= 1;
-            match op {
+            match *op {
                 Op::Number { dst, value } => r.set(dst, value),
                 Op::BucketValue { dst, bucket } => r.set(dst, bucket.to_value()),
                 Op::CurveValue { dst, curve } => r.set(dst, curve.to_value()),
@@ -98,7 +102,7 @@ impl<T: Tracker> Evaluation<'_, T> {
                 Op::Equal { dst, a, b } => r.set(dst, f64::from(r.get(a) == r.get(b))),
                 Op::Unary { dst, function, a } => r.set(dst, function.apply(r.get(a))),
                 Op::Binary { dst, function, a, b } => r.set(dst, function.apply(r.get(a), r.get(b))),
-                Op::Read { dst, variable } => r.set(dst, self.read(variable, self.emitter, 0).0),
+                Op::Read { dst, variable, offset } => r.set(dst, self.read(variable, row, offset.into()).0),
                 Op::Curve { dst, curve, x } => {
                     let curve =
                         CurveId::from_value(r.get(curve)).and_then(|id| program.curves.get(id.index()));
@@ -128,9 +132,9 @@ impl<T: Tracker> Evaluation<'_, T> {
                     (pc, base) = (back, base.saturating_sub(u32::from(link.0) + 1));
                     r = Registers::new(frame, base);
                 }
-                _ => match self.run_rare(op, &mut r) {
+                _ => match self.run_rare(op, &mut r.again()) {
                     Some(cost) => left -= cost,
-                    None => break Halt::Effect(op),
+                    None => break Halt::Effect,
                 },
             }
         };
@@ -139,11 +143,11 @@ impl<T: Tracker> Evaluation<'_, T> {
     }
 
     /// Gives the instruction's extra cost, or `None` if it is an effect.
-    #[inline]
-    fn run_rare(&mut self, op: Op, r: &mut Registers) -> Option<i64> {
+    #[inline(never)]
+    fn run_rare(&mut self, op: &Op, r: &mut Registers) -> Option<i64> {
         let world = self.world;
         let index = |reg: Reg| usize::from(reg.0);
-        match op {
+        match *op {
             Op::TakeValue { dst, recording } => {
                 r.run(dst, take::WIDTH).fill(0.0);
                 r.set(dst, recording.to_value());
@@ -164,14 +168,14 @@ impl<T: Tracker> Evaluation<'_, T> {
                 r.load(dst, count.into(), &world.program.constants[constant.index()].value, offset);
             }
             Op::ReadPart { dst, variable, of, offset, count } => {
-                let (emitter, offset) = (self.emitter_in(r, of), r.offset(offset));
+                let (row, offset) = (world.variables.row(self.emitter_in(r, of)).start, r.offset(offset));
                 for (index, slot) in r.run(dst, count.into()).iter_mut().enumerate() {
-                    *slot = self.read(variable, emitter, offset + index).0;
+                    *slot = self.read(variable, row, offset + index).0;
                 }
             }
             Op::Gliding { dst, variable, of, offset } => {
-                let emitter = self.emitter_in(r, of);
-                r.set(dst, f64::from(self.read(variable, emitter, r.offset(offset)).1));
+                let row = world.variables.row(self.emitter_in(r, of)).start;
+                r.set(dst, f64::from(self.read(variable, row, r.offset(offset)).1));
             }
             Op::Find { dst, keys, key, count } => {
                 let key = r.get(key);
@@ -240,9 +244,8 @@ impl<T: Tracker> Evaluation<'_, T> {
             Op::Locate { dst, emitter, coordinate } => {
                 let emitter = self.emitter_in(r, Some(emitter));
                 self.tracker.topic(|| world.emitter_topic(NIL));
-                self.tracker.moving(
-                    world.now < world.listener.settles_at.max(world.emitters[emitter].place.settles_at),
-                );
+                self.tracker
+                    .moving(world.now < world.listener.settles_at.max(world.places[emitter].settles_at));
                 r.set(dst, world.coordinate(emitter, coordinate));
             }
             Op::Loudest { dst, on } => {
@@ -252,7 +255,7 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             _ => return None,
         }
-        Some(match op {
+        Some(match *op {
             Op::Copy { count, .. }
             | Op::Extract { count, .. }
             | Op::Insert { count, .. }
@@ -275,17 +278,16 @@ impl<T: Tracker> Evaluation<'_, T> {
         emitter
     }
 
-    /// The value, and whether it is gliding.
-    #[inline]
-    fn read(&mut self, id: VariableId, emitter: u32, offset: usize) -> (f64, bool) {
-        let world = self.world;
-        let variable = &world.program.variables[id.index()];
-        if offset >= variable.default.len() {
+    /// The value, and whether it is gliding. `row` is the first cell of its emitter's.
+    #[inline(always)]
+    fn read(&mut self, id: VariableId, row: usize, offset: usize) -> (f64, bool) {
+        let (world, Extent { slot, width, is_global }) = (self.world, self.world.program.extents[id.index()]);
+        if offset >= width as usize {
             return (0.0, false);
         }
-        let (value, gliding) =
-            world.variables.read(world.variables.cell(variable, emitter) + offset, world.now);
-        self.tracker.topic(|| world.variable_topic(id, emitter));
+        let first = slot as usize + if is_global { 0 } else { row };
+        let (value, gliding) = world.variables.read(first + offset, world.now);
+        self.tracker.topic(|| world.cell_topic(first));
         self.tracker.moving(gliding);
         (value, gliding)
     }

@@ -164,7 +164,8 @@ impl Machine {
                 tracker: &mut reads,
             };
             let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel);
-            let Halt::Effect(op) = halt else { break halt };
+            let Halt::Effect = halt else { break halt };
+            let op = self.world.program.code[cursor.pc as usize - 1];
             let Some(is_moving) = self.run_mover(watch, op, cursor) else { break halt };
             reads.moving |= is_moving;
         };
@@ -178,7 +179,7 @@ impl Machine {
                 return Some(self.scratch.first().copied().unwrap_or(0.0));
             }
             Halt::OutOfFuel => fault,
-            Halt::Effect(_) => Fault::Damaged,
+            Halt::Effect => Fault::Damaged,
         };
         self.watches.follow(watch, &Reads::new());
         self.fault(slot, fault, cursor.pc - 1, &[], out);

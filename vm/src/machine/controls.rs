@@ -22,8 +22,9 @@ impl Machine {
                 (_, value) => value,
             };
             let voice = &mut self.world.voices[slot];
-            let is_new = std::mem::replace(&mut voice.controls[control as usize], value) != value;
-            match voice.drives {
+            let is_new =
+                std::mem::replace(&mut self.world.sounding[slot].controls[control as usize], value) != value;
+            match voice.driven_bus() {
                 Some(bus) if is_new => self.remix_bus(bus, out),
                 _ => voice.controls_changed |= is_new,
             }
@@ -32,7 +33,8 @@ impl Machine {
 
     pub(super) fn follow_settings(&mut self, slot: u32, out: &mut impl Output) -> Flow {
         let voice = &mut self.world.voices[slot];
-        (voice.is_following, voice.is_restarting, voice.controls) = (true, false, Default::default());
+        (voice.is_following, voice.is_restarting) = (true, false);
+        self.world.sounding.if_written(slot, |own| own.controls = Default::default());
         let sound = voice.sound.index();
         for index in 0..self.world.program.sounds[sound].live.len() {
             let (follower, source) = self.world.program.sounds[sound].live[index];
@@ -89,14 +91,17 @@ impl Machine {
             self.watches.enqueue(watch, Queue::NextGrid);
             newer = watch;
         }
-        let (voice, mut controls) = (&mut self.world.voices[slot], [0.0; Control::COUNT]);
+        let (voice, mut controls) = (&self.world.voices[slot], [0.0; Control::COUNT]);
         for (follower, _) in live {
             if let Follower::Control(control) = *follower {
-                controls[control as usize] = voice.controls[control as usize];
+                controls[control as usize] = self.world.sounding[slot].controls[control as usize];
             }
         }
-        match voice.drives {
-            _ if std::mem::replace(&mut voice.controls, controls) == controls => {}
+        if self.world.sounding[slot].controls == controls {
+            return;
+        }
+        self.world.sounding[slot].controls = controls;
+        match voice.driven_bus() {
             Some(bus) => self.remix_bus(bus, out),
             None => self.remix_below(slot, out),
         }
@@ -145,11 +150,14 @@ impl Machine {
     }
 
     pub(super) fn visit_grid(&mut self, out: &mut impl Output) {
-        while let Some(watch) = self.watches.pop(Queue::NextGrid) {
-            self.watches.enqueue(watch, Queue::ThisGrid);
-        }
-        while let Some(watch) = self.watches.pop(Queue::ThisGrid) {
-            let Watch { voice, purpose, .. } = self.watches.pool[watch];
+        self.watches.tidy_grid();
+        for place in 0..self.watches.grid.len() {
+            self.prefetch_watches(place);
+            let watch = self.watches.grid[place];
+            let Watch { voice, purpose, queue: Queue::NextGrid, .. } = self.watches.pool[watch] else {
+                continue;
+            };
+            self.watches.enqueue(watch, Queue::Idle);
             let Purpose::Live(_) = purpose else {
                 self.test(watch, NIL, out);
                 continue;
@@ -159,6 +167,17 @@ impl Machine {
                 self.remix_below(voice, out);
             }
         }
+    }
+
+    #[inline]
+    fn prefetch_watches(&self, place: usize) {
+        let voice_at = |ahead: usize| {
+            self.watches.grid.get(place + ahead).map_or(NIL, |&watch| self.watches.pool[watch].voice)
+        };
+        self.world.voices.prefetch(voice_at(4), size_of::<super::voice::Voice>());
+        let voice = &self.world.voices[voice_at(2)];
+        self.world.variables.prefetch(voice.emitter);
+        self.frames.prefetch(voice.frame);
     }
 
     fn remix_below(&mut self, root: u32, out: &mut impl Output) {

@@ -30,7 +30,7 @@ impl Machine {
         let last = self.world.history.get(voice.emitter, Subject::Cooldown { sound: voice.sound.0 }) as u64;
         let is_too_soon = last > 0
             && self.world.clock_of(slot) + 1 < last + self.frames_in(terms.cooldown)
-            && voice.claim.standing != Standing::Holds
+            && self.world.sounding[slot].claim.standing != Standing::Holds
             && !voice.is_restarting;
         if is_too_soon || (self.is_full(slot, terms) && self.victim(slot, terms).is_none()) {
             self.cut_short(slot, Cut::because(Reason::Refused), out);

@@ -14,8 +14,8 @@ impl World {
     /// The playhead and envelope of the latest take that a voice or one below it has played, and whether
     /// they are moving.
     pub fn playhead(&self, slot: u32, takes: &Pool<Take>) -> (f64, f64, bool) {
-        match self.voices.find(self.voices[slot].latest_take) {
-            NIL => (self.voices[slot].resting_playhead, 0.0, false),
+        match self.voices.find(self.sounding[slot].latest_take) {
+            NIL => (self.sounding[slot].resting_playhead, 0.0, false),
             latest => {
                 let take = &takes[self.voices[latest].take];
                 let audio = &self.program.audio[take.audio.index()];
@@ -30,12 +30,12 @@ impl Machine {
     /// Tells a voice and those above it of their latest take, or else where their playhead rests. With
     /// `replaced`, only those whose latest take that is.
     pub(super) fn point_playheads(&mut self, mut slot: u32, replaced: Option<f64>, take: f64, resting: f64) {
-        while slot != NIL && replaced.is_none_or(|replaced| self.world.voices[slot].latest_take == replaced) {
-            let voice = &mut self.world.voices[slot];
-            (voice.latest_take, voice.resting_playhead) = (take, resting);
-            let parent = voice.parent;
+        while slot != NIL && replaced.is_none_or(|replaced| self.world.sounding[slot].latest_take == replaced)
+        {
+            let own = &mut self.world.sounding[slot];
+            (own.latest_take, own.resting_playhead) = (take, resting);
             self.watches.notify(self.world.playhead_topic(slot));
-            slot = parent;
+            slot = self.world.voices[slot].parent;
         }
     }
 

@@ -13,7 +13,6 @@ pub(super) struct Emitter {
     pub seed: u64,
     pub first_voice: u32,
     pub first_contender: u32,
-    pub place: super::space::Placement,
     /// Its voices outrank those of all others, whatever their priorities.
     pub is_favoured: bool,
     /// It equals `none` already, and keeps its row until its voices have run their handlers.
@@ -62,6 +61,7 @@ impl Machine {
             self.counters.refused_emitters += 1;
             return NIL;
         };
+        self.world.places.if_written(emitter, |left| *left = Default::default());
         self.world.variables.reset_row(emitter);
         emitter
     }

@@ -101,7 +101,7 @@ impl Machine {
     /// Ends a voice's statements, unless it is past that. Tells whether its children are to be cut too.
     fn halt(&mut self, slot: u32, cut: Cut) -> bool {
         let voice = &self.world.voices[slot];
-        let (stage, was_waiting) = (voice.stage, voice.claim.standing == Standing::Waits);
+        let (stage, was_waiting) = (voice.stage, self.world.sounding[slot].claim.standing == Standing::Waits);
         let is_first = voice.reason == Reason::Finished;
         let runs_on_stop =
             self.world.program.functions[voice.body.index()].on_stop.filter(|_| cut.is_gentle && is_first);
@@ -161,7 +161,8 @@ impl Machine {
 
     pub(super) fn end_voice(&mut self, slot: u32, out: &mut impl Output) {
         let voice = &self.world.voices[slot];
-        let (reason, silent_at, wrote) = (voice.reason, voice.silent_at.max(self.world.now), voice.wrote);
+        let (reason, silent_at, wrote) =
+            (voice.reason, self.world.sounding[slot].silent_at.max(self.world.now), voice.wrote);
         self.frames.give_back(voice.frame);
         self.send(slot, EventKind::End { reason, silent_at }, &[], out);
         self.drop_watches(slot);
@@ -174,7 +175,7 @@ impl Machine {
     /// Takes a voice or take out of the world. Tells whether a condition was watching it.
     pub(super) fn dismiss(&mut self, slot: u32) -> bool {
         let voice = &self.world.voices[slot];
-        let (parent, emitter, silent_at) = (voice.parent, voice.emitter, voice.silent_at);
+        let (parent, emitter, silent_at) = (voice.parent, voice.emitter, self.world.sounding[slot].silent_at);
         let finished = voice.reason == Reason::Finished;
         let carry = if finished { voice.carry } else { 0.0 };
         self.unschedule(slot);
@@ -185,7 +186,9 @@ impl Machine {
         if parent != NIL {
             let waiter = &mut self.world.voices[parent];
             self.siblings.remove(&mut waiter.first_child, slot);
-            waiter.silent_at = waiter.silent_at.max(silent_at);
+            if silent_at > self.world.sounding[parent].silent_at {
+                self.world.sounding[parent].silent_at = silent_at;
+            }
             let (wait, frame) = (waiter.wait, waiter.frame);
             match wait {
                 Wait::Child { child, result } if child == slot => {

@@ -236,7 +236,7 @@ impl Machine {
         while slot != NIL {
             let voice = &self.world.voices[slot];
             for (pair, control) in kept.chunks_mut(2).zip([Control::Lowpass, Control::Highpass]) {
-                let mut hertz = voice.controls[control as usize] as f32;
+                let mut hertz = self.world.sounding[slot].controls[control as usize] as f32;
                 for kept in pair.iter_mut() {
                     if hertz > 0.0 && (*kept == 0.0 || (hertz < *kept) == (control == Control::Lowpass)) {
                         std::mem::swap(kept, &mut hertz);

@@ -9,10 +9,6 @@ use crate::op::ChannelId;
 use crate::output::{EventKind, Output, Reason};
 use crate::store::NIL;
 
-/// Added to a rank. A voice resumes after all else on its frame, so that it does not slip a sound in
-/// between two that follow each other.
-const LAST: u64 = 1 << 62;
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Claim {
     pub standing: Standing,
@@ -48,8 +44,8 @@ impl Machine {
         let mut priority = [priority];
         self.make_finite(slot, &mut priority, out);
         // A voice that has just resumed runs its settings again.
-        if self.world.voices[slot].claim.standing == Standing::Outside {
-            self.world.voices[slot].claim =
+        if self.world.sounding[slot].claim.standing == Standing::Outside {
+            self.world.sounding[slot].claim =
                 Claim { standing: Standing::Outside, channel, priority: priority[0], resumes };
             self.contest(slot, Reason::Refused, out);
         }
@@ -85,7 +81,7 @@ impl Machine {
     /// Cuts a voice short, and keeps it waiting if it resumes and has not been stopped.
     fn turn_out(&mut self, slot: u32, reason: Reason, out: &mut impl Output) {
         let voice = &self.world.voices[slot];
-        let waits = voice.claim.resumes && voice.reason == Reason::Finished;
+        let waits = self.world.sounding[slot].claim.resumes && voice.reason == Reason::Finished;
         if slot != NIL {
             self.cut_short(slot, Cut::because(reason), out);
             if waits {
@@ -97,8 +93,11 @@ impl Machine {
     /// A sound that resumes is in a lane only once.
     fn replace_twin(&mut self, slot: u32, out: &mut impl Output) {
         let voices = &self.world.voices;
-        let is_twin = |&other: &u32| voices[other].sound == voices[slot].sound && voices[other].claim.resumes;
-        let twin = self.contenders_with(slot).find(is_twin).filter(|_| voices[slot].claim.resumes);
+        let is_twin = |&other: &u32| {
+            voices[other].sound == voices[slot].sound && self.world.sounding[other].claim.resumes
+        };
+        let twin =
+            self.contenders_with(slot).find(is_twin).filter(|_| self.world.sounding[slot].claim.resumes);
         if let Some(twin) = twin {
             self.cut_short(twin, Cut::because(Reason::Interrupted), out);
         }
@@ -106,13 +105,14 @@ impl Machine {
 
     fn enter_lane(&mut self, slot: u32, standing: Standing) {
         let voice = &mut self.world.voices[slot];
-        voice.claim.standing = standing;
+        self.world.sounding[slot].claim.standing = standing;
         self.contenders.push(&mut self.world.emitters[voice.emitter].first_contender, slot);
     }
 
     pub(super) fn leave_lane(&mut self, slot: u32) {
         let voice = &mut self.world.voices[slot];
-        if std::mem::take(&mut voice.claim.standing) != Standing::Outside {
+        if self.world.sounding[slot].claim.standing != Standing::Outside {
+            self.world.sounding[slot].claim.standing = Standing::Outside;
             self.contenders.remove(&mut self.world.emitters[voice.emitter].first_contender, slot);
             self.offer_lane(slot);
         }
@@ -135,15 +135,17 @@ impl Machine {
         self.offer_lane(slot);
     }
 
-    /// If the lane of this voice is free, makes the first in line due when its own fade is over.
+    /// If the lane of this voice is free, makes the first in line due when its own fade is over. It comes after
+    /// all else on its frame, so that it does not slip a sound in between two that follow each other.
     fn offer_lane(&mut self, slot: u32) {
         let Lane { holder, first_in_line } = self.lane_of(slot);
         let voice = &self.world.voices[first_in_line];
         if holder == NIL && first_in_line != NIL && voice.stage == Stage::Parked {
             self.schedule(
                 first_in_line,
-                self.world.clock_of(first_in_line) + voice.silent_at.saturating_sub(self.world.now),
-                LAST,
+                self.world.clock_of(first_in_line)
+                    + self.world.sounding[first_in_line].silent_at.saturating_sub(self.world.now),
+                true,
             );
         }
     }
@@ -153,7 +155,8 @@ impl Machine {
         let Lane { holder, first_in_line } = self.lane_of(slot);
         if holder == NIL && first_in_line == slot {
             let voice = &mut self.world.voices[slot];
-            (voice.claim.standing, voice.stage, voice.wait) = (Standing::Holds, Stage::Body, Wait::Ready);
+            (self.world.sounding[slot].claim.standing, voice.stage, voice.wait) =
+                (Standing::Holds, Stage::Body, Wait::Ready);
             self.send(slot, EventKind::Resume, &[], out);
             self.push(slot);
         }
@@ -164,13 +167,15 @@ impl Machine {
         let first = self.world.emitters[voice.emitter].first_contender;
         let all = std::iter::successors(Some(first), |&other| Some(self.contenders.next(other)))
             .take_while(|&other| other != NIL);
-        all.filter(move |&other| self.world.voices[other].claim.channel == voice.claim.channel)
+        all.filter(move |&other| {
+            self.world.sounding[other].claim.channel == self.world.sounding[slot].claim.channel
+        })
     }
 
     fn lane_of(&self, slot: u32) -> Lane {
         let order = |other: u32| (self.priority(other), self.world.voices[other].rank);
         self.contenders_with(slot).fold(Lane::default(), |lane, other| {
-            match self.world.voices[other].claim.standing {
+            match self.world.sounding[other].claim.standing {
                 Standing::Holds => Lane { holder: other, ..lane },
                 _ if lane.first_in_line == NIL || order(other) > order(lane.first_in_line) => {
                     Lane { first_in_line: other, ..lane }
@@ -181,7 +186,7 @@ impl Machine {
     }
 
     fn priority(&self, slot: u32) -> f64 {
-        self.world.voices[slot].claim.priority
+        self.world.sounding[slot].claim.priority
     }
 
     fn is_below(&self, mut slot: u32, ancestor: u32) -> bool {

@@ -26,7 +26,7 @@ impl Machine {
             Registers::new(&mut self.scratch, cursor.base).get(Reg(terms.0.saturating_add(index)))
         });
         let (now, rate) = (
-            if self.world.voices[slot].drives.is_some() { self.world.now } else { self.world.clock_of(slot) },
+            if self.world.voices[slot].drives_bus { self.world.now } else { self.world.clock_of(slot) },
             self.world.rate,
         );
         let (value, is_moving) = match op {

@@ -14,10 +14,12 @@ use crate::store::NIL;
 use crate::store::history::Subject;
 
 impl Machine {
-    pub(super) fn perform(&mut self, slot: u32, op: Op, out: &mut impl Output) -> Flow {
+    /// The commonest stand apart, so that they are compiled into their caller.
+    #[inline]
+    pub(super) fn perform(&mut self, slot: u32, at: u32, out: &mut impl Output) -> Flow {
         let voice = &mut self.world.voices[slot];
         let mut r = Registers::new(self.frames.get_mut(voice.frame), voice.cursor.base);
-        match op {
+        match self.world.program.code[at as usize] {
             Op::Random { dst, low, high } => r.set(dst, voice.dice.between(r.get(low), r.get(high))),
             Op::Chance { dst, odds } => r.set(dst, f64::from(voice.dice.fraction() < r.get(odds))),
             Op::Pick { dst, bucket, on } => {
@@ -30,6 +32,17 @@ impl Machine {
                 let seconds = r.get(time);
                 return self.wait(slot, seconds, out);
             }
+            Op::Emit { command, args } => self.emit(slot, command, args, out),
+            op => return self.perform_rare(slot, op, out),
+        }
+        Flow::GoOn
+    }
+
+    #[inline(never)]
+    fn perform_rare(&mut self, slot: u32, op: Op, out: &mut impl Output) -> Flow {
+        let voice = &mut self.world.voices[slot];
+        let mut r = Registers::new(self.frames.get_mut(voice.frame), voice.cursor.base);
+        match op {
             Op::Write { variable, of, offset, src, count } => {
                 let offset = r.offset(offset);
                 self.write(slot, (variable, of, offset), src, count, out);
@@ -38,7 +51,6 @@ impl Machine {
                 let (offset, to, seconds) = (r.offset(offset), r.get(line), r.get(Reg(line.0 + 1)));
                 self.glide(slot, (variable, of, offset), to, seconds, out);
             }
-            Op::Emit { command, args } => self.emit(slot, command, args, out),
             Op::WaitUntil { test } => return self.wait_until(slot, test, out),
             Op::WaitCue { cue, voice } => {
                 let of = r.get(voice);
@@ -90,7 +102,7 @@ impl Machine {
                 voice.traits.bus = bus;
                 if self.world.is_paused(slot) {
                     self.world.voices[slot].wait = Wait::Time;
-                    self.schedule(slot, self.world.clock_of(slot), 0);
+                    self.schedule(slot, self.world.clock_of(slot), false);
                     return Flow::Yield;
                 }
             }
@@ -189,7 +201,7 @@ impl Machine {
             return Flow::GoOn;
         }
         voice.wait = Wait::Time;
-        self.schedule(slot, self.world.clock_of(slot) + frames, 0);
+        self.schedule(slot, self.world.clock_of(slot) + frames, false);
         Flow::Yield
     }
 
@@ -207,7 +219,7 @@ impl Machine {
             }
         }
         for (value, param) in values.iter_mut().zip(&self.world.program.commands[command.index()].params) {
-            if param.kind == Kind::Emitter {
+            if matches!(param.kind, Kind::Emitter) {
                 *value = self.export_emitter(*value);
             }
         }

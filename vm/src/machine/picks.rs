@@ -13,7 +13,7 @@ const PICKS_PER_PAGE: usize = 8;
 
 /// Room to work in, as large as the largest bucket.
 pub(super) struct Picker {
-    avoided: Vec<bool>,
+    weights: Vec<f64>,
     order: Vec<u16>,
 }
 
@@ -25,7 +25,8 @@ impl Machine {
             return slots;
         };
         let voice = &mut self.world.voices[slot];
-        let mut memory = Memory { history: &mut self.world.history, emitter, bucket: id.0 };
+        let mut memory =
+            Memory { history: &mut self.world.history, emitter, bucket: id.0, guess: &mut voice.memory };
         let (dice, count) = (&mut voice.dice, bucket.entries.len());
         let index = match bucket.order {
             _ if count == 1 => 0,
@@ -56,43 +57,43 @@ struct Memory<'a> {
     history: &'a mut History,
     emitter: u32,
     bucket: u32,
+    guess: &'a mut u32,
 }
 
 impl Memory<'_> {
     fn page(&mut self, page: usize) -> &mut u128 {
-        self.history.entry(self.emitter, Subject::Picks { bucket: self.bucket, page: page as u16 })
+        self.history.entry_near(
+            self.guess,
+            self.emitter,
+            Subject::Picks { bucket: self.bucket, page: page as u16 },
+        )
     }
 }
 
 impl Picker {
     pub fn new(program: &Program, paging: Paging) -> Self {
         let largest = program.buckets.iter().map(|bucket| bucket.entries.len()).max().unwrap_or(0);
-        Self { avoided: paging.zeroed(largest), order: paging.zeroed(largest) }
+        Self { weights: paging.zeroed(largest), order: paging.zeroed(largest) }
     }
 
     fn by_weight(&mut self, entries: &[Entry], avoid: usize, memory: &mut Memory, dice: &mut Dice) -> usize {
-        let avoided = &mut self.avoided[..entries.len()];
-        avoided.fill(false);
-        let pages = avoid.div_ceil(PICKS_PER_PAGE);
+        let (weights, pages) = (&mut self.weights[..entries.len()], avoid.div_ceil(PICKS_PER_PAGE));
+        weights.iter_mut().zip(entries).for_each(|(weight, entry)| *weight = entry.weight);
         for page in 0..pages {
-            let picks = *memory.page(page);
-            for place in 0..(avoid - page * PICKS_PER_PAGE).min(PICKS_PER_PAGE) {
-                if let Some(flag) =
-                    avoided.get_mut(usize::from((picks >> (16 * place)) as u16).wrapping_sub(1))
-                {
-                    *flag = true;
-                }
+            let mut picks = *memory.page(page);
+            for _ in 0..(avoid - page * PICKS_PER_PAGE).min(PICKS_PER_PAGE) {
+                weights
+                    .get_mut(usize::from(picks as u16).wrapping_sub(1))
+                    .into_iter()
+                    .for_each(|weight| *weight = 0.0);
+                picks >>= 16;
             }
         }
-        let open = || entries.iter().zip(&*avoided).enumerate().filter(|(_, (_, avoided))| !**avoided);
-        let mut left = dice.fraction() * open().map(|(_, (entry, _))| entry.weight).sum::<f64>();
-        let mut chosen = 0;
-        for (index, (entry, _)) in open() {
-            (chosen, left) = (index, left - entry.weight);
-            if left < 0.0 {
-                break;
-            }
-        }
+        // Counted and not searched for, since no branch on a roll can be foreseen.
+        let mut total = 0.0;
+        weights.iter_mut().for_each(|weight| (total, *weight) = (total + *weight, total + *weight));
+        let rolled = dice.fraction() * total;
+        let chosen = weights.iter().filter(|&&sum| sum <= rolled).count().min(entries.len() - 1);
         let mut newest = chosen as u128 + 1;
         for page in 0..pages {
             let picks = memory.page(page);

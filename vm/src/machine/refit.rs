@@ -79,7 +79,7 @@ impl Machine {
                 let voice = &self.world.voices[slot];
                 let is_lost = refit.changes.lost_code.binary_search(&voice.body).is_ok()
                     || refit.program.sounds.get(voice.sound.index()).is_some_and(|sound| sound.is_gone);
-                if is_lost && self.world.voices.holds(slot) && !voice.is_take() && voice.drives.is_none() {
+                if is_lost && self.world.voices.holds(slot) && !voice.is_take() && !voice.drives_bus {
                     self.cut_short(slot, Cut::ABRUPT, out);
                 }
             }

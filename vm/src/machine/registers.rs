@@ -11,6 +11,12 @@ impl<'a> Registers<'a> {
         Self(frame.get_mut(base as usize..).unwrap_or_default())
     }
 
+    /// For code that is not inlined, so that this one can stay in the processor's own registers.
+    #[inline]
+    pub fn again(&mut self) -> Registers<'_> {
+        Registers(self.0)
+    }
+
     #[inline]
     pub fn get(&self, reg: Reg) -> f64 {
         self.0.get(usize::from(reg.0)).copied().unwrap_or(0.0)

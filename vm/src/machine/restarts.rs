@@ -22,18 +22,18 @@ impl Machine {
     pub(super) fn plan_restart(&mut self, slot: u32) {
         let voice = &self.world.voices[slot];
         if self.successor(slot).is_none_or(|(id, sound)| (id, sound.body) == (voice.sound, voice.body)) {
-            return self.world.voices[slot].restart_after = 0.0;
+            return self.world.sounding.if_written(slot, |own| own.restart_after = 0.0);
         }
         // One that waits at the top has nothing to finish.
         if voice.cursor.pc == self.world.program.functions[voice.body.index()].start && !voice.is_following {
             self.take_newest_code(slot);
-        } else if voice.drives.is_none()
+        } else if !voice.drives_bus
             && self.is_endless(slot)
-            && self.world.voices.find(voice.restart_after) == NIL
+            && self.world.voices.find(self.world.sounding[slot].restart_after) == NIL
         {
             let Some(last) = self.last_take_below(slot) else { return self.restarts.insert(slot) };
             self.end_pass(self.world.voices[last].take);
-            self.world.voices[slot].restart_after = self.world.voices.handle(last);
+            self.world.sounding[slot].restart_after = self.world.voices.handle(last);
         }
     }
 
@@ -129,13 +129,13 @@ impl Machine {
         let (voices, handle) = (&self.world.voices, self.world.voices.handle(take));
         let above = std::iter::successors(Some(voices[take].parent), |&slot| Some(voices[slot].parent))
             .take_while(|&slot| slot != NIL);
-        above.filter(|&slot| voices[slot].restart_after == handle).last()
+        above.filter(|&slot| self.world.sounding[slot].restart_after == handle).last()
     }
 
     /// For a take that is ending. The restart waits for the stack, since a cut may be under way.
     pub(super) fn restart_after(&mut self, take: u32) {
         if let Some(slot) = self.awaiting(take) {
-            self.world.voices[slot].restart_carry = self.world.voices[take].carry;
+            self.world.sounding[slot].restart_carry = self.world.voices[take].carry;
             self.restarts.insert(slot);
         }
     }
@@ -171,7 +171,8 @@ impl Machine {
         let traits = self.first_traits(self.world.voices[slot].parent);
         let voice = &mut self.world.voices[slot];
         (voice.stage, voice.reason, voice.traits) = (Stage::Body, Reason::Finished, traits);
-        (voice.carry, voice.is_following) = (std::mem::take(&mut voice.restart_carry), false);
+        (voice.carry, voice.is_following) =
+            (std::mem::take(&mut self.world.sounding[slot].restart_carry), false);
     }
 
     /// Gives a voice that stands at the top a frame for its successor, with its arguments. False if there is no room.
@@ -205,7 +206,7 @@ impl Machine {
             }
         }
         self.frames.give_back(std::mem::replace(&mut voice.frame, frame));
-        (voice.sound, voice.body, voice.restart_after) = (sound, body, 0.0);
+        (voice.sound, voice.body, self.world.sounding[slot].restart_after) = (sound, body, 0.0);
         voice.cursor = Cursor { pc: program.functions[body.index()].start, base: 0 };
         true
     }

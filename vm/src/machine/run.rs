@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::compute::{Evaluation, Halt};
 use super::lanes::Standing;
-use super::voice::{Cursor, Stage, Wait};
+use super::voice::{Cursor, Stage, Voice, Wait};
 use super::{Machine, limits};
 use crate::output::{Event, EventKind, Fault, Output};
 use crate::store::NIL;
@@ -26,6 +26,17 @@ pub(super) enum Flow {
 }
 
 impl Machine {
+    /// In a large world, waiting for memory would take several times as long as the scripts do.
+    #[inline]
+    pub(super) fn prefetch_upcoming(&self) {
+        self.world.voices.prefetch(self.timers.upcoming(4), Voice::BUSIEST_BYTES);
+        let voice = &self.world.voices[self.timers.upcoming(1)];
+        self.frames.prefetch(voice.frame);
+        self.world.variables.prefetch(voice.emitter);
+        self.world.emitters.prefetch(voice.emitter, size_of::<crate::EmitterKey>());
+        self.world.history.prefetch(voice.memory);
+    }
+
     pub(super) fn fall_due(&mut self, slot: u32, out: &mut impl Output) {
         let voice = &self.world.voices[slot];
         if voice.is_take() && self.takes[voice.take].began.is_none() {
@@ -44,7 +55,7 @@ impl Machine {
     pub(super) fn wake(&mut self, slot: u32, carry: f64) {
         let voice = &mut self.world.voices[slot];
         (voice.wait, voice.carry) = (Wait::Ready, carry);
-        self.schedule(slot, self.world.clock_of(slot), 0);
+        self.schedule(slot, self.world.clock_of(slot), false);
     }
 
     pub(super) fn push(&mut self, slot: u32) {
@@ -55,14 +66,16 @@ impl Machine {
         if self.stack.len() < self.stack.capacity() {
             self.stack.push(voices.handle(slot));
         } else {
-            self.schedule(slot, self.world.clock_of(slot), 0);
+            self.schedule(slot, self.world.clock_of(slot), false);
         }
     }
 
     pub(super) fn run_stack(&mut self, out: &mut impl Output) {
         loop {
-            self.run_restarts(out);
-            self.stack_the_cut();
+            if !(self.cut.is_empty() && self.restarts.members().is_empty()) {
+                self.run_restarts(out);
+                self.stack_the_cut();
+            }
             let Some(&handle) = self.stack.last() else {
                 self.test_conditions(NIL, out);
                 if self.cut.is_empty() && self.restarts.members().is_empty() {
@@ -88,9 +101,6 @@ impl Machine {
 
     /// Children end before their parents, and equals in the order they were started.
     fn stack_the_cut(&mut self) {
-        if self.cut.is_empty() {
-            return;
-        }
         let voices = &self.world.voices;
         self.cut.sort_unstable_by_key(|&slot| (voices[slot].depth, Reverse(voices[slot].rank)));
         for index in 0..self.cut.len() {
@@ -104,7 +114,7 @@ impl Machine {
         let voice = &mut self.world.voices[slot];
         match voice.stage {
             Stage::Body | Stage::OnStop | Stage::OnEnd => self.run_code(slot, out),
-            Stage::Closing if voice.drives.is_some() => voice.wait = Wait::Lane,
+            Stage::Closing if voice.drives_bus => voice.wait = Wait::Lane,
             Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
             Stage::Closing => {
                 match self.world.program.functions[voice.body.index()].on_end {
@@ -114,18 +124,21 @@ impl Machine {
                     None => voice.stage = Stage::Done,
                 }
                 // Before `on end`, so that what it starts finds the lane free.
-                if voice.claim.standing == Standing::Holds {
+                if self.world.sounding[slot].claim.standing == Standing::Holds {
                     self.leave_lane(slot);
                 }
                 self.leave_crowd(slot);
             }
             Stage::Done if voice.is_restarting => self.renew(slot, out),
-            Stage::Done if voice.claim.standing == Standing::Waits => self.park(slot, out),
+            Stage::Done if self.world.sounding[slot].claim.standing == Standing::Waits => {
+                self.park(slot, out)
+            }
             Stage::Done => self.end_voice(slot, out),
             Stage::Parked => voice.wait = Wait::Lane,
         }
     }
 
+    #[inline(never)]
     fn run_code(&mut self, slot: u32, out: &mut impl Output) {
         self.open_account(slot);
         loop {
@@ -148,12 +161,12 @@ impl Machine {
             self.charge(slot, (allowed - fuel) as u32);
             match halt {
                 Halt::Returned => return self.finish_statements(slot),
-                Halt::Effect(op) if fuel >= 0 => {
-                    if self.perform(slot, op, out) == Flow::Yield {
+                Halt::Effect if fuel >= 0 => {
+                    if self.perform(slot, cursor.pc - 1, out) == Flow::Yield {
                         return;
                     }
                 }
-                Halt::Effect(_) | Halt::OutOfFuel => return self.fault(slot, fault, cursor.pc - 1, &[], out),
+                Halt::Effect | Halt::OutOfFuel => return self.fault(slot, fault, cursor.pc - 1, &[], out),
             }
         }
     }
@@ -206,6 +219,7 @@ impl Machine {
     }
 
     /// Whether all values are finite. The first time that those of an instruction are not, it faults.
+    #[inline]
     pub(super) fn check_finite(&mut self, slot: u32, at: u32, values: &[f64], out: &mut impl Output) -> bool {
         let finite = values.iter().all(|value| value.is_finite());
         if !finite

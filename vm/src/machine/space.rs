@@ -109,7 +109,7 @@ impl Placement {
 impl World {
     /// From the listener. An emitter that was never placed is where the listener is.
     fn offset(&self, emitter: u32) -> Vector {
-        let place = &self.emitters[emitter].place;
+        let place = &self.places[emitter];
         if place.is_placed {
             between(self.listener.position(self.now), place.position(self.now))
         } else {
@@ -134,7 +134,7 @@ impl World {
             .traits
             .falloff
             .and_then(|id| self.program.curves.get(id.index()))
-            .filter(|_| self.emitters[voice.emitter].place.is_placed);
+            .filter(|_| self.places[voice.emitter].is_placed);
         self.total_controls(slot)[Control::Volume as usize]
             + falloff.map_or(0.0, |curve| curve.at(self.distance(voice.emitter)))
     }
@@ -146,11 +146,11 @@ impl World {
             SPEED_OF_SOUND
                 + dot(place.velocity(self.now), outward).clamp(-SPEED_OF_SOUND / 2.0, SPEED_OF_SOUND / 2.0)
         };
-        12.0 * libm::log2(pace(&self.listener) / pace(&self.emitters[emitter].place))
+        12.0 * libm::log2(pace(&self.listener) / pace(&self.places[emitter]))
     }
 
     pub fn coordinate(&self, emitter: u32, coordinate: Coordinate) -> f64 {
-        let place = &self.emitters[emitter].place;
+        let place = &self.places[emitter];
         match coordinate {
             Coordinate::Distance => self.distance(emitter),
             Coordinate::Angle => unit(self.offset(emitter)).map_or(0.0, |outward| {
@@ -161,7 +161,7 @@ impl World {
     }
 
     fn placement_of(&mut self, emitter: Option<u32>) -> &mut Placement {
-        emitter.map_or(&mut self.listener, |emitter| &mut self.emitters[emitter].place)
+        emitter.map_or(&mut self.listener, |emitter| &mut self.places[emitter])
     }
 }
 
@@ -228,7 +228,7 @@ impl Machine {
                     continue;
                 }
                 let slot = self.takes[id].slot;
-                let placement = &self.world.emitters[self.world.voices[slot].emitter].place;
+                let placement = &self.world.places[self.world.voices[slot].emitter];
                 match placement.settles_at >= since
                     || (placement.is_placed && self.world.listener.settles_at >= since)
                 {

@@ -41,7 +41,7 @@ impl Machine {
             self.registers(starter).set(request.dst, 0.0);
             return Flow::GoOn;
         };
-        if self.world.voices[parent].depth >= limits::DEPTH {
+        if u32::from(self.world.voices[parent].depth) >= limits::DEPTH {
             return self.fault_here(starter, Fault::TooDeep, out);
         }
         self.charge(starter, START_COST);
@@ -161,6 +161,7 @@ impl Machine {
             (voice.depth, voice.scope) = (parent.depth + 1, parent.open_scopes);
         }
         let slot = self.world.voices.insert(voice)?;
+        self.world.sounding.if_written(slot, |left| *left = Default::default());
         self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
             self.siblings.push(&mut self.world.voices[parent].first_child, slot);

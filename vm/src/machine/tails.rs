@@ -4,7 +4,7 @@
 //! voices above it, and can be cut shorter.
 
 use super::Machine;
-use super::voice::Voice;
+use super::voice::{Sounding, Voice};
 use crate::output::Output;
 use crate::store::NIL;
 
@@ -18,14 +18,16 @@ impl Machine {
         {
             return false;
         }
-        let tail = Voice { is_tail: true, silent_at: fade_end, ..take.clone() };
+        let tail = Voice { is_tail: true, ..take.clone() };
         let Voice { emitter, parent, take: id, .. } = *take;
         // Put in anew, so that the take's handle goes stale. Dismissing it makes the room.
+        let sounding = self.world.sounding[slot];
         self.dismiss(slot);
         let slot = self.world.voices.insert(tail).unwrap_or(NIL);
+        self.world.sounding[slot] = Sounding { silent_at: fade_end, ..sounding };
         self.world.neighbours.push(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
-            self.siblings.push(&mut self.world.voices[parent].first_tail, slot);
+            self.siblings.push(&mut self.world.sounding[parent].first_tail, slot);
         }
         self.takes[id].slot = slot;
         self.schedule_end(slot);
@@ -40,24 +42,24 @@ impl Machine {
         self.world.voices.remove(slot);
         self.world.neighbours.remove(&mut self.world.emitters[emitter].first_voice, slot);
         if parent != NIL {
-            self.siblings.remove(&mut self.world.voices[parent].first_tail, slot);
+            self.siblings.remove(&mut self.world.sounding[parent].first_tail, slot);
         }
         self.tails -= 1;
     }
 
     /// It gets `fade`, or else its release, if that is over sooner.
     pub(super) fn shorten_tail(&mut self, slot: u32, fade: Option<u64>, out: &mut impl Output) {
-        let (now, tail) = (self.world.now, &mut self.world.voices[slot]);
+        let (now, tail) = (self.world.now, &self.world.voices[slot]);
         let (id, fade) = (tail.take, fade.unwrap_or(tail.traits.release));
-        if now + fade < tail.silent_at {
-            tail.silent_at = now + fade;
+        if now + fade < self.world.sounding[slot].silent_at {
+            self.world.sounding[slot].silent_at = now + fade;
             self.fade(id, fade, out);
             self.schedule_end(slot);
         }
     }
 
     pub(super) fn for_tails_of(&mut self, slot: u32, mut visit: impl FnMut(&mut Self, u32)) {
-        let mut tail = self.world.voices[slot].first_tail;
+        let mut tail = self.world.sounding[slot].first_tail;
         while tail != NIL {
             let next = self.siblings.next(tail);
             visit(self, tail);
@@ -67,16 +69,15 @@ impl Machine {
 
     /// The tails of a voice that ends keep its settings as they are, and go to its parent.
     pub(super) fn pass_tails_up(&mut self, slot: u32) {
-        let Voice { parent, controls, .. } = self.world.voices[slot];
+        let (parent, controls) = (self.world.voices[slot].parent, self.world.sounding[slot].controls);
         self.for_tails_of(slot, |machine, tail| {
-            let voices = &mut machine.world.voices;
-            voices[tail].parent = parent;
-            voices[tail].controls[..crate::Control::ADDED]
+            machine.world.voices[tail].parent = parent;
+            machine.world.sounding[tail].controls[..crate::Control::ADDED]
                 .iter_mut()
                 .zip(controls)
                 .for_each(|(own, above)| *own += above);
             if parent != NIL {
-                machine.siblings.push(&mut voices[parent].first_tail, tail);
+                machine.siblings.push(&mut machine.world.sounding[parent].first_tail, tail);
             }
         });
     }

@@ -29,6 +29,8 @@ pub(super) struct Take {
     /// The first place on the way that it does not pass.
     pub way_end: u128,
     pub step: u64,
+    /// What `step` was worked out from.
+    pitch: f64,
     pub end: u64,
     /// The starter's fraction of a frame, which the take's end passes on.
     carry: f64,
@@ -111,7 +113,7 @@ impl Machine {
             if self.world.voices[slot].traits.travels { self.world.distance(emitter) } else { 0.0 };
         match self.frames_in(distance / space::SPEED_OF_SOUND) {
             0 => self.launch(slot, starter, out),
-            delay => self.schedule(slot, self.world.clock_of(slot) + delay, 0),
+            delay => self.schedule(slot, self.world.clock_of(slot) + delay, false),
         }
         self.hand_over(starter, slot, request);
         if self.world.voices[starter].wait == Wait::Ready { Flow::GoOn } else { Flow::Yield }
@@ -140,11 +142,12 @@ impl Machine {
             ..Take::default()
         };
         playing.along = playing.position_at(0, source).into();
-        let mut voice =
+        let voice =
             Voice { take: self.takes.insert(playing)?, sound: from.sound, key: from.key, ..Voice::default() };
-        voice.controls[Control::Volume as usize] = slots[take::VOLUME];
-        voice.controls[Control::Pitch as usize] = slots[take::PITCH];
         let (id, slot) = (voice.take, self.adopt(voice, emitter, parent)?);
+        let controls = &mut self.world.sounding[slot].controls;
+        (controls[Control::Volume as usize], controls[Control::Pitch as usize]) =
+            (slots[take::VOLUME], slots[take::PITCH]);
         self.takes[id].slot = slot;
         self.inherit_if_ending(starter, slot);
         Some(slot)
@@ -192,9 +195,11 @@ impl Machine {
         let shift = if voice.traits.has_doppler { self.world.doppler_shift(voice.emitter) } else { 0.0 };
         let playing = &mut self.takes[voice.take];
         let source = &self.world.program.audio[playing.audio.index()];
-        let ratio = speed(self.world.total_controls(slot)[Control::Pitch as usize] + shift)
-            * f64::from(source.rate)
-            / self.world.rate;
+        let pitch = self.world.total_controls(slot)[Control::Pitch as usize] + shift;
+        if std::mem::replace(&mut playing.pitch, pitch) == pitch && playing.step > 0 {
+            return 0;
+        }
+        let ratio = speed(pitch) * f64::from(source.rate) / self.world.rate;
         let step = ((ratio * ONE + 0.5) as u64).max(1);
         if step == playing.step {
             return 0;
@@ -224,7 +229,7 @@ impl Machine {
     pub(super) fn end_of(&self, slot: u32) -> u64 {
         let voice = &self.world.voices[slot];
         let end = self.takes[voice.take].end.saturating_add(self.world.now - self.world.clock_of(slot));
-        if voice.is_tail { end.min(voice.silent_at) } else { end }
+        if voice.is_tail { end.min(self.world.sounding[slot].silent_at) } else { end }
     }
 
     /// Or its first mark, if that comes sooner. A tail runs out whether or not its bus is paused.
@@ -235,7 +240,7 @@ impl Machine {
         }
         match self.first_mark(voice.take).map_or(self.takes[voice.take].last_frame(), |(frame, _)| frame) {
             u64::MAX => self.unschedule(slot),
-            frame => self.schedule(slot, frame.max(self.world.clock_of(slot)), 0),
+            frame => self.schedule(slot, frame.max(self.world.clock_of(slot)), false),
         }
     }
 
@@ -279,7 +284,7 @@ impl Machine {
             let fade =
                 cut.fade.or(endless_fade).unwrap_or(if began == Some(now) { 0 } else { traits.release });
             fade_end += if began.is_none() || self.world.is_paused(slot) { 0 } else { fade };
-            (self.world.voices[slot].reason, self.world.voices[slot].silent_at) =
+            (self.world.voices[slot].reason, self.world.sounding[slot].silent_at) =
                 (cut.reason, end.min(fade_end));
             self.fade(id, fade_end - now, out);
             if let Some(began) = began.filter(|_| self.settings.reports_cuts) {

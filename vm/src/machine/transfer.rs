@@ -22,7 +22,7 @@ impl Machine {
         while slot != NIL {
             let (voice, next) = (&self.world.voices[slot], self.world.neighbours.next(slot));
             // A scene stands for the game, and stays.
-            if !voice.is_scene && voice.claim.standing == Standing::Outside {
+            if !voice.is_scene && self.world.sounding[slot].claim.standing == Standing::Outside {
                 self.rehome(slot, to);
             }
             slot = next;
@@ -45,7 +45,7 @@ impl Machine {
         let all = std::iter::successors(Some(self.world.emitters[emitter].first_contender), |&slot| {
             Some(self.contenders.next(slot))
         });
-        all.take_while(|&slot| slot != NIL).find(|&slot| self.world.voices[slot].claim.standing == standing)
+        all.take_while(|&slot| slot != NIL).find(|&slot| self.world.sounding[slot].claim.standing == standing)
     }
 
     fn move_variables(&mut self, from: u32, to: u32, by: u32) {

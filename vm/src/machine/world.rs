@@ -7,12 +7,13 @@ use super::MachineSettings;
 use super::buses::BusState;
 use super::emitters::{Binding, Emitter};
 use super::space::Placement;
-use super::voice::Voice;
+use super::voice::{Sounding, Voice};
 use crate::math::SILENCE_DB;
 use crate::op::{BusId, Control, LanguageId, VariableId};
 use crate::store::history::History;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
+use crate::store::sparse::Sparse;
 use crate::store::variables::{Cells, Variables};
 use crate::store::{NIL, Paging};
 use crate::verify::Verified;
@@ -23,7 +24,10 @@ pub(super) struct World {
     pub rate: f64,
     pub variables: Variables,
     pub voices: Pool<Voice>,
+    pub sounding: Sparse<Sounding>,
     pub emitters: Pool<Emitter>,
+    /// By emitter.
+    pub places: Sparse<Placement>,
     /// Links the voices of each emitter.
     pub neighbours: Lists,
     /// By the slot of an emitter's key. The first program's emitter names come first.
@@ -55,7 +59,9 @@ impl World {
             rate: settings.rate.into(),
             variables: Variables::new(&program, settings.emitters, settings.glides, paging),
             voices: Pool::new(settings.voices + settings.takes, paging),
+            sounding: Sparse::new(settings.voices + settings.takes, paging),
             emitters: Pool::new(settings.emitters, paging),
+            places: Sparse::new(settings.emitters, paging),
             neighbours: Lists::new(settings.voices + settings.takes, paging),
             bindings,
             named_slots: (0..program.emitter_names.len() as u32).collect(),
@@ -81,7 +87,7 @@ impl World {
         let mut total = [0.0; Control::ADDED];
         while slot != NIL {
             let voice = &self.voices[slot];
-            total.iter_mut().zip(voice.controls).for_each(|(total, own)| *total += own);
+            total.iter_mut().zip(&self.sounding[slot].controls).for_each(|(total, own)| *total += own);
             slot = voice.parent;
         }
         total
@@ -115,7 +121,12 @@ impl World {
     }
 
     pub fn variable_topic(&self, variable: VariableId, emitter: u32) -> u32 {
-        let first_cell = self.variables.cell(&self.program.variables[variable.index()], emitter);
+        self.cell_topic(self.variables.cell(&self.program.variables[variable.index()], emitter))
+    }
+
+    /// That of the variable that begins there.
+    #[inline]
+    pub fn cell_topic(&self, first_cell: usize) -> u32 {
         self.emitter_topic(self.emitters.capacity() as u32 + 1) + first_cell as u32
     }
 

@@ -31,11 +31,16 @@ pub enum Shape {
 }
 
 impl Curve {
+    #[inline]
     pub fn at(&self, x: f64) -> f64 {
         if x.is_nan() {
             return x;
         }
-        let next = self.points.partition_point(|point| point.x <= x);
+        let is_passed = |point: &Point| point.x <= x;
+        let next = match &self.points[..] {
+            few if few.len() <= 8 => few.iter().filter(|point| is_passed(point)).count(),
+            many => many.partition_point(is_passed),
+        };
         match (self.points.get(next.wrapping_sub(1)), self.points.get(next)) {
             (Some(from), Some(to)) if x > from.x => self.between(from, to, x),
             (Some(only), _) | (None, Some(only)) => only.y,

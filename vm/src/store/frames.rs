@@ -1,4 +1,4 @@
-use super::Paging;
+use super::{Paging, prefetch};
 use crate::limits;
 
 const SMALLEST: u32 = 4;
@@ -65,6 +65,11 @@ impl Frames {
         let head = &mut self.free[class_of(frame.size)];
         self.slots[frame.start as usize] = f64::from(*head);
         *head = frame.start + 1;
+    }
+
+    #[inline]
+    pub fn prefetch(&self, frame: Frame) {
+        prefetch(&self.slots, frame.start as usize, if frame.size > 8 { 128 } else { 32 });
     }
 
     pub fn get(&self, frame: Frame) -> &[f64] {

@@ -20,8 +20,8 @@ impl Line {
         if frame >= self.end {
             return self.to;
         }
-        let along =
-            frame.saturating_sub(self.start) as f64 / self.end.saturating_sub(self.start).max(1) as f64;
+        let along = frame.saturating_sub(self.start) as i64 as f64
+            / self.end.saturating_sub(self.start).clamp(1, i64::MAX as u64) as i64 as f64;
         // Halves, because the distance between two finite values may not be finite.
         let half = (self.to * 0.5 - self.from * 0.5) * along;
         (self.from + half + half).clamp(self.from.min(self.to), self.from.max(self.to))

@@ -94,12 +94,26 @@ impl History {
     }
 
     pub fn entry(&mut self, emitter: u32, subject: Subject) -> &mut u128 {
-        let slot = match self.find(emitter, subject.key()) {
-            NIL => self.insert(Memory { emitter, key: subject.key(), ..Memory::default() }),
-            found => found,
-        };
-        self.memories[slot].recently_used = true;
-        &mut self.memories[slot].value
+        self.entry_near(&mut { NIL }, emitter, subject)
+    }
+
+    /// `guess` is a slot that may be the entry's, which saves a search. It is set right.
+    #[inline]
+    pub fn entry_near(&mut self, guess: &mut u32, emitter: u32, subject: Subject) -> &mut u128 {
+        let (key, guessed) = (subject.key(), &self.memories[*guess]);
+        if (guessed.emitter, guessed.key) != (emitter, key) || *guess == NIL {
+            *guess = match self.find(emitter, key) {
+                NIL => self.insert(Memory { emitter, key, ..Memory::default() }),
+                found => found,
+            };
+        }
+        self.memories[*guess].recently_used = true;
+        &mut self.memories[*guess].value
+    }
+
+    #[inline]
+    pub fn prefetch(&self, guess: u32) {
+        self.memories.prefetch(guess, size_of::<Memory>());
     }
 
     pub fn forget(&mut self, emitter: u32) {
@@ -157,6 +171,8 @@ impl History {
         let chain = self.chain(emitter, key);
         self.chain_links.remove(&mut self.chains[chain], slot);
         self.emitter_links.remove(&mut self.by_emitter[emitter as usize], slot);
+        // So that no guess finds it.
+        self.memories[slot].emitter = u32::MAX;
         self.memories.remove(slot);
     }
 }

@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut};
 
-use super::{NIL, Paging};
+use super::{NIL, Paging, prefetch};
 
 const SLOT_BITS: u32 = 21;
 
@@ -50,6 +50,12 @@ impl<T: Clone + Default> Pool<T> {
         self.items.len() - 1 - self.free.len()
     }
 
+    /// The item's first bytes.
+    #[inline]
+    pub fn prefetch(&self, slot: u32, bytes: usize) {
+        prefetch(&self.items, slot as usize, bytes);
+    }
+
     /// Every slot that is in use lies in this range.
     pub fn slots(&self) -> std::ops::Range<u32> {
         1..self.items.len() as u32
@@ -65,12 +71,12 @@ impl<T: Clone + Default> Pool<T> {
 
     /// The slot as a register holds it: 53 bits, which an `f64` keeps exactly.
     pub fn handle(&self, slot: u32) -> f64 {
-        (u64::from(self.generations[slot as usize]) << SLOT_BITS | u64::from(slot)) as f64
+        (i64::from(self.generations[slot as usize]) << SLOT_BITS | i64::from(slot)) as f64
     }
 
     /// The slot that a handle stands for, or [`NIL`].
     pub fn find(&self, handle: f64) -> u32 {
-        let slot = handle as u64 as u32 & ((1 << SLOT_BITS) - 1);
+        let slot = handle as i64 as u32 & ((1 << SLOT_BITS) - 1);
         if self.holds(slot) && self.handle(slot) == handle { slot } else { NIL }
     }
 }

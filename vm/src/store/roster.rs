@@ -29,6 +29,9 @@ impl Roster {
 
     /// The last member takes its place. False if it was no member.
     pub fn remove(&mut self, slot: u32) -> bool {
+        if self.members.is_empty() {
+            return false;
+        }
         let Some(place) = std::mem::take(&mut self.places[slot as usize]).checked_sub(1) else {
             return false;
         };

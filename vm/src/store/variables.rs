@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::Paging;
 use super::glides::{Glide, Glides, Line};
+use super::{Paging, prefetch};
 use crate::op::BusId;
 use crate::program::Variable;
 use crate::verify::Verified;
@@ -113,6 +113,12 @@ impl Variables {
             Some(rest) => (Some((rest / self.store.row_width) as u32), (rest % self.store.row_width) as u32),
             None => (None, cell as u32),
         }
+    }
+
+    /// The start of an emitter's row.
+    #[inline]
+    pub fn prefetch(&self, emitter: u32) {
+        prefetch(&self.store.cells, self.row(emitter).start, 64);
     }
 
     pub fn reset_row(&mut self, emitter: u32) {

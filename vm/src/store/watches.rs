@@ -31,7 +31,6 @@ pub(crate) enum Queue {
     /// Conditions to test on this very frame.
     Now,
     NextGrid,
-    ThisGrid,
     /// Conditions of paused voices, to test when they run again.
     Held,
 }
@@ -48,6 +47,8 @@ pub(crate) struct Watch {
     pub reads_locals: bool,
     pub queue: Queue,
     pub first_subscription: u32,
+    /// Of the topics that it is subscribed to, so that an evaluation that read the same need not visit them.
+    pub digest: u64,
     pub first_mover: u32,
 }
 
@@ -62,6 +63,7 @@ struct Subscription {
 pub(crate) struct Reads {
     topics: [u32; Self::CAPACITY],
     count: usize,
+    digest: u64,
     overflowed: bool,
     pub moving: bool,
     pub locals: bool,
@@ -71,15 +73,30 @@ impl Reads {
     const CAPACITY: usize = 64;
 
     pub fn new() -> Self {
-        Self { topics: [0; Self::CAPACITY], count: 0, overflowed: false, moving: false, locals: false }
+        Self {
+            topics: [0; Self::CAPACITY],
+            count: 0,
+            digest: 0,
+            overflowed: false,
+            moving: false,
+            locals: false,
+        }
     }
 
+    #[inline(always)]
     pub fn add(&mut self, topic: u32) {
-        if self.topics[..self.count].contains(&topic) {
+        if self.topics[..self.count].iter().rev().any(|&known| known == topic) {
             return;
         }
         match self.topics.get_mut(self.count) {
-            Some(free) => (*free, self.count) = (topic, self.count + 1),
+            Some(free) => {
+                (*free, self.count, self.digest) = (
+                    topic,
+                    self.count + 1,
+                    (self.digest.rotate_left(29) ^ (u64::from(topic) + 1))
+                        .wrapping_mul(0x9E37_79B9_7F4A_7C15),
+                )
+            }
             None => self.overflowed = true,
         }
     }
@@ -87,8 +104,12 @@ impl Reads {
 
 pub(crate) struct Watches {
     pub pool: Pool<Watch>,
-    queues: [u32; 5],
+    queues: [u32; 4],
     queue_links: Lists,
+    /// Those that are queued for the grid, or have been since it was last visited. Most of them are queued again
+    /// and again, and a list in order lets their memory be asked for ahead.
+    pub grid: Vec<u32>,
+    is_on_grid: Vec<bool>,
     subscriptions: Pool<Subscription>,
     topics: Vec<u32>,
     topic_links: Lists,
@@ -101,8 +122,10 @@ impl Watches {
         let subscriptions = capacity * 4 + Reads::CAPACITY;
         Self {
             pool: Pool::new(capacity, paging),
-            queues: [NIL; 5],
+            queues: [NIL; 4],
             queue_links: Lists::new(capacity, paging),
+            grid: paging.reserve(capacity),
+            is_on_grid: paging.zeroed(capacity + 1),
             subscriptions: Pool::new(subscriptions, paging),
             topics: paging.zeroed(topics),
             topic_links: Lists::new(subscriptions, paging),
@@ -116,16 +139,30 @@ impl Watches {
         self.pool.remove(watch);
     }
 
+    #[inline]
     pub fn enqueue(&mut self, watch: u32, queue: Queue) {
         let before = std::mem::replace(&mut self.pool[watch].queue, queue);
-        if before != Queue::Idle {
+        if matches!(before, Queue::Now | Queue::Held) {
             self.queue_links.remove(&mut self.queues[before as usize], watch);
         }
-        if queue != Queue::Idle {
-            self.queue_links.push(&mut self.queues[queue as usize], watch);
+        match queue {
+            Queue::Now | Queue::Held => self.queue_links.push(&mut self.queues[queue as usize], watch),
+            Queue::NextGrid if !std::mem::replace(&mut self.is_on_grid[watch as usize], true) => {
+                self.grid.push(watch)
+            }
+            _ => {}
         }
     }
 
+    /// Leaves on the grid only those that are queued for it.
+    pub fn tidy_grid(&mut self) {
+        self.grid.retain(|&watch| {
+            self.is_on_grid[watch as usize] = self.pool[watch].queue == Queue::NextGrid;
+            self.is_on_grid[watch as usize]
+        });
+    }
+
+    #[inline]
     pub fn pop(&mut self, queue: Queue) -> Option<u32> {
         let watch = Some(self.queues[queue as usize]).filter(|&first| first != NIL)?;
         self.enqueue(watch, Queue::Idle);
@@ -163,21 +200,14 @@ impl Watches {
     /// Makes the watch depend on `reads`, and on nothing that it read before.
     pub fn follow(&mut self, watch: u32, reads: &Reads) {
         let topics = &reads.topics[..reads.count];
-        let complete =
-            (self.follows_exactly(watch, topics) || self.subscribe(watch, topics)) && !reads.overflowed;
+        let complete = self.pool[watch].digest == reads.digest || self.subscribe(watch, topics);
+        self.pool[watch].digest = if complete { reads.digest } else { u64::MAX };
+        let complete = complete && !reads.overflowed;
         self.polled += u64::from(!complete);
         self.pool[watch].reads_locals = reads.locals;
         if (reads.moving || !complete) && self.pool[watch].queue == Queue::Idle {
             self.enqueue(watch, Queue::NextGrid);
         }
-    }
-
-    fn follows_exactly(&self, watch: u32, topics: &[u32]) -> bool {
-        let rest = topics.iter().rev().try_fold(self.pool[watch].first_subscription, |slot, &topic| {
-            let subscription = &self.subscriptions[slot];
-            (slot != NIL && subscription.topic == topic).then_some(subscription.next_of_watch)
-        });
-        rest == Some(NIL)
     }
 
     fn subscribe(&mut self, watch: u32, topics: &[u32]) -> bool {
@@ -199,6 +229,7 @@ impl Watches {
     }
 
     pub fn unsubscribe(&mut self, watch: u32) {
+        self.pool[watch].digest = 0;
         let mut slot = std::mem::take(&mut self.pool[watch].first_subscription);
         while slot != NIL {
             let Subscription { topic, next_of_watch, .. } = self.subscriptions[slot];

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use spirant::{Event, EventKind, Value};
+use spirant::{Event, EventKind, Name, Value};
 
 use super::{SIDES, time};
 
@@ -15,10 +14,10 @@ const SHOWN_COUNTS: usize = 30;
 pub struct EventDifference {
     rate: u32,
     /// By emitter, the frame on which it first differs, and what each side does then.
-    partings: BTreeMap<Arc<str>, (u64, [Option<Deed>; 2])>,
+    partings: BTreeMap<Name, (u64, [Option<Deed>; 2])>,
     counts: BTreeMap<String, [u64; 2]>,
     /// Takes of the new side that may still sound.
-    takes: Vec<(Arc<str>, Range<u64>)>,
+    takes: Vec<(Name, Range<u64>)>,
 }
 
 #[derive(Clone)]
@@ -37,7 +36,7 @@ impl EventDifference {
     pub fn compare(&mut self, events: [Vec<Event>; 2], heard: u64) {
         self.takes.retain(|(_, frames)| frames.end > heard);
         events[1].iter().for_each(|event| self.follow_takes(event));
-        let mut by_emitter = BTreeMap::<Arc<str>, [Vec<Deed>; 2]>::new();
+        let mut by_emitter = BTreeMap::<Name, [Vec<Deed>; 2]>::new();
         for (side, event) in
             events.iter().enumerate().flat_map(|(side, events)| events.iter().map(move |event| (side, event)))
         {

@@ -1,0 +1,158 @@
+use std::arch::x86_64::*;
+
+use super::avx2::{self, Avx2, PREFETCH};
+use super::{CUBIC_TAPS, Columns, LANES, Lanes, Pass, Rows, Section, scalar};
+use crate::resample::{ONE, SincTable};
+
+/// Exists only on a processor with AVX-512. VBMI2 is asked for since those without it slow their clocks for this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Avx512(Avx2);
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        let has_all = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512vbmi2");
+        Avx2::detect().filter(|_| has_all).map(Self)
+    }
+
+    pub fn sinc(self, pass: Pass, table: &SincTable) {
+        if pass.taps != table.taps() {
+            return;
+        }
+        // SAFETY: `self` proves the features, and the pass has the table's taps.
+        unsafe {
+            match (table.taps(), table.phase_bits()) {
+                (16, 6) => sinc::<true>(pass, table),
+                _ => sinc::<false>(pass, table),
+            }
+        }
+    }
+
+    pub fn cubic(self, pass: Pass) {
+        if pass.taps != CUBIC_TAPS || pass.step > ONE * 7 / 4 || !pass.out.len().is_multiple_of(2) {
+            return self.0.cubic(pass);
+        }
+        // SAFETY: `self` proves the features, and the rest has just been checked.
+        unsafe { cubic(pass) }
+    }
+
+    pub fn accumulate(self, out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
+        // SAFETY: `self` proves the features.
+        unsafe { accumulate(out, input, gain, slope) }
+    }
+
+    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
+        // SAFETY: `self` proves the features.
+        unsafe { filter(section, frames) }
+    }
+
+    pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
+        self.0.interleave(rows, columns, lanes);
+    }
+
+    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+        self.0.separate(columns, rows, lanes);
+    }
+}
+
+/// Lane `n` of each half of the result is the sum of that half of `sums[n]`.
+#[inline]
+#[target_feature(enable = "avx512f,avx512dq")]
+fn sum_halves(sums: [__m512; LANES]) -> __m512 {
+    let pair = |a, b| _mm512_add_ps(_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+    let quad =
+        |a, b| _mm512_add_ps(_mm512_shuffle_ps::<0b0100_1110>(a, b), _mm512_mask_blend_ps(0xCCCC, a, b));
+    let low = quad(pair(sums[0], sums[1]), pair(sums[2], sums[3]));
+    let high = quad(pair(sums[4], sums[5]), pair(sums[6], sums[7]));
+    let crossed = _mm512_permutex2var_pd(
+        _mm512_castps_pd(low),
+        _mm512_setr_epi64(2, 3, 8, 9, 6, 7, 12, 13),
+        _mm512_castps_pd(high),
+    );
+    _mm512_add_ps(_mm512_castpd_ps(crossed), _mm512_mask_blend_ps(0xF0F0, low, high))
+}
+
+/// A group's weights and slopes fill one vector, so both sums are made at once and blended at the end.
+///
+/// # Safety
+/// The pass must have the table's taps, and with `USUAL` those must be 16, with 6 bits of phase.
+#[target_feature(enable = "avx512f,avx512dq")]
+unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
+    let (groups, phase_bits) = if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
+    let (source, rows, mut position) = (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
+    for out in pass.out {
+        _mm_prefetch::<_MM_HINT_T0>(source.wrapping_add((position >> 32) as usize + PREFETCH).cast());
+        let between = avx2::fractions(position, pass.step, phase_bits);
+        let mut sums = [_mm512_setzero_ps(); LANES];
+        for sum in &mut sums {
+            let (first, row) = ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
+            for index in 0..groups {
+                // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read earlier. The table
+                // has `groups` groups of sixteen floats for each of its `1 << phase_bits` rows.
+                let (taps, group) = unsafe {
+                    (
+                        _mm256_loadu_ps(source.add(first + index * LANES)),
+                        _mm512_loadu_ps(rows.add(row * groups + index).cast()),
+                    )
+                };
+                let taps = _mm512_broadcast_f32x8(taps);
+                *sum =
+                    if index == 0 { _mm512_mul_ps(taps, group) } else { _mm512_fmadd_ps(taps, group, *sum) };
+            }
+            position = position.wrapping_add(pass.step);
+        }
+        let sums = sum_halves(sums);
+        avx2::store(
+            out,
+            _mm256_fmadd_ps(_mm512_extractf32x8_ps::<1>(sums), between, _mm512_castps512_ps256(sums)),
+        );
+    }
+}
+
+/// # Safety
+/// The pass must have four taps, an even number of groups, and a step of at most 7/4, so that the taps of sixteen
+/// frames lie within 32 samples.
+#[target_feature(enable = "avx512f,avx512dq")]
+unsafe fn cubic(pass: Pass) {
+    let (source, mut position) = (pass.source.as_ptr(), pass.position);
+    let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    let times = |term: u64| _mm512_mullo_epi32(lanes, _mm512_set1_epi32(term as i32));
+    // The whole part of each lane's offset, worked out in two halves so that no product overflows.
+    let wholes = _mm512_srli_epi32::<16>(_mm512_add_epi32(
+        times(pass.step >> 16),
+        _mm512_srli_epi32::<16>(times(pass.step & 0xFFFF)),
+    ));
+    let (parts, one) = (times(pass.step), _mm512_set1_epi32(1));
+    for out in pass.out.as_chunks_mut::<2>().0 {
+        let first = source.wrapping_add((position >> 32) as usize);
+        _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(PREFETCH).cast());
+        let phases = _mm512_add_epi32(_mm512_set1_epi32(position as i32), parts);
+        let places = _mm512_mask_add_epi32(wholes, _mm512_cmplt_epu32_mask(phases, parts), wholes, one);
+        // SAFETY: the first frame's taps are in the source, and the slack covers the rest of these loads.
+        let (early, late) = unsafe { (_mm512_loadu_ps(first), _mm512_loadu_ps(first.add(16))) };
+        let tap = |tap| _mm512_permutex2var_ps(early, _mm512_add_epi32(places, _mm512_set1_epi32(tap)), late);
+        let (a, b, c, d) = (tap(0), tap(1), tap(2), tap(3));
+        let t = _mm512_mul_ps(
+            _mm512_cvtepi32_ps(_mm512_srli_epi32::<8>(phases)),
+            _mm512_set1_ps(1.0 / (1 << 24) as f32),
+        );
+        let third = _mm512_fmadd_ps(_mm512_set1_ps(3.0), _mm512_sub_ps(b, c), _mm512_sub_ps(d, a));
+        let second = _mm512_sub_ps(_mm512_sub_ps(_mm512_sub_ps(a, b), _mm512_sub_ps(b, c)), third);
+        let sum = _mm512_fmadd_ps(t, _mm512_fmadd_ps(t, third, second), _mm512_sub_ps(c, a));
+        let frames = _mm512_fmadd_ps(_mm512_mul_ps(t, _mm512_set1_ps(0.5)), sum, b);
+        // SAFETY: two groups are as long as the vector.
+        unsafe { _mm512_storeu_ps(out.as_mut_ptr().cast(), frames) };
+        position = position.wrapping_add(pass.step * 16);
+    }
+}
+
+#[target_feature(enable = "avx512f,avx512dq")]
+fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
+    scalar::accumulate(out, input, gain, slope);
+}
+
+#[target_feature(enable = "avx512f,avx512dq")]
+fn filter(section: &mut Section, frames: &mut [Lanes]) {
+    section.run(frames);
+}
