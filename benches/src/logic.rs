@@ -86,9 +86,9 @@ pub fn run() {
         world
     });
     let mut costs = [f64::MAX; 4];
-    for _ in 0..3 {
-        let [few, many] =
-            worlds.each_mut().map(|world| best_of(4, &mut [world], |world| cost_of_a_wake(world))[0]);
+    for _ in 0..5 {
+        let [few, many] = [(0, 20), (1, 2)]
+            .map(|(index, rounds)| best_of(rounds, &mut worlds[index..=index], cost_of_a_wake)[0]);
         costs
             .iter_mut()
             .zip([lua("lua5.4"), lua("luajit"), few, many])

@@ -11,13 +11,14 @@ const CHARACTERS: usize = 1000;
 const STEADY: usize = CHARACTERS / 2;
 const BURST: usize = 1500;
 const RELOAD: usize = 2000;
-const END: usize = 2500;
+const REWRITE: usize = 2250;
+const END: usize = 2750;
 
-/// The edit is to a function that every character's murmur calls.
-fn version(gap: f64) -> Bank {
+/// A new `stamina` leaves all voices alone. A new `gap` is an edit to a function that every heart and murmur calls.
+fn version((stamina, gap): (f64, f64)) -> Bank {
     let script = format!(
         "use std.breathing
-        const ann = Character([idle: calm, combat: hard, _: none])
+        const ann = Character([idle: calm, combat: hard, _: none], stamina: {stamina})
         bucket calm {{ synth(breath, effort: 0.2, takes: 8); volume: -20dB }}
         bucket hard {{ synth(breath, effort: 0.8, takes: 8); volume: -20dB }}
         bucket grunts {{ synth(grunt, takes: 8) with tag: 1; volume: -36dB }}
@@ -26,7 +27,7 @@ fn version(gap: f64) -> Bank {
     compile(&script).unwrap()
 }
 
-fn blocks(versions: &[Bank; 2]) -> Vec<f64> {
+fn blocks(versions: &[Bank; 3]) -> Vec<f64> {
     let World { mut engine, mut renderer, .. } = World::of(versions[0].clone(), |settings| {
         (settings.capacities.voices, settings.capacities.events) = (8 * CHARACTERS, 16 * CHARACTERS);
         settings.capacities.instructions = 2_000_000;
@@ -49,6 +50,7 @@ fn blocks(versions: &[Bank; 2]) -> Vec<f64> {
                 .iter()
                 .for_each(|&emitter| _ = engine.start(emitter, "effort", &["grunts".into()]).unwrap()),
             RELOAD => engine.reload(versions[1].clone()).unwrap(),
+            REWRITE => engine.reload(versions[2].clone()).unwrap(),
             _ => {}
         }
         engine.update();
@@ -65,26 +67,29 @@ fn blocks(versions: &[Bank; 2]) -> Vec<f64> {
     }));
     let status = engine.status();
     assert!(
-        (grunts, reloads, status.refused_voices) == (CHARACTERS, 1, 0) && status.mixed_takes > 200,
+        (grunts, reloads, status.refused_voices) == (CHARACTERS, 2, 0) && status.mixed_takes > 200,
         "{status:?}"
     );
     times
 }
 
 pub fn run() {
-    let versions = [8.0, 9.0].map(version);
+    let versions = [(1.0, 8.0), (2.0, 8.0), (2.0, 9.0)].map(version);
     let least = (0..5)
         .map(|_| blocks(&versions))
         .reduce(|least, run| least.iter().zip(run).map(|(least, time)| least.min(time)).collect())
         .unwrap();
     let whole = 1e9 * BUFFER_FRAMES as f64 / f64::from(RATE);
-    for (name, span) in
-        [("breathing", STEADY..BURST), ("a burst of starts", BURST..RELOAD), ("a reload", RELOAD..END)]
-    {
+    for (name, span) in [
+        ("breathing", STEADY..BURST),
+        ("a burst of starts", BURST..RELOAD),
+        ("a reload of a constant", RELOAD..REWRITE),
+        ("a reload of all code", REWRITE..END),
+    ] {
         let longest = least[span.clone()].iter().copied().fold(0.0, f64::max);
         let mean = least[span.clone()].iter().sum::<f64>() / span.len() as f64;
         println!(
-            "{name:20}the longest block takes {:4.0} µs, {:2.0}% of its time; the mean {:.0} µs",
+            "{name:24}the longest block takes {:4.0} µs, {:2.0}% of its time; the mean {:.0} µs",
             longest / 1e3,
             100.0 * longest / whole,
             mean / 1e3

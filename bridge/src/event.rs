@@ -220,21 +220,25 @@ impl Command {
     }
 
     /// Each parameter's name and value, in their declared order.
+    #[inline]
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
         self.names.params.iter().map(String::as_str).zip(&self.values)
     }
 
     /// The argument of this parameter.
+    #[inline]
     pub fn get(&self, param: &str) -> Option<&Value> {
         self.arguments().find(|(name, _)| *name == param).map(|(_, value)| value)
     }
 
     /// The argument, if it is a number or an int.
+    #[inline]
     pub fn number(&self, param: &str) -> Option<f64> {
         self.get(param)?.as_number()
     }
 
     /// The argument, if it is an int.
+    #[inline]
     pub fn int(&self, param: &str) -> Option<i64> {
         self.get(param)?.as_int()
     }

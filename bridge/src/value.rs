@@ -54,11 +54,13 @@ impl Value {
     }
 
     /// `None` unless it is an int.
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(whole) = *self { Some(whole) } else { None }
     }
 
     /// `None` unless it is a number or an int.
+    #[inline]
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(number) = *self { Some(number) } else { self.as_int().map(|whole| whole as f64) }
     }

@@ -13,11 +13,13 @@ impl Dice {
         Self(Xoshiro128PlusPlus::from_seed(seed.to_le_bytes()))
     }
 
+    #[inline]
     pub fn word(&mut self) -> u32 {
         self.0.next_u32()
     }
 
     /// In 0..1, without 1.
+    #[inline]
     pub fn fraction(&mut self) -> f64 {
         f64::from(self.word()) / 4_294_967_296.0
     }

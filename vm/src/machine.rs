@@ -246,6 +246,8 @@ impl Machine {
             self.world.now = frame.max(self.world.now);
             if self.is_due(slot) {
                 self.fall_due(slot, out);
+            }
+            if !self.is_settled() {
                 self.run_stack(out);
             }
         }

@@ -28,6 +28,12 @@ pub(super) struct Reloads {
 }
 
 impl Reloads {
+    /// Whether every event that is on its way is of the present program.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.catalogues.is_empty()
+    }
+
     /// That of an event's generation, unless that is the present one. Older ones are let go.
     #[inline]
     pub fn catalogue_for(&mut self, generation: u32) -> Option<&Arc<Catalogue>> {

@@ -7,21 +7,14 @@ use super::Engine;
 use crate::{Emitter, Name, Value};
 
 impl Engine {
-    #[inline]
     pub(super) fn decode(&self, slots: &[f64], kind: &Kind) -> Value {
-        match (kind, slots.first().copied().unwrap_or(0.0)) {
-            (Kind::Bool, first) => Value::Bool(first != 0.0),
-            (Kind::Int, first) => Value::Int(first as i64),
-            (Kind::Measure(_), first) => Value::Number(first + 0.0),
-            _ => self.decode_named(slots, kind),
-        }
-    }
-
-    fn decode_named(&self, slots: &[f64], kind: &Kind) -> Value {
         let (first, names) = (slots.first().copied().unwrap_or(0.0), &self.catalogue);
         let named = |names: &[Name], index: usize| names.get(index).cloned().map_or(Value::None, Value::Name);
         let id = (first as usize).wrapping_sub(1);
         match kind {
+            Kind::Bool => Value::Bool(first != 0.0),
+            Kind::Int => Value::Int(first as i64),
+            Kind::Measure(_) => Value::Number(first + 0.0),
             Kind::Enum(listed) => named(&names.members[listed.index()], first as usize),
             Kind::Take => named(&names.takes, id),
             Kind::Bucket => named(&names.buckets, id),
@@ -29,7 +22,7 @@ impl Engine {
             Kind::Sound => named(&names.sounds, id),
             Kind::Emitter => EmitterKey::from_value(first)
                 .map_or(Value::None, |key| Value::Emitter(Emitter { engine: self.id, key })),
-            Kind::Voice | Kind::Bool | Kind::Int | Kind::Measure(_) => Value::None,
+            Kind::Voice => Value::None,
             Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. } => {
                 let mut constants = self
                     .catalogue

@@ -67,6 +67,12 @@ impl Emitters {
     pub fn name(&self, key: EmitterKey) -> Name {
         match self.slots.get(key.slot as usize) {
             Some(slot) if slot.generation == key.generation => slot.name.clone(),
+            _ => self.past_name(key),
+        }
+    }
+
+    fn past_name(&self, key: EmitterKey) -> Name {
+        match self.slots.get(key.slot as usize) {
             Some(slot) => match self.past_names.get(&key) {
                 None if !slot.is_fixed => "removed".into(),
                 past => past.unwrap_or(&slot.name).clone(),

@@ -6,6 +6,7 @@ use spirant_vm::program::{Expectation, Kind, Unit};
 use spirant_vm::{self as vm, Fault, Reason, limits};
 
 use super::Engine;
+use crate::catalogue::Catalogue;
 use crate::protocol::Notice;
 use crate::{Command, Emitter, EndReason, Event, EventKind, Origin, Value, Voice};
 
@@ -17,7 +18,36 @@ impl Engine {
     }
 
     /// One event, for a game that calls the engine while it handles them.
+    #[inline]
     pub fn next_event(&mut self) -> Option<Event> {
+        match self.ends.notices.peek() {
+            Ok(&Notice::Event(event @ vm::Event { kind: vm::EventKind::Command(id), .. }, _))
+                if self.reloads.is_settled() =>
+            {
+                self.drop_notice();
+                Some(self.next_command(&event, id))
+            }
+            _ => self.next_of_any_kind(),
+        }
+    }
+
+    /// The commonest event, made where it will stay: moving one costs as much as making it.
+    #[inline]
+    fn next_command(&mut self, event: &vm::Event, id: vm::CommandId) -> Event {
+        let mut command = self.empty_command(id);
+        for index in 0..command.names.params.len() {
+            let slot = self.ends.values.pop().unwrap_or(0.0);
+            self.add_argument(
+                &mut command,
+                &self.catalogue.program.commands[id.index()].params[index].kind,
+                slot,
+            );
+        }
+        let (origin, clock) = (self.origin(event, &self.catalogue), self.ends.shared.clock.clone());
+        Event { frame: event.frame, origin, kind: EventKind::Command(command), clock }
+    }
+
+    fn next_of_any_kind(&mut self) -> Option<Event> {
         let mut values = [0.0; limits::EVENT_VALUES];
         let event = loop {
             match self.notice_in_ring(&mut values).or_else(|| self.spilled_notice(&mut values)) {
@@ -37,14 +67,22 @@ impl Engine {
         event
     }
 
-    fn notice_in_ring(&mut self, values: &mut [f64]) -> Option<Notice> {
-        let notice = self.ends.notices.pop().ok()?;
+    #[inline]
+    fn drop_notice(&mut self) {
         // In a large world, waiting for the emitter's name would be most of an event's cost.
-        if let Ok(ahead) = self.ends.notices.read_chunk(4)
-            && let Some(Notice::Event(event, _)) = ahead.as_slices().0.last()
-        {
-            self.emitters.prefetch(event.emitter);
+        if let Ok(ahead) = self.ends.notices.read_chunk(4) {
+            if let Some(Notice::Event(event, _)) = ahead.as_slices().0.last() {
+                self.emitters.prefetch(event.emitter);
+            }
+            ahead.commit(1);
+        } else {
+            _ = self.ends.notices.pop();
         }
+    }
+
+    fn notice_in_ring(&mut self, values: &mut [f64]) -> Option<Notice> {
+        let notice = *self.ends.notices.peek().ok()?;
+        self.drop_notice();
         if let Notice::Event(_, count) = notice {
             _ = self.ends.values.pop_entire_slice(&mut values[..count]);
         }
@@ -116,30 +154,57 @@ impl Engine {
                 EventKind::End { reason, silent_at }
             }
         };
-        // The voices that follow buses have no number, and are none of the game's business.
-        let origin = Origin {
+        Some(Event {
+            frame: event.frame,
+            origin: self.origin(&event, names),
+            kind,
+            clock: self.ends.shared.clock.clone(),
+        })
+    }
+
+    /// The voices that follow buses have no number, and are none of the game's business.
+    #[inline]
+    fn origin(&self, event: &vm::Event, names: &Catalogue) -> Option<Origin> {
+        (event.voice.number > 0).then(|| Origin {
             emitter: Emitter { engine: self.id, key: event.emitter },
             emitter_name: self.emitters.name(event.emitter),
             sound: names.sounds[event.sound.index()].clone(),
             voice: Voice { engine: self.id, key: event.voice },
-        };
-        Some(Event {
-            origin: Some(origin).filter(|origin| origin.voice.number() > 0),
-            ..self.event_of_no_voice(event.frame, kind)
         })
     }
 
     fn command(&self, id: vm::CommandId, slots: &[f64]) -> Command {
-        let params = &self.catalogue.program.commands[id.index()].params;
-        let (mut values, mut emitter_names) = (smallvec::SmallVec::new(), Vec::new());
-        for (param, &slot) in params.iter().zip(slots) {
-            let value = self.decode(&[slot], &param.kind);
-            if let Value::Emitter(emitter) = value {
-                emitter_names.push(self.emitters.name(emitter.key));
-            }
-            values.push(value);
+        let (mut command, params) =
+            (self.empty_command(id), &self.catalogue.program.commands[id.index()].params);
+        params
+            .iter()
+            .zip(slots)
+            .for_each(|(param, &slot)| self.add_argument(&mut command, &param.kind, slot));
+        command
+    }
+
+    #[inline]
+    fn empty_command(&self, id: vm::CommandId) -> Command {
+        Command {
+            names: self.catalogue.commands[id.index()].clone(),
+            values: Default::default(),
+            emitter_names: Vec::new(),
         }
-        Command { names: self.catalogue.commands[id.index()].clone(), values, emitter_names }
+    }
+
+    #[inline(always)]
+    fn add_argument(&self, command: &mut Command, kind: &Kind, slot: f64) {
+        match kind {
+            Kind::Measure(_) => command.values.push(Value::Number(slot + 0.0)),
+            Kind::Int => command.values.push(Value::Int(slot as i64)),
+            _ => {
+                let value = self.decode(&[slot], kind);
+                command
+                    .emitter_names
+                    .extend(value.as_emitter().map(|emitter| self.emitters.name(emitter.key)));
+                command.values.push(value);
+            }
+        }
     }
 
     fn explain(&self, fault: Fault, values: &[f64]) -> String {

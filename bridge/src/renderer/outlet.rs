@@ -34,12 +34,34 @@ impl Outlet {
             .take_if(|&mut (frame, count)| self.ends.notices.push(Notice::Lost { frame, count }).is_ok());
     }
 
+    #[inline(never)]
+    fn send_or_keep(&mut self, event: Event, values: &[f64]) {
+        if self.spills {
+            let shared = self.ends.shared.clone();
+            let mut spilled = shared.spilled.lock().unwrap_or_else(PoisonError::into_inner);
+            if !spilled.is_empty() || !Self::send(&mut self.ends, event, values) {
+                spilled.push_back((event, values.to_vec()));
+            }
+            return;
+        }
+        self.report_loss();
+        if self.untold_loss.is_some() || !Self::send(&mut self.ends, event, values) {
+            self.untold_loss.get_or_insert((event.frame, 0)).1 += 1;
+            self.lost_events += 1;
+        }
+    }
+
     /// The values go first, so that they are there when the game sees the notice. Their ring has room for
     /// as many as the notices can have, but for those of the one that the game is reading.
+    #[inline(always)]
     fn send(ends: &mut AudioEnds, event: Event, values: &[f64]) -> bool {
+        // A store that misses the cache holds up all that follow it.
+        if let Ok(mut ahead) = ends.notices.write_chunk_uninit(3) {
+            prefetch_index::prefetch_index(ahead.as_mut_slices().0, 2);
+        }
         let has_room = !ends.notices.is_full() && (values.is_empty() || ends.values.slots() >= values.len());
         if has_room {
-            _ = ends.values.push_entire_slice(values);
+            values.iter().for_each(|&value| _ = ends.values.push(value));
             _ = ends.notices.push(Notice::Event(event, values.len()));
         }
         has_room
@@ -86,22 +108,13 @@ impl Output for Outlet {
             .adjust_bus(bus.index(), spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay });
     }
 
+    #[inline(always)]
     fn event(&mut self, event: Event, values: &[f64]) {
         if matches!(event.kind, EventKind::End { .. }) && event.voice.is_from_game() {
             _ = self.ends.ended.push(event.voice.slot);
         }
-        if self.spills {
-            let shared = self.ends.shared.clone();
-            let mut spilled = shared.spilled.lock().unwrap_or_else(PoisonError::into_inner);
-            if !spilled.is_empty() || !Self::send(&mut self.ends, event, values) {
-                spilled.push_back((event, values.to_vec()));
-            }
-            return;
-        }
-        self.report_loss();
-        if self.untold_loss.is_some() || !Self::send(&mut self.ends, event, values) {
-            self.untold_loss.get_or_insert((event.frame, 0)).1 += 1;
-            self.lost_events += 1;
+        if self.spills || self.untold_loss.is_some() || !Self::send(&mut self.ends, event, values) {
+            self.send_or_keep(event, values);
         }
     }
 }

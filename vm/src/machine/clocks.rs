@@ -42,6 +42,7 @@ impl Machine {
     }
 
     /// For a voice whose timer has come: whether its own clock has got there too.
+    #[inline]
     pub(super) fn is_due(&mut self, slot: u32) -> bool {
         let voice @ &Voice { due: frame, is_last, .. } = &self.world.voices[slot];
         match (voice.is_tail || voice.drives_bus, self.world.is_paused(slot)) {

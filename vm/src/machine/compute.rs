@@ -47,9 +47,8 @@ pub(super) struct Evaluation<'a, T> {
     pub world: &'a World,
     pub takes: &'a Pool<Take>,
     pub voice: u32,
-    pub emitter: u32,
-    /// The frame on the voice's own clock.
-    pub clock: u64,
+    /// The first cell of its emitter's variables.
+    pub row: usize,
     /// The window that a condition or live setting stands in.
     pub outer: &'a [f64],
     pub tracker: &'a mut T,
@@ -76,7 +75,7 @@ impl<T: Tracker> Evaluation<'_, T> {
         fuel: &mut i64,
     ) -> Halt {
         let program = &*self.world.program;
-        let (code, row) = (&program.code[..], self.world.variables.row(self.emitter).start);
+        let (code, row) = (&program.code[..], self.row);
         let (Cursor { mut pc, mut base }, mut left) = (*cursor, *fuel);
         let mut r = Registers::new(frame, base);
         let halt = loop {
@@ -131,6 +130,14 @@ impl<T: Tracker> Evaluation<'_, T> {
                     };
                     (pc, base) = (back, base.saturating_sub(u32::from(link.0) + 1));
                     r = Registers::new(frame, base);
+                }
+                Op::Random { .. }
+                | Op::Chance { .. }
+                | Op::Pick { .. }
+                | Op::Emit { .. }
+                | Op::Wait { .. } => break Halt::Effect,
+                Op::Constant { dst, constant, offset: None, count: 1 } => {
+                    r.set(dst, program.constants[constant.index()].value.first().copied().unwrap_or(0.0))
                 }
                 _ => match self.run_rare(op, &mut r.again()) {
                     Some(cost) => left -= cost,
@@ -193,7 +200,7 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::Now { dst } => {
                 self.tracker.moving(true);
-                r.set(dst, self.clock as f64 / world.rate);
+                r.set(dst, world.clock_of(self.voice) as f64 / world.rate);
             }
             Op::Playhead { dst } | Op::Envelope { dst } => {
                 let (playhead, envelope, is_moving) = world.playhead(self.voice, self.takes);
@@ -201,7 +208,7 @@ impl<T: Tracker> Evaluation<'_, T> {
                 self.tracker.moving(is_moving);
                 r.set(dst, if matches!(op, Op::Playhead { .. }) { playhead } else { envelope });
             }
-            Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(self.emitter)),
+            Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(world.voices[self.voice].emitter)),
             Op::Present { dst, emitter } => {
                 let present = self.emitter_in(r, Some(emitter));
                 r.set(dst, world.emitters.handle(present));
@@ -270,7 +277,7 @@ impl<T: Tracker> Evaluation<'_, T> {
 
     /// The emitter in `reg`, or the voice's own.
     fn emitter_in(&mut self, r: &Registers, reg: Option<Reg>) -> u32 {
-        let Some(reg) = reg else { return self.emitter };
+        let Some(reg) = reg else { return self.world.voices[self.voice].emitter };
         let emitter = self.world.emitter(r.get(reg));
         if emitter != NIL {
             self.tracker.topic(|| self.world.emitter_topic(emitter));

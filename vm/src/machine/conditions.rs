@@ -151,15 +151,14 @@ impl Machine {
         };
         let mut cursor = Cursor { pc: self.world.program.functions[function.index()].start, base: 0 };
         let (mut reads, mut fuel) = (Reads::new(), i64::from(limit));
-        let (frame, emitter, clock) = (voice.frame, voice.emitter, self.world.clock_of(slot));
+        let (frame, row) = (voice.frame, self.world.variables.row(voice.emitter).start);
         let halt = loop {
             let outer = self.frames.get(frame).get(base as usize..).unwrap_or_default();
             let mut evaluation = Evaluation {
                 world: &self.world,
                 takes: &self.takes,
                 voice: slot,
-                emitter,
-                clock,
+                row,
                 outer,
                 tracker: &mut reads,
             };

@@ -19,12 +19,21 @@ const MARGIN: f64 = 3.0;
 /// The fade into and out of being virtual.
 pub(super) const SWAP_SECONDS: f64 = 0.01;
 
-/// The greater is the more important.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-struct Importance {
-    is_favoured: bool,
-    priority: f64,
-    level: f64,
+/// The greater is the more important: by favour, then priority, then level. It is one number, so that the
+/// least of many is quick to find.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Importance(u64);
+
+impl Importance {
+    const PAUSED: Self = Self(0);
+
+    fn new(is_favoured: bool, priority: f64, level: f64) -> Self {
+        let rising = |value: f64| {
+            let bits = (value as f32 + 0.0).to_bits();
+            u64::from(if bits >> 31 == 1 { !bits } else { bits | 1 << 31 })
+        };
+        Self(u64::from(is_favoured) << 63 | rising(priority) << 31 | rising(level) >> 1 | 1)
+    }
 }
 
 /// Takes by their ids.
@@ -35,8 +44,8 @@ pub(super) struct Hearing {
     pub silent: Roster,
     /// No mixed take was less important when they were last compared.
     floor: Option<Importance>,
-    /// For each take, as it was last weighed. `None` while it is paused.
-    weights: Vec<Option<Importance>>,
+    /// For each take, as it was last weighed.
+    weights: Vec<Importance>,
     ranking: Vec<(Importance, u32)>,
 }
 
@@ -54,7 +63,11 @@ impl Hearing {
     }
 
     fn weighed<'a>(&'a self, takes: &'a Roster) -> impl Iterator<Item = (Importance, u32)> + 'a {
-        takes.members().iter().filter_map(|&id| Some((self.weights[id as usize]?, id)))
+        takes
+            .members()
+            .iter()
+            .map(|&id| (self.weights[id as usize], id))
+            .filter(|&(weight, _)| weight != Importance::PAUSED)
     }
 
     fn is_heard(&self, id: u32) -> bool {
@@ -69,16 +82,16 @@ impl Machine {
         let level = self.world.level_of(slot) + self.world.bus_level(voice.traits.bus);
         // What cannot be heard gives way to all that can.
         let priority = if level <= SILENCE_DB { f64::MIN } else { voice.traits.priority };
-        Importance {
-            is_favoured: self.world.emitters[voice.emitter].is_favoured && level > SILENCE_DB,
+        Importance::new(
+            self.world.emitters[voice.emitter].is_favoured && level > SILENCE_DB,
             priority,
-            level: level + margin,
-        }
+            level + margin,
+        )
     }
 
     fn weigh(&mut self, id: u32) -> Option<Importance> {
         let weight = (!self.world.is_paused(self.takes[id].slot)).then(|| self.importance(id));
-        self.hearing.weights[id as usize] = weight;
+        self.hearing.weights[id as usize] = weight.unwrap_or(Importance::PAUSED);
         weight
     }
 
@@ -143,8 +156,7 @@ impl Machine {
         ranking.extend(hearing.weighed(&hearing.mixed).chain(hearing.weighed(&hearing.silent)));
         let room = self.settings.audible.min(ranking.len());
         if room < ranking.len() {
-            ranking
-                .select_nth_unstable_by(room, |a, b| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));
+            ranking.select_nth_unstable_by(room, |a, b| b.cmp(a));
         }
         for (place, &(_, id)) in ranking.iter().enumerate().rev() {
             match (place < room, self.hearing.mixed.holds(id)) {

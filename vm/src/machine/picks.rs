@@ -76,6 +76,7 @@ impl Picker {
         Self { weights: paging.zeroed(largest), order: paging.zeroed(largest) }
     }
 
+    #[inline]
     fn by_weight(&mut self, entries: &[Entry], avoid: usize, memory: &mut Memory, dice: &mut Dice) -> usize {
         let (weights, pages) = (&mut self.weights[..entries.len()], avoid.div_ceil(PICKS_PER_PAGE));
         weights.iter_mut().zip(entries).for_each(|(weight, entry)| *weight = entry.weight);

@@ -29,7 +29,11 @@ impl Machine {
     /// In a large world, waiting for memory would take several times as long as the scripts do.
     #[inline]
     pub(super) fn prefetch_upcoming(&self) {
-        self.world.voices.prefetch(self.timers.upcoming(4), Voice::BUSIEST_BYTES);
+        // Several at a time, so that the searches for their pages overlap too.
+        if self.timers.woken() % 4 == 1 {
+            (4..8).for_each(|after| self.world.voices.prefetch(self.timers.upcoming(after), 1));
+        }
+        self.world.voices.prefetch(self.timers.upcoming(3), Voice::BUSIEST_BYTES);
         let voice = &self.world.voices[self.timers.upcoming(1)];
         self.frames.prefetch(voice.frame);
         self.world.variables.prefetch(voice.emitter);
@@ -37,6 +41,7 @@ impl Machine {
         self.world.history.prefetch(voice.memory);
     }
 
+    #[inline]
     pub(super) fn fall_due(&mut self, slot: u32, out: &mut impl Output) {
         let voice = &self.world.voices[slot];
         if voice.is_take() && self.takes[voice.take].began.is_none() {
@@ -46,9 +51,30 @@ impl Machine {
         } else if self.world.voices[slot].stage == Stage::Parked {
             self.resume(slot, out);
         } else {
-            self.world.voices[slot].wait = Wait::Ready;
-            self.push(slot);
+            self.run_due(slot, out);
         }
+    }
+
+    /// Most only decide something and wait again, and never need the stack.
+    #[inline]
+    fn run_due(&mut self, slot: u32, out: &mut impl Output) {
+        self.world.voices[slot].wait = Wait::Ready;
+        if self.world.voices[slot].stage != Stage::Body || !self.stack.is_empty() {
+            return self.push(slot);
+        }
+        self.run_code(slot, out);
+        let voice = &self.world.voices[slot];
+        if voice.wait == Wait::Ready || voice.wrote || voice.open_scopes > 0 || !self.is_settled() {
+            self.stack.insert(0, self.world.voices.handle(slot));
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.stack.is_empty()
+            && self.cut.is_empty()
+            && self.restarts.members().is_empty()
+            && !self.watches.has_due()
     }
 
     /// Makes a voice due on this frame, in its turn.
@@ -141,20 +167,20 @@ impl Machine {
     #[inline(never)]
     fn run_code(&mut self, slot: u32, out: &mut impl Output) {
         self.open_account(slot);
+        let voice = &self.world.voices[slot];
+        let (frame, row) = (voice.frame, self.world.variables.row(voice.emitter).start);
         loop {
             let (allowed, fault) = self.allowance(slot);
-            let voice = &self.world.voices[slot];
-            let (mut cursor, mut fuel) = (voice.cursor, allowed);
+            let (mut cursor, mut fuel) = (self.world.voices[slot].cursor, allowed);
             let mut evaluation = Evaluation {
                 world: &self.world,
                 takes: &self.takes,
                 voice: slot,
-                emitter: voice.emitter,
-                clock: self.world.clock_of(slot),
+                row,
                 outer: &[],
                 tracker: &mut (),
             };
-            let halt = evaluation.run(&mut cursor, self.frames.get_mut(voice.frame), &mut fuel);
+            let halt = evaluation.run(&mut cursor, self.frames.get_mut(frame), &mut fuel);
             let voice = &mut self.world.voices[slot];
             voice.cursor = cursor;
             voice.spent = voice.spent.saturating_add((allowed - fuel) as u32);
@@ -202,6 +228,7 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
     pub(super) fn send(&self, slot: u32, kind: EventKind, values: &[f64], out: &mut impl Output) {
         let voice = &self.world.voices[slot];
         let emitter = self.world.emitters[voice.emitter].key;
@@ -231,6 +258,7 @@ impl Machine {
     }
 
     /// Sets each value that is not finite to 0, with a fault.
+    #[inline]
     pub(super) fn make_finite(&mut self, slot: u32, values: &mut [f64], out: &mut impl Output) {
         if !self.check_finite(slot, self.last_instruction(slot), values, out) {
             values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);

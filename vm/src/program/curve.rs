@@ -48,7 +48,15 @@ impl Curve {
         }
     }
 
+    #[inline]
     fn between(&self, from: &Point, to: &Point, x: f64) -> f64 {
+        if from.shape == Shape::Straight && self.x != Unit::Freq && self.y != Unit::Freq {
+            return from.y + (to.y - from.y) * ((x - from.x) / (to.x - from.x));
+        }
+        self.bent_between(from, to, x)
+    }
+
+    fn bent_between(&self, from: &Point, to: &Point, x: f64) -> f64 {
         let along = match self.x {
             Unit::Freq => libm::log2(x / from.x) / libm::log2(to.x / from.x),
             _ => (x - from.x) / (to.x - from.x),

@@ -16,6 +16,7 @@ impl Line {
         Self { from: value, to: value, start: 0, end: 0 }
     }
 
+    #[inline]
     pub fn at(&self, frame: u64) -> f64 {
         if frame >= self.end {
             return self.to;

@@ -24,6 +24,8 @@ pub(crate) struct Timers {
     /// For each frame of a quantum, where its timers go among the sorted.
     starts: Vec<usize>,
     heap: Vec<Due>,
+    /// A timer and its `previous`, which is written later, once its memory has come.
+    unlinked: (u32, u32),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -58,6 +60,7 @@ impl Timers {
             unsorted: paging.reserve(capacity),
             starts: paging.zeroed(quantum_frames as usize),
             heap: paging.reserve(capacity),
+            unlinked: (NIL, NIL),
         };
         timers.timers.push(Timer::default());
         timers
@@ -86,7 +89,14 @@ impl Timers {
         }
     }
 
+    #[inline]
+    fn link(&mut self) {
+        let (slot, previous) = std::mem::take(&mut self.unlinked);
+        self.timers[slot as usize].previous = previous;
+    }
+
     fn take_out(&mut self, slot: u32) {
+        self.link();
         let Timer { home, previous, next, .. } = self.timers[slot as usize];
         self.timers[slot as usize].home = 0;
         match (home & (IN_HEAP | IN_SORTED), (home & (IN_SORTED - 1)) as usize) {
@@ -127,6 +137,11 @@ impl Timers {
     #[inline]
     pub fn upcoming(&self, after: usize) -> u32 {
         self.sorted.get(self.next + after).map_or(NIL, |due| due.slot)
+    }
+
+    /// How many of the sorted have had their turn.
+    pub fn woken(&self) -> usize {
+        self.next
     }
 
     /// Moves on to the next quantum. All of this one must have been woken.
@@ -178,8 +193,10 @@ impl Timers {
         let quantum = key[0] >> self.shift;
         let strand = strand((quantum ^ self.quantum).ilog2() / WHEEL_BITS, quantum, slot);
         let next = std::mem::replace(&mut self.strands[strand], slot);
+        self.link();
         self.timers[slot as usize] = Timer { key, home: strand as u32 + 1, previous: NIL, next };
-        self.timers[next as usize].previous = slot;
+        self.unlinked = (next, slot);
+        prefetch(&self.timers, next as usize, size_of::<Timer>());
     }
 
     fn close_gap(&mut self, position: usize) {

@@ -154,6 +154,11 @@ impl Watches {
         }
     }
 
+    #[inline]
+    pub fn has_due(&self) -> bool {
+        self.queues[Queue::Now as usize] != NIL
+    }
+
     /// Leaves on the grid only those that are queued for it.
     pub fn tidy_grid(&mut self) {
         self.grid.retain(|&watch| {
