@@ -134,7 +134,7 @@ pub fn setting() {
     let variables =
         ["heart_rate", "velocity", "height"].map(|name| world.engine.variable::<f32>(name).unwrap());
     let mut value = 0.0;
-    let cost = best_of(200, &mut [()], |()| {
+    let cost = best_of(10_000, &mut [()], |()| {
         value += 1.0;
         let time = nanoseconds(|| {
             for &emitter in &emitters {

@@ -25,7 +25,7 @@ pub(crate) struct Catalogue {
     pub buckets: Vec<Name>,
     pub curves: Vec<Name>,
     pub members: Vec<Vec<Name>>,
-    pub commands: Vec<Arc<CommandNames>>,
+    pub commands: Vec<&'static CommandNames>,
     ids: HashMap<Section, HashMap<Name, u32>>,
     /// For each slot of an emitter's row, and of the world's.
     holds_emitter: [Vec<bool>; 2],
@@ -125,7 +125,7 @@ impl Catalogue {
                 short_name: short(&command.name),
                 params: command.params.iter().map(|param| param.name.clone()).collect(),
             }
-            .into()
+            .kept()
         };
         Self {
             program: program.clone(),

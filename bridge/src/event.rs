@@ -1,6 +1,7 @@
 //! What comes back to the game.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
@@ -159,18 +160,29 @@ pub enum EndReason {
 /// A message from a script, with the types that its `command` declares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
-    pub(crate) names: Arc<CommandNames>,
+    pub(crate) names: &'static CommandNames,
     pub(crate) values: SmallVec<[Value; 3]>,
     /// The names of the emitters among the values, in order, for the event log.
     pub(crate) emitter_names: Vec<Name>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CommandNames {
     pub command: String,
     /// A library's command also answers to this.
     pub short_name: Option<String>,
     pub params: Vec<String>,
+}
+
+impl CommandNames {
+    /// Each different one is kept for as long as the program runs, so that events need not count their uses of it.
+    pub fn kept(self) -> &'static Self {
+        static ALL: Mutex<BTreeSet<&'static CommandNames>> = Mutex::new(BTreeSet::new());
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = all.get(&self).copied().unwrap_or_else(|| Box::leak(self.into()));
+        all.insert(kept);
+        kept
+    }
 }
 
 impl Event {

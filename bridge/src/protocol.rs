@@ -113,6 +113,12 @@ pub enum Notice {
     },
 }
 
+impl Default for Notice {
+    fn default() -> Self {
+        Self::Lost { frame: 0, count: 0 }
+    }
+}
+
 pub struct Shared {
     pub clock: Arc<Clock>,
     pub status: SharedStatus,

@@ -183,6 +183,7 @@ ops! {
     Unary { dst: Reg, function: Unary, a: Reg }
     Binary { dst: Reg, function: Binary, a: Reg, b: Reg }
     Curve { dst: Reg, curve: Reg, x: Reg }
+    NamedCurve { dst: Reg, curve: CurveId, x: Reg }
     Length { dst: Reg, take: Reg }
     Now { dst: Reg }
     Playhead { dst: Reg }
@@ -203,6 +204,8 @@ ops! {
     Jump { to: Target }
     JumpIf { test: Reg, to: Target }
     JumpUnless { test: Reg, to: Target }
+    JumpUnlessBelow { a: Reg, value: f64, to: Target }
+    JumpUnlessAbove { a: Reg, value: f64, to: Target }
     /// `link` keeps the way back. The callee's window, arguments first, begins after it, and the result
     /// is left at the start of that window.
     Call { function: FunctionId, link: Reg }

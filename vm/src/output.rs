@@ -107,6 +107,7 @@ pub struct Event {
 
 /// `at` is the instruction behind the event.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u64)]
 pub enum EventKind {
     Play {
         audio: AudioId,

@@ -186,7 +186,7 @@ impl Engine {
     #[inline]
     fn empty_command(&self, id: vm::CommandId) -> Command {
         Command {
-            names: self.catalogue.commands[id.index()].clone(),
+            names: self.catalogue.commands[id.index()],
             values: Default::default(),
             emitter_names: Vec::new(),
         }

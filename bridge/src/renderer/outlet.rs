@@ -55,16 +55,18 @@ impl Outlet {
     /// as many as the notices can have, but for those of the one that the game is reading.
     #[inline(always)]
     fn send(ends: &mut AudioEnds, event: Event, values: &[f64]) -> bool {
-        // A store that misses the cache holds up all that follow it.
-        if let Ok(mut ahead) = ends.notices.write_chunk_uninit(3) {
-            prefetch_index::prefetch_index(ahead.as_mut_slices().0, 2);
+        if !values.is_empty() && ends.values.slots() < values.len() {
+            return false;
         }
-        let has_room = !ends.notices.is_full() && (values.is_empty() || ends.values.slots() >= values.len());
-        if has_room {
-            values.iter().for_each(|&value| _ = ends.values.push(value));
-            _ = ends.notices.push(Notice::Event(event, values.len()));
+        // Written in place: a copy would have to wait for every store before it.
+        let Ok(mut room) = ends.notices.write_chunk(1) else { return false };
+        values.iter().for_each(|&value| _ = ends.values.push(value));
+        if let Some(notice) = room.as_mut_slices().0.first_mut() {
+            *notice = Notice::Event(event, values.len());
+            prefetch_index::prefetch_index(std::slice::from_ref(notice), 3);
         }
-        has_room
+        room.commit_all();
+        true
     }
 }
 

@@ -20,6 +20,17 @@ pub(super) fn arithmetic(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
     }
 }
 
+/// Whether a comparison with a number holds below or above another, which it is not equal to.
+fn strict_bound(operator: Operator, bound: f64) -> Option<(bool, f64)> {
+    match operator {
+        Operator::Less => Some((true, bound)),
+        Operator::LessOrEqual => Some((true, bound.next_up())),
+        Operator::Greater => Some((false, bound)),
+        Operator::GreaterOrEqual => Some((false, bound.next_down())),
+        _ => None,
+    }
+}
+
 impl Writer<'_> {
     /// The value must not read `dst`, which may be written more than once.
     pub fn value_into(&mut self, value: &Expr, dst: Reg) {
@@ -132,6 +143,9 @@ impl Writer<'_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr], dst: Reg) -> Op {
+        if let (Primitive::Curve, [Expr { kind: ExprKind::Curve(curve), .. }, x]) = (primitive, operands) {
+            return Op::NamedCurve { dst, curve: *curve, x: self.first_operand(x, dst) };
+        }
         let first = operands.first().map(|first| self.first_operand(first, dst));
         let given = Vec::from_iter(
             first.into_iter().chain(operands.iter().skip(1).map(|operand| self.operand(operand))),
@@ -196,6 +210,22 @@ impl Writer<'_> {
     }
 
     pub fn jump_unless(&mut self, test: &Expr) -> Pending {
+        if let ExprKind::Binary(operator, a, b) = &test.kind
+            && let ExprKind::Number(bound) = b.kind
+            && let Some((is_below, value)) = strict_bound(*operator, bound)
+        {
+            let (a, outer) =
+                (self.temporarily(|writer| writer.operand(a)), std::mem::replace(&mut self.span, test.span));
+            let jump = self.jump(|to| {
+                if is_below {
+                    Op::JumpUnlessBelow { a, value, to }
+                } else {
+                    Op::JumpUnlessAbove { a, value, to }
+                }
+            });
+            self.span = outer;
+            return jump;
+        }
         let test = self.temporarily(|writer| writer.operand(test));
         self.jump(|to| Op::JumpUnless { test, to })
     }

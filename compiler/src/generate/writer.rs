@@ -56,9 +56,12 @@ pub(super) struct Writer<'a> {
 
 pub(super) fn target_of(op: &mut Op) -> Option<&mut Target> {
     match op {
-        Op::Jump { to } | Op::JumpIf { to, .. } | Op::JumpUnless { to, .. } | Op::During { exit: to, .. } => {
-            Some(to)
-        }
+        Op::Jump { to }
+        | Op::JumpIf { to, .. }
+        | Op::JumpUnless { to, .. }
+        | Op::JumpUnlessBelow { to, .. }
+        | Op::JumpUnlessAbove { to, .. }
+        | Op::During { exit: to, .. } => Some(to),
         _ => None,
     }
 }

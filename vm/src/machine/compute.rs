@@ -60,6 +60,7 @@ pub(super) fn bulk_cost(slots: impl Into<i64>) -> i64 {
 }
 
 impl<T: Tracker> Evaluation<'_, T> {
+    #[inline(always)]
     pub fn run(&mut self, cursor: &mut Cursor, frame: &mut [f64], fuel: &mut i64) -> Halt {
         match self.world.has_run.is_empty() {
             true => self.interpret::<false>(cursor, frame, fuel),
@@ -102,6 +103,7 @@ impl<T: Tracker> Evaluation<'_, T> {
                 Op::Unary { dst, function, a } => r.set(dst, function.apply(r.get(a))),
                 Op::Binary { dst, function, a, b } => r.set(dst, function.apply(r.get(a), r.get(b))),
                 Op::Read { dst, variable, offset } => r.set(dst, self.read(variable, row, offset.into()).0),
+                Op::NamedCurve { dst, curve, x } => r.set(dst, program.curves[curve.index()].at(r.get(x))),
                 Op::Curve { dst, curve, x } => {
                     let curve =
                         CurveId::from_value(r.get(curve)).and_then(|id| program.curves.get(id.index()));
@@ -109,7 +111,13 @@ impl<T: Tracker> Evaluation<'_, T> {
                 }
                 Op::JumpIf { test, .. } if r.get(test) == 0.0 => {}
                 Op::JumpUnless { test, .. } if r.get(test) != 0.0 => {}
-                Op::Jump { to } | Op::JumpIf { to, .. } | Op::JumpUnless { to, .. } => {
+                Op::JumpUnlessBelow { a, value, .. } if r.get(a) < value => {}
+                Op::JumpUnlessAbove { a, value, .. } if r.get(a) > value => {}
+                Op::Jump { to }
+                | Op::JumpIf { to, .. }
+                | Op::JumpUnless { to, .. }
+                | Op::JumpUnlessBelow { to, .. }
+                | Op::JumpUnlessAbove { to, .. } => {
                     if left < 0 && to.0 < pc {
                         break Halt::OutOfFuel;
                     }

@@ -14,9 +14,9 @@ use crate::store::NIL;
 use crate::store::history::Subject;
 
 impl Machine {
-    /// The commonest stand apart, so that they are compiled into their caller.
+    /// Those that are common and never end their voice. False for any other.
     #[inline]
-    pub(super) fn perform(&mut self, slot: u32, at: u32, out: &mut impl Output) -> Flow {
+    pub(super) fn perform_in_passing(&mut self, slot: u32, at: u32, out: &mut impl Output) -> bool {
         let voice = &mut self.world.voices[slot];
         let mut r = Registers::new(self.frames.get_mut(voice.frame), voice.cursor.base);
         match self.world.program.code[at as usize] {
@@ -28,14 +28,21 @@ impl Machine {
                 let picked = self.pick(slot, bucket.filter(|_| emitter != NIL), emitter);
                 self.registers(slot).load(dst, take::WIDTH, &picked, 0);
             }
-            Op::Wait { time } => {
-                let seconds = r.get(time);
-                return self.wait(slot, seconds, out);
-            }
             Op::Emit { command, args } => self.emit(slot, command, args, out),
-            op => return self.perform_rare(slot, op, out),
+            _ => return false,
         }
-        Flow::GoOn
+        true
+    }
+
+    #[inline]
+    pub(super) fn perform(&mut self, slot: u32, at: u32, out: &mut impl Output) -> Flow {
+        match self.world.program.code[at as usize] {
+            Op::Wait { time } => {
+                let seconds = self.registers(slot).get(time);
+                self.wait(slot, seconds, out)
+            }
+            op => self.perform_rare(slot, op, out),
+        }
     }
 
     #[inline(never)]

@@ -172,17 +172,25 @@ impl Machine {
         loop {
             let (allowed, fault) = self.allowance(slot);
             let (mut cursor, mut fuel) = (self.world.voices[slot].cursor, allowed);
-            let mut evaluation = Evaluation {
-                world: &self.world,
-                takes: &self.takes,
-                voice: slot,
-                row,
-                outer: &[],
-                tracker: &mut (),
+            let halt = loop {
+                let mut evaluation = Evaluation {
+                    world: &self.world,
+                    takes: &self.takes,
+                    voice: slot,
+                    row,
+                    outer: &[],
+                    tracker: &mut (),
+                };
+                let halt = evaluation.run(&mut cursor, self.frames.get_mut(frame), &mut fuel);
+                self.world.voices[slot].cursor = cursor;
+                if !matches!(halt, Halt::Effect)
+                    || fuel < 0
+                    || !self.perform_in_passing(slot, cursor.pc - 1, out)
+                {
+                    break halt;
+                }
             };
-            let halt = evaluation.run(&mut cursor, self.frames.get_mut(frame), &mut fuel);
             let voice = &mut self.world.voices[slot];
-            voice.cursor = cursor;
             voice.spent = voice.spent.saturating_add((allowed - fuel) as u32);
             self.charge(slot, (allowed - fuel) as u32);
             match halt {

@@ -23,7 +23,10 @@ pub(super) fn can_return(program: &Program, callees_first: &[usize]) -> Vec<bool
                 }
                 Op::Jump { to } => [Some(to.0), None],
                 Op::JumpUnless { test, .. } if is_true(test) => [Some(at + 1), None],
-                Op::JumpIf { to, .. } | Op::JumpUnless { to, .. } => [Some(to.0), Some(at + 1)],
+                Op::JumpIf { to, .. }
+                | Op::JumpUnless { to, .. }
+                | Op::JumpUnlessBelow { to, .. }
+                | Op::JumpUnlessAbove { to, .. } => [Some(to.0), Some(at + 1)],
                 Op::Call { function, .. }
                     if !can_return[program.functions[function.index()].start as usize] =>
                 {
