@@ -1,2 +1,3 @@
 std = "min"
 max_line_length = 130
+files["examples/love"] = { std = "luajit+love" }

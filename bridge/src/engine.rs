@@ -42,7 +42,7 @@ use variables::Mirror;
 pub struct Engine {
     #[cfg(feature = "device")]
     pub(crate) device: Option<spirant_audio::device::Device>,
-    id: EngineId,
+    pub(crate) id: EngineId,
     bank: Bank,
     /// That of all its banks together.
     catalogue: Arc<Catalogue>,

@@ -65,3 +65,22 @@ impl<T> Clone for Variable<T> {
 }
 
 impl<T> Copy for Variable<T> {}
+
+macro_rules! as_numbers {
+    ($handle:ident, $key:ident, $serial:ident) => {
+        /// For Spirant's own bindings. An engine checks these as it does any handle.
+        #[doc(hidden)]
+        impl $handle {
+            pub fn to_numbers(self) -> (u32, u64) {
+                (self.key.slot, self.key.$serial.into())
+            }
+
+            pub fn from_numbers(engine: &crate::Engine, slot: u32, serial: u64) -> Option<Self> {
+                Some(Self { engine: engine.id, key: $key { slot, $serial: serial.try_into().ok()? } })
+            }
+        }
+    };
+}
+
+as_numbers!(Emitter, EmitterKey, generation);
+as_numbers!(Voice, VoiceKey, number);

@@ -10,6 +10,13 @@ macro_rules! status {
             $($(#[$doc])* pub $name: u64),*
         }
 
+        impl Status {
+            /// Each field's name and value.
+            pub fn figures(&self) -> impl Iterator<Item = (&'static str, u64)> {
+                [$((stringify!($name), self.$name)),*].into_iter()
+            }
+        }
+
         /// Each figure stands alone, so relaxed ordering is enough.
         #[derive(Default)]
         pub(crate) struct SharedStatus {

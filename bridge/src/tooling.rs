@@ -1,6 +1,7 @@
 //! What Spirant's own tools need beyond a game's interface. Internal: nothing here is promised to stay.
 
 mod coverage;
+mod interface;
 mod inventory;
 
 use spirant_compiler::Span;
@@ -15,6 +16,7 @@ pub use crate::engine::replay::Replay;
 pub use crate::stored::{unreadable, unwritable};
 use crate::{Bank, Diagnostic, Engine, Error, Place};
 pub use coverage::{Coverage, Gap};
+pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
 
 pub fn disassemble(bank: &Bank) -> String {

@@ -75,6 +75,20 @@ pub enum Command {
     Diff(DiffArguments),
     /// Sum up captures and event logs in one HTML page
     Report(ReportArguments),
+    /// Write typed names for a project's variables, sounds, enums and commands
+    Bindings {
+        /// A .scr file, a project folder or a .bank
+        path: PathBuf,
+        /// The game's language
+        #[arg(long, value_enum)]
+        lang: Language,
+        /// The file to write [default: standard output]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        /// What names begin with in C, and their namespace in C#
+        #[arg(long, value_name = "WORD", default_value = "audio")]
+        prefix: String,
+    },
     /// Show a project's bytecode beside its source
     Disasm {
         /// A .scr file, a project folder or a .bank
@@ -218,6 +232,13 @@ pub struct TestArguments {
     /// A test that is still waiting after so much of the scripts' time fails
     #[arg(long, value_name = "N", default_value_t = 3600.0, value_parser = seconds)]
     pub seconds: f64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Rust,
+    C,
+    Csharp,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use spirant::{Bank, BankError, Severity, tooling};
 
+use crate::arguments::Language;
 use crate::messages::{Failure, Outcome, bytes, counted, plain, print, say, show};
 
 /// Shows the warnings, or all that is wrong.
@@ -65,6 +66,18 @@ pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
         counted(built.takes().count(), "take")
     ));
     Ok(())
+}
+
+pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &str) -> Outcome {
+    let bank = load(path)?;
+    let code = crate::bindings::write(&tooling::Interface::of(&bank), language, prefix);
+    crate::run::protect(tooling::source_files(&bank).map(PathBuf::as_path).chain([path]), out)?;
+    match out.filter(|&out| out != "-") {
+        None => print(code.trim_end()),
+        // Left alone, so that the game is not built again for nothing.
+        Some(out) if std::fs::read(out).is_ok_and(|known| known == code.as_bytes()) => Ok(()),
+        Some(out) => std::fs::write(out, code).map_err(|error| Failure::writing(out, &error)),
+    }
 }
 
 pub fn check(path: &Path) -> Outcome {

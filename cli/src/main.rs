@@ -1,6 +1,7 @@
 //! The `spirant` command.
 
 mod arguments;
+mod bindings;
 mod commands;
 mod messages;
 mod plot;
@@ -25,6 +26,9 @@ fn main() -> ExitCode {
         Command::Replay(arguments) => commands::replay::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
         Command::Report(arguments) => commands::report::run(&arguments),
+        Command::Bindings { path, lang, out, prefix } => {
+            commands::bindings(&path, lang, out.as_deref(), &prefix)
+        }
         Command::Disasm { path } => commands::disassemble(&path),
         Command::Devices => commands::devices(),
     };

@@ -62,6 +62,15 @@ pub fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     folder
 }
 
+/// What it prints, if it succeeds.
+#[track_caller]
+pub fn output_of(command: &mut std::process::Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{command:?} ended with {}:\n{errors}\n{out}", output.status);
+    out.into()
+}
+
 /// The bytes of its `.bank`.
 pub fn built(bank: &Bank, needed: &[Bank]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();

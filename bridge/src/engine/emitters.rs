@@ -55,7 +55,9 @@ impl Emitters {
 
     #[inline]
     pub fn is_current(&self, key: EmitterKey) -> bool {
-        self.slots.get(key.slot as usize).is_some_and(|slot| slot.generation == key.generation)
+        self.slots
+            .get(key.slot as usize)
+            .is_some_and(|slot| slot.generation == key.generation && (slot.is_held || slot.is_fixed))
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The `spirant` command, run as a user runs it.
 
+mod bindings;
 #[cfg(target_os = "linux")]
 mod device;
 mod projects;

@@ -1,0 +1,64 @@
+//! The plugin in an app without a window.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_transform::TransformPlugin;
+use bevy_transform::components::Transform;
+use spirant::{Engine, Error, Renderer, Settings};
+use spirant_bevy::{Audio, SoundCommand, SoundEmitter, SoundEvent, SoundListener, SpirantPlugin};
+use spirant_tests::{compile, in_short};
+
+fn app() -> (App, Renderer) {
+    let script = "command far(metres: number)\nsound s { start \"long.wav\" with looped: true; loop { emit far(self.distance); wait 50ms } }";
+    let ((engine, renderer), mut app) =
+        (Engine::detached(compile(script).unwrap(), Settings::default()).unwrap(), App::new());
+    app.add_plugins((TransformPlugin, SpirantPlugin::new(engine)));
+    (app, renderer)
+}
+
+/// Gives the last frame of audio.
+fn run(app: &mut App, renderer: &mut Renderer) -> [f32; 2] {
+    let mut samples = [0.0; 2 * 2600];
+    app.update();
+    renderer.render(&mut samples);
+    app.update();
+    *samples.last_chunk().unwrap()
+}
+
+fn taken<T: Message>(app: &mut App) -> Vec<T> {
+    app.world_mut().resource_mut::<Messages<T>>().drain().collect()
+}
+
+#[test]
+fn an_emitter_follows_its_transform_sends_commands_and_goes_with_its_entity() {
+    let (mut app, mut renderer) = app();
+    app.world_mut().spawn((SoundListener, Transform::from_xyz(1.0, 0.0, 0.0)));
+    let cart = app.world_mut().spawn(Transform::from_xyz(4.0, 0.0, 0.0)).id();
+    let ellie = app
+        .world_mut()
+        .spawn((SoundEmitter::named("ellie"), Transform::from_xyz(2.0, 0.0, 0.0), ChildOf(cart)))
+        .id();
+    app.world_mut().resource_mut::<Audio>().start(ellie, "s", &[]).unwrap();
+    let distance = |app: &mut App| {
+        let last = taken::<SoundCommand>(app).pop().unwrap();
+        (last.entity, last.named("far").unwrap().number("metres"))
+    };
+    assert_eq!((run(&mut app, &mut renderer), distance(&mut app)), ([0.0, 0.5], (Some(ellie), Some(5.0))));
+
+    app.world_mut().entity_mut(cart).insert(Transform::from_xyz(-9.0, 0.0, 0.0));
+    assert_eq!((run(&mut app, &mut renderer), distance(&mut app)), ([0.5, 0.0], (Some(ellie), Some(8.0))));
+
+    app.world_mut().despawn(cart);
+    assert_eq!(run(&mut app, &mut renderer), [0.0; 2]);
+    assert!(in_short(&taken::<SoundEvent>(&mut app).pop().unwrap().event).ends_with("ellie.s stopped"));
+    let mut audio = app.world_mut().resource_mut::<Audio>();
+    assert_eq!((audio.emitter(ellie), audio.engine().status().voices), (Err(Error::StaleEmitter), 0));
+}
+
+#[test]
+fn two_entities_of_one_name_do_not_share_an_emitter() {
+    let (mut app, _) = app();
+    let [first, second] = [(); 2].map(|()| app.world_mut().spawn(SoundEmitter::named("guard")).id());
+    app.world_mut().despawn(second);
+    assert!(app.world_mut().resource_mut::<Audio>().start(first, "s", &[]).is_ok());
+}

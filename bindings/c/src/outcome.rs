@@ -1,0 +1,117 @@
+//! Results, and their messages.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use spirant::{BankError, Error};
+
+/// Below 0 is an error. Later releases may add more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum Outcome {
+    SpirantOk = 0,
+    /// There is no further event or device. It is no error.
+    SpirantNoMore = 1,
+    /// A pointer is NULL, a string is not UTF-8, or a size or setting is out of range.
+    SpirantBadArgument = -1,
+    /// A handle is null, stale or another engine's.
+    SpirantBadHandle = -2,
+    /// The bank has nothing of that name.
+    SpirantUnknownName = -3,
+    /// A value or argument has the wrong type, is missing, or is not finite.
+    SpirantWrongValue = -4,
+    /// A capacity is used up.
+    SpirantFull = -5,
+    /// Scripts do not compile, or a bank is damaged or does not fit.
+    SpirantBadBank = -6,
+    /// There is no sound device.
+    SpirantNoDevice = -7,
+    /// The capture could not be written.
+    SpirantBadCapture = -8,
+    /// The library was built without this.
+    SpirantUnsupported = -9,
+    /// Another thread is using the renderer.
+    SpirantBusy = -10,
+    /// A fault in Spirant itself.
+    SpirantInternal = -11,
+}
+
+pub struct Failure(pub Outcome, pub String);
+
+pub type Done<T = ()> = Result<T, Failure>;
+
+thread_local! {
+    static MESSAGE: RefCell<CString> = RefCell::default();
+}
+
+impl Failure {
+    pub fn argument(message: impl Into<String>) -> Self {
+        Self(Outcome::SpirantBadArgument, message.into())
+    }
+
+    pub fn handle(what: &str) -> Self {
+        Self(Outcome::SpirantBadHandle, format!("the {what} handle is null, stale or another engine's"))
+    }
+
+    #[cfg_attr(all(feature = "watch", feature = "device"), expect(dead_code, reason = "nothing is left out"))]
+    pub fn without(feature: &str) -> Self {
+        Self(Outcome::SpirantUnsupported, format!("the library was built without the feature `{feature}`"))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let outcome = match error {
+            Error::UnknownName { .. } => Outcome::SpirantUnknownName,
+            Error::WrongValue { .. } | Error::WrongArguments { .. } | Error::NotGlobal { .. } => {
+                Outcome::SpirantWrongValue
+            }
+            Error::StaleEmitter | Error::StaleVoice | Error::StaleBank | Error::ForeignHandle => {
+                Outcome::SpirantBadHandle
+            }
+            Error::Bank { .. } => Outcome::SpirantBadBank,
+            Error::Capture { .. } => Outcome::SpirantBadCapture,
+            Error::Full { .. } => Outcome::SpirantFull,
+            Error::NoDevice { .. } => Outcome::SpirantNoDevice,
+            _ => Outcome::SpirantBadArgument,
+        };
+        Self(outcome, error.to_string())
+    }
+}
+
+impl From<BankError> for Failure {
+    fn from(error: BankError) -> Self {
+        Self(Outcome::SpirantBadBank, error.to_string())
+    }
+}
+
+pub fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+}
+
+/// No panic gets past it.
+pub fn guard(call: impl FnOnce() -> Done) -> Outcome {
+    let Failure(outcome, message) = match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Ok(())) => return Outcome::SpirantOk,
+        Ok(Err(Failure(Outcome::SpirantNoMore, _))) => return Outcome::SpirantNoMore,
+        Ok(Err(failure)) => failure,
+        Err(_) => {
+            Failure(Outcome::SpirantInternal, "Spirant panicked, and has told standard error where".into())
+        }
+    };
+    _ = MESSAGE.try_with(|kept| kept.replace(c_string(&message)));
+    outcome
+}
+
+/// The cause of this thread's latest error, or "". It lasts until its next.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_last_error() -> *const c_char {
+    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

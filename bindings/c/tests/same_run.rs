@@ -1,0 +1,127 @@
+//! One run gives the same log from Rust, C and C#. It needs the tools that `./run test` installs.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use spirant::{Bank, Pose, Value};
+use spirant_tests::{folder_with, output_of};
+
+fn from_rust() -> String {
+    let bank = Bank::compile("tests/project").unwrap();
+    let mut settings = spirant::Settings::default();
+    (settings.seed, settings.rate) = (7, 44_100);
+    let (mut engine, mut renderer) = spirant::Engine::detached(bank.clone(), settings).unwrap();
+    let (ann, other) = (engine.emitter("åse").unwrap(), engine.new_emitter().unwrap());
+    let [speed, hurt, tension, storm, steps] =
+        ["speed", "hurt", "tension", "storm", "steps"].map(|name| engine.variable::<Value>(name).unwrap());
+    let (world, voice) = (
+        engine.bus("world").unwrap(),
+        engine.start(ann, "walk", &["usual".into(), ("friend", other).into()]).unwrap(),
+    );
+    let (mut log, mut samples, mut power) = (String::new(), [0.0; 2 * 735], 0.0);
+    for frame in 0..90 {
+        engine.set(ann, speed, f64::from(frame) / 4.0).unwrap();
+        engine.place(ann, Pose::at([frame as f32, 0.0, -2.0])).unwrap();
+        engine.set(ann, hurt, frame > 20).unwrap();
+        engine.set_global(storm, frame / 10).unwrap();
+        match frame {
+            30 => engine.set(ann, tension, "combat"),
+            40 => engine.pause(world),
+            50 => engine.resume(world),
+            55 => engine.reload(bank.clone()),
+            60 => engine.remove(other),
+            70 => engine.restart(voice),
+            80 => engine.stop_over(voice, Duration::from_millis(50)),
+            _ => Ok(()),
+        }
+        .unwrap();
+        engine.update();
+        renderer.render(&mut samples);
+        samples.iter().for_each(|&sample| power += f64::from(sample).powi(2));
+        for event in engine.events() {
+            writeln!(log, "{}", event.to_json()).unwrap();
+            if let (Some(step), Some(origin)) = (event.command("step"), &event.origin) {
+                writeln!(
+                    log,
+                    "{} step {} {}",
+                    origin.emitter_name,
+                    step.get("mood").unwrap(),
+                    step.int("gust").unwrap()
+                )
+                .unwrap();
+            }
+        }
+    }
+    assert!(power > 0.01 && log.lines().count() > 40);
+    log + &format!("{} steps, power {}\n", engine.get(ann, steps).unwrap(), (power * 1000.0) as u32)
+}
+
+/// Cargo leaves the shared library beside the test.
+fn with_library(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    let folder = std::env::current_exe().unwrap().with_file_name("");
+    command.env("LD_LIBRARY_PATH", &folder).env("LIBRARY_PATH", &folder);
+    command
+}
+
+const STRICT: [&str; 5] = ["-Iinclude", "-Wall", "-Wextra", "-Werror", "-pedantic"];
+
+#[test]
+#[ignore = "needs C and C++ compilers, which `./run test` installs"]
+fn c_gives_the_same_log_and_is_clean_under_the_address_sanitizer() {
+    let folder = folder_with(&[]);
+    let program = folder.path().join("run");
+    let flags = [
+        "-std=c99",
+        "-fsanitize=address,undefined",
+        "-fno-sanitize-recover=all",
+        "tests/run.c",
+        "-lspirant_c",
+        "-o",
+    ];
+    output_of(with_library("cc".as_ref()).args(STRICT).args(flags).arg(&program));
+    assert_eq!(output_of(with_library(&program).arg("tests/project")), from_rust());
+    output_of(Command::new("c++").args(STRICT).args([
+        "-std=c++11",
+        "-fsyntax-only",
+        "-xc++",
+        "include/spirant.h",
+    ]));
+    output_of(Command::new("cc").args(STRICT).args([
+        "-std=c99",
+        "-fsyntax-only",
+        "../../examples/c/breathe.c",
+    ]));
+}
+
+#[test]
+#[ignore = "needs Mono, which `./run test` installs"]
+fn c_sharp_gives_the_same_log_and_no_garbage() {
+    let folder = folder_with(&[]);
+    let program = folder.path().join("run.exe");
+    let flags =
+        ["-unsafe", "-warnaserror", "-warn:4", "-recurse:../csharp/Runtime/Core/*.cs", "tests/Run.cs"];
+    output_of(Command::new("mcs").args(flags).arg(format!("-out:{}", program.display())));
+    assert_eq!(output_of(with_library("mono".as_ref()).arg(program).arg("tests/project")), from_rust());
+}
+
+/// `WRITE_HEADER=1 cargo test` writes it anew.
+#[test]
+fn the_header_is_the_one_that_the_sources_give() {
+    let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
+    let mut header = Vec::new();
+    cbindgen::Builder::new()
+        .with_config(config)
+        .with_src("src/lib.rs")
+        .generate()
+        .unwrap()
+        .write(&mut header);
+    // It puts its prefix before enumerators too.
+    let header = String::from_utf8(header).unwrap().replace("SpirantSPIRANT_", "SPIRANT_");
+    if std::env::var_os("WRITE_HEADER").is_some() {
+        std::fs::write("include/spirant.h", &header).unwrap();
+    }
+    assert!(std::fs::read_to_string("include/spirant.h").unwrap().replace("\r\n", "\n") == header);
+}

@@ -1,0 +1,70 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using UnityEngine;
+
+namespace Spirant.Unity
+{
+    /// <summary>Owns the engine and hears the world. Put one on the camera.</summary>
+    [DefaultExecutionOrder(-1000)]
+    public sealed class SpirantListener : MonoBehaviour
+    {
+        [Tooltip("A .bank, or a project folder, below StreamingAssets. A folder is reloaded when it is saved.")]
+        public string path = "audio";
+
+        public static Engine Engine { get; private set; }
+
+        /// <summary>Every event, also those that an emitter gets.</summary>
+        public static event Action<Event> Heard;
+
+        internal static readonly Dictionary<Emitter, SpirantEmitter> Emitters = new Dictionary<Emitter, SpirantEmitter>();
+        Vector3 before;
+
+        void Awake()
+        {
+            string full = Path.Combine(Application.streamingAssetsPath, path);
+            bool isProject = Directory.Exists(full);
+            using (var bank = isProject ? Bank.Compile(full) : Bank.Load(full)) Engine = Engine.Open(bank);
+            if (isProject) Engine.Watch();
+            before = transform.position;
+        }
+
+        void LateUpdate()
+        {
+            if (Engine == null) return;
+            Engine.PlaceListener(PoseOf(transform, ref before));
+            foreach (var emitter in Emitters.Values) emitter.Follow();
+            Engine.Update();
+            Event next;
+            while (Engine != null && Engine.NextEvent(out next))
+            {
+                if (next.Kind == EventKind.Fault) Debug.LogError($"{next.File}:{next.Line}: {next.Text}");
+                if (next.Kind == EventKind.Reload && !next.Flag) Debug.LogError(next.Text.ToString());
+                SpirantEmitter emitter;
+                if (Emitters.TryGetValue(next.Emitter, out emitter)) emitter.Tell(next);
+                Heard?.Invoke(next);
+            }
+        }
+
+        void OnDestroy()
+        {
+            Engine?.Dispose();
+            Engine = null;
+            Emitters.Clear();
+        }
+
+        internal static Pose PoseOf(Transform place, ref Vector3 before)
+        {
+            Vector3 velocity = Time.deltaTime > 0 ? (place.position - before) / Time.deltaTime : Vector3.zero;
+            before = place.position;
+            return new Pose
+            {
+                Position = Mirrored(place.position), Velocity = Mirrored(velocity),
+                Forward = Mirrored(place.forward), Up = Mirrored(place.up),
+            };
+        }
+
+        // Unity is left-handed.
+        static Vector Mirrored(Vector3 vector) => new Vector(vector.x, vector.y, -vector.z);
+    }
+}

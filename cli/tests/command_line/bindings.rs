@@ -1,0 +1,96 @@
+//! What `bindings` writes compiles, with names that are hard on it, and stops compiling after a rename.
+
+use std::process::Command;
+
+use spirant_tests::output_of;
+
+use crate::Folder;
+
+const SCRIPT: &str = r#"
+use std.emotion
+enum Stance { stance, Self, 低い, fooBar, foo_bar }
+input type: Stance = stance
+input højde: number[Stance] = [_: 0]
+command hit(hit: Stance, class: bool, emitter: emitter, by: take, at: time)
+command ping()
+sound strike(count: int = 1, new: Stance, friend: emitter = none, from: bucket = none, event: bool = true) { }
+"#;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+fn written(language: &str, file: &str, user: (&str, &str), compile: impl Fn() -> Command) {
+    let folder = Folder::with_script(SCRIPT);
+    let flags = format!("bindings project --lang {language} --out {file}");
+    folder.write(user.0, user.1);
+    folder.run(&flags).ends(0, &[]);
+    output_of(compile().current_dir(folder.path("")));
+    folder.write("project/main.scr", SCRIPT.replace("strike", "smite"));
+    folder.run(&flags).ends(0, &[]);
+    let refusal = compile().current_dir(folder.path("")).output().unwrap();
+    assert!(
+        !refusal.status.success()
+            && String::from_utf8_lossy(&[refusal.stdout, refusal.stderr].concat()).contains("trike")
+    );
+}
+
+#[test]
+#[ignore = "needs C and C++ compilers, which `./run test` installs"]
+fn in_c_and_cpp() {
+    let user = "#include \"audio.h\"
+        bool go(SpirantEngine engine, SpirantEmitter on, SpirantEvent *event, AudioHit *hit) {
+            return !audio_start_strike(engine, on, NULL, AUDIO_STANCE_FOO_BAR2, &on, NULL, NULL, NULL) && audio_read_hit(event, hit);
+        }";
+    for flags in [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++20"]] {
+        written("c", "audio.h", ("game.c", user), || {
+            let mut command = Command::new(flags[0]);
+            command.args(&flags[1..]).args([
+                "-Wall",
+                "-Wextra",
+                "-pedantic",
+                "-Werror",
+                "-fsyntax-only",
+                "game.c",
+                &format!("-I{ROOT}/bindings/c/include"),
+            ]);
+            command
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs Mono, which `./run test` installs"]
+fn in_c_sharp() {
+    let user = "public class Game { public void Go(Spirant.Engine engine) => Audio.Sounds.Strike(engine, engine.Emitter(), null, Audio.Stance.FooBar); }";
+    written("csharp", "Audio.cs", ("Game.cs", user), || {
+        let mut command = Command::new("mcs");
+        command.args([
+            "-unsafe",
+            "-warnaserror",
+            "-target:library",
+            "Game.cs",
+            "Audio.cs",
+            &format!("-recurse:{ROOT}/bindings/csharp/Runtime/Core/*.cs"),
+        ]);
+        command
+    });
+}
+
+/// The Rust that is written for this script stands beside it, so that it is compiled and run here.
+#[rustfmt::skip]
+#[path = "bindings/walk.rs"]
+mod walk;
+
+#[test]
+fn in_rust() {
+    let script = include_str!("bindings/walk.scr");
+    let written = Folder::with_script(script).run("bindings project --lang rust").ends(0, &[]).stdout;
+    assert_eq!(written, include_str!("bindings/walk.rs").replace("\r\n", "\n"));
+
+    let mut world = spirant_tests::World::new(script);
+    let stance = walk::variables::type_(&world.engine).unwrap();
+    world.engine.set(world.main, stance, walk::enums::Stance::U4f4eu3044).unwrap();
+    walk::sounds::walk(&mut world.engine, world.main, 2.0, None).unwrap();
+    world.render(1);
+    let step = walk::commands::Step::read(&world.engine.next_event().unwrap()).unwrap();
+    assert_eq!((step.stance, step.pace, step.emitter_), (walk::enums::Stance::U4f4eu3044, 2.0, None));
+}
