@@ -1,9 +1,9 @@
 //! Compiled scripts and their audio.
 
 #[cfg(feature = "compiler")]
-mod build;
+pub(crate) mod build;
 #[cfg(feature = "compiler")]
-mod compile;
+pub(crate) mod compile;
 mod file;
 #[cfg(feature = "compiler")]
 pub(crate) mod footprint;
@@ -62,9 +62,18 @@ impl Contents {
         fingerprints: Vec<Fingerprint>,
         audio: Vec<Option<Arc<Audio>>>,
     ) -> Self {
+        Self::of(name, Catalogue::new(&program.into(), None).into(), fingerprints, audio)
+    }
+
+    fn of(
+        name: String,
+        catalogue: Arc<Catalogue>,
+        fingerprints: Vec<Fingerprint>,
+        audio: Vec<Option<Arc<Audio>>>,
+    ) -> Self {
         Self {
             name,
-            catalogue: Catalogue::new(&program.into(), None).into(),
+            catalogue,
             fingerprints,
             audio,
             warnings: Vec::new(),
@@ -165,6 +174,42 @@ impl Bank {
 
     pub(crate) fn catalogue(&self) -> &Arc<Catalogue> {
         &self.0.catalogue
+    }
+
+    #[cfg(any(feature = "compiler", feature = "link"))]
+    pub(crate) fn own_audio(&self) -> impl Iterator<Item = &Arc<Audio>> {
+        self.0.audio.iter().flatten()
+    }
+
+    /// With the name of the bank that it replaces, and the audio that it left out as its own, since the lender may go.
+    #[cfg(feature = "link")]
+    pub(crate) fn in_place_of<'a>(&self, old: &Self, lenders: impl Iterator<Item = &'a Self>) -> Self {
+        let lent: std::collections::HashMap<_, _> =
+            lenders.flat_map(Self::own_audio).map(|audio| (audio.fingerprint, audio)).collect();
+        let audio = self
+            .0
+            .audio
+            .iter()
+            .zip(&self.0.fingerprints)
+            .map(|(own, fingerprint)| own.as_ref().or(lent.get(fingerprint).copied()).cloned());
+        Self(
+            Contents::of(
+                old.0.name.clone(),
+                self.catalogue().clone(),
+                self.0.fingerprints.clone(),
+                audio.collect(),
+            )
+            .into(),
+        )
+    }
+
+    /// In full, if it was compiled from disk.
+    #[cfg(feature = "link")]
+    pub(crate) fn project_path(&self) -> Option<std::path::PathBuf> {
+        #[cfg(feature = "compiler")]
+        return self.0.project.as_ref()?.path();
+        #[cfg(not(feature = "compiler"))]
+        None
     }
 
     /// The same for banks of the same program and audio.

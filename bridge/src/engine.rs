@@ -8,10 +8,15 @@ mod encoding;
 mod events;
 mod language;
 mod linking;
+#[cfg(feature = "link")]
+mod live;
 mod mix;
+pub(crate) mod observing;
 mod outbox;
+mod overrides;
 #[cfg(feature = "compiler")]
 pub(crate) mod replay;
+mod sightings;
 mod sounds;
 mod variables;
 #[cfg(feature = "watch")]
@@ -41,7 +46,7 @@ use variables::Mirror;
 /// thread. An engine can be moved to another thread, but not shared between them.
 pub struct Engine {
     #[cfg(feature = "device")]
-    pub(crate) device: Option<spirant_audio::device::Device>,
+    pub(crate) output: Option<crate::device::Output>,
     pub(crate) id: EngineId,
     bank: Bank,
     /// That of all its banks together.
@@ -50,6 +55,9 @@ pub struct Engine {
     reloads: banks::Reloads,
     #[cfg(feature = "watch")]
     watcher: Option<crate::watch::Watcher>,
+    #[cfg(feature = "link")]
+    link: Option<live::Link>,
+    observer: Option<Box<observing::Observer>>,
     recorder: Option<Recorder>,
     settings: Settings,
     ends: GameEnds,
@@ -79,12 +87,15 @@ impl Engine {
         let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, audio_ends);
         let engine = Self {
             #[cfg(feature = "device")]
-            device: None,
+            output: None,
             catalogue: bank.catalogue().clone(),
             linking: Linking::new(&bank, &mut renderer, settings.offline)?,
             reloads: Default::default(),
             #[cfg(feature = "watch")]
             watcher: None,
+            #[cfg(feature = "link")]
+            link: None,
+            observer: None,
             recorder: Recorder::begin(&settings, &bank)?,
             id: ENGINES.fetch_add(1, Relaxed),
             outbox: Outbox::default(),
@@ -104,7 +115,7 @@ impl Engine {
     ///
     /// If the audio thread has fallen far behind, they are kept and sent with the next update instead.
     pub fn update(&mut self) {
-        self.receive();
+        self.begin_update();
         self.mirror.note_writes(&self.outbox.open, &self.catalogue.program);
         if self.send_swaps() && self.outbox.has_prompt_room() {
             self.send(Which::Open, None);
@@ -119,7 +130,7 @@ impl Engine {
     ///
     /// After an error the calls are still gathered, for the next update of either kind.
     pub fn update_at(&mut self, frame: u64) -> Result<(), Error> {
-        self.receive();
+        self.begin_update();
         let most = self.settings.capacities.timed_updates;
         if !self.send_swaps() {
             return Err(Error::Full { capacity: "updates", size: PROMPT_BATCHES });
@@ -129,6 +140,15 @@ impl Engine {
         self.send(Which::Open, Some(frame));
         self.finish_update();
         Ok(())
+    }
+
+    fn begin_update(&mut self) {
+        self.receive();
+        #[cfg(feature = "device")]
+        self.take_device_news();
+        #[cfg(feature = "link")]
+        self.serve_link();
+        self.enforce_overrides();
     }
 
     fn send(&mut self, which: Which, frame: Option<u64>) {
@@ -166,7 +186,7 @@ impl Engine {
     pub fn status(&self) -> Status {
         let status = Status { merged_updates: self.outbox.merged_updates, ..self.ends.shared.status.load() };
         #[cfg(feature = "device")]
-        if let Some(device) = &self.device {
+        if let Some(crate::device::Output { device, .. }) = &self.output {
             return Status { late_buffers: device.late_buffers(), device_errors: device.errors(), ..status };
         }
         status
@@ -222,7 +242,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         // First, so that the renderer is gone before the rings are, and they are freed on this side.
         #[cfg(feature = "device")]
-        drop(self.device.take());
+        drop(self.output.take());
         _ = self.end_capture();
         _ = self.ends.shared.bequeathed.set(self.linking.take_unused_clips());
     }

@@ -50,7 +50,11 @@ pub enum Error {
     #[error("the setting `{name}` is {value}, and must be from {} to {}", range.start(), range.end())]
     #[non_exhaustive]
     Setting { name: &'static str, value: u64, range: RangeInclusive<u64> },
-    /// There is no sound device, or it cannot be opened.
+    /// The live link could not be turned on.
+    #[error("the live link {problem}")]
+    #[non_exhaustive]
+    Link { problem: String },
+    /// The engine is detached, or the system gives it no thread. A missing device is an event, and no error.
     #[error("no sound device could be opened: {cause}")]
     #[non_exhaustive]
     NoDevice { cause: String },

@@ -131,6 +131,14 @@ pub enum EventKind {
         /// The errors and warnings, with their source lines.
         diagnostics: Vec<Diagnostic>,
     },
+    /// The sound device has been lost, found or switched, or a switch has failed.
+    #[non_exhaustive]
+    Device {
+        /// That of the one that plays now. Without one, scripts still run in real time.
+        name: Option<Name>,
+        /// What went wrong. Empty if nothing did.
+        message: String,
+    },
     /// The game did not read events in time, and those from this frame on are missing.
     #[non_exhaustive]
     Lost {

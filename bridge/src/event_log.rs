@@ -43,6 +43,7 @@ impl Event {
             EventKind::End { .. } => "end",
             EventKind::Fault { .. } => "fault",
             EventKind::Reload { .. } => "reload",
+            EventKind::Device { .. } => "device",
             EventKind::Lost { .. } => "lost",
         };
         let mut line = Object::default();
@@ -74,6 +75,9 @@ impl Event {
             EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
             EventKind::Reload { ok: true, .. } => line.add("ok", true),
             EventKind::Reload { message, .. } => line.add("ok", false).add("message", message.as_str()),
+            EventKind::Device { name, message } => {
+                line.add("name", name.as_deref()).add("message", message.as_str())
+            }
             EventKind::Lost { count } => line.add("count", *count),
         }
         .finish()

@@ -47,7 +47,11 @@ mod error;
 mod event;
 mod event_log;
 mod handles;
+#[cfg(feature = "link")]
+mod link;
 mod name;
+#[doc(hidden)]
+pub mod observation;
 mod protocol;
 mod renderer;
 mod settings;
@@ -70,6 +74,8 @@ pub use engine::Engine;
 pub use error::Error;
 pub use event::{Command, EndReason, Event, EventKind, Origin};
 pub use handles::{AddedBank, Bus, Emitter, Variable, Voice};
+#[cfg(feature = "link")]
+pub use link::{LinkInfo, LinkSettings};
 pub use name::Name;
 pub use renderer::Renderer;
 pub use settings::{Capacities, DeviceChoice, Layout, Quality, Settings};

@@ -92,6 +92,17 @@ pub enum Call {
     Swap(Box<Swap>),
     /// Comes back as an event.
     Echo(u32),
+    Trace(spirant_vm::Tracing),
+    /// Comes back with the one before it.
+    Tap(Option<Producer<Tapped>>),
+}
+
+/// A copy of an event, or a note, for an observer.
+pub struct Tapped {
+    pub event: spirant_vm::Event,
+    pub values: [f64; spirant_vm::limits::EVENT_VALUES],
+    /// How many before it found no room.
+    pub lost: u64,
 }
 
 /// A newly linked program, with all the memory that it needs. It comes back with the old.
@@ -122,6 +133,8 @@ impl Default for Notice {
 pub struct Shared {
     pub clock: Arc<Clock>,
     pub status: SharedStatus,
+    /// While there is an observer: the nanoseconds of all quanta, and of the longest since it last looked.
+    pub busy: [AtomicU64; 2],
     /// Clips that takes may still hold when the engine goes, so that the audio thread does not free them.
     pub bequeathed: OnceLock<Vec<Arc<Clip>>>,
     /// The next frame that scripts will run. Its release and acquire order the rings' contents before it.
@@ -158,6 +171,7 @@ pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
     let shared = Arc::new(Shared {
         clock: Clock::new(settings.rate).into(),
         status: SharedStatus::default(),
+        busy: Default::default(),
         bequeathed: OnceLock::new(),
         frame: 0.into(),
         has_begun: false.into(),

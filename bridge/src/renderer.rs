@@ -5,8 +5,8 @@ mod outlet;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::time::Duration;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::{Duration, Instant};
 
 use spirant_audio::{Fitting, Frame, Layout, Limiter, Mixer, MixerSettings};
 use spirant_vm::{Change, Line, Machine, MachineSettings};
@@ -151,6 +151,7 @@ impl Renderer {
     }
 
     fn render_quantum(&mut self) {
+        let began = self.outlet.tap.is_some().then(Instant::now);
         let end = self.machine.now() + self.quantum as u64;
         self.receive_batches();
         while self.machine.now() < end {
@@ -159,6 +160,11 @@ impl Renderer {
         }
         self.ready = self.limiter.push(self.outlet.mixer.render());
         self.report();
+        if let Some(spent) = began.map(|began| began.elapsed().as_nanos() as u64) {
+            let [all, longest] = &self.outlet.ends.shared.busy;
+            all.fetch_add(spent, Relaxed);
+            longest.fetch_max(spent, Relaxed);
+        }
     }
 
     fn report(&mut self) {

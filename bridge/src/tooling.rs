@@ -1,8 +1,11 @@
 //! What Spirant's own tools need beyond a game's interface. Internal: nothing here is promised to stay.
 
+mod analysis;
 mod coverage;
 mod interface;
 mod inventory;
+mod text_file;
+mod trial;
 
 use spirant_compiler::Span;
 pub use spirant_compiler::table;
@@ -10,14 +13,25 @@ use spirant_vm::program::Role;
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 
+pub use crate::bank::compile::Text;
 pub use crate::bank::text::decode_text;
 pub use crate::capture::reader::Capture;
 pub use crate::engine::replay::Replay;
+#[cfg(feature = "link")]
+pub use crate::link::{
+    Answer,
+    announcement::{Announcement, user_folder},
+    peer::Peer,
+    tape::feed_link,
+};
 pub use crate::stored::{unreadable, unwritable};
 use crate::{Bank, Diagnostic, Engine, Error, Place};
+pub use analysis::{Analyser, Analysis, text_of};
 pub use coverage::{Coverage, Gap};
 pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
+pub use text_file::TextFile;
+pub use trial::run_test;
 
 pub fn disassemble(bank: &Bank) -> String {
     spirant_vm::disassemble(bank.program(), |file, line| Some(bank.sources().get(file as usize)?.line(line)))
@@ -130,4 +144,71 @@ pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
         })
         .map(|(audio, bucket)| (program.audio[audio.index()].name.as_str(), shortest(bank, &bucket.name)))
         .collect()
+}
+
+/// The capacities of the command line.
+pub fn roomy_settings() -> crate::Settings {
+    let mut settings = crate::Settings::default();
+    let capacities = &mut settings.capacities;
+    (capacities.emitters, capacities.voices, capacities.audible_takes) = (16_384, 32_768, 4096);
+    (capacities.events, capacities.starts_per_update, capacities.instructions) =
+        (1 << 17, 32_768, 20_000_000);
+    capacities.streams = 64;
+    settings
+}
+
+/// The same for banks of the same program and audio.
+pub fn digest(bank: &Bank) -> u128 {
+    bank.digest()
+}
+
+/// The program's tables.
+pub fn program(bank: &Bank) -> &spirant_vm::Program {
+    bank.program()
+}
+
+/// Compiles what is saved, as `Engine::watch` does.
+#[cfg(feature = "watch")]
+pub struct Saves(crate::watch::Watcher);
+
+#[cfg(feature = "watch")]
+impl Saves {
+    pub fn of(bank: Bank) -> std::io::Result<Self> {
+        crate::watch::Watcher::start(Box::new(|_| Ok(())))
+            .inspect(|watcher| watcher.follow(crate::engine::MAIN, Some(bank)))
+            .map(Self)
+    }
+
+    pub fn next_save(&self) -> Option<Result<Bank, crate::BankError>> {
+        self.0.next_save().map(|(_, save)| save)
+    }
+}
+
+pub fn unit_of(kind: &crate::ValueKind) -> Option<Unit> {
+    match kind {
+        crate::ValueKind::Int | crate::ValueKind::Number => Some(Unit::Number),
+        crate::ValueKind::Time => Some(Unit::Time),
+        crate::ValueKind::Gain => Some(Unit::Gain),
+        crate::ValueKind::Pitch => Some(Unit::Pitch),
+        crate::ValueKind::Freq => Some(Unit::Freq),
+        _ => None,
+    }
+}
+
+/// What a variable that holds a bucket, a curve, a record or a table can be set to.
+pub fn names_for(bank: &Bank, variable: &str) -> Vec<String> {
+    use spirant_vm::program::Kind;
+    let (catalogue, program) = (bank.catalogue(), bank.program());
+    let Ok(kind) = catalogue.address(variable).map(|address| catalogue.kind_at(address)) else {
+        return Vec::new();
+    };
+    let buckets = program.buckets.iter().filter(|_| *kind == Kind::Bucket).map(|bucket| &bucket.name);
+    let curves = program
+        .curves
+        .iter()
+        .filter(|curve| *kind == Kind::Curve { x: curve.x, y: curve.y })
+        .map(|curve| &curve.name);
+    let constants =
+        program.constants.iter().filter(|constant| constant.kind == *kind).map(|constant| &constant.name);
+    buckets.chain(curves).chain(constants).filter(|name| crate::catalogue::is_public(name)).cloned().collect()
 }

@@ -42,6 +42,9 @@ pub enum Command {
     Render {
         #[command(flatten)]
         run: RunArguments,
+        /// Print what led to each take, and what each silence was waiting for
+        #[arg(long)]
+        why: bool,
     },
     /// Run a sound or scene in real time, and reload what is saved
     Play {
@@ -50,6 +53,9 @@ pub enum Command {
         /// A name or id from `spirant devices`; `none` keeps real time with no sound
         #[arg(long, value_name = "NAME")]
         device: Option<String>,
+        /// Let Studio on this machine attach
+        #[arg(long)]
+        link: bool,
     },
     /// Run a project's `test` blocks
     Test(TestArguments),
@@ -96,6 +102,26 @@ pub enum Command {
     },
     /// List the sound devices
     Devices,
+    /// Set the indentation and spaces of scripts
+    Fmt {
+        /// Scripts, or folders of them
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        /// Change nothing, and fail if anything would be changed
+        #[arg(long)]
+        check: bool,
+    },
+    /// Serve an editor, over standard input and output
+    Lsp {
+        /// What some editors pass; it is the only way
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Write the script with which a shell completes these commands
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod diff;
+pub mod format;
 pub mod inspect;
 pub mod new;
 pub mod play;
@@ -118,4 +119,15 @@ pub fn devices() -> Outcome {
             counted(device.channels, "channel")
         )))
     })
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut <crate::arguments::Arguments as clap::CommandFactory>::command(),
+        "spirant",
+        &mut script,
+    );
+    print(String::from_utf8_lossy(&script).trim_end())
 }

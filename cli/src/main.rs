@@ -18,8 +18,8 @@ fn main() -> ExitCode {
         Command::Demo { out, plot } => commands::demo::run(out, plot),
         Command::New { dir } => commands::new::run(&dir),
         Command::Check { path } => commands::check(&path),
-        Command::Render { run } => commands::render::run(&run),
-        Command::Play { run, device } => commands::play::run(&run, device.as_deref()),
+        Command::Render { run, why } => commands::render::run(&run, why),
+        Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),
         Command::Build { path, out, needs } => commands::build(&path, &out, &needs),
         Command::Inspect { path } => commands::inspect::run(&path),
@@ -31,6 +31,11 @@ fn main() -> ExitCode {
         }
         Command::Disasm { path } => commands::disassemble(&path),
         Command::Devices => commands::devices(),
+        Command::Fmt { paths, check } => commands::format::run(&paths, check),
+        Command::Lsp { .. } => {
+            spirant_lsp::serve().map_err(|error| messages::Failure::BadInput(error.to_string()))
+        }
+        Command::Completions { shell } => commands::completions(shell),
     };
     outcome.map_or_else(messages::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -8,6 +8,7 @@ mod progress;
 mod protection;
 mod results;
 mod trace;
+pub mod why;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -18,12 +19,12 @@ use spirant::{Bank, Engine, Event, EventKind, Settings, Voice, tooling};
 
 use crate::arguments::{Quality, RunArguments};
 use crate::messages::{Failure, Outcome, warn};
-pub use cells::unit_of;
 use inputs::{Feeder, Inputs};
 pub use live_view::LiveView;
 pub use progress::Progress;
 pub use protection::protect;
 pub use results::{Results, Summary};
+pub use spirant::tooling::unit_of;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -38,16 +39,6 @@ fn catch_interrupts() {
             std::process::exit(130);
         }
     });
-}
-
-pub fn roomy_settings() -> Settings {
-    let mut settings = Settings::default();
-    let capacities = &mut settings.capacities;
-    (capacities.emitters, capacities.voices, capacities.audible_takes) = (16_384, 32_768, 4096);
-    (capacities.events, capacities.starts_per_update, capacities.instructions) =
-        (1 << 17, 32_768, 20_000_000);
-    capacities.streams = 64;
-    settings
 }
 
 pub fn require_subject(arguments: &RunArguments) -> Outcome {
@@ -97,7 +88,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn settings(&self) -> Settings {
-        let (mut settings, arguments) = (roomy_settings(), self.arguments);
+        let (mut settings, arguments) = (tooling::roomy_settings(), self.arguments);
         (settings.rate, settings.seed, settings.buffer_frames) =
             (arguments.rate, arguments.seed, arguments.block);
         settings.quality = match arguments.quality {
@@ -177,7 +168,7 @@ impl Run {
     }
 
     /// The first frame that the audio leaves out, and the first that the log does.
-    fn limits(&self) -> (u64, u64) {
+    pub fn limits(&self) -> (u64, u64) {
         match self.end {
             End::Unknown => (u64::MAX, u64::MAX),
             End::Fixed(frame) | End::AtLatest(frame) => (frame, frame),

@@ -21,6 +21,7 @@ mod curves;
 mod effects;
 mod expectations;
 mod headers;
+mod indexing;
 mod items;
 mod keyed;
 mod live;
@@ -49,9 +50,11 @@ use crate::cue_tracks::Gathered;
 use crate::diagnostic::Diagnostic;
 use crate::files::Files;
 use crate::hir::{Checked, Expr};
+use crate::index::Index;
 use crate::paths::Finder;
 use crate::project::{ModuleId, Project};
 use crate::source::Span;
+use crate::syntax::ast::Word;
 use crate::types::Type;
 use arguments::Parameter;
 use curve_units::CurveUnits;
@@ -61,7 +64,7 @@ pub fn check(
     project: &Project,
     files: &mut dyn Files,
     diagnostics: &mut Vec<Diagnostic>,
-) -> (Checked, Gathered) {
+) -> (Checked, Gathered, Index) {
     let (mut finder, mut curve_units) = (Finder::new(files), CurveUnits::default());
     loop {
         let mut checker = Checker::new(project, finder, curve_units);
@@ -72,8 +75,9 @@ pub fn check(
         let routines = checker.check_routines();
         if checker.curve_units.settle() {
             checker.blame_overrides();
+            let index = checker.finish_index();
             diagnostics.extend(checker.diagnostics);
-            return (Checked { program: checker.program, routines }, checker.gathered);
+            return (Checked { program: checker.program, routines }, checker.gathered, index);
         }
         (finder, curve_units) = (checker.finder, checker.curve_units);
     }
@@ -91,6 +95,8 @@ struct Checker<'a> {
     names: Vec<HashMap<&'a str, ItemId>>,
     overrides: overrides::Overrides,
     enum_homes: Vec<ModuleId>,
+    enum_members: Vec<&'a [Word]>,
+    index: Index,
     /// The enums that have a member of each name, with its number there.
     members: HashMap<&'a str, Vec<(EnumId, usize)>>,
     /// The headers that the one being resolved has to wait for.
@@ -149,6 +155,8 @@ impl<'a> Checker<'a> {
             names: vec![HashMap::new(); project.modules.len()],
             overrides: overrides::Overrides::default(),
             enum_homes: Vec::new(),
+            enum_members: Vec::new(),
+            index: Index::default(),
             members: HashMap::new(),
             awaited: Vec::new(),
             records: Vec::new(),
@@ -185,5 +193,29 @@ impl<'a> Checker<'a> {
         let head = &text[..text.floor_char_boundary(200)];
         head.split_whitespace().collect::<Vec<_>>().join(" ")
             + if head.len() < text.len() { " …" } else { "" }
+    }
+}
+
+/// The words that mean something without being declared, for completion.
+pub struct Vocabulary {
+    pub declarations: Vec<&'static str>,
+    pub types: Vec<&'static str>,
+    /// Each with its parameters.
+    pub functions: Vec<(&'static str, &'static [&'static str])>,
+    pub sound_settings: Vec<&'static str>,
+    pub bucket_settings: Vec<&'static str>,
+    pub bus_settings: Vec<&'static str>,
+    pub shapes: Vec<&'static str>,
+}
+
+pub fn vocabulary() -> Vocabulary {
+    Vocabulary {
+        declarations: crate::syntax::declaration_words().collect(),
+        types: type_names::BUILT_IN.map(|(name, _)| name).into(),
+        functions: builtins::FUNCTIONS.map(|(name, parameters, _)| (name, parameters)).into(),
+        sound_settings: settings::all_names(),
+        bucket_settings: buckets::SETTINGS.into(),
+        bus_settings: buses::all_names(),
+        shapes: curves::SHAPES.map(|(name, _)| name).into(),
     }
 }

@@ -5,6 +5,7 @@
 
 mod keyed;
 mod places;
+mod probes;
 mod statements;
 mod values;
 mod writer;
@@ -20,6 +21,7 @@ use writer::{Finished, Writer};
 pub fn generate(
     Checked { mut program, routines }: Checked,
     sources: &[Source],
+    probes: &mut Vec<crate::index::Probe>,
 ) -> Result<Verified, Box<Diagnostic>> {
     let (mut bodies, mut watched) = (Vec::new(), Vec::new());
     for routine in &routines {
@@ -39,6 +41,7 @@ pub fn generate(
             program.sounds[sound.index()].live = function.live;
         }
         let [on_stop, on_end] = function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
+        probes.extend(function.probes);
         for (mut op, span) in function.code {
             writer::target_of(&mut op).into_iter().for_each(|target| target.0 += start);
             program.code.push(op);

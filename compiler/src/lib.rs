@@ -12,6 +12,7 @@ mod diagnostic;
 mod files;
 mod generate;
 mod hir;
+mod index;
 mod localise;
 mod paths;
 mod project;
@@ -20,10 +21,13 @@ mod syntax;
 mod text;
 mod types;
 
+pub use check::{Vocabulary, vocabulary};
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{Files, Listed, Marker, Recipe, RecipeParam, Root, TakeInfo, TakeSource, Text};
+pub use index::{Definition, Index, Probe, Sort};
 pub use source::{Source, Span};
 use spirant_vm::Verified;
+pub use syntax::{Class, classify, curve_points, format, is_in_name};
 pub use text::table;
 
 pub struct Compilation {
@@ -35,6 +39,7 @@ pub struct Compilation {
     pub program: Option<Verified>,
     /// One for each of the program's audio.
     pub takes: Vec<TakeSource>,
+    pub index: Index,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +55,7 @@ pub fn compile(files: &mut dyn Files, root: &Root, purpose: Purpose) -> Compilat
     if purpose == Purpose::Shipping {
         project.drop_scenes_and_tests();
     }
-    let (mut checked, mut gathered) = check::check(&project, files, &mut diagnostics);
+    let (mut checked, mut gathered, mut index) = check::check(&project, files, &mut diagnostics);
     cue_tracks::attach(
         &mut checked.program,
         &mut gathered,
@@ -61,8 +66,8 @@ pub fn compile(files: &mut dyn Files, root: &Root, purpose: Purpose) -> Compilat
     checked.program.translations = project.localisation.translations;
     let takes = gathered.audio.into_iter().map(|(source, ..)| source).collect();
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    let generated = is_sound.then(|| generate::generate(checked, &project.sources));
+    let generated = is_sound.then(|| generate::generate(checked, &project.sources, &mut index.probes));
     let program = generated.and_then(|program| program.map_err(|error| diagnostics.push(*error)).ok());
     diagnostic::tidy(&mut diagnostics);
-    Compilation { sources: project.sources, diagnostics, program, takes }
+    Compilation { sources: project.sources, diagnostics, program, takes, index }
 }

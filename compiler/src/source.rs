@@ -17,6 +17,10 @@ impl Span {
         Self { end: last.end.max(self.end), ..self }
     }
 
+    pub fn holds(self, inner: Self) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

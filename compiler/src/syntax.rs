@@ -8,7 +8,9 @@
 pub mod ast;
 mod brackets;
 mod builder;
+mod classes;
 mod complaints;
+mod formatter;
 mod layout;
 mod repair;
 mod token;
@@ -27,6 +29,9 @@ use crate::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::source::Source;
 use ast::{Declaration, DeclarationKind};
 use builder::Builder;
+pub use classes::{Class, classify, is_in_name};
+pub use formatter::format;
+pub use token::declaration_words;
 use token::{Lexeme, Token};
 
 pub fn parse(
@@ -43,6 +48,23 @@ pub fn parse(
     };
     let declarations = layout::declarations(&lexemes, source).into_iter();
     declarations.filter_map(|lexemes| parse_declaration(lexemes, source, diagnostics, &mut lose)).collect()
+}
+
+/// The bytes of each point's two values, if the curve is written without an error. `name` may have its module.
+pub fn curve_points(source: &Source, name: &str) -> Option<Vec<[std::ops::Range<usize>; 2]>> {
+    let curves =
+        parse(0, source, &mut Vec::new(), &mut HashSet::new()).into_iter().filter_map(|declaration| {
+            match declaration.kind {
+                DeclarationKind::Curve { name, points } if !declaration.is_damaged => {
+                    Some((name.text, points))
+                }
+                _ => None,
+            }
+        });
+    let (_, points) = curves
+        .filter(|(own, _)| own == name || name.rsplit('.').next() == Some(own))
+        .min_by_key(|(own, _)| own != name)?;
+    Some(points.iter().map(|point| [point.x.span.range(), point.y.span.range()]).collect())
 }
 
 fn parse_declaration(

@@ -6,18 +6,13 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use spirant::{Bank, DeviceChoice, Engine, EventKind, Settings};
+use spirant::{Bank, Engine, EventKind, Settings};
 
 const SECONDS: f64 = 20.0;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let bank = Bank::compile(concat!(env!("CARGO_MANIFEST_DIR"), "/game_loop"))?;
-    let mut engine = Engine::open(bank.clone(), Settings::default()).or_else(|error| {
-        eprintln!("Running without sound, since {error}");
-        let mut settings = Settings::default();
-        settings.device = DeviceChoice::None;
-        Engine::open(bank, settings)
-    })?;
+    let mut engine = Engine::open(bank, Settings::default())?;
 
     let heart_rate = engine.variable::<f64>("heart_rate")?;
     let velocity = engine.variable::<f64>("velocity")?;

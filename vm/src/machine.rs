@@ -25,6 +25,7 @@ mod space;
 mod starts;
 mod tails;
 mod takes;
+mod tracing;
 mod transfer;
 mod voice;
 mod world;
@@ -115,7 +116,6 @@ pub struct Machine {
     bus_voices: usize,
     /// Voices that are to start again on this frame.
     restarts: Roster,
-    generation: u32,
     movers: Pool<movers::Mover>,
     /// By sound, and the links within each.
     crowds: Vec<crowds::Crowd>,
@@ -167,7 +167,6 @@ impl Machine {
             held: Roster::new(nodes, paging),
             bus_voices: 0,
             restarts: Roster::new(nodes, paging),
-            generation: 0,
             movers: Pool::new(settings.watches, paging),
             crowds: paging.zeroed(program.sounds.len()),
             kin: Lists::new(nodes, paging),

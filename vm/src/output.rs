@@ -18,6 +18,9 @@ pub trait Output {
     fn adjust_bus(&mut self, bus: BusId, mix: BusMix);
     /// `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
+
+    /// An [`EventKind::Note`], which is not for the game.
+    fn note(&mut self, event: Event, values: &[f64]);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,6 +148,7 @@ pub enum EventKind {
     },
     /// A number of the game's, which comes back in its place among the events.
     Echo(u32),
+    Note(crate::Note),
     Interrupt,
     Resume,
     End {

@@ -6,64 +6,82 @@ use std::time::{Duration, Instant};
 
 use cpal::{FromSample, Sample};
 
-use super::{Source, Status};
+use super::Source;
+use super::stage::{FIRST_STREAM, Pulse, Stage};
 use crate::{Frame, MAX_QUANTUM, RateConverter};
 
-pub(super) const CLOSING_FADE: Duration = Duration::from_millis(10);
+pub(super) const FADE: Duration = Duration::from_millis(10);
 /// Just under 1, which the narrowest whole-number formats cannot hold.
 const FULL_SCALE: f32 = 1.0 - f32::EPSILON;
 
-pub(super) struct Feed<S> {
-    source: S,
-    source_rate: u32,
-    device_rate: u32,
+pub(super) struct Feed {
+    stage: Arc<Stage>,
+    turn: u64,
+    rate: u32,
     converter: Option<RateConverter>,
     level: f32,
-    status: Arc<Status>,
+    pulse: Arc<Pulse>,
 }
 
-impl<S: Source> Feed<S> {
-    pub fn new(source: S, source_rate: u32, device_rate: u32, status: Arc<Status>) -> Self {
-        let converter = (source_rate != device_rate)
-            .then(|| RateConverter::new(source_rate, device_rate, source.layout().channels()));
-        Self { source, source_rate, device_rate, converter, level: 1.0, status }
+impl Feed {
+    /// `rate` is the device's.
+    pub fn new(stage: Arc<Stage>, turn: u64, rate: u32, pulse: Arc<Pulse>) -> Self {
+        let format = stage.format;
+        let converter =
+            (format.rate != rate).then(|| RateConverter::new(format.rate, rate, format.layout.channels()));
+        // The first device has the world's first frame, and any other comes in the middle of something.
+        Self { level: if turn == FIRST_STREAM { 1.0 } else { 0.0 }, stage, turn, rate, converter, pulse }
     }
 
+    /// With silence, when it is another's turn.
     pub fn fill<T: Sample + FromSample<f32>>(
         &mut self,
         buffer: &mut [T],
         channels: usize,
         latency: Duration,
     ) {
-        let (began, channels) = (Instant::now(), channels.max(1));
-        let fade = match self.status.closing.load(Relaxed) {
-            true => 1.0 / (CLOSING_FADE.as_secs_f32() * self.device_rate as f32),
-            false => 0.0,
-        };
+        let (began, channels, stage) = (Instant::now(), channels.max(1), self.stage.clone());
+        match (stage.turn() == self.turn).then(|| stage.source.try_lock()).flatten().as_deref_mut() {
+            Some(Some(source)) => {
+                self.play(&mut **source, buffer, channels, || latency.saturating_sub(began.elapsed()))
+            }
+            _ => buffer.fill(T::EQUILIBRIUM),
+        }
+        let length = duration(buffer.len() / channels, self.rate);
+        self.pulse.lead.store((latency + length).as_nanos() as u64, Relaxed);
+        self.pulse.asked.fetch_add(length.as_nanos() as u64, Relaxed);
+        stage.late_buffers.fetch_add(u64::from(began.elapsed() > length.max(latency)), Relaxed);
+    }
+
+    fn play<T: Sample + FromSample<f32>>(
+        &mut self,
+        source: &mut dyn Source,
+        buffer: &mut [T],
+        channels: usize,
+        latency: impl Fn() -> Duration,
+    ) {
+        let fade = (if self.pulse.is_fading.load(Relaxed) { -1.0 } else { 1.0 })
+            / (FADE.as_secs_f32() * self.rate as f32);
         for (index, piece) in buffer.chunks_mut(MAX_QUANTUM * channels).enumerate() {
             let mut frames = [Frame::default(); MAX_QUANTUM];
             let frames = &mut frames[..piece.len() / channels];
-            let heard_in = latency + duration(index * MAX_QUANTUM, self.device_rate);
-            self.pull(frames, heard_in.saturating_sub(began.elapsed()));
+            self.pull(source, frames, latency() + duration(index * MAX_QUANTUM, self.rate));
             for (out, frame) in piece.chunks_mut(channels).zip(&*frames) {
-                self.level = (self.level - fade).max(0.0);
-                let frame = self.source.layout().for_device(frame, channels);
+                self.level = (self.level + fade).clamp(0.0, 1.0);
+                let frame = self.stage.format.layout.for_device(frame, channels);
                 for (channel, out) in out.iter_mut().enumerate() {
                     let sample = frame.get(channel).map_or(0.0, |sample| sample * self.level);
                     *out = T::from_sample(sample.clamp(-FULL_SCALE, FULL_SCALE));
                 }
             }
         }
-        let length = duration(buffer.len() / channels, self.device_rate);
-        self.status.lead.store((latency + length).as_nanos() as u64, Relaxed);
-        self.status.late_buffers.fetch_add(u64::from(began.elapsed() > length.max(latency)), Relaxed);
     }
 
-    fn pull(&mut self, frames: &mut [Frame], latency: Duration) {
-        let Some(converter) = &mut self.converter else { return self.source.fill(frames, latency) };
+    fn pull(&mut self, source: &mut dyn Source, frames: &mut [Frame], latency: Duration) {
+        let Some(converter) = &mut self.converter else { return source.fill(frames, latency) };
         let mut ahead = converter.backlog();
         converter.fill(frames, |frames| {
-            self.source.fill(frames, latency + duration(ahead, self.source_rate));
+            source.fill(frames, latency + duration(ahead, self.stage.format.rate));
             ahead += frames.len();
         });
     }
@@ -84,20 +102,51 @@ mod tests {
     struct Steady([f32; 2]);
 
     impl Source for Steady {
-        fn layout(&self) -> crate::Layout {
-            crate::Layout::Stereo
-        }
-
         fn fill(&mut self, frames: &mut [Frame], _: Duration) {
             frames.iter_mut().for_each(|frame| frame[..2].copy_from_slice(&self.0));
         }
     }
 
-    fn played<T: Sample + FromSample<f32>>(frame: [f32; 2], channels: usize, closing: bool) -> Vec<T> {
-        let status = Arc::new(Status { closing: closing.into(), ..Status::default() });
-        let mut buffer = vec![T::EQUILIBRIUM; 1000 * channels];
-        Feed::new(Steady(frame), 48_000, 48_000, status).fill(&mut buffer, channels, Duration::ZERO);
+    struct Tone(u64);
+
+    impl Source for Tone {
+        fn fill(&mut self, frames: &mut [Frame], _: Duration) {
+            for frame in frames {
+                frame[0] = (self.0 as f64 * 1000.0 / 48_000.0 * std::f64::consts::TAU + 0.1).sin() as f32;
+                self.0 += 1;
+            }
+        }
+    }
+
+    fn feed(source: impl Source, turn: u64, rate: u32) -> Feed {
+        let stage = Stage::new(
+            source,
+            crate::device::Format { rate: 48_000, layout: crate::Layout::Stereo, buffer: 512 },
+        );
+        stage.give_turn(turn);
+        Feed::new(stage.into(), turn, rate, Arc::default())
+    }
+
+    fn played<T: Sample + FromSample<f32>>(frame: [f32; 2], channels: usize, is_fading: bool) -> Vec<T> {
+        let (mut feed, mut buffer) =
+            (feed(Steady(frame), FIRST_STREAM, 48_000), vec![T::EQUILIBRIUM; 1000 * channels]);
+        feed.pulse.is_fading.store(is_fading, Relaxed);
+        feed.fill(&mut buffer, channels, Duration::ZERO);
         buffer
+    }
+
+    #[test]
+    fn a_later_device_at_another_rate_fades_in_at_the_same_pitch() {
+        for rate in [22_050, 44_100, 96_000] {
+            let mut second = vec![0.0_f32; 2 * rate as usize];
+            feed(Tone(0), FIRST_STREAM + 1, rate).fill(&mut second, 2, Duration::ZERO);
+            let left = Vec::from_iter(second.into_iter().step_by(2));
+            assert_eq!(
+                left[20..].windows(2).filter(|pair| pair[0] >= 0.0 && pair[1] < 0.0).count(),
+                if rate == 22_050 { 999 } else { 1000 }
+            );
+            assert!(left[..rate as usize / 1000].iter().all(|sample| sample.abs() < 0.1));
+        }
     }
 
     #[test]

@@ -5,60 +5,53 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize};
-use rtrb::{Consumer, RingBuffer};
 
 use super::feed::Feed;
-use super::{Description, DeviceError, Source, Status};
+use super::stage::{Pulse, Stage};
+use super::{Description, DeviceError, Format};
 
 /// The output devices that can be opened.
 pub fn list() -> Vec<Description> {
-    quietly(|| outputs(&cpal::default_host()).into_iter().map(|(_, description)| description).collect())
+    let list = || {
+        silence_this_thread();
+        outputs(&cpal::default_host()).into_iter().map(|(_, description)| description).collect()
+    };
+    std::thread::Builder::new().spawn(list).ok().and_then(|thread| thread.join().ok()).unwrap_or_default()
 }
 
-pub(super) fn open<S: Source>(
+/// From a new host, since one that has lost a device finds none.
+pub(super) fn open(
     name: Option<&str>,
-    rate: u32,
-    buffer: u32,
-    source: S,
-    status: &Arc<Status>,
+    stage: &Arc<Stage>,
+    turn: u64,
+    pulse: &Arc<Pulse>,
 ) -> Result<(Stream, Description), DeviceError> {
-    quietly(|| {
-        let (device, mut description) = find(&cpal::default_host(), name)?;
-        let mut cause = "it offers no format".to_string();
-        for (config, format) in configs(&device, rate, buffer, source.layout().channels() as u16) {
-            // The source follows once the stream exists, so that a failed attempt does not lose it.
-            let (mut handover, inbox) = RingBuffer::new(1);
-            match build(&device, config, format, inbox, status.clone())
-                .and_then(|stream| stream.play().map(|()| stream))
-            {
-                Ok(stream) => {
-                    let _ = handover.push(Feed::new(source, rate, config.sample_rate, status.clone()));
-                    (description.rate, description.channels) = (config.sample_rate, config.channels);
-                    return Ok((stream, description));
-                }
-                Err(error) => cause = error.to_string(),
+    silence_this_thread();
+    let ((device, description), Format { rate, layout, buffer }) =
+        (find(&cpal::default_host(), name)?, stage.format);
+    let mut cause = "it offers no format".to_string();
+    for (config, format) in configs(&device, rate, buffer, layout.channels() as u16) {
+        let feed = Feed::new(stage.clone(), turn, config.sample_rate, pulse.clone());
+        match build(&device, config, format, feed, (stage.clone(), pulse.clone()))
+            .and_then(|stream| stream.play().map(|()| stream))
+        {
+            Ok(stream) => {
+                return Ok((
+                    stream,
+                    Description { rate: config.sample_rate, channels: config.channels, ..description },
+                ));
             }
+            Err(error) => cause = error.to_string(),
         }
-        Err(DeviceError::Unavailable(format!("`{}` cannot be opened: {cause}", description.name)))
-    })
+    }
+    Err(DeviceError::Unavailable(format!("`{}` cannot be opened: {cause}", description.name)))
 }
 
-/// ALSA prints lines about every card that it cannot find. They can be caught only for a whole
-/// thread and for good, so the work gets a thread of its own.
-#[cfg(target_os = "linux")]
-fn quietly<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let thread = scope.spawn(|| {
-            let _messages = alsa::Output::local_error_handler();
-            work()
-        });
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn quietly<T>(work: impl FnOnce() -> T) -> T {
-    work()
+/// ALSA prints lines about every card that it cannot find. They can be caught only for a whole thread, and
+/// each call forgets those before it.
+pub(super) fn silence_this_thread() {
+    #[cfg(target_os = "linux")]
+    drop(alsa::Output::local_error_handler());
 }
 
 fn describe(device: &cpal::Device, is_default: bool) -> Option<Description> {
@@ -129,49 +122,48 @@ fn configs(
     configs
 }
 
-fn build<S: Source>(
+fn build(
     device: &cpal::Device,
     config: StreamConfig,
     format: SampleFormat,
-    inbox: Consumer<Feed<S>>,
-    status: Arc<Status>,
+    feed: Feed,
+    counters: (Arc<Stage>, Arc<Pulse>),
 ) -> Result<Stream, cpal::Error> {
     let build = match format {
-        SampleFormat::I8 => build_as::<i8, S>,
-        SampleFormat::I16 => build_as::<i16, S>,
-        SampleFormat::I24 => build_as::<cpal::I24, S>,
-        SampleFormat::I32 => build_as::<i32, S>,
-        SampleFormat::I64 => build_as::<i64, S>,
-        SampleFormat::U8 => build_as::<u8, S>,
-        SampleFormat::U16 => build_as::<u16, S>,
-        SampleFormat::U24 => build_as::<cpal::U24, S>,
-        SampleFormat::U32 => build_as::<u32, S>,
-        SampleFormat::U64 => build_as::<u64, S>,
-        SampleFormat::F64 => build_as::<f64, S>,
-        _ => build_as::<f32, S>,
+        SampleFormat::I8 => build_as::<i8>,
+        SampleFormat::I16 => build_as::<i16>,
+        SampleFormat::I24 => build_as::<cpal::I24>,
+        SampleFormat::I32 => build_as::<i32>,
+        SampleFormat::I64 => build_as::<i64>,
+        SampleFormat::U8 => build_as::<u8>,
+        SampleFormat::U16 => build_as::<u16>,
+        SampleFormat::U24 => build_as::<cpal::U24>,
+        SampleFormat::U32 => build_as::<u32>,
+        SampleFormat::U64 => build_as::<u64>,
+        SampleFormat::F64 => build_as::<f64>,
+        _ => build_as::<f32>,
     };
-    build(device, config, inbox, status)
+    build(device, config, feed, counters)
 }
 
-fn build_as<T: SizedSample + FromSample<f32>, S: Source>(
+fn build_as<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
-    mut inbox: Consumer<Feed<S>>,
-    status: Arc<Status>,
+    mut feed: Feed,
+    (stage, pulse): (Arc<Stage>, Arc<Pulse>),
 ) -> Result<Stream, cpal::Error> {
-    let mut feed = None;
     let fill = move |buffer: &mut [T], info: &cpal::OutputCallbackInfo| {
-        if feed.is_none() {
-            feed = inbox.pop().ok();
-        }
         let times = info.timestamp();
-        match &mut feed {
-            Some(feed) => {
-                feed.fill(buffer, config.channels.into(), times.playback.duration_since(times.callback))
-            }
-            None => buffer.fill(T::EQUILIBRIUM),
-        }
+        feed.fill(buffer, config.channels.into(), times.playback.duration_since(times.callback))
     };
     // A dead server can report errors by the million, on the audio thread, so they are only counted.
-    device.build_output_stream(config, fill, move |_| _ = status.errors.fetch_add(1, Relaxed), None)
+    let count = move |error: cpal::Error| {
+        stage.errors.fetch_add(1, Relaxed);
+        pulse.errors.fetch_add(1, Relaxed);
+        pulse.is_gone.fetch_or(
+            matches!(error.kind(), cpal::ErrorKind::DeviceNotAvailable | cpal::ErrorKind::StreamInvalidated),
+            Relaxed,
+        );
+    };
+    device.build_output_stream(config, fill, count, None)
 }

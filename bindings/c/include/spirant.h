@@ -39,7 +39,7 @@ typedef enum {
     SPIRANT_FULL = -5,
     // Scripts do not compile, or a bank is damaged or does not fit.
     SPIRANT_BAD_BANK = -6,
-    // There is no sound device.
+    // The engine is detached, and has no device.
     SPIRANT_NO_DEVICE = -7,
     // The capture could not be written.
     SPIRANT_BAD_CAPTURE = -8,
@@ -49,6 +49,8 @@ typedef enum {
     SPIRANT_BUSY = -10,
     // A fault in Spirant itself.
     SPIRANT_INTERNAL = -11,
+    // The live link cannot listen, or its secret is too short.
+    SPIRANT_BAD_LINK = -12,
 } SpirantResult;
 
 // Each says which fields of an event it fills. Pass over those that you do not know.
@@ -79,6 +81,8 @@ typedef enum {
     SPIRANT_EVENT_RELOAD,
     // `count` events from this frame on were not polled in time.
     SPIRANT_EVENT_LOST,
+    // The sound device has changed: `flag` if one plays now, its `name`, and in `text` what went wrong.
+    SPIRANT_EVENT_DEVICE,
 } SpirantEventKind;
 
 typedef enum {
@@ -262,6 +266,7 @@ SpirantResult spirant_bank_load_from_memory(const char *name, const void *bytes,
 SpirantResult spirant_bank_release(SpirantBank bank);
 
 // Makes an engine that plays on a sound device. Its world begins with the first update. `settings` may be NULL.
+// While there is no device, scripts still run in real time, and sound comes when the device does.
 SpirantResult spirant_engine_open(SpirantBank bank, const SpirantSettings *settings, SpirantEngine *engine);
 
 // Makes an engine whose audio you pull with spirant_render.
@@ -304,9 +309,6 @@ SpirantResult spirant_drop_bank(SpirantEngine engine, SpirantLevel level);
 
 // Finishes the capture, and tells whether all of it was written.
 SpirantResult spirant_end_capture(SpirantEngine engine);
-
-// One of the sound devices, counting from 0, or SPIRANT_NO_MORE. The strings last until this thread asks again.
-SpirantResult spirant_device(uint32_t index, const char **name, const char **id);
 
 // The emitter of this name, made if need be; or with NULL, a new one. Its name is part of the seed of its chance.
 SpirantResult spirant_emitter(SpirantEngine engine, const char *name, SpirantEmitter *emitter);
@@ -402,6 +404,21 @@ SpirantResult spirant_next_event(SpirantEngine engine, SpirantEvent *event);
 
 // That event as a line of the event log. It lasts as long as the event does.
 SpirantResult spirant_event_json(SpirantEngine engine, const char **line);
+
+// One of the sound devices, counting from 0, or SPIRANT_NO_MORE. The strings last until this thread asks again.
+SpirantResult spirant_device(uint32_t index, const char **name, const char **id);
+
+// Moves the sound to a device as the settings name one, without waiting. One device event follows.
+SpirantResult spirant_switch_device(SpirantEngine engine, const char *device);
+
+// Lets Studio attach, to watch and edit. Leave it out of what players get. With NULL for both, it listens on loopback and
+// Studio on this machine finds it. Otherwise give an address such as "0.0.0.0:7700", and a secret of 8 to 200 bytes.
+SpirantResult spirant_link(SpirantEngine engine,
+                           const char *address,
+                           const char *secret);
+
+// Turns the link off, if it is on.
+SpirantResult spirant_unlink(SpirantEngine engine);
 
 // Fills `frames` frames of interleaved samples, one for each channel of the layout. Any size gives the same audio.
 // An error leaves the buffer as it was, and sets no message.

@@ -2,9 +2,8 @@
 
 use std::ffi::c_char;
 
-use spirant::DeviceChoice;
-
 use crate::banks::Bank;
+use crate::devices::device_choice;
 use crate::events::Mailbox;
 use crate::outcome::{Done, Failure, Outcome, guard};
 use crate::pointers::{Lent, copy_fields, give, optional_text, shared_size, text};
@@ -127,14 +126,6 @@ unsafe fn settings_from(given: *const Settings) -> Done<spirant::Settings> {
     Ok(settings)
 }
 
-unsafe fn device_choice(name: *const c_char) -> Done<DeviceChoice> {
-    Ok(match optional_text(name, "device")? {
-        None => DeviceChoice::Default,
-        Some("none") => DeviceChoice::None,
-        Some(name) => DeviceChoice::Named(name.into()),
-    })
-}
-
 impl Engine {
     fn new(engine: spirant::Engine) -> Done<Self> {
         let (mailbox, answers) = Default::default();
@@ -166,6 +157,7 @@ impl Game {
 }
 
 /// Makes an engine that plays on a sound device. Its world begins with the first update. `settings` may be NULL.
+/// While there is no device, scripts still run in real time, and sound comes when the device does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_engine_open(
     bank: Bank,
@@ -292,31 +284,4 @@ pub extern "C" fn spirant_drop_bank(engine: Engine, level: Level) -> Outcome {
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_end_capture(engine: Engine) -> Outcome {
     engine.call(|game| Ok(game.engine.end_capture()?))
-}
-
-/// One of the sound devices, counting from 0, or SPIRANT_NO_MORE. The strings last until this thread asks again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_device(
-    index: u32,
-    name: *mut *const c_char,
-    id: *mut *const c_char,
-) -> Outcome {
-    guard(|| {
-        #[cfg(feature = "device")]
-        {
-            thread_local! { static LENT: std::cell::RefCell<Lent> = Default::default(); }
-            let device = spirant::devices()
-                .into_iter()
-                .nth(index as usize)
-                .ok_or(Failure(Outcome::SpirantNoMore, String::new()))?;
-            LENT.with_borrow_mut(|lent| {
-                lent.take_back();
-                give(name, lent.lend(&device.name));
-                give(id, lent.lend(&device.id));
-            });
-            Ok(())
-        }
-        #[cfg(not(feature = "device"))]
-        Err((Failure::without("device"), index, name, id).0)
-    })
 }

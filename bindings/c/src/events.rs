@@ -38,6 +38,8 @@ pub enum EventKind {
     SpirantEventReload,
     /// `count` events from this frame on were not polled in time.
     SpirantEventLost,
+    /// The sound device has changed: `flag` if one plays now, its `name`, and in `text` what went wrong.
+    SpirantEventDevice,
 }
 
 /// Its strings and arguments last until the engine's next event is asked for. No string is NULL.
@@ -149,6 +151,10 @@ impl Mailbox {
             Kind::Reload { ok, message, .. } => {
                 (out.flag, out.text) = (*ok, lent.lend(message));
                 (EventKind::SpirantEventReload, "")
+            }
+            Kind::Device { name, message, .. } => {
+                (out.flag, out.text) = (name.is_some(), lent.lend(message));
+                (EventKind::SpirantEventDevice, name.as_deref().unwrap_or_default())
             }
             Kind::Lost { count, .. } => {
                 out.count = *count;

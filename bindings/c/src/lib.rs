@@ -20,6 +20,10 @@ mod mix;
 
 mod events;
 
+mod devices;
+
+mod link;
+
 mod rendering;
 
 mod pointers;

@@ -25,7 +25,7 @@ pub enum Outcome {
     SpirantFull = -5,
     /// Scripts do not compile, or a bank is damaged or does not fit.
     SpirantBadBank = -6,
-    /// There is no sound device.
+    /// The engine is detached, and has no device.
     SpirantNoDevice = -7,
     /// The capture could not be written.
     SpirantBadCapture = -8,
@@ -35,6 +35,8 @@ pub enum Outcome {
     SpirantBusy = -10,
     /// A fault in Spirant itself.
     SpirantInternal = -11,
+    /// The live link cannot listen, or its secret is too short.
+    SpirantBadLink = -12,
 }
 
 pub struct Failure(pub Outcome, pub String);
@@ -54,7 +56,10 @@ impl Failure {
         Self(Outcome::SpirantBadHandle, format!("the {what} handle is null, stale or another engine's"))
     }
 
-    #[cfg_attr(all(feature = "watch", feature = "device"), expect(dead_code, reason = "nothing is left out"))]
+    #[cfg_attr(
+        all(feature = "watch", feature = "device", feature = "link"),
+        expect(dead_code, reason = "nothing is left out")
+    )]
     pub fn without(feature: &str) -> Self {
         Self(Outcome::SpirantUnsupported, format!("the library was built without the feature `{feature}`"))
     }
@@ -72,6 +77,7 @@ impl From<Error> for Failure {
             }
             Error::Bank { .. } => Outcome::SpirantBadBank,
             Error::Capture { .. } => Outcome::SpirantBadCapture,
+            Error::Link { .. } => Outcome::SpirantBadLink,
             Error::Full { .. } => Outcome::SpirantFull,
             Error::NoDevice { .. } => Outcome::SpirantNoDevice,
             _ => Outcome::SpirantBadArgument,

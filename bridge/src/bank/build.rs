@@ -7,6 +7,7 @@ use std::path::Path;
 
 use spirant_audio::Bytes;
 use spirant_compiler::Purpose;
+use spirant_vm::link::Fingerprint;
 
 use super::file::{FORMAT, Form, Index};
 use super::{Audio, Bank};
@@ -21,12 +22,16 @@ impl Bank {
     /// The same sources give the same bytes. A file that is there already is replaced whole, or not at all.
     pub fn build(&self, path: impl AsRef<Path>, needed: &[Bank]) -> Result<(), BankError> {
         let (path, shipped) = (path.as_ref(), self.compile_again(Purpose::Shipping).0?);
-        let elsewhere: HashSet<_> = needed
-            .iter()
-            .flat_map(|bank| bank.0.audio.iter().flatten())
-            .map(|audio| audio.fingerprint)
-            .collect();
-        let all = || shipped.0.audio.iter().flatten();
+        let elsewhere = needed.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect();
+        replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| match error.get_ref() {
+            Some(cause) => BankError::general(cause.to_string()),
+            None => BankError::general(format!("`{}` {}", path.display(), unwritable(&error))),
+        })
+    }
+
+    /// For one that was compiled.
+    pub(crate) fn write(&self, elsewhere: &HashSet<Fingerprint>, out: &mut impl Write) -> io::Result<()> {
+        let all = || self.own_audio();
         let form = |audio: &Audio| match (audio.clip.seek_points(), &audio.file) {
             _ if elsewhere.contains(&audio.fingerprint) => Form::InAnotherBank,
             (Some(points), _) => Form::Streamed(points.into()),
@@ -35,9 +40,9 @@ impl Bank {
         };
         let mut seen = elsewhere.clone();
         let blobs =
-            Vec::from_iter(shipped.takes().zip(all()).filter(|(_, audio)| seen.insert(audio.fingerprint)));
+            Vec::from_iter(self.takes().zip(all()).filter(|(_, audio)| seen.insert(audio.fingerprint)));
         let index = stored::encode(&Index {
-            program: (***shipped.program()).clone(),
+            program: (***self.program()).clone(),
             audio: all().map(|audio| (audio.fingerprint, form(audio))).collect(),
             blobs: blobs.iter().map(|(_, audio)| (audio.fingerprint, audio.size)).collect(),
         });
@@ -46,15 +51,9 @@ impl Bank {
             (index.len() as u64).to_le_bytes().into(),
             stored::fingerprint(&index).to_le_bytes().into(),
         ];
-        let written = replace(path, |out| {
-            out.write_all(&head.concat())?;
-            out.write_all(&index)?;
-            blobs.iter().try_for_each(|(name, audio)| copy(name, audio, out))
-        });
-        written.map_err(|error| match error.get_ref() {
-            Some(cause) => BankError::general(cause.to_string()),
-            None => BankError::general(format!("`{}` {}", path.display(), unwritable(&error))),
-        })
+        out.write_all(&head.concat())?;
+        out.write_all(&index)?;
+        blobs.iter().try_for_each(|(name, audio)| copy(name, audio, out))
     }
 }
 
@@ -69,7 +68,10 @@ fn copy(name: &str, audio: &Audio, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Writes beside the file, and renames. A link is followed, so that it stays one.
-fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+pub(crate) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or(path.into());
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other(format!("`{}` is not a plain file", path.display())));
@@ -78,6 +80,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<
     let without_path = |error: io::Error| io::Error::from(error.kind());
     let draft =
         tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft)).map_err(without_path)?;
+    path.metadata().into_iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
     let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
     write(&mut out)?;
     out.into_inner()?.sync_all()?;

@@ -15,9 +15,31 @@ use crate::{BankError, Diagnostic, Place, Severity};
 pub(crate) struct Project {
     tree: Arc<dyn Tree>,
     root: Root,
-    sources: Vec<Source>,
+    pub text: Arc<Text>,
     takes: Takes,
     pub footprint: Footprint,
+}
+
+/// A project's text, and what is known of it.
+#[allow(missing_docs, reason = "it is internal")]
+pub struct Text {
+    pub sources: Vec<Source>,
+    pub index: compiler::Index,
+    pub diagnostics: Vec<compiler::Diagnostic>,
+}
+
+pub(crate) struct Compiled {
+    pub bank: Result<Bank, BankError>,
+    pub footprint: Footprint,
+    pub text: Arc<Text>,
+    pub takes: Takes,
+}
+
+#[cfg(feature = "link")]
+impl Project {
+    pub fn path(&self) -> Option<std::path::PathBuf> {
+        self.tree.locate(if let Root::Script(name) = &self.root { name } else { "" })
+    }
 }
 
 impl Bank {
@@ -25,7 +47,7 @@ impl Bank {
     /// takes that they name. All errors are reported at once.
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(path.as_ref().display().to_string(), Arc::new(disk), root, &Takes::new(), Purpose::Work).0
+        compile(path.as_ref().display().to_string(), Arc::new(disk), root, &Takes::new(), Purpose::Work).bank
     }
 
     /// As [`compile`](Self::compile), for a folder that is given as the paths and bytes of its files.
@@ -41,14 +63,16 @@ impl Bank {
             &Takes::new(),
             Purpose::Work,
         )
-        .0
+        .bank
     }
 
     /// From its files as they are now. Only takes that have changed are decoded.
     pub(crate) fn compile_again(&self, purpose: Purpose) -> (Result<Self, BankError>, Footprint) {
         match &self.0.project {
             Some(Project { tree, root, takes, .. }) => {
-                compile(self.0.name.clone(), tree.clone(), root.clone(), takes, purpose)
+                let Compiled { bank, footprint, .. } =
+                    compile(self.0.name.clone(), tree.clone(), root.clone(), takes, purpose);
+                (bank, footprint)
             }
             None => (
                 Err(BankError::general(format!("`{}` is built already; give its sources", self.0.name))),
@@ -59,32 +83,41 @@ impl Bank {
 
     /// Empty for a bank that was loaded.
     pub(crate) fn sources(&self) -> &[Source] {
-        self.0.project.as_ref().map_or(&[], |project| &project.sources)
+        self.0.project.as_ref().map_or(&[], |project| &project.text.sources)
     }
 }
 
-fn compile(
+pub(crate) fn compile(
     name: String,
     tree: Arc<dyn Tree>,
     root: Root,
     earlier: &Takes,
     purpose: Purpose,
-) -> (Result<Bank, BankError>, Footprint) {
+) -> Compiled {
     let mut loader = Loader::new(&*tree, earlier);
-    let Compilation { sources, diagnostics, program, takes } = compiler::compile(&mut loader, &root, purpose);
-    let diagnostics = diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &sources)).collect();
+    let Compilation { sources, diagnostics, program, takes, index } =
+        compiler::compile(&mut loader, &root, purpose);
+    let text = Arc::new(Text { sources, index, diagnostics });
+    let diagnostics =
+        text.diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &text.sources)).collect();
     let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
     let Loader { takes, footprint, .. } = loader;
     let (Some(program), Some(audio)) = (program, audio) else {
-        return (Err(BankError { diagnostics }), footprint);
+        return Compiled { bank: Err(BankError { diagnostics }), footprint, text, takes };
     };
     let fingerprints = audio.iter().map(|audio| audio.fingerprint).collect();
     let contents = Contents {
         warnings: diagnostics,
-        project: Some(Project { tree, root, sources, takes, footprint: footprint.clone() }),
+        project: Some(Project {
+            tree,
+            root,
+            text: text.clone(),
+            takes: takes.clone(),
+            footprint: footprint.clone(),
+        }),
         ..Contents::new(name, program, fingerprints, audio.into_iter().map(Some).collect())
     };
-    (Ok(Bank(contents.into())), footprint)
+    Compiled { bank: Ok(Bank(contents.into())), footprint, text, takes }
 }
 
 impl Diagnostic {

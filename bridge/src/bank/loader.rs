@@ -26,7 +26,7 @@ pub(crate) struct Loaded {
     stamp: Option<Stamp>,
 }
 
-pub(super) type Takes = HashMap<String, Result<Loaded, String>>;
+pub(crate) type Takes = HashMap<String, Result<Loaded, String>>;
 
 pub(super) struct Loader<'a> {
     tree: &'a dyn Tree,

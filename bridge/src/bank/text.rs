@@ -16,7 +16,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<Text, String> {
     if let Some((_, cause)) = refused.into_iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(cause.into());
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let (encoding, mark) = encoding_of(bytes);
     let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // Some tools end each line twice, with a carriage return too many.
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
@@ -38,6 +38,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<Text, String> {
         )),
         _ => Ok(Text { text, guess }),
     }
+}
+
+/// With the length of its mark.
+pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0))
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {

@@ -28,11 +28,14 @@ pub(crate) trait Tree: Send + Sync {
     }
 }
 
-pub(super) struct Disk {
+#[derive(Clone)]
+pub(crate) struct Disk {
     /// As it was given.
     shown: PathBuf,
     /// In full, since streams and reloads read from it later, when the game may be in another folder.
-    root: PathBuf,
+    pub root: PathBuf,
+    /// Text that an editor has in the place of these files'.
+    pub drafts: BTreeMap<PathBuf, String>,
 }
 
 fn below(folder: &Path, path: &str) -> PathBuf {
@@ -58,6 +61,7 @@ impl Disk {
     fn at(folder: &Path) -> Self {
         Self {
             shown: folder.into(),
+            drafts: BTreeMap::new(),
             root: Path::new(".").join(folder).canonicalize().unwrap_or(folder.into()),
         }
     }
@@ -81,11 +85,20 @@ impl Tree for Disk {
                 listed.push((entry.file_name().to_string_lossy().into_owned(), path.is_dir()));
             }
         }
+        let unsaved = self.drafts.keys().filter(|path| path.parent() == Some(&folder) && !path.exists());
+        listed.extend(unsaved.filter_map(|path| Some((path.file_name()?.to_str()?.into(), false))));
         Ok(listed)
     }
 
     fn origin(&self, path: &str) -> Result<Origin, String> {
         let located = below(&self.root, path);
+        if let Some(draft) = self
+            .drafts
+            .first_key_value()
+            .and_then(|_| self.drafts.get(&located.canonicalize().unwrap_or(located.clone())))
+        {
+            return Ok(Origin::memory(draft.clone()));
+        }
         match located.metadata() {
             Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
                 Err("has a name that is not Unicode; rename it".into())

@@ -119,6 +119,26 @@ impl Catalogue {
         Ok(address)
     }
 
+    /// Those that a game can reach, with each entry of a table of single values apart, as `target[combat]`.
+    pub fn plain_variables(&self) -> Vec<(String, &Kind)> {
+        let mut all = Vec::new();
+        for (id, variable) in self.program.variables.iter().enumerate() {
+            match &variable.kind {
+                _ if self.retired_variables[id] || !super::is_public(&variable.name) => {}
+                Kind::Voice => {}
+                Kind::Table { key, entry } if self.program.width(entry) == 1 && **entry != Kind::Voice => {
+                    all.extend(
+                        self.members[key.index()]
+                            .iter()
+                            .map(|member| (format!("{}[{member}]", variable.name), &**entry)),
+                    );
+                }
+                kind => all.push((variable.name.clone(), kind)),
+            }
+        }
+        all
+    }
+
     /// As [`Self::address`] reads it.
     pub fn written(&self, address: Address) -> String {
         let variable = &self.program.variables[address.id.index()];

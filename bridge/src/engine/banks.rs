@@ -13,13 +13,13 @@ use crate::protocol::Call;
 use crate::{AddedBank, Bank, Diagnostic, Error, EventKind};
 
 /// Of reloads whose events the game has not read. Past it, their places and paths may be those of newer code.
-const MOST_UNREAD: usize = 16;
+pub(super) const MOST_UNREAD: usize = 16;
 
 /// What the events that are on their way still need of past reloads.
 #[derive(Default)]
 pub(super) struct Reloads {
     /// As the machine counts them.
-    generation: u32,
+    pub generation: u32,
     /// The last is that of the generation before this one.
     catalogues: VecDeque<Arc<Catalogue>>,
     echoes: VecDeque<(u32, EventKind)>,
@@ -50,7 +50,7 @@ impl Reloads {
     }
 }
 
-fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, most: usize) {
+pub(super) fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, most: usize) {
     latest.push_back(item);
     latest.drain(..latest.len().saturating_sub(most));
 }
@@ -115,6 +115,9 @@ impl Engine {
             MOST_UNREAD,
         );
         self.reloads.generation = self.reloads.generation.wrapping_add(1);
+        self.observer
+            .iter_mut()
+            .for_each(|observer| observer.note_program(self.reloads.generation, &self.catalogue));
         self.mirror.refit(&self.catalogue.program);
         self.outbox.swaps.calls.push(Call::Swap(swap.into()));
         // Also without an event, so that the old catalogue is let go when the game reads on.
@@ -122,9 +125,10 @@ impl Engine {
         Ok(())
     }
 
-    fn echo(&mut self, event: Option<EventKind>) {
+    pub(crate) fn echo(&mut self, event: Option<EventKind>) {
         let number = self.reloads.echoes_sent.wrapping_add(1);
         self.reloads.echoes_sent = number;
+        self.show_observer(event.as_ref());
         event
             .into_iter()
             .for_each(|event| keep_latest(&mut self.reloads.echoes, (number, event), 4 * MOST_UNREAD));

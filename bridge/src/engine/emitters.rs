@@ -102,6 +102,14 @@ impl Emitters {
         EmitterKey { slot, generation: self.slots[slot as usize].generation }
     }
 
+    /// Those that the game holds, and those that scenes name.
+    pub fn all(&self) -> impl Iterator<Item = (EmitterKey, &Name)> {
+        (0..)
+            .zip(&self.slots)
+            .filter(|(_, slot)| slot.is_held || slot.is_fixed)
+            .map(|(index, slot)| (self.key(index), &slot.name))
+    }
+
     fn free_slots(&self) -> usize {
         self.most_slots - self.slots.len() + self.free.len()
     }

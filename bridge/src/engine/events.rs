@@ -109,9 +109,21 @@ impl Engine {
         // A reload may have given its code and its audio to others.
         let past = self.reloads.catalogue_for(event.generation).cloned();
         let names = past.as_ref().unwrap_or(&self.catalogue);
+        if let vm::EventKind::Echo(number) = event.kind {
+            return self.reloads.answer(number).map(|kind| self.event_of_no_voice(event.frame, kind));
+        }
+        Some(Event {
+            frame: event.frame,
+            origin: self.origin(&event, names),
+            kind: self.kind_of(&event, values, names)?,
+            clock: self.ends.shared.clock.clone(),
+        })
+    }
+
+    pub(super) fn kind_of(&self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<EventKind> {
         let place = |at| names.place(at);
         let text = |id: vm::TextId| names.texts[id.index()].clone();
-        let kind = match event.kind {
+        Some(match event.kind {
             vm::EventKind::Play { audio, frames, looped, at } => {
                 EventKind::Play { take: names.audio[audio.index()].clone(), frames, looped, place: place(at) }
             }
@@ -133,9 +145,7 @@ impl Engine {
                 }
             }
             vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },
-            vm::EventKind::Echo(number) => {
-                return self.reloads.answer(number).map(|kind| self.event_of_no_voice(event.frame, kind));
-            }
+            vm::EventKind::Echo(_) | vm::EventKind::Note(_) => return None,
             vm::EventKind::Interrupt => EventKind::Interrupt,
             vm::EventKind::Resume => EventKind::Resume,
             vm::EventKind::Command(id) => EventKind::Command(self.command(id, values)),
@@ -153,12 +163,6 @@ impl Engine {
                 };
                 EventKind::End { reason, silent_at }
             }
-        };
-        Some(Event {
-            frame: event.frame,
-            origin: self.origin(&event, names),
-            kind,
-            clock: self.ends.shared.clock.clone(),
         })
     }
 

@@ -151,7 +151,7 @@ impl Engine {
     }
 
     /// The emitter whose row holds the variable, or `None` for the world, and its place there.
-    fn locate<T: VariableType>(
+    pub(super) fn locate<T: VariableType>(
         &self,
         emitter: Option<Emitter>,
         variable: Variable<T>,

@@ -70,6 +70,8 @@ impl Renderer {
                 }
                 Call::Restart(key) => machine.restart(key, outlet),
                 Call::Echo(number) => machine.echo(number, outlet),
+                Call::Trace(tracing) => machine.trace(tracing, outlet),
+                Call::Tap(ref mut tap) => outlet.swap_tap(tap),
                 Call::Swap(ref mut swap) => {
                     machine.clear_for(&swap.machine, outlet);
                     outlet.mixer.refit(&mut swap.mixer);

@@ -2,10 +2,11 @@
 
 use std::sync::PoisonError;
 
+use rtrb::Producer;
 use spirant_audio::{Mix, Mixer, Start, TakeId};
 use spirant_vm::{BusId, BusMix, Event, EventKind, Output, TakeMix, TakeStart};
 
-use crate::protocol::{AudioEnds, Notice};
+use crate::protocol::{AudioEnds, Notice, Tapped};
 
 pub(super) struct Outlet {
     pub mixer: Mixer,
@@ -13,6 +14,8 @@ pub(super) struct Outlet {
     /// By the machine's number for a take. `None` if it is not being mixed.
     mixed: Vec<Option<TakeId>>,
     spills: bool,
+    pub tap: Option<Producer<Tapped>>,
+    lost_by_tap: u64,
     /// The first frame and the count of the lost events that the game has not been told of.
     untold_loss: Option<(u64, u64)>,
     pub lost_events: u64,
@@ -26,7 +29,22 @@ fn mix(TakeMix { gain, pan, direction, cutoffs, step, end }: TakeMix) -> Mix {
 impl Outlet {
     pub fn new(mixer: Mixer, takes: usize, ends: AudioEnds, spills: bool) -> Self {
         let mixed = std::iter::repeat_with(|| None).take(takes + 1).collect();
-        Self { mixer, ends, mixed, spills, untold_loss: None, lost_events: 0, unmixed_takes: 0 }
+        Self {
+            mixer,
+            ends,
+            mixed,
+            spills,
+            tap: None,
+            lost_by_tap: 0,
+            untold_loss: None,
+            lost_events: 0,
+            unmixed_takes: 0,
+        }
+    }
+
+    pub fn swap_tap(&mut self, tap: &mut Option<Producer<Tapped>>) {
+        std::mem::swap(&mut self.tap, tap);
+        self.lost_by_tap = 0;
     }
 
     pub fn report_loss(&mut self) {
@@ -110,8 +128,21 @@ impl Output for Outlet {
             .adjust_bus(bus.index(), spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay });
     }
 
+    #[cold]
+    fn note(&mut self, event: Event, values: &[f64]) {
+        let values = std::array::from_fn(|index| values.get(index).copied().unwrap_or(0.0));
+        let is_sent = self
+            .tap
+            .as_mut()
+            .is_some_and(|tap| tap.push(Tapped { event, values, lost: self.lost_by_tap }).is_ok());
+        self.lost_by_tap = if is_sent { 0 } else { self.lost_by_tap + 1 };
+    }
+
     #[inline(always)]
     fn event(&mut self, event: Event, values: &[f64]) {
+        if self.tap.is_some() {
+            self.note(event, values);
+        }
         if matches!(event.kind, EventKind::End { .. }) && event.voice.is_from_game() {
             _ = self.ends.ended.push(event.voice.slot);
         }

@@ -8,7 +8,7 @@ use spirant_vm::program::Role;
 use crate::{Bank, Engine, Error, Event, EventKind, Name, Renderer, Settings};
 
 pub struct Coverage {
-    bank: Bank,
+    pub(super) bank: Bank,
     /// For each instruction.
     has_run: Vec<bool>,
     played: HashSet<Name>,
@@ -29,16 +29,16 @@ impl Coverage {
     }
 
     /// As `Engine::detached`, with a renderer that notes what it runs.
-    pub fn engine(&self, mut settings: Settings) -> Result<(Engine, Renderer), Error> {
+    pub(super) fn engine(&self, mut settings: Settings) -> Result<(Engine, Renderer), Error> {
         settings.observed.coverage = true;
         Engine::detached(self.bank.clone(), settings)
     }
 
-    pub fn add_run(&mut self, renderer: &Renderer) {
+    pub(super) fn add_run(&mut self, renderer: &Renderer) {
         self.has_run.iter_mut().zip(renderer.coverage()).for_each(|(ever, now)| *ever |= now);
     }
 
-    pub fn add_event(&mut self, event: &Event) {
+    pub(super) fn add_event(&mut self, event: &Event) {
         if let EventKind::Play { take, .. } = &event.kind {
             self.played.insert(take.clone());
         }

@@ -61,22 +61,12 @@ impl Interface {
                 .map(|param| item(&param.name, &param.kind, param.default.is_some()))
                 .collect(),
         };
-        let mut variables = Vec::new();
-        for variable in program
-            .variables
-            .iter()
-            .filter(|variable| is_public(&variable.name) && variable.kind != Kind::Voice)
-        {
-            match &variable.kind {
-                Kind::Table { key, entry } if program.width(entry) == 1 && **entry != Kind::Voice => {
-                    let members = program.enums[key.index()].members.iter();
-                    variables.extend(
-                        members.map(|member| item(&format!("{}[{member}]", variable.name), entry, false)),
-                    );
-                }
-                kind => variables.push(item(&variable.name, kind, false)),
-            }
-        }
+        let variables = bank
+            .catalogue()
+            .plain_variables()
+            .into_iter()
+            .map(|(name, kind)| item(&name, kind, false))
+            .collect();
         let sounds =
             program.sounds.iter().filter(|sound| sound.role == Role::Sound && is_public(&sound.name));
         let assets = program

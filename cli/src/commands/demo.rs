@@ -20,14 +20,14 @@ pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
         None => {
             let plan = play::plan(&bank, &arguments)?;
             match Player::open(bank.clone(), &plan, DeviceChoice::Default) {
-                Ok(player) => return player.play(plan),
-                Err(_) => "There is no sound device, so the demo wrote",
+                Ok(player) if player.has_device() => return player.play(plan),
+                _ => "There is no sound device, so the demo wrote",
             }
         }
     };
     let out = out.unwrap_or_else(|| FALLBACK.into());
     arguments.files.out = Some(out.clone());
-    let summary = super::render::render(bank, &arguments)?;
+    let summary = super::render::render(bank, &arguments, false)?;
     say(format!("{reason} {} ({summary}).", out.display()));
     summary.outcome()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rtrb::{Consumer, RingBuffer};
 use spirant::{Bank, DeviceChoice, Engine, tooling};
@@ -15,9 +15,8 @@ use crate::run::{self, LiveView, Plan, Run};
 const TICK: Duration = Duration::from_millis(8);
 /// How far the trace is sent ahead, and how long this thread may be held up without losing audio.
 const SLACK_SECONDS: u64 = 4;
-const STALLED: Duration = Duration::from_secs(5);
 
-pub fn run(arguments: &RunArguments, device: Option<&str>) -> Outcome {
+pub fn run(arguments: &RunArguments, device: Option<&str>, is_linked: bool) -> Outcome {
     run::require_subject(arguments)?;
     let bank = super::load(&arguments.path)?;
     let device = match device {
@@ -37,6 +36,12 @@ pub fn run(arguments: &RunArguments, device: Option<&str>) -> Outcome {
             tooling::find_routine(bank, &subject, is_scene)
                 .map_err(|_| format!("`{subject}` is playing, and the save does not have it"))
         })?;
+    }
+    if is_linked {
+        let link = player.engine.link()?;
+        let secret =
+            if link.is_announced { String::new() } else { format!(", with the secret {}", link.secret) };
+        say(format!("Studio can attach at {}{secret}.", link.address));
     }
     player.play(plan)
 }
@@ -64,6 +69,10 @@ impl Player {
         Ok(Self { engine, played, has_gap })
     }
 
+    pub fn has_device(&self) -> bool {
+        self.engine.device().is_some()
+    }
+
     pub fn play(mut self, plan: Plan) -> Outcome {
         let (engine, arguments) = (&mut self.engine, plan.arguments);
         let mut run = Run::begin(engine, plan, None)?;
@@ -71,8 +80,8 @@ impl Player {
             engine.device().map_or("with no sound device".into(), |device| format!("on {}", device.name));
         say(format!("Playing {place}. Ctrl-C stops it."));
         let mut view = LiveView::new(engine, arguments)?;
-        let (mut frames, mut last_heard) = (Vec::new(), Instant::now());
-        while !run.is_over() && !run::is_interrupted() && last_heard.elapsed() < STALLED {
+        let mut frames = Vec::new();
+        while !run.is_over() && !run::is_interrupted() {
             std::thread::sleep(TICK);
             run.feed(engine)?;
             engine.update();
@@ -85,18 +94,12 @@ impl Player {
             run.take_audio(&frames)?;
             run.flush()?;
             view.draw(engine, &frames);
-            last_heard = if frames.is_empty() { last_heard } else { Instant::now() };
             frames.clear();
         }
         drop(view);
         let summary = run.finish(engine)?;
         if self.has_gap.load(Relaxed) && arguments.files.out.is_some() {
             warn("the file could not be written as fast as it played, so it has a gap");
-        }
-        if last_heard.elapsed() >= STALLED {
-            return Err(Failure::BadInput(format!(
-                "the sound device stopped asking for audio after {summary}"
-            )));
         }
         say(format!("Played {summary}."));
         summary.outcome()

@@ -4,14 +4,18 @@ use spirant::{Bank, Engine};
 
 use crate::arguments::{OutputArguments, RunArguments};
 use crate::messages::{Failure, Outcome, say};
+use crate::run::why::{self, Why};
 use crate::run::{self, Plan, Progress, Run, Summary};
 
 /// Where a render of an endless sound stops.
 const LONGEST_SECONDS: u64 = 600;
 
-pub fn run(arguments: &RunArguments) -> Outcome {
+pub fn run(arguments: &RunArguments, tells_why: bool) -> Outcome {
+    if tells_why && arguments.files.events.as_deref() == Some("-".as_ref()) {
+        return Err(Failure::WrongCall("`--why` goes to standard output, so give `--events` a file".into()));
+    }
     run::require_subject(arguments)?;
-    let summary = render(super::load(&arguments.path)?, arguments)?;
+    let summary = render(super::load(&arguments.path)?, arguments, tells_why)?;
     say(format!("Rendered {summary}{}.", hint_if_unkept(&arguments.files)));
     summary.outcome()
 }
@@ -20,13 +24,17 @@ pub fn hint_if_unkept(files: &OutputArguments) -> &'static str {
     if files.paths().next().is_none() { " (`--out` and `--events` keep them)" } else { "" }
 }
 
-pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
-    let (block, rate) = (arguments.block as usize, u64::from(arguments.rate));
+pub fn render(bank: Bank, arguments: &RunArguments, tells_why: bool) -> Outcome<Summary> {
+    let (block, rate) = (
+        (arguments.block as usize).min(if tells_why { why::LONGEST_BLOCK } else { usize::MAX }),
+        u64::from(arguments.rate),
+    );
     // Scripts run up to two quanta ahead of the audio.
     let plan = Plan::new(&bank, arguments, block as u64 + 512)?;
     let mut settings = plan.settings();
     settings.offline = true;
     let (mut engine, mut renderer) = Engine::detached(bank, settings)?;
+    let mut why = tells_why.then(|| Why::begin(&mut engine));
     let mut run = Run::begin(&mut engine, plan, Some(LONGEST_SECONDS * rate))?;
 
     let (mut samples, mut progress) =
@@ -36,9 +44,11 @@ pub fn render(bank: Bank, arguments: &RunArguments) -> Outcome<Summary> {
         renderer.render(&mut samples);
         run.take_events(&mut engine, progress.bar(), |_| {})?;
         run.take_audio(&samples)?;
+        why.iter_mut().try_for_each(|why| why.tell(&mut engine, run.limits().0))?;
         progress.reach(run.frames());
     }
     drop(progress);
+    why.into_iter().try_for_each(|why| why.finish(run.frames()))?;
     let (is_over, is_endless) = (run.is_over(), run.is_cut_off());
     let summary = run.finish(&mut engine)?;
     if !is_over {

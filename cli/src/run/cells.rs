@@ -1,6 +1,6 @@
 //! Values as people type them, and as spreadsheets save them.
 
-use spirant::tooling::{self, Unit};
+use spirant::tooling::{self, Unit, unit_of};
 use spirant::{Bank, Engine, Settings, Value, ValueKind, VariableInfo};
 
 use super::inputs::spelling;
@@ -11,17 +11,6 @@ pub struct CellReader {
     rehearsal: Engine,
     /// Whether a comma may also part thousands, as in a table whose cells are parted by commas.
     pub doubts_commas: bool,
-}
-
-pub fn unit_of(kind: &ValueKind) -> Option<Unit> {
-    match kind {
-        ValueKind::Int | ValueKind::Number => Some(Unit::Number),
-        ValueKind::Time => Some(Unit::Time),
-        ValueKind::Gain => Some(Unit::Gain),
-        ValueKind::Pitch => Some(Unit::Pitch),
-        ValueKind::Freq => Some(Unit::Freq),
-        _ => None,
-    }
 }
 
 impl CellReader {

@@ -9,7 +9,7 @@ use console::{Term, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
 use spirant::{Emitter, Engine, Event, EventKind, Origin, Value, ValueKind, Variable, VariableInfo, tooling};
 
-use super::cells::unit_of;
+use super::unit_of;
 use crate::arguments::RunArguments;
 use crate::messages::{Outcome, plain};
 

@@ -86,6 +86,12 @@ impl Results {
                     });
                 });
             }
+            EventKind::Device { name: Some(name), .. } => {
+                above_bar(&|| say(format!("Playing on {name} from {seconds:.2} s.")))
+            }
+            EventKind::Device { message, .. } => above_bar(&|| {
+                warn(format!("at {seconds:.2} s: {message}; scripts run on in silence until there is one"))
+            }),
             _ => {}
         }
         Ok(())

@@ -3,10 +3,13 @@
 mod bindings;
 #[cfg(target_os = "linux")]
 mod device;
+mod editors;
 mod projects;
 mod rendering;
 mod report;
 mod shipping;
+#[cfg(target_os = "linux")]
+mod sound_server;
 mod traces;
 
 use std::path::PathBuf;

@@ -13,6 +13,7 @@ use crate::types::Type;
 #[derive(Clone)]
 pub(super) struct Parameter {
     pub name: String,
+    pub span: Span,
     pub ty: Type,
     pub default: Option<ConstantId>,
 }
@@ -107,7 +108,8 @@ impl Checker<'_> {
         };
         let (mut values, mut left): (Vec<_>, Vec<_>) = (Vec::new(), parameters.iter().map(Some).collect());
         for (index, argument) in indices.into_iter().zip(arguments) {
-            let Parameter { name, ty, .. } = left[index].take()?;
+            let Parameter { name, ty, span, .. } = left[index].take()?;
+            argument.name.iter().for_each(|written| self.refer(written.span, *span));
             values.push((index, self.value_as(&argument.value, ty, &format!("`{name}`"))));
         }
         values.extend(

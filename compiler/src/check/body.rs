@@ -14,6 +14,8 @@ use crate::types::Type;
 #[derive(Default)]
 pub(super) struct Body {
     pub owner: String,
+    /// Where that is declared.
+    pub name: Span,
     pub module: ModuleId,
     pub is_damaged: bool,
     pub unnamed_buckets: usize,
@@ -39,6 +41,7 @@ pub(super) struct Body {
 
 #[derive(Clone)]
 pub(super) struct Binding {
+    pub span: Span,
     pub id: LocalId,
     pub ty: Type,
     /// The name of a `for`, which only the loop changes.
@@ -52,8 +55,8 @@ pub(super) struct Loop {
 }
 
 impl Body {
-    pub fn new(owner: String, module: ModuleId, is_damaged: bool) -> Self {
-        Self { owner, module, is_damaged, ..Self::default() }
+    pub fn new(owner: String, name: Span, module: ModuleId, is_damaged: bool) -> Self {
+        Self { owner, name, module, is_damaged, ..Self::default() }
     }
 
     pub fn local(&self, name: &str) -> Option<&Binding> {
@@ -91,7 +94,12 @@ impl Checker<'_> {
         Kept { id: LocalId(self.body.locals.len() - 1), ty: ty.clone(), width }
     }
 
-    pub(super) fn bind(&mut self, Word { text: name, span }: &Word, ty: &Type, is_fixed: bool) -> Kept {
+    pub(super) fn bind(
+        &mut self,
+        word @ Word { text: name, span }: &Word,
+        ty: &Type,
+        is_fixed: bool,
+    ) -> Kept {
         if matches!(*ty, Type::Enum(id) if self.member(id, name).is_some()) {
             let warning = Diagnostic::warning(
                 *span,
@@ -99,8 +107,10 @@ impl Checker<'_> {
             );
             self.report(warning.fix("give it another name"));
         }
+        self.index_local(word, ty);
         let kept = self.keep(ty);
         self.body.visible.entry(name.into()).or_default().push(Binding {
+            span: *span,
             id: kept.id,
             ty: ty.clone(),
             is_fixed,
@@ -119,7 +129,8 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn read_local(&mut self, Binding { id, ty, .. }: Binding, span: Span) -> Expr {
+    pub(super) fn read_local(&mut self, Binding { id, ty, span: declared, .. }: Binding, span: Span) -> Expr {
+        self.refer(span, declared);
         let local = &mut self.body.locals[id.0];
         local.is_captured |= self.body.handler_floor.is_some_and(|floor| id.0 < floor);
         Expr { kind: ExprKind::Local(id), ty, width: local.width, span }

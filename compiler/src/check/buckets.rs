@@ -14,7 +14,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, BucketEntry, Change, Setting, Word};
 use crate::types::Type;
 
-const SETTINGS: [&str; 6] = ["order", "avoid", "volume", "pitch", "stream", "lead"];
+pub(super) const SETTINGS: [&str; 6] = ["order", "avoid", "volume", "pitch", "stream", "lead"];
 const ORDERS: [(&str, Order); 3] =
     [("random", Order::Random { avoid: 1 }), ("shuffle", Order::Shuffle), ("cycle", Order::Cycle)];
 

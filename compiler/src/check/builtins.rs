@@ -12,7 +12,7 @@ use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
 /// Each with its parameters, and how many of them must be given.
-const FUNCTIONS: [(&str, &[&str], usize); 25] = [
+pub(super) const FUNCTIONS: [(&str, &[&str], usize); 25] = [
     ("random", &["low", "high"], 2),
     ("chance", &["p"], 1),
     ("pick", &["bucket"], 1),

@@ -18,6 +18,10 @@ const LIVE: [(&str, Control, Type); 6] = [
     ("decay", Control::Decay, Type::TIME),
 ];
 
+pub(super) fn all_names() -> Vec<&'static str> {
+    [&LIVE.map(|live| live.0)[..], &["parent"]].concat()
+}
+
 impl Checker<'_> {
     pub(super) fn bus_named(&mut self, written: &ast::Expr) -> Option<BusId> {
         if self.written(written.span) == self.program.buses[0].name {
@@ -46,12 +50,7 @@ impl Checker<'_> {
                 Some((_, control, ty)) => block
                     .extend(self.live_setting(setting, control, &ty).map(|kind| Statement { kind, span })),
                 None if name.text == "parent" => self.set_parent(bus, setting),
-                None => self.not_one_of(
-                    name,
-                    "a bus has no setting",
-                    &[&LIVE.map(|live| live.0)[..], &["parent"]].concat(),
-                    None,
-                ),
+                None => self.not_one_of(name, "a bus has no setting", &all_names(), None),
             }
         }
         block

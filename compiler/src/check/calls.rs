@@ -82,7 +82,12 @@ impl Checker<'_> {
         }
         let Some(item) = self.item_named(name) else { return false };
         match self.items[item].meaning {
-            Meaning::Constant(_) | Meaning::Variable(_) => is_curve(&self.item_value(item, span).ty),
+            Meaning::Constant(_) | Meaning::Variable(_) => {
+                let (references, ty) = (self.index.references.len(), self.item_value(item, span).ty);
+                // It may turn out to be the built-in.
+                self.index.references.truncate(references);
+                is_curve(&ty)
+            }
             meaning => matches!(meaning, Meaning::Function(_) | Meaning::Record(_) | Meaning::Curve(_)),
         }
     }

@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
                 alternatives.push(test);
                 stretches.push(stretch);
             }
-            tests.push(any_of(alternatives, span));
+            tests.push(any_of(alternatives));
         }
         if is_whole && self.diagnostics.len() == errors {
             self.check_coverage(&subject, &stretches, Span { end: choice.subject.span.end, ..span });
@@ -194,10 +194,11 @@ impl<'a> Checker<'a> {
 }
 
 /// A balanced tree, so that a long list of alternatives is not a deep one.
-fn any_of(mut tests: Vec<Expr>, span: Span) -> Expr {
+fn any_of(mut tests: Vec<Expr>) -> Expr {
     if tests.len() < 2 {
-        return tests.pop().unwrap_or(Expr::broken(span));
+        return tests.pop().unwrap_or(Expr::broken(Span::default()));
     }
-    let second = any_of(tests.split_off(tests.len() / 2), span);
-    Expr::single(ExprKind::Or(any_of(tests, span).into(), second.into()), Type::Bool, span)
+    let (second, first) = (any_of(tests.split_off(tests.len() / 2)), any_of(tests));
+    let span = first.span.to(second.span);
+    Expr::single(ExprKind::Or(first.into(), second.into()), Type::Bool, span)
 }

@@ -27,7 +27,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn field(&mut self, whole: &ast::Expr, name: &Word, span: Span) -> Expr {
-        if let Some(Meaning::Enum(id)) = self.item_in(whole).map(|item| self.items[item].meaning) {
+        if let Some(item) = self.item_in(whole)
+            && let Meaning::Enum(id) = self.items[item].meaning
+        {
+            self.refer_to_item(whole.span, item);
             return self
                 .member_or_error(id, name)
                 .map_or(Expr::broken(span), |number| Expr::number(number as f64, Type::Enum(id), span));
@@ -94,6 +97,8 @@ impl Checker<'_> {
         ];
         let coordinate =
             coordinates.into_iter().find(|(known, _)| *known == name.text).map(|(_, coordinate)| coordinate);
+        let item = item
+            .filter(|&item| coordinate.is_none() || matches!(self.items[item].meaning, Meaning::Variable(_)));
         match (item.map(|item| self.meaning(item, name.span)), coordinate) {
             (Some(Meaning::Variable(id)), _) => self.read_variable(id, Some(emitter), span),
             (Some(Meaning::Broken), _) => Expr::broken(span),
@@ -121,14 +126,16 @@ impl Checker<'_> {
                 let found = self
                     .laid_out(fields, 1)
                     .find(|(_, field)| field.name == name.text)
-                    .map(|(offset, field)| (offset, field.ty.clone()));
+                    .map(|(offset, field)| (offset, field.clone()));
                 if found.is_none() {
                     let fix = nearest_or_all(&name.text, fields.iter().map(|field| field.name.as_str()));
                     let message =
                         format!("`{}` has no field `{}`", self.program.records[id.index()].name, name.text);
                     self.report(Diagnostic::error(name.span, message).maybe_fix(fix));
                 }
-                found
+                let (offset, field) = found?;
+                self.refer(name.span, field.span);
+                Some((offset, field.ty))
             }
             _ => None,
         }

@@ -11,7 +11,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
-const SHAPES: [(&str, Shape); 5] = [
+pub(super) const SHAPES: [(&str, Shape); 5] = [
     ("step", Shape::Step),
     ("ease_in", Shape::EaseIn),
     ("ease_out", Shape::EaseOut),

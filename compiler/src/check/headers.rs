@@ -80,7 +80,7 @@ impl Checker<'_> {
                 self.define_constant(id, &value, "a default");
                 id
             });
-            parameters.push(Parameter { name: name.text.clone(), ty, default });
+            parameters.push(Parameter { name: name.text.clone(), span: name.span, ty, default });
         }
         parameters
     }

@@ -191,6 +191,7 @@ impl<'a> Checker<'a> {
         let names = members.iter().map(|member| member.text.clone()).collect();
         let id = EnumId(push(&mut self.program.enums, program::Enum { name, members: names }));
         self.enum_homes.push(home);
+        self.enum_members.push(members);
         for (number, member) in members.iter().enumerate() {
             let owners = self.members.entry(&member.text).or_default();
             match owners.last() {
@@ -251,11 +252,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn enter(&mut self, id: ItemId) {
         let Item { declaration, name, full_name, .. } = &self.items[id];
-        self.body = Body::new(full_name.clone(), self.project.home(name.span), declaration.is_damaged);
+        self.body =
+            Body::new(full_name.clone(), name.span, self.project.home(name.span), declaration.is_damaged);
     }
 
     /// What an item is, as used at `span`: `Broken` while its header is not resolved.
     pub(super) fn meaning(&mut self, id: ItemId, span: Span) -> Meaning {
+        self.refer_to_item(span, id);
         let Item { name, meaning, progress, .. } = self.items[id];
         match (meaning, progress) {
             (

@@ -32,15 +32,19 @@ impl Checker<'_> {
                     .maybe_fix(fix),
             );
         }
-        number
+        number.inspect(|&number| self.refer_to_member(name.span, id, number))
+    }
+
+    fn member_value(&mut self, id: EnumId, number: usize, span: Span) -> Expr {
+        self.refer_to_member(span, id, number);
+        Expr::number(number as f64, Type::Enum(id), span)
     }
 
     pub(super) fn name(&mut self, name: &str, hint: Option<&Type>, span: Span) -> Expr {
-        let member = |id, number: usize| Expr::number(number as f64, Type::Enum(id), span);
         if let Some(&Type::Enum(id)) = hint
             && let Some(number) = self.member(id, name)
         {
-            return member(id, number);
+            return self.member_value(id, number, span);
         }
         if let Some(binding) = self.body.local(name).cloned() {
             return self.read_local(binding, span);
@@ -51,7 +55,9 @@ impl Checker<'_> {
             (found, "now") if hint == Some(&Type::TIME) || found.is_none() => {
                 Expr::single(ExprKind::Primitive(Primitive::Now, Vec::new()), Type::TIME, span)
             }
-            (Some(Found::Members(owners)), _) if owners.len() == 1 => member(owners[0].0, owners[0].1),
+            (Some(Found::Members(owners)), _) if owners.len() == 1 => {
+                self.member_value(owners[0].0, owners[0].1, span)
+            }
             (Some(_), _) if hint == Some(&Type::Unknown) => Expr::broken(span),
             (Some(Found::Members(owners)), _) => {
                 let ways: Vec<String> = owners

@@ -60,6 +60,7 @@ impl Checker<'_> {
             );
             return Expr::broken(span);
         };
+        self.refer(field.span, parameters[index].span);
         let ty = parameters[index].ty.clone();
         let argument = primitive(Primitive::Latest(command, index as u16), on, ty.clone(), span);
         if ty != Type::Take {

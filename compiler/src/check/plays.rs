@@ -110,11 +110,11 @@ impl Checker<'_> {
         }
     }
 
-    fn sound_named(&self, written: &ast::Expr) -> Option<(SoundId, FunctionId)> {
-        match self.items[self.item_in(written)?].meaning {
-            Meaning::Sound(sound, body) => Some((sound, body)),
-            _ => None,
-        }
+    fn sound_named(&mut self, written: &ast::Expr) -> Option<(SoundId, FunctionId)> {
+        let item = self.item_in(written)?;
+        let Meaning::Sound(sound, body) = self.items[item].meaning else { return None };
+        self.refer_to_item(written.span, item);
+        Some((sound, body))
     }
 
     pub(super) fn stop(

@@ -251,6 +251,7 @@ impl Checker<'_> {
             self.gathered.audio[id.index()].0.is_streamed &= is_streamed;
             ids.push(id);
         }
+        self.index_takes(span, &ids);
         ids
     }
 }

@@ -32,7 +32,7 @@ const FIRST: [&str; 7] = ["bus", "channel", "priority", "resume", "limit", "stea
 
 const MOST_DRIVES: usize = 200;
 
-fn all_names() -> Vec<&'static str> {
+pub(super) fn all_names() -> Vec<&'static str> {
     [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive", "caption"]].concat()
 }
 

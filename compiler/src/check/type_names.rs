@@ -11,7 +11,7 @@ use crate::source::Span;
 use crate::syntax::ast::{TypeName, Word};
 use crate::types::Type;
 
-const BUILT_IN: [(&str, Type); 13] = [
+pub(super) const BUILT_IN: [(&str, Type); 13] = [
     ("bool", Type::Bool),
     ("int", Type::Int),
     ("number", Type::NUMBER),
@@ -69,7 +69,10 @@ impl Checker<'_> {
         let item = self.item_at(path);
         let built_in = BUILT_IN.iter().find(|(known, _)| known == name && path.len() == 1);
         match (item.map(|item| (item, self.items[item].meaning)), built_in) {
-            (Some((_, Meaning::Enum(id))), _) => Type::Enum(id),
+            (Some((item, Meaning::Enum(id))), _) => {
+                self.refer_to_item(span, item);
+                Type::Enum(id)
+            }
             (Some((item, Meaning::Record(id))), _) if self.meaning(item, span) != Meaning::Broken => {
                 Type::Record(id)
             }

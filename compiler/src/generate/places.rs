@@ -95,7 +95,8 @@ impl Writer<'_> {
     /// The first register of a value, which must not be written to: it may be a local's own.
     pub fn operand(&mut self, value: &Expr) -> Reg {
         let place = self.place(value);
-        self.in_registers(place, value.width)
+        self.probe_read(value);
+        self.at(value.span, |writer| writer.in_registers(place, value.width))
     }
 
     pub fn in_registers(&mut self, place: Place, width: usize) -> Reg {

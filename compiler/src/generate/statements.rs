@@ -24,6 +24,7 @@ impl Writer<'_> {
     }
 
     fn bind(&mut self, id: LocalId, value: &Expr) {
+        self.subjects.insert(id, value.span);
         let local = self.routine.locals[id.0];
         if local.is_captured {
             // In one step, so that a handler never finds it half made.

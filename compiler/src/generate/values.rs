@@ -5,6 +5,7 @@ use spirant_vm::{Op, Reg};
 use super::places::{Place, Store};
 use super::writer::{Pending, Writer, after};
 use crate::hir::{Compared, Expr, ExprKind, Operator, Piece, Primitive};
+use crate::source::Span;
 
 pub(super) fn arithmetic(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
     match operator {
@@ -34,9 +35,9 @@ fn strict_bound(operator: Operator, bound: f64) -> Option<(bool, f64)> {
 impl Writer<'_> {
     /// The value must not read `dst`, which may be written more than once.
     pub fn value_into(&mut self, value: &Expr, dst: Reg) {
-        let outer = std::mem::replace(&mut self.span, value.span);
-        self.temporarily(|writer| writer.compound(value, dst));
-        self.span = outer;
+        self.probe_read(value);
+        self.probe_comparison(value);
+        self.at(value.span, |writer| writer.temporarily(|writer| writer.compound(value, dst)));
     }
 
     fn compound(&mut self, value: &Expr, dst: Reg) {
@@ -62,6 +63,7 @@ impl Writer<'_> {
                 pieces.iter().for_each(|piece| self.temporarily(|writer| writer.piece(piece, dst)));
             }
             ExprKind::Let(id, bound, body) => {
+                self.subjects.insert(*id, bound.span);
                 let first = self.declare(*id);
                 self.value_into(bound, first);
                 self.value_into(body, dst);
@@ -69,9 +71,14 @@ impl Writer<'_> {
             ExprKind::And(a, b) | ExprKind::Or(a, b) => {
                 self.value_into(a, dst);
                 let is_and = matches!(value.kind, ExprKind::And(..));
-                let settled = self.jump(|to| {
-                    if is_and { Op::JumpUnless { test: dst, to } } else { Op::JumpIf { test: dst, to } }
-                });
+                self.probe_part(a);
+                let jump =
+                    |to| if is_and { Op::JumpUnless { test: dst, to } } else { Op::JumpIf { test: dst, to } };
+                // The two ends of a pattern's range both have its place, and one is not the whole test.
+                let settled = self.at(
+                    if a.span == value.span { Span { end: a.span.start, ..a.span } } else { a.span },
+                    |writer| writer.jump(jump),
+                );
                 self.value_into(b, dst);
                 self.land([settled]);
             }
@@ -214,20 +221,20 @@ impl Writer<'_> {
             && let ExprKind::Number(bound) = b.kind
             && let Some((is_below, value)) = strict_bound(*operator, bound)
         {
-            let (a, outer) =
-                (self.temporarily(|writer| writer.operand(a)), std::mem::replace(&mut self.span, test.span));
-            let jump = self.jump(|to| {
+            self.probe_branch(test, Some(a));
+            let a = self.temporarily(|writer| writer.operand(a));
+            let jump = |to| {
                 if is_below {
                     Op::JumpUnlessBelow { a, value, to }
                 } else {
                     Op::JumpUnlessAbove { a, value, to }
                 }
-            });
-            self.span = outer;
-            return jump;
+            };
+            return self.at(test.span, |writer| writer.jump(jump));
         }
-        let test = self.temporarily(|writer| writer.operand(test));
-        self.jump(|to| Op::JumpUnless { test, to })
+        self.probe_branch(test, None);
+        let held = self.temporarily(|writer| writer.operand(test));
+        self.at(test.span, |writer| writer.jump(|to| Op::JumpUnless { test: held, to }))
     }
 
     pub fn branches<T>(

@@ -6,6 +6,7 @@ use spirant_vm::program::Follower;
 use spirant_vm::{FunctionId, Op, Program, Reg, Target};
 
 use crate::hir::{Expr, LocalId, Routine};
+use crate::index::Probe;
 use crate::source::Span;
 
 /// Its jumps count from its own start.
@@ -18,6 +19,7 @@ pub(super) struct Finished {
     /// Where `on stop` and `on end` begin.
     pub handlers: [Option<Target>; 2],
     pub live: Vec<(Follower, FunctionId)>,
+    pub probes: Vec<Probe>,
 }
 
 /// A jump whose target is not known yet.
@@ -51,6 +53,9 @@ pub(super) struct Writer<'a> {
     pub handler: Option<Exits>,
     /// Where the `expect` that is being written keeps what it sees.
     pub seen: Reg,
+    pub probes: Vec<Probe>,
+    /// What each local was first given.
+    pub subjects: HashMap<LocalId, Span>,
     pub live: Vec<(Follower, FunctionId)>,
 }
 
@@ -93,6 +98,8 @@ impl<'a> Writer<'a> {
             loops: Vec::new(),
             handler: None,
             seen: Reg(0),
+            probes: Vec::new(),
+            subjects: HashMap::new(),
             live: Vec::new(),
         }
     }
@@ -106,6 +113,7 @@ impl<'a> Writer<'a> {
             owner: self.routine.id,
             handlers: [None; 2],
             live: self.live,
+            probes: self.probes,
         }
     }
 
@@ -124,6 +132,14 @@ impl<'a> Writer<'a> {
     pub fn jump(&mut self, op: impl FnOnce(Target) -> Op) -> Pending {
         self.emit(op(Target(0)));
         Pending(self.code.len() - 1)
+    }
+
+    /// What `inside` writes comes from this text.
+    pub fn at<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, span);
+        let result = inside(self);
+        self.span = outer;
+        result
     }
 
     pub fn land(&mut self, jumps: impl IntoIterator<Item = Pending>) {

@@ -14,6 +14,7 @@ pub struct Word {
 #[derive(Debug)]
 pub struct Declaration {
     pub kind: DeclarationKind,
+    pub span: Span,
     pub overrides: Option<Span>,
     /// Part of it did not parse, so what seems to be missing from it may not be.
     pub is_damaged: bool,

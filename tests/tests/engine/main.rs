@@ -10,6 +10,7 @@ mod errors;
 mod languages;
 mod library;
 mod limits;
+mod link;
 mod mix;
 mod properties;
 mod reloads;

@@ -2,9 +2,11 @@
 
 use super::registers::Registers;
 use super::takes::Take;
+use super::tracing::Running;
 use super::voice::Cursor;
 use super::world::{CENSUS_TOPIC, World};
 use crate::op::{BucketId, CurveId, Op, Reg, VariableId};
+use crate::output::Output;
 use crate::program::{Keys, take};
 use crate::store::NIL;
 use crate::store::history::Subject;
@@ -61,20 +63,28 @@ pub(super) fn bulk_cost(slots: impl Into<i64>) -> i64 {
 
 impl<T: Tracker> Evaluation<'_, T> {
     #[inline(always)]
-    pub fn run(&mut self, cursor: &mut Cursor, frame: &mut [f64], fuel: &mut i64) -> Halt {
-        match self.world.has_run.is_empty() {
-            true => self.interpret::<false>(cursor, frame, fuel),
-            false => self.interpret::<true>(cursor, frame, fuel),
-        }
-    }
-
-    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
-    fn interpret<const COVERAGE: bool>(
+    pub fn run(
         &mut self,
         cursor: &mut Cursor,
         frame: &mut [f64],
         fuel: &mut i64,
+        running: Running,
+        out: &mut impl Output,
     ) -> Halt {
+        match self.world.is_observed {
+            false => self.interpret::<false>(cursor, frame, fuel).unwrap_or(Halt::Returned),
+            true => self.run_observed(cursor, frame, fuel, running, out),
+        }
+    }
+
+    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
+    /// With `ONCE` it gives `None` after one instruction that does not halt.
+    pub(super) fn interpret<const ONCE: bool>(
+        &mut self,
+        cursor: &mut Cursor,
+        frame: &mut [f64],
+        fuel: &mut i64,
+    ) -> Option<Halt> {
         let program = &*self.world.program;
         let (code, row) = (&program.code[..], self.row);
         let (Cursor { mut pc, mut base }, mut left) = (*cursor, *fuel);
@@ -82,9 +92,6 @@ impl<T: Tracker> Evaluation<'_, T> {
         let halt = loop {
             // By reference, or every field of every instruction is unpacked before the choice.
             let Some(op) = code.get(pc as usize) else { break Halt::Returned };
-            if COVERAGE && let Some(has_run) = self.world.has_run.get(pc as usize) {
-                has_run.set(true);
-            }
             pc += 1;
             left -= 1;
             match *op {
@@ -152,9 +159,13 @@ impl<T: Tracker> Evaluation<'_, T> {
                     None => break Halt::Effect,
                 },
             }
+            if ONCE {
+                (*cursor, *fuel) = (Cursor { pc, base }, left);
+                return None;
+            }
         };
         (*cursor, *fuel) = (Cursor { pc, base }, left);
-        halt
+        Some(halt)
     }
 
     /// Gives the instruction's extra cost, or `None` if it is an effect.

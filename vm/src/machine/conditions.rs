@@ -3,6 +3,7 @@
 use super::compute::{Evaluation, Halt};
 use super::endings::Cut;
 use super::run::Flow;
+use super::tracing::Running;
 use super::voice::{Cursor, Wait};
 use super::{Machine, limits};
 use crate::op::{FunctionId, TextId};
@@ -152,6 +153,8 @@ impl Machine {
         let mut cursor = Cursor { pc: self.world.program.functions[function.index()].start, base: 0 };
         let (mut reads, mut fuel) = (Reads::new(), i64::from(limit));
         let (frame, row) = (voice.frame, self.world.variables.row(voice.emitter).start);
+        let running =
+            if matches!(purpose, Purpose::Live(_)) { Running::LiveSetting } else { Running::Condition };
         let halt = loop {
             let outer = self.frames.get(frame).get(base as usize..).unwrap_or_default();
             let mut evaluation = Evaluation {
@@ -162,7 +165,7 @@ impl Machine {
                 outer,
                 tracker: &mut reads,
             };
-            let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel);
+            let halt = evaluation.run(&mut cursor, &mut self.scratch, &mut fuel, running, out);
             let Halt::Effect = halt else { break halt };
             let op = self.world.program.code[cursor.pc as usize - 1];
             let Some(is_moving) = self.run_mover(watch, op, cursor) else { break halt };
@@ -216,6 +219,7 @@ impl Machine {
         while child != NIL && self.world.voices[child].scope >= scope {
             let next = self.siblings.next(child);
             self.world.voices[child].scope = scope - 1;
+            self.note_loss(child, crate::Cause::During, slot, out);
             self.cut_short(child, Cut::STOP, out);
             child = next;
         }

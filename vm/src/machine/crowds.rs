@@ -3,6 +3,7 @@
 use super::Machine;
 use super::endings::Cut;
 use super::lanes::Standing;
+use crate::note::Cause;
 use crate::output::{Output, Reason};
 use crate::program::Steal;
 use crate::store::NIL;
@@ -33,6 +34,7 @@ impl Machine {
             && self.world.sounding[slot].claim.standing != Standing::Holds
             && !voice.is_restarting;
         if is_too_soon || (self.is_full(slot, terms) && self.victim(slot, terms).is_none()) {
+            self.note_loss(slot, if is_too_soon { Cause::Cooldown } else { Cause::Limit }, NIL, out);
             self.cut_short(slot, Cut::because(Reason::Refused), out);
         }
     }
@@ -41,6 +43,7 @@ impl Machine {
         while self.is_full(slot, terms)
             && let Some(victim) = self.victim(slot, terms)
         {
+            self.note_loss(victim, Cause::Limit, slot, out);
             self.cut_short(victim, Cut::because(Reason::Stolen), out);
             self.leave_crowd(victim);
         }

@@ -35,6 +35,7 @@ impl Machine {
     /// `by` is the voice that asked, or [`NIL`] for the game.
     pub(super) fn stop_voice(&mut self, slot: u32, fade: Option<u64>, by: u32, out: &mut impl Output) {
         if slot != NIL {
+            self.note_loss(slot, crate::Cause::Stop, by, out);
             self.cut_short(slot, Cut { fade, ..Cut::STOP }, out);
             self.world.voices[by].wrote = true;
         }

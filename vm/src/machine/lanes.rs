@@ -5,6 +5,7 @@
 use super::Machine;
 use super::endings::Cut;
 use super::voice::{Cursor, Stage, Wait};
+use crate::note::Cause;
 use crate::op::ChannelId;
 use crate::output::{EventKind, Output, Reason};
 use crate::store::NIL;
@@ -60,10 +61,10 @@ impl Machine {
         let Lane { holder, first_in_line } = self.lane_of(slot);
         let rival = if holder == NIL { first_in_line } else { holder };
         if rival == NIL || self.priority(slot) >= self.priority(rival) {
-            self.turn_out(holder, Reason::Interrupted, out);
+            self.turn_out(holder, slot, Reason::Interrupted, out);
             self.enter_lane(slot, Standing::Holds);
         } else {
-            self.turn_out(slot, if_beaten, out);
+            self.turn_out(slot, rival, if_beaten, out);
         }
     }
 
@@ -73,13 +74,14 @@ impl Machine {
         let holder = self.lane_of(slot).holder;
         self.enter_lane(slot, Standing::Waits);
         if holder != NIL && self.priority(slot) > self.priority(holder) {
-            self.turn_out(holder, Reason::Interrupted, out);
+            self.turn_out(holder, slot, Reason::Interrupted, out);
         }
         self.offer_lane(slot);
     }
 
     /// Cuts a voice short, and keeps it waiting if it resumes and has not been stopped.
-    fn turn_out(&mut self, slot: u32, reason: Reason, out: &mut impl Output) {
+    fn turn_out(&mut self, slot: u32, rival: u32, reason: Reason, out: &mut impl Output) {
+        self.note_loss(slot, Cause::Channel(self.world.sounding[slot].claim.channel), rival, out);
         let voice = &self.world.voices[slot];
         let waits = self.world.sounding[slot].claim.resumes && voice.reason == Reason::Finished;
         if slot != NIL {
@@ -99,6 +101,7 @@ impl Machine {
         let twin =
             self.contenders_with(slot).find(is_twin).filter(|_| self.world.sounding[slot].claim.resumes);
         if let Some(twin) = twin {
+            self.note_loss(twin, Cause::Channel(self.world.sounding[slot].claim.channel), slot, out);
             self.cut_short(twin, Cut::because(Reason::Interrupted), out);
         }
     }
@@ -131,6 +134,7 @@ impl Machine {
         let arguments = program.argument_widths[voice.sound.index()];
         self.frames.get_mut(voice.frame).get_mut(arguments..).unwrap_or_default().fill(0.0);
         voice.is_following = false;
+        self.note_wait(slot, out);
         self.plan_restart(slot);
         self.offer_lane(slot);
     }

@@ -114,7 +114,7 @@ impl Machine {
             );
             self.watches.swap_topics(topics);
         }
-        self.generation += 1;
+        world.generation = world.generation.wrapping_add(1);
         self.refit_variables(&refit.program, &refit.changes.new_variables);
         self.refit_buses(&mut refit.buses, out);
         for slot in self.world.voices.slots() {
@@ -128,6 +128,8 @@ impl Machine {
                 self.refit_take(id, refit.changes.recued.binary_search(&self.takes[id].audio).is_ok(), out);
             }
         }
+        // Their lines may have moved.
+        self.note_all_waits(out);
     }
 
     /// Any constant or curve may have changed, and the topics may get new numbers.

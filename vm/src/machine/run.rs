@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 
 use super::compute::{Evaluation, Halt};
 use super::lanes::Standing;
+use super::tracing::Running;
 use super::voice::{Cursor, Stage, Voice, Wait};
 use super::{Machine, limits};
-use crate::output::{Event, EventKind, Fault, Output};
+use crate::output::{EventKind, Fault, Output};
 use crate::store::NIL;
 
 /// A voice is on the stack at most twice while it lives. Dead entries are swept out when it is full.
@@ -141,7 +142,10 @@ impl Machine {
         match voice.stage {
             Stage::Body | Stage::OnStop | Stage::OnEnd => self.run_code(slot, out),
             Stage::Closing if voice.drives_bus => voice.wait = Wait::Lane,
-            Stage::Closing if voice.first_child != NIL => voice.wait = Wait::Children { scope: 0 },
+            Stage::Closing if voice.first_child != NIL => {
+                voice.wait = Wait::Children { scope: 0 };
+                self.note_wait(slot, out);
+            }
             Stage::Closing => {
                 match self.world.program.functions[voice.body.index()].on_end {
                     Some(handler) => {
@@ -181,7 +185,13 @@ impl Machine {
                     outer: &[],
                     tracker: &mut (),
                 };
-                let halt = evaluation.run(&mut cursor, self.frames.get_mut(frame), &mut fuel);
+                let halt = evaluation.run(
+                    &mut cursor,
+                    self.frames.get_mut(frame),
+                    &mut fuel,
+                    Running::Statements,
+                    out,
+                );
                 self.world.voices[slot].cursor = cursor;
                 if !matches!(halt, Halt::Effect)
                     || fuel < 0
@@ -197,7 +207,7 @@ impl Machine {
                 Halt::Returned => return self.finish_statements(slot),
                 Halt::Effect if fuel >= 0 => {
                     if self.perform(slot, cursor.pc - 1, out) == Flow::Yield {
-                        return;
+                        return self.note_wait(slot, out);
                     }
                 }
                 Halt::Effect | Halt::OutOfFuel => return self.fault(slot, fault, cursor.pc - 1, &[], out),
@@ -238,19 +248,7 @@ impl Machine {
 
     #[inline(always)]
     pub(super) fn send(&self, slot: u32, kind: EventKind, values: &[f64], out: &mut impl Output) {
-        let voice = &self.world.voices[slot];
-        let emitter = self.world.emitters[voice.emitter].key;
-        out.event(
-            Event {
-                frame: self.world.now,
-                generation: self.generation,
-                emitter,
-                sound: voice.sound,
-                voice: voice.key,
-                kind,
-            },
-            values,
-        );
+        out.event(self.world.event_of(slot, kind), values);
     }
 
     /// Whether all values are finite. The first time that those of an instruction are not, it faults.

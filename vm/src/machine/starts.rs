@@ -63,6 +63,12 @@ impl Machine {
             }
             None => self.pass_defaults(slot),
         }
+        self.world.note(
+            starter,
+            crate::Note::Starts { at: self.last_instruction(starter), child: key.number },
+            &[],
+            out,
+        );
         self.plan_restart(slot);
         self.inherit_if_ending(starter, slot);
         self.hand_over(starter, slot, request);
@@ -192,7 +198,7 @@ impl Machine {
         out.event(
             Event {
                 frame,
-                generation: self.generation,
+                generation: self.world.generation,
                 emitter,
                 sound,
                 voice,

@@ -291,7 +291,8 @@ impl Machine {
                 self.send(slot, EventKind::Cut { audio, began }, &[], out);
             }
         }
-        if began.is_some() {
+        if let Some(began) = began {
+            self.world.note(slot, crate::Note::TakeOver { audio, began }, &[], out);
             self.count_active(traits.bus, -1, NIL, out);
         }
         if !self.leave_tail(slot, fade_end) {

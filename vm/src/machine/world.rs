@@ -9,7 +9,9 @@ use super::emitters::{Binding, Emitter};
 use super::space::Placement;
 use super::voice::{Sounding, Voice};
 use crate::math::SILENCE_DB;
+use crate::note::Tracing;
 use crate::op::{BusId, Control, LanguageId, VariableId};
+use crate::output::{Event, EventKind};
 use crate::store::history::History;
 use crate::store::lists::Lists;
 use crate::store::pool::Pool;
@@ -42,6 +44,11 @@ pub(super) struct World {
     pub played: Vec<u64>,
     pub emitted: Vec<u64>,
     pub has_run: Vec<Cell<bool>>,
+    pub tracing: Tracing,
+    /// Whether there is coverage or tracing.
+    pub is_observed: bool,
+    /// How many programs it has had before this one.
+    pub generation: u32,
 }
 
 /// Announces a change in `played` or `emitted`, or that an emitter has come or gone.
@@ -72,7 +79,23 @@ impl World {
             played: paging.zeroed(program.buckets.len()),
             emitted: paging.zeroed(program.commands.len()),
             has_run: paging.zeroed(if settings.coverage { program.code.len() } else { 0 }),
+            tracing: Tracing::Off,
+            is_observed: settings.coverage,
+            generation: 0,
             program,
+        }
+    }
+
+    #[inline(always)]
+    pub fn event_of(&self, slot: u32, kind: EventKind) -> Event {
+        let voice = &self.voices[slot];
+        Event {
+            frame: self.now,
+            generation: self.generation,
+            emitter: self.emitters[voice.emitter].key,
+            sound: voice.sound,
+            voice: voice.key,
+            kind,
         }
     }
 

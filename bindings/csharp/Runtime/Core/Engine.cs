@@ -63,6 +63,15 @@ namespace Spirant
         public void Update() => Check(spirant_update(id));
         public void UpdateAt(ulong frame) => Check(spirant_update_at(id, frame));
         public void Watch() => Check(spirant_watch(id));
+
+        /// <summary>Lets Studio attach. Leave it out of what players get.</summary>
+        public void Link(string address = null, string secret = null) =>
+            Check(spirant_link(id, Scratch.Only(address), Scratch.Also(secret)));
+
+        public void Unlink() => Check(spirant_unlink(id));
+
+        /// <summary>One device event follows.</summary>
+        public void SwitchDevice(string device) => Check(spirant_switch_device(id, Scratch.Only(device)));
         public void Reload(Bank bank) => Check(spirant_reload(id, bank.id));
         public void DropBank(Level level) => Check(spirant_drop_bank(id, level));
         public void EndCapture() => Check(spirant_end_capture(id));

@@ -6,7 +6,7 @@ namespace Spirant
     /// <summary>spirant.h says which fields each kind fills.</summary>
     public enum EventKind
     {
-        Other, Play, Command, Cue, CueCancel, Subtitle, SubtitleEnd, Interrupt, Resume, End, Fault, Reload, Lost,
+        Other, Play, Command, Cue, CueCancel, Subtitle, SubtitleEnd, Interrupt, Resume, End, Fault, Reload, Lost, Device,
     }
 
     /// <summary>Its texts and arguments last until the engine's next event is asked for.</summary>

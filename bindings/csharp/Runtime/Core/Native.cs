@@ -31,6 +31,9 @@ namespace Spirant
         [DllImport(Library)] public static extern Result spirant_drop_bank(uint engine, Level level);
         [DllImport(Library)] public static extern Result spirant_end_capture(uint engine);
         [DllImport(Library)] public static extern Result spirant_device(uint index, out Text name, out Text id);
+        [DllImport(Library)] public static extern Result spirant_switch_device(uint engine, IntPtr device);
+        [DllImport(Library)] public static extern Result spirant_link(uint engine, IntPtr address, IntPtr secret);
+        [DllImport(Library)] public static extern Result spirant_unlink(uint engine);
         [DllImport(Library)] public static extern Result spirant_emitter(uint engine, IntPtr name, out Emitter emitter);
         [DllImport(Library)] public static extern Result spirant_remove(uint engine, Emitter emitter);
         [DllImport(Library)] public static extern Result spirant_transfer(uint engine, Emitter source, Emitter target);

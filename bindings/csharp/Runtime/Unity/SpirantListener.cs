@@ -26,6 +26,7 @@ namespace Spirant.Unity
             bool isProject = Directory.Exists(full);
             using (var bank = isProject ? Bank.Compile(full) : Bank.Load(full)) Engine = Engine.Open(bank);
             if (isProject) Engine.Watch();
+            if (Application.isEditor) Engine.Link();
             before = transform.position;
         }
 

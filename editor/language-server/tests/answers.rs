@@ -1,0 +1,155 @@
+//! Answers for a script in which `‸` marks the cursor.
+
+use std::collections::BTreeMap;
+
+use spirant::tooling::{Analyser, Analysis};
+use spirant_compiler::{Sort, Source, format};
+use spirant_lsp::{complete, hover, rename};
+use spirant_tests::{files_in, folder_with, wav};
+
+const DECLARED: &str = "enum Mood { calm, wild }
+record Body { rise: time = 1s }
+const body = Body()
+// How <b>hard</b> she works; see `[x](y)`.
+input effort: number = 0
+input mood: Mood = calm
+command face(length: time)
+channel vox
+bucket breaths { \"takes/*.wav\" }
+";
+
+fn at<T>(script: &str, ask: impl FnOnce(&Analysis, u32, &mut Analyser) -> T) -> T {
+    let (script, take) = (format!("{DECLARED}{script}"), wav(&[0.5; 12_000], 48_000, 1));
+    let folder = folder_with(&[("main.scr", script.replace('‸', "").as_bytes()), ("takes/one.wav", &take)]);
+    let mut analyser = Analyser::open(folder.path()).unwrap();
+    ask(&analyser.analyse(BTreeMap::new()), script.find('‸').unwrap() as u32, &mut analyser)
+}
+
+#[test]
+fn completion_follows_what_stands_before_it() {
+    let cases = [
+        ("sound s { emit ‸", "face", "effort"),
+        ("sound s { channel: v‸ }", "vox", "face"),
+        ("sound s { wait body.‸ }", "rise", "effort"),
+        ("sound s { if mood == Mood.‸", "calm wild", "mood"),
+        ("sound s { if mood == ‸", "calm wild", "play"),
+        ("sound s { let b = pick(breaths)\n wait b.le‸\n}", "length tag", "b"),
+        (
+            "sound s(n: int) { if true { let gone = 1 }\n let kept = 2\n wait ‸\n let later = 3 }",
+            "kept n",
+            "gone later",
+        ),
+        ("sound s { emit face(‸", "length:", "loop"),
+        ("sound s { play \"takes/‸", "one.wav", "main.scr"),
+        ("sound s { play ‸", "breaths s", "effort"),
+        ("use std.‸", "alert breathing", "effort"),
+        ("input x: ‸", "Mood Body bool", "effort"),
+        ("bucket b { ‸", "order:", "play"),
+        ("sou‸", "module use", "effort"),
+        ("// ef‸", "", "effort"),
+    ];
+    for (script, first, absent) in cases {
+        let labels = at(script, |analysis, offset, analyser| {
+            Vec::from_iter(
+                complete(&analysis.text, 0, offset, Some(analyser.folder()))
+                    .1
+                    .into_iter()
+                    .map(|found| found.label),
+            )
+        });
+        assert!(
+            labels.join(" ").starts_with(first)
+                && absent.split(' ').all(|word| !labels.contains(&word.into())),
+            "{script}: {labels:?}"
+        );
+    }
+}
+
+#[test]
+fn hover_has_comments_as_text_and_lengths() {
+    let shown =
+        |script| at(script, |analysis, offset, _| hover(&analysis.text, 0, offset).unwrap().markdown());
+    assert_eq!(
+        shown("sound s { pan: eff‸ort }"),
+        "```scr\ninput effort: number = 0\n```\n\nHow \\<b\\>hard\\</b\\> she works; see ` [x](y) `."
+    );
+    assert_eq!(
+        shown("sound s { wait +; play brea‸ths }"),
+        "```scr\nbucket breaths\n```\n\n\n```text\n  0.250 s  takes/one.wav\n```"
+    );
+}
+
+#[test]
+fn a_rename_that_would_change_the_meaning_is_refused() {
+    let tried = |script, new| {
+        at(script, |analysis, offset, analyser| {
+            rename(analysis, 0, offset, new, |drafts| analyser.analyse(drafts)).map(|spans| spans.len())
+        })
+    };
+    assert_eq!(
+        tried("sound s { emit face(len‸gth: 1s) }\ntest \"t\" { expect latest(face).length > 0s }", "længde"),
+        Ok(3)
+    );
+    let refusals = [
+        ("sound s { let x‸ = 1; wait effort * 1s }", "effort", "would hide"),
+        ("sound s‸ { }", "vox", "declared twice"),
+        ("sound s‸ { }", "play", "cannot be a name"),
+        ("sound s { pan: effort‸; wait effort + }", "e", "syntax error"),
+        ("use std.breathing\nsound s { pan: heart_rate‸ }", "h", "standard library"),
+    ];
+    for (script, new, words) in refusals {
+        assert!(
+            tried(script, new).is_err_and(|cause| cause.contains(words)),
+            "{script}: {:?}",
+            tried(script, new)
+        );
+    }
+}
+
+/// With every use of it known, a name can be changed and the project still compiles.
+#[test]
+fn every_name_of_the_library_can_be_renamed_at_once() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../stdlib-scripts");
+    let mut analyser = Analyser::open(&folder).unwrap();
+    let analysis = analyser.analyse(BTreeMap::new());
+    let index = &analysis.text.index;
+    let renamed = index
+        .definitions
+        .iter()
+        .filter(|definition| definition.sort != Sort::Test && definition.name != "master");
+    let mut spans =
+        Vec::from_iter(renamed.flat_map(|definition| index.uses(definition.span).chain([definition.span])));
+    spans.sort();
+    let mut texts = Vec::from_iter(analysis.text.sources.iter().map(|source| source.text.clone()));
+    spans.iter().rev().for_each(|span| texts[span.file as usize].insert(span.end as usize, 'ø'));
+    let after = analyser.analyse(analysis.paths.iter().flatten().cloned().zip(texts).collect());
+    assert_eq!((after.errors().next(), spans.len() > 3000), (None, true));
+}
+
+fn formatted(text: &str) -> String {
+    format(&Source::new(String::new(), String::new(), text)).unwrap()
+}
+
+#[test]
+fn formatting_sets_spaces_and_indentation_and_keeps_comments() {
+    let written = "\n\ncurve c{0 : -1dB;1:0dB}      // aligned\n\n\nsound s( a:int=-1 ){\n\n// first\nif a>0 and\nnot false{wait 1s .. 2s}\nlet x=match a{\n..0=>- a, 0..=>a-1\n}\nmove self to(0,0,-1)over 1s// last  \n\n}";
+    let wanted = "curve c { 0: -1dB; 1: 0dB }  // aligned
+
+sound s(a: int = -1) {
+    // first
+    if a > 0 and
+        not false { wait 1s..2s }
+    let x = match a {
+        ..0 => -a, 0.. => a - 1
+    }
+    move self to (0, 0, -1) over 1s // last
+}
+";
+    assert_eq!((&*formatted(written), &*formatted(wanted)), (wanted, wanted));
+    assert!(format(&Source::new(String::new(), String::new(), "sound s {")).is_err());
+    for (path, text) in
+        ["stdlib-scripts", "stdlib-scripts/tests"].iter().flat_map(|folder| files_in(folder, "scr"))
+    {
+        assert!(formatted(&text) == text, "run `spirant fmt` on {}", path.display());
+    }
+}

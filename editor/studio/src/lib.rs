@@ -1,0 +1,101 @@
+//! Spirant Studio. Internal: run `spirant-studio`.
+//!
+//! The text is the only source of truth: `project` holds and compiles it, `session` plays it and gathers what happens, and
+//! `panels` shows both. Alone, Studio attaches to an engine of its own, so both ways are one path.
+
+mod curve_text;
+mod document;
+mod panels;
+mod project;
+mod rehearsal;
+mod session;
+mod trials;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use project::Project;
+use session::Session;
+use spirant::tooling::Announcement;
+
+#[derive(Clone)]
+pub struct Options {
+    /// Where unsaved text is kept.
+    pub home: Option<PathBuf>,
+    /// Whether to keep off the sound device.
+    pub is_silent: bool,
+}
+
+pub struct Studio {
+    options: Options,
+    project: Option<Project>,
+    session: Session,
+    view: panels::View,
+}
+
+impl Studio {
+    pub fn new(options: Options) -> Self {
+        Self {
+            session: Session::new(options.is_silent),
+            options,
+            project: None,
+            view: panels::View::default(),
+        }
+    }
+
+    /// A project, or a capture of the one that is open.
+    pub fn open(&mut self, path: &Path) {
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("capture")) {
+            return self.session.open_capture(path);
+        }
+        // The old one first, so that its drafts are on disk if this is the same.
+        self.project.iter_mut().for_each(Project::look_at_disk);
+        match Project::open(path, self.options.home.as_ref().map(|home| home.join("drafts"))) {
+            Ok(project) => {
+                (self.project, self.view) = (Some(project), panels::View::default());
+                self.session.forget_project();
+            }
+            Err(cause) => self.session.complain(cause),
+        }
+    }
+
+    pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
+        self.session.attach(game, address, secret);
+    }
+
+    /// To the one game that has announced itself.
+    pub fn attach_nearby(&mut self) {
+        match &Announcement::all()[..] {
+            [only] => self.attach_to(only),
+            [] => self.session.complain("no game on this machine has turned its link on".into()),
+            _ => self.session.complain("several games are running; choose one under Attach".into()),
+        }
+    }
+
+    fn attach_to(&mut self, game: &Announcement) {
+        game.project
+            .iter()
+            .filter(|_| self.project.is_none())
+            .cloned()
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|path| self.open(path));
+        self.attach(&game.game, &game.address.to_string(), &game.secret);
+    }
+
+    /// All that is not drawing. It goes on while the window is hidden.
+    pub fn step(&mut self) {
+        while let Some(version) = self.project.as_mut().and_then(Project::step) {
+            match version {
+                Ok(bank) => self.session.play(bank),
+                Err(cause) => self.session.complain(cause),
+            }
+        }
+        self.session.step();
+    }
+
+    /// Until the next step.
+    pub fn rest(&self) -> Duration {
+        Duration::from_millis(if self.project.is_some() { 25 } else { 250 })
+    }
+}

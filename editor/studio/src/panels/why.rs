@@ -1,0 +1,50 @@
+//! The reasons for what was clicked on the timeline.
+
+use eframe::egui::text::{LayoutJob, TextFormat};
+use eframe::egui::{FontId, Label, RichText, ScrollArea, Sense, Ui};
+use spirant_story::Line;
+
+use super::Desk;
+use super::look::{BLUE, FAINT, GREEN, TEXT};
+
+#[derive(Clone)]
+pub struct Answer {
+    pub title: String,
+    pub emitter: String,
+    pub frames: std::ops::Range<u64>,
+    pub lines: Vec<Line>,
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let Some(Answer { title, lines, .. }) = desk.view.why.clone() else {
+        ui.strong("Why");
+        ui.weak("Click a take to see what led to it, or a silence to see what was waited for.");
+        return ui.take_available_space();
+    };
+    ui.add(Label::new(RichText::new(format!("Why: {title}")).strong()).truncate());
+    ui.weak("The latest comes first. Click one to see its line.");
+    ScrollArea::vertical().id_salt(title).auto_shrink(false).show(ui, |ui| {
+        for Line { spot, text } in lines.iter().rev() {
+            let mut job = LayoutJob::default();
+            spot.iter().for_each(|spot| {
+                job.append(
+                    &format!("{}:{}  ", spot.file.rsplit('/').next().unwrap_or_default(), spot.line),
+                    0.0,
+                    TextFormat::simple(FontId::proportional(11.0), BLUE),
+                )
+            });
+            let colour = [("`: no", FAINT), ("`: yes", GREEN)]
+                .into_iter()
+                .find(|(verdict, _)| text.contains(verdict))
+                .map_or(TEXT, |(_, colour)| colour);
+            for (part, font) in
+                text.split('`').zip([FontId::proportional(12.5), FontId::monospace(11.5)].into_iter().cycle())
+            {
+                job.append(part, 0.0, TextFormat::simple(font, colour));
+            }
+            if let (true, Some(spot)) = (ui.add(Label::new(job).sense(Sense::click())).clicked(), spot) {
+                desk.go_to_line(&spot.file, spot.line);
+            }
+        }
+    });
+}

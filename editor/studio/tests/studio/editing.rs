@@ -1,0 +1,80 @@
+use eframe::egui::{Key, vec2};
+
+use super::*;
+
+#[test]
+fn an_error_shows_on_its_line_before_it_is_saved_and_undo_takes_it_back() {
+    let mut desk = Desk::new();
+    desk.type_in("sound s { wait 200 }");
+    desk.see("Line 16: `wait` needs a time");
+    desk.see("main.scr (unsaved)");
+    assert_eq!(desk.file(), SCRIPT);
+    desk.press(Key::Z);
+    desk.until(|desk| !desk.shows("needs a time") && !desk.shows("(unsaved)"));
+    desk.press(Key::Y);
+    assert!(desk.text().ends_with("wait 200 }"));
+}
+
+#[test]
+fn saving_keeps_the_line_ends_and_is_heard() {
+    let mut desk = Desk::new();
+    desk.type_in("sound fresh { wait 9s }");
+    desk.press(Key::S);
+    assert_eq!(desk.file(), format!("{SCRIPT}sound fresh {{ wait 9s }}"));
+    desk.click("Start fresh");
+    desk.see("Line 16: ◀ main");
+}
+
+#[test]
+fn find_counts_its_hits_in_any_letter_case() {
+    let mut desk = Desk::new();
+    desk.press(Key::F);
+    desk.window.event(eframe::egui::Event::Text("HURT".into()));
+    desk.see("1 of 3");
+    desk.window.key_press(Key::Enter);
+    desk.see("2 of 3");
+    assert!(!desk.shows("(unsaved)"));
+}
+
+#[test]
+fn neither_side_of_a_conflict_is_lost() {
+    let mut desk = Desk::new();
+    std::fs::write(desk.path("main.scr"), "sound one { }\n").unwrap();
+    desk.until(|desk| desk.text() == "sound one { }\n");
+    desk.type_in("// mine");
+    std::fs::write(desk.path("main.scr"), "sound theirs { }\n").unwrap();
+    desk.press(Key::S);
+    desk.see("has changed on disk");
+    assert_eq!((&*desk.text(), &*desk.file()), ("sound one { }\n// mine", "sound theirs { }\n"));
+    desk.click("Take the file's");
+    assert_eq!(desk.text(), "sound theirs { }\n");
+    desk.press(Key::Z);
+    std::fs::remove_file(desk.path("main.scr")).unwrap();
+    desk.click("Write my text there");
+    assert_eq!(desk.file(), "sound one { }\n// mine");
+}
+
+#[test]
+fn unsaved_text_outlives_a_crash_and_a_change_on_disk() {
+    let mut desk = Desk::new();
+    desk.type_in("// unsaved");
+    desk.until(|desk| desk.path(".home/drafts").read_dir().is_ok_and(|mut drafts| drafts.next().is_some()));
+    std::fs::write(desk.path("main.scr"), "sound theirs { }\n").unwrap();
+    std::mem::forget(std::mem::replace(&mut desk.window, window(desk.folder.path())));
+    desk.click("Keep my text");
+    desk.press(Key::S);
+    assert!(desk.file().ends_with("// unsaved"));
+}
+
+#[test]
+fn a_drag_does_not_save_other_edits_and_stays_between_its_neighbours() {
+    let mut desk = Desk::new();
+    desk.type_in("// unsaved");
+    desk.click("Curves");
+    let held = desk.pull("Point 1 of loudness", vec2(600.0, 0.0));
+    desk.window.drop_at(held);
+    desk.until(|desk| desk.text().contains("{  0.999: -40dB ; 1: -20dB }"));
+    assert_eq!(desk.file(), SCRIPT);
+    desk.press(Key::Z);
+    assert!(desk.text().contains("{  0: -40dB") && desk.text().ends_with("// unsaved"));
+}

@@ -1,0 +1,145 @@
+//! The live link, on loopback.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use spirant::observation::{Reading, Request};
+use spirant::tooling::{Answer, Peer};
+use spirant::{LinkInfo, LinkSettings};
+use spirant_tests::{World, compile, compile_with, wav};
+
+const SCRIPT: &str = "input speed: number = 0\ncommand tick()\nsound busy { loop { repeat 40 { emit tick() }; wait 1ms } }\nsound s { play \"a.wav\" }";
+
+fn linked() -> (World, LinkInfo) {
+    let (mut world, mut settings) = (World::new(SCRIPT), LinkSettings::default());
+    settings.announce = false;
+    let link = world.engine.link_with(settings).unwrap();
+    assert!(link.address.ip().is_loopback() && link.secret.len() == 32);
+    (world, link)
+}
+
+#[track_caller]
+fn until(world: &mut World, mut holds: impl FnMut(&mut World, Vec<String>) -> bool) {
+    let began = Instant::now();
+    loop {
+        let events = world.run(128);
+        if holds(world, events) {
+            return;
+        }
+        assert!(began.elapsed() < Duration::from_secs(60), "it never came");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn framed(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes()[..], bytes].concat()
+}
+
+fn greeted(link: &LinkInfo) -> TcpStream {
+    let mut stream = TcpStream::connect(link.address).unwrap();
+    stream.write_all(&framed(format!("SPIRLINK 1 {}", link.secret).as_bytes())).unwrap();
+    stream
+}
+
+/// All that the game says before it hangs up.
+fn last_words(world: &mut World, mut stream: TcpStream) -> String {
+    let reader = std::thread::spawn(move || {
+        let mut said = Vec::new();
+        _ = stream.read_to_end(&mut said);
+        String::from_utf8_lossy(&said).into_owned()
+    });
+    until(world, |_, _| reader.is_finished());
+    reader.join().unwrap()
+}
+
+fn hold_speed() -> Request {
+    Request::Override { emitter: "main".into(), variable: "speed".into(), value: Some(Reading::Number(9.0)) }
+}
+
+fn order(request: Request) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(&std::collections::BTreeMap::from([("Request", request)]), &mut bytes).unwrap();
+    framed(&bytes)
+}
+
+/// The game writes 1 in every update.
+#[track_caller]
+fn until_speed_is(world: &mut World, wanted: f64) {
+    let speed = world.engine.variable::<f64>("speed").unwrap();
+    until(world, |world, _| {
+        (world.engine.get(world.main, speed) == Ok(wanted), world.engine.set(world.main, speed, 1.0)).0
+    });
+}
+
+#[test]
+fn a_wrong_secret_is_refused_and_learns_nothing() {
+    let (mut world, link) = linked();
+    let peer = Peer::connect(&link.address.to_string(), "not the secret");
+    peer.request(hold_speed());
+    let mut first = None;
+    until(&mut world, |_, _| peer.next_answer().map(|answer| first = Some(answer)).is_some());
+    assert!(matches!(first, Some(Answer::Closed(cause)) if cause == "the secret is wrong"));
+    let mut settings = LinkSettings::default();
+    settings.secret = Some(String::new());
+    assert_eq!(
+        world.engine.link_with(settings).unwrap_err().to_string(),
+        "the live link needs a secret of 8 to 200 bytes"
+    );
+}
+
+#[test]
+fn oversized_and_garbled_messages_end_only_their_own_connection() {
+    let (mut world, link) = linked();
+    let cases: [(bool, &[u8], &str); 4] = [
+        (false, &257_u32.to_le_bytes(), "257 bytes, and the most is 256"),
+        (true, &((1_u32 << 20) + 1).to_le_bytes(), "and the most is 1048576"),
+        (true, &framed(&[0xFF; 1 << 20]), "cannot be read"),
+        (true, &framed(&[0x81; 100_000]), "cannot be read"),
+    ];
+    for (greets, bytes, words) in cases {
+        let mut stream = if greets { greeted(&link) } else { TcpStream::connect(link.address).unwrap() };
+        stream.write_all(bytes).unwrap();
+        assert!(last_words(&mut world, stream).contains(words), "{words}");
+    }
+    let _idlers = Vec::from_iter((0..40).map(|_| TcpStream::connect(link.address).unwrap()));
+    let peer = Peer::connect(&link.address.to_string(), &link.secret);
+    peer.request(hold_speed());
+    until_speed_is(&mut world, 9.0);
+}
+
+#[test]
+fn a_peer_that_vanishes_or_stops_reading_gives_the_game_its_variables_back() {
+    let (mut world, link) = linked();
+    world.engine.start(world.main, "busy", &[]).unwrap();
+    for vanishes in [true, false] {
+        let mut stream = greeted(&link);
+        stream.write_all(&order(hold_speed())).unwrap();
+        until_speed_is(&mut world, 9.0);
+        // In the middle of a message.
+        stream.write_all(&order(hold_speed())[..9]).unwrap();
+        let _kept = (!vanishes).then_some(stream);
+        until_speed_is(&mut world, 1.0);
+    }
+    assert_eq!((world.engine.status().lost_events, world.engine.status().voices), (0, 1));
+}
+
+#[test]
+fn edits_bring_the_audio_that_the_game_lacks_and_come_before_later_requests() {
+    let (mut world, link) = linked();
+    let peer = Peer::connect(&link.address.to_string(), &link.secret);
+    let take = wav(&[0.25; 400_000], 48_000, 1);
+    for sound in ["first", "second"] {
+        let script = format!("{SCRIPT}\nsound {sound} {{ play \"new.wav\" }}");
+        peer.edit(compile_with(&script, &[("new.wav", &take)]).unwrap());
+        peer.request(Request::Start { emitter: "main".into(), sound: sound.into(), arguments: Vec::new() });
+        until(&mut world, |_, events| {
+            events.iter().any(|event| event.ends_with(&format!("{sound} play new.wav")))
+        });
+    }
+    assert!((world.render(512)[0][511] - 0.5 * std::f32::consts::FRAC_1_SQRT_2).abs() < 1e-4);
+    world.engine.unlink();
+    world.engine.reload(compile(SCRIPT).unwrap()).unwrap();
+    until(&mut world, |_, _| matches!(peer.next_answer(), Some(Answer::Closed(_))));
+    assert_eq!(world.engine.status().voices, 0);
+}
