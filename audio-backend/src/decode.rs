@@ -129,6 +129,10 @@ pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
 
 fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
     let (mut reader, survey) = Reader::open_surveyed(origin)?;
+    // A header may be wrong, so the frames are counted, but none is kept for a file that will be refused.
+    if !is_streamed && reader.promised.unwrap_or(origin.open()?.size()) > most_frames as u64 {
+        read_through(origin, true, most_frames)?;
+    }
     let (mut channels, mut marks, mut envelope) = (Vec::<Vec<f32>>::new(), Vec::new(), Envelope::default());
     let (mut frames, mut packets, mut rate) = (0, 0_usize, 0);
     while let Some(timestamp) = reader.next()? {

@@ -74,6 +74,9 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
     assert_eq!(cause(Vec::new(), 9), DecodeError::Empty);
     assert_eq!(cause(wav::<i16>(&[], 1, 16, hound::SampleFormat::Int), 9), DecodeError::Empty);
     assert_eq!(cause(b"Recorded on Tuesday.".to_vec(), 9), DecodeError::UnknownFormat);
+    let mut crowded = plain();
+    crowded[22..24].copy_from_slice(&[1, 101]);
+    assert_eq!(cause(crowded, 3000), DecodeError::Unsupported("25857 channels".into()));
     assert_eq!(cause(plain(), 2999), DecodeError::TooLong(2999));
     assert!(decode(plain(), 3000).is_ok());
 }

@@ -1,5 +1,6 @@
 //! Spirant and its peers on the same work. `docs/performance.md` gives the method.
 
+mod growth;
 mod logic;
 mod mixing;
 mod peers;
@@ -15,7 +16,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     // First, since memory that the others have freed would be used again unseen.
     ("memory", logic::memory),
     ("mixing", mixing::beside_peers),
@@ -25,6 +26,7 @@ const PARTS: [(&str, fn()); 8] = [
     ("set", logic::setting),
     ("world", world::run),
     ("reload", reload::run),
+    ("growth", growth::run),
 ];
 
 fn main() -> ExitCode {

@@ -93,7 +93,7 @@ pub(crate) fn tidy(diagnostics: &mut Vec<Diagnostic>) {
     let hidden = diagnostics.split_off(diagnostics.len().min(MOST_SHOWN));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     if let Some(first) = hidden.first() {
-        let message = format!("{} more problems are not shown", hidden.len());
+        let message = "more problems follow, which are not shown";
         diagnostics.push(Diagnostic { severity: first.severity, ..Diagnostic::error(None, message) });
     }
 }

@@ -13,8 +13,6 @@ use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, Word};
 use crate::syntax::parse;
 
-const LARGEST_TEXT: usize = 16 << 20;
-
 pub type ModuleId = usize;
 
 /// The namespace of all scripts that are not the library's.
@@ -66,14 +64,13 @@ fn read(
 ) -> Option<Source> {
     let shown = finder.files.shown_path(path);
     let cause = match finder.files.read_text(path) {
-        Ok(Text { text, guess }) if text.len() <= LARGEST_TEXT => {
+        Ok(Text { text, guess }) => {
             let source = Source::new(path.into(), shown.clone(), &text);
             diagnostics.extend(guess.map(|(line, guess)| {
                 Diagnostic::warning(source.line_span(file, line), format!("`{shown}` {guess}"))
             }));
             return Some(source);
         }
-        Ok(_) => format!("is larger than {} MB", LARGEST_TEXT >> 20),
         Err(cause) => cause,
     };
     diagnostics.push(Diagnostic::error(named_at, format!("`{shown}` {cause}")));
@@ -176,8 +173,10 @@ impl Gathering<'_> {
     }
 
     fn add(&mut self, source: Source) {
+        let errors = self.diagnostics.len();
         let declarations =
             parse(self.project.sources.len() as u32, &source, self.diagnostics, &mut self.project.lost_names);
+        self.project.is_partial |= self.diagnostics.len() - errors >= crate::syntax::HOPELESS;
         let mut home = OWN;
         for (index, declaration) in declarations.iter().enumerate() {
             let DeclarationKind::Module(path) = &declaration.kind else { continue };

@@ -34,20 +34,33 @@ pub use formatter::format;
 pub use token::declaration_words;
 use token::{Lexeme, Token};
 
+/// After so many errors the rest of a file is not read: it is most likely no script.
+pub const HOPELESS: usize = 1000;
+/// Tokens that may be read again while one declaration is repaired.
+const MOST_REREAD: usize = 4_000_000;
+
 pub fn parse(
     file: u32,
     source: &Source,
     diagnostics: &mut Vec<Diagnostic>,
     lost_names: &mut HashSet<String>,
 ) -> Vec<Declaration> {
+    let (mut errors, all) = (Vec::new(), diagnostics);
+    let diagnostics = &mut errors;
     let lexemes = token::lex(file, source, diagnostics);
     let lexemes = brackets::balance(&lexemes, source, diagnostics);
     let mut lose = |lexemes: &[Lexeme]| {
         let names = lexemes.iter().filter(|lexeme| lexeme.token == Token::Name);
         lost_names.extend(names.map(|lexeme| builder::name_text(source.slice(lexeme.span))));
     };
-    let declarations = layout::declarations(&lexemes, source).into_iter();
-    declarations.filter_map(|lexemes| parse_declaration(lexemes, source, diagnostics, &mut lose)).collect()
+    let entries =
+        if diagnostics.len() < HOPELESS { layout::declarations(&lexemes, source) } else { Vec::new() };
+    let parsed = entries.into_iter().map_while(|lexemes| {
+        (diagnostics.len() < HOPELESS).then(|| parse_declaration(lexemes, source, diagnostics, &mut lose))
+    });
+    let declarations = parsed.flatten().collect();
+    all.append(&mut errors);
+    declarations
 }
 
 /// The bytes of each point's two values, if the curve is written without an error. `name` may have its module.
@@ -74,7 +87,7 @@ fn parse_declaration(
     lose: &mut impl FnMut(&[Lexeme]),
 ) -> Option<Declaration> {
     let mut is_damaged = lexemes.iter().any(|lexeme| lexeme.token == Token::Broken);
-    for _ in 0..MOST_SHOWN {
+    for _ in 0..MOST_SHOWN.min(1 + MOST_REREAD / lexemes.len()) {
         let mut builder = Builder::new(source, &lexemes);
         let tokens = (0..).zip(&lexemes).map(|(index, lexeme)| (index, lexeme.token, index + 1));
         let (at, expected) = match grammar::DeclarationParser::new().parse(&mut builder, tokens) {

@@ -20,6 +20,13 @@ static TARGET: OnceLock<fn(&[u8])> = OnceLock::new();
 libfuzzer_sys::fuzz_target!(init: choose_target(), |bytes: &[u8]| TARGET.get().unwrap()(bytes));
 
 fn choose_target() {
+    // The engine catches a panic of its decoder, which is not ours. One that got out would still be a crash.
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("symphonia")) {
+            abort(panic);
+        }
+    }));
     let name = std::env::var("SPIRANT_FUZZ").expect("`./run fuzz` sets SPIRANT_FUZZ");
     TARGET.get_or_init(|| match name.as_str() {
         "script" => script,
@@ -38,19 +45,27 @@ fn choose_target() {
 fn project(script: &str, more: &[(&str, &[u8])]) -> Option<Bank> {
     let take = seeds::wav();
     let files = ["a.wav", "b.wav", "long.wav", "takes/1.wav", "takes/2.wav"].map(|name| (name, &take[..]));
-    Bank::compile_from_memory([("main.scr", script.as_bytes())].into_iter().chain(files).chain(more.iter().copied())).ok()
+    Bank::compile_from_memory(
+        [("main.scr", script.as_bytes())].into_iter().chain(files).chain(more.iter().copied()),
+    )
+    .ok()
 }
 
 fn small() -> Settings {
     let mut settings = Settings::default();
     let room = &mut settings.capacities;
-    (room.emitters, room.voices, room.audible_takes, room.events, room.streams, room.instructions) = (4, 16, 4, 64, 2, 10_000);
+    (room.emitters, room.voices, room.audible_takes, room.events, room.streams, room.instructions) =
+        (4, 16, 4, 64, 2, 10_000);
     (settings.offline, settings.quality) = (true, spirant::Quality::Fast);
     settings
 }
 
 fn play(bank: Option<Bank>) {
-    let Some((bank, Ok((mut engine, mut renderer)))) = bank.map(|bank| (bank.clone(), Engine::detached(bank, small()))) else { return };
+    let Some((bank, Ok((mut engine, mut renderer)))) =
+        bank.map(|bank| (bank.clone(), Engine::detached(bank, small())))
+    else {
+        return;
+    };
     let main = engine.emitter("main").unwrap();
     spirant::observation::begin(&mut engine, 64, true);
     bank.sounds().take(4).for_each(|sound| _ = engine.start(main, sound, &[]));
@@ -70,13 +85,23 @@ fn play(bank: Option<Bank>) {
 fn script(bytes: &[u8]) {
     let source = |text: &str| Source::new(String::new(), String::new(), text);
     let written = source(&String::from_utf8_lossy(bytes));
-    let words = |text: &str| Vec::from_iter(classify(text).into_iter().filter(|(_, class)| *class != Class::LineEnd).map(|(range, _)| text[range].trim_end().to_owned()));
+    let words = |text: &str| {
+        Vec::from_iter(
+            classify(text)
+                .into_iter()
+                .filter(|(_, class)| *class != Class::LineEnd)
+                .map(|(range, _)| text[range].trim_end().to_owned()),
+        )
+    };
     let (before, bank) = (words(&written.text), project(&written.text, &[]));
     if let Ok(formatted) = format(&written) {
         assert_eq!(before, words(&formatted));
         assert_eq!(format(&source(&formatted)).as_ref(), Ok(&formatted));
         if let Some(bank) = &bank {
-            assert_eq!(tooling::program(bank).code.len(), tooling::program(&project(&formatted, &[]).unwrap()).code.len());
+            assert_eq!(
+                tooling::program(bank).code.len(),
+                tooling::program(&project(&formatted, &[]).unwrap()).code.len()
+            );
         }
     }
     play(bank);
@@ -93,19 +118,30 @@ fn bank(bytes: &[u8]) {
 }
 
 fn audio(bytes: &[u8]) {
-    let script = format!("bucket b {{ \"x.wav\"; stream: {} }}\nsound s {{ play b with looped: true, pitch: 7st }}", bytes.len() % 4 == 3);
+    let script = format!(
+        "bucket b {{ \"x.wav\"; stream: {} }}\nsound s {{ play b with looped: true, pitch: 7st }}",
+        bytes.len() % 4 == 3
+    );
     play(project(&script, &[("x.wav", bytes)]));
 }
 
 fn table(bytes: &[u8]) {
-    _ = tooling::decode_text(bytes).map(|text| tooling::table::Table::read(&text.text, &[&|cells| cells.iter().any(|cell| cell == "time")]));
+    _ = tooling::decode_text(bytes).map(|text| {
+        tooling::table::Table::read(&text.text, &[&|cells| cells.iter().any(|cell| cell == "time")])
+    });
     play(project("strings \"x.csv\"\nsound s { caption: \"a\"; play \"a.wav\" }", &[("x.csv", bytes)]));
 }
 
 /// The bytes are a block's records.
 fn capture(bytes: &[u8]) {
     let packed = miniz_oxide::deflate::compress_to_vec(bytes, 0);
-    let file = [b"SPIRCAPT\x01\0\0\0", &(packed.len() as u32).to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed].concat();
+    let file = [
+        b"SPIRCAPT\x01\0\0\0",
+        &(packed.len() as u32).to_le_bytes()[..],
+        &xxh3_64(&packed).to_le_bytes(),
+        &packed,
+    ]
+    .concat();
     _ = Capture::load_from_memory("fuzzed", bytes.into());
     let Ok(capture) = Capture::load_from_memory("fuzzed", file) else { return };
     let Ok(mut replay) = Replay::new(&capture, std::slice::from_ref(&BANK), true) else { return };

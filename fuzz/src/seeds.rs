@@ -33,8 +33,16 @@ pub fn built(bank: &Bank) -> Vec<u8> {
 }
 
 fn files(folder: &str, ending: &str) -> Vec<Vec<u8>> {
-    let paths = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.to_string_lossy().ends_with(ending)).map(|path| std::fs::read(path).unwrap()).collect()
+    let paths = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(folder)
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.to_string_lossy().ends_with(ending))
+        .map(|path| std::fs::read(path).unwrap())
+        .collect()
 }
 
 fn records() -> Vec<u8> {
@@ -75,13 +83,21 @@ fn orders() -> Vec<Vec<u8>> {
         ciborium::into_writer(&order, &mut bytes).unwrap();
         [&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat()
     };
-    let held = |variable: &str, value| Request::Override { emitter: "main".into(), variable: variable.into(), value };
+    let held = |variable: &str, value| Request::Override {
+        emitter: "main".into(),
+        variable: variable.into(),
+        value,
+    };
     let requests = [
         Request::Choose("main".into()),
         held("pain[arm]", Some(Reading::Number(0.5))),
         held("friend", Some(Reading::Word("main".into()))),
         held("friend", None),
-        Request::Start { emitter: "main".into(), sound: "child".into(), arguments: vec![("b".into(), Reading::Word("body".into()))] },
+        Request::Start {
+            emitter: "main".into(),
+            sound: "child".into(),
+            arguments: vec![("b".into(), Reading::Word("body".into()))],
+        },
         Request::Start { emitter: "main".into(), sound: "s".into(), arguments: Vec::new() },
         Request::Restart((1, 0)),
         Request::Stop((2, 2)),
@@ -95,21 +111,31 @@ fn orders() -> Vec<Vec<u8>> {
 pub fn write(target: &str, folder: &Path) {
     let seeds = match target {
         "script" => {
-            let whole = [files("tests/scripts", ".scr"), files("tests/errors", ".scr"), vec![SCRIPT.into()]].concat();
+            let whole =
+                [files("tests/scripts", ".scr"), files("tests/errors", ".scr"), vec![SCRIPT.into()]].concat();
             // Each paragraph too, after its file's first, since short inputs run quickly.
             let paragraphs = |bytes: &Vec<u8>| {
                 let text = String::from_utf8_lossy(bytes);
-                Vec::from_iter(text.split("\n\n").map(|own| format!("{}\n{own}", text.split("\n\n").next().unwrap_or_default()).into_bytes()))
+                Vec::from_iter(text.split("\n\n").map(|own| {
+                    format!("{}\n{own}", text.split("\n\n").next().unwrap_or_default()).into_bytes()
+                }))
             };
             whole.iter().flat_map(paragraphs).chain(whole.clone()).collect()
         }
         "bank" => vec![BUILT.clone(), built(&project("sound s { play \"a.wav\" }", &[]).unwrap())],
         "audio" => [files("audio-backend/tests/files", ""), vec![wav()]].concat(),
-        "subtitles" => [files("examples/song", ".srt"), vec![b"WEBVTT\n\n00:00.001 --> 00:00.004 line:0\n<v A>[Hit]</v> &amp;\n".into()]].concat(),
+        "subtitles" => [
+            files("examples/song", ".srt"),
+            vec![b"WEBVTT\n\n00:00.001 --> 00:00.004 line:0\n<v A>[Hit]</v> &amp;\n".into()],
+        ]
+        .concat(),
         "table" => [files("examples/song", ".csv"), vec![b"sep=;\ntime;en\n\"a\";\"0,5\"\n".into()]].concat(),
         "capture" => vec![records()],
         "link" => orders(),
         _ => vec![(0..=255).collect()],
     };
-    seeds.iter().enumerate().for_each(|(index, seed)| std::fs::write(folder.join(format!("seed-{index}")), seed).unwrap());
+    seeds
+        .iter()
+        .enumerate()
+        .for_each(|(index, seed)| std::fs::write(folder.join(format!("seed-{index}")), seed).unwrap());
 }

@@ -180,4 +180,6 @@ pub fn largest_step(samples: &[f32]) -> f32 {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bridge.md")]
 #[doc = include_str!("../../docs/editing.md")]
-struct BridgeGuide;
+#[doc = include_str!("../../docs/studio.md")]
+#[doc = include_str!("../../README.md")]
+struct Guides;

@@ -1,11 +1,19 @@
 //! The audio thread neither allocates nor frees, whatever scripts and the game do.
 
+#![cfg_attr(realtime_sanitizer, feature(sanitize))]
+
 use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
 use spirant::{EventKind, Value};
 use spirant_tests::{World, compile, compile_with, wav};
 
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+/// `./run sanitize` also catches locks, sleeps and system calls in here.
+#[cfg_attr(realtime_sanitizer, sanitize(realtime = "nonblocking"))]
+fn guarded<T>(work: impl FnOnce() -> T) -> T {
+    assert_no_alloc(work)
+}
 
 const SCRIPT: &str = r#"
 enum Limb { arm, leg }
@@ -51,8 +59,8 @@ scene churn { repeat 20 { let e = emitter(); start busy on e; wait 3ms; remove e
 
 #[test]
 fn the_guard_itself_notices_both() {
-    let boxed = assert_no_alloc(|| std::hint::black_box(Box::new(1)));
-    assert_no_alloc(|| drop(boxed));
+    let boxed = guarded(|| std::hint::black_box(Box::new(1)));
+    guarded(|| drop(boxed));
     assert_eq!(violation_count(), 2);
 }
 
@@ -70,6 +78,11 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
     renderer.set_latency(std::time::Duration::from_millis(5));
     reset_violation_count();
     for step in 0..2000_usize {
+        // In the second half all is traced, into a ring that overflows.
+        match step {
+            1000 | 1600 => spirant::observation::begin(&mut engine, 256, true),
+            _ => drop(spirant::observation::report(&mut engine)),
+        }
         emitters.extend(engine.new_emitter());
         let emitter = emitters[step % emitters.len()];
         engine.set(emitter, effort, (step % 13) as f64 / 10.0 - 0.1).unwrap();
@@ -97,7 +110,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
         engine.update();
         // Now and then the audio thread stalls, and the game does not read.
         if step % 400 < 300 {
-            assert_no_alloc(|| renderer.render(&mut samples[..2 * (step * 37 % 1000)]));
+            guarded(|| renderer.render(&mut samples[..2 * (step * 37 % 1000)]));
             assert!(samples.iter().all(|sample| sample.is_finite()));
         }
         for event in engine.events().take(if step % 3 == 0 { usize::MAX } else { 0 }) {
@@ -112,7 +125,7 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
     // With the game gone, the renderer holds the last end of every ring.
     let status = engine.status();
     drop(engine);
-    assert_no_alloc(|| renderer.render(&mut samples));
+    guarded(|| renderer.render(&mut samples));
     assert_eq!(violation_count(), 0);
     assert_eq!(
         Vec::from_iter(seen),
@@ -146,6 +159,7 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
     let World { mut engine, mut renderer, main } = World::of(version(0), |_| {});
     let (mut samples, mut added, mut reloads) = (vec![0.0; 700], None, 0);
     reset_violation_count();
+    spirant::observation::begin(&mut engine, 4096, true);
     for step in 1..=60 {
         let emitter = engine.new_emitter().unwrap();
         engine.set(emitter, engine.variable::<Value>("friend").unwrap(), main).unwrap();
@@ -153,7 +167,7 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
         engine.set(main, engine.variable::<f64>("effort").unwrap(), 0.5).unwrap();
         engine.start(main, "grunt", &[]).unwrap();
         engine.update();
-        assert_no_alloc(|| renderer.render(&mut samples));
+        guarded(|| renderer.render(&mut samples));
         engine.reload(version(step)).unwrap();
         _ = engine.restart(voice);
         added = match added {
@@ -162,13 +176,36 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
         };
         assert_eq!(engine.start(main, "wind", &[]).is_ok(), added.is_some());
         engine.update();
-        assert_no_alloc(|| renderer.render(&mut samples));
+        guarded(|| renderer.render(&mut samples));
         reloads +=
             engine.events().filter(|event| matches!(event.kind, EventKind::Reload { ok: true, .. })).count();
     }
     engine.reload(version(0)).unwrap();
     engine.update();
     drop(engine);
-    (0..9).for_each(|_| assert_no_alloc(|| renderer.render(&mut samples)));
+    (0..9).for_each(|_| guarded(|| renderer.render(&mut samples)));
     assert_eq!((violation_count(), reloads), (0, 60));
+}
+
+#[test]
+fn rendering_neither_allocates_nor_frees_while_a_file_streams() {
+    let script =
+        b"bucket far { \"far.wav\"; stream: true }\nsound s { play far with looped: true, pitch: 24st }";
+    let folder = spirant_tests::folder_with(&[
+        ("main.scr", script),
+        ("far.wav", &wav(&vec![0.5; 400_000], 48_000, 1)),
+    ]);
+    let World { mut engine, mut renderer, main } =
+        World::of(spirant::Bank::compile(folder.path()).unwrap(), |_| {});
+    let (mut samples, mut heard) = ([0.0; 1024], 0);
+    engine.start(main, "s", &[]).unwrap();
+    engine.update();
+    reset_violation_count();
+    // Well past its head, and through its loop.
+    while heard < 400 && engine.frame() < 1 << 24 {
+        guarded(|| renderer.render(&mut samples));
+        heard += usize::from(samples[0] > 0.3);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    assert_eq!((violation_count(), heard), (0, 400));
 }

@@ -133,6 +133,7 @@ pub struct Machine {
     reported: Vec<bool>,
     /// Instructions, and their like in other work, so far in this quantum.
     load: u64,
+    scene_load: u64,
     /// Voices and takes started so far, which ranks them.
     started: u64,
     last_voice_number: u64,
@@ -178,6 +179,7 @@ impl Machine {
             tickets: paging.zeroed(settings.voices),
             reported: paging.zeroed(program.code.len()),
             load: 0,
+            scene_load: 0,
             started: 0,
             last_voice_number: 0,
             unnamed_emitters: 0,
@@ -253,7 +255,7 @@ impl Machine {
         self.world.now = limit;
         if limit.is_multiple_of(quantum) {
             self.counters.overloaded_quanta += u64::from(self.is_overloaded());
-            self.load = 0;
+            (self.load, self.scene_load) = (0, 0);
             self.timers.turn();
         }
     }

@@ -33,7 +33,7 @@ pub(crate) struct Reader {
     priming: usize,
     /// The frames that the header promises, once the file has ended before its time.
     pub broken_promise: Option<u64>,
-    promised: Option<u64>,
+    pub promised: Option<u64>,
     is_mp3: bool,
     pub silenced: usize,
 }

@@ -10,6 +10,8 @@ use super::survey::{Marker, Survey, little};
 
 /// The decoder reads on to the end after this size, so it also serves past 4 GB.
 const UNKNOWN: [u8; 4] = [0xFF; 4];
+/// The decoder's sums overflow with many more.
+const MOST_CHANNELS: u64 = 255;
 const ADPCM: [u64; 2] = [0x02, 0x11];
 
 /// The decoder gets only the format and the audio, so nothing else in the file can trip it.
@@ -18,6 +20,9 @@ pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
     let (mut format, audio) = chunks.essentials(b"fmt ")?;
     let field = |at| little(&format, at, 2).unwrap_or(0);
     let (tag, block, frames_per_block) = (field(0), field(12).max(1), field(18));
+    if field(2) > MOST_CHANNELS {
+        return Err(DecodeError::Unsupported(format!("{} channels", field(2))));
+    }
     let blocks = audio.size() / block;
     let in_last_block =
         |frames: &u64| ADPCM.contains(&tag) && frames.div_ceil(frames_per_block.max(1)) == blocks;

@@ -11,8 +11,11 @@ pub struct Registry<T, const ROOM: usize> {
     what: &'static str,
     /// Only a guide to the slot: the id under its lock decides.
     ids: [AtomicU32; ROOM],
-    slots: [Mutex<Option<(u32, Box<T>)>>; ROOM],
+    slots: [Mutex<Slot<T>>; ROOM],
 }
+
+/// With its id.
+type Slot<T> = Option<(u32, Box<T>)>;
 
 impl<T, const ROOM: usize> Registry<T, ROOM> {
     pub const fn new(what: &'static str) -> Self {
@@ -41,7 +44,7 @@ impl<T, const ROOM: usize> Registry<T, ROOM> {
         self.ids.iter().position(|held| id != 0 && held.load(Relaxed) == id)
     }
 
-    fn lock(&self, place: usize) -> MutexGuard<'_, Option<(u32, Box<T>)>> {
+    fn lock(&self, place: usize) -> MutexGuard<'_, Slot<T>> {
         self.slots[place].lock().unwrap_or_else(PoisonError::into_inner)
     }
 

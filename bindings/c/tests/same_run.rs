@@ -8,8 +8,11 @@ use std::time::Duration;
 use spirant::{Bank, Pose, Value};
 use spirant_tests::{folder_with, output_of};
 
+const RELEASE: &str = "../../tests/releases/0.1/c";
+const PROJECT: &str = "../../tests/releases/0.1/c/project";
+
 fn from_rust() -> String {
-    let bank = Bank::compile("tests/project").unwrap();
+    let bank = Bank::compile(PROJECT).unwrap();
     let mut settings = spirant::Settings::default();
     (settings.seed, settings.rate) = (7, 44_100);
     let (mut engine, mut renderer) = spirant::Engine::detached(bank.clone(), settings).unwrap();
@@ -77,12 +80,15 @@ fn c_gives_the_same_log_and_is_clean_under_the_address_sanitizer() {
         "-std=c99",
         "-fsanitize=address,undefined",
         "-fno-sanitize-recover=all",
-        "tests/run.c",
+        &format!("{RELEASE}/run.c"),
         "-lspirant_c",
         "-o",
     ];
-    output_of(with_library("cc".as_ref()).args(STRICT).args(flags).arg(&program));
-    assert_eq!(output_of(with_library(&program).arg("tests/project")), from_rust());
+    // With its own release's header it stands for a game that was not built again.
+    for header in [&format!("-I{RELEASE}/include"), "-Iinclude"] {
+        output_of(with_library("cc".as_ref()).arg(header).args(STRICT).args(flags).arg(&program));
+        assert_eq!(output_of(with_library(&program).arg(PROJECT)), from_rust());
+    }
     output_of(Command::new("c++").args(STRICT).args([
         "-std=c++11",
         "-fsyntax-only",
@@ -101,10 +107,15 @@ fn c_gives_the_same_log_and_is_clean_under_the_address_sanitizer() {
 fn c_sharp_gives_the_same_log_and_no_garbage() {
     let folder = folder_with(&[]);
     let program = folder.path().join("run.exe");
-    let flags =
-        ["-unsafe", "-warnaserror", "-warn:4", "-recurse:../csharp/Runtime/Core/*.cs", "tests/Run.cs"];
+    let flags = [
+        "-unsafe",
+        "-warnaserror",
+        "-warn:4",
+        "-recurse:../csharp/Runtime/Core/*.cs",
+        &format!("{RELEASE}/Run.cs"),
+    ];
     output_of(Command::new("mcs").args(flags).arg(format!("-out:{}", program.display())));
-    assert_eq!(output_of(with_library("mono".as_ref()).arg(program).arg("tests/project")), from_rust());
+    assert_eq!(output_of(with_library("mono".as_ref()).arg(program).arg(PROJECT)), from_rust());
 }
 
 /// `WRITE_HEADER=1 cargo test` writes it anew.

@@ -16,6 +16,8 @@ use crate::stored::{self, unreadable};
 
 /// An hour and a half at 48 kHz. A small compressed file could otherwise ask for all of memory.
 const LONGEST_TAKE: usize = 1 << 28;
+/// A larger file is decoded from the disk, and not from the copy that its fingerprint was taken of.
+const LARGEST_HELD: u64 = 64 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Loaded {
@@ -82,8 +84,9 @@ fn make_stand_in(name: &str, recipe: &str, settings: &[(String, f64)]) -> Result
 /// `earlier` is given back if the file has its bytes.
 pub(crate) fn load_file(file: Origin, is_streamed: bool, earlier: Option<&Loaded>) -> Result<Loaded, String> {
     let (bytes, mut held) = (file.open().map_err(|error| unreadable(&error))?, Vec::new());
+    let is_held = !is_streamed && bytes.size() <= LARGEST_HELD;
     let hold = |piece: &[u8]| {
-        held.extend_from_slice(if is_streamed { &[] } else { piece });
+        held.extend_from_slice(if is_held { piece } else { &[] });
         Ok(())
     };
     let fingerprint = stored::fingerprint_through(&bytes, hold).map_err(|error| unreadable(&error))?;
@@ -92,7 +95,7 @@ pub(crate) fn load_file(file: Origin, is_streamed: bool, earlier: Option<&Loaded
     }
     let decoded = match is_streamed {
         true => decode(&file, true, spirant_vm::limits::RECORDING_FRAMES as usize),
-        false => decode(&Origin::memory(held), false, LONGEST_TAKE),
+        false => decode(&if is_held { Origin::memory(held) } else { file.clone() }, false, LONGEST_TAKE),
     };
     Ok(described(decoded.map_err(|error| error.to_string())?, fingerprint, Some(file), bytes.size()))
 }
@@ -144,9 +147,7 @@ impl Files for Loader<'_> {
 
     fn read_text(&mut self, path: &str) -> Result<Text, String> {
         let stamp = self.stamp(path);
-        let read = |file: Origin| {
-            file.open().and_then(|file| file.read(0, u64::MAX)).map_err(|error| unreadable(&error))
-        };
+        let read = |file: Origin| super::text::read_whole(&file.open().map_err(|error| unreadable(&error))?);
         let bytes = self.tree.origin(path).and_then(read);
         let fingerprint = bytes.as_deref().ok().map(stored::fingerprint);
         let text = bytes.and_then(|bytes| super::text::decode_text(&bytes));

@@ -4,6 +4,16 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use spirant_compiler::Text;
 
+const LARGEST: u64 = 16 << 20;
+
+/// The error reads on from the file's name.
+pub(crate) fn read_whole(file: &spirant_audio::Bytes) -> Result<Vec<u8>, String> {
+    match file.size() {
+        ..=LARGEST => file.read(0, LARGEST).map_err(|error| crate::stored::unreadable(&error)),
+        _ => Err(format!("is larger than {} MB", LARGEST >> 20)),
+    }
+}
+
 /// UTF-8, UTF-16 or a legacy code page. The error reads on from the file's name.
 pub fn decode_text(bytes: &[u8]) -> Result<Text, String> {
     let refused: [(&[u8], &str); 5] = [

@@ -6,8 +6,8 @@ use std::path::Path;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::bank::build::replace;
-use crate::bank::text::{decode_text, encoding_of};
-use crate::stored::{self, unreadable, unwritable};
+use crate::bank::text::{decode_text, encoding_of, read_whole};
+use crate::stored::{self, unwritable};
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct TextFile {
@@ -19,8 +19,7 @@ pub struct TextFile {
 impl TextFile {
     /// Its errors name the file, as do those of `write`.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let bytes =
-            stored::open(path).and_then(|file| file.read(0, u64::MAX).map_err(|error| unreadable(&error)));
+        let bytes = stored::open(path).and_then(|file| read_whole(&file));
         let file = bytes.and_then(|bytes| Ok(Self { text: decode_text(&bytes)?.text, bytes }));
         file.map_err(|cause| format!("`{}` {cause}", path.display()))
     }

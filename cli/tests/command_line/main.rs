@@ -4,6 +4,8 @@ mod bindings;
 #[cfg(target_os = "linux")]
 mod device;
 mod editors;
+#[cfg(target_os = "linux")]
+mod excess;
 mod projects;
 mod rendering;
 mod report;

@@ -158,6 +158,18 @@ impl<'a> Checker<'a> {
                 Meaning::Curve(CurveId(push(&mut program.curves, curve)))
             }
             DeclarationKind::Bucket { .. } => Meaning::Bucket(self.new_bucket(name)),
+            DeclarationKind::Routine(routine)
+                if routine.role == Some(Role::Bus)
+                    && program.buses.len() >= limits::BUSES
+                    && routine.name.text != program.buses[0].name =>
+            {
+                self.error(
+                    routine.name.span,
+                    format!("a project has at most {} buses", limits::BUSES),
+                    "let sounds share them",
+                );
+                Meaning::Broken
+            }
             DeclarationKind::Routine(routine) => {
                 let signature = Signature { parameters: Vec::new(), result: Type::Nothing };
                 let body = FunctionId(push(&mut self.signatures, signature));

@@ -16,6 +16,9 @@ use crate::types::Type;
 const LANGUAGE: &str = "{language}";
 const USUAL_STAND_INS: f64 = 4.0;
 const MOST_STAND_INS: f64 = 100.0;
+/// Of all together. A few lines could otherwise ask for all of memory. One without a `length` counts as a usual breath.
+const STAND_IN_SECONDS: f64 = 3600.0;
+const USUAL_SECONDS: f64 = 2.0;
 
 impl Checker<'_> {
     /// A file in quotes is a take, and a glob is a bucket.
@@ -134,6 +137,17 @@ impl Checker<'_> {
             .extract_if(.., |(name, _)| name == "takes")
             .last()
             .map_or(USUAL_STAND_INS, |(_, count)| count);
+        let length =
+            settings.iter().find(|(name, _)| name == "length").map_or(USUAL_SECONDS, |&(_, length)| length);
+        self.stand_in_seconds += if self.awaited.is_empty() { count * length } else { 0.0 };
+        if self.stand_in_seconds > STAND_IN_SECONDS {
+            self.error(
+                span,
+                "with this, the project's stand-ins last more than an hour",
+                "use fewer or shorter ones",
+            );
+            return Vec::new();
+        }
         let bucket = &self.program.buckets[bucket.index()].name;
         let source = |number| TakeSource {
             name: format!("synth/{bucket}/{recipe}-{number}"),

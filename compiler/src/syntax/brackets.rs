@@ -23,7 +23,11 @@ pub fn balance(lexemes: &[Lexeme], source: &Source, diagnostics: &mut Vec<Diagno
             start = end;
         }
     }
-    flatten_what_is_too_deep(balanced, diagnostics)
+    if diagnostics.len() < super::HOPELESS {
+        flatten_what_is_too_deep(balanced, diagnostics)
+    } else {
+        Vec::new()
+    }
 }
 
 fn begins_declaration(lexemes: &[Lexeme], at: usize, source: &Source) -> bool {
@@ -83,6 +87,9 @@ fn mend(lexemes: &[Lexeme], source: &Source, mended: &mut Vec<Lexeme>, diagnosti
         mended.extend(opener.token.closer().map(|token| Lexeme { token, span }));
     };
     for (index, &lexeme) in lexemes.iter().enumerate() {
+        if diagnostics.len() >= super::HOPELESS {
+            return;
+        }
         let (is_lone, text) = (lone.contains(&index), source.slice(lexeme.span));
         if is_lone && lexeme.token.is_closer() {
             diagnostics.push(

@@ -5,6 +5,9 @@ use logos::Logos;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 
+const LONGEST_NAME: usize = 128;
+const LONGEST_TEXT: usize = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lexeme {
     pub token: Token,
@@ -62,6 +65,9 @@ pub enum Token {
 pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
     let mut lexemes: Vec<Lexeme> = Vec::new();
     for (token, range) in Token::lexer(&source.text).spanned() {
+        if diagnostics.len() >= super::HOPELESS {
+            break;
+        }
         let bytes = source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
         let span = Span { file, start: bytes.start as u32, end: bytes.end as u32 };
         let text = source.slice(span);
@@ -89,6 +95,14 @@ pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec
             Ok(Token::OpenText) => {
                 refuse("these quotes are never closed".into(), "end them with `\"`", Token::Broken)
             }
+            Ok(Token::Name) if text.chars().nth(LONGEST_NAME).is_some() => {
+                refuse(format!("a name has at most {LONGEST_NAME} letters"), "shorten it", Token::Broken)
+            }
+            Ok(Token::Text) if text.chars().nth(LONGEST_TEXT + 2).is_some() => refuse(
+                format!("text in quotes has at most {LONGEST_TEXT} letters"),
+                "shorten it",
+                Token::Broken,
+            ),
             Ok(token) => token,
             Err(()) if lexemes.last().is_some_and(|last| last.token == Token::Broken) => continue,
             Err(()) => {

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 /// Instructions that a voice may run on one frame, and that one condition or live setting may take.
 pub const INSTRUCTIONS: u32 = 10_000;
 pub const SCENE_INSTRUCTIONS: u32 = 10_000_000;
+/// Of all scenes and tests together, in one quantum.
+pub const SCENE_BUDGET: u64 = 3 * SCENE_INSTRUCTIONS as u64;
 /// Instructions that a voice may run in a quantum whose whole budget is spent.
 pub const OVERLOAD_INSTRUCTIONS: u32 = 1_000;
 /// How deeply voices may be each other's children.
@@ -29,6 +31,8 @@ pub const ROW_SLOTS: usize = 4096;
 pub const WORLD_SLOTS: usize = 65_536;
 /// A command's parameters, and the values that a failed `expect` reports.
 pub const EVENT_VALUES: usize = 16;
+/// With the master.
+pub const BUSES: usize = 1024;
 /// Buses below the master.
 pub const BUS_DEPTH: usize = 32;
 pub const BUCKET_TAKES: usize = 10_000;

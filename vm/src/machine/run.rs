@@ -231,16 +231,20 @@ impl Machine {
     fn allowance(&self, slot: u32) -> (i64, Fault) {
         let voice = &self.world.voices[slot];
         let limit = if voice.is_scene { limits::SCENE_INSTRUCTIONS } else { limits::INSTRUCTIONS };
-        if self.is_overloaded() && !voice.is_scene {
+        if voice.is_scene && self.scene_load > limits::SCENE_BUDGET {
+            return (-1, Fault::Overload);
+        } else if self.is_overloaded() && !voice.is_scene {
             return (i64::from(limits::OVERLOAD_INSTRUCTIONS) - i64::from(voice.load), Fault::Overload);
         }
         (i64::from(limit) - i64::from(voice.spent), Fault::Runaway)
     }
 
-    /// Counts work toward the quantum's budget. What a scene does stands for the game's work, and is free.
+    /// Counts work toward the quantum's budget. What a scene does stands for the game's work, and has its own.
     pub(super) fn charge(&mut self, slot: u32, cost: u32) {
         let voice = &mut self.world.voices[slot];
-        if !voice.is_scene {
+        if voice.is_scene {
+            self.scene_load += u64::from(cost);
+        } else {
             voice.load = voice.load.saturating_add(cost);
             self.load += u64::from(cost);
         }

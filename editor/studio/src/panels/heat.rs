@@ -4,7 +4,7 @@ use eframe::egui::{Align2, ComboBox, Rect, Sense, Ui, pos2, vec2};
 use spirant::Name;
 use spirant::observation::Reading;
 
-use super::look::{self, AMBER, BLUE, FAINT, GROUND};
+use super::look::{self, AMBER, FAINT, GROUND};
 use super::variables::Scale;
 use crate::session::Session;
 
@@ -27,8 +27,9 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
         session.bank.as_ref().map_or(name.to_string(), |bank| spirant::tooling::shortest(bank, name).into())
     };
     ui.horizontal(|ui| {
-        for (axis, title) in ["across", "up"].into_iter().enumerate() {
-            ComboBox::from_label(title).selected_text(short(axes[axis].0)).show_ui(ui, |ui| {
+        for (axis, title) in ["Across", "Up"].into_iter().enumerate() {
+            ui.label(title);
+            ComboBox::from_id_salt(title).selected_text(short(axes[axis].0)).show_ui(ui, |ui| {
                 all.iter().for_each(|(name, _)| {
                     _ = ui.selectable_value(&mut chosen[axis], Some((*name).clone()), short(name))
                 })
@@ -71,7 +72,7 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
         (0..cells[0]).flat_map(|x| (0..cells[1]).map(move |y| [x, y])).filter(|&[x, y]| time[x][y] > 0)
     {
         let heat = (time[x][y] as f32 / most as f32).sqrt();
-        painter.rect_filled(cell(at).shrink(0.5), 0, BLUE.gamma_multiply(0.45).lerp_to_gamma(AMBER, heat));
+        painter.rect_filled(cell(at).shrink(0.5), 0, GROUND.lerp_to_gamma(AMBER, 0.2 + 0.8 * heat));
         if response.hover_pos().is_some_and(|pointer| cell(at).contains(pointer)) {
             told = format!("{:.2} s here.", seconds(time[x][y]));
         }

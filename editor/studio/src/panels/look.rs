@@ -34,9 +34,30 @@ pub fn apply(context: &egui::Context) {
     });
 }
 
-/// The same for the same name.
-pub fn colour_of(name: &str) -> Color32 {
-    [BLUE, GREEN, AMBER, VIOLET, TEAL][spirant_vm::hash_name(name) as usize % 5]
+pub fn nth_colour(index: usize) -> Color32 {
+    [
+        BLUE,
+        GREEN,
+        AMBER,
+        VIOLET,
+        TEAL,
+        Color32::from_rgb(0xF5, 0x9B, 0xC0),
+        Color32::from_rgb(0xC9, 0xD4, 0x6B),
+    ][index % 7]
+}
+
+/// What stands in backticks is set as code.
+pub fn add_with_code(job: &mut egui::text::LayoutJob, text: &str, colour: Color32) {
+    for (part, font) in
+        text.split('`').zip([FontId::proportional(12.5), FontId::monospace(11.5)].into_iter().cycle())
+    {
+        let colour = if font.family == egui::FontFamily::Monospace {
+            colour.lerp_to_gamma(VIOLET, 0.4)
+        } else {
+            colour
+        };
+        job.append(part, 0.0, egui::TextFormat::simple(font, colour));
+    }
 }
 
 /// For screen readers and tests.

@@ -1,6 +1,6 @@
 //! The audio thread's load, the buses, the overflows and the voices.
 
-use eframe::egui::{Grid, Rect, RichText, Sense, Ui, vec2};
+use eframe::egui::{Grid, Rect, Sense, Ui, vec2};
 use spirant::observation::Request;
 
 use super::Desk;
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             ui,
             "audio thread",
             now.load,
-            format!("{:.0}%, at most {:.0}%", 100.0 * now.load[0], 100.0 * now.load[1]),
+            format!("{:.1}%, at most {:.1}%", 100.0 * now.load[0], 100.0 * now.load[1]),
         );
         for (bus, levels) in &now.meters {
             let [peak, rms] = levels.map(|level| 20.0 * level.max(1e-6).log10());
@@ -74,15 +74,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                     desk.session.request(request);
                 }
             }
-            let row = look::row(
-                ui,
-                false,
-                RichText::new(spell.line.text.replace('`', "")).color(if spell.is_playing {
-                    GREEN
-                } else {
-                    TEXT
-                }),
-            );
+            let mut job = eframe::egui::text::LayoutJob::default();
+            look::add_with_code(&mut job, &spell.line.text, if spell.is_playing { GREEN } else { TEXT });
+            let row = look::row(ui, false, job);
             spell
                 .line
                 .spot

@@ -1,5 +1,7 @@
 //! What the chosen emitter has done, on one time axis.
 
+use std::collections::HashMap;
+
 use eframe::egui::{
     Align2, Color32, ComboBox, Painter, Rect, Response, ScrollArea, Sense, Slider, StrokeKind, Ui, pos2, vec2,
 };
@@ -21,11 +23,13 @@ pub struct State {
     /// The second at the right edge. Without one, it follows the sound.
     end: Option<f64>,
     run: u64,
+    /// Takes of one folder share a colour. They are numbered as they first appear.
+    folders: HashMap<String, usize>,
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { seconds: 20.0, end: None, run: 0 }
+        Self { seconds: 20.0, end: None, run: 0, folders: HashMap::new() }
     }
 }
 
@@ -41,6 +45,7 @@ struct Lanes<'a> {
     selected: Option<std::ops::Range<u64>>,
     answer: Option<Answer>,
     dragged: f32,
+    folders: &'a mut HashMap<String, usize>,
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
@@ -71,6 +76,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         selected,
         answer: None,
         dragged: 0.0,
+        folders: &mut state.folders,
     };
     lanes.show_ruler(ui);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -119,7 +125,7 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
             .on_hover_text("The emitter that is shown, and that sounds start on");
         picked.into_iter().for_each(|emitter| session.choose(emitter));
         let (mut follows, now) = (state.end.is_none(), session.story.seconds(session.story.now.frame));
-        if ui.toggle_value(&mut follows, "Follow").on_hover_text("Drag the lanes to look back").changed() {
+        if ui.checkbox(&mut follows, "Follow").on_hover_text("Drag the lanes to look back").changed() {
             state.end = (!follows).then_some(now.max(state.seconds));
         }
         ui.add(
@@ -232,7 +238,12 @@ impl Lanes<'_> {
                 &format!("Take {}", take.name),
             );
             let (folder, file) = take.name.rsplit_once('/').unwrap_or((&take.name, &take.name));
-            painter.rect_filled(block, 3, look::colour_of(folder).gamma_multiply(0.8));
+            let count = self.folders.len();
+            painter.rect_filled(
+                block,
+                3,
+                look::nth_colour(*self.folders.entry(folder.into()).or_insert(count)).gamma_multiply(0.8),
+            );
             if response.hovered()
                 || self.selected.as_ref().is_some_and(|frames| frames.start == take.frames.start)
             {
@@ -332,7 +343,9 @@ impl Lanes<'_> {
 
     /// Those that have moved.
     fn show_variables(&mut self, ui: &mut Ui, session: &Session) {
-        for (name, values) in self.track.variables.iter().filter(|(_, values)| values.len() > 1) {
+        for (index, (name, values)) in
+            self.track.variables.iter().enumerate().filter(|(_, (_, values))| values.len() > 1)
+        {
             let (rect, painter, response) = self.lane(
                 ui,
                 session.bank.as_ref().map_or(name, |bank| spirant::tooling::shortest(bank, name)),
@@ -342,7 +355,8 @@ impl Lanes<'_> {
                 paint_lane(
                     &painter,
                     rect,
-                    (name, values),
+                    values,
+                    look::nth_colour(index),
                     &Scale::of(session, name, values),
                     |frame| self.x(frame),
                     self.story.now.frame,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, pos2};
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, pos2};
 use spirant::ValueKind;
 use spirant::observation::Reading;
 use spirant_vm::program::Unit;
@@ -69,13 +69,13 @@ impl Scale {
 pub fn paint_lane(
     painter: &Painter,
     rect: Rect,
-    (name, values): (&str, &Values),
+    values: &Values,
+    colour: Color32,
     scale: &Scale,
     x: impl Fn(u64) -> f32,
     now: u64,
 ) {
-    let (inner, colour, mut line) =
-        (rect.shrink2([0.0, 4.0].into()), look::colour_of(name), Vec::<Pos2>::new());
+    let (inner, mut line) = (rect.shrink2([0.0, 4.0].into()), Vec::<Pos2>::new());
     let first = values.partition_point(|&(frame, _)| x(frame) < rect.left()).saturating_sub(1);
     for (index, (frame, value)) in
         values.iter().enumerate().skip(first).take_while(|(_, (frame, _))| x(*frame) < rect.right())

@@ -37,11 +37,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 .into_iter()
                 .find(|(verdict, _)| text.contains(verdict))
                 .map_or(TEXT, |(_, colour)| colour);
-            for (part, font) in
-                text.split('`').zip([FontId::proportional(12.5), FontId::monospace(11.5)].into_iter().cycle())
-            {
-                job.append(part, 0.0, TextFormat::simple(font, colour));
-            }
+            super::look::add_with_code(&mut job, text, colour);
             if let (true, Some(spot)) = (ui.add(Label::new(job).sense(Sense::click())).clicked(), spot) {
                 desk.go_to_line(&spot.file, spot.line);
             }

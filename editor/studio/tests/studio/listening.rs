@@ -9,7 +9,7 @@ fn a_toggle_wakes_a_voice_and_its_take_tells_why() {
     desk.see("Line 8: ◀ main");
     desk.click("Lane of takes");
     desk.see("limp waits at wait until hurt");
-    desk.window.get_by_role(Role::CheckBox).click();
+    desk.window.query_all_by_role(Role::CheckBox).last().unwrap().click();
     desk.click("Take a.wav");
     desk.see("effort < 0.5: yes (effort was 0)");
     desk.see("Line 10: ◀ main");
