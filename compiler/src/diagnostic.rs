@@ -1,11 +1,13 @@
 //! One type for every error and warning, and its form in a terminal.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{Source, Span};
 
 /// Past this many, more would only bury the first.
 pub(crate) const MOST_SHOWN: usize = 200;
+/// In bytes. Setting a line takes time for all of it, and again for each error in it.
+const LONGEST_QUOTED_LINE: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -59,31 +61,35 @@ impl Diagnostic {
         let fix = self.fix.as_ref().map(|fix| fix.replace(char::is_control, "\u{fffd}"));
         let mut fix = fix.as_deref();
         if let Some(span) = self.span {
-            // A long fix would run off the screen beside the source.
-            let label = fix.take_if(|fix| fix.chars().count() <= 70);
-            groups[0] = groups[0].clone().element(snippet(sources, span, label));
+            groups[0] = groups[0].clone().element(quote(sources, span, &mut fix));
         }
         if let Some(fix) = fix {
             groups[0] = groups[0].clone().element(Level::HELP.message(fix));
         }
         if let Some((span, note)) = &self.related {
-            groups.push(Level::NOTE.primary_title(note).element(snippet(sources, *span, None)));
+            groups.push(Level::NOTE.primary_title(note).element(quote(sources, *span, &mut None)));
         }
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
     }
 }
 
-/// Only the span's first line is shown.
-fn snippet<'a>(sources: &'a [Source], span: Span, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
+/// Only the span's first line is shown. It takes the fix if that fits beside the source.
+fn quote<'a>(sources: &'a [Source], span: Span, fix: &mut Option<&'a str>) -> Element<'a> {
     let source = &sources[span.file as usize];
     let line = source.line_at(span.start);
     let bytes = source.line_range(line);
+    if bytes.len() > LONGEST_QUOTED_LINE {
+        let column = source.place(span).column as usize;
+        return Origin::path(&source.shown_path).line(line as usize).char_column(column).into();
+    }
+    let label = fix.take_if(|fix| fix.chars().count() <= 70);
     let inside = |offset: u32| (offset as usize).clamp(bytes.start, bytes.end) - bytes.start;
     let annotation = AnnotationKind::Primary.span(inside(span.start)..inside(span.end)).label(label);
     Snippet::source(source.line(line))
         .line_start(line as usize)
         .path(&source.shown_path)
         .annotation(annotation)
+        .into()
 }
 
 /// Puts them in reading order, each once, and cuts a flood short.

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::{Done, Folder};
 
 fn capped(folder: &Folder, arguments: &str) -> Done {
-    let line = format!("ulimit -d 500000 && ulimit -t 120 && exec \"$0\" {arguments}");
+    let line = format!("ulimit -d 500000 && ulimit -t 60 && exec \"$0\" {arguments}");
     Done::of(
         Command::new("sh").args(["-c", &line, env!("CARGO_BIN_EXE_spirant")]).current_dir(folder.path("")),
     )
@@ -45,9 +45,10 @@ fn floods_of_nesting_names_and_entries_are_refused() {
     let cases = [
         (format!("sound s {{ wait {} }}", "(".repeat(1 << 20)), "never closed"),
         (format!("channel {}", "n".repeat(1 << 23)), "at most 128 letters"),
+        ("å ".repeat(1 << 19) + "$", "main.scr:1:1048577"),
         ("$ x ".repeat(1 << 19), "more problems follow"),
         (wide + "state t: number[E, E, E, E, E, E] = [_: 0]", "the most is 4096"),
-        ("state t: number[int; 99999999999] = [_: 0]".into(), "4096"),
+        ("state t: number[int; 99999999999] = [_: 0]".into(), "from 1 to 1365"),
     ];
     for (script, words) in cases {
         assert!(

@@ -4,6 +4,7 @@ mod browser;
 mod curve_plot;
 mod curves;
 mod editor;
+mod fonts;
 mod header;
 mod heat;
 mod highlight;
@@ -41,6 +42,7 @@ pub struct View {
     heat: [Option<spirant::Name>; 2],
     timeline: timeline::State,
     why: Option<why::Answer>,
+    fonts: fonts::Fonts,
     has_look: bool,
 }
 
@@ -136,5 +138,6 @@ impl Studio {
             .show(ui, |ui| desk.show_tabs(ui));
         problems::show(ui, desk);
         egui::CentralPanel::default_margins().show(ui, |ui| editor::show(ui, desk));
+        self.view.fonts.cover_letters(ui);
     }
 }

@@ -78,3 +78,16 @@ fn a_drag_does_not_save_other_edits_and_stays_between_its_neighbours() {
     desk.press(Key::Z);
     assert!(desk.text().contains("{  0: -40dB") && desk.text().ends_with("// unsaved"));
 }
+
+#[test]
+#[ignore = "needs the DejaVu fonts, which `./run test` installs"]
+fn letters_that_studio_lacks_come_from_the_system() {
+    let mut desk = Desk::new();
+    let has_georgian =
+        |desk: &Desk| desk.window.ctx.fonts_mut(|fonts| fonts.has_glyph(&Default::default(), 'ქ'));
+    assert!(!has_georgian(&desk));
+    std::fs::write(desk.path("ქარი.scr"), "channel wind").unwrap();
+    desk.see("ქარი.scr");
+    desk.window.run_steps(3);
+    assert!(has_georgian(&desk));
+}
