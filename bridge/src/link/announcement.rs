@@ -43,9 +43,8 @@ impl Announcement {
 
     /// Those of games that crashed are cleared away.
     #[cfg(feature = "compiler")]
-    pub fn all() -> Vec<Self> {
-        let files =
-            user_folder().into_iter().flat_map(|folder| folder.join("games").read_dir()).flatten().flatten();
+    pub fn all(user_folder: &std::path::Path) -> Vec<Self> {
+        let files = user_folder.join("games").read_dir().into_iter().flatten().flatten();
         let living = files.filter_map(|file| {
             let found: Self = serde_json::from_slice(&fs::read(file.path()).ok()?).ok()?;
             match std::net::TcpStream::connect_timeout(&found.address, std::time::Duration::from_millis(200))

@@ -67,11 +67,11 @@ impl Why {
     /// The silences that last until the end.
     pub fn finish(self, end: u64) -> Outcome {
         let mut page = String::new();
-        for (emitter, track) in self.0.tracks.iter().filter(|(emitter, track)| {
-            !emitter.is_empty()
-                && !(track.takes.is_empty() && track.marks.is_empty() && track.open.is_empty())
-        }) {
-            add_silence(&mut page, &self.0, emitter, track.silent_since(end)..end);
+        for (emitter, track) in &self.0.tracks {
+            let is_blank = track.takes.is_empty() && track.marks.is_empty() && track.open.is_empty();
+            if !emitter.is_empty() && !is_blank {
+                add_silence(&mut page, &self.0, emitter, track.silent_since(end)..end);
+            }
         }
         if self.0.lost > 0 {
             warn(format!("`--why` missed {} steps, since too many came at once", self.0.lost));

@@ -5,6 +5,7 @@
 
 mod curve_text;
 mod document;
+mod games;
 mod panels;
 mod project;
 mod rehearsal;
@@ -16,11 +17,10 @@ use std::time::Duration;
 
 use project::Project;
 use session::Session;
-use spirant::tooling::Announcement;
 
 #[derive(Clone)]
 pub struct Options {
-    /// Where unsaved text is kept.
+    /// Where unsaved text is kept, and games announce themselves.
     pub home: Option<PathBuf>,
     /// Whether to keep off the sound device.
     pub is_silent: bool,
@@ -30,6 +30,7 @@ pub struct Studio {
     options: Options,
     project: Option<Project>,
     session: Session,
+    games: games::Games,
     view: panels::View,
 }
 
@@ -39,6 +40,7 @@ impl Studio {
             session: Session::new(options.is_silent),
             options,
             project: None,
+            games: games::Games::default(),
             view: panels::View::default(),
         }
     }
@@ -59,30 +61,6 @@ impl Studio {
         }
     }
 
-    pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
-        self.session.attach(game, address, secret);
-    }
-
-    /// To the one game that has announced itself.
-    pub fn attach_nearby(&mut self) {
-        match &Announcement::all()[..] {
-            [only] => self.attach_to(only),
-            [] => self.session.complain("no game on this machine has turned its link on".into()),
-            _ => self.session.complain("several games are running; choose one under Attach".into()),
-        }
-    }
-
-    fn attach_to(&mut self, game: &Announcement) {
-        game.project
-            .iter()
-            .filter(|_| self.project.is_none())
-            .cloned()
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|path| self.open(path));
-        self.attach(&game.game, &game.address.to_string(), &game.secret);
-    }
-
     /// All that is not drawing. It goes on while the window is hidden.
     pub fn step(&mut self) {
         while let Some(version) = self.project.as_mut().and_then(Project::step) {
@@ -92,6 +70,7 @@ impl Studio {
             }
         }
         self.session.step();
+        self.follow_games();
     }
 
     /// Until the next step.

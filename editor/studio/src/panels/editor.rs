@@ -117,7 +117,9 @@ fn show_search(ui: &mut Ui, desk: &mut Desk, key: &Path) -> Vec<Range<usize>> {
         .filter(|_| !ui.input(|input| input.key_pressed(Key::Escape)));
     let Some(wanted) = &mut state.wanted else { return Vec::new() };
     let bar = ui.horizontal(|ui| {
-        let field = ui.add(TextEdit::singleline(wanted).hint_text("Find").return_key(None));
+        // With an id of its own it keeps the keyboard when a banner appears above it.
+        let field =
+            ui.add(TextEdit::singleline(wanted).id(Id::new("find")).hint_text("Find").return_key(None));
         let hits = highlight::hits(&desk.project.document(key).text, wanted);
         let is_entered = field.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let [back, on] =
@@ -131,7 +133,11 @@ fn show_search(ui: &mut Ui, desk: &mut Desk, key: &Path) -> Vec<Range<usize>> {
         if field.changed() || back || on || is_entered {
             desk.view.reveal = hits.get(state.hit).cloned();
         }
-        ui.weak(if hits.is_empty() { "none".into() } else { format!("{} of {}", state.hit + 1, hits.len()) });
+        ui.weak(match hits.len() {
+            0 if wanted.is_empty() => String::new(),
+            0 => "not found".into(),
+            count => format!("{} of {count}", state.hit + 1),
+        });
         if opens {
             field.request_focus();
         }

@@ -1,9 +1,6 @@
 //! Opening, saving and attaching, and what has gone wrong.
 
-use std::time::{Duration, Instant};
-
 use eframe::egui::{self, Button, Key, Modifiers, RichText, TextEdit, Ui, ViewportCommand};
-use spirant::tooling::Announcement;
 
 use super::look::{self, AMBER, GREEN, RED};
 use crate::Studio;
@@ -11,7 +8,6 @@ use crate::session::Source;
 
 #[derive(Default)]
 pub struct State {
-    nearby: Option<(Instant, Vec<Announcement>)>,
     address: String,
     secret: String,
     path: String,
@@ -82,9 +78,8 @@ fn open_menu(ui: &mut Ui, studio: &mut Studio) {
 }
 
 fn attach_menu(ui: &mut Ui, studio: &mut Studio) {
+    let nearby = studio.nearby_games();
     let state = &mut studio.view.header;
-    state.nearby.take_if(|(looked, _)| looked.elapsed() > Duration::from_secs(1));
-    let nearby = state.nearby.get_or_insert_with(|| (Instant::now(), Announcement::all())).1.clone();
     ui.weak(if nearby.is_empty() { "No game on this machine has its link on." } else { "On this machine" });
     let picked =
         nearby.iter().filter(|game| ui.button(format!("{} at {}", game.game, game.address)).clicked()).last();

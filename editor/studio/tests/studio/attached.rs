@@ -1,24 +1,41 @@
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use eframe::egui::vec2;
 
 use super::*;
 
-/// The game has a built bank and reads no script, so only the link can change what it plays.
-#[test]
-fn dragging_a_point_changes_another_process_and_that_point_alone() {
-    let mut desk = Desk::new();
+/// It ends when its input does.
+fn start_game(desk: &Desk) -> Child {
     spirant::Bank::compile(desk.folder.path()).unwrap().build(desk.path("game.bank"), &[]).unwrap();
-    let mut command = Command::new(std::env::current_exe().unwrap().with_file_name("../examples/game"));
-    let mut game = command
+    Command::new(std::env::current_exe().unwrap().with_file_name("../examples/game"))
         .arg(desk.path("game.bank"))
         .env("SPIRANT_HOME", desk.path(".home"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
-        .unwrap();
+        .unwrap()
+}
+
+#[test]
+fn a_game_is_waited_for_and_followed_when_it_starts_again() {
+    let mut desk = Desk::new();
+    desk.window.state_mut().attach_nearby();
+    desk.see("waiting for a game");
+    for _ in 0..2 {
+        let game = start_game(&desk);
+        desk.see("Attached to game");
+        assert!(game.wait_with_output().unwrap().status.success());
+        desk.see("game has gone");
+    }
+}
+
+/// The game has a built bank and reads no script, so only the link can change what it plays.
+#[test]
+fn dragging_a_point_changes_another_process_and_that_point_alone() {
+    let mut desk = Desk::new();
+    let mut game = start_game(&desk);
     let (level, output) = (Arc::new(Mutex::new(0.0_f64)), BufReader::new(game.stdout.take().unwrap()));
     let latest = level.clone();
     std::thread::spawn(move || {

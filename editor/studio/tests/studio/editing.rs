@@ -34,6 +34,10 @@ fn find_counts_its_hits_in_any_letter_case() {
     desk.window.key_press(Key::Enter);
     desk.see("2 of 3");
     assert!(!desk.shows("(unsaved)"));
+    std::fs::remove_file(desk.path("main.scr")).unwrap();
+    desk.see("Write my text there");
+    desk.window.event(eframe::egui::Event::Text("S".into()));
+    desk.see("not found");
 }
 
 #[test]
