@@ -89,6 +89,7 @@ impl Engine {
             Some(_) => engine.tell_of_device(first),
             None => {}
         }
+        engine.begin_capture()?;
         Ok(engine)
     }
 

@@ -71,9 +71,16 @@ pub struct Engine {
 impl Engine {
     /// An engine whose audio the host pulls, by calling [`Renderer::render`].
     pub fn detached(bank: Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
-        let (engine, renderer) = Self::not_begun(bank, settings)?;
+        let (mut engine, renderer) = Self::not_begun(bank, settings)?;
+        engine.begin_capture()?;
         engine.begin();
         Ok((engine, renderer))
+    }
+
+    /// The last step of making an engine, so that one that fails leaves an earlier capture whole.
+    pub(crate) fn begin_capture(&mut self) -> Result<(), Error> {
+        self.recorder = Recorder::begin(&self.settings, &self.bank)?;
+        Ok(())
     }
 
     fn begin(&self) {
@@ -96,7 +103,7 @@ impl Engine {
             #[cfg(feature = "link")]
             link: None,
             observer: None,
-            recorder: Recorder::begin(&settings, &bank)?,
+            recorder: None,
             id: ENGINES.fetch_add(1, Relaxed),
             outbox: Outbox::default(),
             emitters: Emitters::new(&bank.program().emitter_names, settings.capacities.emitters),

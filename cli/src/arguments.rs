@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use spirant::Settings;
 
+use crate::run::Content;
+
 /// A scriptable audio-logic engine for games.
 #[derive(Parser)]
 #[command(
@@ -147,8 +149,7 @@ pub struct RunArguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// Frames a second
-    #[arg(long, value_name = "HZ", default_value_t = 48_000)]
-    #[arg(value_parser = value_parser!(u32).range(i64::from(*Settings::RATES.start())..=i64::from(*Settings::RATES.end())))]
+    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = rate)]
     pub rate: u32,
     /// The size of the buffers asked of the renderer, which changes no sample
     #[arg(long, value_name = "FRAMES", default_value_t = 1024, value_parser = value_parser!(u32).range(1..=1 << 20))]
@@ -225,7 +226,7 @@ pub struct ReportArguments {
     #[arg(long, value_name = "PARAM")]
     pub duration: Option<String>,
     /// The frames a second of the event logs
-    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = rate)]
     pub rate: u32,
 }
 
@@ -289,6 +290,15 @@ impl RunArguments {
         [Mono, Stereo, Surround51, Surround71][self.layout as usize]
     }
 
+    pub fn outputs(&self) -> impl Iterator<Item = (&Path, Content)> {
+        self.files.paths().chain(self.capture.as_deref().map(|path| (path, Content::Capture)))
+    }
+
+    /// `--seconds`, in frames.
+    pub fn length(&self) -> Option<u64> {
+        self.seconds.map(|seconds| (seconds * f64::from(self.rate)).round() as u64)
+    }
+
     /// The name of the sound or scene, and whether it is a scene.
     pub fn subject(&self) -> (&str, bool) {
         (self.sound.as_deref().or(self.scene.as_deref()).unwrap_or_default(), self.scene.is_some())
@@ -306,14 +316,21 @@ impl RunArguments {
 }
 
 impl OutputArguments {
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.out, &self.events, &self.plot].into_iter().flatten().map(PathBuf::as_path)
+    pub fn paths(&self) -> impl Iterator<Item = (&Path, Content)> {
+        let all = [(&self.out, Content::Audio), (&self.events, Content::Log), (&self.plot, Content::Other)];
+        all.into_iter().filter_map(|(path, content)| Some((path.as_deref()?, content)))
     }
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in velocity=4.2")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn rate(text: &str) -> Result<u32, String> {
+    let (least, most) = Settings::RATES.into_inner();
+    let rate = text.parse().ok().filter(|rate| Settings::RATES.contains(rate));
+    rate.ok_or_else(|| format!("write whole hertz from {least} to {most}, such as 44100"))
 }
 
 fn seconds(text: &str) -> Result<f64, String> {

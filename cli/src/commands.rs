@@ -17,6 +17,7 @@ use spirant::{Bank, BankError, Severity, tooling};
 
 use crate::arguments::Language;
 use crate::messages::{Failure, Outcome, bytes, counted, plain, print, say, show};
+use crate::run::{Content, protect};
 
 /// Shows the warnings, or all that is wrong.
 fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
@@ -42,8 +43,12 @@ fn is_file_of(path: &Path, ending: &str, magic: &[u8; 8]) -> bool {
             || (read_head().is_ok() && head == *magic))
 }
 
+fn is_built(path: &Path) -> bool {
+    is_file_of(path, "bank", b"SPIRBANK")
+}
+
 pub fn open(path: &Path) -> Result<Bank, BankError> {
-    if is_file_of(path, "bank", b"SPIRBANK") { Bank::load(path) } else { Bank::compile(path) }
+    if is_built(path) { Bank::load(path) } else { Bank::compile(path) }
 }
 
 fn load(path: &Path) -> Outcome<Bank> {
@@ -57,7 +62,7 @@ fn load_all(paths: &[PathBuf]) -> Outcome<Vec<Bank>> {
 pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
     let (bank, needed) = (load(path)?, load_all(needs)?);
     let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs);
-    crate::run::protect(sources.map(PathBuf::as_path), [out])?;
+    protect(sources.map(PathBuf::as_path), [(out, Content::Bank)])?;
     let built = accept(bank.build(out, &needed).and_then(|()| Bank::load(out)))?;
     let size = out.metadata().map_or(0, |metadata| metadata.len());
     say(format!(
@@ -72,7 +77,8 @@ pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
 pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &str) -> Outcome {
     let bank = load(path)?;
     let code = crate::bindings::write(&tooling::Interface::of(&bank), language, prefix);
-    crate::run::protect(tooling::source_files(&bank).map(PathBuf::as_path).chain([path]), out)?;
+    let sources = tooling::source_files(&bank).map(PathBuf::as_path).chain([path]);
+    protect(sources, out.map(|out| (out, Content::Other)))?;
     match out.filter(|&out| out != "-") {
         None => print(code.trim_end()),
         // Left alone, so that the game is not built again for nothing.

@@ -19,10 +19,11 @@ use spirant::{Bank, Engine, Event, EventKind, Settings, Voice, tooling};
 
 use crate::arguments::{Quality, RunArguments};
 use crate::messages::{Failure, Outcome, warn};
+use cells::CellReader;
 use inputs::{Feeder, Inputs};
 pub use live_view::LiveView;
 pub use progress::Progress;
-pub use protection::protect;
+pub use protection::{Content, protect};
 pub use results::{Results, Summary};
 pub use spirant::tooling::unit_of;
 
@@ -77,13 +78,15 @@ impl<'a> Plan<'a> {
         } else if let Some(name) = is(&arguments.scene, Box::new(bank.sounds())) {
             return Err(Failure::BadInput(format!("`{name}` is a sound; write `--sound {name}`")));
         }
-        let (inputs, (subject, is_scene)) = (Inputs::read(bank, arguments)?, arguments.subject());
-        tooling::find_routine(bank, subject, is_scene)?;
+        let mut cells = CellReader::new(bank)?;
+        let inputs = Inputs::read(bank, arguments, &mut cells)?;
+        start_subject(&mut cells.rehearsal, arguments)?;
         if arguments.capture.as_deref().is_some_and(outputs::is_stdout) {
             return Err(outputs::needs_a_file("--capture"));
         }
         let sources = tooling::source_files(bank).chain(&arguments.trace).chain([&arguments.path]);
-        protect(sources.map(PathBuf::as_path), arguments.files.paths().chain(arguments.capture.as_deref()))?;
+        protect(sources.map(PathBuf::as_path), arguments.outputs())?;
+        outputs::check(&arguments.files, arguments.rate, arguments.layout().channels(), arguments.length())?;
         Ok(Self { arguments, lookahead, inputs })
     }
 
@@ -101,6 +104,18 @@ impl<'a> Plan<'a> {
             self.inputs.most_updates_within(2 * self.lookahead).min(1_000_000);
         settings
     }
+}
+
+fn start_subject(engine: &mut Engine, arguments: &RunArguments) -> Outcome<Voice> {
+    arguments.language.iter().try_for_each(|code| engine.set_language(code))?;
+    let (main, (subject, is_scene)) = (engine.emitter(tooling::MAIN_EMITTER)?, arguments.subject());
+    let started = if is_scene { engine.start_scene(subject) } else { engine.start(main, subject, &[]) };
+    started.map_err(|error| match error {
+        spirant::Error::WrongArguments { .. } if !is_scene => {
+            Failure::BadInput(format!("{error}; give it a default, or start the sound from a scene"))
+        }
+        other => other.into(),
+    })
 }
 
 /// Where a run ends.
@@ -137,19 +152,8 @@ impl Run {
         longest: Option<u64>,
     ) -> Outcome<Self> {
         let mut feeder = Feeder::new(engine, inputs, lookahead)?;
-        arguments.language.iter().try_for_each(|code| engine.set_language(code))?;
         feeder.feed(engine)?;
-        let main = engine.emitter(tooling::MAIN_EMITTER)?;
-        let voice = match (&arguments.sound, &arguments.scene) {
-            (Some(sound), _) => engine.start(main, sound, &[]).map_err(|error| match error {
-                spirant::Error::WrongArguments { .. } => {
-                    Failure::BadInput(format!("{error}; give it a default, or start the sound from a scene"))
-                }
-                other => other.into(),
-            })?,
-            (None, scene) => engine.start_scene(scene.as_deref().unwrap_or_default())?,
-        };
-        let length = arguments.seconds.map(|seconds| (seconds * f64::from(arguments.rate)).round() as u64);
+        let (voice, length) = (start_subject(engine, arguments)?, arguments.length());
         let results = Results::new(engine, &arguments.files, arguments.subject().0, length)?;
         engine.update();
         Ok(Self {

@@ -40,11 +40,12 @@ impl Localisation {
     pub fn add_table(&mut self, file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) {
         let (mut problems, span) = (Vec::new(), |line: usize| source.line_span(file, line as u32));
         let table = strings::read(&source.text, &mut problems);
+        let is_faultless = problems.is_empty();
         diagnostics.extend(
             problems.into_iter().map(|(line, cause)| Diagnostic::error(span(line.unwrap_or(1)), cause)),
         );
         let Some(table) = table else { return };
-        if table.rows.is_empty() {
+        if table.rows.is_empty() && is_faultless {
             diagnostics.push(Diagnostic::warning(span(table.header_line), "this table has no rows"));
         }
         let languages: Vec<LanguageId> = table.languages.iter().map(|code| self.language(code)).collect();

@@ -160,6 +160,13 @@ impl<'a> Finder<'a> {
         Ok(found)
     }
 
+    /// The name of the first folder inside this one that has the file.
+    fn subfolder_with(&mut self, folder: &str, file: &str) -> Option<String> {
+        let inner = self.step(&[folder.into()], "*", true).ok().filter(|_| !is_glob(file))?;
+        let found = self.step(&inner, file, false).ok()?;
+        found.first()?.rsplit('/').nth(1).map(String::from)
+    }
+
     /// Finds the first part of a path that matches nothing, and says what is there instead.
     fn explain(&mut self, start: String, parts: &[&str]) -> Option<String> {
         let mut folders = vec![start];
@@ -175,6 +182,12 @@ impl<'a> Finder<'a> {
                 }
             }
             let folder = folders.first()?;
+            if let Some(inner) = is_last.then(|| self.subfolder_with(folder, part)).flatten() {
+                return Some(format!(
+                    "did you mean `{}`?",
+                    [&parts[..index], &[&inner, part]].concat().join("/")
+                ));
+            }
             let (listing, shown) = (self.list(folder).ok()?, self.files.shown_path(folder));
             let names = listing
                 .iter()

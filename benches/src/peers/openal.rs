@@ -69,8 +69,8 @@ pub fn start(work: &Work, resampler: &str) -> Render {
         }
         Device(device)
     };
-    // SAFETY: each index below the count has a name, which lasts as long as the library.
     let is_wanted = |&index: &i32| {
+        // SAFETY: each index below the count has a name, which lasts as long as the library.
         unsafe { CStr::from_ptr(alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, index)) }
             .to_string_lossy()
             .starts_with(resampler)

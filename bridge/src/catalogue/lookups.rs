@@ -11,7 +11,13 @@ impl Catalogue {
     pub fn sound(&self, name: &str, role: Role) -> Result<SoundId, Error> {
         let (section, what) =
             if role == Role::Sound { (Section::Sound, "sound") } else { (Section::Scene, "scene") };
-        self.id(section, what, name).map(SoundId)
+        self.id(section, what, name).map(SoundId).map_err(|error| match error {
+            Error::UnknownName { what, name, hint: None } if role == Role::Scene => {
+                let hint = "there are no scenes here, and a built bank never holds any".into();
+                Error::UnknownName { what, name, hint: Some(hint) }
+            }
+            other => other,
+        })
     }
 
     pub fn tests_by_id(&self) -> impl Iterator<Item = (SoundId, TestInfo)> {

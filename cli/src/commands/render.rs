@@ -44,13 +44,20 @@ pub fn render(bank: Bank, arguments: &RunArguments, tells_why: bool) -> Outcome<
         renderer.render(&mut samples);
         run.take_events(&mut engine, progress.bar(), |_| {})?;
         run.take_audio(&samples)?;
-        why.iter_mut().try_for_each(|why| why.tell(&mut engine, run.limits().0))?;
+        match why.as_mut().map_or(Ok(()), |why| why.tell(&mut engine, run.limits().0)) {
+            // The files are still wanted.
+            Err(Failure::ReaderLeft) if arguments.outputs().next().is_some() => why = None,
+            told => told?,
+        }
         progress.reach(run.frames());
     }
     drop(progress);
-    why.into_iter().try_for_each(|why| why.finish(run.frames()))?;
+    let told = why.into_iter().try_for_each(|why| why.finish(run.frames()));
     let (is_over, is_endless) = (run.is_over(), run.is_cut_off());
     let summary = run.finish(&mut engine)?;
+    if !matches!(told, Err(Failure::ReaderLeft)) {
+        told?;
+    }
     if !is_over {
         return Err(Failure::BadInput(format!("interrupted after {summary}")));
     } else if is_endless {

@@ -11,6 +11,11 @@ use crate::run::{self, Progress, Results};
 pub const BLOCK_FRAMES: usize = 1024;
 
 pub fn open(path: &Path) -> Outcome<Capture> {
+    if path.is_dir() {
+        let message =
+            format!("`{}` is a folder; the capture comes first, and then the project", path.display());
+        return Err(Failure::BadInput(message));
+    }
     let capture = Capture::load(path).map_err(Failure::BadInput)?;
     if !capture.is_whole {
         warn(format!(

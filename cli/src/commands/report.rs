@@ -10,13 +10,14 @@ use super::replay::{self, BLOCK_FRAMES};
 use crate::arguments::ReportArguments;
 use crate::messages::{Failure, Outcome, counted, say, warn};
 use crate::report::Report;
+use crate::run::{Content, protect};
 
 const READINGS_PER_SECOND: u64 = 10;
 
 pub fn run(arguments: &ReportArguments) -> Outcome {
     let banks = super::load_all(&arguments.with)?;
     let inputs = banks.iter().flat_map(tooling::source_files).chain(&arguments.with).chain(&arguments.files);
-    crate::run::protect(inputs.map(PathBuf::as_path), [&*arguments.out])?;
+    protect(inputs.map(PathBuf::as_path), [(&*arguments.out, Content::Other)])?;
     let mut report = Report::new(arguments, &banks)?;
     for path in &arguments.files {
         report.begin_run(path.display().to_string());

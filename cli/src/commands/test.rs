@@ -16,6 +16,9 @@ pub fn run(arguments: &TestArguments) -> Outcome {
         Some(only) if tests.is_empty() => {
             return Err(Failure::BadInput(format!("no test has `{only}` in its name")));
         }
+        None if super::is_built(&arguments.path) => {
+            return Err(Failure::BadInput("a built bank holds no tests; name its project".into()));
+        }
         None if tests.is_empty() => warn("there are no `test` blocks"),
         _ => {}
     }

@@ -8,8 +8,8 @@ use crate::messages::Outcome;
 
 pub struct CellReader {
     /// An engine that never runs. It refuses now what the real one would refuse in the middle of a run.
-    rehearsal: Engine,
-    /// Whether a comma may also part thousands, as in a table whose cells are parted by commas.
+    pub rehearsal: Engine,
+    /// Whether a comma may also part thousands, as in a flag, or a table whose cells are parted by commas.
     pub doubts_commas: bool,
 }
 
@@ -19,7 +19,7 @@ impl CellReader {
         (settings.offline, settings.quality) = (true, spirant::Quality::Fast);
         (settings.capacities.emitters, settings.capacities.voices, settings.capacities.audible_takes) =
             (1, 1, 0);
-        Ok(Self { rehearsal: Engine::detached(bank.clone(), settings)?.0, doubts_commas: false })
+        Ok(Self { rehearsal: Engine::detached(bank.clone(), settings)?.0, doubts_commas: true })
     }
 
     /// An emitter is given as its name.

@@ -5,7 +5,7 @@ use spirant::{Bank, Emitter, Engine, Value, ValueKind, Variable, VariableInfo, t
 use super::cells::CellReader;
 use super::trace;
 use crate::arguments::RunArguments;
-use crate::messages::{Failure, Outcome};
+use crate::messages::{Failure, Outcome, warn};
 
 /// A variable of one emitter.
 #[derive(Clone, PartialEq)]
@@ -37,18 +37,22 @@ pub fn spelling<'a>(written: &str, known: impl Iterator<Item = &'a String>) -> O
 }
 
 impl Inputs {
-    pub fn read(bank: &Bank, arguments: &RunArguments) -> Outcome<Self> {
+    pub fn read(bank: &Bank, arguments: &RunArguments, cells: &mut CellReader) -> Outcome<Self> {
         let mut inputs =
             Self { targets: Vec::new(), emitters: tooling::emitter_names(bank).into(), writes: Vec::new() };
-        let mut cells = CellReader::new(bank)?;
         for (name, text) in &arguments.set {
             let failure = |cause| Failure::BadInput(format!("--set {name}={text}: {cause}"));
             let target = inputs.target(bank, name).map_err(failure)?;
-            let value = inputs.value(&mut cells, target, text).map_err(failure)?;
+            let value = inputs.value(cells, target, text).map_err(failure)?;
+            if let (Some(number), Some(range)) = (value.as_number(), &inputs.targets[target].variable.range)
+                && !range.contains(&number)
+            {
+                warn(format!("--set {name}={text}: it is held to {}..{}", range.start(), range.end()));
+            }
             inputs.writes.push(Write { frame: 0, target, value });
         }
         if let Some(path) = &arguments.trace {
-            trace::read(path, bank, arguments.rate, &mut cells, &mut inputs)?;
+            trace::read(path, bank, arguments.rate, cells, &mut inputs)?;
         }
         inputs.warn_of_strangers(bank);
         Ok(inputs)
@@ -63,9 +67,7 @@ impl Inputs {
         {
             let hint =
                 tooling::suggest::nearest_or_all(name, known.iter().map(String::as_str)).unwrap_or_default();
-            crate::messages::warn(format!(
-                "no scene has an emitter `{name}`, so nothing reads its variables; {hint}"
-            ));
+            warn(format!("no scene has an emitter `{name}`, so nothing reads its variables; {hint}"));
         }
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
-use spirant::Event;
+use spirant::{Event, Settings};
 
 use crate::arguments::OutputArguments;
 use crate::messages::{Failure, Outcome};
@@ -16,6 +16,8 @@ const MOST_SAMPLES: u64 = (u32::MAX as u64 - 100) / 4;
 pub struct Outputs {
     audio: Option<(WavWriter<BufWriter<File>>, PathBuf)>,
     log: Option<(BufWriter<Box<dyn Write>>, PathBuf)>,
+    /// Whether the run goes on for other files when the log's reader has left.
+    has_other_files: bool,
 }
 
 pub fn is_stdout(path: &Path) -> bool {
@@ -41,39 +43,51 @@ fn too_long(path: &Path, spec: WavSpec) -> Failure {
     ))
 }
 
+fn spec(rate: u32, channels: usize) -> WavSpec {
+    WavSpec {
+        channels: channels as u16,
+        sample_rate: rate,
+        bits_per_sample: 32,
+        sample_format: SampleFormat::Float,
+    }
+}
+
+/// Whether all the files can be written. It changes none.
+pub fn check(arguments: &OutputArguments, rate: u32, channels: usize, length: Option<u64>) -> Outcome {
+    match arguments.out.as_deref() {
+        Some(out) if is_stdout(out) => return Err(needs_a_file("--out")),
+        _ if arguments.plot.as_deref().is_some_and(is_stdout) => return Err(needs_a_file("--plot")),
+        Some(out) if length.is_some_and(|length| length.saturating_mul(channels as u64) > MOST_SAMPLES) => {
+            return Err(too_long(out, spec(rate, channels)));
+        }
+        _ => {}
+    }
+    // To open a pipe and close it again would end it for its reader.
+    let is_tried = |path: &Path| !is_stdout(path) && (path.is_file() || path.is_dir() || !path.exists());
+    for (path, _) in arguments.paths().filter(|(path, _)| is_tried(path)) {
+        let is_new = path.symlink_metadata().is_err();
+        File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+            .map_err(|error| Failure::writing(path, &error))?;
+        if is_new {
+            _ = std::fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
 impl Outputs {
     /// No file is emptied until all are known to be writable.
-    pub fn create(
-        arguments: &OutputArguments,
-        rate: u32,
-        channels: usize,
-        length: Option<u64>,
-    ) -> Outcome<Self> {
-        let channels = channels as u16;
-        let spec =
-            WavSpec { channels, sample_rate: rate, bits_per_sample: 32, sample_format: SampleFormat::Float };
+    pub fn create(arguments: &OutputArguments, settings: &Settings, length: Option<u64>) -> Outcome<Self> {
+        check(arguments, settings.rate, settings.layout.channels(), length)?;
+        let spec = spec(settings.rate, settings.layout.channels());
         let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
-        match out {
-            Some(out) if is_stdout(out) => return Err(needs_a_file("--out")),
-            _ if arguments.plot.as_deref().is_some_and(is_stdout) => return Err(needs_a_file("--plot")),
-            Some(out)
-                if length.is_some_and(|length| length.saturating_mul(channels.into()) > MOST_SAMPLES) =>
-            {
-                return Err(too_long(out, spec));
-            }
-            _ => {}
-        }
         if let Some(out) =
             out.filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
         {
             crate::messages::warn(format!("`{}` is written as WAV, whatever it is called", out.display()));
-        }
-        for path in arguments.paths().filter(|path| !is_stdout(path)) {
-            File::options()
-                .append(true)
-                .create(true)
-                .open(path)
-                .map_err(|error| Failure::writing(path, &error))?;
         }
         let create = |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
         let audio = |path: &Path| {
@@ -91,6 +105,7 @@ impl Outputs {
         Ok(Self {
             audio: out.map(|path| -> Outcome<_> { audio(path) }).transpose()?,
             log: events.map(log).transpose()?,
+            has_other_files: out.is_some() || arguments.plot.is_some() || settings.capture.is_some(),
         })
     }
 
@@ -116,8 +131,7 @@ impl Outputs {
     fn with_log(&mut self, action: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>) -> Outcome {
         let Some((log, path)) = &mut self.log else { return Ok(()) };
         match action(log).map_err(|error| Failure::writing(path, &error)) {
-            // The audio is still wanted.
-            Err(Failure::ReaderLeft) if self.audio.is_some() => self.log = None,
+            Err(Failure::ReaderLeft) if self.has_other_files => self.log = None,
             result => result?,
         }
         Ok(())

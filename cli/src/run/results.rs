@@ -37,7 +37,7 @@ impl Results {
         length: Option<u64>,
     ) -> Outcome<Self> {
         let (rate, channels) = (engine.settings().rate, engine.settings().layout.channels());
-        let outputs = Outputs::create(files, rate, channels, length)?;
+        let outputs = Outputs::create(files, engine.settings(), length)?;
         super::catch_interrupts();
         Ok(Self {
             channels,

@@ -1,4 +1,4 @@
-use crate::Folder;
+use crate::{Done, Folder};
 
 const SCRIPT: &str = r#"
 input zero: number = 0
@@ -60,7 +60,38 @@ fn a_fault_names_its_place_and_the_files_are_still_written() {
 fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
     let folder = Folder::with_script(SCRIPT);
     folder.write("kept.wav", "earlier work");
-    let calls: [(&str, i32, &[&str]); 12] = [
+    folder.run("render project --sound s --capture kept.capture --events kept.jsonl").ends(0, &[]);
+    folder.run("build project --out kept.bank").ends(0, &[]);
+    folder.write("kept.scr", "sound other { }");
+    let files = || {
+        let paths = ["", "project"].into_iter().flat_map(|name| folder.path(name).read_dir().unwrap());
+        let contents =
+            paths.map(|entry| entry.unwrap().path()).map(|path| (path.clone(), std::fs::read(path).ok()));
+        std::collections::BTreeMap::from_iter(contents)
+    };
+    let before = files();
+    let calls: &[(&str, i32, &[&str])] = &[
+        ("render project --sound s --rate 44.1", 2, &["such as 44100"]),
+        ("render project --sound s --set zero=1,000", 1, &["could be 1000 or 1.000"]),
+        (
+            "render project --sound s --capture kept.capture --out new.wav --plot nowhere/p.svg",
+            1,
+            &["does not exist"],
+        ),
+        ("render project --sound s --capture kept.capture --language da", 1, &["no language `da`"]),
+        ("render project --sound needy --capture kept.capture", 1, &["needs `n`"]),
+        ("play project --sound s --capture kept.capture --device nonesuch", 1, &["`nonesuch`"]),
+        ("render project --sound s --events kept.wav", 1, &["`kept.wav` holds audio"]),
+        ("render project --sound s --capture kept.scr", 1, &["holds a script"]),
+        ("render project --sound s --plot kept.jsonl", 1, &["holds an event log"]),
+        ("replay kept.capture --with project --out kept.bank", 1, &["holds a bank"]),
+        ("report --out kept.capture kept.jsonl", 1, &["holds a capture"]),
+        ("build project --out kept.wav", 1, &["holds audio"]),
+        ("bindings project --lang c --out kept.scr", 1, &["holds a script"]),
+        ("demo --out kept.scr", 1, &["holds a script"]),
+        ("render kept.bank --scene go", 1, &["a built bank never holds any"]),
+        ("test kept.bank", 1, &["holds no tests"]),
+        ("diff project project kept.capture", 1, &["the capture comes first"]),
         ("render project --out kept.wav", 2, &["--sound", "`cut`", "scenes: `go`"]),
         ("render project --sound s --seconds -1", 2, &["--seconds"]),
         ("render project --sound s --block 0", 2, &["--block"]),
@@ -74,13 +105,21 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         ("render project --sound s --out kept.wav --seconds 20000", 1, &["4 GB"]),
         ("render project --sound s --out project/a.wav", 1, &["files that are read"]),
     ];
-    for (call, status, words) in calls {
+    for &(call, status, words) in calls {
         folder.run(call).ends(status, words);
-        assert_eq!(
-            (std::fs::read(folder.path("kept.wav")).unwrap().len(), folder.audio("project/a.wav").len()),
-            (12, 2400),
-            "{call}"
-        );
+        assert!(files() == before, "{call}");
+    }
+}
+
+#[test]
+fn the_files_are_whole_when_the_reader_of_standard_output_leaves() {
+    let folder = Folder::with_script("input v: int = 0 in 0..9\nsound s { loop { play \"a.wav\" } }");
+    for told in ["--why", "--events -"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let call = format!("render project --sound s --seconds 20 --set v=50 --capture s.capture {told}");
+        Done::of(folder.command(&call).stdout(writer)).ends(0, &["Rendered 20.00 s", "held to 0..9"]);
+        folder.run("replay s.capture --with project").ends(0, &["Replayed 20.00 s"]);
     }
 }
 

@@ -221,7 +221,8 @@ impl Checker<'_> {
                 other if SETTINGS.contains(&other) => {}
                 other => {
                     let with = matches!(other, "weight" | "tag")
-                        .then(|| format!("it belongs to an entry: `\"a.wav\" with {other}: …`"));
+                        .then(|| format!("it belongs to an entry: `\"a.wav\" with {other}: …`"))
+                        .or_else(|| super::composites::as_take_change(other));
                     self.not_one_of(name, "a bucket has no setting", &SETTINGS, with);
                 }
             }

@@ -21,6 +21,12 @@ const TAKE_CHANGES: [(&str, usize, Type, bool); 5] = [
     ("looped", take::LOOPED, Type::Bool, false),
 ];
 
+/// The fix for a take's change that is written as a setting.
+pub(super) fn as_take_change(name: &str) -> Option<String> {
+    let is_change = TAKE_CHANGES.iter().any(|change| change.0 == name);
+    is_change.then(|| format!("it belongs to a take: `play … with {name}: …`"))
+}
+
 impl Checker<'_> {
     fn part(&self, whole: Expr, offset: usize, key: Option<Expr>, ty: Type, span: Span) -> Expr {
         self.typed(ExprKind::Part { whole: whole.into(), offset, key: key.map(Box::new) }, ty, span)

@@ -108,14 +108,18 @@ impl Checker<'_> {
         let is_compound = matches!(value.kind, ExprKind::Binary(..)) && !written.ends_with(')');
         let operand = if is_compound { format!("({written})") } else { written.clone() };
         let is_literal = matches!(value.kind, ExprKind::Number(_));
+        let is_ratio = matches!(value.kind, ExprKind::Number(number) if number > 0.0);
         Some(match (value.ty.unit(), ty) {
             (Some(Unit::Number), Type::Measure(Unit::Time)) if is_literal => {
                 format!("write `{written}ms` or `{written}s`")
             }
-            (Some(Unit::Number), Type::Measure(Unit::Gain)) if is_literal => {
+            (Some(Unit::Number), Type::Measure(Unit::Gain)) if is_ratio => {
                 format!("write `{written}dB`, or `as_gain({written})` for a ratio")
             }
-            (Some(Unit::Number), Type::Measure(Unit::Gain)) => {
+            (Some(Unit::Number), Type::Measure(Unit::Pitch)) if is_ratio => {
+                format!("write `{written}st`, or `as_pitch({written})` for a ratio")
+            }
+            (Some(Unit::Number), Type::Measure(Unit::Gain)) if !is_literal => {
                 format!("write `{operand} * 1dB`, or `as_gain(…)` for a ratio")
             }
             (Some(Unit::Number), Type::Measure(unit)) if is_literal => {

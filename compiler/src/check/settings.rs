@@ -5,10 +5,11 @@ use spirant_vm::suggest::nearest_or_all;
 use spirant_vm::{Control, Trait};
 
 use super::Checker;
+use super::composites::as_take_change;
 use super::effects::Rule;
 use super::items::Meaning;
 use crate::diagnostic::Diagnostic;
-use crate::hir::{Block, Expr, Statement, StatementKind};
+use crate::hir::{Block, Expr, ExprKind, Statement, StatementKind};
 use crate::syntax::ast::{self, Setting};
 use crate::types::Type;
 
@@ -146,6 +147,7 @@ impl Checker<'_> {
             .is_single(setting)
             .then(|| self.value_as(&setting.value, ty, &format!("`{}`", setting.name.text)))?;
         self.body.facts.require(Rule::NoWait("a setting"), first, setting.value.span);
+        self.warn_of_range(setting, &value);
         Some(value)
     }
 
@@ -156,9 +158,26 @@ impl Checker<'_> {
         ty: &Type,
     ) -> Option<StatementKind> {
         let needer = format!("`{}`", setting.name.text);
-        self.is_single(setting).then(|| {
-            StatementKind::Control(control, self.watched(&setting.value, ty, &needer, "a live setting"))
-        })
+        let value =
+            self.is_single(setting).then(|| self.watched(&setting.value, ty, &needer, "a live setting"))?;
+        self.warn_of_range(setting, &value);
+        Some(StatementKind::Control(control, value))
+    }
+
+    /// For a written number that was most likely meant on another scale.
+    fn warn_of_range(&mut self, setting: &Setting, value: &Expr) {
+        let ExprKind::Number(number) = value.kind else { return };
+        let (message, fix) = match setting.name.text.as_str() {
+            "pan" if number.abs() > 2.0 => {
+                ("this is far past the side", "write from -1 for left to 1 for right")
+            }
+            "width" if !(0.0..=1.0).contains(&number) => ("`width` is held to 0..1", "write 1 for all of it"),
+            "limit" if number < 1.0 => {
+                ("no voice of this sound can start", "for no limit, remove the setting")
+            }
+            _ => return,
+        };
+        self.report(Diagnostic::warning(value.span, message).fix(fix));
     }
 
     fn sound_setting(&mut self, setting: &Setting) -> Option<StatementKind> {
@@ -173,7 +192,7 @@ impl Checker<'_> {
             "caption" => return self.caption(setting),
             "gain" => Some("write `volume`".into()),
             "reverb" => Some("it is a setting of a bus; send the sound to one with `bus:`".into()),
-            _ => None,
+            _ => as_take_change(name),
         };
         self.not_one_of(&setting.name, "a sound has no setting", &all_names(), fix);
         None

@@ -85,10 +85,17 @@ impl Slip<'_> {
             return Some(Diagnostic::error(self.read[0].span, message).fix(fix));
         }
         Some(match found.token {
-            Name if follows(Number) && Unit::read("1", word).is_some() => self.error(
-                "a unit stands right after its number",
-                format!("write `{}{word}`", self.text(before?)),
-            ),
+            Name if follows(Number) && Unit::read("1", word).is_some() => {
+                let is_negative = matches!(self.read, [.., earlier, sign, _] if sign.token == Minus && !earlier.token.ends_value());
+                let sign = if is_negative { "-" } else { "" };
+                self.error(
+                    "a unit stands right after its number",
+                    format!("write `{sign}{}{word}`", self.text(before?)),
+                )
+            }
+            Loop if next == Some(Colon) => {
+                self.error("`loop` is a statement", "to loop a take, write `play … with looped: true`")
+            }
             Comma if follows(Number) && next == Some(Number) && self.next?.span.start == found.span.end => {
                 self.error(
                     "decimals are written with a point",
