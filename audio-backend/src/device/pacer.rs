@@ -29,8 +29,24 @@ pub(super) fn keep_time(stage: &Arc<Stage>) {
             Some(early) if !early.is_zero() => thread::park_timeout(early),
             _ => {
                 feed.fill(&mut buffer, 2, Duration::ZERO);
-                *due += duration(frames, rate) + due.elapsed().saturating_sub(MOST_OWED);
+                *due = next_due(*due, now, duration(frames, rate));
             }
         }
+    }
+}
+
+fn next_due(due: Instant, now: Instant, buffer: Duration) -> Instant {
+    (if now - due > MOST_OWED { now } else { due }) + buffer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_stall_is_made_up_and_a_long_one_forgiven() {
+        let (due, buffer) = (Instant::now(), Duration::from_millis(10));
+        let after = |stall| next_due(due, due + Duration::from_millis(stall), buffer) - due;
+        assert_eq!([0, 2000, 2001, 60_000].map(|stall| after(stall).as_millis()), [10, 10, 2011, 60_010]);
     }
 }

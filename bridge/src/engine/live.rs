@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, TryRecvError, TrySendError};
-use std::time::{Duration, Instant};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
 
 use super::Engine;
 use super::linking::MAIN;
@@ -22,7 +23,9 @@ pub(super) struct Link {
     sessions: Receiver<Session>,
     visit: Option<Visit>,
     is_over: Arc<AtomicBool>,
-    _posted: Option<Posted>,
+    port: u16,
+    thread: Option<JoinHandle<()>>,
+    posted: Option<Posted>,
 }
 
 pub(crate) struct Visit {
@@ -34,8 +37,15 @@ pub(crate) struct Visit {
 }
 
 impl Drop for Link {
+    /// Afterwards the port is free, and the library may be unloaded.
     fn drop(&mut self) {
+        // While the port is still this game's, and so the announcement is too.
+        self.posted = None;
         self.is_over.store(true, Relaxed);
+        if let Some(thread) = self.thread.take() {
+            thread.thread().unpark();
+            _ = thread.join();
+        }
     }
 }
 
@@ -70,6 +80,9 @@ impl Engine {
                 SECRET_BYTES.end()
             )));
         }
+        if self.link.as_ref().is_some_and(|link| link.port == address.port()) {
+            self.unlink();
+        }
         let listen = || {
             TcpListener::bind(address).and_then(|listener| {
                 Ok((listener.set_nonblocking(true).and(listener.local_addr())?, listener))
@@ -82,7 +95,7 @@ impl Engine {
         let thread = std::thread::Builder::new()
             .name("spirant link".into())
             .spawn(move || server::serve(&listener, &known, &outbox, &stop));
-        thread.map_err(|error| refusal(format!("has no thread: {error}")))?;
+        let thread = thread.map_err(|error| refusal(format!("has no thread: {error}")))?;
         let game = std::env::current_exe()
             .ok()
             .and_then(|path| Some(path.file_stem()?.to_string_lossy().into_owned()))
@@ -96,6 +109,7 @@ impl Engine {
             .then(|| {
                 Announcement {
                     game,
+                    began: SystemTime::now(),
                     address: nearby,
                     secret: secret.clone(),
                     project: self.bank.project_path(),
@@ -105,7 +119,8 @@ impl Engine {
             .flatten();
         self.unlink();
         let is_announced = posted.is_some();
-        self.link = Some(Link { sessions, visit: None, is_over, _posted: posted });
+        self.link =
+            Some(Link { sessions, visit: None, is_over, port: address.port(), thread: Some(thread), posted });
         Ok(LinkInfo { address, secret, is_announced })
     }
 

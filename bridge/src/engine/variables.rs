@@ -175,6 +175,7 @@ impl Engine {
     #[inline]
     fn write_plainly(&mut self, emitter: EmitterKey, address: Address, value: f64) -> bool {
         let is_usual = self.recorder.is_none()
+            && self.observer.is_none()
             && self.emitters.is_current(emitter)
             && !self.catalogue.is_retired(address.id);
         if is_usual {
@@ -191,7 +192,12 @@ impl Engine {
         is_usual
     }
 
-    fn write(&mut self, owner: Option<EmitterKey>, address: Address, value: Value) -> Result<(), Error> {
+    pub(super) fn write(
+        &mut self,
+        owner: Option<EmitterKey>,
+        address: Address,
+        value: Value,
+    ) -> Result<(), Error> {
         let (catalogue, first) = (self.catalogue.clone(), self.outbox.open.slots.values.len());
         self.encode(
             &catalogue.program.variables[address.id.index()].name,
@@ -207,18 +213,21 @@ impl Engine {
         self.record(|scribe| {
             Record::Set(owner.map(|key| scribe.emitter(key)), scribe.variable(address), scribe.value(&value))
         });
+        self.note_games_write(owner, address, &value);
         Ok(())
     }
 
-    fn read<T: VariableType>(&self, owner: Option<EmitterKey>, address: Address) -> T {
+    pub(super) fn read<T: VariableType>(&self, owner: Option<EmitterKey>, address: Address) -> T {
+        T::from_value(self.decode(&self.slots(owner, address), self.catalogue.kind_at(address)))
+    }
+
+    pub(super) fn slots(&self, owner: Option<EmitterKey>, address: Address) -> SmallVec<[f64; 8]> {
         let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         let (declared, row) = (&program.variables[address.id.index()], self.mirror.row(owner));
         let slot = |offset: usize| match self.outbox.written(owner, declared.slot as usize + offset) {
             Some(written) => declared.clamp(offset, written),
             None => row[declared.slot as usize + offset].at(self.mirror.frame),
         };
-        let slots: SmallVec<[f64; 8]> =
-            (address.offset as usize..).take(program.width(kind)).map(slot).collect();
-        T::from_value(self.decode(&slots, kind))
+        (address.offset as usize..).take(program.width(kind)).map(slot).collect()
     }
 }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 #[allow(missing_docs, reason = "it is internal")]
 pub struct Announcement {
     pub game: String,
+    /// Tells one run of the game from the next.
+    pub began: std::time::SystemTime,
     pub address: std::net::SocketAddr,
     pub secret: String,
     /// If the game compiled its bank itself.
@@ -30,7 +32,8 @@ pub fn user_folder() -> Option<PathBuf> {
 impl Announcement {
     pub(crate) fn post(&self) -> Option<Posted> {
         let (folder, mut options) = (user_folder()?.join("games"), fs::File::options());
-        let path = folder.join(format!("{}-{}.json", std::process::id(), self.address.port()));
+        // Only one game listens there, so this takes the place of what a crashed one left.
+        let path = folder.join(format!("{}.json", self.address).replace([':', '[', ']'], "-"));
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         _ = fs::remove_file(&path);

@@ -69,9 +69,9 @@ pub(crate) fn serve(
             }
         }
         match guest.as_mut().map(Guest::attend) {
-            Some(Ok(())) => std::thread::sleep(REST),
+            Some(Ok(())) => std::thread::park_timeout(REST),
             Some(Err(cause)) => guest.take().into_iter().for_each(|gone| turn_away(gone.wire, cause.clone())),
-            None => std::thread::sleep(IDLE_REST),
+            None => std::thread::park_timeout(IDLE_REST),
         }
     }
 }

@@ -3,12 +3,14 @@
 use std::error::Error;
 use std::time::Duration;
 
-use spirant::{Bank, Engine, Settings};
+use spirant::{Bank, Engine, LinkSettings, Settings};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (mut engine, mut renderer) =
         Engine::detached(Bank::load(std::env::args().nth(1).ok_or("give it a bank")?)?, Settings::default())?;
-    engine.link()?;
+    let mut link = LinkSettings::default();
+    link.secret = Some("the same in every run".into());
+    engine.link_with(link)?;
     let (ann, effort) = (engine.emitter("ann")?, engine.variable::<f64>("effort")?);
     engine.start(ann, "hum", &[])?;
     let (input, mut samples) = (std::thread::spawn(|| std::io::stdin().lines().count()), [0.0; 2 * 480]);

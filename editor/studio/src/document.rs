@@ -1,10 +1,11 @@
 //! One script in the editor. Neither its unsaved text nor another program's is ever overwritten unasked.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use spirant::tooling::TextFile;
+
+use crate::draft::{Draft, Edit};
 
 const MOST_UNDOS: usize = 300;
 /// Keys that follow each other sooner are undone together.
@@ -20,17 +21,13 @@ pub struct Document {
     undos: Vec<String>,
     redos: Vec<String>,
     typed: Option<Instant>,
-    /// What its draft holds.
-    kept: Option<String>,
+    draft: Option<Draft>,
 }
 
 pub enum Conflict {
     Changed(TextFile),
     Unreadable(String),
 }
-
-/// The path of a script, the text that its edit began from, and the edit.
-type Draft = (PathBuf, String, String);
 
 impl Document {
     pub fn of_library(text: &str) -> Self {
@@ -44,7 +41,7 @@ impl Document {
             undos: Vec::new(),
             redos: Vec::new(),
             typed: None,
-            kept: None,
+            draft: None,
         }
     }
 
@@ -55,25 +52,15 @@ impl Document {
         document
     }
 
-    /// Those of a project that were unsaved when Studio last ended.
-    pub fn recovered(drafts: &Path, project: &Path) -> Vec<(PathBuf, Self)> {
-        let all = drafts
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|file| serde_json::from_slice::<Draft>(&std::fs::read(file.path()).ok()?).ok());
-        let recover = |(path, base, text): Draft| {
-            let mut document = Self::open(&path);
-            if document.base.text != base {
-                document.base = Self::of_library(&base).base;
-            }
-            document.replace(text.clone());
-            document.kept = Some(text);
-            document.look_at_disk();
-            (path, document)
-        };
-        all.filter(|(path, ..)| path.starts_with(project)).map(recover).collect()
+    pub fn recovered(draft: Draft, (path, base, text): Edit) -> Self {
+        let mut document = Self::open(&path);
+        if document.base.text != base {
+            document.base = Self::of_library(&base).base;
+        }
+        document.replace(text);
+        document.draft = Some(draft);
+        document.look_at_disk();
+        document
     }
 
     pub fn is_editable(&self) -> bool {
@@ -163,24 +150,13 @@ impl Document {
         Ok(())
     }
 
-    /// So that a crash takes nothing away.
-    pub fn keep_draft(&mut self, drafts: &Path) {
-        let (Some(path), wanted) = (&self.path, self.is_unsaved().then_some(&self.text)) else { return };
-        if wanted == self.kept.as_ref() {
-            return;
-        }
-        let mut name = DefaultHasher::new();
-        path.hash(&mut name);
-        let file = drafts.join(format!("{:016x}.json", name.finish()));
-        let is_done = match wanted.map(|text| serde_json::to_string(&(path, &self.base.text, text))) {
-            Some(draft) => {
-                std::fs::create_dir_all(drafts).is_ok()
-                    && draft.is_ok_and(|draft| TextFile::default().write(&file, &draft).is_ok())
-            }
-            None => std::fs::remove_file(file).is_ok(),
+    pub fn keep_draft(&mut self, drafts: Option<&Path>) -> Result<(), String> {
+        let Some(path) = self.path.clone().filter(|_| self.is_unsaved()) else {
+            self.draft.take().into_iter().for_each(Draft::remove);
+            return Ok(());
         };
-        if is_done {
-            self.kept = wanted.cloned();
-        }
+        let draft =
+            self.draft.take().map_or_else(|| Draft::new(drafts.ok_or("there is no home folder")?), Ok)?;
+        self.draft.insert(draft).write((path, self.base.text.clone(), self.text.clone()))
     }
 }

@@ -1,6 +1,6 @@
 //! Finding the games on this machine, and following one that is started again.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use spirant::tooling::Announcement;
 
@@ -12,15 +12,15 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Games {
     nearby: Option<(Instant, Vec<Announcement>)>,
-    /// That of the latest attachment. A game that still has it chose another Studio, and is left to that one.
-    secret: String,
+    /// Of the latest attachment. If that run goes on, it chose another Studio, and is left to that one.
+    began: Option<SystemTime>,
     /// Whether to attach to the first game that comes.
     is_awaited: bool,
 }
 
 impl Studio {
     pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
-        (self.games.secret, self.games.is_awaited) = (secret.into(), false);
+        (self.games.began, self.games.is_awaited) = (None, false);
         self.session.attach(game, address, secret);
     }
 
@@ -46,6 +46,7 @@ impl Studio {
             self.open(path);
         }
         self.attach(&game.game, &game.address.to_string(), &game.secret);
+        self.games.began = Some(game.began);
     }
 
     pub(crate) fn nearby_games(&mut self) -> Vec<Announcement> {
@@ -60,7 +61,7 @@ impl Studio {
             let again = self
                 .nearby_games()
                 .into_iter()
-                .find(|game| game.game == name && game.secret != self.games.secret);
+                .find(|game| game.game == name && self.games.began.is_some_and(|began| began != game.began));
             again.iter().for_each(|game| self.attach_to(game));
         } else if self.games.is_awaited && !self.nearby_games().is_empty() {
             self.attach_nearby();

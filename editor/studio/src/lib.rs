@@ -5,6 +5,7 @@
 
 mod curve_text;
 mod document;
+mod draft;
 mod games;
 mod panels;
 mod project;
@@ -50,15 +51,20 @@ impl Studio {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("capture")) {
             return self.session.open_capture(path);
         }
-        // The old one first, so that its drafts are on disk if this is the same.
-        self.project.iter_mut().for_each(Project::look_at_disk);
-        match Project::open(path, self.options.home.as_ref().map(|home| home.join("drafts"))) {
+        let drafts = self.options.home.as_ref().map(|home| home.join("drafts"));
+        match self.keep_drafts().and_then(|()| Project::open(path, drafts)) {
             Ok(project) => {
-                (self.project, self.view) = (Some(project), panels::View::default());
+                // The old one goes first, and lets go of its drafts, since this may be the same.
+                self.project.insert(project).recover();
+                self.view = panels::View::default();
                 self.session.forget_project();
             }
             Err(cause) => self.session.complain(cause),
         }
+    }
+
+    fn keep_drafts(&mut self) -> Result<(), String> {
+        self.project.iter_mut().try_for_each(Project::keep_drafts)
     }
 
     /// All that is not drawing. It goes on while the window is hidden.

@@ -9,6 +9,7 @@ use spirant::tooling::{Analyser, Analysis, Saves};
 use spirant::{Bank, Severity};
 
 use crate::document::Document;
+use crate::draft::Draft;
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -43,10 +44,9 @@ impl Project {
                 outbox.send((analyser.analyse(texts), is_heard)).map_err(drop)
             })
         });
-        let documents = drafts.iter().flat_map(|drafts| Document::recovered(drafts, &folder)).collect();
         Ok(Self {
             folder,
-            documents,
+            documents: BTreeMap::new(),
             analysis: None,
             is_stale: true,
             to_hear: Some(None),
@@ -56,6 +56,19 @@ impl Project {
             drafts,
             looked: Instant::now(),
         })
+    }
+
+    /// Takes up what was unsaved when a Studio ended. Of two drafts of a script, the older waits for the next time.
+    pub fn recover(&mut self) {
+        for (draft, edit) in self.drafts.iter().flat_map(|drafts| Draft::left_over(drafts, &self.folder)) {
+            self.documents.insert(edit.0.clone(), Document::recovered(draft, edit));
+        }
+    }
+
+    pub fn keep_drafts(&mut self) -> Result<(), String> {
+        let kept = self.documents.values_mut().map(|document| document.keep_draft(self.drafts.as_deref()));
+        let kept: Result<(), String> = Vec::from_iter(kept).into_iter().collect();
+        kept.map_err(|cause| format!("the unsaved text cannot be kept, so save it first: {cause}"))
     }
 
     /// The next version to hear, or why a save gives none.
@@ -107,12 +120,13 @@ impl Project {
         }
     }
 
-    pub fn look_at_disk(&mut self) {
+    fn look_at_disk(&mut self) {
         self.looked = Instant::now();
         for document in self.documents.values_mut() {
             self.is_stale |= document.look_at_disk();
-            self.drafts.iter().for_each(|drafts| document.keep_draft(drafts));
         }
+        // A failure is told when the text is about to be left.
+        _ = self.keep_drafts();
         // Nothing watches the files until they have compiled once.
         if self.saves.is_none() && !self.is_compiling {
             (self.to_hear, self.is_stale) = (Some(None), true);

@@ -4,9 +4,9 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-use spirant::observation::{Reading, Request};
+use spirant::observation::{self, Reading, Request};
 use spirant::tooling::{Answer, Peer};
-use spirant::{LinkInfo, LinkSettings};
+use spirant::{Engine, LinkInfo, LinkSettings, Value};
 use spirant_tests::{World, compile, compile_with, wav};
 
 const SCRIPT: &str = "input speed: number = 0\ncommand tick()\nsound busy { loop { repeat 40 { emit tick() }; wait 1ms } }\nsound s { play \"a.wav\" }";
@@ -142,4 +142,60 @@ fn edits_bring_the_audio_that_the_game_lacks_and_come_before_later_requests() {
     world.engine.reload(compile(SCRIPT).unwrap()).unwrap();
     until(&mut world, |_, _| matches!(peer.next_answer(), Some(Answer::Closed(_))));
     assert_eq!(world.engine.status().voices, 0);
+}
+
+#[test]
+fn a_link_on_a_chosen_port_can_be_replaced_and_opened_again() {
+    let (mut world, first) = linked();
+    let mut settings = LinkSettings::default();
+    (settings.announce, settings.address) = (false, first.address);
+    assert_eq!(world.engine.link_with(settings.clone()).unwrap().address, first.address);
+    drop(world);
+    assert_eq!(World::new(SCRIPT).engine.link_with(settings).unwrap().address, first.address);
+}
+
+#[test]
+fn a_released_override_gives_back_what_the_game_wrote_last() {
+    let mut world = World::new(
+        "enum Limb { arm, leg }
+        record Body { size: number = 1 }
+        const giant = Body(size: 9)
+        const giants: Body[Limb] = [_: giant]
+        input hurt: bool = false
+        input speed: number = 0
+        input friend: emitter = none
+        input limbs: Body[Limb] = [arm: giant, leg: none]
+        input body: Body = Body(size: 2)",
+    );
+    observation::begin(&mut world.engine, 64, false);
+    let (engine, main) = (&mut world.engine, world.main);
+    let hold = |engine: &mut Engine, variable: &str, value: Option<Reading>| {
+        let request = Request::Override { emitter: "main".into(), variable: variable.into(), value };
+        observation::obey(engine, request).inspect(|()| engine.update_at(engine.frame()).unwrap())
+    };
+    let set = |engine: &mut Engine, name: &str, value: Value| {
+        engine.set(main, engine.variable::<Value>(name).unwrap(), value).unwrap();
+    };
+    let word = |word: &str| Some(Reading::Word(word.into()));
+    let (ann, bo) = (engine.emitter("ann").unwrap(), engine.emitter("bo").unwrap());
+
+    hold(engine, "hurt", Some(Reading::Bool(true))).unwrap();
+    set(engine, "hurt", true.into());
+    (1..4).for_each(|speed| hold(engine, "speed", Some(Reading::Number(speed.into()))).unwrap());
+    set(engine, "friend", ann.into());
+    hold(engine, "friend", word("bo")).unwrap();
+    engine.remove(ann).unwrap();
+    hold(engine, "limbs", word("giants")).unwrap();
+    assert!(hold(engine, "body", word("giant")).unwrap_err().to_string().contains("could not give `body`"));
+
+    let read = |world: &mut World| {
+        world.run(256);
+        let get = |name| world.engine.get(main, world.engine.variable::<Value>(name).unwrap()).unwrap();
+        ["hurt", "speed", "friend", "limbs[arm]", "limbs[leg]"].map(get)
+    };
+    assert_eq!(read(&mut world), [true.into(), 3.0.into(), bo.into(), "giant".into(), "giant".into()]);
+    ["hurt", "speed", "friend", "limbs"]
+        .into_iter()
+        .for_each(|name| hold(&mut world.engine, name, None).unwrap());
+    assert_eq!(read(&mut world), [true.into(), 0.0.into(), Value::None, "giant".into(), Value::None]);
 }

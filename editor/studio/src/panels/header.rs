@@ -141,7 +141,9 @@ fn guard_closing(ui: &mut Ui, studio: &mut Studio, has_unsaved: bool) {
             ui.horizontal(|ui| choices.map(|choice| ui.button(choice).clicked())).inner
         });
         studio.view.header.is_asking_to_close = !modal.inner.contains(&true);
-        if modal.inner[1] || (modal.inner[0] && save(studio)) {
+        let is_kept =
+            modal.inner[1] && studio.keep_drafts().map_err(|cause| studio.session.complain(cause)).is_ok();
+        if is_kept || (modal.inner[0] && save(studio)) {
             studio.view.header.may_close = true;
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }

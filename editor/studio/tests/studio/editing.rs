@@ -58,11 +58,52 @@ fn neither_side_of_a_conflict_is_lost() {
     assert_eq!(desk.file(), "sound one { }\n// mine");
 }
 
+fn drafts(desk: &Desk, ending: &str) -> Vec<PathBuf> {
+    let files = desk.path(".home/drafts").read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension() == Some(ending.as_ref())).collect()
+}
+
+#[test]
+fn two_studios_keep_their_own_unsaved_text_and_both_come_back() {
+    let mut desk = Desk::new();
+    desk.type_in("// first");
+    desk.until(|desk| drafts(desk, "json").len() == 1);
+    let first = std::mem::replace(&mut desk.window, window(desk.folder.path()));
+    desk.see("main.scr");
+    assert!(!desk.text().contains("// first"));
+    desk.type_in("// second");
+    drop(first);
+    let (folder, mut endings) = (desk.path(""), Vec::new());
+    for _ in 0..2 {
+        std::fs::write(desk.path("main.scr"), SCRIPT).unwrap();
+        desk.window.state_mut().open(&folder);
+        desk.see("(unsaved)");
+        endings.push(desk.text().lines().last().unwrap().to_owned());
+        desk.press(Key::S);
+        desk.until(|desk| drafts(desk, "json").len() == 2 - endings.len());
+    }
+    endings.sort();
+    assert_eq!(endings, ["// first", "// second"]);
+}
+
+#[test]
+fn text_that_cannot_be_kept_is_not_left() {
+    let mut desk = Desk::new();
+    std::fs::write(desk.path(".home"), "a file where the folder should be").unwrap();
+    desk.type_in("// unsaved");
+    let other = folder_with(&[("other.scr", b"sound other { }")]);
+    desk.window.state_mut().open(other.path());
+    desk.see("the unsaved text cannot be kept");
+    assert!(desk.text().ends_with("// unsaved"));
+}
+
 #[test]
 fn unsaved_text_outlives_a_crash_and_a_change_on_disk() {
     let mut desk = Desk::new();
     desk.type_in("// unsaved");
-    desk.until(|desk| desk.path(".home/drafts").read_dir().is_ok_and(|mut drafts| drafts.next().is_some()));
+    desk.until(|desk| drafts(desk, "json").len() == 1);
+    // A process that ends lets go of its locks, and this one goes on.
+    drafts(&desk, "lock").into_iter().for_each(|lock| std::fs::remove_file(lock).unwrap());
     std::fs::write(desk.path("main.scr"), "sound theirs { }\n").unwrap();
     std::mem::forget(std::mem::replace(&mut desk.window, window(desk.folder.path())));
     desk.click("Keep my text");
