@@ -22,7 +22,7 @@ const TAKEN: &str = "abstract alignas alignof and arguments as asm async auto aw
     stackalloc static string struct super switch template this throw trait true try type typedef typeid typename typeof uint \
     ulong unchecked union unix unsafe unsigned unsized use ushort using virtual voice void volatile where while xor yield \
     Self Argument Bus Emitter Engine Error Event Name Option Reading Result Some None Text Value Variable Voice Variables \
-    Sounds Commands Buses Assets Names Read Equals ToString";
+    Sounds Commands Buses Assets Names Read Equals ToString Finalize GetHashCode GetType MemberwiseClone ReferenceEquals";
 
 #[derive(Clone, Copy)]
 enum Case {
@@ -34,9 +34,24 @@ enum Case {
 
 /// Gives each name in one scope an identifier of its own.
 #[derive(Default)]
-struct Scope(HashSet<String>);
+struct Scope {
+    /// The type that holds them. In C# no member may be called as that is.
+    owner: String,
+    made: HashSet<String>,
+    /// Those that several names would have.
+    shared: HashSet<String>,
+}
 
 impl Scope {
+    /// It writes twice, since no name may keep an identifier that another would have too. Otherwise, with the first one
+    /// deleted, the game's code would silently mean the second.
+    fn of<T>(owner: &str, write: impl Fn(&mut Self) -> T) -> T {
+        let mut scope = Self { owner: owner.into(), ..Self::default() };
+        write(&mut scope);
+        scope.made.clear();
+        write(&mut scope)
+    }
+
     fn name(&mut self, name: &str, case: Case) -> String {
         let mut spelled = String::new();
         for (letter, before) in name.chars().zip(" ".chars().chain(name.chars())) {
@@ -60,19 +75,31 @@ impl Scope {
         if !made.starts_with(char::is_alphabetic) {
             made.insert(0, if matches!(case, Case::Upper | Case::Pascal) { 'N' } else { 'n' });
         }
-        if TAKEN.split(' ').any(|word| word == made) {
+        let is_like_c = matches!(case, Case::Snake) && (made.ends_with("_t") || made.starts_with("spirant_"));
+        if is_like_c || TAKEN.split(' ').any(|word| word == made) {
             made.push('_');
         }
-        let mut numbered = (2..).map(|number| format!("{made}{number}"));
-        std::iter::once(made.clone())
-            .chain(&mut numbered)
-            .find(|made| self.0.insert(made.clone()))
-            .unwrap_or_default()
+        if made == self.owner {
+            made.push('_');
+        }
+        if self.shared.contains(&made) {
+            let mark = name
+                .bytes()
+                .fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+            return format!("{}_{mark:08X}", made.trim_end_matches('_'));
+        } else if !self.made.insert(made.clone()) {
+            self.shared.insert(made.clone());
+        }
+        made
     }
 
     fn all<'a>(names: impl IntoIterator<Item = &'a String>, case: Case) -> Vec<String> {
-        let mut scope = Self::default();
-        names.into_iter().map(|name| scope.name(name, case)).collect()
+        Self::all_in("", names, case)
+    }
+
+    fn all_in<'a>(owner: &str, names: impl IntoIterator<Item = &'a String>, case: Case) -> Vec<String> {
+        let names = Vec::from_iter(names);
+        Self::of(owner, |scope| names.iter().map(|name| scope.name(name, case)).collect())
     }
 }
 

@@ -4,6 +4,7 @@
 // sounds, call spirant_update, and then spirant_next_event until it gives SPIRANT_NO_MORE.
 //
 // Results. Every call gives a SpirantResult. One that is below 0 did nothing, and spirant_last_error says why.
+// The two calls for the audio callback set no message.
 //
 // Handles are plain values, and all zeros is no handle. One that is null, stale or another engine's is an error.
 //
@@ -27,7 +28,7 @@ typedef enum {
     SPIRANT_OK = 0,
     // There is no further event or device. It is no error.
     SPIRANT_NO_MORE = 1,
-    // A pointer is NULL, a string is not UTF-8, or a size or setting is out of range.
+    // A pointer is NULL, a string is not UTF-8, or a size, time or setting is out of range.
     SPIRANT_BAD_ARGUMENT = -1,
     // A handle is null, stale or another engine's.
     SPIRANT_BAD_HANDLE = -2,
@@ -108,9 +109,9 @@ typedef enum {
     SPIRANT_LAYOUT_STEREO,
     SPIRANT_LAYOUT_MONO,
     // 5.1: left, right, centre, effects, and the surrounds.
-    SPIRANT_LAYOUT_SIX,
+    SPIRANT_LAYOUT_SURROUND51,
     // 7.1: left, right, centre, effects, the back pair and the side pair.
-    SPIRANT_LAYOUT_EIGHT,
+    SPIRANT_LAYOUT_SURROUND71,
 } SpirantLayout;
 
 // Compiled scripts and their audio. Any number of engines can use one.
@@ -172,7 +173,8 @@ typedef struct {
     uint64_t serial;
 } SpirantEmitter;
 
-// An input or state, or one entry of a table. It outlasts reloads.
+// An input or state, or one entry of a table. It outlasts reloads. If one deletes it, or gives it a type that
+// the game's values do not fit, or its level is dropped, a write may still succeed, but only old code reads it.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
@@ -229,7 +231,7 @@ typedef struct {
     const char *emitter_name;
     const char *sound;
     const char *name;
-    // A library's command without its module, such as "face". Otherwise as `name`.
+    // A library's command without its module, such as "face", unless the project has that name. Otherwise as `name`.
     const char *short_name;
     const char *text;
     const char *file;
@@ -290,7 +292,10 @@ SpirantResult spirant_frame(SpirantEngine engine, uint64_t *frame);
 // How long until a frame reaches the speakers: below 0 once it has.
 SpirantResult spirant_seconds_until_heard(SpirantEngine engine, uint64_t frame, double *seconds);
 
-// A count of what is running or has overflowed, by its name in the Rust `Status`: "voices", "lost_events" and so on.
+// A count, by name. What is running: "voices", "takes", "mixed_takes" and "virtual_takes". What has overflowed so far:
+// "refused_emitters", "refused_voices", "refused_takes", "unmixed_takes", "starved_frames", "skipped_glides",
+// "lost_cues", "forgotten_history", "overloaded_quanta", "lost_events", "merged_updates", "late_updates",
+// "late_buffers" and "device_errors".
 SpirantResult spirant_status(SpirantEngine engine,
                              const char *name,
                              uint64_t *count);
@@ -298,7 +303,8 @@ SpirantResult spirant_status(SpirantEngine engine,
 // Reloads whatever is saved from now on, in banks that were compiled. Each save gives a reload event.
 SpirantResult spirant_watch(SpirantEngine engine);
 
-// Puts another version of the engine's bank in its place. Variables, voices and handles carry on.
+// Puts another version of the bank that the engine began with in its place.
+// Variables, voices and handles carry on.
 SpirantResult spirant_reload(SpirantEngine engine, SpirantBank bank);
 
 // Adds a level's bank to those that are playing.
@@ -313,7 +319,7 @@ SpirantResult spirant_end_capture(SpirantEngine engine);
 // The emitter of this name, made if need be; or with NULL, a new one. Its name is part of the seed of its chance.
 SpirantResult spirant_emitter(SpirantEngine engine, const char *name, SpirantEmitter *emitter);
 
-// Cuts its voices short, each with its fade, and forgets its variables.
+// Removes an emitter: cuts its voices short, each with its fade, and forgets its variables.
 SpirantResult spirant_remove(SpirantEngine engine, SpirantEmitter emitter);
 
 // Moves an emitter's voices and variables to another, without a break.
@@ -328,7 +334,7 @@ SpirantResult spirant_set(SpirantEngine engine,
                           SpirantVariable variable,
                           const SpirantValue *value);
 
-// The same for a number, an int that is whole, or a value with a unit.
+// The same for a number, an int that is whole, or a value with a unit. An enum goes by name.
 SpirantResult spirant_set_number(SpirantEngine engine,
                                  SpirantEmitter emitter,
                                  SpirantVariable variable,
@@ -343,7 +349,8 @@ SpirantResult spirant_set_name(SpirantEngine engine,
                                SpirantVariable variable,
                                const char *name);
 
-// Reads a variable as of the latest update. A name in it lasts until this engine's next spirant_get or spirant_text.
+// Reads a variable as of the latest update, or as you have written it since.
+// A name in it lasts until this engine's next spirant_get or spirant_text.
 SpirantResult spirant_get(SpirantEngine engine,
                           SpirantEmitter emitter,
                           SpirantVariable variable,
@@ -361,6 +368,7 @@ SpirantResult spirant_start(SpirantEngine engine,
 SpirantResult spirant_start_scene(SpirantEngine engine, const char *scene, SpirantVoice *voice);
 
 // Cuts a voice short over so many seconds, or below 0 with its own release. A stop is never lost.
+// For a voice that you started and that has ended, it gives SPIRANT_BAD_HANDLE, which does no harm.
 SpirantResult spirant_stop(SpirantEngine engine, SpirantVoice voice, double fade);
 
 // The same for every voice of a sound on an emitter.

@@ -51,9 +51,9 @@ pub enum Layout {
     SpirantLayoutStereo,
     SpirantLayoutMono,
     /// 5.1: left, right, centre, effects, and the surrounds.
-    SpirantLayoutSix,
+    SpirantLayoutSurround51,
     /// 7.1: left, right, centre, effects, the back pair and the side pair.
-    SpirantLayoutEight,
+    SpirantLayoutSurround71,
 }
 
 /// Fill it with zeros and set `size`. Whatever is left at 0 has its default.
@@ -233,15 +233,18 @@ pub unsafe extern "C" fn spirant_seconds_until_heard(
     })
 }
 
-/// A count of what is running or has overflowed, by its name in the Rust `Status`: "voices", "lost_events" and so on.
+/// A count, by name. What is running: "voices", "takes", "mixed_takes" and "virtual_takes". What has overflowed so far:
+/// "refused_emitters", "refused_voices", "refused_takes", "unmixed_takes", "starved_frames", "skipped_glides",
+/// "lost_cues", "forgotten_history", "overloaded_quanta", "lost_events", "merged_updates", "late_updates",
+/// "late_buffers" and "device_errors".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_status(engine: Engine, name: *const c_char, count: *mut u64) -> Outcome {
     engine.call(|game| {
         let (name, status) = (text(name, "name")?, game.engine.status());
         let found = status.figures().find(|(known, _)| *known == name);
-        found
-            .map(|(_, figure)| give(count, figure))
-            .ok_or_else(|| Failure(Outcome::SpirantUnknownName, format!("there is no count `{name}`")))
+        found.map(|(_, figure)| give(count, figure)).ok_or_else(|| {
+            Failure(Outcome::SpirantUnknownName, format!("there is no count `{name}`; spirant.h lists them"))
+        })
     })
 }
 
@@ -256,7 +259,8 @@ pub extern "C" fn spirant_watch(engine: Engine) -> Outcome {
     })
 }
 
-/// Puts another version of the engine's bank in its place. Variables, voices and handles carry on.
+/// Puts another version of the bank that the engine began with in its place.
+/// Variables, voices and handles carry on.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_reload(engine: Engine, bank: Bank) -> Outcome {
     engine.call(|game| Ok(game.engine.reload(bank.get()?)?))

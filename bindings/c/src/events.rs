@@ -56,7 +56,7 @@ pub struct Event {
     pub emitter_name: *const c_char,
     pub sound: *const c_char,
     pub name: *const c_char,
-    /// A library's command without its module, such as "face". Otherwise as `name`.
+    /// A library's command without its module, such as "face", unless the project has that name. Otherwise as `name`.
     pub short_name: *const c_char,
     pub text: *const c_char,
     pub file: *const c_char,

@@ -13,7 +13,7 @@ pub enum Outcome {
     SpirantOk = 0,
     /// There is no further event or device. It is no error.
     SpirantNoMore = 1,
-    /// A pointer is NULL, a string is not UTF-8, or a size or setting is out of range.
+    /// A pointer is NULL, a string is not UTF-8, or a size, time or setting is out of range.
     SpirantBadArgument = -1,
     /// A handle is null, stale or another engine's.
     SpirantBadHandle = -2,
@@ -53,7 +53,9 @@ impl Failure {
     }
 
     pub fn handle(what: &str) -> Self {
-        Self(Outcome::SpirantBadHandle, format!("the {what} handle is null, stale or another engine's"))
+        let is_owned = !matches!(what, "bank" | "engine" | "renderer");
+        let faults = if is_owned { "null, stale or another engine's" } else { "null or stale" };
+        Self(Outcome::SpirantBadHandle, format!("the {what} handle is {faults}"))
     }
 
     #[cfg_attr(

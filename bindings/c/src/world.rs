@@ -8,7 +8,8 @@ use crate::outcome::{Done, Failure, Outcome};
 use crate::pointers::{give, items, optional_text, text};
 use crate::values::{Argument, Emitter, Value, Voice};
 
-/// An input or state, or one entry of a table. It outlasts reloads.
+/// An input or state, or one entry of a table. It outlasts reloads. If one deletes it, or gives it a type that
+/// the game's values do not fit, or its level is dropped, a write may still succeed, but only old code reads it.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C)]
 pub struct Variable {
@@ -63,7 +64,7 @@ pub unsafe extern "C" fn spirant_emitter(
     })
 }
 
-/// Cuts its voices short, each with its fade, and forgets its variables.
+/// Removes an emitter: cuts its voices short, each with its fade, and forgets its variables.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_remove(engine: Engine, emitter: Emitter) -> Outcome {
     engine.call(|game| Ok(game.engine.remove(game.emitter(emitter)?)?))
@@ -103,7 +104,7 @@ pub unsafe extern "C" fn spirant_set(
     engine.call(|game| game.set(emitter, variable, game.value(&items(value, 1, "value")?[0])?))
 }
 
-/// The same for a number, an int that is whole, or a value with a unit.
+/// The same for a number, an int that is whole, or a value with a unit. An enum goes by name.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_set_number(
     engine: Engine,
@@ -136,7 +137,8 @@ pub unsafe extern "C" fn spirant_set_name(
     engine.call(|game| game.set(emitter, variable, text(name, "name")?.into()))
 }
 
-/// Reads a variable as of the latest update. A name in it lasts until this engine's next spirant_get or spirant_text.
+/// Reads a variable as of the latest update, or as you have written it since.
+/// A name in it lasts until this engine's next spirant_get or spirant_text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_get(
     engine: Engine,
@@ -198,6 +200,7 @@ pub unsafe extern "C" fn spirant_start_scene(
 }
 
 /// Cuts a voice short over so many seconds, or below 0 with its own release. A stop is never lost.
+/// For a voice that you started and that has ended, it gives SPIRANT_BAD_HANDLE, which does no harm.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_stop(engine: Engine, voice: Voice, fade: f64) -> Outcome {
     engine.call(|game| {

@@ -27,7 +27,7 @@ namespace UnityEngine
     public class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
 
-    // Spirant has these names too.
+    // Spirant must not have these names too.
     public class Event { }
     public struct Pose { }
 }

@@ -50,6 +50,10 @@ impl Engine {
 
     pub(super) fn hold_bus(&mut self, bus: Bus, is_held: bool) -> Result<(), Error> {
         self.check_owner(bus.engine)?;
+        // A bus that is gone comes back running, as it does if it was paused before it went.
+        if is_held && self.catalogue.bus(&self.catalogue.program.buses[bus.id.index()].name) != Ok(bus.id) {
+            return Ok(());
+        }
         self.outbox.replace(Replaceable::Pause(bus.id), Call::Pause(bus.id, is_held));
         self.record(|scribe| {
             Record::Pause(scribe.catalogue.program.buses[bus.id.index()].name.clone(), is_held)

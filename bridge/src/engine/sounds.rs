@@ -104,7 +104,7 @@ impl Engine {
         let names = || sound.params.iter().map(|param| param.name.as_str());
         if arguments.len() > sound.params.len() {
             return Err(wrong(format!(
-                "was given {} arguments, and takes at most {}",
+                "was given too many arguments: {}, where the most is {}",
                 arguments.len(),
                 sound.params.len()
             )));

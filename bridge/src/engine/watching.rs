@@ -17,7 +17,7 @@ impl Engine {
         let refusal = |problem: String| Error::Bank { bank: self.bank.0.name.clone(), problem };
         if !self.linking.banks.values().any(crate::watch::is_on_disk) {
             return Err(refusal(
-                "has no sources on disk to watch; `Bank::compile` gives a bank that has".into(),
+                "has no sources on disk to watch; compile the project instead of loading a built bank".into(),
             ));
         } else if self.watcher.is_none() {
             let watcher =

@@ -42,7 +42,10 @@ fn forms(ty: Type) -> [&'static str; 3] {
 }
 
 pub fn write(interface: &Interface, prefix: &str) -> String {
-    let mut scope = Scope::default();
+    Scope::of("", |scope| header(interface, prefix, scope))
+}
+
+fn header(interface: &Interface, prefix: &str, scope: &mut Scope) -> String {
     let mut name = |kind: &str, name: &str, case| scope.name(&format!("{prefix} {kind} {name}"), case);
     let guard = name("bindings", "h", Case::Upper);
     let mut code = format!("#ifndef {guard}\n#define {guard}\n{HELPER}");

@@ -13,25 +13,19 @@ fn class(name: &str, items: impl Iterator<Item = String>) -> String {
     format!("\n    public static class {name}\n    {{\n{lines}    }}\n")
 }
 
-/// No member may be called as its class is.
 fn constants(owner: &str, names: &[String]) -> String {
-    let mut scope = Scope([owner.into()].into());
-    class(
-        owner,
-        names.iter().map(|name| {
-            format!("public const string {} = {};\n", scope.name(name, Case::Pascal), quoted(name))
-        }),
-    )
+    let named = Scope::all_in(owner, names, Case::Pascal).into_iter().zip(names);
+    class(owner, named.map(|(made, name)| format!("public const string {made} = {};\n", quoted(name))))
 }
 
-/// As a parameter, as a field, and in a reading.
-fn forms(ty: Type) -> [&'static str; 3] {
+/// Its type, and its field in a reading.
+fn forms(ty: Type) -> [&'static str; 2] {
     match ty {
-        Type::Bool => ["bool", "bool", "Truth"],
-        Type::Int => ["long", "long", "Integer"],
-        Type::Number => ["double", "double", "Number"],
-        Type::Emitter => ["Spirant.Emitter", "Spirant.Emitter", "Emitter"],
-        Type::Enum(_) | Type::Name => ["string", "Spirant.Text", "Name"],
+        Type::Bool => ["bool", "Truth"],
+        Type::Int => ["long", "Integer"],
+        Type::Number => ["double", "Number"],
+        Type::Emitter => ["global::Spirant.Emitter", "Emitter"],
+        Type::Enum(_) | Type::Name => ["string", "Name"],
     }
 }
 
@@ -49,7 +43,7 @@ pub fn write(interface: &Interface, prefix: &str) -> String {
             "Variables",
             variables.map(|(made, variable)| {
                 format!(
-                    "public static Spirant.Variable {made}(Spirant.Engine engine) => engine.Variable({});\n",
+                    "public static global::Spirant.Variable {made}(global::Spirant.Engine engine) => engine.Variable({});\n",
                     quoted(&variable.name)
                 )
             }),
@@ -81,34 +75,35 @@ fn sound(sound: &Signature, name: &str) -> String {
         let default =
             if sound.params[index..].iter().all(|param| param.has_default) { " = null" } else { "" };
         let test = if param.has_default {
-            format!("{made} == null ? default(Spirant.Argument) : ")
+            format!("{made} == null ? default(global::Spirant.Argument) : ")
         } else {
             String::new()
         };
         params += &format!(", {ty}{mark} {made}{default}");
-        arguments.push(format!("{test}new Spirant.Argument({key}, {made}{unwrap})"));
+        arguments.push(format!("{test}new global::Spirant.Argument({key}, {made}{unwrap})"));
     }
     let arguments = match arguments.len() {
         0..=4 => String::from_iter(arguments.iter().map(|argument| format!(", {argument}"))),
         _ => format!(", new[] {{ {} }}", arguments.join(", ")),
     };
     format!(
-        "public static Spirant.Voice {name}(Spirant.Engine engine, Spirant.Emitter emitter{params}) =>\n    engine.Start(emitter, {}{arguments});\n",
+        "public static global::Spirant.Voice {name}(global::Spirant.Engine engine, global::Spirant.Emitter emitter{params}) =>\n    engine.Start(emitter, {}{arguments});\n",
         quoted(&sound.name)
     )
 }
 
 fn command(command: &Signature, name: &str) -> String {
-    let (mut fields, mut reads, mut scope) = (String::new(), String::new(), Scope([name.into()].into()));
-    for param in &command.params {
-        let ([_, ty, field], made) = (forms(param.ty), scope.name(&param.name, Case::Pascal));
+    let (mut fields, mut reads) = (String::new(), String::new());
+    let names = Scope::all_in(name, command.params.iter().map(|param| &param.name), Case::Pascal);
+    for (param, made) in command.params.iter().zip(names) {
+        let [ty, field] = forms(param.ty);
         fields += &format!("    public {ty} {made};\n");
         reads += &format!("        found.{made} = heard[{}].{field};\n", quoted(&param.name));
     }
     format!(
         "public struct {name}
 {{
-{fields}    public static bool Read(Spirant.Event heard, out {name} found)
+{fields}    public static bool Read(global::Spirant.SoundEvent heard, out {name} found)
     {{
         found = default({name});
         if (!heard.IsCommand({})) return false;

@@ -20,14 +20,14 @@ fn constants(names: &[String]) -> impl Iterator<Item = String> {
 
 pub fn write(interface: &Interface) -> String {
     let enums = Scope::all(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
-    let mut scope = Scope::default();
-    let variable = |Item { name, ty, .. }: &Item| {
+    let variables = Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Snake);
+    let variable = |(Item { name, ty, .. }, made): (&Item, String)| {
         let held = if matches!(ty, Type::Bool | Type::Int | Type::Number) {
             spelled(*ty, &enums)
         } else {
             "spirant::Value".into()
         };
-        let head = format!("pub fn {}(engine: &spirant::Engine)", scope.name(name, Case::Snake));
+        let head = format!("pub fn {made}(engine: &spirant::Engine)");
         format!(
             "{head} -> Result<spirant::Variable<{held}>, spirant::Error> {{\n    engine.variable({})\n}}\n",
             quoted(name)
@@ -39,7 +39,7 @@ pub fn write(interface: &Interface) -> String {
             "enums",
             interface.enums.iter().zip(&enums).map(|((_, members), name)| enumeration(name, members)),
         ),
-        module("variables", interface.variables.iter().map(variable)),
+        module("variables", interface.variables.iter().zip(variables).map(variable)),
         module(
             "sounds",
             interface

@@ -13,6 +13,9 @@ input type: Stance = stance
 input højde: number[Stance] = [_: 0]
 command hit(hit: Stance, class: bool, emitter: emitter, by: take, at: time)
 command ping()
+enum Spirant { c }
+command to_string(get_type: int)
+sound clash(size_t: int, int64_t: int, z: int, spirant_start: int) { }
 sound strike(count: int = 1, new: Stance, friend: emitter = none, from: bucket = none, event: bool = true) { }
 "#;
 
@@ -38,7 +41,7 @@ fn written(language: &str, file: &str, user: (&str, &str), compile: impl Fn() ->
 fn in_c_and_cpp() {
     let user = "#include \"audio.h\"
         bool go(SpirantEngine engine, SpirantEmitter on, SpirantEvent *event, AudioHit *hit) {
-            return !audio_start_strike(engine, on, NULL, AUDIO_STANCE_FOO_BAR2, &on, NULL, NULL, NULL) && audio_read_hit(event, hit);
+            return !audio_start_strike(engine, on, NULL, AUDIO_STANCE_SELF, &on, NULL, NULL, NULL) && audio_read_hit(event, hit);
         }";
     for flags in [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++20"]] {
         written("c", "audio.h", ("game.c", user), || {
@@ -60,7 +63,7 @@ fn in_c_and_cpp() {
 #[test]
 #[ignore = "needs Mono, which `./run test` installs"]
 fn in_c_sharp() {
-    let user = "public class Game { public void Go(Spirant.Engine engine) => Audio.Sounds.Strike(engine, engine.Emitter(), null, Audio.Stance.FooBar); }";
+    let user = "public class Game { public void Go(Spirant.Engine engine) => Audio.Sounds.Strike(engine, engine.Emitter(), null, Audio.Stance.Self_); }";
     written("csharp", "Audio.cs", ("Game.cs", user), || {
         let mut command = Command::new("mcs");
         command.args([
@@ -73,6 +76,22 @@ fn in_c_sharp() {
         ]);
         command
     });
+}
+
+#[test]
+fn names_that_would_be_alike_never_take_each_others_place() {
+    let identifiers = |names: &[&str]| {
+        let script = String::from_iter(names.iter().map(|name| format!("input {name}: int = 0\n")));
+        let code = Folder::with_script(&script).run("bindings project --lang csharp").ends(0, &[]).stdout;
+        Vec::from_iter(
+            code.split("Spirant.Variable ").skip(1).map(|rest| rest.split('(').next().unwrap().to_owned()),
+        )
+    };
+    let all = identifiers(&["level_1", "level1", "level_12"]);
+    assert!(
+        all[0] != all[1] && all[..2].iter().all(|made| made.starts_with("Level1_")) && all[2] == "Level12"
+    );
+    assert_eq!(identifiers(&["level1", "level_12"]), ["Level1", "Level12"]);
 }
 
 /// The Rust that is written for this script stands beside it, so that it is compiled and run here.

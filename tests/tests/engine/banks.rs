@@ -92,6 +92,21 @@ fn a_level_comes_and_goes_while_the_rest_plays() {
 }
 
 #[test]
+fn a_dropped_levels_bus_cannot_be_left_paused() {
+    let (mut world, level) =
+        (World::new(""), compile("bus cave\nsound drip { bus: cave; play \"a.wav\" }").unwrap());
+    let added = world.engine.add_bank(level.clone()).unwrap();
+    let cave = world.engine.bus("cave").unwrap();
+    world.engine.drop_bank(added).unwrap();
+    world.run(256);
+    world.engine.pause(cave).unwrap();
+    world.run(256);
+    world.engine.add_bank(level).unwrap();
+    world.engine.start(world.main, "drip", &[]).unwrap();
+    assert!(world.run(256).iter().any(|event| event.ends_with("drip play a.wav")));
+}
+
+#[test]
 fn a_level_that_disagrees_or_lacks_its_takes_is_refused() {
     let mut world = World::new("const k = 1\nsound s { wait k * 1s }");
     let refusal =

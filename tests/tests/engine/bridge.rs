@@ -161,7 +161,7 @@ fn bad_calls_name_their_cause_and_change_nothing() {
             "there is no sound `humm`; did you mean `hum`?",
             "`chatter` needs `count`",
             "`count` needs a whole number, and was given `0.5`",
-            "`chatter` was given 2 arguments, and takes at most 1",
+            "`chatter` was given too many arguments: 2, where the most is 1",
             "there is no parameter `cont`; did you mean `count`?",
             "there is no bucket `clam`; did you mean `calm`?",
             "there is no constant `jole`; did you mean `joel`?",

@@ -67,7 +67,7 @@ namespace Spirant
 
     /// <summary>Metres, right-handed, with y up. A direction of all zeros stays as it was.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public struct Pose
+    public struct Placement
     {
         public Vector Position, Velocity, Forward, Up;
     }

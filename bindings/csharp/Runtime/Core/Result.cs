@@ -17,7 +17,7 @@ namespace Spirant
 
         internal static void Check(Result result)
         {
-            if (result < 0) throw new SpirantException(result, new Text(Native.spirant_last_error()).ToString());
+            if (result < 0) throw new SpirantException(result, Texts.Read(Native.spirant_last_error()));
         }
     }
 }

@@ -1,38 +1,48 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Spirant
 {
-    /// <summary>Text that the engine lends until its next event or Get. Only ToString makes garbage.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct Text
+    /// <summary>The library's strings, each made once so that a frame makes no garbage.</summary>
+    sealed unsafe class Texts
     {
-        readonly IntPtr bytes;
+        const int MostKnown = 1 << 15;
+        readonly Dictionary<ulong, string> known = new Dictionary<ulong, string>();
 
-        internal Text(IntPtr bytes) { this.bytes = bytes; }
-
-        public bool Is(string text)
-        {
-            byte* own = (byte*)bytes, other = (byte*)Scratch.Only(text);
-            if (own == null || other == null) return own == other;
-            for (; *own == *other; own++, other++)
-                if (*own == 0) return true;
-            return false;
-        }
-
-        public override string ToString()
+        public static string Read(IntPtr text)
         {
             int length = 0;
-            while (bytes != IntPtr.Zero && ((byte*)bytes)[length] != 0) length++;
-            return length == 0 ? "" : Encoding.UTF8.GetString((byte*)bytes, length);
+            while (text != IntPtr.Zero && ((byte*)text)[length] != 0) length++;
+            return length == 0 ? "" : Encoding.UTF8.GetString((byte*)text, length);
+        }
+
+        public string Known(IntPtr text)
+        {
+            if (text == IntPtr.Zero || *(byte*)text == 0) return "";
+            ulong hash = 14695981039346656037;
+            int length = 0;
+            for (; ((byte*)text)[length] != 0; length++) hash = unchecked((hash ^ ((byte*)text)[length]) * 1099511628211);
+            if (length > Scratch.Room / 4) return Read(text);
+            string found;
+            if (known.TryGetValue(hash, out found) && AreAlike((byte*)text, (byte*)Scratch.Only(found))) return found;
+            if (known.Count == MostKnown) known.Clear();
+            return known[hash] = Read(text);
+        }
+
+        static bool AreAlike(byte* one, byte* other)
+        {
+            for (; *one == *other; one++, other++)
+                if (*one == 0) return true;
+            return false;
         }
     }
 
     /// <summary>This thread's strings on their way to the library.</summary>
     sealed unsafe class Scratch
     {
-        const int Room = 1 << 16;
+        public const int Room = 1 << 16;
         [ThreadStatic] static Scratch own;
         readonly IntPtr bytes = Marshal.AllocHGlobal(Room);
         int used;

@@ -1,3 +1,4 @@
+using System;
 using System.Runtime.InteropServices;
 
 namespace Spirant
@@ -5,13 +6,12 @@ namespace Spirant
     public enum ValueKind : uint { None, Bool, Int, Number, Name, Emitter }
 
     /// <summary>What the engine gives. Times are in seconds, gains in decibels and pitches in semitones.</summary>
-    [StructLayout(LayoutKind.Sequential)]
     public struct Reading
     {
         public ValueKind Kind;
         public long Integer;
         public double Number;
-        public Text Name;
+        public string Name;
         public Emitter Emitter;
 
         public bool Truth => Integer != 0;
@@ -20,19 +20,19 @@ namespace Spirant
     /// <summary>What the engine is given: a bool, a number, a name or an emitter. The default is none.</summary>
     public struct Value
     {
-        Reading plain;
+        NativeValue plain;
         string name;
 
-        static Value Of(Reading plain) => new Value { plain = plain };
+        static Value Of(NativeValue plain) => new Value { plain = plain };
 
-        public static implicit operator Value(bool truth) => Of(new Reading { Kind = ValueKind.Bool, Integer = truth ? 1 : 0 });
-        public static implicit operator Value(long whole) => Of(new Reading { Kind = ValueKind.Int, Integer = whole });
-        public static implicit operator Value(double number) => Of(new Reading { Kind = ValueKind.Number, Number = number });
-        public static implicit operator Value(Emitter emitter) => Of(new Reading { Kind = ValueKind.Emitter, Emitter = emitter });
+        public static implicit operator Value(bool truth) => Of(new NativeValue { Kind = ValueKind.Bool, Integer = truth ? 1 : 0 });
+        public static implicit operator Value(long whole) => Of(new NativeValue { Kind = ValueKind.Int, Integer = whole });
+        public static implicit operator Value(double number) => Of(new NativeValue { Kind = ValueKind.Number, Number = number });
+        public static implicit operator Value(Emitter emitter) => Of(new NativeValue { Kind = ValueKind.Emitter, Emitter = emitter });
         public static implicit operator Value(string name) => new Value { name = name };
 
-        internal Reading ToNative() =>
-            name == null ? plain : new Reading { Kind = ValueKind.Name, Name = new Text(Scratch.Also(name)) };
+        internal NativeValue ToNative() =>
+            name == null ? plain : new NativeValue { Kind = ValueKind.Name, Name = Scratch.Also(name) };
     }
 
     /// <summary>Of a sound: a plain value goes by its place. The default is left out.</summary>
@@ -52,9 +52,22 @@ namespace Spirant
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    struct NativeValue
+    {
+        public ValueKind Kind;
+        public long Integer;
+        public double Number;
+        public IntPtr Name;
+        public Emitter Emitter;
+
+        public Reading Read(Texts texts) =>
+            new Reading { Kind = Kind, Integer = Integer, Number = Number, Name = texts.Known(Name), Emitter = Emitter };
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     struct NativeArgument
     {
-        public Text Name;
-        public Reading Value;
+        public IntPtr Name;
+        public NativeValue Value;
     }
 }

@@ -13,7 +13,7 @@ namespace Spirant.Unity
         public Emitter Emitter { get; private set; }
 
         /// <summary>The events of its voices.</summary>
-        public event Action<Event> Heard;
+        public event Action<SoundEvent> Heard;
 
         Vector3 before;
 
@@ -37,8 +37,8 @@ namespace Spirant.Unity
             if (SpirantListener.Emitters.Remove(Emitter)) SpirantListener.Engine.Remove(Emitter);
         }
 
-        internal void Follow() => SpirantListener.Engine.Place(Emitter, SpirantListener.PoseOf(transform, ref before));
+        internal void Follow() => SpirantListener.Engine.Place(Emitter, SpirantListener.PlacementOf(transform, ref before));
 
-        internal void Tell(Event next) => Heard?.Invoke(next);
+        internal void Tell(SoundEvent next) => Heard?.Invoke(next);
     }
 }

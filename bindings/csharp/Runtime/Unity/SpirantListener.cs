@@ -15,7 +15,7 @@ namespace Spirant.Unity
         public static Engine Engine { get; private set; }
 
         /// <summary>Every event, also those that an emitter gets.</summary>
-        public static event Action<Event> Heard;
+        public static event Action<SoundEvent> Heard;
 
         internal static readonly Dictionary<Emitter, SpirantEmitter> Emitters = new Dictionary<Emitter, SpirantEmitter>();
         Vector3 before;
@@ -33,14 +33,14 @@ namespace Spirant.Unity
         void LateUpdate()
         {
             if (Engine == null) return;
-            Engine.PlaceListener(PoseOf(transform, ref before));
+            Engine.PlaceListener(PlacementOf(transform, ref before));
             foreach (var emitter in Emitters.Values) emitter.Follow();
             Engine.Update();
-            Event next;
+            SoundEvent next;
             while (Engine != null && Engine.NextEvent(out next))
             {
                 if (next.Kind == EventKind.Fault) Debug.LogError($"{next.File}:{next.Line}: {next.Text}");
-                if (next.Kind == EventKind.Reload && !next.Flag) Debug.LogError(next.Text.ToString());
+                if (next.Kind == EventKind.Reload && !next.Flag) Debug.LogError(next.Text);
                 SpirantEmitter emitter;
                 if (Emitters.TryGetValue(next.Emitter, out emitter)) emitter.Tell(next);
                 Heard?.Invoke(next);
@@ -54,11 +54,11 @@ namespace Spirant.Unity
             Emitters.Clear();
         }
 
-        internal static Pose PoseOf(Transform place, ref Vector3 before)
+        internal static Placement PlacementOf(Transform place, ref Vector3 before)
         {
             Vector3 velocity = Time.deltaTime > 0 ? (place.position - before) / Time.deltaTime : Vector3.zero;
             before = place.position;
-            return new Pose
+            return new Placement
             {
                 Position = Mirrored(place.position), Velocity = Mirrored(velocity),
                 Forward = Mirrored(place.forward), Up = Mirrored(place.up),

@@ -37,7 +37,10 @@ impl<'a> Cast<'a> {
                 levels().find(is_version).or_else(|| levels().find(|bank| stem(&bank.0.name) == stem(name)))
             };
             let bank = bank.ok_or_else(|| {
-                format!("`{}` adds the bank `{name}`; give that too, with another `--with`", capture.name)
+                format!(
+                    "`{}` adds the bank `{name}`; give that with another `--with`, after the game's own",
+                    capture.name
+                )
             })?;
             cast.skips_reloads |= reloads && digests.len() > 1 && !is_version(&bank);
             cast.parts.insert(unit, (bank.clone(), reloads && is_version(&bank)));

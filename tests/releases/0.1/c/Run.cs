@@ -19,7 +19,7 @@ static class Run
             for (int frame = 0; frame < 90; frame++)
             {
                 engine.Set(ann, speed, frame / 4.0);
-                engine.Place(ann, new Pose { Position = new Vector(frame, 0, -2) });
+                engine.Place(ann, new Placement { Position = new Vector(frame, 0, -2) });
                 engine.Set(ann, hurt, frame > 20);
                 engine.SetGlobal(storm, frame / 10);
                 if (frame == 30) engine.Set(ann, engine.Variable("tension"), "combat");
@@ -32,7 +32,7 @@ static class Run
                 engine.Update();
                 engine.Render(samples);
                 foreach (float sample in samples) power += (double)sample * sample;
-                Event next;
+                SoundEvent next;
                 while (engine.NextEvent(out next))
                 {
                     Console.WriteLine(engine.EventJson());
@@ -57,17 +57,43 @@ static class Run
                 engine.Start(ann, "walk", new Argument("gap", 0.01));
                 engine.Set(ann, speed, frame);
                 engine.Set(ann, engine.Variable("tension"), "calm");
-                engine.Place(ann, new Pose { Position = new Vector(1, 0, 0) });
+                engine.Place(ann, new Placement { Position = new Vector(1, 0, 0) });
                 engine.Update();
                 engine.Render(samples);
-                Event next;
+                SoundEvent next;
                 while (engine.NextEvent(out next))
-                    if (next.IsCommand("step") && next["mood"].Name.Is("calm") && next.EmitterName.Is("åse")) heard++;
+                    if (next.IsCommand("step") && next["mood"].Name == "calm" && next.EmitterName == "åse") heard++;
                 if (frame > 9) garbage += GC.GetAllocatedBytesForCurrentThread() - before;
             }
-            if (garbage == 0 && heard >= 290) return 0;
+            if (garbage == 0 && heard >= 290) return Mistakes(engine, bank, ann, voice) ? 0 : 3;
             Console.Error.WriteLine($"{garbage} bytes of garbage in {heard} steps");
             return 1;
         }
+    }
+
+    static bool Throws<T>(Action action) where T : Exception
+    {
+        try { action(); }
+        catch (T) { return true; }
+        return false;
+    }
+
+    static bool Mistakes(Engine engine, Bank bank, Emitter ann, Voice ended)
+    {
+        SoundEvent next, held = default(SoundEvent), kept = default(SoundEvent);
+        engine.Render(new float[2 * 4410]);
+        while (engine.NextEvent(out next))
+            if (next.IsCommand("step") && held.Name == null) kept = (held = next).Keep();
+        bool holds = !engine.Stop(ended) && !engine.Stop(default(Voice)) && !engine.IsRunning(default(Voice))
+            && Throws<ArgumentException>(() => engine.Start(ann, "walk", second: 1.0))
+            && Throws<ArgumentNullException>(() => engine.AddBank(null));
+        engine.Dispose();
+        bank.Dispose();
+        return holds && held.EmitterName == "åse" && kept["mood"].Name == "calm" && !kept.Has("mod")
+            && Throws<InvalidOperationException>(() => held.Has("mood"))
+            && Throws<ArgumentException>(() => Console.Write(kept["mod"]))
+            && Throws<ObjectDisposedException>(engine.Update)
+            && Throws<ObjectDisposedException>(() => Engine.Detached(bank))
+            && !engine.Render(new float[2]) && Engine.Version != "";
     }
 }
