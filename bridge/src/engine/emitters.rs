@@ -86,7 +86,10 @@ impl Emitters {
     fn remember(&mut self, key: EmitterKey, name: Name) {
         self.past_names.insert(key, name);
         self.past.push_back(key);
-        if self.past.len() > MOST_PAST_NAMES {
+        if self.past.len() == MOST_PAST_NAMES {
+            // Over half full, the map would double hours later, when removals had used up its room.
+            self.past_names.reserve(MOST_PAST_NAMES);
+        } else if self.past.len() > MOST_PAST_NAMES {
             self.past.pop_front().into_iter().for_each(|oldest| _ = self.past_names.remove(&oldest));
         }
     }
@@ -239,5 +242,20 @@ impl Engine {
             slot
         };
         Ok(names.iter().map(fix).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_names_take_no_more_room_once_they_are_all_in_use() {
+        let (mut emitters, name, mut room) = (Emitters::new(&[], 1), Name::from("gone"), 0);
+        for generation in 0..40 * MOST_PAST_NAMES {
+            emitters.remember(EmitterKey { slot: 0, generation: generation as u32 }, name.clone());
+            room = if generation < MOST_PAST_NAMES { emitters.past_names.capacity() } else { room };
+            assert!(emitters.past_names.capacity() <= room);
+        }
     }
 }
