@@ -7,14 +7,18 @@ use crate::verify::Verified;
 pub fn disassemble<'a>(program: &Verified, source: impl Fn(u32, u32) -> Option<&'a str>) -> String {
     let mut text = String::new();
     for (function, frame) in program.functions.iter().zip(&program.frames) {
-        text += &format!("{}  ({} registers, {frame} with its calls)\n", function.name, function.registers);
+        text += &format!(
+            "{}  ({} registers, {frame} with its calls)\n",
+            function.name, function.registers
+        );
         let mut shown = None;
         for at in function.start as usize..function.end as usize {
             let (op, place) = (&program.code[at], program.places[at]);
             if shown.replace((place.file, place.line)) != Some((place.file, place.line)) {
                 let line = source(place.file, place.line).unwrap_or_default().trim();
                 text +=
-                    format!("  // {}:{}  {line}", program.files[place.file as usize], place.line).trim_end();
+                    format!("  // {}:{}  {line}", program.files[place.file as usize], place.line)
+                        .trim_end();
                 text.push('\n');
             }
             let shown = |&(name, operand)| Some(format!("{name}={}", show(program, operand)?));

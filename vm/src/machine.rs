@@ -145,7 +145,8 @@ impl Machine {
     pub fn new(program: Arc<Verified>, mut settings: MachineSettings) -> Self {
         settings.voices += program.buses.iter().map(|bus| bus.settings.len()).sum::<usize>();
         settings.watches += program.buses.len() * crate::Control::COUNT;
-        let MachineSettings { emitters, voices, takes, watches, glides, history, .. } = &mut settings;
+        let MachineSettings { emitters, voices, takes, watches, glides, history, .. } =
+            &mut settings;
         for capacity in [emitters, voices, takes, watches, glides, history] {
             *capacity = (*capacity).clamp(1, limits::SLOTS);
         }
@@ -157,7 +158,11 @@ impl Machine {
             frames: Frames::new(sizes, settings.voices, settings.frame_bytes, paging),
             scratch: paging.zeroed(limits::FRAME_SLOTS),
             timers: Timers::new(nodes, settings.quantum.into(), paging),
-            watches: Watches::new(settings.watches, world::topic_count(&program, &settings), paging),
+            watches: Watches::new(
+                settings.watches,
+                world::topic_count(&program, &settings),
+                paging,
+            ),
             takes: Pool::new(settings.takes, paging),
             tails: 0,
             marks: Pool::new(2 * settings.takes + 1024, paging),

@@ -117,6 +117,8 @@ mod tests {
 
     #[test]
     fn min_and_max_pass_a_nan_on() {
-        assert!(Binary::Min.apply(f64::NAN, 1.0).is_nan() && Binary::Max.apply(1.0, f64::NAN).is_nan());
+        assert!(
+            Binary::Min.apply(f64::NAN, 1.0).is_nan() && Binary::Max.apply(1.0, f64::NAN).is_nan()
+        );
     }
 }

@@ -305,13 +305,17 @@ pub mod take {
 
 impl Program {
     pub fn audio_of(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> Option<AudioId> {
-        let recording = self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?;
+        let recording =
+            self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?;
         (!recording.is_gone).then(|| recording.audio_in(language))
     }
 
     /// The sound that has this one's name now.
     pub fn newest(&self, id: SoundId) -> SoundId {
-        self.sounds.get(id.index()).and_then(|sound| sound.heir.as_ref()).map_or(id, |heir| heir.sound)
+        self.sounds
+            .get(id.index())
+            .and_then(|sound| sound.heir.as_ref())
+            .map_or(id, |heir| heir.sound)
     }
 
     /// How long a take sounds at its own pitch, in seconds.

@@ -10,21 +10,33 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let distance = |candidate: &str| {
         let lower = candidate.to_lowercase();
         let is_close = lower.chars().count().abs_diff(length) <= allowed;
-        let slips = is_close.then(|| strsim::osa_distance(&name, &lower)).filter(|&slips| slips <= allowed);
+        let slips =
+            is_close.then(|| strsim::osa_distance(&name, &lower)).filter(|&slips| slips <= allowed);
         // Half a name, or one with more to it, is a weaker guess than any slip.
-        let overlaps = length.min(lower.len()) >= 4 && (lower.contains(&name) || name.contains(&lower));
+        let overlaps =
+            length.min(lower.len()) >= 4 && (lower.contains(&name) || name.contains(&lower));
         slips.or(overlaps.then(|| 5 + lower.len().abs_diff(name.len())))
     };
-    candidates.into_iter().filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
+    candidates
+        .into_iter()
+        .filter_map(|known| Some((distance(known)?, known)))
+        .min()
+        .map(|(_, known)| known)
 }
 
 /// "did you mean `x`?", if any candidate is near.
-pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     nearest(name, candidates).map(|known| format!("did you mean `{known}`?"))
 }
 
 /// The nearest candidate, or else the first few.
-pub fn nearest_or_all<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn nearest_or_all<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     let candidates: Vec<&str> = candidates.into_iter().collect();
     did_you_mean(name, candidates.iter().copied()).or_else(|| match candidates.len() {
         0 => None,

@@ -97,7 +97,8 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
 /// Sizes callees before their callers, and gives that order too. Whatever is never reached that way is recursive.
 fn frame_sizes(program: &Program) -> Result<(Vec<u32>, Vec<usize>), VerifyError> {
     let count = program.functions.len();
-    let mut sizes: Vec<u32> = program.functions.iter().map(|function| function.registers.into()).collect();
+    let mut sizes: Vec<u32> =
+        program.functions.iter().map(|function| function.registers.into()).collect();
     let mut callers = vec![Vec::new(); count];
     let mut unsized_callees = vec![0_usize; count];
     for (caller, function) in program.functions.iter().enumerate() {
@@ -110,7 +111,10 @@ fn frame_sizes(program: &Program) -> Result<(Vec<u32>, Vec<usize>), VerifyError>
     }
     let fail = |index: usize, problem: String| {
         let function = &program.functions[index];
-        Err(VerifyError { message: format!("`{}` {problem}", function.name), at: Some(function.start) })
+        Err(VerifyError {
+            message: format!("`{}` {problem}", function.name),
+            at: Some(function.start),
+        })
     };
     let mut ready: Vec<usize> = (0..count).filter(|&index| unsized_callees[index] == 0).collect();
     let mut order = Vec::new();

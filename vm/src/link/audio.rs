@@ -42,7 +42,11 @@ impl Draft<'_> {
         let own: HashMap<&str, u32> = earlier
             .iter()
             .flat_map(|unit| {
-                unit.program.audio.iter().map(|audio| audio.name.as_str()).zip(unit.ids.audio.iter().copied())
+                unit.program
+                    .audio
+                    .iter()
+                    .map(|audio| audio.name.as_str())
+                    .zip(unit.ids.audio.iter().copied())
             })
             .collect();
         let mut alike = HashMap::<_, Vec<u32>>::new();
@@ -54,12 +58,15 @@ impl Draft<'_> {
                     .push(id)
             });
         }
-        let mut free =
-            Vec::from_iter((0..self.audio.len() as u32).filter(|&id| self.audio[id as usize].is_none()));
+        let mut free = Vec::from_iter(
+            (0..self.audio.len() as u32).filter(|&id| self.audio[id as usize].is_none()),
+        );
         for (audio, &fingerprint) in unit.audio.iter().zip(fingerprints) {
             let mut audio = audio.clone();
             audio.cues.iter_mut().for_each(|cue| cue.text.0 = ids.texts[cue.text.index()]);
-            let alike = alike.entry((file_name(&unit.audio[ids.audio.len()].name), fingerprint)).or_default();
+            let alike = alike
+                .entry((file_name(&unit.audio[ids.audio.len()].name), fingerprint))
+                .or_default();
             let closeness = |&id: &u32| match &before.audio[id as usize] {
                 known
                     if (known.frames, known.rate, &known.loop_points)
@@ -102,8 +109,9 @@ impl Draft<'_> {
     ) {
         let (before, shared) = (&self.before.program, declared(others, |ids| &ids.recordings));
         let all = || (0..).zip(&before.recordings);
-        let unshared =
-            all().filter(|(id, _)| !shared.contains(id)).map(|(id, recording)| (recording.name.as_str(), id));
+        let unshared = all()
+            .filter(|(id, _)| !shared.contains(id))
+            .map(|(id, recording)| (recording.name.as_str(), id));
         let own = earlier.iter().flat_map(|unit| {
             unit.program
                 .recordings
@@ -122,7 +130,9 @@ impl Draft<'_> {
             let (audio, dubs) = (
                 linked(audio),
                 dubs.iter()
-                    .map(|(language, dub)| (LanguageId(ids.languages[language.index()]), linked(dub)))
+                    .map(|(language, dub)| {
+                        (LanguageId(ids.languages[language.index()]), linked(dub))
+                    })
                     .collect(),
             );
             let found = own
@@ -131,10 +141,12 @@ impl Draft<'_> {
                 .copied()
                 .or_else(|| by_name.remove(name.as_str()));
             let recordings = &mut self.program.recordings;
-            recordings
-                .extend(found.is_none().then(|| Recording { name: name.clone(), ..Recording::default() }));
+            recordings.extend(
+                found.is_none().then(|| Recording { name: name.clone(), ..Recording::default() }),
+            );
             let id = found.map_or(recordings.len() - 1, |id| id as usize);
-            (recordings[id].audio, recordings[id].dubs, recordings[id].is_gone) = (audio, dubs, false);
+            (recordings[id].audio, recordings[id].dubs, recordings[id].is_gone) =
+                (audio, dubs, false);
             ids.recordings.push(id as u32);
         }
     }
@@ -148,10 +160,12 @@ impl Draft<'_> {
             .into_iter()
             .map(|id| &self.program.recordings[id as usize]);
         let used: HashSet<AudioId> = recordings.flat_map(all_of).collect();
-        let unused =
-            Vec::from_iter((0..self.audio.len() as u32).map(AudioId).filter(|id| !used.contains(id)));
-        let is_generation =
-            unused.iter().any(|id| self.audio[id.index()].as_ref().is_some_and(|held| held.age == 0));
+        let unused = Vec::from_iter(
+            (0..self.audio.len() as u32).map(AudioId).filter(|id| !used.contains(id)),
+        );
+        let is_generation = unused
+            .iter()
+            .any(|id| self.audio[id.index()].as_ref().is_some_and(|held| held.age == 0));
         for id in unused.into_iter().filter(|_| is_generation) {
             let Some(Held { age, .. }) = &mut self.audio[id.index()] else { continue };
             *age += if is_drop && *age == 0 { GENERATIONS } else { 1 };
@@ -161,7 +175,8 @@ impl Draft<'_> {
             }
         }
         for recording in &mut self.program.recordings {
-            recording.is_gone |= all_of(recording).iter().any(|audio| self.audio[audio.index()].is_none());
+            recording.is_gone |=
+                all_of(recording).iter().any(|audio| self.audio[audio.index()].is_none());
         }
     }
 }

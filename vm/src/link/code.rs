@@ -16,9 +16,9 @@ fn code_of(function: &Function) -> Range<usize> {
 /// The functions that one calls or waits for.
 fn referred(code: &[Op], function: &Function) -> impl Iterator<Item = usize> {
     code[code_of(function)].iter().filter_map(|op| match *op {
-        Op::Call { function: id, .. } | Op::WaitUntil { test: id } | Op::During { test: id, .. } => {
-            Some(id.index())
-        }
+        Op::Call { function: id, .. }
+        | Op::WaitUntil { test: id }
+        | Op::During { test: id, .. } => Some(id.index()),
         _ => None,
     })
 }
@@ -96,10 +96,15 @@ impl Room {
             [0].into_iter().chain(used.iter().map(|used| used.1)),
             used.iter().map(|used| used.0).chain([u32::MAX]),
         );
-        let ids = (0..program.functions.len()).filter(|&id| program.functions[id].is_vacant()).collect();
+        let ids =
+            (0..program.functions.len()).filter(|&id| program.functions[id].is_vacant()).collect();
         Self {
             ids,
-            gaps: ends.zip(starts).map(|(end, start)| end..start).filter(|gap| !gap.is_empty()).collect(),
+            gaps: ends
+                .zip(starts)
+                .map(|(end, start)| end..start)
+                .filter(|gap| !gap.is_empty())
+                .collect(),
         }
     }
 
@@ -115,9 +120,9 @@ impl Room {
 impl Draft<'_> {
     pub(super) fn import_code(&mut self, unit: &Program, ids: &Ids) -> Result<(), LinkError> {
         let (program, mut code) = (&mut self.program, unit.code.clone());
-        unit.functions
-            .iter()
-            .for_each(|function| code[code_of(function)].iter_mut().for_each(|op| link_names(op, ids)));
+        unit.functions.iter().for_each(|function| {
+            code[code_of(function)].iter_mut().for_each(|op| link_names(op, ids))
+        });
         let circular = || LinkError::Unverified("its conditions lead back to themselves".into());
         let mut known = HashMap::<u64, Vec<usize>>::new();
         for (id, digest) in digests(&program.code, &program.functions).ok_or_else(circular)? {
@@ -130,7 +135,9 @@ impl Draft<'_> {
                 // Twins, such as two like conditions, each get one where there are as many.
                 Some(twins) if twins.len() > 1 => twins.remove(0),
                 Some(twins) => twins[0],
-                None => add_function(program, &mut room, function, &code[code_of(function)], &linked),
+                None => {
+                    add_function(program, &mut room, function, &code[code_of(function)], &linked)
+                }
             };
             linked[own] = FunctionId(id as u32);
             let places = unit.places[code_of(function)]
@@ -147,11 +154,13 @@ impl Draft<'_> {
                 self.before.program.sounds.get(id.index()).map(|sound| sound.body),
             );
             self.old_bodies.retain(|&old| old != (id, body));
-            self.old_bodies.extend(earlier.filter(|&earlier| earlier != body).map(|earlier| (id, earlier)));
+            self.old_bodies
+                .extend(earlier.filter(|&earlier| earlier != body).map(|earlier| (id, earlier)));
             let setting = |&(follower, source): &(Follower, FunctionId)| match follower {
-                Follower::State(variable) => {
-                    (Follower::State(VariableId(ids.variables[variable.index()])), linked[source.index()])
-                }
+                Follower::State(variable) => (
+                    Follower::State(VariableId(ids.variables[variable.index()])),
+                    linked[source.index()],
+                ),
                 Follower::Control(_) => (follower, linked[source.index()]),
             };
             (program.sounds[id.index()].body, program.sounds[id.index()].live) =
@@ -200,7 +209,8 @@ fn add_function(
     code: &[Op],
     linked: &[FunctionId],
 ) -> usize {
-    let (id, start) = (room.ids.pop().unwrap_or(program.functions.len()), room.take(code.len() as u32));
+    let (id, start) =
+        (room.ids.pop().unwrap_or(program.functions.len()), room.take(code.len() as u32));
     let moved = |target: Target| Target(target.0 - function.start + start);
     let (end, on_stop, on_end) =
         (start + code.len() as u32, function.on_stop.map(moved), function.on_end.map(moved));

@@ -16,7 +16,8 @@ impl Draft<'_> {
             .map(|(id, sound)| ((&sound.name, sound.role), id))
             .collect();
         let heir_of = |(id, sound): (u32, &Sound)| {
-            let heir = by_name.get(&(&sound.name, sound.role)).filter(|_| !current.contains(&id))?;
+            let heir =
+                by_name.get(&(&sound.name, sound.role)).filter(|_| !current.contains(&id))?;
             Some(inherit(&self.program, sound, SoundId(*heir)))
         };
         let heirs = Vec::from_iter(all().map(heir_of));
@@ -38,8 +39,12 @@ impl Draft<'_> {
         let (leaves, mut mirrors) =
             (|id: u32| program.leaves(&program.variables[id as usize].kind), Vec::new());
         for (id, variable) in (0..).zip(&program.variables) {
-            let others =
-                || namesakes[&(&variable.name, variable.global)].iter().copied().filter(|&other| other != id);
+            let others = || {
+                namesakes[&(&variable.name, variable.global)]
+                    .iter()
+                    .copied()
+                    .filter(|&other| other != id)
+            };
             let moves = |other: u32| {
                 program
                     .moves(&leaves(id), &leaves(other))
@@ -81,7 +86,9 @@ fn inherit(program: &Program, sound: &Sound, id: SoundId) -> Heir {
     for param in params {
         let slots = defaults.len()..defaults.len() + program.width(&param.kind);
         fits &= param.default.is_some() || moves.iter().any(|step| slots.contains(&step.to.into()));
-        defaults.extend(param.default.iter().flat_map(|default| &program.constants[default.index()].value));
+        defaults.extend(
+            param.default.iter().flat_map(|default| &program.constants[default.index()].value),
+        );
         defaults.resize(slots.end, 0.0);
     }
     Heir { sound: id, fits, defaults, moves }

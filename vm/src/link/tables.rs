@@ -62,7 +62,9 @@ impl Ids {
             Kind::Table { key, entry } => {
                 Kind::Table { key: EnumId(self.enums[key.index()]), entry: self.kind(entry).into() }
             }
-            Kind::Keyed { keys, entry } => Kind::Keyed { keys: *keys, entry: self.kind(entry).into() },
+            Kind::Keyed { keys, entry } => {
+                Kind::Keyed { keys: *keys, entry: self.kind(entry).into() }
+            }
             plain => plain.clone(),
         }
     }
@@ -99,8 +101,9 @@ impl Draft<'_> {
     /// All but the recordings and their audio. What the entries hold is filled in afterwards.
     pub(super) fn place_names(&mut self, unit: &Program) -> Ids {
         let program = &mut self.program;
-        let names =
-            |table: &mut Vec<String>, wanted: &[String]| place(table, wanted.iter().cloned(), String::clone);
+        let names = |table: &mut Vec<String>, wanted: &[String]| {
+            place(table, wanted.iter().cloned(), String::clone)
+        };
         let mut ids = Ids {
             files: names(&mut program.files, &unit.files),
             texts: names(&mut program.texts, &unit.texts),
@@ -115,7 +118,9 @@ impl Draft<'_> {
             curves: place(&mut program.curves, unit.curves.iter().cloned(), |curve| {
                 (curve.name.clone(), curve.x, curve.y)
             }),
-            buckets: place(&mut program.buckets, unit.buckets.iter().cloned(), |bucket| bucket.name.clone()),
+            buckets: place(&mut program.buckets, unit.buckets.iter().cloned(), |bucket| {
+                bucket.name.clone()
+            }),
             buses: place(&mut program.buses, unit.buses.iter().cloned(), |bus| bus.name.clone()),
             records: vec![0; unit.records.len()],
             ..Ids::default()
@@ -145,22 +150,25 @@ impl Draft<'_> {
         ids.variables = place(&mut program.variables, variables, |variable| {
             (variable.name.clone(), variable.global, variable.kind.clone())
         });
-        let commands = unit
-            .commands
-            .iter()
-            .map(|command| Command { name: command.name.clone(), params: ids.params(&command.params) });
+        let commands = unit.commands.iter().map(|command| Command {
+            name: command.name.clone(),
+            params: ids.params(&command.params),
+        });
         ids.commands = place(&mut program.commands, commands, |command| {
             (command.name.clone(), signature(&command.params))
         });
-        let sounds =
-            unit.sounds.iter().map(|sound| Sound { params: ids.params(&sound.params), ..sound.clone() });
+        let sounds = unit
+            .sounds
+            .iter()
+            .map(|sound| Sound { params: ids.params(&sound.params), ..sound.clone() });
         ids.sounds = place(&mut program.sounds, sounds, |sound| {
             (sound.name.clone(), sound.role, signature(&sound.params))
         });
-        let expectations = unit.expectations.iter().map(|Expectation { text, parts }| Expectation {
-            text: text.clone(),
-            parts: parts.iter().map(|(text, kind)| (text.clone(), ids.kind(kind))).collect(),
-        });
+        let expectations =
+            unit.expectations.iter().map(|Expectation { text, parts }| Expectation {
+                text: text.clone(),
+                parts: parts.iter().map(|(text, kind)| (text.clone(), ids.kind(kind))).collect(),
+            });
         ids.expectations = place(&mut program.expectations, expectations, Expectation::clone);
         ids
     }
@@ -244,20 +252,25 @@ impl Draft<'_> {
         for Unit { program: unit, ids } in units.values() {
             for (bus, &id) in unit.buses.iter().zip(&ids.buses) {
                 let settings = &mut program.buses[id as usize].settings;
-                settings.extend(bus.settings.iter().map(|sound| SoundId(ids.sounds[sound.index()])));
+                settings
+                    .extend(bus.settings.iter().map(|sound| SoundId(ids.sounds[sound.index()])));
                 settings.sort();
                 settings.dedup();
             }
             program.short_names.extend_from_slice(&unit.short_names);
-            program.translations.extend(unit.translations.iter().map(|Translation { key, texts }| {
-                Translation {
-                    key: key.clone(),
-                    texts: texts
-                        .iter()
-                        .map(|(language, text)| (LanguageId(ids.languages[language.index()]), text.clone()))
-                        .collect(),
-                }
-            }));
+            program.translations.extend(unit.translations.iter().map(
+                |Translation { key, texts }| {
+                    Translation {
+                        key: key.clone(),
+                        texts: texts
+                            .iter()
+                            .map(|(language, text)| {
+                                (LanguageId(ids.languages[language.index()]), text.clone())
+                            })
+                            .collect(),
+                    }
+                },
+            ));
         }
     }
 }

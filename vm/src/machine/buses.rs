@@ -32,7 +32,9 @@ impl BusState {
 
 /// A bus and those above it.
 pub(super) fn chain(program: &Program, bus: BusId) -> impl Iterator<Item = BusId> {
-    std::iter::successors(Some(bus), |&bus| (bus != BusId::MASTER).then(|| program.buses[bus.index()].parent))
+    std::iter::successors(Some(bus), |&bus| {
+        (bus != BusId::MASTER).then(|| program.buses[bus.index()].parent)
+    })
 }
 
 impl World {
@@ -54,7 +56,9 @@ impl Machine {
                 {
                     continue;
                 }
-                let Some(slot) = self.create_voice(sound, NIL, NIL, VoiceKey::default()) else { continue };
+                let Some(slot) = self.create_voice(sound, NIL, NIL, VoiceKey::default()) else {
+                    continue;
+                };
                 (self.world.voices[slot].drives_bus, self.world.voices[slot].scope) = (true, bus.0);
                 let handle = self.world.voices.handle(slot);
                 self.world.buses[bus.index()].voices.push(handle);
@@ -75,7 +79,10 @@ impl Machine {
                 let slot = self.world.voices.find(handle);
                 if slot == NIL {
                     self.bus_voices -= 1;
-                } else if program.buses[bus.index()].settings.contains(&self.world.voices[slot].sound) {
+                } else if program.buses[bus.index()]
+                    .settings
+                    .contains(&self.world.voices[slot].sound)
+                {
                     self.world.buses[bus.index()].voices.push(handle);
                 } else {
                     self.drop_watches(slot);
@@ -88,7 +95,9 @@ impl Machine {
         }
         self.start_buses();
         // The tree may have another shape.
-        for take in self.takes.slots().filter(|&id| self.takes.holds(id) && self.takes[id].began.is_some()) {
+        for take in
+            self.takes.slots().filter(|&id| self.takes.holds(id) && self.takes[id].began.is_some())
+        {
             let voice = &self.world.voices[self.takes[take].slot];
             chain(&program, voice.traits.bus)
                 .for_each(|bus| self.world.buses[bus.index()].active += u32::from(!voice.is_tail));
@@ -103,14 +112,19 @@ impl Machine {
         let (voices, sounding, state) =
             (&self.world.voices, &self.world.sounding, &mut self.world.buses[bus.index()]);
         let values = |control: Control| {
-            state.voices.iter().map(move |&handle| sounding[voices.find(handle)].controls[control as usize])
+            state
+                .voices
+                .iter()
+                .map(move |&handle| sounding[voices.find(handle)].controls[control as usize])
         };
         let greatest = |control| values(control).fold(0.0, f64::max);
         let volume = values(Control::Volume).sum::<f64>();
         let mix = BusMix {
             gain: amplitude(volume.min(limits::GAIN)) as f32,
-            lowpass: values(Control::Lowpass).filter(|&hertz| hertz > 0.0).reduce(f64::min).unwrap_or(0.0)
-                as f32,
+            lowpass: values(Control::Lowpass)
+                .filter(|&hertz| hertz > 0.0)
+                .reduce(f64::min)
+                .unwrap_or(0.0) as f32,
             highpass: greatest(Control::Highpass) as f32,
             send: amplitude((greatest(Control::Reverb) + SILENCE_DB).min(limits::GAIN)) as f32,
             width: 1.0 - greatest(Control::Width) as f32,
@@ -131,7 +145,10 @@ impl Machine {
             }
             // Its first take must not start at a level that the bus is about to leave.
             for index in (0..self.world.buses[bus.index()].voices.len()).filter(|_| before == 0) {
-                self.refresh_family(self.world.voices.find(self.world.buses[bus.index()].voices[index]), out);
+                self.refresh_family(
+                    self.world.voices.find(self.world.buses[bus.index()].voices[index]),
+                    out,
+                );
             }
         }
     }

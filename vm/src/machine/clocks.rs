@@ -56,7 +56,8 @@ impl Machine {
 
     /// A bus runs only when neither it nor one above it is paused.
     pub fn pause(&mut self, bus: BusId, is_held: bool, out: &mut impl Output) {
-        let Some(state) = self.world.buses.get_mut(bus.index()).filter(|state| state.is_held != is_held)
+        let Some(state) =
+            self.world.buses.get_mut(bus.index()).filter(|state| state.is_held != is_held)
         else {
             return;
         };
@@ -67,11 +68,14 @@ impl Machine {
     pub(super) fn follow_pauses(&mut self, out: &mut impl Output) {
         let (now, program) = (self.world.now, self.world.program.clone());
         for bus in (0..program.buses.len() as u32).map(BusId) {
-            let is_paused = chain(&program, bus).any(|above| self.world.buses[above.index()].is_held);
+            let is_paused =
+                chain(&program, bus).any(|above| self.world.buses[above.index()].is_held);
             let state = &mut self.world.buses[bus.index()];
             match state.paused_at {
                 None if is_paused => state.paused_at = Some(now),
-                Some(since) if !is_paused => (state.paused_at, state.lost) = (None, state.lost + now - since),
+                Some(since) if !is_paused => {
+                    (state.paused_at, state.lost) = (None, state.lost + now - since)
+                }
                 _ => {}
             }
         }

@@ -108,12 +108,18 @@ impl<T: Tracker> Evaluation<'_, T> {
                 Op::LessOrEqual { dst, a, b } => r.set(dst, f64::from(r.get(a) <= r.get(b))),
                 Op::Equal { dst, a, b } => r.set(dst, f64::from(r.get(a) == r.get(b))),
                 Op::Unary { dst, function, a } => r.set(dst, function.apply(r.get(a))),
-                Op::Binary { dst, function, a, b } => r.set(dst, function.apply(r.get(a), r.get(b))),
-                Op::Read { dst, variable, offset } => r.set(dst, self.read(variable, row, offset.into()).0),
-                Op::NamedCurve { dst, curve, x } => r.set(dst, program.curves[curve.index()].at(r.get(x))),
+                Op::Binary { dst, function, a, b } => {
+                    r.set(dst, function.apply(r.get(a), r.get(b)))
+                }
+                Op::Read { dst, variable, offset } => {
+                    r.set(dst, self.read(variable, row, offset.into()).0)
+                }
+                Op::NamedCurve { dst, curve, x } => {
+                    r.set(dst, program.curves[curve.index()].at(r.get(x)))
+                }
                 Op::Curve { dst, curve, x } => {
-                    let curve =
-                        CurveId::from_value(r.get(curve)).and_then(|id| program.curves.get(id.index()));
+                    let curve = CurveId::from_value(r.get(curve))
+                        .and_then(|id| program.curves.get(id.index()));
                     r.set(dst, curve.map_or(0.0, |curve| curve.at(r.get(x))));
                 }
                 Op::JumpIf { test, .. } if r.get(test) == 0.0 => {}
@@ -138,8 +144,10 @@ impl<T: Tracker> Evaluation<'_, T> {
                     r = Registers::new(frame, base);
                 }
                 Op::Return {} => {
-                    let back = frame.get((base as usize).wrapping_sub(1)).map_or(0, |&link| link as u32);
-                    let Some(&Op::Call { link, .. }) = program.code.get((back as usize).wrapping_sub(1))
+                    let back =
+                        frame.get((base as usize).wrapping_sub(1)).map_or(0, |&link| link as u32);
+                    let Some(&Op::Call { link, .. }) =
+                        program.code.get((back as usize).wrapping_sub(1))
                     else {
                         break Halt::Returned;
                     };
@@ -151,9 +159,10 @@ impl<T: Tracker> Evaluation<'_, T> {
                 | Op::Pick { .. }
                 | Op::Emit { .. }
                 | Op::Wait { .. } => break Halt::Effect,
-                Op::Constant { dst, constant, offset: None, count: 1 } => {
-                    r.set(dst, program.constants[constant.index()].value.first().copied().unwrap_or(0.0))
-                }
+                Op::Constant { dst, constant, offset: None, count: 1 } => r.set(
+                    dst,
+                    program.constants[constant.index()].value.first().copied().unwrap_or(0.0),
+                ),
                 _ => match self.run_rare(op, &mut r.again()) {
                     Some(cost) => left -= cost,
                     None => break Halt::Effect,
@@ -194,7 +203,8 @@ impl<T: Tracker> Evaluation<'_, T> {
                 r.load(dst, count.into(), &world.program.constants[constant.index()].value, offset);
             }
             Op::ReadPart { dst, variable, of, offset, count } => {
-                let (row, offset) = (world.variables.row(self.emitter_in(r, of)).start, r.offset(offset));
+                let (row, offset) =
+                    (world.variables.row(self.emitter_in(r, of)).start, r.offset(offset));
                 for (index, slot) in r.run(dst, count.into()).iter_mut().enumerate() {
                     *slot = self.read(variable, row, offset + index).0;
                 }
@@ -227,7 +237,9 @@ impl<T: Tracker> Evaluation<'_, T> {
                 self.tracker.moving(is_moving);
                 r.set(dst, if matches!(op, Op::Playhead { .. }) { playhead } else { envelope });
             }
-            Op::OwnEmitter { dst } => r.set(dst, world.emitters.handle(world.voices[self.voice].emitter)),
+            Op::OwnEmitter { dst } => {
+                r.set(dst, world.emitters.handle(world.voices[self.voice].emitter))
+            }
             Op::Present { dst, emitter } => {
                 let present = self.emitter_in(r, Some(emitter));
                 r.set(dst, world.emitters.handle(present));
@@ -236,7 +248,9 @@ impl<T: Tracker> Evaluation<'_, T> {
                 self.tracker.topic(|| CENSUS_TOPIC);
                 r.set(
                     dst,
-                    world.emitters.handle(world.bindings[world.named_slots[name.index()] as usize].emitter),
+                    world
+                        .emitters
+                        .handle(world.bindings[world.named_slots[name.index()] as usize].emitter),
                 );
             }
             Op::Running { dst, voice } => {
@@ -248,7 +262,15 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::Played { dst, bucket, on } => {
                 let bucket = BucketId::from_value(r.get(bucket)).map_or(u32::MAX, |id| id.0);
-                r.set(dst, self.count(r, on, Subject::Played { bucket }, world.played.get(bucket as usize)));
+                r.set(
+                    dst,
+                    self.count(
+                        r,
+                        on,
+                        Subject::Played { bucket },
+                        world.played.get(bucket as usize),
+                    ),
+                );
             }
             Op::Emitted { dst, command, on } => {
                 let subject = Subject::Emitted { command: command.0 };
@@ -256,8 +278,9 @@ impl<T: Tracker> Evaluation<'_, T> {
             }
             Op::Latest { dst, command, param, on } => {
                 self.tracker.topic(|| CENSUS_TOPIC);
-                let emitter =
-                    on.map_or(Some(NIL), |_| Some(self.emitter_in(r, on)).filter(|&emitter| emitter != NIL));
+                let emitter = on.map_or(Some(NIL), |_| {
+                    Some(self.emitter_in(r, on)).filter(|&emitter| emitter != NIL)
+                });
                 let bits = emitter.map_or(0, |emitter| {
                     world.history.get(emitter, Subject::Argument { command: command.0, param })
                 });
@@ -270,8 +293,9 @@ impl<T: Tracker> Evaluation<'_, T> {
             Op::Locate { dst, emitter, coordinate } => {
                 let emitter = self.emitter_in(r, Some(emitter));
                 self.tracker.topic(|| world.emitter_topic(NIL));
-                self.tracker
-                    .moving(world.now < world.listener.settles_at.max(world.places[emitter].settles_at));
+                self.tracker.moving(
+                    world.now < world.listener.settles_at.max(world.places[emitter].settles_at),
+                );
                 r.set(dst, world.coordinate(emitter, coordinate));
             }
             Op::Loudest { dst, on } => {
@@ -307,7 +331,8 @@ impl<T: Tracker> Evaluation<'_, T> {
     /// The value, and whether it is gliding. `row` is the first cell of its emitter's.
     #[inline(always)]
     fn read(&mut self, id: VariableId, row: usize, offset: usize) -> (f64, bool) {
-        let (world, Extent { slot, width, is_global }) = (self.world, self.world.program.extents[id.index()]);
+        let (world, Extent { slot, width, is_global }) =
+            (self.world, self.world.program.extents[id.index()]);
         if offset >= width as usize {
             return (0.0, false);
         }
@@ -318,7 +343,13 @@ impl<T: Tracker> Evaluation<'_, T> {
         (value, gliding)
     }
 
-    fn count(&mut self, r: &Registers, on: Option<Reg>, subject: Subject, total: Option<&u64>) -> f64 {
+    fn count(
+        &mut self,
+        r: &Registers,
+        on: Option<Reg>,
+        subject: Subject,
+        total: Option<&u64>,
+    ) -> f64 {
         self.tracker.topic(|| CENSUS_TOPIC);
         match on {
             Some(_) => self.world.history.get(self.emitter_in(r, on), subject) as f64,

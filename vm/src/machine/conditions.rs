@@ -13,11 +13,22 @@ use crate::store::NIL;
 use crate::store::watches::{Purpose, Queue, Reads, Watch};
 
 impl Machine {
-    pub(super) fn wait_until(&mut self, slot: u32, test: FunctionId, out: &mut impl Output) -> Flow {
+    pub(super) fn wait_until(
+        &mut self,
+        slot: u32,
+        test: FunctionId,
+        out: &mut impl Output,
+    ) -> Flow {
         self.wait_for(slot, test, Purpose::Until, out)
     }
 
-    fn wait_for(&mut self, slot: u32, test: FunctionId, purpose: Purpose, out: &mut impl Output) -> Flow {
+    fn wait_for(
+        &mut self,
+        slot: u32,
+        test: FunctionId,
+        purpose: Purpose,
+        out: &mut impl Output,
+    ) -> Flow {
         match self.begin_watch(slot, test, purpose, out) {
             None => return Flow::Yield,
             Some(0.0) => {
@@ -29,7 +40,13 @@ impl Machine {
         Flow::GoOn
     }
 
-    pub(super) fn wait_for_cue(&mut self, slot: u32, name: TextId, of: f64, out: &mut impl Output) -> Flow {
+    pub(super) fn wait_for_cue(
+        &mut self,
+        slot: u32,
+        name: TextId,
+        of: f64,
+        out: &mut impl Output,
+    ) -> Flow {
         let purpose = Purpose::Cue { name, of: of as u64 };
         self.wait_for(slot, self.world.voices[slot].body, purpose, out)
     }
@@ -64,7 +81,9 @@ impl Machine {
     pub(super) fn leave_during(&mut self, slot: u32) -> Flow {
         let voice = &self.world.voices[slot];
         let (watch, next) = (voice.watch, voice.cursor.pc);
-        let Purpose::During { scope, .. } = self.watches.pool[watch].purpose else { return Flow::GoOn };
+        let Purpose::During { scope, .. } = self.watches.pool[watch].purpose else {
+            return Flow::GoOn;
+        };
         if !self.has_children_in(slot, scope) {
             self.drop_conditions(slot, scope);
             return Flow::GoOn;
@@ -136,7 +155,12 @@ impl Machine {
     }
 
     /// Runs a watch's expression at `payer`'s cost. `None` means that its voice has faulted.
-    pub(super) fn evaluate(&mut self, watch: u32, payer: u32, out: &mut impl Output) -> Option<f64> {
+    pub(super) fn evaluate(
+        &mut self,
+        watch: u32,
+        payer: u32,
+        out: &mut impl Output,
+    ) -> Option<f64> {
         let Watch { voice: slot, function, base, purpose, .. } = self.watches.pool[watch];
         if let Purpose::Cue { of, .. } = purpose {
             let (of, mut reads) = (self.world.voices.find(of as f64), Reads::new());
@@ -150,11 +174,15 @@ impl Machine {
             false if self.is_overloaded() => (limits::OVERLOAD_INSTRUCTIONS, Fault::Overload),
             false => (limits::INSTRUCTIONS, Fault::Runaway),
         };
-        let mut cursor = Cursor { pc: self.world.program.functions[function.index()].start, base: 0 };
+        let mut cursor =
+            Cursor { pc: self.world.program.functions[function.index()].start, base: 0 };
         let (mut reads, mut fuel) = (Reads::new(), i64::from(limit));
         let (frame, row) = (voice.frame, self.world.variables.row(voice.emitter).start);
-        let running =
-            if matches!(purpose, Purpose::Live(_)) { Running::LiveSetting } else { Running::Condition };
+        let running = if matches!(purpose, Purpose::Live(_)) {
+            Running::LiveSetting
+        } else {
+            Running::Condition
+        };
         let halt = loop {
             let outer = self.frames.get(frame).get(base as usize..).unwrap_or_default();
             let mut evaluation = Evaluation {

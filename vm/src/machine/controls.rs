@@ -12,7 +12,14 @@ use crate::store::watches::{Purpose, Queue, Watch};
 const LARGEST: f64 = 1e9;
 
 impl Machine {
-    fn set_control(&mut self, slot: u32, control: Control, value: f64, at: u32, out: &mut impl Output) {
+    fn set_control(
+        &mut self,
+        slot: u32,
+        control: Control,
+        value: f64,
+        at: u32,
+        out: &mut impl Output,
+    ) {
         if self.check_finite(slot, at, &[value], out) {
             // Each is held so that 0 stands for a setting that was never made.
             let value = match (control, value.clamp(-LARGEST, LARGEST)) {
@@ -23,7 +30,8 @@ impl Machine {
             };
             let voice = &mut self.world.voices[slot];
             let is_new =
-                std::mem::replace(&mut self.world.sounding[slot].controls[control as usize], value) != value;
+                std::mem::replace(&mut self.world.sounding[slot].controls[control as usize], value)
+                    != value;
             match voice.driven_bus() {
                 Some(bus) if is_new => self.remix_bus(bus, out),
                 _ => voice.controls_changed |= is_new,
@@ -58,14 +66,18 @@ impl Machine {
     pub(super) fn refit_settings(&mut self, slot: u32, out: &mut impl Output) {
         let (program, voice) = (self.world.program.clone(), &self.world.voices[slot]);
         let live = &program.sounds[voice.sound.index()].live;
-        let (mut watch, mut newer, mut is_kept) = (voice.watch, NIL, [false; super::limits::LIVE_SETTINGS]);
+        let (mut watch, mut newer, mut is_kept) =
+            (voice.watch, NIL, [false; super::limits::LIVE_SETTINGS]);
         if !voice.is_following {
             return;
         }
         while watch != NIL {
             let Watch { purpose, function, older, .. } = self.watches.pool[watch];
-            let setting =
-                if let Purpose::Live(follower) = purpose { Some((follower, function)) } else { None };
+            let setting = if let Purpose::Live(follower) = purpose {
+                Some((follower, function))
+            } else {
+                None
+            };
             match setting.map(|setting| live.iter().position(|known| *known == setting)) {
                 Some(None) => {
                     *self.link_to_older(slot, newer) = older;
@@ -109,7 +121,11 @@ impl Machine {
 
     /// Where the watch below `newer` is named, or the newest if that is [`NIL`].
     fn link_to_older(&mut self, slot: u32, newer: u32) -> &mut u32 {
-        if newer == NIL { &mut self.world.voices[slot].watch } else { &mut self.watches.pool[newer].older }
+        if newer == NIL {
+            &mut self.world.voices[slot].watch
+        } else {
+            &mut self.watches.pool[newer].older
+        }
     }
 
     fn refresh(&mut self, watch: u32, out: &mut impl Output) {
@@ -119,8 +135,9 @@ impl Machine {
     }
 
     fn apply_setting(&mut self, watch: u32, value: f64, out: &mut impl Output) {
-        if let Watch { voice, function, purpose: Purpose::Live(Follower::Control(control)), .. } =
-            self.watches.pool[watch]
+        if let Watch {
+            voice, function, purpose: Purpose::Live(Follower::Control(control)), ..
+        } = self.watches.pool[watch]
         {
             self.set_control(
                 voice,
@@ -154,7 +171,8 @@ impl Machine {
         for place in 0..self.watches.grid.len() {
             self.prefetch_watches(place);
             let watch = self.watches.grid[place];
-            let Watch { voice, purpose, queue: Queue::NextGrid, .. } = self.watches.pool[watch] else {
+            let Watch { voice, purpose, queue: Queue::NextGrid, .. } = self.watches.pool[watch]
+            else {
                 continue;
             };
             self.watches.enqueue(watch, Queue::Idle);
@@ -172,7 +190,10 @@ impl Machine {
     #[inline]
     fn prefetch_watches(&self, place: usize) {
         let voice_at = |ahead: usize| {
-            self.watches.grid.get(place + ahead).map_or(NIL, |&watch| self.watches.pool[watch].voice)
+            self.watches
+                .grid
+                .get(place + ahead)
+                .map_or(NIL, |&watch| self.watches.pool[watch].voice)
         };
         self.world.voices.prefetch(voice_at(4), size_of::<super::voice::Voice>());
         let voice = &self.world.voices[voice_at(2)];

@@ -28,13 +28,19 @@ impl Machine {
     /// contests its channel, and [`Self::join_crowd`] after, so that nothing is cut for a voice that then fails.
     pub(super) fn check_limits(&mut self, slot: u32, terms: Terms, out: &mut impl Output) {
         let voice = &self.world.voices[slot];
-        let last = self.world.history.get(voice.emitter, Subject::Cooldown { sound: voice.sound.0 }) as u64;
+        let last = self.world.history.get(voice.emitter, Subject::Cooldown { sound: voice.sound.0 })
+            as u64;
         let is_too_soon = last > 0
             && self.world.clock_of(slot) + 1 < last + self.frames_in(terms.cooldown)
             && self.world.sounding[slot].claim.standing != Standing::Holds
             && !voice.is_restarting;
         if is_too_soon || (self.is_full(slot, terms) && self.victim(slot, terms).is_none()) {
-            self.note_loss(slot, if is_too_soon { Cause::Cooldown } else { Cause::Limit }, NIL, out);
+            self.note_loss(
+                slot,
+                if is_too_soon { Cause::Cooldown } else { Cause::Limit },
+                NIL,
+                out,
+            );
             self.cut_short(slot, Cut::because(Reason::Refused), out);
         }
     }
@@ -78,8 +84,9 @@ impl Machine {
         self.charge(slot, crowd.size);
         let (voices, steal) =
             (&self.world.voices, Steal::ALL.get(terms.steal as usize).map(|&(_, steal)| steal)?);
-        let standing =
-            |slot: u32| (self.world.emitters[voices[slot].emitter].is_favoured, voices[slot].traits.priority);
+        let standing = |slot: u32| {
+            (self.world.emitters[voices[slot].emitter].is_favoured, voices[slot].traits.priority)
+        };
         let order = |other: u32| {
             (
                 standing(other),
@@ -90,7 +97,9 @@ impl Machine {
         let all = std::iter::successors(Some(crowd.newest), |&other| Some(self.kin.next(other)))
             .take_while(|&other| other != NIL);
         let candidates = all
-            .filter(|&other| steal != Steal::None && terms.limit >= 1.0 && standing(other) <= standing(slot))
+            .filter(|&other| {
+                steal != Steal::None && terms.limit >= 1.0 && standing(other) <= standing(slot)
+            })
             .map(|other| (order(other), other));
         candidates
             .reduce(|least, other| if other.0 < least.0 { other } else { least })

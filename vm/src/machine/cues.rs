@@ -42,12 +42,20 @@ enum Role {
 
 /// The cues from `index` on that lie ahead in this pass and then in the next, each with its place on the way.
 /// `passed` is what earlier passes have added to the way.
-fn ahead(audio: &Audio, looped: bool, index: usize, passed: u128) -> impl Iterator<Item = (usize, u128)> {
-    let [first, last] = [audio.loop_points.start, audio.loop_points.end].map(|frame| u64::from(frame) << 32);
+fn ahead(
+    audio: &Audio,
+    looped: bool,
+    index: usize,
+    passed: u128,
+) -> impl Iterator<Item = (usize, u128)> {
+    let [first, last] =
+        [audio.loop_points.start, audio.loop_points.end].map(|frame| u64::from(frame) << 32);
     let before = |position| audio.cues.partition_point(|cue| cue.start < position);
     let (again, end) =
         if looped { (before(first)..before(last), before(last)) } else { (0..0, audio.cues.len()) };
-    let place = move |passed: u128| move |index: usize| (index, passed + u128::from(audio.cues[index].start));
+    let place = move |passed: u128| {
+        move |index: usize| (index, passed + u128::from(audio.cues[index].start))
+    };
     (index..end).map(place(passed)).chain(again.map(place(passed + u128::from(last - first))))
 }
 
@@ -77,8 +85,10 @@ impl Machine {
         let (program, id, clock) =
             (self.world.program.clone(), self.world.voices[slot].take, self.world.clock_of(slot));
         let (take, audio) = (&self.takes[id], &program.audio[self.takes[id].audio.index()]);
-        let (position, bucket) =
-            (take.position_at(clock, audio), take.bucket.and_then(|id| program.buckets.get(id.index())));
+        let (position, bucket) = (
+            take.position_at(clock, audio),
+            take.bucket.and_then(|id| program.buckets.get(id.index())),
+        );
         let (first, passed) = (
             audio.cues.partition_point(|cue| cue.start < position),
             take.along_at(clock) - u128::from(position),
@@ -88,7 +98,10 @@ impl Machine {
         for cue in audio.cues[..first].iter().filter(|cue| cue.is_subtitle && cue.end > position) {
             self.show_subtitle(slot, cue, passed, out);
         }
-        let own = bucket.into_iter().flat_map(|bucket| &bucket.leads).map(|&(name, lead)| (Some(name), lead));
+        let own = bucket
+            .into_iter()
+            .flat_map(|bucket| &bucket.leads)
+            .map(|&(name, lead)| (Some(name), lead));
         let rate = self.world.rate;
         let senders = own
             .chain([(None, bucket.map_or(0.0, |bucket| bucket.lead))])
@@ -102,22 +115,28 @@ impl Machine {
     }
 
     fn add_mark(&mut self, take: u32, along: u128, role: Role) -> Option<u32> {
-        let mark = self.marks.insert(Mark { along, role, index: 0, next: self.takes[take].first_mark });
+        let mark =
+            self.marks.insert(Mark { along, role, index: 0, next: self.takes[take].first_mark });
         self.counters.lost_cues += u64::from(mark.is_none());
         self.takes[take].first_mark = mark?;
         mark
     }
 
     fn remove_mark(&mut self, take: u32, mark: u32) {
-        let (before, next) =
-            (self.marks_of(take).find(|&other| self.marks[other].next == mark), self.marks[mark].next);
-        *before.map_or(&mut self.takes[take].first_mark, |before| &mut self.marks[before].next) = next;
+        let (before, next) = (
+            self.marks_of(take).find(|&other| self.marks[other].next == mark),
+            self.marks[mark].next,
+        );
+        *before.map_or(&mut self.takes[take].first_mark, |before| &mut self.marks[before].next) =
+            next;
         self.marks.remove(mark);
     }
 
     fn marks_of(&self, take: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(self.takes[take].first_mark), |&mark| Some(self.marks[mark].next))
-            .take_while(|&mark| mark != NIL)
+        std::iter::successors(Some(self.takes[take].first_mark), |&mark| {
+            Some(self.marks[mark].next)
+        })
+        .take_while(|&mark| mark != NIL)
     }
 
     fn move_cursor(&mut self, take: u32, mark: u32, from: usize, passed: u128) {
@@ -129,7 +148,8 @@ impl Machine {
         };
         let is_wanted = |cue: &Cue| match self.marks[mark].role {
             Role::Sender { name, .. } => {
-                !cue.is_subtitle && name.map_or_else(|| !has_sender(cue.text), |name| name == cue.text)
+                !cue.is_subtitle
+                    && name.map_or_else(|| !has_sender(cue.text), |name| name == cue.text)
             }
             _ => true,
         };
@@ -161,7 +181,8 @@ impl Machine {
     }
 
     pub(super) fn pass_marks(&mut self, slot: u32, out: &mut impl Output) {
-        let (take, clock, mut passed) = (self.world.voices[slot].take, self.world.clock_of(slot), 0);
+        let (take, clock, mut passed) =
+            (self.world.voices[slot].take, self.world.clock_of(slot), 0);
         while let Some((_, mark)) = self.first_mark(take).filter(|&(frame, _)| frame <= clock) {
             (passed, self.load) = (passed + 1, self.load + self.marks_of(take).count() as u64);
             if passed > OVERLOAD_MARKS && self.is_overloaded() {
@@ -173,7 +194,8 @@ impl Machine {
     }
 
     fn pass_mark(&mut self, slot: u32, mark: u32, out: &mut impl Output) {
-        let (take, Mark { along, role, index, .. }) = (self.world.voices[slot].take, self.marks[mark]);
+        let (take, Mark { along, role, index, .. }) =
+            (self.world.voices[slot].take, self.marks[mark]);
         let cue = match role {
             Role::Shown { id, key } => {
                 self.send(slot, EventKind::SubtitleEnd { id, key }, &[], out);
@@ -197,8 +219,11 @@ impl Machine {
     }
 
     fn send_cue(&mut self, slot: u32, cue: &Cue, passed: u128, out: &mut impl Output) {
-        let (take, clock, along) =
-            (self.world.voices[slot].take, self.world.clock_of(slot), passed + u128::from(cue.start));
+        let (take, clock, along) = (
+            self.world.voices[slot].take,
+            self.world.clock_of(slot),
+            passed + u128::from(cue.start),
+        );
         let [heard, end] = [along, self.end_along(take, cue, passed)]
             .map(|along| self.takes[take].frame_of(along).max(clock));
         let (id, name, due) = (self.new_cue_id(), cue.text, heard + (self.world.now - clock));
@@ -217,10 +242,12 @@ impl Machine {
 
     /// Layers that begin together share one.
     fn show_caption(&mut self, slot: u32, frames: u64, out: &mut impl Output) {
-        let (voice, elder) = (&self.world.voices[slot], &self.world.voices[self.siblings.next(slot)]);
+        let (voice, elder) =
+            (&self.world.voices[slot], &self.world.voices[self.siblings.next(slot)]);
         let Some(caption) = voice.traits.caption else { return };
         let [Take { began, end, .. }, elders] = [voice, elder].map(|voice| &self.takes[voice.take]);
-        if !(voice.parent != NIL && elder.is_take() && elders.began == *began && elders.end >= *end) {
+        if !(voice.parent != NIL && elder.is_take() && elders.began == *began && elders.end >= *end)
+        {
             self.show(slot, caption, (NEVER, frames), true, out);
         }
     }
@@ -233,11 +260,17 @@ impl Machine {
         is_caption: bool,
         out: &mut impl Output,
     ) {
-        let (take, id, language) = (self.world.voices[slot].take, self.new_cue_id(), self.world.language);
+        let (take, id, language) =
+            (self.world.voices[slot].take, self.new_cue_id(), self.world.language);
         if self.marks_of(take).nth(2 * MOST_OPEN).is_some() {
             self.counters.lost_cues += 1;
         } else if self.add_mark(take, along, Role::Shown { id, key }).is_some() {
-            self.send(slot, EventKind::Subtitle { id, key, frames, language, is_caption }, &[], out);
+            self.send(
+                slot,
+                EventKind::Subtitle { id, key, frames, language, is_caption },
+                &[],
+                out,
+            );
         }
     }
 

@@ -29,8 +29,15 @@ impl World {
 impl Machine {
     /// Tells a voice and those above it of their latest take, or else where their playhead rests. With
     /// `replaced`, only those whose latest take that is.
-    pub(super) fn point_playheads(&mut self, mut slot: u32, replaced: Option<f64>, take: f64, resting: f64) {
-        while slot != NIL && replaced.is_none_or(|replaced| self.world.sounding[slot].latest_take == replaced)
+    pub(super) fn point_playheads(
+        &mut self,
+        mut slot: u32,
+        replaced: Option<f64>,
+        take: f64,
+        resting: f64,
+    ) {
+        while slot != NIL
+            && replaced.is_none_or(|replaced| self.world.sounding[slot].latest_take == replaced)
         {
             let own = &mut self.world.sounding[slot];
             (own.latest_take, own.resting_playhead) = (take, resting);
@@ -54,7 +61,8 @@ impl Machine {
         let home = |slot: u32| if is_global { NIL } else { self.world.voices[slot].emitter };
         let (emitter, subject) =
             (home(slot), Subject::Driver { variable: variable.0, offset: offset as u16 });
-        let rival = self.watches.pool.find(f64::from_bits(self.world.history.get(emitter, subject) as u64));
+        let rival =
+            self.watches.pool.find(f64::from_bits(self.world.history.get(emitter, subject) as u64));
         let rival = self.watches.pool[rival].voice;
         if rival != NIL
             && home(rival) == emitter
@@ -62,7 +70,8 @@ impl Machine {
         {
             return reads.add(self.world.voice_topic(rival));
         }
-        *self.world.history.entry(emitter, subject) = self.watches.pool.handle(watch).to_bits().into();
+        *self.world.history.entry(emitter, subject) =
+            self.watches.pool.handle(watch).to_bits().into();
         let (topic, at) = (
             self.world.variable_topic(variable, emitter),
             self.world.program.functions[function.index()].start,

@@ -38,7 +38,8 @@ impl Machine {
         }
         let emitter = self.create_emitter(EmitterKey { slot, generation }, seed);
         if emitter != NIL {
-            self.world.bindings[slot as usize] = Binding { generation, seed, emitter, had_emitter: true };
+            self.world.bindings[slot as usize] =
+                Binding { generation, seed, emitter, had_emitter: true };
             for cell in self.world.variables.row(emitter).filter(|_| had_emitter) {
                 self.world.variables.mark_unreported(cell);
             }
@@ -57,7 +58,8 @@ impl Machine {
     }
 
     fn create_emitter(&mut self, key: EmitterKey, seed: u64) -> u32 {
-        let Some(emitter) = self.world.emitters.insert(Emitter { key, seed, ..Emitter::default() }) else {
+        let Some(emitter) = self.world.emitters.insert(Emitter { key, seed, ..Emitter::default() })
+        else {
             self.counters.refused_emitters += 1;
             return NIL;
         };
@@ -93,7 +95,9 @@ impl Machine {
             slot = next;
         }
         self.world.emitters[emitter].removed = true;
-        if let Some(binding) = self.world.bindings.get_mut(self.world.emitters[emitter].key.slot as usize) {
+        if let Some(binding) =
+            self.world.bindings.get_mut(self.world.emitters[emitter].key.slot as usize)
+        {
             binding.emitter = NIL;
         }
         self.announce(self.world.emitter_topic(emitter), by);

@@ -23,7 +23,8 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    pub const STOP: Self = Self { reason: Reason::Stopped, fade: None, is_gentle: true, spares_takes: false };
+    pub const STOP: Self =
+        Self { reason: Reason::Stopped, fade: None, is_gentle: true, spares_takes: false };
     pub const ABRUPT: Self = Self { is_gentle: false, ..Self::STOP };
 
     pub const fn because(reason: Reason) -> Self {
@@ -33,7 +34,13 @@ impl Cut {
 
 impl Machine {
     /// `by` is the voice that asked, or [`NIL`] for the game.
-    pub(super) fn stop_voice(&mut self, slot: u32, fade: Option<u64>, by: u32, out: &mut impl Output) {
+    pub(super) fn stop_voice(
+        &mut self,
+        slot: u32,
+        fade: Option<u64>,
+        by: u32,
+        out: &mut impl Output,
+    ) {
         if slot != NIL {
             self.note_loss(slot, crate::Cause::Stop, by, out);
             self.cut_short(slot, Cut { fade, ..Cut::STOP }, out);
@@ -53,7 +60,11 @@ impl Machine {
         let sound = sound.map(|sound| self.world.program.newest(sound));
         while slot != NIL {
             let voice = &self.world.voices[slot];
-            match (Some(self.world.program.newest(voice.sound)) == sound, voice.is_take(), voice.is_tail) {
+            match (
+                Some(self.world.program.newest(voice.sound)) == sound,
+                voice.is_take(),
+                voice.is_tail,
+            ) {
                 (true, false, _) => self.stop_voice(slot, fade, by, out),
                 // Only when asked to: a game that repeats a plain stop does not mean to end a long fade.
                 (true, _, true) if fade.is_some() => self.shorten_tail(slot, fade, out),
@@ -64,7 +75,14 @@ impl Machine {
         self.charge(by, visited);
     }
 
-    pub(super) fn fault(&mut self, slot: u32, fault: Fault, at: u32, values: &[f64], out: &mut impl Output) {
+    pub(super) fn fault(
+        &mut self,
+        slot: u32,
+        fault: Fault,
+        at: u32,
+        values: &[f64],
+        out: &mut impl Output,
+    ) {
         self.send(slot, EventKind::Fault { fault, at }, values, out);
         if self.world.voices[slot].stage == Stage::OnEnd {
             self.world.voices[slot].stage = Stage::Done;
@@ -102,10 +120,12 @@ impl Machine {
     /// Ends a voice's statements, unless it is past that. Tells whether its children are to be cut too.
     fn halt(&mut self, slot: u32, cut: Cut) -> bool {
         let voice = &self.world.voices[slot];
-        let (stage, was_waiting) = (voice.stage, self.world.sounding[slot].claim.standing == Standing::Waits);
+        let (stage, was_waiting) =
+            (voice.stage, self.world.sounding[slot].claim.standing == Standing::Waits);
         let is_first = voice.reason == Reason::Finished;
-        let runs_on_stop =
-            self.world.program.functions[voice.body.index()].on_stop.filter(|_| cut.is_gentle && is_first);
+        let runs_on_stop = self.world.program.functions[voice.body.index()]
+            .on_stop
+            .filter(|_| cut.is_gentle && is_first);
         if was_waiting || !cut.is_gentle {
             self.leave_lane(slot);
         }
@@ -176,7 +196,8 @@ impl Machine {
     /// Takes a voice or take out of the world. Tells whether a condition was watching it.
     pub(super) fn dismiss(&mut self, slot: u32) -> bool {
         let voice = &self.world.voices[slot];
-        let (parent, emitter, silent_at) = (voice.parent, voice.emitter, self.world.sounding[slot].silent_at);
+        let (parent, emitter, silent_at) =
+            (voice.parent, voice.emitter, self.world.sounding[slot].silent_at);
         let finished = voice.reason == Reason::Finished;
         let carry = if finished { voice.carry } else { 0.0 };
         self.unschedule(slot);
@@ -198,7 +219,9 @@ impl Machine {
                     }
                     self.wake(parent, carry);
                 }
-                Wait::Children { scope } if !self.has_children_in(parent, scope) => self.wake(parent, carry),
+                Wait::Children { scope } if !self.has_children_in(parent, scope) => {
+                    self.wake(parent, carry)
+                }
                 _ => {}
             }
         }

@@ -28,7 +28,8 @@ pub struct Change {
 impl Machine {
     /// Gives a key past those of the first program's emitter names its part in the seed. It may be repeated.
     pub fn declare_emitter(&mut self, key: EmitterKey, seed: u64) {
-        let is_new = |binding: &&mut Binding| (binding.generation, binding.seed) != (key.generation, seed);
+        let is_new =
+            |binding: &&mut Binding| (binding.generation, binding.seed) != (key.generation, seed);
         if let Some(binding) = self.world.bindings.get_mut(key.slot as usize).filter(is_new) {
             *binding = Binding { generation: key.generation, seed, ..Binding::default() };
         }
@@ -113,16 +114,21 @@ impl Machine {
             Some(ticket) if key.is_from_game() && ticket.number < key.number => {
                 *ticket = Ticket { number: key.number, voice: 0.0 }
             }
-            _ => {
-                self.stop_voice(self.keyed_voice(key), fade.map(|seconds| self.frames_in(seconds)), NIL, out)
-            }
+            _ => self.stop_voice(
+                self.keyed_voice(key),
+                fade.map(|seconds| self.frames_in(seconds)),
+                NIL,
+                out,
+            ),
         }
     }
 
     fn keyed_voice(&self, key: VoiceKey) -> u32 {
         let voices = &self.world.voices;
         match self.tickets.get(key.slot as usize) {
-            Some(ticket) if key.is_from_game() && ticket.number == key.number => voices.find(ticket.voice),
+            Some(ticket) if key.is_from_game() && ticket.number == key.number => {
+                voices.find(ticket.voice)
+            }
             _ if key.number > 0
                 && voices.holds(key.slot)
                 && voices[key.slot].key == key
@@ -151,7 +157,13 @@ impl Machine {
         out: &mut impl Output,
     ) {
         let emitter = self.keyed_emitter(emitter);
-        self.stop_voices_of(emitter, Some(sound), fade.map(|seconds| self.frames_in(seconds)), NIL, out);
+        self.stop_voices_of(
+            emitter,
+            Some(sound),
+            fade.map(|seconds| self.frames_in(seconds)),
+            NIL,
+            out,
+        );
     }
 
     /// The next slot that has changed since it was last given out, with its present value or glide.

@@ -77,7 +77,8 @@ impl Hearing {
 
 impl Machine {
     fn importance(&self, id: u32) -> Importance {
-        let (slot, margin) = (self.takes[id].slot, if self.hearing.mixed.holds(id) { MARGIN } else { 0.0 });
+        let (slot, margin) =
+            (self.takes[id].slot, if self.hearing.mixed.holds(id) { MARGIN } else { 0.0 });
         let voice = &self.world.voices[slot];
         let level = self.world.level_of(slot) + self.world.bus_level(voice.traits.bus);
         // What cannot be heard gives way to all that can.
@@ -127,7 +128,8 @@ impl Machine {
             self.weigh_mixed();
         }
         let ranked = self.hearing.weighed(&self.hearing.mixed);
-        let Some((least, id)) = ranked.reduce(|least, other| if other.0 <= least.0 { other } else { least })
+        let Some((least, id)) =
+            ranked.reduce(|least, other| if other.0 <= least.0 { other } else { least })
         else {
             return;
         };
@@ -145,7 +147,8 @@ impl Machine {
         }
         self.weigh_mixed();
         let turns = self.hearing.silent.members().len().div_ceil(most_weighed) as u32;
-        let turn = (self.world.now / u64::from(self.settings.quantum) / REVIEW_QUANTA) as u32 % turns;
+        let turn =
+            (self.world.now / u64::from(self.settings.quantum) / REVIEW_QUANTA) as u32 % turns;
         for place in 0..self.hearing.silent.members().len() {
             let id = self.hearing.silent.members()[place];
             if id % turns == turn {
@@ -177,7 +180,10 @@ impl Machine {
         let playing @ &Take { slot, audio, looped, mix, .. } = &self.takes[id];
         let position = playing.position_at(self.world.clock_of(slot), self.audio_of(id));
         let bus = self.world.voices[slot].traits.bus;
-        out.start_take(id, TakeStart { audio, bus, frame: self.world.now, position, attack, looped, mix });
+        out.start_take(
+            id,
+            TakeStart { audio, bus, frame: self.world.now, position, attack, looped, mix },
+        );
     }
 
     pub(super) fn silence_take(&mut self, id: u32, out: &mut impl Output) {
@@ -250,7 +256,9 @@ impl Machine {
             for (pair, control) in kept.chunks_mut(2).zip([Control::Lowpass, Control::Highpass]) {
                 let mut hertz = self.world.sounding[slot].controls[control as usize] as f32;
                 for kept in pair.iter_mut() {
-                    if hertz > 0.0 && (*kept == 0.0 || (hertz < *kept) == (control == Control::Lowpass)) {
+                    if hertz > 0.0
+                        && (*kept == 0.0 || (hertz < *kept) == (control == Control::Lowpass))
+                    {
                         std::mem::swap(kept, &mut hertz);
                     }
                 }

@@ -98,10 +98,17 @@ impl Machine {
         let is_twin = |&other: &u32| {
             voices[other].sound == voices[slot].sound && self.world.sounding[other].claim.resumes
         };
-        let twin =
-            self.contenders_with(slot).find(is_twin).filter(|_| self.world.sounding[slot].claim.resumes);
+        let twin = self
+            .contenders_with(slot)
+            .find(is_twin)
+            .filter(|_| self.world.sounding[slot].claim.resumes);
         if let Some(twin) = twin {
-            self.note_loss(twin, Cause::Channel(self.world.sounding[slot].claim.channel), slot, out);
+            self.note_loss(
+                twin,
+                Cause::Channel(self.world.sounding[slot].claim.channel),
+                slot,
+                out,
+            );
             self.cut_short(twin, Cut::because(Reason::Interrupted), out);
         }
     }

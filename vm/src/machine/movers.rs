@@ -26,7 +26,11 @@ impl Machine {
             Registers::new(&mut self.scratch, cursor.base).get(Reg(terms.0.saturating_add(index)))
         });
         let (now, rate) = (
-            if self.world.voices[slot].drives_bus { self.world.now } else { self.world.clock_of(slot) },
+            if self.world.voices[slot].drives_bus {
+                self.world.now
+            } else {
+                self.world.clock_of(slot)
+            },
             self.world.rate,
         );
         let (value, is_moving) = match op {
@@ -51,15 +55,23 @@ impl Machine {
             }
             _ => {
                 let seed = u64::from(self.world.voices[slot].seed) ^ site;
-                let phase =
-                    self.mover(watch, site, Line { start: now, ..Line::default() }).map_or(0.0, |line| {
-                        let phase = line.from + line.to * now.saturating_sub(line.start) as f64 / rate;
+                let phase = self.mover(watch, site, Line { start: now, ..Line::default() }).map_or(
+                    0.0,
+                    |line| {
+                        let phase =
+                            line.from + line.to * now.saturating_sub(line.start) as f64 / rate;
                         if line.to != second && second.abs() < rate {
                             *line = Line { from: phase, to: second, start: now, end: now };
                         }
                         phase
-                    });
-                (Wave::ALL.get(first as usize).map_or(0.0, |&(_, wave)| oscillate(wave, phase, seed)), true)
+                    },
+                );
+                (
+                    Wave::ALL
+                        .get(first as usize)
+                        .map_or(0.0, |&(_, wave)| oscillate(wave, phase, seed)),
+                    true,
+                )
             }
         };
         Registers::new(&mut self.scratch, cursor.base).set(dst, value);
@@ -70,9 +82,11 @@ impl Machine {
     fn site_of(&self, Cursor { pc, mut base }: Cursor) -> u64 {
         let mut site = scramble(pc.into());
         while let Some(&back) = self.scratch.get((base as usize).wrapping_sub(1))
-            && let Some(Op::Call { link, .. }) = self.world.program.code.get((back as usize).wrapping_sub(1))
+            && let Some(Op::Call { link, .. }) =
+                self.world.program.code.get((back as usize).wrapping_sub(1))
         {
-            (site, base) = (scramble(site ^ back as u64), base.saturating_sub(u32::from(link.0) + 1));
+            (site, base) =
+                (scramble(site ^ back as u64), base.saturating_sub(u32::from(link.0) + 1));
         }
         site
     }
@@ -83,8 +97,10 @@ impl Machine {
         let mut all = std::iter::successors(Some(first), |&mover| Some(self.movers[mover].next))
             .take_while(|&mover| mover != NIL);
         let found = all.find(|&mover| self.movers[mover].site == site).or_else(|| {
-            let mover =
-                line.to.is_finite().then(|| self.movers.insert(Mover { site, line, next: first }))??;
+            let mover = line
+                .to
+                .is_finite()
+                .then(|| self.movers.insert(Mover { site, line, next: first }))??;
             self.watches.pool[watch].first_mover = mover;
             Some(mover)
         });

@@ -20,7 +20,9 @@ impl Machine {
         let voice = &mut self.world.voices[slot];
         let mut r = Registers::new(self.frames.get_mut(voice.frame), voice.cursor.base);
         match self.world.program.code[at as usize] {
-            Op::Random { dst, low, high } => r.set(dst, voice.dice.between(r.get(low), r.get(high))),
+            Op::Random { dst, low, high } => {
+                r.set(dst, voice.dice.between(r.get(low), r.get(high)))
+            }
             Op::Chance { dst, odds } => r.set(dst, f64::from(voice.dice.fraction() < r.get(odds))),
             Op::Pick { dst, bucket, on } => {
                 let bucket = BucketId::from_value(r.get(bucket));
@@ -115,8 +117,10 @@ impl Machine {
             }
             Op::SetTrait { which, src } => self.set_trait(slot, which, src, out),
             Op::Place { emitter, terms } => {
-                let (emitter, terms) =
-                    (emitter.map(|_| self.emitter_in(slot, emitter)), self.finite_terms(slot, terms, out));
+                let (emitter, terms) = (
+                    emitter.map(|_| self.emitter_in(slot, emitter)),
+                    self.finite_terms(slot, terms, out),
+                );
                 self.glide_to(emitter, terms, slot);
             }
             Op::SetCaption { text } => voice.traits.caption = Some(text),
@@ -187,7 +191,8 @@ impl Machine {
     /// The time in `reg` as frames, if there is one and it is finite.
     fn fade_in(&mut self, slot: u32, reg: Option<Reg>, out: &mut impl Output) -> Option<u64> {
         let seconds = self.registers(slot).get(reg?);
-        self.check_finite(slot, self.last_instruction(slot), &[seconds], out).then(|| self.frames_in(seconds))
+        self.check_finite(slot, self.last_instruction(slot), &[seconds], out)
+            .then(|| self.frames_in(seconds))
     }
 
     pub(super) fn frames_in(&self, seconds: f64) -> u64 {
@@ -221,11 +226,16 @@ impl Machine {
             [NIL, self.world.voices[slot].emitter].into_iter().filter(|_| self.world.program.counts)
         {
             for (value, param) in values.iter().zip(0..) {
-                *self.world.history.entry(emitter, Subject::Argument { command: command.0, param }) =
+                *self
+                    .world
+                    .history
+                    .entry(emitter, Subject::Argument { command: command.0, param }) =
                     value.to_bits().into();
             }
         }
-        for (value, param) in values.iter_mut().zip(&self.world.program.commands[command.index()].params) {
+        for (value, param) in
+            values.iter_mut().zip(&self.world.program.commands[command.index()].params)
+        {
             if matches!(param.kind, Kind::Emitter) {
                 *value = self.export_emitter(*value);
             }
@@ -233,7 +243,11 @@ impl Machine {
         self.send(slot, EventKind::Command(command), values, out);
         if self.world.program.counts {
             self.world.emitted[command.index()] += 1;
-            self.count(slot, self.world.voices[slot].emitter, Subject::Emitted { command: command.0 });
+            self.count(
+                slot,
+                self.world.voices[slot].emitter,
+                Subject::Emitted { command: command.0 },
+            );
         }
     }
 
@@ -243,9 +257,16 @@ impl Machine {
         self.announce(CENSUS_TOPIC, slot);
     }
 
-    fn fail(&mut self, slot: u32, expectation: ExpectationId, seen: Reg, out: &mut impl Output) -> Flow {
+    fn fail(
+        &mut self,
+        slot: u32,
+        expectation: ExpectationId,
+        seen: Reg,
+        out: &mut impl Output,
+    ) -> Flow {
         let mut values = [0.0; limits::EVENT_VALUES];
-        let values = &mut values[..self.world.program.expectations[expectation.index()].parts.len()];
+        let values =
+            &mut values[..self.world.program.expectations[expectation.index()].parts.len()];
         self.copy_out(slot, seen, values);
         for (value, (_, kind)) in
             values.iter_mut().zip(&self.world.program.expectations[expectation.index()].parts)

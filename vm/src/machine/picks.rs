@@ -18,15 +18,25 @@ pub(super) struct Picker {
 }
 
 impl Machine {
-    pub(super) fn pick(&mut self, slot: u32, id: Option<BucketId>, emitter: u32) -> [f64; take::WIDTH] {
+    pub(super) fn pick(
+        &mut self,
+        slot: u32,
+        id: Option<BucketId>,
+        emitter: u32,
+    ) -> [f64; take::WIDTH] {
         let mut slots = [0.0; take::WIDTH];
-        let Some((id, bucket)) = id.and_then(|id| Some((id, self.world.program.buckets.get(id.index())?)))
+        let Some((id, bucket)) =
+            id.and_then(|id| Some((id, self.world.program.buckets.get(id.index())?)))
         else {
             return slots;
         };
         let voice = &mut self.world.voices[slot];
-        let mut memory =
-            Memory { history: &mut self.world.history, emitter, bucket: id.0, guess: &mut voice.memory };
+        let mut memory = Memory {
+            history: &mut self.world.history,
+            emitter,
+            bucket: id.0,
+            guess: &mut voice.memory,
+        };
         let (dice, count) = (&mut voice.dice, bucket.entries.len());
         let index = match bucket.order {
             _ if count == 1 => 0,
@@ -42,7 +52,8 @@ impl Machine {
             }
         };
         let entry = &bucket.entries[index];
-        let mut roll = |[low, high]: [f64; 2]| if low == high { low } else { dice.between(low, high) };
+        let mut roll =
+            |[low, high]: [f64; 2]| if low == high { low } else { dice.between(low, high) };
         slots[take::RECORDING] = entry.recording.to_value();
         slots[take::VOLUME] = entry.volume + roll(bucket.volume);
         slots[take::PITCH] = entry.pitch + roll(bucket.pitch);
@@ -77,7 +88,13 @@ impl Picker {
     }
 
     #[inline]
-    fn by_weight(&mut self, entries: &[Entry], avoid: usize, memory: &mut Memory, dice: &mut Dice) -> usize {
+    fn by_weight(
+        &mut self,
+        entries: &[Entry],
+        avoid: usize,
+        memory: &mut Memory,
+        dice: &mut Dice,
+    ) -> usize {
         let (weights, pages) = (&mut self.weights[..entries.len()], avoid.div_ceil(PICKS_PER_PAGE));
         weights.iter_mut().zip(entries).for_each(|(weight, entry)| *weight = entry.weight);
         for page in 0..pages {
@@ -106,10 +123,15 @@ impl Picker {
     /// A round is remembered as its first take and the seed that orders the rest, so that a bucket of
     /// any size needs one memory.
     fn shuffled(&mut self, count: usize, memory: &mut u128, dice: &mut Dice) -> usize {
-        let [mut dealt, mut first, last] = [0, 16, 32].map(|shift| usize::from((*memory >> shift) as u16));
+        let [mut dealt, mut first, last] =
+            [0, 16, 32].map(|shift| usize::from((*memory >> shift) as u16));
         let mut seed = (*memory >> 64) as u32;
         if dealt == 0 || dealt >= count {
-            first = if dealt == 0 { dice.below(count) } else { (last + 1 + dice.below(count - 1)) % count };
+            first = if dealt == 0 {
+                dice.below(count)
+            } else {
+                (last + 1 + dice.below(count - 1)) % count
+            };
             (dealt, seed) = (0, dice.word());
         }
         let order = &mut self.order[..count];
@@ -120,8 +142,10 @@ impl Picker {
             order.swap(place, place + round.below(count - place));
         }
         let chosen = order[dealt];
-        *memory =
-            u128::from(seed) << 64 | u128::from(chosen) << 32 | (first as u128) << 16 | (dealt as u128 + 1);
+        *memory = u128::from(seed) << 64
+            | u128::from(chosen) << 32
+            | (first as u128) << 16
+            | (dealt as u128 + 1);
         chosen.into()
     }
 }

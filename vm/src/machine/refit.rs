@@ -78,8 +78,13 @@ impl Machine {
             for slot in self.world.voices.slots() {
                 let voice = &self.world.voices[slot];
                 let is_lost = refit.changes.lost_code.binary_search(&voice.body).is_ok()
-                    || refit.program.sounds.get(voice.sound.index()).is_some_and(|sound| sound.is_gone);
-                if is_lost && self.world.voices.holds(slot) && !voice.is_take() && !voice.drives_bus {
+                    || refit
+                        .program
+                        .sounds
+                        .get(voice.sound.index())
+                        .is_some_and(|sound| sound.is_gone);
+                if is_lost && self.world.voices.holds(slot) && !voice.is_take() && !voice.drives_bus
+                {
                     self.cut_short(slot, Cut::ABRUPT, out);
                 }
             }
@@ -110,7 +115,9 @@ impl Machine {
         if let Some((cells, topics)) = &mut refit.grown {
             world.variables.move_into(
                 cells,
-                [NIL].into_iter().chain(world.emitters.slots().filter(|&slot| world.emitters.holds(slot))),
+                [NIL]
+                    .into_iter()
+                    .chain(world.emitters.slots().filter(|&slot| world.emitters.holds(slot))),
             );
             self.watches.swap_topics(topics);
         }
@@ -125,7 +132,11 @@ impl Machine {
         }
         for id in self.takes.slots() {
             if self.takes.holds(id) {
-                self.refit_take(id, refit.changes.recued.binary_search(&self.takes[id].audio).is_ok(), out);
+                self.refit_take(
+                    id,
+                    refit.changes.recued.binary_search(&self.takes[id].audio).is_ok(),
+                    out,
+                );
             }
         }
         // Their lines may have moved.
@@ -143,7 +154,11 @@ impl Machine {
         }
     }
 
-    fn refit_variables(&mut self, old: &Verified, new_variables: &[(VariableId, Option<VariableId>)]) {
+    fn refit_variables(
+        &mut self,
+        old: &Verified,
+        new_variables: &[(VariableId, Option<VariableId>)],
+    ) {
         let program = self.world.program.clone();
         for (id, variable) in (0..).map(VariableId).zip(&program.variables) {
             let new = new_variables
@@ -151,7 +166,8 @@ impl Machine {
                 .ok()
                 .map(|index| new_variables[index].1);
             let is_same = old.variables.get(id.index()).is_some_and(|old| {
-                (old.low, old.high, &old.default) == (variable.low, variable.high, &variable.default)
+                (old.low, old.high, &old.default)
+                    == (variable.low, variable.high, &variable.default)
             });
             if is_same && new.is_none() {
                 continue;
@@ -185,7 +201,8 @@ impl Machine {
                     variables.clamp(cell, variable.bounds(cell - first));
                 }
                 if variable.global || self.world.emitters.holds(emitter) {
-                    (first..first + variable.default.len()).for_each(|cell| self.report(id, emitter, cell));
+                    (first..first + variable.default.len())
+                        .for_each(|cell| self.report(id, emitter, cell));
                 }
             }
         }

@@ -35,7 +35,10 @@ impl<'a> Registers<'a> {
     }
 
     pub fn run(&mut self, first: Reg, count: usize) -> &mut [f64] {
-        self.0.get_mut(usize::from(first.0)..).and_then(|rest| rest.get_mut(..count)).unwrap_or_default()
+        self.0
+            .get_mut(usize::from(first.0)..)
+            .and_then(|rest| rest.get_mut(..count))
+            .unwrap_or_default()
     }
 
     pub fn take(&mut self, first: Reg) -> [f64; take::WIDTH] {

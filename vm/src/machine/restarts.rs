@@ -12,8 +12,10 @@ impl Machine {
     /// The sound in which a voice would start again, if its arguments fit.
     fn successor(&self, slot: u32) -> Option<(SoundId, &Sound)> {
         let (sounds, own) = (&self.world.program.sounds, self.world.voices[slot].sound);
-        let id =
-            sounds[own.index()].heir.as_ref().map_or(Some(own), |heir| heir.fits.then_some(heir.sound))?;
+        let id = sounds[own.index()]
+            .heir
+            .as_ref()
+            .map_or(Some(own), |heir| heir.fits.then_some(heir.sound))?;
         Some((id, &sounds[id.index()]))
     }
 
@@ -21,11 +23,16 @@ impl Machine {
     /// last of its takes is over.
     pub(super) fn plan_restart(&mut self, slot: u32) {
         let voice = &self.world.voices[slot];
-        if self.successor(slot).is_none_or(|(id, sound)| (id, sound.body) == (voice.sound, voice.body)) {
+        if self
+            .successor(slot)
+            .is_none_or(|(id, sound)| (id, sound.body) == (voice.sound, voice.body))
+        {
             return self.world.sounding.if_written(slot, |own| own.restart_after = 0.0);
         }
         // One that waits at the top has nothing to finish.
-        if voice.cursor.pc == self.world.program.functions[voice.body.index()].start && !voice.is_following {
+        if voice.cursor.pc == self.world.program.functions[voice.body.index()].start
+            && !voice.is_following
+        {
             self.take_newest_code(slot);
         } else if !voice.drives_bus
             && self.is_endless(slot)
@@ -44,24 +51,27 @@ impl Machine {
         }
         let caller = |&Cursor { base, .. }: &Cursor| {
             let pc = *self.frames.get(voice.frame).get((base as usize).checked_sub(1)?)? as u32;
-            let Op::Call { link, .. } = program.code.get((pc as usize).checked_sub(1)?)? else { return None };
+            let Op::Call { link, .. } = program.code.get((pc as usize).checked_sub(1)?)? else {
+                return None;
+            };
             Some(Cursor { pc, base: base.saturating_sub(u32::from(link.0) + 1) })
         };
         let mut calls = std::iter::successors(Some(voice.cursor), caller);
-        let mut children =
-            std::iter::successors(Some(voice.first_child), |&child| Some(self.siblings.next(child)))
-                .take_while(|&child| child != NIL);
+        let mut children = std::iter::successors(Some(voice.first_child), |&child| {
+            Some(self.siblings.next(child))
+        })
+        .take_while(|&child| child != NIL);
         match (voice.stage, voice.wait) {
             _ if voice.reason != Reason::Finished => false,
             (Stage::Body, _)
-                if calls.any(|cursor| program.can_return.get(cursor.pc as usize) == Some(&false)) =>
+                if calls
+                    .any(|cursor| program.can_return.get(cursor.pc as usize) == Some(&false)) =>
             {
                 true
             }
             (_, Wait::Child { child, .. }) => self.is_endless(child),
-            (_, Wait::Children { scope }) => {
-                children.any(|child| self.world.voices[child].scope >= scope && self.is_endless(child))
-            }
+            (_, Wait::Children { scope }) => children
+                .any(|child| self.world.voices[child].scope >= scope && self.is_endless(child)),
             _ => false,
         }
     }
@@ -75,7 +85,10 @@ impl Machine {
         takes.max_by_key(|&slot| {
             let (id, clock) = (self.world.voices[slot].take, self.world.clock_of(slot));
             let take = &self.takes[id];
-            (!take.looped, take.frame_of(take.end_of_pass(clock, self.audio_of(id))).saturating_sub(clock))
+            (
+                !take.looped,
+                take.frame_of(take.end_of_pass(clock, self.audio_of(id))).saturating_sub(clock),
+            )
         })
     }
 
@@ -83,7 +96,8 @@ impl Machine {
     fn end_pass(&mut self, id: u32) {
         let take = &self.takes[id];
         if take.looped {
-            self.takes[id].way_end = take.end_of_pass(self.world.clock_of(take.slot), self.audio_of(id));
+            self.takes[id].way_end =
+                take.end_of_pass(self.world.clock_of(take.slot), self.audio_of(id));
         }
         if self.takes[id].began.is_some() {
             self.schedule_end(self.takes[id].slot);
@@ -127,8 +141,9 @@ impl Machine {
     /// The highest voice that starts again when this take ends.
     fn awaiting(&self, take: u32) -> Option<u32> {
         let (voices, handle) = (&self.world.voices, self.world.voices.handle(take));
-        let above = std::iter::successors(Some(voices[take].parent), |&slot| Some(voices[slot].parent))
-            .take_while(|&slot| slot != NIL);
+        let above =
+            std::iter::successors(Some(voices[take].parent), |&slot| Some(voices[slot].parent))
+                .take_while(|&slot| slot != NIL);
         above.filter(|&slot| self.world.sounding[slot].restart_after == handle).last()
     }
 

@@ -149,7 +149,8 @@ impl Machine {
             Stage::Closing => {
                 match self.world.program.functions[voice.body.index()].on_end {
                     Some(handler) => {
-                        (voice.stage, voice.cursor) = (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
+                        (voice.stage, voice.cursor) =
+                            (Stage::OnEnd, Cursor { pc: handler.0, base: 0 })
                     }
                     None => voice.stage = Stage::Done,
                 }
@@ -210,7 +211,9 @@ impl Machine {
                         return self.note_wait(slot, out);
                     }
                 }
-                Halt::Effect | Halt::OutOfFuel => return self.fault(slot, fault, cursor.pc - 1, &[], out),
+                Halt::Effect | Halt::OutOfFuel => {
+                    return self.fault(slot, fault, cursor.pc - 1, &[], out);
+                }
             }
         }
     }
@@ -234,7 +237,10 @@ impl Machine {
         if voice.is_scene && self.scene_load > limits::SCENE_BUDGET {
             return (-1, Fault::Overload);
         } else if self.is_overloaded() && !voice.is_scene {
-            return (i64::from(limits::OVERLOAD_INSTRUCTIONS) - i64::from(voice.load), Fault::Overload);
+            return (
+                i64::from(limits::OVERLOAD_INSTRUCTIONS) - i64::from(voice.load),
+                Fault::Overload,
+            );
         }
         (i64::from(limit) - i64::from(voice.spent), Fault::Runaway)
     }
@@ -257,10 +263,19 @@ impl Machine {
 
     /// Whether all values are finite. The first time that those of an instruction are not, it faults.
     #[inline]
-    pub(super) fn check_finite(&mut self, slot: u32, at: u32, values: &[f64], out: &mut impl Output) -> bool {
+    pub(super) fn check_finite(
+        &mut self,
+        slot: u32,
+        at: u32,
+        values: &[f64],
+        out: &mut impl Output,
+    ) -> bool {
         let finite = values.iter().all(|value| value.is_finite());
         if !finite
-            && self.reported.get_mut(at as usize).is_some_and(|reported| !std::mem::replace(reported, true))
+            && self
+                .reported
+                .get_mut(at as usize)
+                .is_some_and(|reported| !std::mem::replace(reported, true))
         {
             self.send(slot, EventKind::Fault { fault: Fault::NotFinite, at }, &[], out);
         }

@@ -74,7 +74,9 @@ fn length(vector: Vector) -> f64 {
 }
 
 fn unit(vector: Vector) -> Option<Vector> {
-    Some(length(vector)).filter(|length| length.is_normal()).map(|length| vector.map(|part| part / length))
+    Some(length(vector))
+        .filter(|length| length.is_normal())
+        .map(|length| vector.map(|part| part / length))
 }
 
 impl Placement {
@@ -101,8 +103,9 @@ impl Placement {
     fn face(&mut self, forward: Vector, up: Vector) {
         self.forward = unit(forward).unwrap_or(self.forward);
         let [f, u] = [self.forward, up];
-        self.right = unit([f[1] * u[2] - f[2] * u[1], f[2] * u[0] - f[0] * u[2], f[0] * u[1] - f[1] * u[0]])
-            .unwrap_or(self.right);
+        self.right =
+            unit([f[1] * u[2] - f[2] * u[1], f[2] * u[0] - f[0] * u[2], f[0] * u[1] - f[1] * u[0]])
+                .unwrap_or(self.right);
     }
 }
 
@@ -144,7 +147,8 @@ impl World {
         let Some(outward) = unit(self.offset(emitter)) else { return 0.0 };
         let pace = |place: &Placement| {
             SPEED_OF_SOUND
-                + dot(place.velocity(self.now), outward).clamp(-SPEED_OF_SOUND / 2.0, SPEED_OF_SOUND / 2.0)
+                + dot(place.velocity(self.now), outward)
+                    .clamp(-SPEED_OF_SOUND / 2.0, SPEED_OF_SOUND / 2.0)
         };
         12.0 * libm::log2(pace(&self.listener) / pace(&self.places[emitter]))
     }
@@ -168,12 +172,15 @@ impl World {
 impl Machine {
     /// `None` is the listener.
     pub fn place(&mut self, emitter: Option<EmitterKey>, pose: &Pose) {
-        let (emitter, now, frames) =
-            (emitter.map(|key| self.keyed_emitter(key)), self.world.now, self.frames_in(GAME_MOVE_SECONDS));
+        let (emitter, now, frames) = (
+            emitter.map(|key| self.keyed_emitter(key)),
+            self.world.now,
+            self.frames_in(GAME_MOVE_SECONDS),
+        );
         if emitter != Some(NIL) {
             let place = self.world.placement_of(emitter);
-            let is_step =
-                place.is_placed && length(between(place.position(now), pose.position)) < LONGEST_STEP;
+            let is_step = place.is_placed
+                && length(between(place.position(now), pose.position)) < LONGEST_STEP;
             place.head_for(pose.position, now, if is_step { frames } else { 0 });
             (place.velocity, place.coasts_until) =
                 (pose.velocity.map(|speed| speed.clamp(-FARTHEST, FARTHEST)), u64::MAX);
@@ -193,8 +200,10 @@ impl Machine {
         if emitter != Some(NIL) {
             let place = self.world.placement_of(emitter);
             place.head_for([x, y, z], now, frames);
-            (place.velocity, place.coasts_until) =
-                (between(place.from, place.to).map(|part| part * rate / frames.max(1) as f64), now + frames);
+            (place.velocity, place.coasts_until) = (
+                between(place.from, place.to).map(|part| part * rate / frames.max(1) as f64),
+                now + frames,
+            );
             place.face(forward, [0.0, 1.0, 0.0]);
             self.note_move(emitter, by);
         }

@@ -35,9 +35,11 @@ impl Machine {
         out: &mut impl Output,
     ) -> Flow {
         // Arguments are laid out for the sound that the code was compiled with.
-        let sound = sound.map(|sound| if args.is_some() { sound } else { self.world.program.newest(sound) });
+        let sound = sound
+            .map(|sound| if args.is_some() { sound } else { self.world.program.newest(sound) });
         let sound = sound.filter(|sound| sound.index() < self.world.program.sounds.len());
-        let (Some(sound), Some((emitter, parent))) = (sound, self.placement(starter, request)) else {
+        let (Some(sound), Some((emitter, parent))) = (sound, self.placement(starter, request))
+        else {
             self.registers(starter).set(request.dst, 0.0);
             return Flow::GoOn;
         };
@@ -78,17 +80,22 @@ impl Machine {
 
     fn pass_defaults(&mut self, slot: u32) {
         let (program, voice) = (&self.world.program, &self.world.voices[slot]);
-        let defaults = program.sounds[voice.sound.index()].params.iter().map_while(|param| param.default);
+        let defaults =
+            program.sounds[voice.sound.index()].params.iter().map_while(|param| param.default);
         let values = defaults.flat_map(|default| &program.constants[default.index()].value);
-        self.frames.get_mut(voice.frame).iter_mut().zip(values).for_each(|(slot, value)| *slot = *value);
+        self.frames
+            .get_mut(voice.frame)
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slot, value)| *slot = *value);
     }
 
     /// The emitter and parent of what a voice is about to start, unless that emitter is gone.
     pub(super) fn placement(&mut self, starter: u32, request: Request) -> Option<(u32, u32)> {
         let emitter = self.emitter_in(starter, request.on);
         // A voice in its `on end` is past keeping children, so what it starts belongs to the emitter.
-        let detached =
-            (request.on.is_some() && !request.wait) || self.world.voices[starter].stage == Stage::OnEnd;
+        let detached = (request.on.is_some() && !request.wait)
+            || self.world.voices[starter].stage == Stage::OnEnd;
         (emitter != NIL && !self.world.emitters[emitter].removed)
             .then_some((emitter, if detached { NIL } else { starter }))
     }
@@ -104,8 +111,10 @@ impl Machine {
     pub(super) fn hand_over(&mut self, starter: u32, slot: u32, request: Request) {
         if request.wait && self.world.voices[slot].parent == starter {
             let voice = &mut self.world.voices[starter];
-            voice.wait =
-                Wait::Child { child: slot, result: voice.cursor.base.saturating_add(request.dst.0.into()) };
+            voice.wait = Wait::Child {
+                child: slot,
+                result: voice.cursor.base.saturating_add(request.dst.0.into()),
+            };
         } else {
             let handle = self.world.voices.handle(slot);
             self.registers(starter).set(request.dst, handle);
@@ -119,7 +128,9 @@ impl Machine {
         parent: u32,
         key: VoiceKey,
     ) -> Option<u32> {
-        if self.world.voices.len() - self.takes.len() >= self.settings.voices || self.is_overloaded() {
+        if self.world.voices.len() - self.takes.len() >= self.settings.voices
+            || self.is_overloaded()
+        {
             return None;
         }
         let program = &self.world.program;

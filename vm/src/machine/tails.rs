@@ -69,7 +69,8 @@ impl Machine {
 
     /// The tails of a voice that ends keep its settings as they are, and go to its parent.
     pub(super) fn pass_tails_up(&mut self, slot: u32) {
-        let (parent, controls) = (self.world.voices[slot].parent, self.world.sounding[slot].controls);
+        let (parent, controls) =
+            (self.world.voices[slot].parent, self.world.sounding[slot].controls);
         self.for_tails_of(slot, |machine, tail| {
             machine.world.voices[tail].parent = parent;
             machine.world.sounding[tail].controls[..crate::Control::ADDED]

@@ -51,8 +51,11 @@ impl Take {
     }
 
     pub fn position_at(&self, frame: u64, audio: &Audio) -> u64 {
-        let (reached, first, last) =
-            (self.along_at(frame), u128::from(audio.loop_points.start) << 32, self.pass_end(audio).into());
+        let (reached, first, last) = (
+            self.along_at(frame),
+            u128::from(audio.loop_points.start) << 32,
+            self.pass_end(audio).into(),
+        );
         (if self.looped && reached >= last {
             first + (reached - first) % (last - first)
         } else {
@@ -78,8 +81,8 @@ impl Take {
     /// The nearest frame to a place on its way, at its present speed.
     pub fn frame_of(&self, along: u128) -> u64 {
         let step = u128::from(self.step.max(1));
-        let frames =
-            ((along.saturating_sub(self.along) + step / 2) / step).min(crate::limits::LONGEST_WAIT.into());
+        let frames = ((along.saturating_sub(self.along) + step / 2) / step)
+            .min(crate::limits::LONGEST_WAIT.into());
         (self.anchor + frames as u64).min(self.end)
     }
 }
@@ -94,7 +97,8 @@ impl Machine {
     ) -> Flow {
         self.registers(starter).set(request.dst, 0.0);
         let audio = self.world.program.audio_of(&slots, self.world.language);
-        let (Some(audio), Some((emitter, parent))) = (audio, self.placement(starter, request)) else {
+        let (Some(audio), Some((emitter, parent))) = (audio, self.placement(starter, request))
+        else {
             return Flow::GoOn;
         };
         self.make_finite(starter, &mut slots, out);
@@ -127,8 +131,10 @@ impl Machine {
         emitter: u32,
         parent: u32,
     ) -> Option<u32> {
-        let (source, from) = (&self.world.program.audio[audio.index()], &self.world.voices[starter]);
-        let offset = nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0.min(u32::MAX.into());
+        let (source, from) =
+            (&self.world.program.audio[audio.index()], &self.world.voices[starter]);
+        let offset =
+            nearest_frame(slots[take::OFFSET] * f64::from(source.rate)).0.min(u32::MAX.into());
         let mut playing = Take {
             recording: RecordingId::from_value(slots[take::RECORDING])?,
             audio,
@@ -142,8 +148,12 @@ impl Machine {
             ..Take::default()
         };
         playing.along = playing.position_at(0, source).into();
-        let voice =
-            Voice { take: self.takes.insert(playing)?, sound: from.sound, key: from.key, ..Voice::default() };
+        let voice = Voice {
+            take: self.takes.insert(playing)?,
+            sound: from.sound,
+            key: from.key,
+            ..Voice::default()
+        };
         let (id, slot) = (voice.take, self.adopt(voice, emitter, parent)?);
         let controls = &mut self.world.sounding[slot].controls;
         (controls[Control::Volume as usize], controls[Control::Pitch as usize]) =
@@ -156,10 +166,17 @@ impl Machine {
     /// The take begins. `by` is the voice that pays for it, or [`NIL`].
     pub(super) fn launch(&mut self, slot: u32, by: u32, out: &mut impl Output) {
         let Voice { take: id, emitter, traits, .. } = self.world.voices[slot];
-        (self.takes[id].began, self.takes[id].anchor) = (Some(self.world.now), self.world.clock_of(slot));
-        let (frames, Take { audio, looped, at, bucket, .. }) = (self.retime(slot), self.takes[id].clone());
+        (self.takes[id].began, self.takes[id].anchor) =
+            (Some(self.world.now), self.world.clock_of(slot));
+        let (frames, Take { audio, looped, at, bucket, .. }) =
+            (self.retime(slot), self.takes[id].clone());
         self.send(slot, EventKind::Play { audio, frames, looped, at }, &[], out);
-        self.point_playheads(self.world.voices[slot].parent, None, self.world.voices.handle(slot), 0.0);
+        self.point_playheads(
+            self.world.voices[slot].parent,
+            None,
+            self.world.voices.handle(slot),
+            0.0,
+        );
         self.open_marks(slot, frames, out);
         self.count_active(traits.bus, 1, by, out);
         if traits.has_doppler {
@@ -184,7 +201,8 @@ impl Machine {
             u128::from(self.world.program.audio[audio.index()].loop_points.start) << 32,
             self.frames_in(super::hearing::SWAP_SECONDS),
         );
-        self.takes[id] = Take { audio, along, attack, step: 0, way_end: u128::MAX, ..self.takes[id].clone() };
+        self.takes[id] =
+            Take { audio, along, attack, step: 0, way_end: u128::MAX, ..self.takes[id].clone() };
         self.launch(slot, NIL, out);
     }
 
@@ -192,7 +210,8 @@ impl Machine {
     /// recording or loop.
     fn retime(&mut self, slot: u32) -> u64 {
         let (now, voice) = (self.world.clock_of(slot), &self.world.voices[slot]);
-        let shift = if voice.traits.has_doppler { self.world.doppler_shift(voice.emitter) } else { 0.0 };
+        let shift =
+            if voice.traits.has_doppler { self.world.doppler_shift(voice.emitter) } else { 0.0 };
         let playing = &mut self.takes[voice.take];
         let source = &self.world.program.audio[playing.audio.index()];
         let pitch = self.world.total_controls(slot)[Control::Pitch as usize] + shift;
@@ -222,13 +241,16 @@ impl Machine {
     /// A take's own level where its playhead is.
     pub(super) fn envelope_gain(&self, slot: u32) -> f64 {
         let (id, clock) = (self.world.voices[slot].take, self.world.clock_of(slot));
-        decibels(self.audio_of(id).envelope.at(self.takes[id].position_at(clock, self.audio_of(id))))
+        decibels(
+            self.audio_of(id).envelope.at(self.takes[id].position_at(clock, self.audio_of(id))),
+        )
     }
 
     /// The world's frame on which it no longer sounds, if its bus is not paused before.
     pub(super) fn end_of(&self, slot: u32) -> u64 {
         let voice = &self.world.voices[slot];
-        let end = self.takes[voice.take].end.saturating_add(self.world.now - self.world.clock_of(slot));
+        let end =
+            self.takes[voice.take].end.saturating_add(self.world.now - self.world.clock_of(slot));
         if voice.is_tail { end.min(self.world.sounding[slot].silent_at) } else { end }
     }
 
@@ -238,7 +260,10 @@ impl Machine {
         if voice.is_tail {
             return self.timers.set(slot, self.end_of(slot), voice.rank);
         }
-        match self.first_mark(voice.take).map_or(self.takes[voice.take].last_frame(), |(frame, _)| frame) {
+        match self
+            .first_mark(voice.take)
+            .map_or(self.takes[voice.take].last_frame(), |(frame, _)| frame)
+        {
             u64::MAX => self.unschedule(slot),
             frame => self.schedule(slot, frame.max(self.world.clock_of(slot)), false),
         }
@@ -249,7 +274,8 @@ impl Machine {
         self.pass_marks(slot, out);
         if self.world.voices[slot].is_tail || self.end_of(slot) <= self.world.now {
             self.end_take(slot, None, out);
-        } else if self.takes[self.world.voices[slot].take].last_frame() <= self.world.clock_of(slot) {
+        } else if self.takes[self.world.voices[slot].take].last_frame() <= self.world.clock_of(slot)
+        {
             self.turn(slot, out);
         } else {
             self.schedule_end(slot);
@@ -281,8 +307,11 @@ impl Machine {
             // What has not been heard yet cannot click, and a release would only make a blip of it.
             let endless_fade =
                 (cut.spares_takes && !self.takes[id].looped).then_some(crate::limits::LONGEST_WAIT);
-            let fade =
-                cut.fade.or(endless_fade).unwrap_or(if began == Some(now) { 0 } else { traits.release });
+            let fade = cut.fade.or(endless_fade).unwrap_or(if began == Some(now) {
+                0
+            } else {
+                traits.release
+            });
             fade_end += if began.is_none() || self.world.is_paused(slot) { 0 } else { fade };
             (self.world.voices[slot].reason, self.world.sounding[slot].silent_at) =
                 (cut.reason, end.min(fade_end));

@@ -65,16 +65,21 @@ impl Machine {
     fn tell_wait(&self, slot: u32, out: &mut impl Output) {
         let (voice, before) = (&self.world.voices[slot], self.last_instruction(slot));
         let (waiting, at) = match voice.wait {
-            Wait::Time => (Waiting::Frames(voice.due.saturating_sub(self.world.clock_of(slot))), before),
+            Wait::Time => {
+                (Waiting::Frames(voice.due.saturating_sub(self.world.clock_of(slot))), before)
+            }
             Wait::Until => (Waiting::Condition, before),
-            Wait::Child { child, .. } if self.world.voices[child].is_take() => (Waiting::Take, before),
+            Wait::Child { child, .. } if self.world.voices[child].is_take() => {
+                (Waiting::Take, before)
+            }
             Wait::Child { .. } => (Waiting::Sound, before),
             Wait::Children { scope: 0 } => (Waiting::Children, before),
             Wait::Children { .. } => (Waiting::Children, voice.cursor.pc),
             // A routine's last instruction has the place of its name.
-            Wait::Lane if voice.stage == Stage::Parked => {
-                (Waiting::Channel, self.world.program.functions[voice.body.index()].end.saturating_sub(1))
-            }
+            Wait::Lane if voice.stage == Stage::Parked => (
+                Waiting::Channel,
+                self.world.program.functions[voice.body.index()].end.saturating_sub(1),
+            ),
             Wait::Lane | Wait::Ready => return,
         };
         self.world.note(slot, Note::Waits { at, waiting }, &[], out);
@@ -84,7 +89,8 @@ impl Machine {
     pub(super) fn note_loss(&self, slot: u32, cause: Cause, rival: u32, out: &mut impl Output) {
         if self.world.is_observed && slot != NIL && !self.world.voices[slot].is_take() {
             let other = &self.world.voices[rival];
-            let rival = (rival != NIL).then(|| (self.world.emitters[other.emitter].key, other.sound));
+            let rival =
+                (rival != NIL).then(|| (self.world.emitters[other.emitter].key, other.sound));
             self.world.note(slot, Note::Loses { cause, rival }, &[], out);
         }
     }
@@ -119,13 +125,20 @@ impl<T: Tracker> Evaluation<'_, T> {
                 }
                 _ => None,
             });
-            if let Some((curve, x)) = curve.filter(|(curve, _)| curve.index() < world.program.curves.len()) {
+            if let Some((curve, x)) =
+                curve.filter(|(curve, _)| curve.index() < world.program.curves.len())
+            {
                 world.note(slot, Note::Curve(curve), &[x], out);
             }
             if let Some((step, values)) = step.filter(|_| running != Running::LiveSetting) {
                 world.note(
                     slot,
-                    Note::Step { at, step, depth: base, is_in_condition: running == Running::Condition },
+                    Note::Step {
+                        at,
+                        step,
+                        depth: base,
+                        is_in_condition: running == Running::Condition,
+                    },
                     &values,
                     out,
                 );
@@ -155,8 +168,12 @@ fn step_before(op: Op, at: u32, r: &Registers) -> Option<(Step, [f64; 2])> {
             (Step::Compare, [r.get(a), r.get(b)])
         }
         Op::JumpIf { test, .. } | Op::JumpUnless { test, .. } => (Step::Test, [r.get(test), 0.0]),
-        Op::JumpUnlessBelow { a, value, .. } => (Step::Test, [f64::from(r.get(a) < value), r.get(a)]),
-        Op::JumpUnlessAbove { a, value, .. } => (Step::Test, [f64::from(r.get(a) > value), r.get(a)]),
+        Op::JumpUnlessBelow { a, value, .. } => {
+            (Step::Test, [f64::from(r.get(a) < value), r.get(a)])
+        }
+        Op::JumpUnlessAbove { a, value, .. } => {
+            (Step::Test, [f64::from(r.get(a) > value), r.get(a)])
+        }
         Op::Jump { to } if to.0 <= at => (Step::Repeat, [0.0; 2]),
         _ => return None,
     })

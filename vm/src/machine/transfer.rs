@@ -42,10 +42,12 @@ impl Machine {
     }
 
     fn first_contender(&self, emitter: u32, standing: Standing) -> Option<u32> {
-        let all = std::iter::successors(Some(self.world.emitters[emitter].first_contender), |&slot| {
-            Some(self.contenders.next(slot))
-        });
-        all.take_while(|&slot| slot != NIL).find(|&slot| self.world.sounding[slot].claim.standing == standing)
+        let all =
+            std::iter::successors(Some(self.world.emitters[emitter].first_contender), |&slot| {
+                Some(self.contenders.next(slot))
+            });
+        all.take_while(|&slot| slot != NIL)
+            .find(|&slot| self.world.sounding[slot].claim.standing == standing)
     }
 
     fn move_variables(&mut self, from: u32, to: u32, by: u32) {
@@ -56,7 +58,8 @@ impl Machine {
                 let variable = &self.world.program.variables[id.index()];
                 if !variable.global {
                     let first = self.world.variables.cell(variable, emitter);
-                    (first..first + variable.default.len()).for_each(|cell| self.report(id, emitter, cell));
+                    (first..first + variable.default.len())
+                        .for_each(|cell| self.report(id, emitter, cell));
                     self.announce(self.world.variable_topic(id, emitter), by);
                 }
             }

@@ -110,7 +110,10 @@ impl World {
         let mut total = [0.0; Control::ADDED];
         while slot != NIL {
             let voice = &self.voices[slot];
-            total.iter_mut().zip(&self.sounding[slot].controls).for_each(|(total, own)| *total += own);
+            total
+                .iter_mut()
+                .zip(&self.sounding[slot].controls)
+                .for_each(|(total, own)| *total += own);
             slot = voice.parent;
         }
         total

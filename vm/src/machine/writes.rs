@@ -11,12 +11,20 @@ use crate::store::glides::Line;
 type Destination = (VariableId, Option<Reg>, usize);
 
 impl Machine {
-    pub(super) fn write(&mut self, slot: u32, to: Destination, src: Reg, count: u16, out: &mut impl Output) {
+    pub(super) fn write(
+        &mut self,
+        slot: u32,
+        to: Destination,
+        src: Reg,
+        count: u16,
+        out: &mut impl Output,
+    ) {
         let (variable, of, offset) = to;
         let emitter = self.emitter_in(slot, of);
         self.charge(slot, bulk_cost(count) as u32);
         // A sum is finite only if all its terms are, and the zero keeps large ones from overflowing.
-        let all: f64 = self.registers(slot).run(src, count.into()).iter().map(|value| value * 0.0).sum();
+        let all: f64 =
+            self.registers(slot).run(src, count.into()).iter().map(|value| value * 0.0).sum();
         if !self.check_finite(slot, self.last_instruction(slot), &[all], out) {
             return;
         }
@@ -31,7 +39,14 @@ impl Machine {
         }
     }
 
-    pub(super) fn glide(&mut self, slot: u32, of: Destination, to: f64, seconds: f64, out: &mut impl Output) {
+    pub(super) fn glide(
+        &mut self,
+        slot: u32,
+        of: Destination,
+        to: f64,
+        seconds: f64,
+        out: &mut impl Output,
+    ) {
         let (variable, emitter) = (of.0, self.emitter_in(slot, of.1));
         if !self.check_finite(slot, self.last_instruction(slot), &[to, seconds], out) {
             return;
@@ -53,7 +68,11 @@ impl Machine {
         value: f64,
     ) -> Option<(VariableId, usize, f64)> {
         let (mirror, step) = &self.world.program.variables[id.index()].mirrors[index];
-        Some((*mirror, step.to.into(), step.convert(value).filter(|_| usize::from(step.from) == offset)?))
+        Some((
+            *mirror,
+            step.to.into(),
+            step.convert(value).filter(|_| usize::from(step.from) == offset)?,
+        ))
     }
 
     fn begin_glide(
@@ -65,7 +84,8 @@ impl Machine {
     ) {
         let Some((cell, to)) = self.cell_for(variable, emitter, offset, to) else { return };
         let (start, frames) = (self.world.now, self.frames_in(seconds));
-        let line = Line { from: self.world.variables.read(cell, start).0, to, start, end: start + frames };
+        let line =
+            Line { from: self.world.variables.read(cell, start).0, to, start, end: start + frames };
         if frames == 0 {
             self.world.variables.set(cell, to);
         } else if !self.world.variables.glide(cell, line, self.world.voices[slot].traits.bus) {
@@ -84,8 +104,12 @@ impl Machine {
         value: f64,
         report: bool,
     ) -> bool {
-        for index in
-            0..self.world.program.variables.get(id.index()).map_or(0, |variable| variable.mirrors.len())
+        for index in 0..self
+            .world
+            .program
+            .variables
+            .get(id.index())
+            .map_or(0, |variable| variable.mirrors.len())
         {
             if let Some((mirror, offset, value)) = self.mirrored(id, index, offset, value)
                 && self.store_one(mirror, emitter, offset, value, true)
@@ -96,7 +120,14 @@ impl Machine {
         self.store_one(id, emitter, offset, value, report)
     }
 
-    fn store_one(&mut self, id: VariableId, emitter: u32, offset: usize, value: f64, report: bool) -> bool {
+    fn store_one(
+        &mut self,
+        id: VariableId,
+        emitter: u32,
+        offset: usize,
+        value: f64,
+        report: bool,
+    ) -> bool {
         let Some((cell, value)) = self.cell_for(id, emitter, offset, value) else { return false };
         let changed = self.world.variables.set(cell, value);
         if changed && report {
@@ -106,10 +137,18 @@ impl Machine {
     }
 
     /// The cell to write, and the value clamped to its range.
-    fn cell_for(&self, id: VariableId, emitter: u32, offset: usize, value: f64) -> Option<(usize, f64)> {
+    fn cell_for(
+        &self,
+        id: VariableId,
+        emitter: u32,
+        offset: usize,
+        value: f64,
+    ) -> Option<(usize, f64)> {
         let variable = self.world.program.variables.get(id.index())?;
         let exists = offset < variable.default.len() && (variable.global || emitter != NIL);
-        exists.then(|| (self.world.variables.cell(variable, emitter) + offset, variable.clamp(offset, value)))
+        exists.then(|| {
+            (self.world.variables.cell(variable, emitter) + offset, variable.clamp(offset, value))
+        })
     }
 
     pub(super) fn report(&mut self, id: VariableId, emitter: u32, cell: usize) {

@@ -85,9 +85,11 @@ impl Audio {
 impl Envelope {
     /// A straight line between the middles of the windows.
     pub fn at(&self, position: u64) -> f64 {
-        let along = (position as f64 / ONE_FRAME as f64 / f64::from(self.window.max(1)) - 0.5).max(0.0);
-        let peak =
-            |index: usize| f64::from(self.peaks.get(index).or(self.peaks.last()).copied().unwrap_or(0));
+        let along =
+            (position as f64 / ONE_FRAME as f64 / f64::from(self.window.max(1)) - 0.5).max(0.0);
+        let peak = |index: usize| {
+            f64::from(self.peaks.get(index).or(self.peaks.last()).copied().unwrap_or(0))
+        };
         let (from, to) = (peak(along as usize), peak(along as usize + 1));
         (from + (to - from) * along.fract()) / f64::from(u16::MAX)
     }

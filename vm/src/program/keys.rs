@@ -44,7 +44,9 @@ impl Keys {
         match Self::find(keys, key) {
             _ if is_gone(key) => [Self::NOWHERE, 0.0, stamp],
             index if index < keys.len() => [index as f64, 0.0, stamp],
-            count => [(0..count).min_by_key(age).map_or(Self::NOWHERE, |index| index as f64), 1.0, stamp],
+            count => {
+                [(0..count).min_by_key(age).map_or(Self::NOWHERE, |index| index as f64), 1.0, stamp]
+            }
         }
     }
 }

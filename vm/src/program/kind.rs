@@ -86,7 +86,11 @@ impl Program {
         match kind {
             Kind::Take => take::WIDTH,
             Kind::Record(id) => {
-                1 + self.records[id.index()].fields.iter().map(|field| self.width(&field.kind)).sum::<usize>()
+                1 + self.records[id.index()]
+                    .fields
+                    .iter()
+                    .map(|field| self.width(&field.kind))
+                    .sum::<usize>()
             }
             Kind::Table { key, entry } => self.enums[key.index()].members.len() * self.width(entry),
             Kind::Keyed { keys, entry } => keys.width(self.width(entry)),

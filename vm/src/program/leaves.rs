@@ -38,7 +38,9 @@ impl Program {
     /// Those of all the parameters, each under its name.
     pub fn param_leaves(&self, params: &[Param]) -> Vec<Leaf> {
         let mut leaves = Vec::new();
-        params.iter().for_each(|param| self.add_leaves(&param.kind, param.name.clone(), &mut leaves));
+        params
+            .iter()
+            .for_each(|param| self.add_leaves(&param.kind, param.name.clone(), &mut leaves));
         leaves
     }
 
@@ -58,7 +60,8 @@ impl Program {
             Kind::Keyed { keys, entry } => {
                 let path = format!("{path}[{}]", if keys.are_emitters { "emitter" } else { "int" });
                 for part in ["key", "stamp"] {
-                    let leaf = |index| Leaf { path: format!("{path}{part}{index}"), kind: Kind::Int };
+                    let leaf =
+                        |index| Leaf { path: format!("{path}{part}{index}"), kind: Kind::Int };
                     leaves.extend((0..keys.count()).map(leaf));
                 }
                 for index in (0..keys.count()).map(|index| index.to_string()).chain(["_".into()]) {
@@ -79,15 +82,17 @@ impl Program {
 
     /// The slots that have the same path in both, and hold the same kind of thing.
     pub fn moves(&self, from: &[Leaf], to: &[Leaf]) -> Vec<Move> {
-        let places: HashMap<&str, u16> = to.iter().map(|leaf| leaf.path.as_str()).zip(0..).collect();
+        let places: HashMap<&str, u16> =
+            to.iter().map(|leaf| leaf.path.as_str()).zip(0..).collect();
         let moved = |(leaf, from): (&Leaf, u16)| {
             let place = *places.get(leaf.path.as_str())?;
             let members = match (&leaf.kind, &to[usize::from(place)].kind) {
                 (one, other) if one == other => None,
                 (Kind::Int, Kind::Measure(Unit::Number)) => None,
                 (Kind::Enum(one), Kind::Enum(other)) => {
-                    let number =
-                        |name| self.enums[other.index()].members.iter().position(|member| member == name);
+                    let number = |name| {
+                        self.enums[other.index()].members.iter().position(|member| member == name)
+                    };
                     Some(
                         self.enums[one.index()]
                             .members

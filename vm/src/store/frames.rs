@@ -27,7 +27,12 @@ fn class_of(size: u32) -> usize {
 
 impl Frames {
     /// Has room for `count` frames of any mix of `sizes`, unless that takes more than `bytes`.
-    pub fn new(sizes: impl Iterator<Item = u32>, count: usize, bytes: usize, paging: Paging) -> Self {
+    pub fn new(
+        sizes: impl Iterator<Item = u32>,
+        count: usize,
+        bytes: usize,
+        paging: Paging,
+    ) -> Self {
         let one_of_each = sizes.fold(0_usize, |classes, size| classes | 1 << class_of(size));
         let length = one_of_each
             .max(LEAST_SHARE)

@@ -52,14 +52,20 @@ impl Glides {
     }
 
     /// Stops or restarts a glide as its bus is paused or not. Gives its cell if that changed it.
-    pub fn hold(&mut self, slot: u32, now: u64, is_paused: impl Fn(BusId) -> bool) -> Option<usize> {
+    pub fn hold(
+        &mut self,
+        slot: u32,
+        now: u64,
+        is_paused: impl Fn(BusId) -> bool,
+    ) -> Option<usize> {
         let Glide { line, cell, bus, held } =
             Some(slot).filter(|&slot| self.pool.holds(slot)).map(|slot| self.pool[slot])?;
         let from = line.at(now);
         (self.pool[slot].line, self.pool[slot].held) = match (held, is_paused(bus)) {
-            (None, true) if line.end > now => {
-                (Line { from, to: from, start: now, end: u64::MAX }, Some((line.to, line.end - now)))
-            }
+            (None, true) if line.end > now => (
+                Line { from, to: from, start: now, end: u64::MAX },
+                Some((line.to, line.end - now)),
+            ),
             (Some((to, left)), false) => (Line { from, to, start: now, end: now + left }, None),
             _ => return None,
         };

@@ -145,7 +145,9 @@ impl History {
 
     fn find(&self, emitter: u32, key: u64) -> u32 {
         let mut slot = self.chains[self.chain(emitter, key)];
-        while slot != NIL && (self.memories[slot].emitter, self.memories[slot].key) != (emitter, key) {
+        while slot != NIL
+            && (self.memories[slot].emitter, self.memories[slot].key) != (emitter, key)
+        {
             slot = self.chain_links.next(slot);
         }
         slot
@@ -191,7 +193,10 @@ mod tests {
         history.forget(2);
         *history.entry(2, starts(8)) = 8;
         *history.entry(2, starts(9)) = 9;
-        assert_eq!((history.evicted, history.get(1, starts(2)), history.get(2, starts(1))), (0, 7, 0));
+        assert_eq!(
+            (history.evicted, history.get(1, starts(2)), history.get(2, starts(1))),
+            (0, 7, 0)
+        );
         *history.entry(2, starts(10)) = 10;
         assert_eq!((history.evicted, history.get(2, starts(10))), (1, 10));
     }

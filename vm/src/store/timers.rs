@@ -155,7 +155,11 @@ impl Timers {
                 let Timer { key, next, .. } = self.timers[*head as usize];
                 prefetch(&self.timers, next as usize, size_of::<Timer>());
                 let due = Due { key, slot: std::mem::replace(head, next) };
-                if key[0] >> self.shift <= self.quantum { self.unsorted.push(due) } else { self.wind(due) }
+                if key[0] >> self.shift <= self.quantum {
+                    self.unsorted.push(due)
+                } else {
+                    self.wind(due)
+                }
             }
         }
         self.sort();
@@ -214,7 +218,8 @@ impl Timers {
             position = (position - 1) / 2;
         }
         while let Some(left) = self.heap.get(2 * position + 1) {
-            let right_is_first = self.heap.get(2 * position + 2).is_some_and(|right| right.key < left.key);
+            let right_is_first =
+                self.heap.get(2 * position + 2).is_some_and(|right| right.key < left.key);
             let child = 2 * position + 1 + usize::from(right_is_first);
             if due.key <= self.heap[child].key {
                 break;

@@ -44,24 +44,29 @@ impl Cells {
 
     /// The cell that a slot of an emitter's row has here, or one of the world's.
     fn cell(&self, (emitter, slot): (Option<u32>, u32)) -> usize {
-        slot as usize + emitter.map_or(0, |emitter| self.world_width + emitter as usize * self.row_width)
+        slot as usize
+            + emitter.map_or(0, |emitter| self.world_width + emitter as usize * self.row_width)
     }
 }
 
 impl Variables {
     pub fn new(program: &Verified, emitters: usize, glides: usize, paging: Paging) -> Self {
-        let mut variables =
-            Self { store: Cells::new(program, emitters, paging), glides: Glides::new(glides, paging) };
+        let mut variables = Self {
+            store: Cells::new(program, emitters, paging),
+            glides: Glides::new(glides, paging),
+        };
         for variable in &program.variables {
             let first = variables.cell(variable, 0);
-            variables.store.cells[first..][..variable.default.len()].copy_from_slice(&variable.default);
+            variables.store.cells[first..][..variable.default.len()]
+                .copy_from_slice(&variable.default);
         }
         variables
     }
 
     /// Moves the world's row and these emitters' into wider ones, and leaves the old in their place.
     pub fn move_into(&mut self, wider: &mut Cells, emitters: impl Iterator<Item = u32>) {
-        wider.cells[..self.store.world_width].copy_from_slice(&self.store.cells[..self.store.world_width]);
+        wider.cells[..self.store.world_width]
+            .copy_from_slice(&self.store.cells[..self.store.world_width]);
         for emitter in emitters {
             let first = wider.cell((Some(emitter), 0));
             wider.cells[first..][..self.store.row_width]
@@ -81,12 +86,18 @@ impl Variables {
 
     /// With its glide. Nothing is written if `convert` gives nothing.
     pub fn copy(&mut self, from: usize, to: usize, now: u64, convert: impl Fn(f64) -> Option<f64>) {
-        match self.glide_of(from).map(|slot| self.glides.pool[slot]).filter(|glide| glide.line.end > now) {
+        match self
+            .glide_of(from)
+            .map(|slot| self.glides.pool[slot])
+            .filter(|glide| glide.line.end > now)
+        {
             Some(Glide { line, bus, held, .. }) => {
                 self.glide(to, line, bus);
                 self.glide_of(to).into_iter().for_each(|slot| self.glides.pool[slot].held = held);
             }
-            None => convert(self.read(from, now).0).into_iter().for_each(|value| _ = self.set(to, value)),
+            None => convert(self.read(from, now).0)
+                .into_iter()
+                .for_each(|value| _ = self.set(to, value)),
         }
     }
 
@@ -94,7 +105,10 @@ impl Variables {
         let clamp = |value: &mut f64| *value = value.clamp(low, high);
         let Some(slot) = self.glide_of(cell) else { return clamp(&mut self.store.cells[cell]) };
         let Glide { line, held, .. } = &mut self.glides.pool[slot];
-        [&mut line.from, &mut line.to].into_iter().chain(held.as_mut().map(|(to, _)| to)).for_each(clamp);
+        [&mut line.from, &mut line.to]
+            .into_iter()
+            .chain(held.as_mut().map(|(to, _)| to))
+            .for_each(clamp);
     }
 
     /// The variable's first cell. Emitter 0 has the defaults.
@@ -110,7 +124,9 @@ impl Variables {
     /// A cell's emitter, if it is not the world's, and its slot in that row.
     pub fn locate(&self, cell: usize) -> (Option<u32>, u32) {
         match cell.checked_sub(self.store.world_width) {
-            Some(rest) => (Some((rest / self.store.row_width) as u32), (rest % self.store.row_width) as u32),
+            Some(rest) => {
+                (Some((rest / self.store.row_width) as u32), (rest % self.store.row_width) as u32)
+            }
             None => (None, cell as u32),
         }
     }
@@ -144,7 +160,8 @@ impl Variables {
     }
 
     pub fn line(&self, cell: usize) -> Line {
-        self.glide_of(cell).map_or(Line::flat(self.store.cells[cell]), |slot| self.glides.pool[slot].line)
+        self.glide_of(cell)
+            .map_or(Line::flat(self.store.cells[cell]), |slot| self.glides.pool[slot].line)
     }
 
     /// The value, and whether it is still moving.
@@ -171,7 +188,9 @@ impl Variables {
     pub fn glide(&mut self, cell: usize, line: Line, bus: BusId) -> bool {
         self.set(cell, line.to);
         let settle = |arrived: Glide| self.store.cells[arrived.cell] = arrived.line.to;
-        let Some(slot) = self.glides.insert(Glide { line, cell, bus, held: None }, line.start, settle) else {
+        let Some(slot) =
+            self.glides.insert(Glide { line, cell, bus, held: None }, line.start, settle)
+        else {
             return false;
         };
         self.store.cells[cell] = f64::from_bits(GLIDING | u64::from(slot));

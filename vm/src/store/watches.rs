@@ -146,7 +146,9 @@ impl Watches {
             self.queue_links.remove(&mut self.queues[before as usize], watch);
         }
         match queue {
-            Queue::Now | Queue::Held => self.queue_links.push(&mut self.queues[queue as usize], watch),
+            Queue::Now | Queue::Held => {
+                self.queue_links.push(&mut self.queues[queue as usize], watch)
+            }
             Queue::NextGrid if !std::mem::replace(&mut self.is_on_grid[watch as usize], true) => {
                 self.grid.push(watch)
             }
@@ -219,7 +221,9 @@ impl Watches {
         self.unsubscribe(watch);
         topics.iter().all(|&topic| {
             let next_of_watch = self.pool[watch].first_subscription;
-            let Some(slot) = self.subscriptions.insert(Subscription { watch, topic, next_of_watch }) else {
+            let Some(slot) =
+                self.subscriptions.insert(Subscription { watch, topic, next_of_watch })
+            else {
                 return false;
             };
             self.pool[watch].first_subscription = slot;

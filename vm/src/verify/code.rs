@@ -17,7 +17,8 @@ pub(super) fn check(program: &Program) -> Result<(), VerifyError> {
                 return fail(&format!("`{name}` is out of range"));
             }
             let window = usize::from(function.registers);
-            if runs(program, op).iter().any(|&(first, count)| usize::from(first.0) + count > window) {
+            if runs(program, op).iter().any(|&(first, count)| usize::from(first.0) + count > window)
+            {
                 return fail("a run of registers leaves the window");
             }
             if at + 1 == function.end && !matches!(op, Op::Return {} | Op::Jump { .. }) {
@@ -76,10 +77,14 @@ fn runs(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         Op::Find { keys, count, .. } => vec![(keys, count.into())],
         Op::Lodge { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],
         Op::Lfo { terms, .. } => vec![(terms, 2)],
-        Op::Smooth { terms, .. } | Op::CheckLimits { terms } | Op::JoinCrowd { terms } => vec![(terms, 3)],
+        Op::Smooth { terms, .. } | Op::CheckLimits { terms } | Op::JoinCrowd { terms } => {
+            vec![(terms, 3)]
+        }
         Op::Place { terms, .. } => vec![(terms, 7)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
-        Op::Fail { expectation, seen } => vec![(seen, program.expectations[expectation.index()].parts.len())],
+        Op::Fail { expectation, seen } => {
+            vec![(seen, program.expectations[expectation.index()].parts.len())]
+        }
         _ => Vec::new(),
     }
 }

@@ -9,7 +9,8 @@ pub(super) fn can_return(program: &Program, callees_first: &[usize]) -> Vec<bool
     let mut can_return = vec![false; program.code.len()];
     for function in callees_first.iter().map(|&index| &program.functions[index]) {
         let Function { start, end, .. } = *function;
-        let (mut comes_from, mut reached) = (vec![Vec::new(); (end - start) as usize + 1], Vec::new());
+        let (mut comes_from, mut reached) =
+            (vec![Vec::new(); (end - start) as usize + 1], Vec::new());
         for at in start..end {
             // As in `while true`.
             let is_true = |test| {
@@ -34,7 +35,9 @@ pub(super) fn can_return(program: &Program, callees_first: &[usize]) -> Vec<bool
                 }
                 _ => [Some(at + 1), None],
             };
-            next.into_iter().flatten().for_each(|next| comes_from[(next - start) as usize].push(at));
+            next.into_iter()
+                .flatten()
+                .for_each(|next| comes_from[(next - start) as usize].push(at));
         }
         while let Some(at) = reached.pop() {
             if !std::mem::replace(&mut can_return[at as usize], true) {

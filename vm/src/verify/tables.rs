@@ -35,7 +35,11 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
         ensure(!listed.members.is_empty(), "enum", &listed.name)?;
     }
     for constant in &program.constants {
-        ensure(width(program, &constant.kind, 0) == Some(constant.value.len()), "constant", &constant.name)?;
+        ensure(
+            width(program, &constant.kind, 0) == Some(constant.value.len()),
+            "constant",
+            &constant.name,
+        )?;
     }
     for record in &program.records {
         ensure(
@@ -46,14 +50,19 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     }
     for sound in &program.sounds {
         let whole =
-            program.functions.get(sound.body.index()).filter(|body| !body.is_vacant()).is_some_and(|body| {
-                params_width(program, &sound.params).is_some_and(|width| width <= body.registers.into())
-            });
+            program.functions.get(sound.body.index()).filter(|body| !body.is_vacant()).is_some_and(
+                |body| {
+                    params_width(program, &sound.params)
+                        .is_some_and(|width| width <= body.registers.into())
+                },
+            );
         let is_followed = |&(follower, source): &(Follower, crate::FunctionId)| {
             has_function(program, source)
                 && !matches!(follower, Follower::State(id) if id.index() >= program.variables.len())
         };
-        let whole = whole && sound.live.len() <= limits::LIVE_SETTINGS && sound.live.iter().all(is_followed);
+        let whole = whole
+            && sound.live.len() <= limits::LIVE_SETTINGS
+            && sound.live.iter().all(is_followed);
         ensure(whole, "sound", &sound.name)?;
     }
     for command in &program.commands {
@@ -62,7 +71,11 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
     }
     for expectation in &program.expectations {
         let typed = expectation.parts.iter().all(|(_, kind)| width(program, kind, 0).is_some());
-        ensure(typed && expectation.parts.len() <= limits::EVENT_VALUES, "expectation", &expectation.text)?;
+        ensure(
+            typed && expectation.parts.len() <= limits::EVENT_VALUES,
+            "expectation",
+            &expectation.text,
+        )?;
     }
     for curve in &program.curves {
         let finite = curve.points.iter().all(|point| point.x.is_finite() && point.y.is_finite());
@@ -76,8 +89,10 @@ pub(super) fn check(program: &Program) -> Checked<[usize; 2]> {
         ensure(all.all(|audio| audio.index() < program.audio.len()), "recording", &recording.name)?;
     }
     for translation in &program.translations {
-        let is_known =
-            translation.texts.iter().all(|(language, _)| language.index() < program.languages.len());
+        let is_known = translation
+            .texts
+            .iter()
+            .all(|(language, _)| language.index() < program.languages.len());
         ensure(is_known, "text", &translation.key)?;
     }
     for bucket in &program.buckets {
@@ -110,10 +125,9 @@ fn is_playable(program: &Program, audio: &Audio) -> bool {
         && audio.loop_points.end <= audio.frames
         && audio.cues.len() <= limits::CUES
         && audio.cues.is_sorted_by_key(|cue| cue.start)
-        && audio
-            .cues
-            .iter()
-            .all(|cue| cue.start <= cue.end && cue.end <= length && cue.text.index() < program.texts.len())
+        && audio.cues.iter().all(|cue| {
+            cue.start <= cue.end && cue.end <= length && cue.text.index() < program.texts.len()
+        })
 }
 
 fn is_whole(program: &Program, bucket: &Bucket) -> bool {
@@ -139,7 +153,10 @@ fn row_widths(program: &Program) -> Checked<[usize; 2]> {
         let limit = if variable.global { limits::WORLD_SLOTS } else { limits::ROW_SLOTS };
         ensure(whole, "variable", &variable.name)?;
         if *next > limit {
-            return Err(format!("with `{}`, the variables hold more than {limit} values", variable.name));
+            return Err(format!(
+                "with `{}`, the variables hold more than {limit} values",
+                variable.name
+            ));
         }
     }
     Ok(widths)
@@ -147,8 +164,9 @@ fn row_widths(program: &Program) -> Checked<[usize; 2]> {
 
 fn params_width(program: &Program, params: &[Param]) -> Option<usize> {
     params.iter().try_fold(0, |total, param| {
-        let typed =
-            |id: crate::ConstantId| program.constants.get(id.index()).is_some_and(|c| c.kind == param.kind);
+        let typed = |id: crate::ConstantId| {
+            program.constants.get(id.index()).is_some_and(|c| c.kind == param.kind)
+        };
         param.default.is_none_or(typed).then_some(total + width(program, &param.kind, 0)?)
     })
 }
@@ -162,11 +180,17 @@ fn width(program: &Program, kind: &Kind, depth: usize) -> Option<usize> {
         Kind::Enum(id) => program.enums.get(id.index()).map(|_| 1),
         Kind::Record(id) => {
             let mut fields = program.records.get(id.index())?.fields.iter();
-            fields.try_fold(1, |total, field| fitting(total + width(program, &field.kind, depth + 1)?))
+            fields.try_fold(1, |total, field| {
+                fitting(total + width(program, &field.kind, depth + 1)?)
+            })
         }
-        Kind::Table { key, entry } => fitting(
-            program.enums.get(key.index())?.members.len().checked_mul(width(program, entry, depth + 1)?)?,
-        ),
+        Kind::Table { key, entry } => {
+            fitting(program.enums.get(key.index())?.members.len().checked_mul(width(
+                program,
+                entry,
+                depth + 1,
+            )?)?)
+        }
         Kind::Keyed { keys, entry } => fitting(keys.width(width(program, entry, depth + 1)?)),
         _ => Some(1),
     }
