@@ -148,7 +148,10 @@ impl<'a> Checker<'a> {
             program: Program {
                 files,
                 languages: project.localisation.languages.clone(),
-                buses: vec![spirant_vm::program::Bus { name: "master".into(), ..Default::default() }],
+                buses: vec![spirant_vm::program::Bus {
+                    name: "master".into(),
+                    ..Default::default()
+                }],
                 emitter_names: vec![MAIN_EMITTER.into()],
                 ..Program::default()
             },

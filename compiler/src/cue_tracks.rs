@@ -54,8 +54,11 @@ pub fn attach(
     let mut tracks = HashMap::<String, Option<Track>>::new();
     let mut paths = Vec::new();
     for (source, span, _) in &gathered.audio {
-        let path =
-            source.synth.is_none().then(|| find_track(&source.name, *span, finder, diagnostics)).flatten();
+        let path = source
+            .synth
+            .is_none()
+            .then(|| find_track(&source.name, *span, finder, diagnostics))
+            .flatten();
         if let Some(path) = path.as_ref().filter(|&path| !tracks.contains_key(path)) {
             tracks.insert(path.clone(), read_track(path, *span, project, finder, diagnostics));
         }
@@ -64,10 +67,12 @@ pub fn attach(
     // A dub with no track of its own has that of the first language.
     for recording in &program.recordings {
         for (_, dub) in &recording.dubs {
-            paths[dub.index()] = paths[dub.index()].take().or_else(|| paths[recording.audio.index()].clone());
+            paths[dub.index()] =
+                paths[dub.index()].take().or_else(|| paths[recording.audio.index()].clone());
         }
     }
-    let (mut shown, languages) = (std::mem::take(&mut gathered.captions), languages_by_audio(program));
+    let (mut shown, languages) =
+        (std::mem::take(&mut gathered.captions), languages_by_audio(program));
     for (((audio, path), (_, span, markers)), languages) in
         program.audio.iter_mut().zip(paths).zip(&gathered.audio).zip(languages)
     {
@@ -83,11 +88,12 @@ pub fn attach(
             );
             for entry in inside {
                 let plain = subtitles::plain(&entry.text);
-                let key = if project.localisation.has_key(&plain) { plain } else { entry.text.clone() };
+                let key =
+                    if project.localisation.has_key(&plain) { plain } else { entry.text.clone() };
                 let (names, seconds) =
                     (subtitles::cue_names(&entry.text), entry.end.min(length(audio)) - entry.start);
-                let [start, end] =
-                    [entry.start, entry.end].map(|seconds| position(audio, seconds * f64::from(audio.rate)));
+                let [start, end] = [entry.start, entry.end]
+                    .map(|seconds| position(audio, seconds * f64::from(audio.rate)));
                 let is_subtitle = names.is_none();
                 shown.extend(is_subtitle.then(|| Shown {
                     key: key.clone(),
@@ -159,8 +165,9 @@ fn read_track(
             source.line_span(file, 1),
             format!("the cue track `{}` has no entries", source.shown_path),
         );
-        diagnostics
-            .push(error.fix("an entry is a line such as `00:00:01,000 --> 00:00:02,500`, and its text"));
+        diagnostics.push(
+            error.fix("an entry is a line such as `00:00:01,000 --> 00:00:02,500`, and its text"),
+        );
     }
     Some((file, entries))
 }
@@ -175,11 +182,15 @@ fn position(audio: &Audio, frame: f64) -> u64 {
 
 fn past_end(audio: &Audio, first: &Entry, count: usize, span: Span) -> Diagnostic {
     let others = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
-    let message =
-        format!("`{}` ends at {:.3} s, so this entry is left out{others}", audio.name, length(audio));
+    let message = format!(
+        "`{}` ends at {:.3} s, so this entry is left out{others}",
+        audio.name,
+        length(audio)
+    );
     let is_offset = (3600.0..3600.0 + length(audio)).contains(&first.start);
-    Diagnostic::warning(span, message)
-        .maybe_fix(is_offset.then(|| "the editor's timeline may begin at one hour; export from zero".into()))
+    Diagnostic::warning(span, message).maybe_fix(
+        is_offset.then(|| "the editor's timeline may begin at one hour; export from zero".into()),
+    )
 }
 
 fn add_markers(
@@ -193,7 +204,10 @@ fn add_markers(
         if frames.start > audio.frames as usize {
             diagnostics.push(Diagnostic::warning(
                 span,
-                format!("the marker `{label}` lies past the end of `{}`, and is left out", audio.name),
+                format!(
+                    "the marker `{label}` lies past the end of `{}`, and is left out",
+                    audio.name
+                ),
             ));
             continue;
         }
@@ -220,7 +234,11 @@ fn languages_by_audio(program: &Program) -> Vec<Vec<LanguageId>> {
     languages
 }
 
-fn review_cue_names(program: &Program, named: &[(TextId, Span)], diagnostics: &mut Vec<Diagnostic>) {
+fn review_cue_names(
+    program: &Program,
+    named: &[(TextId, Span)],
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let known: std::collections::BTreeSet<TextId> = program
         .audio
         .iter()
@@ -230,7 +248,8 @@ fn review_cue_names(program: &Program, named: &[(TextId, Span)], diagnostics: &m
         .collect();
     for (name, span) in named.iter().filter(|(name, _)| !known.contains(name)) {
         let name = &program.texts[name.index()];
-        let fix = nearest_or_all(name, known.iter().map(|known| program.texts[known.index()].as_str()));
+        let fix =
+            nearest_or_all(name, known.iter().map(|known| program.texts[known.index()].as_str()));
         diagnostics.push(
             Diagnostic::warning(*span, format!("no take has a cue `{name}`"))
                 .fix(format!("add `[{name}]` to a cue track"))

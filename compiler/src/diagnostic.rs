@@ -84,7 +84,8 @@ fn quote<'a>(sources: &'a [Source], span: Span, fix: &mut Option<&'a str>) -> El
     }
     let label = fix.take_if(|fix| fix.chars().count() <= 70);
     let inside = |offset: u32| (offset as usize).clamp(bytes.start, bytes.end) - bytes.start;
-    let annotation = AnnotationKind::Primary.span(inside(span.start)..inside(span.end)).label(label);
+    let annotation =
+        AnnotationKind::Primary.span(inside(span.start)..inside(span.end)).label(label);
     Snippet::source(source.line(line))
         .line_start(line as usize)
         .path(&source.shown_path)
@@ -94,12 +95,14 @@ fn quote<'a>(sources: &'a [Source], span: Span, fix: &mut Option<&'a str>) -> El
 
 /// Puts them in reading order, each once, and cuts a flood short.
 pub(crate) fn tidy(diagnostics: &mut Vec<Diagnostic>) {
-    diagnostics.sort_by(|a, b| (a.severity, a.span, &a.message).cmp(&(b.severity, b.span, &b.message)));
+    diagnostics
+        .sort_by(|a, b| (a.severity, a.span, &a.message).cmp(&(b.severity, b.span, &b.message)));
     diagnostics.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
     let hidden = diagnostics.split_off(diagnostics.len().min(MOST_SHOWN));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     if let Some(first) = hidden.first() {
         let message = "more problems follow, which are not shown";
-        diagnostics.push(Diagnostic { severity: first.severity, ..Diagnostic::error(None, message) });
+        diagnostics
+            .push(Diagnostic { severity: first.severity, ..Diagnostic::error(None, message) });
     }
 }

@@ -30,8 +30,11 @@ pub fn generate(
     let mut spans = Vec::new();
     for (index, function) in bodies.into_iter().chain(watched).enumerate() {
         if function.registers > limits::FRAME_SLOTS {
-            let message =
-                format!("`{}` holds more than {} values at once", function.name, limits::FRAME_SLOTS);
+            let message = format!(
+                "`{}` holds more than {} values at once",
+                function.name,
+                limits::FRAME_SLOTS
+            );
             return Err(Diagnostic::error(function.span, message)
                 .fix("use smaller tables, or fewer of them")
                 .into());
@@ -40,7 +43,8 @@ pub fn generate(
         if let Some(sound) = routines.get(index).and_then(|routine| routine.sound) {
             program.sounds[sound.index()].live = function.live;
         }
-        let [on_stop, on_end] = function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
+        let [on_stop, on_end] =
+            function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
         probes.extend(function.probes);
         for (mut op, span) in function.code {
             writer::target_of(&mut op).into_iter().for_each(|target| target.0 += start);
@@ -57,9 +61,11 @@ pub fn generate(
             on_end,
         });
     }
-    program.places = spans.iter().map(|&span: &Span| sources[span.file as usize].place(span)).collect();
-    verify(program)
-        .map_err(|error| Diagnostic::error(error.at.map(|at| spans[at as usize]), error.message).into())
+    program.places =
+        spans.iter().map(|&span: &Span| sources[span.file as usize].place(span)).collect();
+    verify(program).map_err(|error| {
+        Diagnostic::error(error.at.map(|at| spans[at as usize]), error.message).into()
+    })
 }
 
 fn write_routine(
@@ -78,7 +84,8 @@ fn write_routine(
     }
     // Live settings, and a voice that starts again, need the arguments as they were given.
     let copied = parameters.filter(|&id| routine.locals[id].is_assigned && routine.sound.is_some());
-    let copies: Vec<_> = copied.map(|id| (LocalId(id), writer.reserve(routine.locals[id].width))).collect();
+    let copies: Vec<_> =
+        copied.map(|id| (LocalId(id), writer.reserve(routine.locals[id].width))).collect();
     writer.block(&routine.settings);
     if routine.sound.is_some() {
         writer.emit_at(Op::FollowSettings {}, routine.span);

@@ -66,8 +66,10 @@ pub fn compile(files: &mut dyn Files, root: &Root, purpose: Purpose) -> Compilat
     checked.program.translations = project.localisation.translations;
     let takes = gathered.audio.into_iter().map(|(source, ..)| source).collect();
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    let generated = is_sound.then(|| generate::generate(checked, &project.sources, &mut index.probes));
-    let program = generated.and_then(|program| program.map_err(|error| diagnostics.push(*error)).ok());
+    let generated =
+        is_sound.then(|| generate::generate(checked, &project.sources, &mut index.probes));
+    let program =
+        generated.and_then(|program| program.map_err(|error| diagnostics.push(*error)).ok());
     diagnostic::tidy(&mut diagnostics);
     Compilation { sources: project.sources, diagnostics, program, takes, index }
 }

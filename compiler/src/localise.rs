@@ -42,19 +42,25 @@ impl Localisation {
         let table = strings::read(&source.text, &mut problems);
         let is_faultless = problems.is_empty();
         diagnostics.extend(
-            problems.into_iter().map(|(line, cause)| Diagnostic::error(span(line.unwrap_or(1)), cause)),
+            problems
+                .into_iter()
+                .map(|(line, cause)| Diagnostic::error(span(line.unwrap_or(1)), cause)),
         );
         let Some(table) = table else { return };
         if table.rows.is_empty() && is_faultless {
-            diagnostics.push(Diagnostic::warning(span(table.header_line), "this table has no rows"));
+            diagnostics
+                .push(Diagnostic::warning(span(table.header_line), "this table has no rows"));
         }
-        let languages: Vec<LanguageId> = table.languages.iter().map(|code| self.language(code)).collect();
+        let languages: Vec<LanguageId> =
+            table.languages.iter().map(|code| self.language(code)).collect();
         for row in table.rows {
             let mut cells = row.cells.into_iter();
             let key = cells.next().unwrap_or_default();
             if let Some(&first) = self.by_key.get(&key) {
-                let error = Diagnostic::error(span(row.line), format!("the key `{key}` has two rows"));
-                diagnostics.push(error.fix("remove one").related(self.rows[first], "the first is here"));
+                let error =
+                    Diagnostic::error(span(row.line), format!("the key `{key}` has two rows"));
+                diagnostics
+                    .push(error.fix("remove one").related(self.rows[first], "the first is here"));
                 continue;
             }
             let mut texts: Vec<_> =
@@ -67,7 +73,8 @@ impl Localisation {
     }
 
     fn language(&mut self, code: &str) -> LanguageId {
-        let known = self.languages.iter().position(|known| folded_language(known) == folded_language(code));
+        let known =
+            self.languages.iter().position(|known| folded_language(known) == folded_language(code));
         self.languages.extend(known.is_none().then(|| code.into()));
         LanguageId(known.unwrap_or(self.languages.len() - 1) as u32)
     }
@@ -77,8 +84,9 @@ impl Localisation {
         for Shown { key, span, stay } in shown {
             let translation = self.by_key.get(key).map(|&index| &self.translations[index]);
             if translation.is_none() && !self.languages.is_empty() {
-                let near = (diagnostics.len() < MOST_SHOWN)
-                    .then(|| did_you_mean(key, self.translations.iter().map(|known| known.key.as_str())));
+                let near = (diagnostics.len() < MOST_SHOWN).then(|| {
+                    did_you_mean(key, self.translations.iter().map(|known| known.key.as_str()))
+                });
                 let warning = Diagnostic::warning(
                     *span,
                     format!("`{key}` is missing from the strings table, so it is shown as it is"),
@@ -90,23 +98,29 @@ impl Localisation {
                 .into_iter()
                 .flat_map(|translation| &translation.texts)
                 .filter(|(language, _)| languages.contains(language));
-            let texts =
-                texts.map(|(language, text)| (format!(" in `{}`", self.languages[language.index()]), text));
-            for (language, text) in texts.chain(translation.is_none().then(|| (String::new(), key))) {
+            let texts = texts.map(|(language, text)| {
+                (format!(" in `{}`", self.languages[language.index()]), text)
+            });
+            for (language, text) in texts.chain(translation.is_none().then(|| (String::new(), key)))
+            {
                 let needed = plain(text).lines().map(UnicodeWidthStr::width).sum::<usize>() as f64
                     / LETTERS_PER_SECOND;
                 if needed > seconds + 1e-6 {
                     let message = format!(
                         "`{key}` is too long to read{language}: it needs {needed:.2} s, and is shown for {seconds:.2} s"
                     );
-                    diagnostics
-                        .push(Diagnostic::warning(*span, message).fix("shorten it, or show it for longer"));
+                    diagnostics.push(
+                        Diagnostic::warning(*span, message)
+                            .fix("shorten it, or show it for longer"),
+                    );
                 }
             }
         }
         let used: HashSet<&str> = shown.iter().map(|shown| shown.key.as_str()).collect();
         for (Translation { key, texts }, &span) in self.translations.iter().zip(&self.rows) {
-            let lacks = |&(language, _): &(u32, &String)| texts.iter().all(|(known, _)| known.0 != language);
+            let lacks = |&(language, _): &(u32, &String)| {
+                texts.iter().all(|(known, _)| known.0 != language)
+            };
             let lacking: Vec<&str> =
                 (0..).zip(&self.languages).filter(lacks).map(|(_, code)| code.as_str()).collect();
             if !lacking.is_empty() {

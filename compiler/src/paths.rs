@@ -48,18 +48,26 @@ impl<'a> Finder<'a> {
 
     fn list(&mut self, folder: &str) -> Result<Listing, String> {
         let listing = self.listings.entry(folder.into()).or_insert_with(|| {
-            let failed =
-                |files: &dyn Files, cause| format!("the folder `{}` {cause}", files.shown_path(folder));
+            let failed = |files: &dyn Files, cause| {
+                format!("the folder `{}` {cause}", files.shown_path(folder))
+            };
             let entries = self.files.list(folder).map_err(|cause| failed(self.files, cause))?;
-            let mut entries: Vec<_> = entries.into_iter().map(|entry| (fold(&entry.name), entry)).collect();
-            entries.sort_by(|a, b| natord::compare(&a.0, &b.0).then_with(|| a.1.name.cmp(&b.1.name)));
+            let mut entries: Vec<_> =
+                entries.into_iter().map(|entry| (fold(&entry.name), entry)).collect();
+            entries
+                .sort_by(|a, b| natord::compare(&a.0, &b.0).then_with(|| a.1.name.cmp(&b.1.name)));
             Ok(entries.into())
         });
         listing.clone()
     }
 
     /// A folder and all that are below it, but for hidden ones.
-    fn folders_from(&mut self, folder: String, depth: usize, found: &mut Vec<String>) -> Result<(), String> {
+    fn folders_from(
+        &mut self,
+        folder: String,
+        depth: usize,
+        found: &mut Vec<String>,
+    ) -> Result<(), String> {
         found.push(folder.clone());
         for (_, entry) in self.list(&folder)?.iter().filter(|_| depth < DEEPEST_FOLDER) {
             if entry.is_folder && !entry.name.starts_with('.') {
@@ -74,19 +82,28 @@ impl<'a> Finder<'a> {
     }
 
     /// The files that `written` names in the script at `from`: at least one, in natural order.
-    pub fn find(&mut self, from: &str, written: &str, span: Span) -> Result<Vec<String>, Box<Diagnostic>> {
+    pub fn find(
+        &mut self,
+        from: &str,
+        written: &str,
+        span: Span,
+    ) -> Result<Vec<String>, Box<Diagnostic>> {
         if written.starts_with(['/', '\\'])
             || written.get(1..3).is_some_and(|drive| drive == ":/" || drive == ":\\")
         {
             let error = Diagnostic::error(span, "this path would only work on one computer");
             return Err(error.fix("write the path from this script's folder").into());
         }
-        let parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-        let found = self.walk(parent(from), &parts).map_err(|cause| Diagnostic::error(span, cause))?;
+        let parts: Vec<&str> =
+            written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let found =
+            self.walk(parent(from), &parts).map_err(|cause| Diagnostic::error(span, cause))?;
         if found.is_empty() {
             let problem = if is_glob(written) { "no file matches" } else { "there is no file" };
             let fix = self.explain(parent(from), &parts);
-            return Err(Diagnostic::error(span, format!("{problem} `{written}`")).maybe_fix(fix).into());
+            return Err(Diagnostic::error(span, format!("{problem} `{written}`"))
+                .maybe_fix(fix)
+                .into());
         }
         Ok(found)
     }
@@ -103,7 +120,9 @@ impl<'a> Finder<'a> {
         wanted.truncate(if name.contains('.') { usize::MAX } else { endings.len() });
         let named = |wanted: &String| {
             let first = listing.partition_point(|(name, _)| natord::compare(name, wanted).is_lt());
-            let alike = listing[first..].iter().take_while(|(name, _)| natord::compare(name, wanted).is_eq());
+            let alike = listing[first..]
+                .iter()
+                .take_while(|(name, _)| natord::compare(name, wanted).is_eq());
             Vec::from_iter(
                 alike
                     .filter(|(name, entry)| name == wanted && !entry.is_folder)
@@ -126,7 +145,12 @@ impl<'a> Finder<'a> {
         parts.iter().try_fold(vec![start], |folders, part| self.step(&folders, part, true))
     }
 
-    fn step(&mut self, folders: &[String], part: &str, wants_folder: bool) -> Result<Vec<String>, String> {
+    fn step(
+        &mut self,
+        folders: &[String],
+        part: &str,
+        wants_folder: bool,
+    ) -> Result<Vec<String>, String> {
         let (mut found, folded) = (Vec::new(), fold(part));
         let pattern = WildMatch::new(&folded);
         // `takes/*` leaves out the notes and peak files that lie beside the takes.
@@ -137,8 +161,9 @@ impl<'a> Finder<'a> {
                 "**" => self.folders_from(folder.clone(), 0, &mut found)?,
                 _ => {
                     let listing = self.list(folder)?;
-                    let fits =
-                        |entry: &Listed| entry.is_folder == wants_folder && (entry.is_audio || !only_audio);
+                    let fits = |entry: &Listed| {
+                        entry.is_folder == wants_folder && (entry.is_audio || !only_audio)
+                    };
                     let mut matching: Vec<&Listed> = (listing.iter())
                         .filter(|(name, entry)| {
                             fits(entry)
@@ -175,7 +200,10 @@ impl<'a> Finder<'a> {
             let next = self.step(&folders, part, true).ok()?;
             if !next.is_empty() {
                 if is_last && !is_glob(part) {
-                    return Some(format!("that is a folder; `{}/*` names the takes in it", parts.join("/")));
+                    return Some(format!(
+                        "that is a folder; `{}/*` names the takes in it",
+                        parts.join("/")
+                    ));
                 } else if !is_last {
                     folders = next;
                     continue;
@@ -195,7 +223,10 @@ impl<'a> Finder<'a> {
                 .map(|(_, entry)| entry.name.as_str());
             let names: Vec<&str> = names.filter(|name| !name.starts_with('.')).collect();
             return Some(
-                match (nearest(part, names.iter().copied()).filter(|_| !is_glob(part)), names.first()) {
+                match (
+                    nearest(part, names.iter().copied()).filter(|_| !is_glob(part)),
+                    names.first(),
+                ) {
                     (Some(near), _) => {
                         format!(
                             "did you mean `{}`?",

@@ -119,11 +119,15 @@ impl Gathering<'_> {
         let first = match root {
             Root::Script(path) => Ok(vec![path.clone()]),
             Root::Folder => self.finder.all_scripts().and_then(|found| match found.is_empty() {
-                true => Err(format!("there is no .scr file in `{}`", self.finder.files.shown_path(""))),
+                true => {
+                    Err(format!("there is no .scr file in `{}`", self.finder.files.shown_path("")))
+                }
                 false => Ok(found),
             }),
         };
-        let first = first.map_err(|message| self.miss(Diagnostic::error(None, message))).unwrap_or_default();
+        let first = first
+            .map_err(|message| self.miss(Diagnostic::error(None, message)))
+            .unwrap_or_default();
         let mut queue: Vec<(String, Option<Span>)> =
             first.into_iter().rev().map(|path| (path, None)).collect();
         let mut seen = HashSet::new();
@@ -134,9 +138,13 @@ impl Gathering<'_> {
             let first = self.project.declarations.len();
             self.read_script(&path, used_at);
             for index in (first..self.project.declarations.len()).rev() {
-                let DeclarationKind::Use(used) = &self.project.declarations[index].kind else { continue };
+                let DeclarationKind::Use(used) = &self.project.declarations[index].kind else {
+                    continue;
+                };
                 match self.finder.find(&path, &used.text, used.span) {
-                    Ok(found) => queue.extend(found.into_iter().rev().map(|path| (path, Some(used.span)))),
+                    Ok(found) => {
+                        queue.extend(found.into_iter().rev().map(|path| (path, Some(used.span))))
+                    }
                     Err(error) => self.miss(*error),
                 }
             }
@@ -144,7 +152,13 @@ impl Gathering<'_> {
     }
 
     fn read_script(&mut self, path: &str, used_at: Option<Span>) {
-        match read(path, self.project.sources.len() as u32, used_at, &mut self.finder, self.diagnostics) {
+        match read(
+            path,
+            self.project.sources.len() as u32,
+            used_at,
+            &mut self.finder,
+            self.diagnostics,
+        ) {
             Some(source) => self.add(source),
             None => self.project.is_partial = true,
         }
@@ -153,14 +167,19 @@ impl Gathering<'_> {
     fn read_strings(&mut self) {
         let mut seen = HashSet::new();
         for index in 0..self.project.declarations.len() {
-            let DeclarationKind::Strings(Word { text, span }) = &self.project.declarations[index].kind else {
+            let DeclarationKind::Strings(Word { text, span }) =
+                &self.project.declarations[index].kind
+            else {
                 continue;
             };
-            let (span, found) =
-                (*span, self.finder.find(&self.project.sources[span.file as usize].path, text, *span));
+            let (span, found) = (
+                *span,
+                self.finder.find(&self.project.sources[span.file as usize].path, text, *span),
+            );
             for path in found.map_err(|error| self.diagnostics.push(*error)).unwrap_or_default() {
                 if seen.insert(self.finder.files.identity(&path))
-                    && let Some(file) = self.project.add_text(&path, span, &mut self.finder, self.diagnostics)
+                    && let Some(file) =
+                        self.project.add_text(&path, span, &mut self.finder, self.diagnostics)
                 {
                     self.project.localisation.add_table(
                         file,
@@ -174,20 +193,28 @@ impl Gathering<'_> {
 
     fn add(&mut self, source: Source) {
         let errors = self.diagnostics.len();
-        let declarations =
-            parse(self.project.sources.len() as u32, &source, self.diagnostics, &mut self.project.lost_names);
+        let declarations = parse(
+            self.project.sources.len() as u32,
+            &source,
+            self.diagnostics,
+            &mut self.project.lost_names,
+        );
         self.project.is_partial |= self.diagnostics.len() - errors >= crate::syntax::HOPELESS;
         let mut home = OWN;
         for (index, declaration) in declarations.iter().enumerate() {
             let DeclarationKind::Module(path) = &declaration.kind else { continue };
             match self.module_name(path) {
                 Some(name) if index > 0 => self.miss(
-                    Diagnostic::error(name.span, "`module` stands first in its file").fix("move it up"),
+                    Diagnostic::error(name.span, "`module` stands first in its file")
+                        .fix("move it up"),
                 ),
                 Some(name) if self.project.module(&name.text).is_some() => {
                     self.miss(
-                        Diagnostic::error(name.span, format!("two files are the module `{}`", name.text))
-                            .fix("remove one"),
+                        Diagnostic::error(
+                            name.span,
+                            format!("two files are the module `{}`", name.text),
+                        )
+                        .fix("remove one"),
                     );
                     self.project.homes.push(OWN);
                     return self.project.sources.push(source);
@@ -226,7 +253,9 @@ impl Gathering<'_> {
         while let Some(declaration) = self.project.declarations.get(next) {
             next += 1;
             let DeclarationKind::UseLibrary(path) = &declaration.kind else { continue };
-            let Some(Word { text: name, span }) = self.module_name(&path.clone()).cloned() else { continue };
+            let Some(Word { text: name, span }) = self.module_name(&path.clone()).cloned() else {
+                continue;
+            };
             if let Some((_, text)) = library
                 .iter()
                 .find(|(known, _)| *known == name)
@@ -244,8 +273,11 @@ impl Gathering<'_> {
                 None => {
                     let fix = nearest_or_all(&name, library.iter().map(|(known, _)| *known));
                     self.miss(
-                        Diagnostic::error(span, format!("the standard library has no module `{name}`"))
-                            .maybe_fix(fix),
+                        Diagnostic::error(
+                            span,
+                            format!("the standard library has no module `{name}`"),
+                        )
+                        .maybe_fix(fix),
                     );
                 }
             }

@@ -57,7 +57,15 @@ impl Source {
         for block in text.as_bytes().chunks(BLOCK) {
             characters.push(characters[characters.len() - 1] + count_characters(block));
         }
-        Self { path, shown_path, text, is_embedded: false, is_script: true, line_starts, characters }
+        Self {
+            path,
+            shown_path,
+            text,
+            is_embedded: false,
+            is_script: true,
+            line_starts,
+            characters,
+        }
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -92,8 +100,9 @@ impl Source {
                 + count_characters(&self.text.as_bytes()[offset / BLOCK * BLOCK..offset])
         };
         let line = self.line_at(span.start);
-        let column =
-            before(span.range().start.min(self.text.len())) - before(self.line_range(line).start) + 1;
+        let column = before(span.range().start.min(self.text.len()))
+            - before(self.line_range(line).start)
+            + 1;
         Place { file: span.file, line, column, start: span.start, end: span.end }
     }
 }

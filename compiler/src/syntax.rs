@@ -53,10 +53,14 @@ pub fn parse(
         let names = lexemes.iter().filter(|lexeme| lexeme.token == Token::Name);
         lost_names.extend(names.map(|lexeme| builder::name_text(source.slice(lexeme.span))));
     };
-    let entries =
-        if diagnostics.len() < HOPELESS { layout::declarations(&lexemes, source) } else { Vec::new() };
+    let entries = if diagnostics.len() < HOPELESS {
+        layout::declarations(&lexemes, source)
+    } else {
+        Vec::new()
+    };
     let parsed = entries.into_iter().map_while(|lexemes| {
-        (diagnostics.len() < HOPELESS).then(|| parse_declaration(lexemes, source, diagnostics, &mut lose))
+        (diagnostics.len() < HOPELESS)
+            .then(|| parse_declaration(lexemes, source, diagnostics, &mut lose))
     });
     let declarations = parsed.flatten().collect();
     all.append(&mut errors);
@@ -65,15 +69,14 @@ pub fn parse(
 
 /// The bytes of each point's two values, if the curve is written without an error. `name` may have its module.
 pub fn curve_points(source: &Source, name: &str) -> Option<Vec<[std::ops::Range<usize>; 2]>> {
-    let curves =
-        parse(0, source, &mut Vec::new(), &mut HashSet::new()).into_iter().filter_map(|declaration| {
-            match declaration.kind {
-                DeclarationKind::Curve { name, points } if !declaration.is_damaged => {
-                    Some((name.text, points))
-                }
-                _ => None,
+    let curves = parse(0, source, &mut Vec::new(), &mut HashSet::new()).into_iter().filter_map(
+        |declaration| match declaration.kind {
+            DeclarationKind::Curve { name, points } if !declaration.is_damaged => {
+                Some((name.text, points))
             }
-        });
+            _ => None,
+        },
+    );
     let (_, points) = curves
         .filter(|(own, _)| own == name || name.rsplit('.').next() == Some(own))
         .min_by_key(|(own, _)| own != name)?;
@@ -93,8 +96,10 @@ fn parse_declaration(
         let (at, expected) = match grammar::DeclarationParser::new().parse(&mut builder, tokens) {
             Ok(declaration) => {
                 diagnostics.extend(builder.diagnostics);
-                let is_type =
-                    matches!(declaration.kind, DeclarationKind::Enum { .. } | DeclarationKind::Record { .. });
+                let is_type = matches!(
+                    declaration.kind,
+                    DeclarationKind::Enum { .. } | DeclarationKind::Record { .. }
+                );
                 if is_damaged && is_type {
                     break;
                 }

@@ -53,7 +53,11 @@ impl Checker<'_> {
                     None
                 }),
                 None if position > 0 && arguments[position - 1].name.is_some() => {
-                    self.error(value.span, "after an argument with a name, all need one", "write `NAME: …`");
+                    self.error(
+                        value.span,
+                        "after an argument with a name, all need one",
+                        "write `NAME: …`",
+                    );
                     None
                 }
                 None if position == names.len() => {
@@ -106,14 +110,17 @@ impl Checker<'_> {
             self.skim(arguments);
             return None;
         };
-        let (mut values, mut left): (Vec<_>, Vec<_>) = (Vec::new(), parameters.iter().map(Some).collect());
+        let (mut values, mut left): (Vec<_>, Vec<_>) =
+            (Vec::new(), parameters.iter().map(Some).collect());
         for (index, argument) in indices.into_iter().zip(arguments) {
             let Parameter { name, ty, span, .. } = left[index].take()?;
             argument.name.iter().for_each(|written| self.refer(written.span, *span));
             values.push((index, self.value_as(&argument.value, ty, &format!("`{name}`"))));
         }
         values.extend(
-            left.iter().enumerate().filter_map(|(index, &left)| Some((index, self.default_of(left?, span)?))),
+            left.iter()
+                .enumerate()
+                .filter_map(|(index, &left)| Some((index, self.default_of(left?, span)?))),
         );
         Some(values)
     }
@@ -130,9 +137,12 @@ impl Checker<'_> {
         let Some(values) = self.arguments(callee, parameters, arguments, span) else {
             return Expr::broken(span);
         };
-        let offsets: Vec<usize> = self.laid_out(parameters, first).map(|(offset, _)| offset).collect();
-        let width = first + parameters.iter().map(|parameter| self.width(&parameter.ty)).sum::<usize>();
-        let pieces = values.into_iter().map(|(index, value)| Piece::at(offsets[index], value)).collect();
+        let offsets: Vec<usize> =
+            self.laid_out(parameters, first).map(|(offset, _)| offset).collect();
+        let width =
+            first + parameters.iter().map(|parameter| self.width(&parameter.ty)).sum::<usize>();
+        let pieces =
+            values.into_iter().map(|(index, value)| Piece::at(offsets[index], value)).collect();
         Expr { kind: ExprKind::Build { base: None, pieces }, ty: Type::Nothing, width, span }
     }
 

@@ -18,17 +18,20 @@ impl Checker<'_> {
     ) -> StatementKind {
         let target = self.value(written, None);
         let target = self.writable(target, written);
-        let operator = operator
-            .map(|operator| if operator == ast::Operator::Add { Operator::Add } else { Operator::Subtract });
+        let operator = operator.map(|operator| {
+            if operator == ast::Operator::Add { Operator::Add } else { Operator::Subtract }
+        });
         let (name, value) = (self.written(written.span), self.value(value, Some(&target.ty)));
-        let result = operator
-            .map_or(value.ty.clone(), |operator| self.arithmetic_type(operator, &target, &value, span));
+        let result = operator.map_or(value.ty.clone(), |operator| {
+            self.arithmetic_type(operator, &target, &value, span)
+        });
         let value = match (operator, &target.kind) {
-            (_, ExprKind::Local(_)) if target.ty == Type::Int && result == Type::NUMBER => self.error(
-                value.span,
-                format!("`{name}` holds whole numbers, and this may not be one"),
-                format!("declare it as `{name}: number`, or use `round(…)`"),
-            ),
+            (_, ExprKind::Local(_)) if target.ty == Type::Int && result == Type::NUMBER => self
+                .error(
+                    value.span,
+                    format!("`{name}` holds whole numbers, and this may not be one"),
+                    format!("declare it as `{name}: number`, or use `round(…)`"),
+                ),
             (Some(_), _) if fits(&result, &target.ty) => value,
             _ => self.convert(value, &target.ty, &format!("`{name}`")),
         };
@@ -39,8 +42,10 @@ impl Checker<'_> {
         let (mut part, mut named) = (&target, written);
         while let ExprKind::Part { whole, .. } | ExprKind::Entry { whole, .. } = &part.kind {
             if matches!(part.kind, ExprKind::Part { key: None, .. }) {
-                let (whole, field) =
-                    (self.written(whole.span), self.written(Span { start: whole.span.end, ..part.span }));
+                let (whole, field) = (
+                    self.written(whole.span),
+                    self.written(Span { start: whole.span.end, ..part.span }),
+                );
                 let fix = format!(
                     "make a changed copy: `{whole} = {whole} with {}: …`",
                     field.trim_start_matches('.')
@@ -65,12 +70,16 @@ impl Checker<'_> {
             ExprKind::Local(id) => self.body.locals[id.0].is_assigned = true,
             ExprKind::Variable(id, _) => {
                 if self.program.variables[id.index()].input {
-                    self.note(Deed::Has(Effect::Game, super::effects::WRITING_AN_INPUT), target.span);
+                    self.note(
+                        Deed::Has(Effect::Game, super::effects::WRITING_AN_INPUT),
+                        target.span,
+                    );
                 }
                 self.note(Deed::Has(Effect::Change, "writing a variable"), target.span);
             }
             _ => {
-                let what = self.item_in(named).map_or("no variable", |item| self.describe_item(item));
+                let what =
+                    self.item_in(named).map_or("no variable", |item| self.describe_item(item));
                 return self.error(
                     target.span,
                     format!("`{name}` is {what}, and cannot be written"),

@@ -129,7 +129,11 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn read_local(&mut self, Binding { id, ty, span: declared, .. }: Binding, span: Span) -> Expr {
+    pub(super) fn read_local(
+        &mut self,
+        Binding { id, ty, span: declared, .. }: Binding,
+        span: Span,
+    ) -> Expr {
         self.refer(span, declared);
         let local = &mut self.body.locals[id.0];
         local.is_captured |= self.body.handler_floor.is_some_and(|floor| id.0 < floor);

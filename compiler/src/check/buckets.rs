@@ -54,7 +54,8 @@ impl Checker<'_> {
             _ => None,
         });
         let is_streamed = stream.is_some_and(|stream| {
-            self.is_single(stream) && self.constant(&stream.value, &Type::Bool, "`stream`") == Some(1.0)
+            self.is_single(stream)
+                && self.constant(&stream.value, &Type::Bool, "`stream`") == Some(1.0)
         });
         for entry in written {
             match entry {
@@ -71,38 +72,53 @@ impl Checker<'_> {
         let order = self.bucket_settings(id, &settings);
         self.set_leads(id, &settings);
         let mut seen = std::collections::HashSet::new();
-        let repeated = entries.iter().find(|entry| !seen.insert((entry.recording, entry.pitch.to_bits())));
-        if let Some(entry) = repeated.filter(|_| !matches!(order, Order::Cycle | Order::Random { avoid: 0 }))
+        let repeated =
+            entries.iter().find(|entry| !seen.insert((entry.recording, entry.pitch.to_bits())));
+        if let Some(entry) =
+            repeated.filter(|_| !matches!(order, Order::Cycle | Order::Random { avoid: 0 }))
         {
             let message = format!(
                 "`{}` is in this bucket twice, so it can come twice in a row",
                 self.program.recordings[entry.recording.index()].name
             );
             self.report(
-                Diagnostic::warning(span, message).fix("name it once, and give it a `weight` instead"),
+                Diagnostic::warning(span, message)
+                    .fix("name it once, and give it a `weight` instead"),
             );
         }
         let had_entries = !entries.is_empty();
         entries.retain(|entry| entry.weight > 0.0);
         if had_entries && entries.is_empty() {
-            self.error(span, "every take in this bucket has a weight of 0", "give one of them more");
+            self.error(
+                span,
+                "every take in this bucket has a weight of 0",
+                "give one of them more",
+            );
         }
         self.finish_bucket(id, entries, order, span);
     }
 
     fn finish_bucket(&mut self, id: BucketId, entries: Vec<Entry>, mut order: Order, span: Span) {
         if entries.len() > limits::BUCKET_TAKES {
-            self.error(span, format!("a bucket holds at most {} takes", limits::BUCKET_TAKES), "split it up");
+            self.error(
+                span,
+                format!("a bucket holds at most {} takes", limits::BUCKET_TAKES),
+                "split it up",
+            );
             return;
         }
         let weights: Vec<f64> = entries.iter().map(|entry| entry.weight).collect();
         if let Order::Random { avoid } = &mut order {
             *avoid = (*avoid).min(entries.len().saturating_sub(1) as u16);
-            let name = |index: usize| self.program.recordings[entries[index].recording.index()].name.as_str();
+            let name = |index: usize| {
+                self.program.recordings[entries[index].recording.index()].name.as_str()
+            };
             if let Some(shares) = distortion(&weights, usize::from(*avoid), name) {
                 let warning = Diagnostic::warning(
                     span,
-                    format!("with `avoid: {avoid}` the real shares are not those of the weights: {shares}"),
+                    format!(
+                        "with `avoid: {avoid}` the real shares are not those of the weights: {shares}"
+                    ),
                 );
                 self.report(warning.fix("add takes, or write `avoid: 0`"));
             }
@@ -156,9 +172,9 @@ impl Checker<'_> {
                 "volume" => (&mut entry.volume, Type::GAIN),
                 "pitch" => (&mut entry.pitch, Type::PITCH),
                 other => {
-                    let own_line = SETTINGS
-                        .contains(&other)
-                        .then(|| "it is a setting of the bucket; put it on a line of its own".into());
+                    let own_line = SETTINGS.contains(&other).then(|| {
+                        "it is a setting of the bucket; put it on a line of its own".into()
+                    });
                     self.not_one_of(
                         name,
                         "a bucket's entry has no",
@@ -185,7 +201,10 @@ impl Checker<'_> {
     fn bucket_settings(&mut self, id: BucketId, settings: &[&Setting]) -> Order {
         let (mut order, mut avoid) = (ORDERS[0].1, None);
         self.forbid_repeats(
-            settings.iter().filter(|setting| setting.subject.is_none()).map(|setting| &setting.name),
+            settings
+                .iter()
+                .filter(|setting| setting.subject.is_none())
+                .map(|setting| &setting.name),
         );
         for &setting in settings {
             let Setting { name, value, high, .. } = setting;
@@ -216,7 +235,8 @@ impl Checker<'_> {
                     }
                 }
                 "avoid" if self.is_single(setting) => {
-                    avoid = self.constant(value, &Type::Int, &needer).map(|count| (count, value.span))
+                    avoid =
+                        self.constant(value, &Type::Int, &needer).map(|count| (count, value.span))
                 }
                 other if SETTINGS.contains(&other) => {}
                 other => {
@@ -235,10 +255,13 @@ impl Checker<'_> {
                     "with 0, a take may come twice in a row",
                 )
             }
-            (Order::Random { .. }, Some((count, _))) => order = Order::Random { avoid: count as u16 },
+            (Order::Random { .. }, Some((count, _))) => {
+                order = Order::Random { avoid: count as u16 }
+            }
             (_, Some((_, span))) => {
                 _ = self.report(
-                    Diagnostic::warning(span, "`avoid` only counts with `order: random`").fix("remove it"),
+                    Diagnostic::warning(span, "`avoid` only counts with `order: random`")
+                        .fix("remove it"),
                 )
             }
             (_, None) => {}
@@ -246,9 +269,17 @@ impl Checker<'_> {
         order
     }
 
-    pub(super) fn not_one_of(&mut self, name: &Word, problem: &str, known: &[&str], fix: Option<String>) {
+    pub(super) fn not_one_of(
+        &mut self,
+        name: &Word,
+        problem: &str,
+        known: &[&str],
+        fix: Option<String>,
+    ) {
         let fix = fix.or_else(|| nearest_or_all(&name.text, known.iter().copied()));
-        self.report(Diagnostic::error(name.span, format!("{problem} `{}`", name.text)).maybe_fix(fix));
+        self.report(
+            Diagnostic::error(name.span, format!("{problem} `{}`", name.text)).maybe_fix(fix),
+        );
     }
 
     pub(super) fn forbid_repeats<'w>(&mut self, names: impl Iterator<Item = &'w Word>) {

@@ -61,7 +61,9 @@ impl Checker<'_> {
         field: Option<&Word>,
         span: Span,
     ) -> Expr {
-        let Some(&(name, parameters, required)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
+        let Some(&(name, parameters, required)) =
+            FUNCTIONS.iter().find(|function| function.0 == name)
+        else {
             return Expr::broken(span);
         };
         let Some(indices) =
@@ -92,7 +94,8 @@ impl Checker<'_> {
             "as_gain" => unary(Unary::AsGain, Type::GAIN),
             "as_pitch" => unary(Unary::AsPitch, Type::PITCH),
             "pow" => {
-                let [x, power] = [0, 1].map(|index| self.value_as(given[index], &Type::NUMBER, &needer));
+                let [x, power] =
+                    [0, 1].map(|index| self.value_as(given[index], &Type::NUMBER, &needer));
                 Expr::binary(Operator::Function(Binary::Pow), x, power, Type::NUMBER, span)
             }
             "abs" => {
@@ -150,7 +153,10 @@ impl Checker<'_> {
         if ty.unit().is_some() {
             return (values, ty);
         }
-        (values.into_iter().map(|value| self.convert(value, &Type::NUMBER, needer)).collect(), Type::Unknown)
+        (
+            values.into_iter().map(|value| self.convert(value, &Type::NUMBER, needer)).collect(),
+            Type::Unknown,
+        )
     }
 
     pub(super) fn random(&mut self, ends: Vec<Expr>, ty: &Type, span: Span) -> Expr {
@@ -165,7 +171,13 @@ impl Checker<'_> {
     }
 
     /// Enums have an order, so they can be bounded too.
-    fn bounded(&mut self, given: &[&ast::Expr], bounds: &[Binary], needer: &str, span: Span) -> Expr {
+    fn bounded(
+        &mut self,
+        given: &[&ast::Expr],
+        bounds: &[Binary],
+        needer: &str,
+        span: Span,
+    ) -> Expr {
         let values = self.alike(given, None, &mut Self::value);
         let (mut values, ty) = self.unify(values, None, needer);
         let first = values.remove(0);
@@ -185,7 +197,8 @@ impl Checker<'_> {
             self.value_as(given[2], &Type::NUMBER, "the last value of `lerp`"),
         );
         let ty = ty.unit().map_or(Type::Unknown, Type::Measure);
-        let (kept, step) = (self.keep(&ty), |operator, a, b| Expr::binary(operator, a, b, ty.clone(), span));
+        let (kept, step) =
+            (self.keep(&ty), |operator, a, b| Expr::binary(operator, a, b, ty.clone(), span));
         let rise = step(Operator::Multiply, step(Operator::Subtract, to, kept.read(span)), along);
         kept.around(from, step(Operator::Add, kept.read(span), rise))
     }
@@ -200,7 +213,11 @@ impl Checker<'_> {
             return primitive(Primitive::NewEmitter, Vec::new(), Type::Emitter, span);
         };
         let ast::ExprKind::Text(text) = &name.kind else {
-            return self.error(name.span, "an emitter's name stands in quotes", "write `emitter(\"ellie\")`");
+            return self.error(
+                name.span,
+                "an emitter's name stands in quotes",
+                "write `emitter(\"ellie\")`",
+            );
         };
         let names = &mut self.program.emitter_names;
         let id = *self.emitter_names.entry(text.clone()).or_insert_with(|| {

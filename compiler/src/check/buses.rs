@@ -27,11 +27,9 @@ impl Checker<'_> {
         if self.written(written.span) == self.program.buses[0].name {
             return Some(BusId::MASTER);
         }
-        self.declared(
-            written,
-            "bus",
-            |meaning| if let Meaning::Bus(bus, ..) = meaning { Some(bus) } else { None },
-        )
+        self.declared(written, "bus", |meaning| {
+            if let Meaning::Bus(bus, ..) = meaning { Some(bus) } else { None }
+        })
     }
 
     pub(super) fn bus_settings(&mut self, bus: BusId, settings: &[&Setting]) -> Block {
@@ -47,8 +45,9 @@ impl Checker<'_> {
                         "set its `decay` in `bus master { … }`",
                     )
                 }
-                Some((_, control, ty)) => block
-                    .extend(self.live_setting(setting, control, &ty).map(|kind| Statement { kind, span })),
+                Some((_, control, ty)) => block.extend(
+                    self.live_setting(setting, control, &ty).map(|kind| Statement { kind, span }),
+                ),
                 None if name.text == "parent" => self.set_parent(bus, setting),
                 None => self.not_one_of(name, "a bus has no setting", &all_names(), None),
             }
@@ -58,7 +57,9 @@ impl Checker<'_> {
 
     /// The tree stays whole at every step, so no walk up it goes on for ever.
     fn set_parent(&mut self, bus: BusId, setting: &Setting) {
-        let Some(parent) = self.is_single(setting).then(|| self.bus_named(&setting.value)).flatten() else {
+        let Some(parent) =
+            self.is_single(setting).then(|| self.bus_named(&setting.value)).flatten()
+        else {
             return;
         };
         let buses = &self.program.buses;

@@ -31,7 +31,11 @@ impl Checker<'_> {
             if builtins::exists(name) {
                 return self.builtin(name, arguments, None, span);
             } else if name == "synth" {
-                return self.error(span, "`synth` only stands in a bucket", "write `bucket { synth(…) }`");
+                return self.error(
+                    span,
+                    "`synth` only stands in a bucket",
+                    "write `bucket { synth(…) }`",
+                );
             }
         }
         match self.item_in(callee).map(|item| self.meaning(item, callee.span)) {
@@ -64,7 +68,10 @@ impl Checker<'_> {
                     let fix = self.hidden_by(&name).unwrap_or(fix.into());
                     self.error(
                         span,
-                        format!("`{name}` is {}, which takes no arguments", self.describe(&curve.ty)),
+                        format!(
+                            "`{name}` is {}, which takes no arguments",
+                            self.describe(&curve.ty)
+                        ),
                         fix,
                     );
                 }
@@ -83,16 +90,25 @@ impl Checker<'_> {
         let Some(item) = self.item_named(name) else { return false };
         match self.items[item].meaning {
             Meaning::Constant(_) | Meaning::Variable(_) => {
-                let (references, ty) = (self.index.references.len(), self.item_value(item, span).ty);
+                let (references, ty) =
+                    (self.index.references.len(), self.item_value(item, span).ty);
                 // It may turn out to be the built-in.
                 self.index.references.truncate(references);
                 is_curve(&ty)
             }
-            meaning => matches!(meaning, Meaning::Function(_) | Meaning::Record(_) | Meaning::Curve(_)),
+            meaning => {
+                matches!(meaning, Meaning::Function(_) | Meaning::Record(_) | Meaning::Curve(_))
+            }
         }
     }
 
-    fn call_function(&mut self, id: FunctionId, name: &str, arguments: &[Argument], span: Span) -> Expr {
+    fn call_function(
+        &mut self,
+        id: FunctionId,
+        name: &str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Expr {
         if !self.body.has_statements {
             let message = "this is fixed before anything plays, so it cannot call a function";
             return self.error(span, message, "write the value out, or use a curve");
@@ -103,7 +119,13 @@ impl Checker<'_> {
         self.typed(ExprKind::Call(id, arguments.into()), result, span)
     }
 
-    fn make_record(&mut self, id: RecordId, name: &str, arguments: &[Argument], span: Span) -> Expr {
+    fn make_record(
+        &mut self,
+        id: RecordId,
+        name: &str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Expr {
         let fields = self.records[id.index()].fields.clone();
         let mut record = self.packed_arguments(name, &fields, 1, arguments, span);
         if let ExprKind::Build { pieces, .. } = &mut record.kind {
@@ -113,11 +135,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn command_named(&mut self, written: &ast::Expr) -> Option<CommandId> {
-        self.declared(
-            written,
-            "command",
-            |meaning| if let Meaning::Command(id) = meaning { Some(id) } else { None },
-        )
+        self.declared(written, "command", |meaning| {
+            if let Meaning::Command(id) = meaning { Some(id) } else { None }
+        })
     }
 
     pub(super) fn emit(&mut self, written: &ast::Expr, span: Span) -> Option<StatementKind> {
@@ -147,8 +167,11 @@ impl Checker<'_> {
             ),
             _ => Piece::at(index, value),
         };
-        let pieces =
-            self.arguments(&name, &parameters, arguments, written.span)?.into_iter().map(narrow).collect();
+        let pieces = self
+            .arguments(&name, &parameters, arguments, written.span)?
+            .into_iter()
+            .map(narrow)
+            .collect();
         Some(StatementKind::Emit(
             id,
             Expr {

@@ -9,7 +9,8 @@ use crate::syntax::ast::{self, Branches, Match, Pattern, PatternKind};
 use crate::types::Type;
 
 /// Checks the value of one branch.
-pub(super) type Leaf<'l, 'a> = &'l mut dyn FnMut(&mut Checker<'a>, &ast::Expr, Option<&Type>) -> Expr;
+pub(super) type Leaf<'l, 'a> =
+    &'l mut dyn FnMut(&mut Checker<'a>, &ast::Expr, Option<&Type>) -> Expr;
 
 struct Tests {
     subject: Expr,
@@ -25,14 +26,20 @@ impl<'a> Checker<'a> {
 
     pub(super) fn if_statement(&mut self, branches: &Branches<ast::Block>) -> StatementKind {
         let tests = self.conditions(branches);
-        let blocks: Vec<Block> = branches.tested.iter().map(|(_, block)| self.block(block)).collect();
+        let blocks: Vec<Block> =
+            branches.tested.iter().map(|(_, block)| self.block(block)).collect();
         let otherwise = branches.otherwise.as_ref().map(|block| self.block(block));
         StatementKind::If(tests.into_iter().zip(blocks).collect(), otherwise.unwrap_or_default())
     }
 
-    pub(super) fn match_statement(&mut self, choice: &Match<ast::Block>, span: Span) -> StatementKind {
+    pub(super) fn match_statement(
+        &mut self,
+        choice: &Match<ast::Block>,
+        span: Span,
+    ) -> StatementKind {
         let Tests { subject, kept, tests } = self.arm_tests(choice, span);
-        let mut blocks: Vec<Block> = choice.arms.iter().map(|(_, block)| self.block(block)).collect();
+        let mut blocks: Vec<Block> =
+            choice.arms.iter().map(|(_, block)| self.block(block)).collect();
         let last = blocks.pop().unwrap_or_default();
         let kinds = [
             StatementKind::Let(kept.id, subject),
@@ -52,13 +59,16 @@ impl<'a> Checker<'a> {
         match &written.kind {
             ast::ExprKind::If(branches) => {
                 let tests = self.conditions(branches);
-                let values = branches.tested.iter().map(|(_, value)| value).chain(&branches.otherwise);
+                let values =
+                    branches.tested.iter().map(|(_, value)| value).chain(&branches.otherwise);
                 let value = self.branch_values(tests, values.collect(), hint, leaf, span);
                 match branches.otherwise {
                     Some(_) => value,
-                    None => {
-                        self.error(span, "an `if` that gives a value needs an `else`", "add `else { … }`")
-                    }
+                    None => self.error(
+                        span,
+                        "an `if` that gives a value needs an `else`",
+                        "add `else { … }`",
+                    ),
                 }
             }
             ast::ExprKind::Match(choice) => {
@@ -88,8 +98,9 @@ impl<'a> Checker<'a> {
         let (mut values, mut first) = (Vec::new(), None);
         for index in order {
             let value = leaf(self, written[index], hint.or(first.as_ref()));
-            first = first.or(Some(value.ty.clone())
-                .filter(|ty| matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Keyed(..) | Type::Bucket)));
+            first = first.or(Some(value.ty.clone()).filter(|ty| {
+                matches!(ty, Type::Enum(_) | Type::Table(..) | Type::Keyed(..) | Type::Bucket)
+            }));
             values.push((index, value));
         }
         values.sort_by_key(|&(index, _)| index);
@@ -126,7 +137,11 @@ impl<'a> Checker<'a> {
             tests.push(any_of(alternatives));
         }
         if is_whole && self.diagnostics.len() == errors {
-            self.check_coverage(&subject, &stretches, Span { end: choice.subject.span.end, ..span });
+            self.check_coverage(
+                &subject,
+                &stretches,
+                Span { end: choice.subject.span.end, ..span },
+            );
         }
         tests.pop();
         Tests { subject, kept, tests }
@@ -142,12 +157,15 @@ impl<'a> Checker<'a> {
                 let number = self
                     .known_number(&value)
                     .filter(|_| ty.unit().is_some() || matches!(ty, Type::Bool | Type::Enum(_)));
-                (stretch.low, stretch.high) = number.map_or((Bound::Nowhere, Bound::Nowhere), |number| {
-                    (Bound::At(number), Bound::At(number.next_up()))
-                });
+                (stretch.low, stretch.high) = number
+                    .map_or((Bound::Nowhere, Bound::Nowhere), |number| {
+                        (Bound::At(number), Bound::At(number.next_up()))
+                    });
                 if value.is_broken() { value } else { self.same(subject.read(span), value, span) }
             }
-            PatternKind::Range(..) if ty.unit().is_none() && !matches!(ty, Type::Enum(_) | Type::Unknown) => {
+            PatternKind::Range(..)
+                if ty.unit().is_none() && !matches!(ty, Type::Enum(_) | Type::Unknown) =>
+            {
                 self.error(
                     span,
                     format!(
@@ -164,13 +182,18 @@ impl<'a> Checker<'a> {
                     (low, &mut stretch.low, Operator::GreaterOrEqual),
                     (high, &mut stretch.high, Operator::Less),
                 ] {
-                    let Some(end) = end.as_ref().map(|end| self.value_as(end, &ty, "this `match`")) else {
+                    let Some(end) = end.as_ref().map(|end| self.value_as(end, &ty, "this `match`"))
+                    else {
                         continue;
                     };
                     *bound = self
                         .known_number(&end)
                         .map_or_else(|| Bound::Written(self.written(end.span)), Bound::At);
-                    let truth = if end.is_broken() || test.is_broken() { Type::Unknown } else { Type::Bool };
+                    let truth = if end.is_broken() || test.is_broken() {
+                        Type::Unknown
+                    } else {
+                        Type::Bool
+                    };
                     let inside = Expr {
                         ty: truth.clone(),
                         ..super::operators::ordered(operator, subject.read(span), end, span)

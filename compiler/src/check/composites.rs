@@ -37,9 +37,9 @@ impl Checker<'_> {
             && let Meaning::Enum(id) = self.items[item].meaning
         {
             self.refer_to_item(whole.span, item);
-            return self
-                .member_or_error(id, name)
-                .map_or(Expr::broken(span), |number| Expr::number(number as f64, Type::Enum(id), span));
+            return self.member_or_error(id, name).map_or(Expr::broken(span), |number| {
+                Expr::number(number as f64, Type::Enum(id), span)
+            });
         }
         if let Some(module) = self.module_in(whole).filter(|_| self.item_in(whole).is_none()) {
             let fix = did_you_mean(&name.text, self.names_in(&[module], |_| true));
@@ -70,7 +70,11 @@ impl Checker<'_> {
         match (&whole.ty, name.text.as_str()) {
             (Type::Unknown, _) => {}
             (Type::Take, "length") => {
-                return Expr::single(ExprKind::Primitive(Primitive::Length, vec![whole]), Type::TIME, span);
+                return Expr::single(
+                    ExprKind::Primitive(Primitive::Length, vec![whole]),
+                    Type::TIME,
+                    span,
+                );
             }
             (Type::Take, "tag") => return self.part(whole, take::TAG, None, Type::Int, span),
             (Type::Take, _) => self.not_one_of(name, "a take has no", &["length", "tag"], None),
@@ -82,8 +86,12 @@ impl Checker<'_> {
             }
             (ty, field) => {
                 let fix = match ty {
-                    Type::Bucket => Some(format!("pick a take first: `pick({})`", self.written(whole.span))),
-                    Type::Table(..) => Some(format!("write `{}[{field}]`", self.written(whole.span))),
+                    Type::Bucket => {
+                        Some(format!("pick a take first: `pick({})`", self.written(whole.span)))
+                    }
+                    Type::Table(..) => {
+                        Some(format!("write `{}[{field}]`", self.written(whole.span)))
+                    }
                     _ => None,
                 };
                 self.not_one_of(name, &format!("{} has no", self.describe(ty)), &[], fix);
@@ -101,16 +109,22 @@ impl Checker<'_> {
             ("distance", Coordinate::Distance),
             ("angle", Coordinate::Angle),
         ];
-        let coordinate =
-            coordinates.into_iter().find(|(known, _)| *known == name.text).map(|(_, coordinate)| coordinate);
-        let item = item
-            .filter(|&item| coordinate.is_none() || matches!(self.items[item].meaning, Meaning::Variable(_)));
+        let coordinate = coordinates
+            .into_iter()
+            .find(|(known, _)| *known == name.text)
+            .map(|(_, coordinate)| coordinate);
+        let item = item.filter(|&item| {
+            coordinate.is_none() || matches!(self.items[item].meaning, Meaning::Variable(_))
+        });
         match (item.map(|item| self.meaning(item, name.span)), coordinate) {
             (Some(Meaning::Variable(id)), _) => self.read_variable(id, Some(emitter), span),
             (Some(Meaning::Broken), _) => Expr::broken(span),
-            (_, Some(coordinate)) => {
-                super::builtins::primitive(Primitive::Locate(coordinate), vec![emitter], Type::NUMBER, span)
-            }
+            (_, Some(coordinate)) => super::builtins::primitive(
+                Primitive::Locate(coordinate),
+                vec![emitter],
+                Type::NUMBER,
+                span,
+            ),
             _ => {
                 let fix = nearest_or_all(
                     &name.text,
@@ -134,9 +148,13 @@ impl Checker<'_> {
                     .find(|(_, field)| field.name == name.text)
                     .map(|(offset, field)| (offset, field.clone()));
                 if found.is_none() {
-                    let fix = nearest_or_all(&name.text, fields.iter().map(|field| field.name.as_str()));
-                    let message =
-                        format!("`{}` has no field `{}`", self.program.records[id.index()].name, name.text);
+                    let fix =
+                        nearest_or_all(&name.text, fields.iter().map(|field| field.name.as_str()));
+                    let message = format!(
+                        "`{}` has no field `{}`",
+                        self.program.records[id.index()].name,
+                        name.text
+                    );
                     self.report(Diagnostic::error(name.span, message).maybe_fix(fix));
                 }
                 let (offset, field) = found?;
@@ -157,13 +175,19 @@ impl Checker<'_> {
                 }
                 Type::Keyed(keys, entry) => {
                     let key = self.value_as(key, &Type::of_keys(keys), "this table").into();
-                    self.typed(ExprKind::Entry { whole: value.into(), keys, key }, (*entry).clone(), span)
+                    self.typed(
+                        ExprKind::Entry { whole: value.into(), keys, key },
+                        (*entry).clone(),
+                        span,
+                    )
                 }
                 Type::Unknown => {
                     self.skim_value(key);
                     value
                 }
-                _ if index > 0 => self.error(key.span, "the table has fewer keys than this", "remove it"),
+                _ if index > 0 => {
+                    self.error(key.span, "the table has fewer keys than this", "remove it")
+                }
                 ty => {
                     let fix = if matches!(ty, Type::Curve(..)) {
                         "a curve is read with `( )`"

@@ -24,7 +24,8 @@ impl Checker<'_> {
                 )
             }
             Err(Obstacle::Changing(span)) => {
-                let message = format!("{what} is fixed before anything plays, and this is only known later");
+                let message =
+                    format!("{what} is fixed before anything plays, and this is only known later");
                 self.error(span, message, "use numbers and constants here");
             }
             Err(Obstacle::Broken) => {}
@@ -88,7 +89,9 @@ impl Evaluator<'_> {
         let mut slots = match &value.kind {
             _ if value.is_broken() => return Err(Obstacle::Broken),
             ExprKind::Zeros => Vec::new(),
-            ExprKind::Local(id) => self.locals.get(id).ok_or(Obstacle::Changing(value.span))?.clone(),
+            ExprKind::Local(id) => {
+                self.locals.get(id).ok_or(Obstacle::Changing(value.span))?.clone()
+            }
             ExprKind::Constant(id) if self.constants[id.index()].has_value => {
                 self.program.constants[id.index()].value.clone()
             }
@@ -103,12 +106,15 @@ impl Evaluator<'_> {
                 whole.into_iter().skip(keys.head() + index * value.width).collect()
             }
             ExprKind::Build { base, pieces } => {
-                let mut slots = base.as_ref().map_or(Ok(vec![0.0; value.width]), |base| self.slots(base))?;
+                let mut slots =
+                    base.as_ref().map_or(Ok(vec![0.0; value.width]), |base| self.slots(base))?;
                 for piece in pieces {
                     let new = self.slots(&piece.value)?;
                     for &offset in &piece.offsets {
                         let pairs = slots.iter_mut().skip(offset).zip(&new);
-                        pairs.for_each(|(slot, new)| *slot = if piece.adds { *slot + new } else { *new });
+                        pairs.for_each(|(slot, new)| {
+                            *slot = if piece.adds { *slot + new } else { *new }
+                        });
                     }
                 }
                 slots

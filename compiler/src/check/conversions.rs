@@ -43,17 +43,25 @@ impl Checker<'_> {
             return Expr::broken(value.span);
         }
         if !serves_as(&value, ty) {
-            let found = if value.ty == Type::Int && ty.unit().is_some() { &Type::NUMBER } else { &value.ty };
-            let message =
-                format!("{needer} needs {}, and this is {}", self.describe(ty), self.describe(found));
-            return self
-                .report(Diagnostic::error(value.span, message).maybe_fix(
-                    self.hidden_by(&self.written(value.span)).or_else(|| self.way_to(&value, ty)),
-                ));
+            let found = if value.ty == Type::Int && ty.unit().is_some() {
+                &Type::NUMBER
+            } else {
+                &value.ty
+            };
+            let message = format!(
+                "{needer} needs {}, and this is {}",
+                self.describe(ty),
+                self.describe(found)
+            );
+            return self.report(Diagnostic::error(value.span, message).maybe_fix(
+                self.hidden_by(&self.written(value.span)).or_else(|| self.way_to(&value, ty)),
+            ));
         }
         self.curve_units.meet(&value.ty, ty);
         match value.kind {
-            ExprKind::Take(recording) if *ty == Type::Bucket => self.bucket_of(vec![recording], value.span),
+            ExprKind::Take(recording) if *ty == Type::Bucket => {
+                self.bucket_of(vec![recording], value.span)
+            }
             _ if value.ty == Type::None => self.none_of(ty, value.span),
             _ => Expr { ty: ty.clone(), ..value },
         }
@@ -93,11 +101,13 @@ impl Checker<'_> {
             .chain(own.iter().copied())
             .find(|ty| values.iter().all(|value| serves_as(value, ty)));
         // If they differ, the ones to blame are those without a unit.
-        let meant = hint
-            .filter(|hint| own.contains(hint))
-            .or(own.iter().copied().find(|ty| ty.unit() != Some(Unit::Number) && **ty != Type::None));
+        let meant = hint.filter(|hint| own.contains(hint)).or(own
+            .iter()
+            .copied()
+            .find(|ty| ty.unit() != Some(Unit::Number) && **ty != Type::None));
         let ty = shared.or(meant).or(own.first().copied()).cloned().unwrap_or(Type::Unknown);
-        let values: Vec<Expr> = values.into_iter().map(|value| self.convert(value, &ty, needer)).collect();
+        let values: Vec<Expr> =
+            values.into_iter().map(|value| self.convert(value, &ty, needer)).collect();
         let is_whole = values.iter().all(|value| !value.is_broken());
         (values, if is_whole { ty } else { Type::Unknown })
     }
@@ -131,7 +141,9 @@ impl Checker<'_> {
             (Some(Unit::Number), Type::Int) if is_literal => {
                 "write a whole number, or declare what takes it as a `number`".into()
             }
-            (Some(Unit::Number), Type::Int) => format!("write `round({written})` or `floor({written})`"),
+            (Some(Unit::Number), Type::Int) => {
+                format!("write `round({written})` or `floor({written})`")
+            }
             (Some(Unit::Number), Type::Bool) => format!("compare it: `{written} > 0`"),
             (Some(unit), Type::Int | Type::Measure(Unit::Number)) => {
                 format!("divide the unit away: `{operand} / 1{}`", unit.suffix())
@@ -149,7 +161,9 @@ impl Checker<'_> {
             (_, Type::Measure(Unit::Time)) if value.ty == Type::Bool => {
                 "to wait for a condition, write `wait until`".into()
             }
-            (_, Type::Measure(Unit::Time)) if value.ty == Type::Take => format!("write `{written}.length`"),
+            (_, Type::Measure(Unit::Time)) if value.ty == Type::Take => {
+                format!("write `{written}.length`")
+            }
             (_, Type::Measure(Unit::Time)) if value.ty == Type::Voice => {
                 format!("write `wait until not running({written})`")
             }

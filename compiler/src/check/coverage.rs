@@ -57,7 +57,9 @@ impl Checker<'_> {
             (Type::Enum(id), _) => {
                 let members = self.program.enums[id.index()].members.iter().enumerate();
                 listed(
-                    members.filter(|&(number, _)| !is_covered(number)).map(|(_, name)| name.as_str()),
+                    members
+                        .filter(|&(number, _)| !is_covered(number))
+                        .map(|(_, name)| name.as_str()),
                     "or",
                 )
             }
@@ -119,7 +121,8 @@ impl Checker<'_> {
 }
 
 fn first_gap(stretches: &[Stretch], least: f64, most: f64, is_whole: bool) -> Option<(f64, f64)> {
-    let start = |stretch: &Stretch| if let Bound::At(low) = stretch.low { low } else { f64::NEG_INFINITY };
+    let start =
+        |stretch: &Stretch| if let Bound::At(low) = stretch.low { low } else { f64::NEG_INFINITY };
     let mut waiting: Vec<&Stretch> = stretches.iter().collect();
     waiting.sort_by(|a, b| start(a).total_cmp(&start(b)));
     let (mut reach, mut reached) = (least, HashSet::new());
@@ -134,7 +137,9 @@ fn first_gap(stretches: &[Stretch], least: f64, most: f64, is_whole: bool) -> Op
             };
             match &stretch.high {
                 Bound::Open if joins => reach = f64::INFINITY,
-                Bound::At(high) if joins => reach = reach.max(if is_whole { high.ceil() } else { *high }),
+                Bound::At(high) if joins => {
+                    reach = reach.max(if is_whole { high.ceil() } else { *high })
+                }
                 Bound::Written(high) if joins => _ = reached.insert(high),
                 _ => {}
             }

@@ -15,13 +15,19 @@ const LONGEST_LEAD: f64 = 60.0;
 
 /// A name, or text in quotes.
 fn word(written: &ast::Expr) -> Option<Word> {
-    let (ast::ExprKind::Name(text) | ast::ExprKind::Text(text)) = &written.kind else { return None };
+    let (ast::ExprKind::Name(text) | ast::ExprKind::Text(text)) = &written.kind else {
+        return None;
+    };
     Some(Word { text: text.clone(), span: written.span })
 }
 
 impl Checker<'_> {
     fn cue_named(&mut self, name: &Word) -> TextId {
-        let bare = name.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&name.text);
+        let bare = name
+            .text
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+            .unwrap_or(&name.text);
         let id = self.gathered.texts.id(bare.trim());
         self.gathered.cues.push((id, name.span));
         id
@@ -92,9 +98,9 @@ impl Checker<'_> {
         let (first, name) = (self.body.facts.mark(), self.written(subject.span));
         let target = self.value(subject, None);
         self.body.facts.require(Rule::OnlyReads("a live setting"), first, subject.span);
-        let value = self
-            .has_one_value(setting)
-            .then(|| self.watched(&setting.value, &target.ty, &format!("`{name}`"), "a live setting"))?;
+        let value = self.has_one_value(setting).then(|| {
+            self.watched(&setting.value, &target.ty, &format!("`{name}`"), "a live setting")
+        })?;
         let (problem, fix) = match target.root().kind {
             _ if target.is_broken() => return None,
             ExprKind::Variable(id, _) if self.program.variables[id.index()].input => {

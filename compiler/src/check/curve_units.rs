@@ -45,7 +45,8 @@ impl CurveUnits {
                 self.this_pass.links.entry(a).or_default().push(b);
                 self.this_pass.links.entry(b).or_default().push(a);
             }
-            (&Type::OpenCurve(open), &Type::Curve(x, y)) | (&Type::Curve(x, y), &Type::OpenCurve(open)) => {
+            (&Type::OpenCurve(open), &Type::Curve(x, y))
+            | (&Type::Curve(x, y), &Type::OpenCurve(open)) => {
                 self.this_pass.reached.push((open, (x, y)));
             }
             _ => {}
@@ -65,7 +66,9 @@ impl CurveUnits {
         while let Some((annotation, units)) = news.pop() {
             if let std::collections::hash_map::Entry::Vacant(entry) = self.known.entry(annotation) {
                 entry.insert(units);
-                news.extend(links.get(&annotation).into_iter().flatten().map(|&linked| (linked, units)));
+                news.extend(
+                    links.get(&annotation).into_iter().flatten().map(|&linked| (linked, units)),
+                );
             }
         }
         !has_open

@@ -57,7 +57,10 @@ impl Checker<'_> {
     }
 
     /// The axis has the first unit that is written, so that a bare `0` is what gets the error.
-    fn axis<'e>(&mut self, written: impl Iterator<Item = &'e ast::Expr>) -> (Unit, Vec<Option<f64>>) {
+    fn axis<'e>(
+        &mut self,
+        written: impl Iterator<Item = &'e ast::Expr>,
+    ) -> (Unit, Vec<Option<f64>>) {
         let values: Vec<Expr> = written.map(|value| self.value(value, None)).collect();
         let unit = values
             .iter()
@@ -93,7 +96,8 @@ impl Checker<'_> {
             None => {
                 let fix = nearest_or_all(&name.text, SHAPES.map(|(known, _)| known));
                 self.report(
-                    Diagnostic::error(name.span, format!("`{}` is not a shape", name.text)).maybe_fix(fix),
+                    Diagnostic::error(name.span, format!("`{}` is not a shape", name.text))
+                        .maybe_fix(fix),
                 );
             }
         }
@@ -116,7 +120,11 @@ impl Checker<'_> {
         match curve.ty {
             Type::Curve(from, to) => {
                 let x = self.convert(x, &Type::Measure(from), &format!("`{name}`"));
-                Expr::single(ExprKind::Primitive(Primitive::Curve, vec![curve, x]), Type::Measure(to), span)
+                Expr::single(
+                    ExprKind::Primitive(Primitive::Curve, vec![curve, x]),
+                    Type::Measure(to),
+                    span,
+                )
             }
             Type::OpenCurve(annotation) => {
                 let [from, to] =

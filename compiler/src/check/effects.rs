@@ -118,7 +118,10 @@ pub(super) fn check(routines: &[Facts]) -> Vec<Diagnostic> {
         for (rule, range, span) in &routine.rules {
             let deeds = &routine.deeds[range.clone()];
             let is_handler = |index| {
-                routine.handlers.iter().any(|inner| inner.contains(&index) && range.start < inner.start)
+                routine
+                    .handlers
+                    .iter()
+                    .any(|inner| inner.contains(&index) && range.start < inner.start)
             };
             let waits = |(index, &(deed, span)): (usize, &(Deed, Span))| {
                 cause(&summaries, deed, span, Effect::Wait).is_some() && !is_handler(index)
@@ -141,7 +144,12 @@ pub(super) fn check(routines: &[Facts]) -> Vec<Diagnostic> {
     errors
 }
 
-fn cause(summaries: &[Summary], deed: Deed, span: Span, effect: Effect) -> Option<(&'static str, Span)> {
+fn cause(
+    summaries: &[Summary],
+    deed: Deed,
+    span: Span,
+    effect: Effect,
+) -> Option<(&'static str, Span)> {
     match deed {
         Deed::Has(own, what) if own == effect => Some((what, span)),
         Deed::Calls(callee) => summaries[callee.index()][effect as usize],
@@ -162,9 +170,10 @@ fn refusal(effect: Effect, what: &str, place: &str, span: Span) -> Diagnostic {
             format!("{place} has no emitter, so it cannot read {what}"),
             "use a `global input` or `global state`",
         ),
-        Effect::Live => {
-            (format!("{what} only stands in a live setting or a condition"), "in a statement, use `glide`")
-        }
+        Effect::Live => (
+            format!("{what} only stands in a live setting or a condition"),
+            "in a statement, use `glide`",
+        ),
         Effect::Wait if what == "`play`" => {
             (format!("{place} cannot wait, and `play` does"), "`start` does not wait")
         }
@@ -199,7 +208,9 @@ fn summarise(routines: &[Facts], errors: &mut Vec<Diagnostic>) -> Vec<Summary> {
                 (Some(&(Deed::Calls(callee) | Deed::Starts(callee), span)), _) => {
                     match depth_of[callee.index()] {
                         Some(depth) => errors.push(recursion(
-                            stack[depth..].iter().map(|(routine, _)| routines[*routine].name.as_str()),
+                            stack[depth..]
+                                .iter()
+                                .map(|(routine, _)| routines[*routine].name.as_str()),
                             span,
                         )),
                         None => next = Some(callee.index()),
@@ -207,7 +218,8 @@ fn summarise(routines: &[Facts], errors: &mut Vec<Diagnostic>) -> Vec<Summary> {
                 }
                 (Some(_), _) => {}
                 (None, routine) => {
-                    let (all, unwatched) = (&routines[routine].deeds, &routines[routine].unwatched());
+                    let (all, unwatched) =
+                        (&routines[routine].deeds, &routines[routine].unwatched());
                     let first = |effect| {
                         let deeds = if effect == Effect::Live { unwatched } else { all };
                         deeds.iter().find_map(|&(deed, span)| cause(&summaries, deed, span, effect))

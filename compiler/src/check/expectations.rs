@@ -15,7 +15,10 @@ impl Checker<'_> {
         let (mut test, mut parts) = (self.value_as(written, &Type::Bool, "`expect`"), Vec::new());
         self.observe(&mut test, None, &mut parts);
         self.program.expectations.push(Expectation { text: self.written(written.span), parts });
-        StatementKind::Expect { test, expectation: ExpectationId(self.program.expectations.len() as u32 - 1) }
+        StatementKind::Expect {
+            test,
+            expectation: ExpectationId(self.program.expectations.len() as u32 - 1),
+        }
     }
 
     /// Keeps each value that the text does not show, and those that it is worked out from.
@@ -55,7 +58,9 @@ impl Checker<'_> {
             ExprKind::Unary(_, a) => self.observe(a, Some(span), parts),
             ExprKind::Call(_, arguments) if value.ty == Type::Bool => {
                 if let ExprKind::Build { pieces, .. } = &mut arguments.kind {
-                    pieces.iter_mut().for_each(|piece| self.observe(&mut piece.value, Some(span), parts));
+                    pieces
+                        .iter_mut()
+                        .for_each(|piece| self.observe(&mut piece.value, Some(span), parts));
                 }
             }
             _ => {}

@@ -12,23 +12,32 @@ use crate::types::Type;
 impl Checker<'_> {
     pub(super) fn resolve_header(&mut self, item: ItemId) {
         match (&self.items[item].declaration.kind, self.items[item].meaning) {
-            (DeclarationKind::Record { name, fields }, Meaning::Record(id)) => self.record(id, name, fields),
+            (DeclarationKind::Record { name, fields }, Meaning::Record(id)) => {
+                self.record(id, name, fields)
+            }
             (DeclarationKind::Const { name, ty, value }, Meaning::Constant(id)) => {
                 let value = self.initial_value(name, ty.as_ref(), value);
                 self.define_constant(id, &value, "a constant");
             }
-            (DeclarationKind::Variable(variable), Meaning::Variable(id)) => self.variable(id, variable),
+            (DeclarationKind::Variable(variable), Meaning::Variable(id)) => {
+                self.variable(id, variable)
+            }
             (DeclarationKind::Command { name, params }, Meaning::Command(id)) => {
                 self.command(id, name, params)
             }
-            (DeclarationKind::Curve { name, points }, Meaning::Curve(id)) => self.curve(id, name, points),
+            (DeclarationKind::Curve { name, points }, Meaning::Curve(id)) => {
+                self.curve(id, name, points)
+            }
             (DeclarationKind::Bucket { name, entries }, Meaning::Bucket(id)) => {
                 self.fill_bucket(id, entries, name.span)
             }
-            (DeclarationKind::Routine(routine), Meaning::Function(id)) => self.signature(id, routine),
+            (DeclarationKind::Routine(routine), Meaning::Function(id)) => {
+                self.signature(id, routine)
+            }
             (DeclarationKind::Routine(routine), Meaning::Sound(sound, id)) => {
                 self.signature(id, routine);
-                self.program.sounds[sound.index()].params = exported(&self.signatures[id.index()].parameters);
+                self.program.sounds[sound.index()].params =
+                    exported(&self.signatures[id.index()].parameters);
             }
             _ => {}
         }
@@ -54,7 +63,11 @@ impl Checker<'_> {
         let value = self.value(value, None);
         if *value.ty.innermost() == Type::None {
             let fix = format!("give it a type, as in `{}: voice = none`", name.text);
-            return self.error(value.span, format!("`none` does not say what `{}` is", name.text), fix);
+            return self.error(
+                value.span,
+                format!("`none` does not say what `{}` is", name.text),
+                fix,
+            );
         }
         value
     }
@@ -100,7 +113,10 @@ impl Checker<'_> {
     fn command(&mut self, id: CommandId, name: &Word, params: &[ast::Param]) {
         let parameters = self.parameters(params);
         for (parameter, param) in parameters.iter().zip(params) {
-            if matches!(parameter.ty, Type::Record(_) | Type::Table(..) | Type::Keyed(..) | Type::Voice) {
+            if matches!(
+                parameter.ty,
+                Type::Record(_) | Type::Table(..) | Type::Keyed(..) | Type::Voice
+            ) {
                 let message = format!("a command cannot carry {}", self.describe(&parameter.ty));
                 self.error(param.ty.span, message, "send what the game needs as separate values");
             }
@@ -115,7 +131,8 @@ impl Checker<'_> {
 
     fn signature(&mut self, id: FunctionId, routine: &ast::Routine) {
         let parameters = self.parameters(&routine.params);
-        let result = routine.result.as_ref().map_or(Type::Nothing, |result| self.type_named(result));
+        let result =
+            routine.result.as_ref().map_or(Type::Nothing, |result| self.type_named(result));
         self.signatures[id.index()] = Signature { parameters, result };
     }
 
@@ -136,12 +153,20 @@ impl Checker<'_> {
                 );
                 return None;
             }
-            let [low, high] =
-                self.constant_range(low, Some(high), ty.innermost(), &format!("the range of {name}"))?;
+            let [low, high] = self.constant_range(
+                low,
+                Some(high),
+                ty.innermost(),
+                &format!("the range of {name}"),
+            )?;
             let head = if let Type::Keyed(keys, _) = ty { keys.head() } else { 0 };
             if default.iter().skip(head).any(|value| !(low..=high).contains(value)) {
                 let fix = format!("choose one in `{}`", self.written(span));
-                self.error(variable.default.span, format!("the default of {name} is outside its range"), fix);
+                self.error(
+                    variable.default.span,
+                    format!("the default of {name} is outside its range"),
+                    fix,
+                );
             }
             Some((low, high))
         });
@@ -165,7 +190,8 @@ impl Checker<'_> {
             variable.slot = *used as u32;
             *used += variable.default.len();
             if *used > limit && variable.slot as usize <= limit {
-                let message = format!("with this, the variables of {owner} hold more than {limit} values");
+                let message =
+                    format!("with this, the variables of {owner} hold more than {limit} values");
                 self.error(self.items[item].name.span, message, "use smaller tables");
             }
         }

@@ -15,10 +15,13 @@ use crate::types::Type;
 impl Checker<'_> {
     /// The use is the last name in `span`, which may have a module before it or brackets around it.
     pub(super) fn refer(&mut self, span: Span, definition: Span) {
-        let text =
-            self.project.sources[span.file as usize].slice(span).trim_end_matches(|last| !is_in_name(last));
-        let (start, end) =
-            (span.start + text.trim_end_matches(is_in_name).len() as u32, span.start + text.len() as u32);
+        let text = self.project.sources[span.file as usize]
+            .slice(span)
+            .trim_end_matches(|last| !is_in_name(last));
+        let (start, end) = (
+            span.start + text.trim_end_matches(is_in_name).len() as u32,
+            span.start + text.len() as u32,
+        );
         self.index.references.push((Span { start, end, ..span }, definition));
     }
 
@@ -58,7 +61,14 @@ impl Checker<'_> {
         }
     }
 
-    fn part_definition(&self, name: &str, span: Span, sort: Sort, owner: Span, ty: &Type) -> Definition {
+    fn part_definition(
+        &self,
+        name: &str,
+        span: Span,
+        sort: Sort,
+        owner: Span,
+        ty: &Type,
+    ) -> Definition {
         let module = self.project.modules[self.project.home(span)].name.clone();
         Definition {
             name: name.into(),
@@ -92,7 +102,9 @@ impl Checker<'_> {
             Meaning::Bucket(_) => (Sort::Bucket, Type::Bucket, &[]),
             Meaning::Channel(_) => (Sort::Channel, nothing, &[]),
             Meaning::Bus(..) => (Sort::Bus, nothing, &[]),
-            Meaning::Function(id) => (Sort::Function, nothing, &self.signatures[id.index()].parameters),
+            Meaning::Function(id) => {
+                (Sort::Function, nothing, &self.signatures[id.index()].parameters)
+            }
             Meaning::Sound(sound, id) => match self.program.sounds[sound.index()].role {
                 Role::Scene => (Sort::Scene, nothing, &[]),
                 Role::Test => (Sort::Test, nothing, &[]),
@@ -100,10 +112,14 @@ impl Checker<'_> {
             },
         };
         let (name, module) = match sort {
-            Sort::Test => {
-                (item.name.text.as_str(), self.project.modules[self.project.home(owner)].name.as_str())
-            }
-            _ => (item.short_name(), item.full_name.rsplit_once('.').map_or("", |(module, _)| module)),
+            Sort::Test => (
+                item.name.text.as_str(),
+                self.project.modules[self.project.home(owner)].name.as_str(),
+            ),
+            _ => (
+                item.short_name(),
+                item.full_name.rsplit_once('.').map_or("", |(module, _)| module),
+            ),
         };
         let whole = Definition {
             name: name.into(),
@@ -122,7 +138,13 @@ impl Checker<'_> {
             (&item.declaration.kind, item.meaning)
         {
             all.extend(members.iter().map(|member| {
-                self.part_definition(&member.text, member.span, Sort::Member, owner, &Type::Enum(id))
+                self.part_definition(
+                    &member.text,
+                    member.span,
+                    Sort::Member,
+                    owner,
+                    &Type::Enum(id),
+                )
             }));
         }
         all.push(whole);

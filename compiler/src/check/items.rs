@@ -85,7 +85,8 @@ impl<'a> Checker<'a> {
                 },
             );
             if home != OWN && !is_test {
-                item.full_name = format!("{}.{}", self.project.modules[home].name, item.short_name());
+                item.full_name =
+                    format!("{}.{}", self.project.modules[home].name, item.short_name());
             }
             item.meaning = self.declare(declaration, item.full_name.clone(), home);
             let first = match is_test {
@@ -121,7 +122,9 @@ impl<'a> Checker<'a> {
                 Meaning::Broken
             }
             DeclarationKind::Enum { members, .. } => self.declare_enum(name, members, home),
-            DeclarationKind::Channel { .. } => Meaning::Channel(ChannelId(push(&mut program.channels, name))),
+            DeclarationKind::Channel { .. } => {
+                Meaning::Channel(ChannelId(push(&mut program.channels, name)))
+            }
             DeclarationKind::Record { .. } => {
                 self.records.push(Record::default());
                 Meaning::Record(RecordId(push(
@@ -154,7 +157,8 @@ impl<'a> Checker<'a> {
                 )))
             }
             DeclarationKind::Curve { .. } => {
-                let curve = program::Curve { name, x: Unit::Number, y: Unit::Number, points: Vec::new() };
+                let curve =
+                    program::Curve { name, x: Unit::Number, y: Unit::Number, points: Vec::new() };
                 Meaning::Curve(CurveId(push(&mut program.curves, curve)))
             }
             DeclarationKind::Bucket { .. } => Meaning::Bucket(self.new_bucket(name)),
@@ -207,7 +211,9 @@ impl<'a> Checker<'a> {
         for (number, member) in members.iter().enumerate() {
             let owners = self.members.entry(&member.text).or_default();
             match owners.last() {
-                Some(&(owner, first)) if owner == id => self.declared_twice(member, members[first].span),
+                Some(&(owner, first)) if owner == id => {
+                    self.declared_twice(member, members[first].span)
+                }
                 _ => owners.push((id, number)),
             }
         }
@@ -264,8 +270,12 @@ impl<'a> Checker<'a> {
 
     pub(super) fn enter(&mut self, id: ItemId) {
         let Item { declaration, name, full_name, .. } = &self.items[id];
-        self.body =
-            Body::new(full_name.clone(), name.span, self.project.home(name.span), declaration.is_damaged);
+        self.body = Body::new(
+            full_name.clone(),
+            name.span,
+            self.project.home(name.span),
+            declaration.is_damaged,
+        );
     }
 
     /// What an item is, as used at `span`: `Broken` while its header is not resolved.
@@ -285,8 +295,11 @@ impl<'a> Checker<'a> {
             | (_, Progress::Resolved) => return meaning,
             (_, Progress::Untried) => self.awaited.push(id),
             (_, Progress::Waiting) => {
-                let error = Diagnostic::error(span, format!("`{}` is defined through itself", name.text));
-                self.report(error.fix("break the circle here").related(name.span, "it is declared here"));
+                let error =
+                    Diagnostic::error(span, format!("`{}` is defined through itself", name.text));
+                self.report(
+                    error.fix("break the circle here").related(name.span, "it is declared here"),
+                );
             }
         }
         Meaning::Broken
@@ -306,7 +319,9 @@ impl<'a> Checker<'a> {
             Meaning::Channel(_) => "a channel",
             Meaning::Bus(..) => "a bus",
             Meaning::Function(_) => "a function",
-            Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => "a sound",
+            Meaning::Sound(id, _) if self.program.sounds[id.index()].role == Role::Sound => {
+                "a sound"
+            }
             Meaning::Sound(..) => "a scene",
             Meaning::Broken => "unusable",
         }

@@ -22,16 +22,19 @@ impl Checker<'_> {
             (Some(capacity), _) => self.constant(capacity, &Type::Int, "a capacity"),
             (None, Some(entries)) => Some(entries as f64),
             (None, None) => {
-                let fix = format!("write `{}; 16]`", self.written(written.span).trim_end_matches(']'));
+                let fix =
+                    format!("write `{}; 16]`", self.written(written.span).trim_end_matches(']'));
                 return self.error(written.span, "this table needs a capacity", fix).ty;
             }
         };
-        capacity
-            .map_or(Type::Unknown, |capacity| self.keyed_type(are_emitters, capacity, entry, written.span))
+        capacity.map_or(Type::Unknown, |capacity| {
+            self.keyed_type(are_emitters, capacity, entry, written.span)
+        })
     }
 
     fn keyed_type(&mut self, are_emitters: bool, capacity: f64, entry: Type, span: Span) -> Type {
-        let most = (limits::VALUE_SLOTS.saturating_sub(self.width(&entry)) / (2 + self.width(&entry))) as f64;
+        let most = (limits::VALUE_SLOTS.saturating_sub(self.width(&entry))
+            / (2 + self.width(&entry))) as f64;
         if entry == Type::Unknown {
             return entry;
         } else if !(1.0..=most).contains(&capacity) {
@@ -69,8 +72,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let entry_hint = if let Some(Type::Keyed(_, entry)) = hint { Some(&**entry) } else { None };
-        let values =
-            self.alike(&Vec::from_iter(entries.iter().map(|(_, value)| value)), entry_hint, &mut Self::value);
+        let values = self.alike(
+            &Vec::from_iter(entries.iter().map(|(_, value)| value)),
+            entry_hint,
+            &mut Self::value,
+        );
         let (values, entry) = self.unify(values, entry_hint, "this table");
         let (are_emitters, capacity) = match hint {
             Some(Type::Keyed(keys, _)) => (keys.are_emitters, keys.count()),
@@ -82,9 +88,10 @@ impl Checker<'_> {
         else {
             return Expr::broken(span);
         };
-        let (count, width, number) = (given.iter().flatten().count(), self.width(&entry), |value| {
-            Expr::number(value, Type::Int, span)
-        });
+        let (count, width, number) =
+            (given.iter().flatten().count(), self.width(&entry), |value| {
+                Expr::number(value, Type::Int, span)
+            });
         let filled = |value, offsets: Vec<usize>| Piece { value, offsets, adds: false };
         let mut pieces = vec![
             filled(number(Keys::VACANT), (count..capacity).collect()),
@@ -158,8 +165,11 @@ impl Checker<'_> {
                 matches!(self.items[item].meaning, Meaning::Variable(_) | Meaning::Constant(_))
             })
         };
-        let first =
-            ast::Expr { kind: ast::ExprKind::Name(path[0].text.clone()), span: path[0].span, height: 1 };
+        let first = ast::Expr {
+            kind: ast::ExprKind::Name(path[0].text.clone()),
+            span: path[0].span,
+            height: 1,
+        };
         let field = |whole: ast::Expr, name: &Word| ast::Expr {
             span: whole.span.to(name.span),
             height: whole.height + 1,
@@ -192,11 +202,15 @@ impl Checker<'_> {
             }
         };
         self.scoped(|checker| {
-            let (counter, ty) = (checker.keep(&Type::Int), keys.map_or(Type::Unknown, Type::of_keys));
+            let (counter, ty) =
+                (checker.keep(&Type::Int), keys.map_or(Type::Unknown, Type::of_keys));
             let whole = keys.map_or(Expr::broken(span), |_| checker.value(written, None));
             let (key, statement) = (checker.bind(name, &ty, true), |kind| Statement { kind, span });
-            let held =
-                ExprKind::Part { whole: whole.into(), offset: 0, key: Some(counter.read(span).into()) };
+            let held = ExprKind::Part {
+                whole: whole.into(),
+                offset: 0,
+                key: Some(counter.read(span).into()),
+            };
             // A removed emitter equals a vacant key, since both are compared as `none`.
             let compared = vec![Compared { offset: 0, is_emitter: ty == Type::Emitter }];
             let is_vacant = ExprKind::Same(
@@ -204,7 +218,10 @@ impl Checker<'_> {
                 Expr::number(Keys::VACANT, ty.clone(), span).into(),
                 compared,
             );
-            let skip = (Expr::single(is_vacant, Type::Bool, span), vec![statement(StatementKind::Continue)]);
+            let skip = (
+                Expr::single(is_vacant, Type::Bool, span),
+                vec![statement(StatementKind::Continue)],
+            );
             let opening = [
                 StatementKind::Let(key.id, Expr::single(held, ty, span)),
                 StatementKind::If(vec![skip], Vec::new()),

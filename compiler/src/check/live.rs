@@ -34,7 +34,12 @@ impl Checker<'_> {
     }
 
     /// One of a few fixed words, as its place among them.
-    pub(super) fn word_among(&mut self, written: &ast::Expr, problem: &str, words: &[&str]) -> Expr {
+    pub(super) fn word_among(
+        &mut self,
+        written: &ast::Expr,
+        problem: &str,
+        words: &[&str],
+    ) -> Expr {
         let word = Word { text: self.written(written.span), span: written.span };
         let place = words.iter().position(|known| *known == word.text);
         if place.is_none() {

@@ -35,7 +35,12 @@ impl Checker<'_> {
         StatementKind::Loop { test, body, step: Vec::new(), has_break }
     }
 
-    pub(super) fn repeat_loop(&mut self, count: &ast::Expr, body: &ast::Block, span: Span) -> StatementKind {
+    pub(super) fn repeat_loop(
+        &mut self,
+        count: &ast::Expr,
+        body: &ast::Block,
+        span: Span,
+    ) -> StatementKind {
         let count = self.value_as(count, &Type::Int, "`repeat`");
         let counter = self.keep(&Type::Int);
         self.counted_loop(&counter, count, Vec::new(), body, span)
@@ -85,8 +90,15 @@ impl Checker<'_> {
         body: &ast::Block,
         span: Span,
     ) -> StatementKind {
-        let (limit, whole) = (self.keep(&Type::Int), |number| Expr::number(number, Type::Int, span));
-        let test = Some(Expr::binary(Operator::Less, counter.read(span), limit.read(span), Type::Bool, span));
+        let (limit, whole) =
+            (self.keep(&Type::Int), |number| Expr::number(number, Type::Int, span));
+        let test = Some(Expr::binary(
+            Operator::Less,
+            counter.read(span),
+            limit.read(span),
+            Type::Bool,
+            span,
+        ));
         let step = Statement {
             kind: StatementKind::Assign {
                 target: counter.read(span),
@@ -122,11 +134,17 @@ impl Checker<'_> {
         Some(if is_break { StatementKind::Break } else { StatementKind::Continue })
     }
 
-    pub(super) fn return_statement(&mut self, value: Option<&ast::Expr>, span: Span) -> StatementKind {
+    pub(super) fn return_statement(
+        &mut self,
+        value: Option<&ast::Expr>,
+        span: Span,
+    ) -> StatementKind {
         self.body.loops.iter_mut().for_each(|outer| outer.has_return = true);
         let owner = format!("`{}`", self.body.owner);
         StatementKind::Return(match (self.body.result.clone(), value) {
-            (Some(ty), Some(value)) => Some(self.value_as(value, &ty, &format!("the result of {owner}"))),
+            (Some(ty), Some(value)) => {
+                Some(self.value_as(value, &ty, &format!("the result of {owner}")))
+            }
             (None | Some(Type::Unknown), None) => None,
             (Some(ty), None) => Some(self.error(
                 span,

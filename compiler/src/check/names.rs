@@ -28,8 +28,11 @@ impl Checker<'_> {
         if number.is_none() {
             let fix = nearest_or_all(&name.text, listed.members.iter().map(String::as_str));
             self.report(
-                Diagnostic::error(name.span, format!("`{}` has no member `{}`", listed.name, name.text))
-                    .maybe_fix(fix),
+                Diagnostic::error(
+                    name.span,
+                    format!("`{}` has no member `{}`", listed.name, name.text),
+                )
+                .maybe_fix(fix),
             );
         }
         number.inspect(|&number| self.refer_to_member(name.span, id, number))
@@ -117,7 +120,11 @@ impl Checker<'_> {
         let fix = match self.meaning(item, span) {
             Meaning::Broken => return Expr::broken(span),
             Meaning::Constant(id) => {
-                return self.typed(ExprKind::Constant(id), self.constants[id.index()].ty.clone(), span);
+                return self.typed(
+                    ExprKind::Constant(id),
+                    self.constants[id.index()].ty.clone(),
+                    span,
+                );
             }
             Meaning::Variable(id) => return self.read_variable(id, None, span),
             Meaning::Bucket(id) => return Expr::single(ExprKind::Bucket(id), Type::Bucket, span),
@@ -146,7 +153,11 @@ impl Checker<'_> {
         if !self.program.variables[id.index()].global && of.is_none() {
             self.note(Deed::Has(Effect::Own, "a variable that is not global"), span);
         }
-        self.typed(ExprKind::Variable(id, of.map(Box::new)), self.variables[id.index()].clone(), span)
+        self.typed(
+            ExprKind::Variable(id, of.map(Box::new)),
+            self.variables[id.index()].clone(),
+            span,
+        )
     }
 
     /// A sound that is held as a value is played with its defaults.
@@ -154,7 +165,8 @@ impl Checker<'_> {
         if let DeclarationKind::Routine(routine) = &self.items[item].declaration.kind
             && let Some(param) = routine.params.iter().find(|param| param.default.is_none())
         {
-            let message = format!("`{}` needs arguments, so it cannot be held as a value", routine.name.text);
+            let message =
+                format!("`{}` needs arguments, so it cannot be held as a value", routine.name.text);
             return self.error(span, message, format!("give `{}` a default", param.name.text));
         }
         Expr::single(ExprKind::Sound(id), Type::Sound, span)

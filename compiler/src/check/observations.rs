@@ -22,23 +22,35 @@ impl Checker<'_> {
         let word = known.into_iter().find(|word| word.contains(name)).unwrap_or_default();
         self.note(Deed::Has(Effect::Game, word), span);
         let on = Vec::from_iter(
-            given.get(usize::from(name != "loudest")).map(|on| self.value_as(on, &Type::Emitter, word)),
+            given
+                .get(usize::from(name != "loudest"))
+                .map(|on| self.value_as(on, &Type::Emitter, word)),
         );
         match name {
             "loudest" => primitive(Primitive::Loudest, on, Type::GAIN, span),
-            "played" if matches!(given[0].kind, ast::ExprKind::Text(_) | ast::ExprKind::Bucket(_)) => self
-                .error(
+            "played"
+                if matches!(given[0].kind, ast::ExprKind::Text(_) | ast::ExprKind::Bucket(_)) =>
+            {
+                self.error(
                     given[0].span,
                     "this is a new bucket, which nothing has played",
                     "put the takes in a named `bucket`, and play and count that",
-                ),
+                )
+            }
             "played" => {
                 let bucket = self.value_as(given[0], &Type::Bucket, word);
-                primitive(Primitive::Played, [bucket].into_iter().chain(on).collect(), Type::Int, span)
+                primitive(
+                    Primitive::Played,
+                    [bucket].into_iter().chain(on).collect(),
+                    Type::Int,
+                    span,
+                )
             }
             _ => match (self.command_named(given[0]), field) {
                 (None, _) => Expr::broken(span),
-                (Some(id), _) if name == "emitted" => primitive(Primitive::Emitted(id), on, Type::Int, span),
+                (Some(id), _) if name == "emitted" => {
+                    primitive(Primitive::Emitted(id), on, Type::Int, span)
+                }
                 (Some(id), Some(field)) => self.latest(id, field, on, span),
                 (Some(_), None) => self.error(
                     span,
@@ -51,7 +63,8 @@ impl Checker<'_> {
 
     fn latest(&mut self, command: CommandId, field: &Word, on: Vec<Expr>, span: Span) -> Expr {
         let parameters = self.commands[command.index()].clone();
-        let Some(index) = parameters.iter().position(|parameter| parameter.name == field.text) else {
+        let Some(index) = parameters.iter().position(|parameter| parameter.name == field.text)
+        else {
             self.not_one_of(
                 field,
                 "the command has no",

@@ -35,9 +35,11 @@ impl Checker<'_> {
         let inner = self.value(inner, None);
         match inner.kind {
             _ if inner.is_broken() => inner,
-            _ if inner.ty.unit().is_none() => {
-                self.error(span, format!("{} cannot be negative", self.describe(&inner.ty)), "remove the `-`")
-            }
+            _ if inner.ty.unit().is_none() => self.error(
+                span,
+                format!("{} cannot be negative", self.describe(&inner.ty)),
+                "remove the `-`",
+            ),
             ExprKind::Number(number) => Expr::number(Unary::Negate.apply(number), inner.ty, span),
             _ => Expr {
                 ty: inner.ty.clone(),
@@ -48,12 +50,22 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn binary(&mut self, written: Written, a: &ast::Expr, b: &ast::Expr, span: Span) -> Expr {
+    pub(super) fn binary(
+        &mut self,
+        written: Written,
+        a: &ast::Expr,
+        b: &ast::Expr,
+        span: Span,
+    ) -> Expr {
         let operator = match written {
             Written::And | Written::Or => {
                 let [a, b] = [a, b].map(|side| {
-                    self.value_as(side, &Type::Bool, if written == Written::And { "`and`" } else { "`or`" })
-                        .into()
+                    self.value_as(
+                        side,
+                        &Type::Bool,
+                        if written == Written::And { "`and`" } else { "`or`" },
+                    )
+                    .into()
                 });
                 return Expr::single(
                     if written == Written::And { ExprKind::And(a, b) } else { ExprKind::Or(a, b) },
@@ -84,13 +96,21 @@ impl Checker<'_> {
         let ty = self.arithmetic_type(operator, &a, &b, span);
         let operator = match operator {
             Operator::Divide if has_unit(&b) => Operator::Function(Binary::Ratio),
-            Operator::Function(Binary::Remainder) if has_unit(&b) => Operator::Function(Binary::Leftover),
+            Operator::Function(Binary::Remainder) if has_unit(&b) => {
+                Operator::Function(Binary::Leftover)
+            }
             other => other,
         };
         Expr::binary(operator, a, b, ty, span)
     }
 
-    pub(super) fn arithmetic_type(&mut self, operator: Operator, a: &Expr, b: &Expr, span: Span) -> Type {
+    pub(super) fn arithmetic_type(
+        &mut self,
+        operator: Operator,
+        a: &Expr,
+        b: &Expr,
+        span: Span,
+    ) -> Type {
         let is_whole = a.ty == Type::Int && b.ty == Type::Int && operator != Operator::Divide;
         match (operator, a.ty.unit(), b.ty.unit()) {
             _ if a.is_broken() || b.is_broken() => Type::Unknown,
@@ -98,14 +118,15 @@ impl Checker<'_> {
             (Operator::Multiply | Operator::Divide, Some(unit), Some(Unit::Number))
             | (Operator::Multiply, Some(Unit::Number), Some(unit)) => Type::Measure(unit),
             (Operator::Divide, Some(unit), Some(other)) if unit == other => Type::NUMBER,
-            (Operator::Add | Operator::Subtract | Operator::Function(_), Some(unit), Some(other))
-                if unit == other =>
-            {
-                Type::Measure(unit)
-            }
+            (
+                Operator::Add | Operator::Subtract | Operator::Function(_),
+                Some(unit),
+                Some(other),
+            ) if unit == other => Type::Measure(unit),
             _ => {
-                let [first, second] = [a, b]
-                    .map(|side| self.describe(if side.ty == Type::Int { &Type::NUMBER } else { &side.ty }));
+                let [first, second] = [a, b].map(|side| {
+                    self.describe(if side.ty == Type::Int { &Type::NUMBER } else { &side.ty })
+                });
                 let message = match operator {
                     Operator::Add => format!("{first} and {second} cannot be added"),
                     Operator::Subtract => format!("{second} cannot be taken from {first}"),
@@ -133,8 +154,8 @@ impl Checker<'_> {
 
     /// Each side may be a bare member of the other's enum.
     fn sides(&mut self, a: &ast::Expr, b: &ast::Expr) -> [Expr; 2] {
-        let is_swapped =
-            (self.may_be_member(a) && !self.may_be_member(b)) || matches!(a.kind, ast::ExprKind::Table(_));
+        let is_swapped = (self.may_be_member(a) && !self.may_be_member(b))
+            || matches!(a.kind, ast::ExprKind::Table(_));
         let (first, second) = if is_swapped { (b, a) } else { (a, b) };
         let first = self.value(first, None);
         let second = self.value(second, Some(&first.ty).filter(|ty| **ty != Type::None));
@@ -187,8 +208,9 @@ impl Checker<'_> {
                 fields.for_each(|(offset, field)| self.compared_slots(&field.ty, offset, slots));
             }
             Type::Table(key, entry) => {
-                (0..self.member_count(*key))
-                    .for_each(|index| self.compared_slots(entry, offset + index * self.width(entry), slots));
+                (0..self.member_count(*key)).for_each(|index| {
+                    self.compared_slots(entry, offset + index * self.width(entry), slots)
+                });
             }
             _ => slots.push(Compared { offset, is_emitter: *ty == Type::Emitter }),
         }

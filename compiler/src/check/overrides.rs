@@ -22,8 +22,10 @@ pub(super) struct Overrides {
 /// The words that begin it, which an override must repeat.
 fn head(declaration: &Declaration) -> &'static str {
     match &declaration.kind {
-        DeclarationKind::Variable(variable) => [["state", "input"], ["global state", "global input"]]
-            [usize::from(variable.global)][usize::from(variable.input)],
+        DeclarationKind::Variable(variable) => {
+            [["state", "input"], ["global state", "global input"]][usize::from(variable.global)]
+                [usize::from(variable.input)]
+        }
         DeclarationKind::Const { .. } => "const",
         DeclarationKind::Enum { .. } => "enum",
         DeclarationKind::Record { .. } => "record",
@@ -45,14 +47,20 @@ fn head(declaration: &Declaration) -> &'static str {
 impl<'a> Checker<'a> {
     pub(super) fn match_overrides(&mut self) {
         let project = self.project;
-        let named =
-            || project.declarations.iter().filter_map(|declaration| Some((declaration, declaration.name()?)));
+        let named = || {
+            project
+                .declarations
+                .iter()
+                .filter_map(|declaration| Some((declaration, declaration.name()?)))
+        };
         let library: Vec<_> = named()
             .filter(|(_, name)| project.home(name.span) != OWN && !name.text.starts_with('_'))
             .collect();
         for declaration in &project.declarations {
             match (declaration.overrides, declaration.name()) {
-                (Some(_), Some(name)) if project.home(name.span) == OWN && head(declaration) != "test" => {
+                (Some(_), Some(name))
+                    if project.home(name.span) == OWN && head(declaration) != "test" =>
+                {
                     self.match_override(declaration, name, &library)
                 }
                 (Some(span), _) => {
@@ -67,7 +75,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn match_override(&mut self, declaration: &Declaration, name: &Word, library: &[(&Declaration, &Word)]) {
+    fn match_override(
+        &mut self,
+        declaration: &Declaration,
+        name: &Word,
+        library: &[(&Declaration, &Word)],
+    ) {
         let project = self.project;
         let full_name = |original: &Word| {
             format!("{}.{}", project.modules[project.home(original.span)].name, original.text)
@@ -78,7 +91,8 @@ impl<'a> Checker<'a> {
             .collect();
         match found[..] {
             [(original, _)] if head(original) != head(declaration) => {
-                let message = format!("the library's `{}` is declared with `{}`", name.text, head(original));
+                let message =
+                    format!("the library's `{}` is declared with `{}`", name.text, head(original));
                 self.error(name.span, message, format!("write `override {}`", head(original)));
             }
             [(_, original)] => match self.overrides.replaced.insert(original.span, name.span) {
@@ -92,13 +106,21 @@ impl<'a> Checker<'a> {
             },
             [] if project.is_partial => {}
             [] => {
+                let fix = did_you_mean(
+                    &name.text,
+                    library.iter().map(|(_, original)| original.text.as_str()),
+                );
                 let fix =
-                    did_you_mean(&name.text, library.iter().map(|(_, original)| original.text.as_str()));
-                let fix = fix.unwrap_or("`use` the module that has it, or remove `override`".into());
-                self.error(name.span, format!("the library has no `{}` to override", name.text), fix);
+                    fix.unwrap_or("`use` the module that has it, or remove `override`".into());
+                self.error(
+                    name.span,
+                    format!("the library has no `{}` to override", name.text),
+                    fix,
+                );
             }
             _ => {
-                let ways: Vec<String> = found.iter().map(|(_, original)| full_name(original)).collect();
+                let ways: Vec<String> =
+                    found.iter().map(|(_, original)| full_name(original)).collect();
                 self.error(
                     name.span,
                     format!("several modules have a `{}`", name.text),
@@ -117,24 +139,26 @@ impl<'a> Checker<'a> {
         overrides.sort();
         let mut blamed = Vec::new();
         self.diagnostics.retain_mut(|found| {
-            let Some(span) = found
-                .span
-                .filter(|span| sources[span.file as usize].is_embedded && found.severity == Severity::Error)
-            else {
+            let Some(span) = found.span.filter(|span| {
+                sources[span.file as usize].is_embedded && found.severity == Severity::Error
+            }) else {
                 return true;
             };
-            let line = sources[span.file as usize].line(sources[span.file as usize].line_at(span.start));
+            let line =
+                sources[span.file as usize].line(sources[span.file as usize].line_at(span.start));
             let is_named = |original| {
                 line.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
                     .any(|word| word == text(original))
             };
-            let Some(&(own, original)) = overrides.iter().min_by_key(|&&(_, original)| !is_named(original))
+            let Some(&(own, original)) =
+                overrides.iter().min_by_key(|&&(_, original)| !is_named(original))
             else {
                 return true;
             };
-            let message = format!("this override does not fit how the library uses `{}`", text(original));
-            let declared =
-                sources[original.file as usize].line(sources[original.file as usize].line_at(original.start));
+            let message =
+                format!("this override does not fit how the library uses `{}`", text(original));
+            let declared = sources[original.file as usize]
+                .line(sources[original.file as usize].line_at(original.start));
             *found = Diagnostic::error(own, message)
                 .fix(format!("the library's begins `{}`", declared.trim()))
                 .related(span, found.message.clone());

@@ -17,12 +17,16 @@ impl Checker<'_> {
     /// lets one be a bucket and another a sound with arguments.
     pub(super) fn play(&mut self, play: &Play, what: &ast::Expr, span: Span) -> Expr {
         if matches!(what.kind, ast::ExprKind::If(_) | ast::ExprKind::Match(_)) {
-            return self.chosen_value(what, None, &mut |checker, branch, _| checker.play(play, branch, span));
+            return self.chosen_value(what, None, &mut |checker, branch, _| {
+                checker.play(play, branch, span)
+            });
         }
         let (word, wait) = (if play.wait { "`play`" } else { "`start`" }, play.wait);
         let (played, arguments) = self.playable(what, word, span);
-        let on =
-            play.on.as_ref().map(|on| (self.value_as(on, &Type::Emitter, "`on`"), self.keep(&Type::Emitter)));
+        let on = play
+            .on
+            .as_ref()
+            .map(|on| (self.value_as(on, &Type::Emitter, "`on`"), self.keep(&Type::Emitter)));
         let emitter = || on.as_ref().map(|(_, kept)| kept.read(span));
         let played = if played.ty == Type::Bucket {
             self.pick([played].into_iter().chain(emitter()).collect(), span)
@@ -66,12 +70,19 @@ impl Checker<'_> {
             if self.program.sounds[sound.index()].role != Role::Sound {
                 self.note(Deed::Has(Effect::Game, "running a scene"), span);
             }
-            return (Expr::single(ExprKind::Sound(sound), Type::Sound, callee.span), Some(arguments));
+            return (
+                Expr::single(ExprKind::Sound(sound), Type::Sound, callee.span),
+                Some(arguments),
+            );
         }
         let text = self.written(what.span);
         if self.names_a_file(what) {
             return (
-                self.error(what.span, "a file's name stands in quotes", format!("write `\"{text}\"`")),
+                self.error(
+                    what.span,
+                    "a file's name stands in quotes",
+                    format!("write `\"{text}\"`"),
+                ),
                 None,
             );
         }
@@ -127,11 +138,12 @@ impl Checker<'_> {
         self.note(Deed::Has(Effect::Change, "`stop`"), span);
         let stopped = match (self.sound_named(what), &what.kind) {
             (Some((sound, _)), _) => Expr::single(ExprKind::Sound(sound), Type::Sound, what.span),
-            (_, ast::ExprKind::Call(callee, _)) if self.sound_named(callee).is_some() => self.error(
-                what.span,
-                "`stop` stops every voice of a sound, whatever its arguments",
-                "remove them, or keep the voice that `start` gives",
-            ),
+            (_, ast::ExprKind::Call(callee, _)) if self.sound_named(callee).is_some() => self
+                .error(
+                    what.span,
+                    "`stop` stops every voice of a sound, whatever its arguments",
+                    "remove them, or keep the voice that `start` gives",
+                ),
             _ => self.value(what, None),
         };
         let on = on.map(|on| self.value_as(on, &Type::Emitter, "`on`"));
@@ -146,8 +158,13 @@ impl Checker<'_> {
             }
             (Type::Unknown, _) => {}
             (ty, _) => {
-                let message = format!("`stop` needs a voice or a sound, and this is {}", self.describe(ty));
-                self.error(what.span, message, "keep the voice with `let v = start …`, and write `stop v`");
+                let message =
+                    format!("`stop` needs a voice or a sound, and this is {}", self.describe(ty));
+                self.error(
+                    what.span,
+                    message,
+                    "keep the voice with `let v = start …`, and write `stop v`",
+                );
             }
         }
         None

@@ -23,7 +23,8 @@ const USUAL_SECONDS: f64 = 2.0;
 impl Checker<'_> {
     /// A file in quotes is a take, and a glob is a bucket.
     pub(super) fn quoted(&mut self, path: &str, hint: Option<&Type>, span: Span) -> Expr {
-        if let Some(ty) = hint.filter(|ty| !matches!(ty, Type::Take | Type::Bucket | Type::Unknown)) {
+        if let Some(ty) = hint.filter(|ty| !matches!(ty, Type::Take | Type::Bucket | Type::Unknown))
+        {
             let fix = if matches!(ty, Type::Emitter) {
                 format!("write `emitter(\"{path}\")`")
             } else {
@@ -42,7 +43,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn files_named(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
+    pub(super) fn files_named(
+        &mut self,
+        path: &str,
+        is_streamed: bool,
+        span: Span,
+    ) -> Vec<RecordingId> {
         if path.contains(LANGUAGE) {
             return self.dubbed(path, is_streamed, span);
         }
@@ -69,10 +75,13 @@ impl Checker<'_> {
         let mut places = std::collections::HashMap::new();
         for (language, code) in (0..).map(LanguageId).zip(languages) {
             let found = self.finder.find(script, &path.replace(LANGUAGE, code), span);
-            let found =
-                found.map_err(|error| (language.0 == 0).then(|| self.report(*error))).unwrap_or_default();
-            let sources =
-                found.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect();
+            let found = found
+                .map_err(|error| (language.0 == 0).then(|| self.report(*error)))
+                .unwrap_or_default();
+            let sources = found
+                .into_iter()
+                .map(|name| TakeSource { name, is_streamed, synth: None })
+                .collect();
             for audio in self.load(sources, span) {
                 let own = &self.program.audio[audio.index()].name;
                 let name = with_placeholder(own, path, code);
@@ -85,14 +94,17 @@ impl Checker<'_> {
                     None => {
                         _ = self.report(Diagnostic::warning(
                             span,
-                            format!("`{own}` has no match in `{}`, so it is never played", languages[0]),
+                            format!(
+                                "`{own}` has no match in `{}`, so it is never played",
+                                languages[0]
+                            ),
                         ))
                     }
                 }
             }
-            let mut lacking = recordings
-                .iter()
-                .filter(|recording| language.0 > 0 && recording.audio_in(language) == recording.audio);
+            let mut lacking = recordings.iter().filter(|recording| {
+                language.0 > 0 && recording.audio_in(language) == recording.audio
+            });
             if let Some(first) = lacking.next() {
                 let others = Some(lacking.count())
                     .filter(|&count| count > 0)
@@ -114,7 +126,10 @@ impl Checker<'_> {
             audio,
             ..Recording::default()
         };
-        self.load(sources, span).into_iter().map(|audio| self.recording(plain(self, audio))).collect()
+        self.load(sources, span)
+            .into_iter()
+            .map(|audio| self.recording(plain(self, audio)))
+            .collect()
     }
 
     fn recording(&mut self, recording: Recording) -> RecordingId {
@@ -137,8 +152,10 @@ impl Checker<'_> {
             .extract_if(.., |(name, _)| name == "takes")
             .last()
             .map_or(USUAL_STAND_INS, |(_, count)| count);
-        let length =
-            settings.iter().find(|(name, _)| name == "length").map_or(USUAL_SECONDS, |&(_, length)| length);
+        let length = settings
+            .iter()
+            .find(|(name, _)| name == "length")
+            .map_or(USUAL_SECONDS, |&(_, length)| length);
         self.stand_in_seconds += if self.awaited.is_empty() { count * length } else { 0.0 };
         if self.stand_in_seconds > STAND_IN_SECONDS {
             self.error(
@@ -159,7 +176,11 @@ impl Checker<'_> {
         self.recordings_of(sources, span)
     }
 
-    fn recipe(&mut self, arguments: &[Argument], span: Span) -> Option<(String, Vec<(String, f64)>)> {
+    fn recipe(
+        &mut self,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Option<(String, Vec<(String, f64)>)> {
         let recipes = self.finder.files.recipes();
         let [
             Argument { name: None, value: ast::Expr { kind: ast::ExprKind::Name(name), span, .. } },
@@ -173,13 +194,24 @@ impl Checker<'_> {
             );
             return None;
         };
-        let Some(Recipe { mut params, .. }) = recipes.iter().find(|recipe| recipe.name == *name).cloned()
+        let Some(Recipe { mut params, .. }) =
+            recipes.iter().find(|recipe| recipe.name == *name).cloned()
         else {
             let known: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
-            self.not_one_of(&Word { text: name.clone(), span: *span }, "`synth` cannot make", &known, None);
+            self.not_one_of(
+                &Word { text: name.clone(), span: *span },
+                "`synth` cannot make",
+                &known,
+                None,
+            );
             return None;
         };
-        params.push(RecipeParam { name: "takes".into(), kind: Kind::Int, low: 1.0, high: MOST_STAND_INS });
+        params.push(RecipeParam {
+            name: "takes".into(),
+            kind: Kind::Int,
+            low: 1.0,
+            high: MOST_STAND_INS,
+        });
         self.forbid_repeats(rest.iter().filter_map(|argument| argument.name.as_ref()));
         let settings: Vec<_> =
             rest.iter().map(|argument| self.recipe_setting(name, &params, argument)).collect();
@@ -212,7 +244,8 @@ impl Checker<'_> {
         };
         let value = self.constant(&argument.value, &ty, &format!("`{}`", name.text))?;
         if !(param.low..=param.high).contains(&value) {
-            let [low, high] = [param.low, param.high].map(|end| ty.unit().unwrap_or(Unit::Number).show(end));
+            let [low, high] =
+                [param.low, param.high].map(|end| ty.unit().unwrap_or(Unit::Number).show(end));
             self.error(
                 argument.value.span,
                 format!("`{}` is out of range", name.text),
@@ -231,21 +264,24 @@ impl Checker<'_> {
         let mut ids = Vec::new();
         for (loaded, source) in self.finder.files.load(&sources).into_iter().zip(sources) {
             let shown = self.finder.files.shown_path(&source.name);
-            let loaded = loaded.and_then(|info| match limits::RECORDING_RATES.contains(&info.rate) {
-                true => Ok(info),
-                false => Err(format!(
-                    "has a sample rate of {} Hz, and the most is {}",
-                    info.rate,
-                    limits::RECORDING_RATES.end()
-                )),
-            });
-            let Ok(info) =
-                loaded.map_err(|cause| self.report(Diagnostic::error(span, format!("`{shown}` {cause}"))))
-            else {
+            let loaded =
+                loaded.and_then(|info| match limits::RECORDING_RATES.contains(&info.rate) {
+                    true => Ok(info),
+                    false => Err(format!(
+                        "has a sample rate of {} Hz, and the most is {}",
+                        info.rate,
+                        limits::RECORDING_RATES.end()
+                    )),
+                });
+            let Ok(info) = loaded.map_err(|cause| {
+                self.report(Diagnostic::error(span, format!("`{shown}` {cause}")))
+            }) else {
                 continue;
             };
             self.diagnostics.extend(
-                info.warnings.iter().map(|warning| Diagnostic::warning(span, format!("`{shown}` {warning}"))),
+                info.warnings
+                    .iter()
+                    .map(|warning| Diagnostic::warning(span, format!("`{shown}` {warning}"))),
             );
             let is_streamed = source.is_streamed;
             let id = *self.audio.entry(source.name.clone()).or_insert_with(|| {

@@ -15,7 +15,9 @@ impl Checker<'_> {
     pub(super) fn check_routines(&mut self) -> Vec<Routine> {
         let (mut routines, mut facts) = (Vec::new(), Vec::new());
         for item in 0..self.items.len() {
-            let DeclarationKind::Routine(written) = &self.items[item].declaration.kind else { continue };
+            let DeclarationKind::Routine(written) = &self.items[item].declaration.kind else {
+                continue;
+            };
             let (id, sound) = match self.items[item].meaning {
                 Meaning::Function(id) => (id, None),
                 Meaning::Sound(sound, id) | Meaning::Bus(_, sound, id) => (id, Some(sound)),
@@ -33,7 +35,12 @@ impl Checker<'_> {
         routines
     }
 
-    fn routine(&mut self, written: &ast::Routine, id: FunctionId, sound: Option<SoundId>) -> Routine {
+    fn routine(
+        &mut self,
+        written: &ast::Routine,
+        id: FunctionId,
+        sound: Option<SoundId>,
+    ) -> Routine {
         let Signature { parameters, result } = self.signatures[id.index()].clone();
         (self.body.has_statements, self.body.is_function) = (true, sound.is_none());
         self.body.result = Some(result.clone()).filter(|result| *result != Type::Nothing);
@@ -41,7 +48,9 @@ impl Checker<'_> {
             self.bind(&param.name, &parameter.ty, false);
         }
         let settings = written.body.iter().map_while(|statement| match &statement.kind {
-            ast::StatementKind::Setting(setting) if matches!(written.role, Some(Role::Sound | Role::Bus)) => {
+            ast::StatementKind::Setting(setting)
+                if matches!(written.role, Some(Role::Sound | Role::Bus)) =>
+            {
                 Some(&**setting)
             }
             _ => None,
@@ -81,11 +90,20 @@ impl Checker<'_> {
     }
 
     /// Keeps the handler aside, and leaves a statement that arms it.
-    pub(super) fn handler(&mut self, event: &Word, body: &ast::Block, span: Span) -> Option<StatementKind> {
+    pub(super) fn handler(
+        &mut self,
+        event: &Word,
+        body: &ast::Block,
+        span: Span,
+    ) -> Option<StatementKind> {
         let head = Span { end: event.span.end, ..span };
         match event.text.as_str() {
             "stop" | "end" if self.body.is_function => {
-                _ = self.error(head, "a function has no voice of its own to end", "move this into the sound")
+                _ = self.error(
+                    head,
+                    "a function has no voice of its own to end",
+                    "move this into the sound",
+                )
             }
             "stop" | "end" if self.body.handler_floor.is_some() => {
                 _ = self.error(head, "one handler cannot stand in another", "move it out")
@@ -95,8 +113,10 @@ impl Checker<'_> {
         }
         let armed = self.keep(&Type::Bool);
         self.body.locals[armed.id.0].is_captured = true;
-        let outer =
-            (self.body.handler_floor.replace(self.body.locals.len()), std::mem::take(&mut self.body.loops));
+        let outer = (
+            self.body.handler_floor.replace(self.body.locals.len()),
+            std::mem::take(&mut self.body.loops),
+        );
         self.note(Deed::Has(Effect::Change, "a handler"), span);
         let first = self.body.facts.mark();
         let body = self.block(body);
@@ -105,7 +125,11 @@ impl Checker<'_> {
         }
         self.body.facts.handlers.push(first..self.body.facts.mark());
         (self.body.handler_floor, self.body.loops) = outer;
-        self.body.handlers.push(Handler { armed: armed.id, is_on_stop: event.text == "stop", body });
+        self.body.handlers.push(Handler {
+            armed: armed.id,
+            is_on_stop: event.text == "stop",
+            body,
+        });
         Some(StatementKind::Let(armed.id, Expr::number(1.0, Type::Bool, span)))
     }
 }

@@ -34,20 +34,25 @@ const FIRST: [&str; 7] = ["bus", "channel", "priority", "resume", "limit", "stea
 const MOST_DRIVES: usize = 200;
 
 pub(super) fn all_names() -> Vec<&'static str> {
-    [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive", "caption"]].concat()
+    [&LIVE.map(|live| live.0)[..], &TRAITS.map(|known| known.0), &FIRST, &["drive", "caption"]]
+        .concat()
 }
 
 impl Checker<'_> {
     pub(super) fn sound_settings(&mut self, settings: &[&Setting]) -> Block {
         self.forbid_repeats(
-            settings.iter().filter(|setting| setting.subject.is_none()).map(|setting| &setting.name),
+            settings
+                .iter()
+                .filter(|setting| setting.subject.is_none())
+                .map(|setting| &setting.name),
         );
         let driven = settings
             .iter()
             .filter(|setting| setting.name.text == "drive")
             .filter_map(|setting| setting.subject.as_ref());
-        let driven: Vec<_> =
-            driven.map(|state| ast::Word { text: self.written(state.span), span: state.span }).collect();
+        let driven: Vec<_> = driven
+            .map(|state| ast::Word { text: self.written(state.span), span: state.span })
+            .collect();
         self.forbid_repeats(driven.iter());
         if let Some(state) = driven.get(MOST_DRIVES) {
             self.error(
@@ -59,10 +64,15 @@ impl Checker<'_> {
         let [bus, admission @ ..] =
             FIRST.map(|name| settings.iter().copied().find(|setting| setting.name.text == name));
         let bus = bus.filter(|bus| self.is_single(bus)).and_then(|bus| {
-            Some(Statement { kind: StatementKind::Bus(self.bus_named(&bus.value)?), span: bus.name.span })
+            Some(Statement {
+                kind: StatementKind::Bus(self.bus_named(&bus.value)?),
+                span: bus.name.span,
+            })
         });
         let mut block = Vec::from_iter(bus.into_iter().chain(self.admission(admission)));
-        for setting in settings.iter().filter(|setting| !FIRST.contains(&setting.name.text.as_str())) {
+        for setting in
+            settings.iter().filter(|setting| !FIRST.contains(&setting.name.text.as_str()))
+        {
             let span = setting.name.span.to(setting.value.span);
             block.extend(self.sound_setting(setting).map(|kind| Statement { kind, span }));
         }
@@ -75,8 +85,11 @@ impl Checker<'_> {
         for (setting, needed, word) in [(resume, channel, "channel"), (steal, limit, "limit")] {
             if let (Some(Setting { name, .. }), None) = (setting, needed) {
                 self.report(
-                    Diagnostic::warning(name.span, format!("`{}` only counts with a `{word}`", name.text))
-                        .fix("add one, or remove this"),
+                    Diagnostic::warning(
+                        name.span,
+                        format!("`{}` only counts with a `{word}`", name.text),
+                    )
+                    .fix("add one, or remove this"),
                 );
             }
         }
@@ -103,7 +116,12 @@ impl Checker<'_> {
         });
         let (has_priority, has_limits) = (priority.is_some(), limit.or(cooldown).is_some());
         Some(Statement {
-            kind: StatementKind::Admit { terms: Expr::row(terms, span), channel, has_priority, has_limits },
+            kind: StatementKind::Admit {
+                terms: Expr::row(terms, span),
+                channel,
+                has_priority,
+                has_limits,
+            },
             span,
         })
     }
@@ -122,7 +140,9 @@ impl Checker<'_> {
             self.item_in(written)
         };
         match item.map(|item| (item, self.meaning(item, written.span))) {
-            Some((_, meaning)) if id(meaning).is_some() || meaning == Meaning::Broken => return id(meaning),
+            Some((_, meaning)) if id(meaning).is_some() || meaning == Meaning::Broken => {
+                return id(meaning);
+            }
             Some((item, _)) => {
                 let fix = self.hidden_by(&name).unwrap_or(format!("name a `{what}`"));
                 self.error(
@@ -133,8 +153,10 @@ impl Checker<'_> {
             }
             None => {
                 let fix = nearest_or_all(&name, self.names_where(|meaning| id(meaning).is_some()));
-                let declaration =
-                    format!("declare it: `{what} {name}{}`", if what == "command" { "(…)" } else { "" });
+                let declaration = format!(
+                    "declare it: `{what} {name}{}`",
+                    if what == "command" { "(…)" } else { "" }
+                );
                 self.unknown(&name, written.span, what, fix.or(Some(declaration)));
             }
         }
@@ -158,8 +180,9 @@ impl Checker<'_> {
         ty: &Type,
     ) -> Option<StatementKind> {
         let needer = format!("`{}`", setting.name.text);
-        let value =
-            self.is_single(setting).then(|| self.watched(&setting.value, ty, &needer, "a live setting"))?;
+        let value = self
+            .is_single(setting)
+            .then(|| self.watched(&setting.value, ty, &needer, "a live setting"))?;
         self.warn_of_range(setting, &value);
         Some(StatementKind::Control(control, value))
     }
@@ -171,7 +194,9 @@ impl Checker<'_> {
             "pan" if number.abs() > 2.0 => {
                 ("this is far past the side", "write from -1 for left to 1 for right")
             }
-            "width" if !(0.0..=1.0).contains(&number) => ("`width` is held to 0..1", "write 1 for all of it"),
+            "width" if !(0.0..=1.0).contains(&number) => {
+                ("`width` is held to 0..1", "write 1 for all of it")
+            }
             "limit" if number < 1.0 => {
                 ("no voice of this sound can start", "for no limit, remove the setting")
             }
@@ -185,7 +210,9 @@ impl Checker<'_> {
         if let Some((_, control, ty)) = LIVE.into_iter().find(|live| live.0 == name) {
             return self.live_setting(setting, control, &ty);
         } else if let Some((_, which, ty)) = TRAITS.into_iter().find(|known| known.0 == name) {
-            return self.read_at_start(setting, &ty).map(|value| StatementKind::Trait(which, value));
+            return self
+                .read_at_start(setting, &ty)
+                .map(|value| StatementKind::Trait(which, value));
         }
         let fix = match name {
             "drive" => return self.drive(setting),

@@ -51,9 +51,12 @@ fn real_shares(weights: &[f64], distinct: &[f64], avoid: usize) -> Vec<f64> {
         let mut sums = vec![f64::NEG_INFINITY; avoid + 1];
         sums[0] = 0.0;
         let skipped = weights.iter().position(|&weight| weight == own);
-        for (_, &weight) in weights.iter().enumerate().filter(|&(index, _)| Some(index) != skipped) {
+        for (_, &weight) in weights.iter().enumerate().filter(|&(index, _)| Some(index) != skipped)
+        {
             let weight = libm::log(weight);
-            (1..=avoid).rev().for_each(|size| sums[size] = add(sums[size], sums[size - 1] + weight));
+            (1..=avoid)
+                .rev()
+                .for_each(|size| sums[size] = add(sums[size], sums[size - 1] + weight));
         }
         libm::log(own) + sums[avoid]
     };

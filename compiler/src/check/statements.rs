@@ -26,7 +26,9 @@ impl Checker<'_> {
                 let value = self.initial_value(name, ty.as_ref(), value);
                 StatementKind::Let(self.bind(name, &value.ty, false).id, value)
             }
-            Written::Assign { target, operator, value } => self.assign(target, *operator, value, span),
+            Written::Assign { target, operator, value } => {
+                self.assign(target, *operator, value, span)
+            }
             Written::Do(action) => self.action(action),
             Written::If(branches) => self.if_statement(branches),
             Written::Match(choice) => self.match_statement(choice, span),
@@ -38,11 +40,15 @@ impl Checker<'_> {
             Written::Continue => self.leave_pass(false, span)?,
             Written::Return(value) => self.return_statement(value.as_ref(), span),
             Written::Wait { time, high } => self.wait(time, high.as_ref(), span),
-            Written::WaitUntil(test) => StatementKind::WaitUntil(self.condition(test, "`wait until`", span)),
+            Written::WaitUntil(test) => {
+                StatementKind::WaitUntil(self.condition(test, "`wait until`", span))
+            }
             Written::During(test, body) => {
                 StatementKind::During(self.condition(test, "`during`", span), self.block(body))
             }
-            Written::Stop { what, on, over } => self.stop(what, on.as_ref(), over.as_ref(), span)?,
+            Written::Stop { what, on, over } => {
+                self.stop(what, on.as_ref(), over.as_ref(), span)?
+            }
             Written::Emit(call) => self.emit(call, span)?,
             Written::Glide { target, to, over } => self.glide(target, to, over, span),
             Written::Handler { event, body } => self.handler(event, body, span)?,
@@ -53,9 +59,12 @@ impl Checker<'_> {
             Written::Expect(test) => self.expect(test, span),
             Written::Setting(setting) => self.misplaced_setting(setting),
             Written::WaitCue { cue, voice } => self.wait_cue(cue, voice, span),
-            Written::Move { emitter, to, facing, over } => {
-                self.move_statement(emitter, [to, facing.as_deref().unwrap_or_default()], over.as_ref(), span)
-            }
+            Written::Move { emitter, to, facing, over } => self.move_statement(
+                emitter,
+                [to, facing.as_deref().unwrap_or_default()],
+                over.as_ref(),
+                span,
+            ),
             Written::Transfer { from, to } => {
                 self.note_game_change("`transfer`", span);
                 let [from, to] =
@@ -84,8 +93,10 @@ impl Checker<'_> {
         match action.kind {
             _ if action.is_broken() => {}
             ExprKind::Call(..)
-            | ExprKind::Primitive(crate::hir::Primitive::Pick | crate::hir::Primitive::NamedEmitter(_), _) => {
-            }
+            | ExprKind::Primitive(
+                crate::hir::Primitive::Pick | crate::hir::Primitive::NamedEmitter(_),
+                _,
+            ) => {}
             _ if matches!(written.kind, ast::ExprKind::Play(_)) => {}
             _ => {
                 _ = self.error(
@@ -121,8 +132,9 @@ impl Checker<'_> {
         let is_listener = matches!(&moved.kind, ast::ExprKind::Name(name) if name == "listener" && self.body.local(name).is_none());
         let emitter = (!is_listener).then(|| self.value_as(moved, &Type::Emitter, "`move`"));
         let mut term = |written: Option<&ast::Expr>, ty: Type| {
-            written
-                .map_or(Expr::number(0.0, ty.clone(), span), |written| self.value_as(written, &ty, "`move`"))
+            written.map_or(Expr::number(0.0, ty.clone(), span), |written| {
+                self.value_as(written, &ty, "`move`")
+            })
         };
         let terms = (0..7).map(|index| match index {
             3 => term(over, Type::TIME),

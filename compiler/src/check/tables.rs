@@ -31,11 +31,13 @@ impl Checker<'_> {
         let (is_hinted, mut values) = (entry_hint.is_some(), Vec::new());
         for (_, value) in entries {
             values.push(self.value(value, entry_hint.as_ref()));
-            entry_hint =
-                entry_hint.or(values.last().map(|first| first.ty.clone()).filter(|ty| *ty != Type::None));
+            entry_hint = entry_hint
+                .or(values.last().map(|first| first.ty.clone()).filter(|ty| *ty != Type::None));
         }
-        let (values, entry) = self.unify(values, entry_hint.as_ref().filter(|_| is_hinted), "this table");
-        let Some((key, numbers)) = key.and_then(|key| Some((key, self.key_numbers(key, entries, span)?)))
+        let (values, entry) =
+            self.unify(values, entry_hint.as_ref().filter(|_| is_hinted), "this table");
+        let Some((key, numbers)) =
+            key.and_then(|key| Some((key, self.key_numbers(key, entries, span)?)))
         else {
             return Expr::broken(span);
         };
@@ -60,7 +62,9 @@ impl Checker<'_> {
                 None
             };
             match owners {
-                Some(owners) => owners.iter().for_each(|&(id, _)| *votes.entry(id).or_insert(0) += 1),
+                Some(owners) => {
+                    owners.iter().for_each(|&(id, _)| *votes.entry(id).or_insert(0) += 1)
+                }
                 None if votes.is_empty() || !matches!(key.kind, ast::ExprKind::Name(_)) => {
                     match self.value(key, None).ty {
                         Type::Enum(id) => return Some(id),
@@ -104,7 +108,8 @@ impl Checker<'_> {
         entries: &[(Option<ast::Expr>, ast::Expr)],
         span: Span,
     ) -> Option<Vec<Vec<usize>>> {
-        let (mut is_given, mut numbers, mut rest) = (vec![false; self.member_count(id)], Vec::new(), None);
+        let (mut is_given, mut numbers, mut rest) =
+            (vec![false; self.member_count(id)], Vec::new(), None);
         let mut is_whole = true;
         for (index, (key, value)) in entries.iter().enumerate() {
             let number = key.as_ref().map(|key| {
@@ -130,7 +135,9 @@ impl Checker<'_> {
             Some(index) => numbers[index] = missing,
             None if is_whole && !missing.is_empty() => {
                 let names = listed(
-                    missing.iter().map(|&number| self.program.enums[id.index()].members[number].as_str()),
+                    missing
+                        .iter()
+                        .map(|&number| self.program.enums[id.index()].members[number].as_str()),
                     "or",
                 );
                 self.error(

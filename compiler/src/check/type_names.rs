@@ -44,8 +44,12 @@ impl Checker<'_> {
                     return self.keyed_type_named(written, key == Type::Emitter, ty, entries);
                 }
                 Type::Int | Type::Emitter => {
-                    self.error(span, "only a table's first key can be an int or an emitter", "write it first")
-                        .ty
+                    self.error(
+                        span,
+                        "only a table's first key can be an int or an emitter",
+                        "write it first",
+                    )
+                    .ty
                 }
                 other => {
                     let message = format!("a table cannot be keyed by {}", self.describe(&other));
@@ -73,10 +77,14 @@ impl Checker<'_> {
                 self.refer_to_item(span, item);
                 Type::Enum(id)
             }
-            (Some((item, Meaning::Record(id))), _) if self.meaning(item, span) != Meaning::Broken => {
+            (Some((item, Meaning::Record(id))), _)
+                if self.meaning(item, span) != Meaning::Broken =>
+            {
                 Type::Record(id)
             }
-            (Some((_, Meaning::Record(_))), _) | (Some((_, Meaning::Broken)), None) => Type::Unknown,
+            (Some((_, Meaning::Record(_))), _) | (Some((_, Meaning::Broken)), None) => {
+                Type::Unknown
+            }
             (_, Some((_, Type::Curve(..)))) => self.curve_units.type_at(span),
             (_, Some((_, ty))) => ty.clone(),
             (Some((item, _)), None) => {
@@ -94,8 +102,9 @@ impl Checker<'_> {
                     "duration" | "seconds" => Some("write `time`".into()),
                     "string" | "text" => Some("there is no type for text; use an enum".into()),
                     _ => {
-                        let own = self
-                            .names_where(|meaning| matches!(meaning, Meaning::Enum(_) | Meaning::Record(_)));
+                        let own = self.names_where(|meaning| {
+                            matches!(meaning, Meaning::Enum(_) | Meaning::Record(_))
+                        });
                         did_you_mean(name, own.into_iter().chain(BUILT_IN.map(|(known, _)| known)))
                     }
                 };
@@ -116,8 +125,12 @@ impl Checker<'_> {
 
     pub(super) fn is_within_limits(&mut self, width: usize, depth: usize, span: Span) -> bool {
         let problem = match (width > limits::VALUE_SLOTS, depth > limits::TYPE_DEPTH) {
-            (true, _) => format!("this holds {width} values, and the most is {}", limits::VALUE_SLOTS),
-            (_, true) => format!("records and tables are nested more than {} deep", limits::TYPE_DEPTH),
+            (true, _) => {
+                format!("this holds {width} values, and the most is {}", limits::VALUE_SLOTS)
+            }
+            (_, true) => {
+                format!("records and tables are nested more than {} deep", limits::TYPE_DEPTH)
+            }
             _ => return true,
         };
         self.error(span, problem, "split it up");

@@ -34,7 +34,11 @@ impl Checker<'_> {
             Written::None => Expr::single(ExprKind::Zeros, Type::None, span),
             Written::Own => {
                 self.note(Deed::Has(Effect::Own, "`self`"), span);
-                Expr::single(ExprKind::Primitive(Primitive::OwnEmitter, Vec::new()), Type::Emitter, span)
+                Expr::single(
+                    ExprKind::Primitive(Primitive::OwnEmitter, Vec::new()),
+                    Type::Emitter,
+                    span,
+                )
             }
             Written::Text(path) => self.quoted(path, hint, span),
             Written::Name(name) => self.name(name, hint, span),
@@ -50,7 +54,9 @@ impl Checker<'_> {
                 Expr::single(ExprKind::Unary(Unary::Not, inner.into()), Type::Bool, span)
             }
             Written::Binary(operator, a, b) => self.binary(*operator, a, b, span),
-            Written::If(_) | Written::Match(_) => self.chosen_value(written, hint, &mut Self::value),
+            Written::If(_) | Written::Match(_) => {
+                self.chosen_value(written, hint, &mut Self::value)
+            }
             Written::Table(entries) => self.table(entries, hint, span),
             Written::Bucket(entries) => self.bucket_in_place(entries, span),
             Written::With(base, changes) => {

@@ -10,7 +10,8 @@ use crate::hir::{Expr, ExprKind};
 impl Writer<'_> {
     pub fn place_of_entry(&mut self, whole: &Expr, keys: Keys, key: &Expr, width: usize) -> Place {
         let table = self.place(whole);
-        let (table, key, dst) = (self.indexable((table, whole.width)), self.key(keys, key), self.reserve(1));
+        let (table, key, dst) =
+            (self.indexable((table, whole.width)), self.key(keys, key), self.reserve(1));
         self.temporarily(|writer| {
             let held = writer.in_registers(table, keys.count());
             writer.emit(Op::Find { dst, keys: held, key, count: keys.capacity });
@@ -34,7 +35,12 @@ impl Writer<'_> {
             ExprKind::Entry { whole, keys, key } => (whole, *keys, key),
             ExprKind::Part { whole, offset, key } => {
                 let place = self.place_to_write(whole);
-                return self.place_within((place, whole.width), *offset, key.as_deref(), target.width);
+                return self.place_within(
+                    (place, whole.width),
+                    *offset,
+                    key.as_deref(),
+                    target.width,
+                );
             }
             _ => return self.place(target),
         };

@@ -27,13 +27,22 @@ impl Writer<'_> {
         let store = match &value.kind {
             ExprKind::Local(id) => match self.locals.get(id) {
                 Some(&first) => Store::Registers(first),
-                None => Store::Outer(self.outer.and_then(|outer| outer.get(id)).copied().unwrap_or(Reg(0))),
+                None => Store::Outer(
+                    self.outer.and_then(|outer| outer.get(id)).copied().unwrap_or(Reg(0)),
+                ),
             },
             ExprKind::Constant(id) => Store::Constant(*id),
-            ExprKind::Variable(id, of) => Store::Variable(*id, of.as_deref().map(|of| self.operand(of))),
+            ExprKind::Variable(id, of) => {
+                Store::Variable(*id, of.as_deref().map(|of| self.operand(of)))
+            }
             ExprKind::Part { whole, offset, key } => {
                 let place = self.place(whole);
-                return self.place_within((place, whole.width), *offset, key.as_deref(), value.width);
+                return self.place_within(
+                    (place, whole.width),
+                    *offset,
+                    key.as_deref(),
+                    value.width,
+                );
             }
             ExprKind::Entry { whole, keys, key } => {
                 return self.place_of_entry(whole, *keys, key, value.width);
@@ -69,9 +78,11 @@ impl Writer<'_> {
 
     pub fn indexable(&mut self, (place, width): (Place, usize)) -> Place {
         match place.store {
-            Store::Outer(_) => {
-                Place { store: Store::Registers(self.in_registers(place, width)), offset: 0, moving: None }
-            }
+            Store::Outer(_) => Place {
+                store: Store::Registers(self.in_registers(place, width)),
+                offset: 0,
+                moving: None,
+            },
             _ => place,
         }
     }
@@ -123,14 +134,21 @@ impl Writer<'_> {
     pub fn load(&mut self, place: Place, dst: Reg, width: usize) {
         let (count, is_start) = (width as u16, place.offset == 0 && place.moving.is_none());
         let op = match (place.store, place.moving) {
-            (Store::Registers(first), None) => return self.copy(dst, after(first, place.offset), width),
+            (Store::Registers(first), None) => {
+                return self.copy(dst, after(first, place.offset), width);
+            }
             (Store::Registers(first), Some(offset)) => {
                 Op::Extract { dst, src: after(first, place.offset), offset, count }
             }
-            (Store::Outer(first), _) => Op::Outer { dst, from: after(first, place.offset).0, count },
-            (Store::Constant(constant), _) => {
-                Op::Constant { dst, constant, offset: (!is_start).then(|| self.offset_of(place)), count }
+            (Store::Outer(first), _) => {
+                Op::Outer { dst, from: after(first, place.offset).0, count }
             }
+            (Store::Constant(constant), _) => Op::Constant {
+                dst,
+                constant,
+                offset: (!is_start).then(|| self.offset_of(place)),
+                count,
+            },
             (Store::Variable(variable, None), None) if width == 1 => {
                 Op::Read { dst, variable, offset: place.offset as u16 }
             }

@@ -15,7 +15,8 @@ const DIFFERENCE: Operator = Operator::Function(spirant_vm::math::Binary::Differ
 impl Writer<'_> {
     /// `whole` is the test that it stands in.
     fn told(&self, value: &Expr, whole: Span) -> Option<(Span, Kind)> {
-        let is_plain = matches!(value.ty, Type::Bool | Type::Int | Type::Measure(_) | Type::Enum(_));
+        let is_plain =
+            matches!(value.ty, Type::Bool | Type::Int | Type::Measure(_) | Type::Enum(_));
         let span = match value.kind {
             ExprKind::Number(_) | ExprKind::Binary(DIFFERENCE, ..) => return None,
             // The subject of a `match`, which each pattern reads without naming it.
@@ -25,7 +26,13 @@ impl Writer<'_> {
         is_plain.then(|| (span, value.ty.kind()))
     }
 
-    fn probe(&mut self, step: Step, span: Span, is_branch: bool, values: [Option<(Span, Kind)>; 2]) {
+    fn probe(
+        &mut self,
+        step: Step,
+        span: Span,
+        is_branch: bool,
+        values: [Option<(Span, Kind)>; 2],
+    ) {
         if is_branch || values.iter().any(Option::is_some) {
             self.probes.push(Probe { step, span, is_branch, values });
         }

@@ -54,7 +54,9 @@ impl Writer<'_> {
                     |writer, block| writer.block(block),
                 );
             }
-            StatementKind::Loop { test, body, step, .. } => return self.repeat(test.as_ref(), body, step),
+            StatementKind::Loop { test, body, step, .. } => {
+                return self.repeat(test.as_ref(), body, step);
+            }
             StatementKind::Break | StatementKind::Continue => {
                 let jump = self.leave(self.loops.last().map_or(0, |innermost| innermost.durings));
                 let innermost = self.loops.last_mut().map(|exits| {
@@ -64,13 +66,18 @@ impl Writer<'_> {
                         &mut exits.continues
                     }
                 });
-                return innermost.into_iter().zip([jump]).for_each(|(jumps, jump)| jumps.push(jump));
+                return innermost
+                    .into_iter()
+                    .zip([jump])
+                    .for_each(|(jumps, jump)| jumps.push(jump));
             }
             StatementKind::Return(value) => return self.give_back(value.as_ref()),
             StatementKind::During(test, body) => return self.during(test, body),
             StatementKind::Expect { test, expectation } => return self.expect(test, *expectation),
             StatementKind::Wait(time) => Op::Wait { time: self.operand(time) },
-            StatementKind::WaitUntil(test) => Op::WaitUntil { test: self.watched(test, "wait until") },
+            StatementKind::WaitUntil(test) => {
+                Op::WaitUntil { test: self.watched(test, "wait until") }
+            }
             StatementKind::StopVoice { voice, over } => {
                 Op::StopVoice { voice: self.operand(voice), over: self.optional(over.as_ref()) }
             }
@@ -90,7 +97,9 @@ impl Writer<'_> {
                 };
                 Op::Glide { variable, of, offset: self.offset_of(place), line }
             }
-            StatementKind::WaitCue(cue, voice) => Op::WaitCue { cue: *cue, voice: self.operand(voice) },
+            StatementKind::WaitCue(cue, voice) => {
+                Op::WaitCue { cue: *cue, voice: self.operand(voice) }
+            }
             StatementKind::Caption(text) => Op::SetCaption { text: *text },
             StatementKind::Control(control, value) => {
                 let source = self.watched(value, &format!("{control:?}").to_lowercase());
@@ -121,7 +130,9 @@ impl Writer<'_> {
             StatementKind::Transfer(from, to) => {
                 Op::Transfer { from: self.operand(from), to: self.operand(to) }
             }
-            StatementKind::Trait(which, value) => Op::SetTrait { which: *which, src: self.operand(value) },
+            StatementKind::Trait(which, value) => {
+                Op::SetTrait { which: *which, src: self.operand(value) }
+            }
             StatementKind::Remove(emitter) => Op::Remove { emitter: self.operand(emitter) },
         };
         self.emit(op);
@@ -195,8 +206,9 @@ impl Writer<'_> {
     fn expect(&mut self, test: &Expr, expectation: ExpectationId) {
         let parts = self.program.expectations[expectation.index()].parts.len();
         let seen = self.reserve(parts);
-        (0..parts)
-            .for_each(|part| self.emit(Op::Number { dst: after(seen, part), value: Expectation::SKIPPED }));
+        (0..parts).for_each(|part| {
+            self.emit(Op::Number { dst: after(seen, part), value: Expectation::SKIPPED })
+        });
         self.seen = seen;
         let test = self.operand(test);
         let holds = self.jump(|to| Op::JumpIf { test, to });
@@ -206,7 +218,8 @@ impl Writer<'_> {
 
     /// Each handler of one kind that has been armed, in the order they are written. Gives where they begin.
     pub fn handlers(&mut self, is_on_stop: bool) -> Option<Target> {
-        let handlers = self.routine.handlers.iter().filter(|handler| handler.is_on_stop == is_on_stop);
+        let handlers =
+            self.routine.handlers.iter().filter(|handler| handler.is_on_stop == is_on_stop);
         let entry = handlers.clone().next().map(|_| self.here())?;
         for handler in handlers {
             let test = self.locals[&handler.armed];

@@ -52,8 +52,9 @@ impl Writer<'_> {
             }
             ExprKind::Zeros => {
                 self.emit(Op::Number { dst, value: 0.0 });
-                for filled in
-                    (0..usize::BITS).map(|power| 1 << power).take_while(|&filled| filled < value.width)
+                for filled in (0..usize::BITS)
+                    .map(|power| 1 << power)
+                    .take_while(|&filled| filled < value.width)
                 {
                     self.copy(after(dst, filled), dst, filled.min(value.width - filled));
                 }
@@ -72,22 +73,34 @@ impl Writer<'_> {
                 self.value_into(a, dst);
                 let is_and = matches!(value.kind, ExprKind::And(..));
                 self.probe_part(a);
-                let jump =
-                    |to| if is_and { Op::JumpUnless { test: dst, to } } else { Op::JumpIf { test: dst, to } };
+                let jump = |to| {
+                    if is_and {
+                        Op::JumpUnless { test: dst, to }
+                    } else {
+                        Op::JumpIf { test: dst, to }
+                    }
+                };
                 // The two ends of a pattern's range both have its place, and one is not the whole test.
                 let settled = self.at(
-                    if a.span == value.span { Span { end: a.span.start, ..a.span } } else { a.span },
+                    if a.span == value.span {
+                        Span { end: a.span.start, ..a.span }
+                    } else {
+                        a.span
+                    },
                     |writer| writer.jump(jump),
                 );
                 self.value_into(b, dst);
                 self.land([settled]);
             }
             ExprKind::If(branches, otherwise) => {
-                self.branches(branches, Some(&**otherwise), |writer, branch| writer.value_into(branch, dst))
+                self.branches(branches, Some(&**otherwise), |writer, branch| {
+                    writer.value_into(branch, dst)
+                })
             }
             ExprKind::Same(a, b, compared) => self.same(a, b, compared, dst),
             ExprKind::Call(function, arguments) => {
-                let (link, window) = (self.reserve(1), self.reserve(arguments.width.max(value.width)));
+                let (link, window) =
+                    (self.reserve(1), self.reserve(arguments.width.max(value.width)));
                 self.value_into(arguments, window);
                 self.emit(Op::Call { function: *function, link });
                 self.copy(dst, window, value.width);
@@ -111,14 +124,21 @@ impl Writer<'_> {
             ExprKind::Curve(curve) => Op::CurveValue { dst, curve },
             ExprKind::Sound(sound) => Op::SoundValue { dst, sound },
             ExprKind::Take(recording) => Op::TakeValue { dst, recording },
-            ExprKind::Unary(function, ref a) => Op::Unary { dst, function, a: self.first_operand(a, dst) },
+            ExprKind::Unary(function, ref a) => {
+                Op::Unary { dst, function, a: self.first_operand(a, dst) }
+            }
             ExprKind::Binary(operator, ref a, ref b) => {
                 arithmetic(operator, dst, self.first_operand(a, dst), self.operand(b))
             }
-            ExprKind::Primitive(primitive, ref operands) => self.primitive(primitive, operands, dst),
-            ExprKind::PlayTake { ref take, ref on, wait } => {
-                Op::PlayTake { dst, take: self.operand(take), on: self.optional(on.as_deref()), wait }
+            ExprKind::Primitive(primitive, ref operands) => {
+                self.primitive(primitive, operands, dst)
             }
+            ExprKind::PlayTake { ref take, ref on, wait } => Op::PlayTake {
+                dst,
+                take: self.operand(take),
+                on: self.optional(on.as_deref()),
+                wait,
+            },
             ExprKind::PlaySound { ref sound, ref arguments, ref on, wait } => Op::PlaySound {
                 dst,
                 sound: self.operand(sound),
@@ -150,7 +170,9 @@ impl Writer<'_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr], dst: Reg) -> Op {
-        if let (Primitive::Curve, [Expr { kind: ExprKind::Curve(curve), .. }, x]) = (primitive, operands) {
+        if let (Primitive::Curve, [Expr { kind: ExprKind::Curve(curve), .. }, x]) =
+            (primitive, operands)
+        {
             return Op::NamedCurve { dst, curve: *curve, x: self.first_operand(x, dst) };
         }
         let first = operands.first().map(|first| self.first_operand(first, dst));
@@ -190,7 +212,11 @@ impl Writer<'_> {
         }
         let src = self.operand(value);
         for dst in offsets.iter().map(|&offset| after(whole, offset)) {
-            if *adds { self.emit(Op::Add { dst, a: dst, b: src }) } else { self.copy(dst, src, value.width) }
+            if *adds {
+                self.emit(Op::Add { dst, a: dst, b: src })
+            } else {
+                self.copy(dst, src, value.width)
+            }
         }
     }
 

@@ -197,7 +197,12 @@ impl<'a> Writer<'a> {
     }
 
     /// `more` leaves further values after it.
-    pub fn watched_and(&mut self, value: &Expr, what: &str, more: impl FnOnce(&mut Writer)) -> FunctionId {
+    pub fn watched_and(
+        &mut self,
+        value: &Expr,
+        what: &str,
+        more: impl FnOnce(&mut Writer),
+    ) -> FunctionId {
         let mut inner = Writer {
             outer: Some(&self.locals),
             span: value.span,

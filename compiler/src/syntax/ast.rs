@@ -275,9 +275,13 @@ impl Declaration {
         use DeclarationKind::*;
         match &self.kind {
             Module(_) | Use(_) | UseLibrary(_) | Strings(_) => None,
-            Const { name, .. } | Enum { name, .. } | Record { name, .. } | Command { name, .. } => Some(name),
+            Const { name, .. } | Enum { name, .. } | Record { name, .. } | Command { name, .. } => {
+                Some(name)
+            }
             Curve { name, .. } | Bucket { name, .. } | Channel { name } => Some(name),
-            Variable(self::Variable { name, .. }) | Routine(self::Routine { name, .. }) => Some(name),
+            Variable(self::Variable { name, .. }) | Routine(self::Routine { name, .. }) => {
+                Some(name)
+            }
         }
     }
 }
@@ -301,10 +305,9 @@ impl ExprKind {
                 .chain(&branches.otherwise)
                 .collect(),
             Self::Match(choice) => {
-                let arms = choice
-                    .arms
-                    .iter()
-                    .flat_map(|(patterns, value)| patterns.iter().flat_map(Pattern::bounds).chain([value]));
+                let arms = choice.arms.iter().flat_map(|(patterns, value)| {
+                    patterns.iter().flat_map(Pattern::bounds).chain([value])
+                });
                 arms.chain([&choice.subject]).collect()
             }
             Self::Table(entries) => {
@@ -313,14 +316,21 @@ impl ExprKind {
             Self::Bucket(entries) => (entries.iter())
                 .flat_map(|entry| match entry {
                     BucketEntry::Takes(takes) => vec![takes],
-                    BucketEntry::Setting(setting) => {
-                        setting.subject.iter().chain(&setting.high).chain([&setting.value]).collect()
-                    }
+                    BucketEntry::Setting(setting) => setting
+                        .subject
+                        .iter()
+                        .chain(&setting.high)
+                        .chain([&setting.value])
+                        .collect(),
                 })
                 .collect(),
-            Self::Play(play) => {
-                play.changes.iter().map(|change| &change.value).chain(&play.on).chain([&play.what]).collect()
-            }
+            Self::Play(play) => play
+                .changes
+                .iter()
+                .map(|change| &change.value)
+                .chain(&play.on)
+                .chain([&play.what])
+                .collect(),
             _ => Vec::new(),
         }
     }

@@ -10,7 +10,11 @@ use crate::source::{Source, Span};
 /// The checker and the code generator recurse this deep.
 const DEEPEST: usize = 64;
 
-pub fn balance(lexemes: &[Lexeme], source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
+pub fn balance(
+    lexemes: &[Lexeme],
+    source: &Source,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Lexeme> {
     let lexemes: Vec<Lexeme> =
         lexemes.iter().copied().filter(|lexeme| lexeme.token != Token::Comment).collect();
     let count = |token| lexemes.iter().filter(|lexeme| lexeme.token == token).count();
@@ -38,7 +42,12 @@ fn begins_declaration(lexemes: &[Lexeme], at: usize, source: &Source) -> bool {
 }
 
 fn indentation(source: &Source, span: Span) -> usize {
-    source.line(source.line_at(span.start)).bytes().take(1024).take_while(u8::is_ascii_whitespace).count()
+    source
+        .line(source.line_at(span.start))
+        .bytes()
+        .take(1024)
+        .take_while(u8::is_ascii_whitespace)
+        .count()
 }
 
 /// The indices of the brackets that have no partner. With `by_indentation`, a `}` that begins its line
@@ -72,7 +81,12 @@ fn unpaired(lexemes: &[Lexeme], source: &Source, by_indentation: bool) -> HashSe
     lone
 }
 
-fn mend(lexemes: &[Lexeme], source: &Source, mended: &mut Vec<Lexeme>, diagnostics: &mut Vec<Diagnostic>) {
+fn mend(
+    lexemes: &[Lexeme],
+    source: &Source,
+    mended: &mut Vec<Lexeme>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let mut lone = unpaired(lexemes, source, false);
     if !lone.is_empty() {
         lone = std::cmp::min_by_key(unpaired(lexemes, source, true), lone, HashSet::len);
@@ -105,7 +119,9 @@ fn mend(lexemes: &[Lexeme], source: &Source, mended: &mut Vec<Lexeme>, diagnosti
             Token::LineEnd => opener.token != Token::OpenBrace,
             token => token.is_closer(),
         };
-        while let Some((opener, _)) = open.pop_if(|&mut (opener, is_lone)| is_lone && ends_here(opener)) {
+        while let Some((opener, _)) =
+            open.pop_if(|&mut (opener, is_lone)| is_lone && ends_here(opener))
+        {
             close(opener, mended);
         }
         if lexeme.token.is_closer() {
@@ -134,7 +150,10 @@ fn mend(lexemes: &[Lexeme], source: &Source, mended: &mut Vec<Lexeme>, diagnosti
     }
 }
 
-fn flatten_what_is_too_deep(mut lexemes: Vec<Lexeme>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
+fn flatten_what_is_too_deep(
+    mut lexemes: Vec<Lexeme>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Lexeme> {
     let mut depth = 0;
     lexemes.retain_mut(|lexeme| {
         let opens = lexeme.token.closer().is_some();
@@ -142,8 +161,10 @@ fn flatten_what_is_too_deep(mut lexemes: Vec<Lexeme>, diagnostics: &mut Vec<Diag
         let is_kept = depth <= DEEPEST;
         depth -= usize::from(lexeme.token.is_closer());
         if opens && depth == DEEPEST + 1 {
-            let error =
-                Diagnostic::error(lexeme.span, format!("brackets are nested more than {DEEPEST} deep"));
+            let error = Diagnostic::error(
+                lexeme.span,
+                format!("brackets are nested more than {DEEPEST} deep"),
+            );
             diagnostics.push(error.fix("move part of this into a `fn` or a `let`"));
             lexeme.token = Token::Broken;
             return true;

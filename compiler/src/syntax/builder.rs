@@ -45,14 +45,23 @@ impl<'a> Builder<'a> {
         let span = self.span(first, end);
         let height = 1 + kind.children().iter().map(|child| child.height).max().unwrap_or(0);
         if height == TALLEST + 1 {
-            let error =
-                Diagnostic::error(span, format!("this value is worked out in more than {TALLEST} steps"));
+            let error = Diagnostic::error(
+                span,
+                format!("this value is worked out in more than {TALLEST} steps"),
+            );
             self.diagnostics.push(error.fix("split it up with `let`"));
         }
         Expr { kind: if height > TALLEST { ExprKind::Broken } else { kind }, span, height }
     }
 
-    pub fn binary(&mut self, first: usize, a: Expr, operator: Operator, b: Expr, end: usize) -> Expr {
+    pub fn binary(
+        &mut self,
+        first: usize,
+        a: Expr,
+        operator: Operator,
+        b: Expr,
+        end: usize,
+    ) -> Expr {
         self.expr(first, ExprKind::Binary(operator, a.into(), b.into()), end)
     }
 

@@ -28,7 +28,8 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
     let (mut pieces, mut depth, mut before) = (Vec::new(), 0_usize, Token::LineEnd);
     for (token, range) in Token::lexer(text).spanned() {
         let done = pieces.last().map_or(0, |(last, _): &(Range<usize>, _)| last.end);
-        let range = text.floor_char_boundary(range.start).max(done)..text.ceil_char_boundary(range.end);
+        let range =
+            text.floor_char_boundary(range.start).max(done)..text.ceil_char_boundary(range.end);
         let (mut token, word) = (token.unwrap_or(Token::Broken), &text[range.clone()]);
         let may_declare = (depth == 0 || text[..range.start].ends_with('\n'))
             && matches!(before, Token::LineEnd | Token::End | Token::Global | Token::Override);
@@ -40,7 +41,8 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
         {
             token = Token::To;
         }
-        depth = (depth + usize::from(token.closer().is_some())).saturating_sub(token.is_closer().into());
+        depth = (depth + usize::from(token.closer().is_some()))
+            .saturating_sub(token.is_closer().into());
         let class = match token {
             Token::Comment => Class::Comment,
             Token::Text | Token::OpenText => Class::Text,

@@ -59,8 +59,10 @@ impl Slip<'_> {
     fn no_declaration(&self) -> Diagnostic {
         let word = self.text(self.found);
         match self.found.token {
-            Token::Let => self
-                .error("`let` only stands inside a sound or function", "out here, write `const` or `state`"),
+            Token::Let => self.error(
+                "`let` only stands inside a sound or function",
+                "out here, write `const` or `state`",
+            ),
             token if token.begins_statement() => self.error(
                 format!("`{word}` only stands inside a sound, scene, test or function"),
                 "put it in `sound NAME { … }`",
@@ -80,7 +82,9 @@ impl Slip<'_> {
         let (before, next) = (self.read.last().copied(), self.next.map(|next| next.token));
         let follows = |token| before.is_some_and(|before| before.token == token);
         let is_misspelt = matches!(self.read, [Lexeme { token: Name, .. }, rest @ ..] if !matches!(rest.first().unwrap_or(&found).token, Colon | Assign | Dot));
-        if is_misspelt && let Some(fix) = did_you_mean(self.text(self.read[0]), STATEMENT_WORDS.split(' ')) {
+        if is_misspelt
+            && let Some(fix) = did_you_mean(self.text(self.read[0]), STATEMENT_WORDS.split(' '))
+        {
             let message = format!("no statement begins with `{}`", self.text(self.read[0]));
             return Some(Diagnostic::error(self.read[0].span, message).fix(fix));
         }
@@ -93,29 +97,35 @@ impl Slip<'_> {
                     format!("write `{sign}{}{word}`", self.text(before?)),
                 )
             }
-            Loop if next == Some(Colon) => {
-                self.error("`loop` is a statement", "to loop a take, write `play … with looped: true`")
-            }
-            Comma if follows(Number) && next == Some(Number) && self.next?.span.start == found.span.end => {
+            Loop if next == Some(Colon) => self
+                .error("`loop` is a statement", "to loop a take, write `play … with looped: true`"),
+            Comma
+                if follows(Number)
+                    && next == Some(Number)
+                    && self.next?.span.start == found.span.end =>
+            {
                 self.error(
                     "decimals are written with a point",
                     format!("write `{}.{}`", self.text(before?), self.text(self.next?)),
                 )
             }
-            Assign if follows(Name) && self.read.len() == 1 => {
-                self.error("a setting is written with `:`", format!("write `{}: …`", self.text(before?)))
+            Assign if follows(Name) && self.read.len() == 1 => self.error(
+                "a setting is written with `:`",
+                format!("write `{}: …`", self.text(before?)),
+            ),
+            Else if next == Some(Then) => {
+                self.error("a `match` has no `else`", "write `_` for the rest")
             }
-            Else if next == Some(Then) => self.error("a `match` has no `else`", "write `_` for the rest"),
-            Star | Slash if next == Some(Assign) => {
-                self.error("only `+=` and `-=` have a short form", format!("write `x = x {word} …`"))
-            }
+            Star | Slash if next == Some(Assign) => self
+                .error("only `+=` and `-=` have a short form", format!("write `x = x {word} …`")),
             CloseParen | End if follows(Percent) => {
                 self.error("there are no percentages", "write a share of 1, such as `0.3`")
             }
             Name | Number | Rest
                 if self.expects(",")
                     && !self.expects(";")
-                    && self.source.line_at(before?.span.end) < self.source.line_at(found.span.start) =>
+                    && self.source.line_at(before?.span.end)
+                        < self.source.line_at(found.span.start) =>
             {
                 Diagnostic::error(
                     Span { start: before?.span.end, ..before?.span },
@@ -126,24 +136,28 @@ impl Slip<'_> {
             Assign if self.expects("==") => {
                 self.error("`=` gives a value, and does not compare", "write `==`")
             }
-            Equal if self.expects("=") => self.error("`==` compares, and does not give a value", "write `=`"),
-            Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal if self.expects("and") => {
+            Equal if self.expects("=") => {
+                self.error("`==` compares, and does not give a value", "write `=`")
+            }
+            Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Unequal
+                if self.expects("and") =>
+            {
                 self.error("comparisons cannot be chained", "write `a < b and b < c`")
             }
             WithComma => self.error(
                 "what follows could be another change or another argument",
                 "put the value and its changes in `( )`",
             ),
-            With if before?.token.ends_value() => {
-                self.error("`with` cannot stand bare here", "put the value and its changes in `( )`")
-            }
+            With if before?.token.ends_value() => self
+                .error("`with` cannot stand bare here", "put the value and its changes in `( )`"),
             Range if self.read.first()?.token == Text => self.error(
                 "an entry's changes are single values",
                 "give the range as a setting of the bucket, on a line of its own",
             ),
-            Range if before?.token.ends_value() => {
-                self.error("a range cannot stand here", "for a random value, write `random(low, high)`")
-            }
+            Range if before?.token.ends_value() => self.error(
+                "a range cannot stand here",
+                "for a random value, write `random(low, high)`",
+            ),
             Play | Start if self.expects("number") && !self.read.is_empty() => self.error(
                 format!("`{word}` cannot be part of a value"),
                 format!("keep its result first: `let result = {word} …`"),
@@ -154,7 +168,10 @@ impl Slip<'_> {
             End if self.expected == ["}"]
                 || (self.expects("}") && !self.expects(";") && self.expects("with")) =>
             {
-                self.error("the braces of a value `if` hold one value", "work out the rest before the `if`")
+                self.error(
+                    "the braces of a value `if` hold one value",
+                    "work out the rest before the `if`",
+                )
             }
             token
                 if token.is_reserved()
@@ -182,7 +199,8 @@ impl Slip<'_> {
         let (first, word) = (self.read[0], self.text(self.read[0]));
         Token::declaration(word)
             .filter(|_| self.read.get(1).is_none_or(|second| second.token == Token::Name))?;
-        let error = Diagnostic::error(first.span, format!("`{word}` cannot be declared inside braces"));
+        let error =
+            Diagnostic::error(first.span, format!("`{word}` cannot be declared inside braces"));
         Some(error.fix("move it out, or close the `{` before it"))
     }
 
@@ -214,11 +232,13 @@ impl Slip<'_> {
             (Token::End, Some(before)) if self.text(self.found) != ";" => {
                 ("the end of the line".into(), Span { start: before.span.end, ..before.span })
             }
-            _ => {
-                (format!("`{}`", self.text(self.found).escape_debug()).replace("\\\"", "\""), self.found.span)
-            }
+            _ => (
+                format!("`{}`", self.text(self.found).escape_debug()).replace("\\\"", "\""),
+                self.found.span,
+            ),
         };
-        Diagnostic::error(span, format!("expected {wanted}, and found {found}")).maybe_fix(self.pattern())
+        Diagnostic::error(span, format!("expected {wanted}, and found {found}"))
+            .maybe_fix(self.pattern())
     }
 
     /// How the entry's first word is used.

@@ -59,12 +59,15 @@ impl Page<'_> {
         if std::mem::take(&mut self.is_parted) && !first.is_closer() {
             self.text.push('\n');
         }
-        let is_unfinished = self.last.needs_more() && (self.last != Token::Comma || self.level.has_with);
+        let is_unfinished =
+            self.last.needs_more() && (self.last != Token::Comma || self.level.has_with);
         let goes_on = !first.is_closer()
             && first != Token::OpenBrace
-            && (is_unfinished || matches!(first, Token::And | Token::Or | Token::With | Token::Gives));
+            && (is_unfinished
+                || matches!(first, Token::And | Token::Or | Token::With | Token::Gives));
         self.level.has_with &= goes_on || first == Token::Comment;
-        let indent = (self.level.indent + usize::from(goes_on)).saturating_sub(first.is_closer().into());
+        let indent =
+            (self.level.indent + usize::from(goes_on)).saturating_sub(first.is_closer().into());
         let start = self.text.len();
         self.text += &INDENT.repeat(indent);
         // The block of an `if` whose test has several lines is indented from the `if`.
@@ -86,13 +89,18 @@ impl Page<'_> {
             self.text += if token == Token::Comment { text.trim_end() } else { text };
             match token {
                 Token::Comment => continue,
-                Token::If | Token::Match | Token::Name if token != Token::Name || text == "bucket" => {
+                Token::If | Token::Match | Token::Name
+                    if token != Token::Name || text == "bucket" =>
+                {
                     head = anchor
                 }
                 Token::With | Token::End => self.level.has_with = token == Token::With,
                 _ if token.closer().is_some() => {
                     let indent = 1 + if token == Token::OpenBrace { head } else { anchor };
-                    self.open.push(std::mem::replace(&mut self.level, Level { indent, has_with: false }));
+                    self.open.push(std::mem::replace(
+                        &mut self.level,
+                        Level { indent, has_with: false },
+                    ));
                 }
                 _ if token.is_closer() => {
                     anchor = anchor.min(
@@ -114,9 +122,11 @@ impl Page<'_> {
     /// One that was set apart keeps its column, so that those which line up still do.
     fn pad_comment(&mut self, line_start: usize, before: Lexeme, comment: Lexeme) {
         let is_apart =
-            self.source.text[before.span.end as usize..comment.span.start as usize].chars().count() > 1;
+            self.source.text[before.span.end as usize..comment.span.start as usize].chars().count()
+                > 1;
         let column = if is_apart { self.source.place(comment.span).column as usize - 1 } else { 0 };
-        self.text += &" ".repeat(column.saturating_sub(self.text[line_start..].chars().count()).max(1));
+        self.text +=
+            &" ".repeat(column.saturating_sub(self.text[line_start..].chars().count()).max(1));
     }
 }
 
@@ -124,9 +134,8 @@ fn is_spaced([earlier, before]: [Token; 2], next: Token) -> bool {
     use Token::*;
     match (before, next) {
         (Number, Dot) | (Dot, Number | Dot | Range) => true,
-        (_, Comma | Colon | End | CloseParen | CloseBracket | Dot) | (OpenParen | OpenBracket | Dot, _) => {
-            false
-        }
+        (_, Comma | Colon | End | CloseParen | CloseBracket | Dot)
+        | (OpenParen | OpenBracket | Dot, _) => false,
         (Name | Own | Text | CloseParen | CloseBracket, OpenParen | OpenBracket) => false,
         (Plus | Minus, _) if !earlier.ends_value() => false,
         (Range, _) => matches!(next, Then | Or | CloseBrace),

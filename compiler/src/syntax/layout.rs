@@ -23,12 +23,18 @@ pub fn declarations(lexemes: &[Lexeme], source: &Source) -> Vec<Vec<Lexeme>> {
         let (before, rest) = (current.last().map(|last| last.token), &lexemes[at..]);
         let (is_outermost, Some(level)) = (levels.len() == 1, levels.last_mut()) else { break };
         let token = match lexeme.token {
-            Token::LineEnd if !level.in_braces || goes_on(before, rest, is_outermost, source) => continue,
+            Token::LineEnd if !level.in_braces || goes_on(before, rest, is_outermost, source) => {
+                continue;
+            }
             Token::LineEnd => Token::End,
-            Token::Comma if level.has_with && matches!(ahead(rest), [Token::Name, Token::Colon]) => {
+            Token::Comma
+                if level.has_with && matches!(ahead(rest), [Token::Name, Token::Colon]) =>
+            {
                 Token::WithComma
             }
-            Token::Name => keyword(source.slice(lexeme.span), before, rest, source).unwrap_or(Token::Name),
+            Token::Name => {
+                keyword(source.slice(lexeme.span), before, rest, source).unwrap_or(Token::Name)
+            }
             token => token,
         };
         level.has_with =
@@ -60,7 +66,9 @@ fn join_overridden_name(lexemes: &mut Vec<Lexeme>) {
         .position(|lexeme| lexeme.token == Token::Name)
         .filter(|_| lexemes[0].token == Token::Override);
     if let Some(at) = name.filter(|&at| {
-        at <= 3 && lexemes[1].token != Token::Use && ahead(&lexemes[at + 1..]) == [Token::Dot, Token::Name]
+        at <= 3
+            && lexemes[1].token != Token::Use
+            && ahead(&lexemes[at + 1..]) == [Token::Dot, Token::Name]
     }) {
         lexemes[at].span = lexemes[at].span.to(lexemes[at + 2].span);
         lexemes.drain(at + 1..at + 3);
@@ -69,7 +77,8 @@ fn join_overridden_name(lexemes: &mut Vec<Lexeme>) {
 
 /// The next tokens, whatever lines they are on.
 fn ahead<const N: usize>(rest: &[Lexeme]) -> [Token; N] {
-    let mut tokens = rest.iter().map(|lexeme| lexeme.token).filter(|&token| token != Token::LineEnd);
+    let mut tokens =
+        rest.iter().map(|lexeme| lexeme.token).filter(|&token| token != Token::LineEnd);
     std::array::from_fn(|_| tokens.next().unwrap_or(Token::End))
 }
 
@@ -78,7 +87,8 @@ fn goes_on(before: Option<Token>, rest: &[Lexeme], is_outermost: bool, source: &
     // What follows a line that was left unfinished is not dragged into its error.
     let begins_anew = match next {
         Token::If | Token::Match | Token::Play | Token::Start => {
-            !matches!(before, Some(Token::Assign | Token::Then)) && !matches!(next, Token::If | Token::Match)
+            !matches!(before, Some(Token::Assign | Token::Then))
+                && !matches!(next, Token::If | Token::Match)
         }
         Token::Name => {
             is_outermost
@@ -99,7 +109,8 @@ fn goes_on(before: Option<Token>, rest: &[Lexeme], is_outermost: bool, source: &
 }
 
 fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) -> Option<Token> {
-    let Some(before) = before.filter(|before| !matches!(before, Token::Global | Token::Override)) else {
+    let Some(before) = before.filter(|before| !matches!(before, Token::Global | Token::Override))
+    else {
         return Token::declaration(word);
     };
     let next = rest.first().map(|next| next.token);
@@ -109,7 +120,9 @@ fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) 
         "over" if follows_value => Some(Token::Over),
         "facing" if follows_value && next == Some(Token::OpenParen) => Some(Token::Facing),
         "of" if follows_value => Some(Token::Of),
-        "cue" if before == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => Some(Token::Cue),
+        "cue" if before == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => {
+            Some(Token::Cue)
+        }
         "bucket"
             if !matches!(
                 before,
@@ -122,10 +135,11 @@ fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) 
                     .is_some_and(|name| source.slice(name.span) == "synth")
             };
             match ahead(rest) {
-                [Token::OpenBrace, Token::Text, _] | [Token::OpenBrace, Token::Name, Token::Colon] => {
+                [Token::OpenBrace, Token::Text, _]
+                | [Token::OpenBrace, Token::Name, Token::Colon] => Some(Token::BucketInPlace),
+                [Token::OpenBrace, Token::Name, Token::OpenParen] if is_synth() => {
                     Some(Token::BucketInPlace)
                 }
-                [Token::OpenBrace, Token::Name, Token::OpenParen] if is_synth() => Some(Token::BucketInPlace),
                 _ => None,
             }
         }

@@ -16,7 +16,8 @@ pub fn entry_around(lexemes: &[Lexeme], at: usize) -> Range<usize> {
         let ends_entry = matches!(lexeme.token, Token::End | Token::CloseBrace)
             && brackets.last() == Some(&Token::OpenBrace);
         if ends_entry && start == Some(starts.len()) {
-            let (first, last) = (starts[starts.len() - 1], index + usize::from(lexeme.token == Token::End));
+            let (first, last) =
+                (starts[starts.len() - 1], index + usize::from(lexeme.token == Token::End));
             if first < last {
                 return first..last;
             }
@@ -41,8 +42,9 @@ pub fn entry_around(lexemes: &[Lexeme], at: usize) -> Range<usize> {
 /// only the head goes, so that its block is still checked.
 pub fn take_out(lexemes: &mut Vec<Lexeme>, entry: Range<usize>, at: usize) -> Vec<Lexeme> {
     use Token::*;
-    let head = (entry.start..at)
-        .rfind(|&index| matches!(lexemes[index].token, If | While | During | Repeat | Match | OpenBrace));
+    let head = (entry.start..at).rfind(|&index| {
+        matches!(lexemes[index].token, If | While | During | Repeat | Match | OpenBrace)
+    });
     let block = (at..entry.end).find(|&index| lexemes[index].token == OpenBrace);
     if let (Some(head), Some(block)) = (head, block)
         && lexemes[head].token != OpenBrace
@@ -57,7 +59,8 @@ pub fn take_out(lexemes: &mut Vec<Lexeme>, entry: Range<usize>, at: usize) -> Ve
 
 fn is_balanced(lexemes: &[Lexeme]) -> bool {
     let step = |depth: usize, lexeme: &Lexeme| {
-        (depth + usize::from(lexeme.token.closer().is_some())).checked_sub(lexeme.token.is_closer().into())
+        (depth + usize::from(lexeme.token.closer().is_some()))
+            .checked_sub(lexeme.token.is_closer().into())
     };
     lexemes.iter().try_fold(0, step) == Some(0)
 }

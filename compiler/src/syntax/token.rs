@@ -68,7 +68,8 @@ pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec
         if diagnostics.len() >= super::HOPELESS {
             break;
         }
-        let bytes = source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
+        let bytes =
+            source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
         let span = Span { file, start: bytes.start as u32, end: bytes.end as u32 };
         let text = source.slice(span);
         let mut refuse = |message: String, fix: &str, instead: Token| {
@@ -84,7 +85,11 @@ pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec
                     "===" => ("==", Token::Equal),
                     _ => ("-", Token::Minus),
                 };
-                refuse(format!("`{text}` is not part of the language"), &format!("write `{word}`"), instead)
+                refuse(
+                    format!("`{text}` is not part of the language"),
+                    &format!("write `{word}`"),
+                    instead,
+                )
             }
             Ok(Token::ForeignComment) => {
                 refuse("this is not how a comment begins".into(), "write `//`", Token::Comment)
@@ -95,9 +100,11 @@ pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec
             Ok(Token::OpenText) => {
                 refuse("these quotes are never closed".into(), "end them with `\"`", Token::Broken)
             }
-            Ok(Token::Name) if text.chars().nth(LONGEST_NAME).is_some() => {
-                refuse(format!("a name has at most {LONGEST_NAME} letters"), "shorten it", Token::Broken)
-            }
+            Ok(Token::Name) if text.chars().nth(LONGEST_NAME).is_some() => refuse(
+                format!("a name has at most {LONGEST_NAME} letters"),
+                "shorten it",
+                Token::Broken,
+            ),
             Ok(Token::Text) if text.chars().nth(LONGEST_TEXT + 2).is_some() => refuse(
                 format!("text in quotes has at most {LONGEST_TEXT} letters"),
                 "shorten it",
@@ -169,7 +176,8 @@ impl Token {
 
     pub fn ends_value(self) -> bool {
         use Token::*;
-        self.is_closer() || matches!(self, Name | Number | Text | True | False | None | Own | Broken)
+        self.is_closer()
+            || matches!(self, Name | Number | Text | True | False | None | Own | Broken)
     }
 
     pub fn needs_more(self) -> bool {

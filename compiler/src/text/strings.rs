@@ -36,7 +36,9 @@ fn is_note(heading: &str) -> bool {
 
 fn is_code(heading: &str) -> bool {
     let language = heading.split(['-', '_']).next().unwrap_or_default();
-    language.len() == 2 && language.bytes().all(|byte| byte.is_ascii_alphabetic()) && !heading.contains(' ')
+    language.len() == 2
+        && language.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !heading.contains(' ')
 }
 
 fn key_column(cells: &[String]) -> Option<usize> {
@@ -62,8 +64,10 @@ pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
                 && (has_codes || KEY_HEADINGS.contains(&cells[0].to_lowercase().as_str())))
     };
     let no_header = (None, "no row names the languages; the header is such as `key,en,da`".into());
-    let table = Table::read(text, &[&is_header, &|cells| filled(cells) > 1]).unwrap_or(Err(no_header));
-    let Table { mut header, mut rows, separator } = table.map_err(|error| problems.push(error)).ok()?;
+    let table =
+        Table::read(text, &[&is_header, &|cells| filled(cells) > 1]).unwrap_or(Err(no_header));
+    let Table { mut header, mut rows, separator } =
+        table.map_err(|error| problems.push(error)).ok()?;
     let keys = key_column(&header.cells).unwrap_or(0);
     for Row { cells, .. } in rows.iter_mut().chain([&mut header]) {
         cells.resize(cells.len().max(keys + 1), String::new());
@@ -75,13 +79,16 @@ pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
         .map(|(column, heading)| (column, heading.clone()))
         .unzip();
     let repeated = languages.iter().enumerate().find(|&(index, language)| {
-        languages[..index].iter().any(|earlier| folded_language(earlier) == folded_language(language))
+        languages[..index]
+            .iter()
+            .any(|earlier| folded_language(earlier) == folded_language(language))
     });
+    problems.extend(repeated.map(|(_, language)| {
+        (Some(header.line), format!("`{language}` has two columns; remove one"))
+    }));
     problems.extend(
-        repeated
-            .map(|(_, language)| (Some(header.line), format!("`{language}` has two columns; remove one"))),
+        languages.is_empty().then(|| (Some(header.line), "no column is a language".into())),
     );
-    problems.extend(languages.is_empty().then(|| (Some(header.line), "no column is a language".into())));
 
     let mut read_row = |Row { line, cells }: Row| {
         let stray = (1..cells.len()).find(|&column| {
@@ -95,14 +102,21 @@ pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
             ),
             None if cells[0].is_empty() => "this row has no key".into(),
             None => {
-                let cells =
-                    [0].iter().chain(&columns).map(|&column| cells.get(column).cloned().unwrap_or_default());
+                let cells = [0]
+                    .iter()
+                    .chain(&columns)
+                    .map(|&column| cells.get(column).cloned().unwrap_or_default());
                 return Some(Row { line, cells: cells.collect() });
             }
         };
         problems.push((Some(line), cause));
         None
     };
-    let rows = rows.into_iter().filter(|row| !row.cells[0].starts_with('#') || filled(&row.cells) > 1);
-    Some(Strings { header_line: header.line, rows: rows.filter_map(&mut read_row).collect(), languages })
+    let rows =
+        rows.into_iter().filter(|row| !row.cells[0].starts_with('#') || filled(&row.cells) > 1);
+    Some(Strings {
+        header_line: header.line,
+        rows: rows.filter_map(&mut read_row).collect(),
+        languages,
+    })
 }

@@ -36,7 +36,8 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
             })
         })
         .collect();
-    let is_vtt = lines.iter().find(|line| !line.is_empty()).is_some_and(|first| first.starts_with("WEBVTT"));
+    let is_vtt =
+        lines.iter().find(|line| !line.is_empty()).is_some_and(|first| first.starts_with("WEBVTT"));
     if is_vtt {
         blank_out_notes(&mut lines);
     }
@@ -47,8 +48,8 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
             .iter()
             .position(|line| !line.is_empty())
             .filter(|&gap| times(lines[index + 1 + gap]).is_some());
-        let is_count =
-            line.trim_end_matches('.').bytes().all(|byte| byte.is_ascii_digit()) && !line.starts_with('.');
+        let is_count = line.trim_end_matches('.').bytes().all(|byte| byte.is_ascii_digit())
+            && !line.starts_with('.');
         match (times(line), entries.last_mut()) {
             (Some(times), _) => {
                 let [start, end] = times
@@ -62,9 +63,9 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
             (_, Some(entry)) if is_count && follows_gap && !entry.text.is_empty() => {
                 problems.push((Severity::Error, number, "this entry has no times".into()))
             }
-            (_, Some(entry)) => {
-                entry.text.extend([if entry.text.is_empty() { "" } else { "\n" }, &shown(line, is_vtt)])
-            }
+            (_, Some(entry)) => entry
+                .text
+                .extend([if entry.text.is_empty() { "" } else { "\n" }, &shown(line, is_vtt)]),
             (_, None) if problems.is_empty() => problems.push((
                 Severity::Warning,
                 number,
@@ -74,9 +75,9 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
         }
     }
     let empty = entries.extract_if(.., |entry| plain(&entry.text).is_empty());
-    problems.extend(
-        empty.map(|entry| (Severity::Warning, entry.line, "this entry has no text, and is left out".into())),
-    );
+    problems.extend(empty.map(|entry| {
+        (Severity::Warning, entry.line, "this entry has no text, and is left out".into())
+    }));
     (entries, problems)
 }
 
@@ -93,10 +94,12 @@ fn blank_out_notes(lines: &mut [&str]) {
 /// `None` if the line is not meant to hold times.
 fn times(line: &str) -> Option<Result<[f64; 2], String>> {
     let looks_like_time = |text: &str| {
-        text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) && text.contains(':')
+        text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit())
+            && text.contains(':')
     };
     let Some((start, rest)) = ARROWS.iter().find_map(|arrow| line.split_once(arrow)) else {
-        let is_only_times = line.chars().all(|letter| letter.is_ascii_digit() || ":,.-=> ".contains(letter));
+        let is_only_times =
+            line.chars().all(|letter| letter.is_ascii_digit() || ":,.-=> ".contains(letter));
         return (is_only_times && line.matches(':').count() >= 4)
             .then(|| Err("write `-->` between the two times".into()));
     };
@@ -113,7 +116,9 @@ fn seconds(written: &str) -> Result<f64, String> {
     let (written, text) = (written.trim(), written.replace(char::is_whitespace, ""));
     let (clock, fraction) = match (text.split_once([',', '.']), text.rsplit_once(':')) {
         (Some(parts), _) => parts,
-        (_, Some((clock, last))) if clock.matches(':').count() == 2 && last.len() == 3 => (clock, last),
+        (_, Some((clock, last))) if clock.matches(':').count() == 2 && last.len() == 3 => {
+            (clock, last)
+        }
         (_, Some((clock, _))) if clock.matches(':').count() == 2 => {
             return Err(format!(
                 "the end of `{written}` could be frames or a fraction; write milliseconds, as in `00:01:02,500`"
@@ -131,8 +136,9 @@ fn seconds(written: &str) -> Result<f64, String> {
         }
         _ => None,
     };
-    let exact =
-        whole.filter(|_| is_digits(fraction)).and_then(|whole| format!("{whole}.{fraction}0").parse().ok());
+    let exact = whole
+        .filter(|_| is_digits(fraction))
+        .and_then(|whole| format!("{whole}.{fraction}0").parse().ok());
     exact.ok_or_else(|| format!("`{written}` is not a time such as `00:01:02,500`"))
 }
 
@@ -155,9 +161,14 @@ fn without_tags(mut text: &str, is_kept: impl Fn(&str) -> bool) -> String {
     const LONGEST_TAG: usize = 200;
     let mut kept = String::new();
     while let Some(start) = text.find(['<', '{']) {
-        let (close, rest) = (if text[start..].starts_with('<') { b'>' } else { b'}' }, &text[start + 1..]);
+        let (close, rest) =
+            (if text[start..].starts_with('<') { b'>' } else { b'}' }, &text[start + 1..]);
         let is_tag = rest.starts_with(|first: char| {
-            if close == b'>' { first.is_ascii_alphanumeric() || first == '/' } else { first == '\\' }
+            if close == b'>' {
+                first.is_ascii_alphanumeric() || first == '/'
+            } else {
+                first == '\\'
+            }
         });
         let end = rest
             .bytes()

@@ -48,7 +48,9 @@ fn with_sound_quotes(text: &str, first_line: usize, separator: char) -> Result<S
             }
             _ if is_quoted => {}
             _ if letter == separator || letter == '\n' => cell_start = tight.len() + 1,
-            _ if cell.starts_with('"') && !letter.is_whitespace() => return Err(problem(&tight, cell_start)),
+            _ if cell.starts_with('"') && !letter.is_whitespace() => {
+                return Err(problem(&tight, cell_start));
+            }
             _ => {}
         }
         tight.push(letter);
@@ -79,7 +81,8 @@ impl Table {
             .bytes()
             .skip_while(|byte| !SEPARATORS.contains(byte))
             .take_while(|byte| *byte == b' ' || SEPARATORS.contains(byte));
-        let separator = gap.filter(|&byte| byte != b' ').min_by_key(|&byte| byte == b'\t').unwrap_or(b';');
+        let separator =
+            gap.filter(|&byte| byte != b' ').min_by_key(|&byte| byte == b'\t').unwrap_or(b';');
         Some(
             with_sound_quotes(&text[start..], index + 1, separator.into())
                 .and_then(|text| Self::from_header(&text, index + 1, separator)),
