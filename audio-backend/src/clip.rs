@@ -36,10 +36,13 @@ impl Clip {
 
     /// From what [`Self::to_bytes`] gave. `None` if they are no sound.
     pub fn from_bytes(rate: u32, channels: usize, bytes: &[u8]) -> Option<Self> {
-        let samples = Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        let samples =
+            Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
         let is_sound = samples.iter().all(|sample| sample.abs() <= LOUDEST_SAMPLE);
-        let frames =
-            samples.len().checked_div(channels).filter(|&frames| frames > 0 && channels <= 2 && is_sound)?;
+        let frames = samples
+            .len()
+            .checked_div(channels)
+            .filter(|&frames| frames > 0 && channels <= 2 && is_sound)?;
         Self::new(rate, samples.chunks(frames).map(Vec::from).collect())
     }
 
@@ -102,6 +105,12 @@ impl Clip {
 
 impl std::fmt::Debug for Clip {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Clip({} frames of {} channels at {} Hz)", self.frames, self.channels().len(), self.rate)
+        write!(
+            f,
+            "Clip({} frames of {} channels at {} Hz)",
+            self.frames,
+            self.channels().len(),
+            self.rate
+        )
     }
 }

@@ -22,8 +22,8 @@ pub use survey::Marker;
 
 /// The endings by which audio files are told from their neighbours in a folder.
 pub const EXTENSIONS: &[&str] = &[
-    "wav", "wave", "bwf", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "opus", "m4a", "aac", "rf64",
-    "w64", "caf", "wma",
+    "wav", "wave", "bwf", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "opus", "m4a", "aac",
+    "rf64", "w64", "caf", "wma",
 ];
 
 #[derive(Debug)]
@@ -86,12 +86,20 @@ impl From<Error> for DecodeError {
 
 /// The format is told from the bytes, whatever the file is called. A streamed file is read through too,
 /// so that its length is exact and any damage is found now, but only its head is kept.
-pub fn decode(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
+pub fn decode(
+    origin: &Origin,
+    is_streamed: bool,
+    most_frames: usize,
+) -> Result<Decoded, DecodeError> {
     contained(|| read_through(origin, is_streamed, most_frames)).unwrap_or_else(|| Err(gave_up()))
 }
 
 /// For a streamed file that [`decode`] has read through before, and found these frames and seek points in.
-pub fn decode_head(origin: &Origin, frames: usize, marks: &[SeekPoint]) -> Result<Clip, DecodeError> {
+pub fn decode_head(
+    origin: &Origin,
+    frames: usize,
+    marks: &[SeekPoint],
+) -> Result<Clip, DecodeError> {
     if marks.first().is_none_or(|first| first.1 > 0) || !marks.is_sorted_by_key(|mark| mark.1) {
         return Err(DecodeError::Damaged("its seek points are out of order".into()));
     }
@@ -127,13 +135,18 @@ pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
     std::panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Result<Decoded, DecodeError> {
+fn read_through(
+    origin: &Origin,
+    is_streamed: bool,
+    most_frames: usize,
+) -> Result<Decoded, DecodeError> {
     let (mut reader, survey) = Reader::open_surveyed(origin)?;
     // A header may be wrong, so the frames are counted, but none is kept for a file that will be refused.
     if !is_streamed && reader.promised.unwrap_or(origin.open()?.size()) > most_frames as u64 {
         read_through(origin, true, most_frames)?;
     }
-    let (mut channels, mut marks, mut envelope) = (Vec::<Vec<f32>>::new(), Vec::new(), Envelope::default());
+    let (mut channels, mut marks, mut envelope) =
+        (Vec::<Vec<f32>>::new(), Vec::new(), Envelope::default());
     let (mut frames, mut packets, mut rate) = (0, 0_usize, 0);
     while let Some(timestamp) = reader.next()? {
         rate = reader.form.map_or(0, |(rate, _)| rate);
@@ -162,7 +175,8 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
     let mut warnings = survey.warnings;
     let broken_promise = reader.broken_promise.filter(|&promised| promised > frames as u64);
     if let Some(promised) = broken_promise {
-        warnings.push(format!("ends after {frames} of the {promised} frames that its header promises"));
+        warnings
+            .push(format!("ends after {frames} of the {promised} frames that its header promises"));
     }
     if reader.silenced > 0 {
         warnings.push(format!(
@@ -173,7 +187,8 @@ fn read_through(origin: &Origin, is_streamed: bool, most_frames: usize) -> Resul
     // Many editors write a loop's end one frame too far, and a tag may leave it open.
     let is_at_end = |end| end == frames + 1 || end == usize::MAX;
     if let Some(points) = survey.loop_points
-        && !clip.set_loop_points(points.start..if is_at_end(points.end) { frames } else { points.end })
+        && !clip
+            .set_loop_points(points.start..if is_at_end(points.end) { frames } else { points.end })
     {
         warnings.push(format!("has loop points outside its {frames} frames; it loops as a whole"));
     }

@@ -82,12 +82,17 @@ pub struct Device {
 
 impl Device {
     /// With what came of the first try. It only fails if no thread can be started.
-    pub fn open(choice: Choice, format: Format, source: impl Source) -> std::io::Result<(Self, News)> {
+    pub fn open(
+        choice: Choice,
+        format: Format,
+        source: impl Source,
+    ) -> std::io::Result<(Self, News)> {
         let (stage, (wishes, inbox), (outbox, news)) =
             (Arc::new(Stage::new(source, format)), mpsc::channel(), mpsc::channel());
         let paced = stage.clone();
-        let pacer =
-            thread::Builder::new().name("spirant audio".into()).spawn(move || pacer::keep_time(&paced))?;
+        let pacer = thread::Builder::new()
+            .name("spirant audio".into())
+            .spawn(move || pacer::keep_time(&paced))?;
         let keeper = Keeper::new(stage.clone(), pacer.thread().clone(), choice, outbox);
         let device = Self { stage, wishes, news, pacer: Some(pacer) };
         thread::Builder::new().name("spirant device".into()).spawn(move || keeper.keep(&inbox))?;

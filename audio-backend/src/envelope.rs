@@ -20,11 +20,13 @@ impl Envelope {
             self.frames = first + samples.len();
             self.peaks.resize(self.frames.div_ceil(window), 0);
             let (head, rest) = samples.split_at((window - first % window).min(samples.len()));
-            for (peak, samples) in
-                self.peaks[first / window..].iter_mut().zip([head].into_iter().chain(rest.chunks(window)))
+            for (peak, samples) in self.peaks[first / window..]
+                .iter_mut()
+                .zip([head].into_iter().chain(rest.chunks(window)))
             {
                 // Without its sign, a float's bits are in the order of its size, and compare faster.
-                let loudest = samples.iter().map(|sample| sample.abs().to_bits()).max().unwrap_or(0);
+                let loudest =
+                    samples.iter().map(|sample| sample.abs().to_bits()).max().unwrap_or(0);
                 *peak = (*peak).max((f32::from_bits(loudest) * f32::from(u16::MAX)).round() as u16);
             }
         }

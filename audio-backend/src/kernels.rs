@@ -67,7 +67,8 @@ impl<'a> Pass<'a> {
         taps: usize,
         out: &'a mut [[f32; LANES]],
     ) -> Option<Self> {
-        let last = step.checked_mul((out.len() * LANES).checked_sub(1)? as u64)?.checked_add(position)?;
+        let last =
+            step.checked_mul((out.len() * LANES).checked_sub(1)? as u64)?.checked_add(position)?;
         ((last >> 32) + (taps + SLACK) as u64 <= source.len() as u64).then_some(Self {
             source,
             position,
@@ -134,7 +135,10 @@ impl Simd {
         step: u64,
         out: &mut [[f32; LANES]],
     ) {
-        match (Pass::new(source, position, step, table.map_or(CUBIC_TAPS, SincTable::taps), out), table) {
+        match (
+            Pass::new(source, position, step, table.map_or(CUBIC_TAPS, SincTable::taps), out),
+            table,
+        ) {
             (Some(pass), Some(table)) => dispatch!(self, sinc(pass, table)),
             (Some(pass), None) => dispatch!(self, cubic(pass)),
             (None, _) => out.fill([0.0; LANES]),

@@ -56,18 +56,21 @@ impl Layout {
             return [self.point(pan, direction), Frame::default()];
         }
         // A stereo take passes as it is, and narrows to a point as it gets a direction.
-        let (point, focus) = (self.point(pan, direction), direction[0].hypot(direction[1]).min(1.0));
+        let (point, focus) =
+            (self.point(pan, direction), direction[0].hypot(direction[1]).min(1.0));
         [(0, pan), (1, -pan)].map(|(side, away)| {
             let mut gains = point.map(|gain| gain * HALF_POWER * focus);
-            gains[side] +=
-                (1.0 - focus) * if away >= 1.0 { 0.0 } else { libm::cosf(away.max(0.0) * FRAC_PI_2) };
+            gains[side] += (1.0 - focus)
+                * if away >= 1.0 { 0.0 } else { libm::cosf(away.max(0.0) * FRAC_PI_2) };
             gains
         })
     }
 
     /// The power is always 1.
     fn point(self, pan: f32, [right, ahead]: [f32; 2]) -> Frame {
-        let side = |away: f32| if away >= 1.0 { 0.0 } else { libm::cosf((away.max(-1.0) + 1.0) * FRAC_PI_4) };
+        let side = |away: f32| {
+            if away >= 1.0 { 0.0 } else { libm::cosf((away.max(-1.0) + 1.0) * FRAC_PI_4) }
+        };
         let (mut gains, focus) = (Frame::default(), right.hypot(ahead).min(1.0));
         let front = if self.ring().is_empty() { pan + right } else { pan };
         (gains[0], gains[1]) = (side(front), side(-front));
@@ -99,7 +102,8 @@ impl Layout {
             (Self::Surround51 | Self::Surround71, ..6) => {
                 out = Frame::default();
                 [0, 1].into_iter().for_each(|side| {
-                    out[side] = frame[side] + HALF_POWER * (frame[CENTRE] + frame[4 + side] + frame[6 + side])
+                    out[side] = frame[side]
+                        + HALF_POWER * (frame[CENTRE] + frame[4 + side] + frame[6 + side])
                 });
             }
             _ => {}

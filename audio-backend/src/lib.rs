@@ -21,7 +21,9 @@ pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode
 pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
-pub use mixer::{BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId};
+pub use mixer::{
+    BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId,
+};
 pub use resample::Quality;
 pub use stream::{SeekPoint, Streamer};
 

@@ -145,7 +145,8 @@ impl Mixer {
     pub fn start(&mut self, start: Start) -> Option<TakeId> {
         let clip = self.clips.get(start.clip)?.as_ref().filter(|_| !self.free.is_empty())?;
         let lane = if clip.is_streamed() { Some(self.free_lanes.pop()?) } else { None };
-        lane.into_iter().for_each(|lane| self.lanes[lane].begin(clip, start.position >> 32, start.looped));
+        lane.into_iter()
+            .for_each(|lane| self.lanes[lane].begin(clip, start.position >> 32, start.looped));
         let slot = self.free.pop()?;
         self.takes[slot as usize] = Take::new(start, clip, lane, &self.settings);
         self.sounding.push(slot);
@@ -178,7 +179,10 @@ impl Mixer {
                 .get(index + 2)
                 .into_iter()
                 .for_each(|&slot| prefetch_index::prefetch_index(&self.takes, slot as usize));
-            self.sounding.get(index + 1).into_iter().for_each(|&slot| self.takes[slot as usize].prefetch());
+            self.sounding
+                .get(index + 1)
+                .into_iter()
+                .for_each(|&slot| self.takes[slot as usize].prefetch());
             self.render_take(self.sounding[index]);
         }
         self.flush_batch();
@@ -199,8 +203,10 @@ impl Mixer {
 
     fn render_take(&mut self, slot: u32) {
         let take = &self.takes[slot as usize];
-        let (frames, channels) = (take.frames_within(self.frame, self.settings.quantum), take.channels);
-        let (offset, count) = ((frames.start - self.frame) as usize, (frames.end - frames.start) as usize);
+        let (frames, channels) =
+            (take.frames_within(self.frame, self.settings.quantum), take.channels);
+        let (offset, count) =
+            ((frames.start - self.frame) as usize, (frames.end - frames.start) as usize);
         if let Some(lane) = take.lane.map(|lane| &mut self.lanes[lane]) {
             let last = take.passed + ((take.position + count as u64 * take.step) >> 32);
             while !lane.fetch(last) && self.streamer.as_mut().is_some_and(Streamer::step) {}
@@ -219,7 +225,8 @@ impl Mixer {
                     self.resampler.read(&streamed, take.position, take.step, count)
                 }
                 None => {
-                    let (samples, looped) = (clip.channel(channel), take.looped.then(|| clip.loop_points()));
+                    let (samples, looped) =
+                        (clip.channel(channel), take.looped.then(|| clip.loop_points()));
                     held = Held { samples, looped, has_wrapped: take.passed > 0 };
                     self.resampler.read(&held, take.position, take.step, count)
                 }
@@ -243,7 +250,8 @@ impl Mixer {
         self.batch.run(self.batched.len(), self.settings.quantum, self.settings.simd);
         for (lane, (slot, channel)) in self.batched.drain(..).enumerate() {
             let take = &mut self.takes[slot as usize];
-            let samples = &self.batch.unload(lane, &mut take.chains[channel])[..self.settings.quantum];
+            let samples =
+                &self.batch.unload(lane, &mut take.chains[channel])[..self.settings.quantum];
             take.pour(channel, samples, 0, self.buses.input(take.bus), &self.settings);
         }
     }

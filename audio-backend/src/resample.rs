@@ -33,8 +33,13 @@ pub enum Quality {
 fn bands() -> &'static [(u64, SincTable)] {
     static BANDS: OnceLock<Vec<(u64, SincTable)>> = OnceLock::new();
     BANDS.get_or_init(|| {
-        let near_one =
-            [(0.7, 32, 0.42), (0.825, 24, 0.395), (0.955, 16, 0.45), (1.04, 16, 0.395), (1.125, 16, 0.383)];
+        let near_one = [
+            (0.7, 32, 0.42),
+            (0.825, 24, 0.395),
+            (0.955, 16, 0.45),
+            (1.04, 16, 0.395),
+            (1.125, 16, 0.383),
+        ];
         let stretched = (1..=16).map(|index| {
             let step = 1.125 * libm::exp2(f64::from(index) / 4.0);
             (step, ((16.5 * step) as usize).next_multiple_of(LANES), 0.42 / step)
@@ -76,7 +81,10 @@ impl Samples for Held<'_> {
         );
         let plain = plain.start as i64..plain.end as i64;
         if plain.start <= first && first + copy.len() as i64 <= plain.end {
-            return self.samples.get(first as usize..first as usize + copy.len()).unwrap_or_default();
+            return self
+                .samples
+                .get(first as usize..first as usize + copy.len())
+                .unwrap_or_default();
         }
         self.copy_around_edge(first, plain, copy);
         copy
@@ -91,7 +99,8 @@ impl Held<'_> {
                 _ if plain.contains(&index) => index as usize,
                 Some(looped) if index >= plain.end || plain.start == looped.start as i64 => {
                     looped.start
-                        + (index - looped.start as i64).rem_euclid(looped.len().max(1) as i64) as usize
+                        + (index - looped.start as i64).rem_euclid(looped.len().max(1) as i64)
+                            as usize
                 }
                 _ => mirrored(index, self.samples.len()),
             };
@@ -116,7 +125,11 @@ impl Resampler {
     }
 
     fn table(&self, step: u64) -> Option<&'static SincTable> {
-        self.bands.iter().find(|(longest, _)| step <= *longest).or(self.bands.last()).map(|(_, table)| table)
+        self.bands
+            .iter()
+            .find(|(longest, _)| step <= *longest)
+            .or(self.bands.last())
+            .map(|(_, table)| table)
     }
 
     /// How many source frames the filter for `step` reads for one output frame.
@@ -143,9 +156,16 @@ impl Resampler {
         for (index, out) in self.out.0[..groups].chunks_mut(fitting).enumerate() {
             let position = position + (index * fitting * LANES) as u64 * step;
             let phase = position % ONE;
-            let length = ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + SLACK;
+            let length =
+                ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + SLACK;
             let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
-            self.simd.resample(table, source.stretch(first, &mut self.window[..length]), phase, step, out);
+            self.simd.resample(
+                table,
+                source.stretch(first, &mut self.window[..length]),
+                phase,
+                step,
+                out,
+            );
         }
         &self.out.0.as_flattened()[..frames]
     }

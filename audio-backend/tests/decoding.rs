@@ -63,7 +63,8 @@ fn a_file_that_is_cut_short_plays_what_it_has_and_says_so() {
 #[test]
 fn samples_that_are_not_numbers_are_silenced_and_counted() {
     let decoded =
-        decode(wav(&[0.5, f32::NAN, f32::INFINITY, 1e-40], 1, 32, hound::SampleFormat::Float), 100).unwrap();
+        decode(wav(&[0.5, f32::NAN, f32::INFINITY, 1e-40], 1, 32, hound::SampleFormat::Float), 100)
+            .unwrap();
     assert_eq!(decoded.clip.channels().next().unwrap(), [0.5, 0.0, 0.0, 0.0]);
     assert!(decoded.warnings[0].starts_with("has 2 samples"));
 }
@@ -91,7 +92,8 @@ fn surround_folds_down_with_its_centre_and_without_its_effects() {
 
 #[test]
 fn an_aiff_files_loop_is_found_through_its_markers() {
-    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_be_bytes(), body].concat();
+    let chunk =
+        |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_be_bytes(), body].concat();
     let chunks = [
         chunk(b"COMM", &[0, 1, 0, 0, 0, 100, 0, 16, 0x40, 0x0E, 0xAC, 0x44, 0, 0, 0, 0, 0, 0]),
         chunk(b"MARK", &[0, 2, 0, 7, 0, 0, 0, 90, 2, b'o', b'f', 0, 0, 3, 0, 0, 0, 20, 1, b'o']),
@@ -99,7 +101,10 @@ fn an_aiff_files_loop_is_found_through_its_markers() {
         chunk(b"SSND", &[0; 208]),
     ];
     assert_eq!(
-        decode(chunk(b"FORM", &[b"AIFF", &chunks.concat()[..]].concat()), 100).unwrap().clip.loop_points(),
+        decode(chunk(b"FORM", &[b"AIFF", &chunks.concat()[..]].concat()), 100)
+            .unwrap()
+            .clip
+            .loop_points(),
         20..90
     );
 }
@@ -113,7 +118,8 @@ fn wavs_from_recorders_and_editors_give_the_same_audio() {
     let plain = plain();
     let (format, samples) = (&plain[12..36], &plain[44..]);
     let sized = |size: u32| [&b"data"[..], &size.to_le_bytes(), samples].concat();
-    let (data, odd, list) = (sized(6000), chunk(b"bext", &[7; 603]), chunk(b"LIST", b"INFOISFT\x63\0\0\0"));
+    let (data, odd, list) =
+        (sized(6000), chunk(b"bext", &[7; 603]), chunk(b"LIST", b"INFOISFT\x63\0\0\0"));
     let large = chunk(b"ds64", [0, 6000, 3000].map(u64::to_le_bytes).as_flattened());
     let forms: [&[&[u8]]; 11] = [
         &[&odd, &[0], format, &data],
@@ -129,8 +135,10 @@ fn wavs_from_recorders_and_editors_give_the_same_audio() {
         &[&large, format, &sized(u32::MAX), &list, &odd],
     ];
     for (index, form) in forms.into_iter().enumerate() {
-        let file =
-            chunk(if index == 10 { b"RF64" } else { b"RIFF" }, &[b"WAVE", &form.concat()[..]].concat());
+        let file = chunk(
+            if index == 10 { b"RF64" } else { b"RIFF" },
+            &[b"WAVE", &form.concat()[..]].concat(),
+        );
         let Decoded { clip, warnings, .. } = decode(file, 1 << 20).unwrap();
         assert!(
             clip.channels().eq([[0.5; 3000]]) && warnings.is_empty(),
@@ -144,7 +152,9 @@ fn audio_past_the_size_that_a_crashed_recorder_left_is_played_and_reported() {
     let mut bytes = plain();
     bytes[40..44].copy_from_slice(&2000_u32.to_le_bytes());
     let decoded = decode(bytes, 1 << 20).unwrap();
-    assert!(decoded.clip.frames() == 3000 && decoded.warnings[0].starts_with("has 4000 more bytes"));
+    assert!(
+        decoded.clip.frames() == 3000 && decoded.warnings[0].starts_with("has 4000 more bytes")
+    );
 }
 
 #[test]
@@ -157,8 +167,9 @@ fn markers_and_regions_are_found_after_the_audio() {
         &[0],
         &chunk(b"ltxt", &words(&[9, 500, 0, 0, 0])),
     ];
-    let markers =
-        decode([plain(), points, chunk(b"LIST", &labels.concat())].concat(), 1 << 20).unwrap().markers;
+    let markers = decode([plain(), points, chunk(b"LIST", &labels.concat())].concat(), 1 << 20)
+        .unwrap()
+        .markers;
     assert_eq!(
         markers,
         [
@@ -196,8 +207,13 @@ fn compressed_files_begin_and_end_on_their_frames() {
 #[test]
 fn an_mp3_loses_nothing_to_a_length_that_is_guessed_or_wrong() {
     // Silent frames of 1,152 samples at 48 kHz: large ones at 320 kbit/s, and then small ones at 32.
-    let frame = |rate: u8, size: usize| [&[0xFF, 0xFB, rate << 4 | 4, 0xC0][..], &vec![0; size - 4]].concat();
-    assert_eq!(channels([frame(14, 960).repeat(20), frame(1, 96).repeat(80)].concat())[0].len(), 115_200);
+    let frame = |rate: u8, size: usize| {
+        [&[0xFF, 0xFB, rate << 4 | 4, 0xC0][..], &vec![0; size - 4]].concat()
+    };
+    assert_eq!(
+        channels([frame(14, 960).repeat(20), frame(1, 96).repeat(80)].concat())[0].len(),
+        115_200
+    );
     assert!(channels(MP3.repeat(2))[0].len() >= 2 * 9876);
 }
 

@@ -32,8 +32,13 @@ fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
 
 /// Hard left, so that the left channel has the take at its own level.
 fn on_the_left(ratio: f64) -> Start {
-    let mix =
-        Mix { gain: 1.0, pan: -1.0, step: (ratio * ONE).round() as u64, end: u64::MAX, ..Mix::default() };
+    let mix = Mix {
+        gain: 1.0,
+        pan: -1.0,
+        step: (ratio * ONE).round() as u64,
+        end: u64::MAX,
+        ..Mix::default()
+    };
     Start { clip: 0, bus: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
 }
 
@@ -46,7 +51,8 @@ fn left(mixer: &mut Mixer, quanta: usize) -> Vec<f32> {
 /// 4,096 frames from the middle of a tone that is played at `speed`.
 fn played_tone(hertz: f64, rate: f64, speed: f64) -> Vec<f32> {
     let ratio = speed * rate / RATE;
-    let mut mixer = mixer(vec![sine(hertz, rate, (5200.0 * ratio) as usize)], Quality::High, Simd::best());
+    let mut mixer =
+        mixer(vec![sine(hertz, rate, (5200.0 * ratio) as usize)], Quality::High, Simd::best());
     mixer.start(on_the_left(ratio));
     left(&mut mixer, 36)[512..].to_vec()
 }
@@ -72,11 +78,14 @@ fn noise_beside(samples: &[f32], hertz: f64) -> f64 {
         let ((s, c), x) = (waves(frame), f64::from(sample));
         (ss, sc, cc, xs, xc) = (ss + s * s, sc + s * c, cc + c * c, xs + x * s, xc + x * c);
     }
-    let (a, b) = ((xs * cc - xc * sc) / (ss * cc - sc * sc), (xc * ss - xs * sc) / (ss * cc - sc * sc));
+    let (a, b) =
+        ((xs * cc - xc * sc) / (ss * cc - sc * sc), (xc * ss - xs * sc) / (ss * cc - sc * sc));
     let rest = |(frame, &sample): (usize, &f32)| {
         (f64::from(sample) - a * waves(frame).0 - b * waves(frame).1).powi(2)
     };
-    decibels((2.0 * samples.iter().enumerate().map(rest).sum::<f64>() / samples.len() as f64).sqrt())
+    decibels(
+        (2.0 * samples.iter().enumerate().map(rest).sum::<f64>() / samples.len() as f64).sqrt(),
+    )
 }
 
 fn decibels(amplitude: f64) -> f64 {
@@ -137,7 +146,9 @@ fn aliases_below_20_khz_are_under_minus_60_db() {
 #[test]
 fn every_simd_level_agrees_with_the_scalar_one() {
     let noise = |salt: u32| {
-        (0..3001_u32).map(|n| (n * n + salt).wrapping_mul(2_654_435_761) as f32 / 2e9 - 1.0).collect()
+        (0..3001_u32)
+            .map(|n| (n * n + salt).wrapping_mul(2_654_435_761) as f32 / 2e9 - 1.0)
+            .collect()
     };
     for quality in [Quality::High, Quality::Fast] {
         for ratio in [0.07, 0.75, 0.9, 1.0, 1.07, 1.1428, 1.1429, 1.75, 1.9, 7.3, 40.0, 1500.0] {
@@ -146,8 +157,10 @@ fn every_simd_level_agrees_with_the_scalar_one() {
                 let start = Start { frame: 37, attack: 100, looped: true, ..on_the_left(ratio) };
                 let take = mixer.start(start).unwrap();
                 let mut samples = left(&mut mixer, 2);
-                mixer
-                    .adjust(&take, Mix { gain: 0.3, pan: 0.2, cutoffs: [9e3, 0.0, 300.0, 0.0], ..start.mix });
+                mixer.adjust(
+                    &take,
+                    Mix { gain: 0.3, pan: 0.2, cutoffs: [9e3, 0.0, 300.0, 0.0], ..start.mix },
+                );
                 samples.extend(left(&mut mixer, 5));
                 mixer.fade(&take, 900, 201);
                 samples.extend(left(&mut mixer, 2));
@@ -156,9 +169,16 @@ fn every_simd_level_agrees_with_the_scalar_one() {
             let reference = render(Simd::SCALAR);
             assert!(reference.iter().any(|sample| sample.abs() > 0.05));
             for simd in Simd::available() {
-                let worst =
-                    render(simd).iter().zip(&reference).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-                assert!(worst < 3e-6, "{} differs by {worst} in {quality:?} at {ratio}", simd.name());
+                let worst = render(simd)
+                    .iter()
+                    .zip(&reference)
+                    .map(|(a, b)| (a - b).abs())
+                    .fold(0.0, f32::max);
+                assert!(
+                    worst < 3e-6,
+                    "{} differs by {worst} in {quality:?} at {ratio}",
+                    simd.name()
+                );
             }
         }
     }
@@ -218,7 +238,8 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
 fn a_device_at_another_rate_keeps_the_pitch() {
     for from in [8000, 44_100, 96_000, 384_000] {
         let mut source = sine(1500.0, from.into(), from as usize).into_iter();
-        let (mut converter, mut out) = (RateConverter::new(from, 48_000, 1), vec![Frame::default(); 6000]);
+        let (mut converter, mut out) =
+            (RateConverter::new(from, 48_000, 1), vec![Frame::default(); 6000]);
         for buffer in out.chunks_mut(171) {
             converter.fill(buffer, |frames| frames.fill_with(|| [source.next().unwrap(); 8]));
         }

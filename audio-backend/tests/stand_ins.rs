@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use spirant_audio::synth::{RATE, RECIPES, synthesise};
 
 fn take(recipe: &str, settings: &[(&str, f64)], seed: u64) -> Vec<f32> {
-    let settings: Vec<(String, f64)> = settings.iter().map(|&(name, value)| (name.into(), value)).collect();
+    let settings: Vec<(String, f64)> =
+        settings.iter().map(|&(name, value)| (name.into(), value)).collect();
     synthesise(recipe, &settings, seed).unwrap().channels().next().unwrap().to_vec()
 }
 
@@ -24,7 +25,12 @@ fn power_at(samples: &[f32], hertz: f64) -> f64 {
     };
     let waves: Vec<[f64; 2]> = (0..1024).map(wave).collect();
     let part = |window: &[f32], part: usize| {
-        window.iter().zip(&waves).map(|(&sample, wave)| f64::from(sample) * wave[part]).sum::<f64>().powi(2)
+        window
+            .iter()
+            .zip(&waves)
+            .map(|(&sample, wave)| f64::from(sample) * wave[part])
+            .sum::<f64>()
+            .powi(2)
     };
     samples.chunks(1024).map(|window| part(window, 0) + part(window, 1)).sum()
 }
@@ -44,7 +50,10 @@ fn octaves(samples: &[f32]) -> [f64; 6] {
 /// The exhales and the inhales of twelve breaths.
 fn halves(settings: &[(&str, f64)]) -> [Vec<Vec<f32>>; 2] {
     let split = |take: Vec<f32>| {
-        let pause = take.windows(200).position(|window| window.iter().all(|&sample| sample == 0.0)).unwrap();
+        let pause = take
+            .windows(200)
+            .position(|window| window.iter().all(|&sample| sample == 0.0))
+            .unwrap();
         (take[..pause].to_vec(), take[pause..].to_vec())
     };
     (0..12).map(|seed| split(take("breath", settings, seed))).collect::<(Vec<_>, Vec<_>)>().into()
@@ -77,7 +86,10 @@ fn a_hard_exhale_has_the_spectrum_shape_and_level_of_a_real_one() {
 #[test]
 fn a_nose_breath_is_flatter_and_peaks_near_2_khz() {
     let levels = octaves(&halves(&[("nose", 1.0)])[0].concat());
-    assert!(levels.iter().all(|&level| level <= levels[3] && level > levels[3] - 15.0), "{levels:.1?}");
+    assert!(
+        levels.iter().all(|&level| level <= levels[3] && level > levels[3] - 15.0),
+        "{levels:.1?}"
+    );
 }
 
 #[test]
@@ -97,7 +109,8 @@ fn every_recipe_is_heard_never_clips_or_clicks_and_differs_from_take_to_take() {
             );
             assert!(
                 samples[0].abs() < 1e-3
-                    && (samples[samples.len() - 1].abs() < 1e-3 || settings.contains(&("steady", 1.0))),
+                    && (samples[samples.len() - 1].abs() < 1e-3
+                        || settings.contains(&("steady", 1.0))),
                 "{}",
                 recipe.name
             );

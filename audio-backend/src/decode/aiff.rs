@@ -48,7 +48,8 @@ pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
 fn markers(chunk: &[u8]) -> Vec<(u64, Marker)> {
     let mut rest = chunk.get(2..).unwrap_or_default();
     let next = || {
-        let (id, frame, size) = (big(rest, 0, 2)?, big(rest, 2, 4)? as usize, big(rest, 6, 1)? as usize);
+        let (id, frame, size) =
+            (big(rest, 0, 2)?, big(rest, 2, 4)? as usize, big(rest, 6, 1)? as usize);
         let label = rest.get(7..7 + size)?.split(|&byte| byte == 0).next()?.into();
         rest = rest.get((7 + size).next_multiple_of(2)..).unwrap_or_default();
         Some((id, Marker { label, frame, length: 0 }))

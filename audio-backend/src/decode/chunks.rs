@@ -27,7 +27,8 @@ pub(super) struct Chunks<'a> {
 
 impl<'a> Chunks<'a> {
     pub fn find(file: &'a Bytes, is_aiff: bool) -> Result<Self, DecodeError> {
-        let mut chunks = Self { file, is_aiff, found: Vec::new(), warnings: Vec::new(), is_cut_short: false };
+        let mut chunks =
+            Self { file, is_aiff, found: Vec::new(), warnings: Vec::new(), is_cut_short: false };
         let mut next = Some(12);
         while let Some(at) = next.filter(|_| chunks.found.len() < MOST_CHUNKS) {
             let Some((id, mut size)) = chunks.head(&file.read(at, 8)?) else { break };
@@ -51,7 +52,9 @@ impl<'a> Chunks<'a> {
 
     pub fn read_all(&self, id: &[u8; 4]) -> impl Iterator<Item = Result<Vec<u8>, DecodeError>> {
         let bodies = self.found.iter().filter(move |(found, _)| found == id);
-        bodies.map(|(_, body)| Ok(self.file.read(body.start, (body.end - body.start).min(LARGEST_READ))?))
+        bodies.map(|(_, body)| {
+            Ok(self.file.read(body.start, (body.end - body.start).min(LARGEST_READ))?)
+        })
     }
 
     /// The chunk that tells the format, and the audio.
@@ -75,7 +78,10 @@ impl<'a> Chunks<'a> {
     }
 
     fn head(&self, bytes: &[u8]) -> Option<([u8; 4], u64)> {
-        Some((*bytes.first_chunk()?, if self.is_aiff { big(bytes, 4, 4)? } else { little(bytes, 4, 4)? }))
+        Some((
+            *bytes.first_chunk()?,
+            if self.is_aiff { big(bytes, 4, 4)? } else { little(bytes, 4, 4)? },
+        ))
     }
 
     /// Where the chunk after this one begins. Writers forget the pad byte, pad to four, or miscount.
@@ -83,14 +89,16 @@ impl<'a> Chunks<'a> {
         let first = body.end.saturating_sub(SLACK).max(body.start);
         let window = self.file.read(first, 2 * SLACK + 8)?;
         let is_chunk = |at: u64, is_in_place: bool| {
-            window.get((at - first) as usize..).and_then(|rest| self.head(rest)).is_some_and(|(id, size)| {
-                let (is_known, fits) =
-                    (WELL_KNOWN.as_chunks().0.contains(&id), at + size <= self.file.size());
-                let is_name = id.iter().all(|&byte| byte.is_ascii_graphic() || byte == b' ');
-                id == self.audio_id()
-                    || (is_known && (fits || is_in_place))
-                    || (is_name && fits && is_in_place)
-            })
+            window.get((at - first) as usize..).and_then(|rest| self.head(rest)).is_some_and(
+                |(id, size)| {
+                    let (is_known, fits) =
+                        (WELL_KNOWN.as_chunks().0.contains(&id), at + size <= self.file.size());
+                    let is_name = id.iter().all(|&byte| byte.is_ascii_graphic() || byte == b' ');
+                    id == self.audio_id()
+                        || (is_known && (fits || is_in_place))
+                        || (is_name && fits && is_in_place)
+                },
+            )
         };
         let padded = body.end.saturating_add((body.end - body.start) % 2);
         let nearby = (first..first.saturating_add(2 * SLACK)).filter(|&at| is_chunk(at, false));
@@ -106,14 +114,16 @@ impl<'a> Chunks<'a> {
         if end <= body.end {
             self.is_cut_short = body.end - end > SLACK && !is_unfilled;
             if self.is_cut_short {
-                self.warnings
-                    .push(format!("is cut short: {} bytes of its audio are missing", body.end - end));
+                self.warnings.push(format!(
+                    "is cut short: {} bytes of its audio are missing",
+                    body.end - end
+                ));
             }
             return Ok(end);
         }
         let rest = self.file.read(body.end, (end - body.end).min(1 << 16))?;
-        let is_padding =
-            rest.len() == 1 || (!is_unfilled && rest.len() < 1 << 16 && rest.iter().all(|&byte| byte == 0));
+        let is_padding = rest.len() == 1
+            || (!is_unfilled && rest.len() < 1 << 16 && rest.iter().all(|&byte| byte == 0));
         if is_padding
             || [&b"TAG"[..], b"ID3", b"APETAGEX"]
                 .iter()

@@ -32,7 +32,11 @@ pub(super) fn to_stereo(channels: &mut Vec<Vec<f32>>, weights: &[[f32; 2]]) {
     let side = |side: usize| {
         (0..channels[0].len())
             .map(|frame| {
-                channels.iter().zip(weights).map(|(channel, weight)| channel[frame] * weight[side]).sum()
+                channels
+                    .iter()
+                    .zip(weights)
+                    .map(|(channel, weight)| channel[frame] * weight[side])
+                    .sum()
             })
             .collect()
     };

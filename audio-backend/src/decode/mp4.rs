@@ -8,7 +8,9 @@ const MOST_BOXES: usize = 1024;
 
 pub(super) fn survey(file: &Bytes) -> Result<Survey, DecodeError> {
     let Some(movie) = find(file, &[b"moov"]) else {
-        return Err(DecodeError::Damaged("it has no index, as when a recording was not finished".into()));
+        return Err(DecodeError::Damaged(
+            "it has no index, as when a recording was not finished".into(),
+        ));
     };
     let (priming, frames) = by_tag(&movie).or_else(|| by_edit_list(&movie)).unwrap_or_default();
     Ok(Survey {
@@ -46,10 +48,12 @@ fn read(parent: &Bytes, path: &[&[u8; 4]]) -> Option<Vec<u8>> {
 /// Apple's encoders write the counts as hexadecimal text.
 fn by_tag(movie: &Bytes) -> Option<(u64, u64)> {
     let list = find(&find(movie, &[b"udta", b"meta"])?.part(4..u64::MAX), &[b"ilst"])?;
-    let is_gapless = |tag: &Bytes| read(tag, &[b"name"]).is_some_and(|name| name.ends_with(b"iTunSMPB"));
+    let is_gapless =
+        |tag: &Bytes| read(tag, &[b"name"]).is_some_and(|name| name.ends_with(b"iTunSMPB"));
     let text = read(&children(&list, b"----").find(is_gapless)?, &[b"data"])?;
     let field = |index| {
-        u64::from_str_radix(str::from_utf8(text.get(8..)?).ok()?.split_whitespace().nth(index)?, 16).ok()
+        u64::from_str_radix(str::from_utf8(text.get(8..)?).ok()?.split_whitespace().nth(index)?, 16)
+            .ok()
     };
     field(1).zip(field(3))
 }
@@ -71,12 +75,17 @@ fn by_edit_list(movie: &Bytes) -> Option<(u64, u64)> {
         read(&track, &[b"edts", b"elst"])?,
         big(&read(&track, &[b"mdia", b"minf", b"stbl", b"stsd"])?, 40, 2)?,
     );
-    let edit = |entry: &[u8]| big(entry, 0, width(&edits)).zip(big(entry, width(&edits), width(&edits)));
+    let edit =
+        |entry: &[u8]| big(entry, 0, width(&edits)).zip(big(entry, width(&edits), width(&edits)));
     // An edit that starts at -1 is a delay, with no sound of its own.
-    let (length, start) =
-        edits.get(8..)?.chunks(2 * width(&edits) + 4).filter_map(edit).find(|&(_, start)| start < 1 << 31)?;
+    let (length, start) = edits
+        .get(8..)?
+        .chunks(2 * width(&edits) + 4)
+        .filter_map(edit)
+        .find(|&(_, start)| start < 1 << 31)?;
     // The edit is in the movie's coarse ticks, so the media's own length is closer where they agree.
-    let (length, rest) = (length.checked_mul(media_rate)? / movie_rate, media_length.saturating_sub(start));
+    let (length, rest) =
+        (length.checked_mul(media_rate)? / movie_rate, media_length.saturating_sub(start));
     let is_whole = |whole: u64| whole.abs_diff(length) <= media_rate / movie_rate + 1;
     let length = [rest, media_length].into_iter().find(|&whole| is_whole(whole)).unwrap_or(length);
     // The sample entry cannot hold a rate above 16 bits, and such files count in frames.

@@ -38,7 +38,10 @@ impl Origin {
             Self::Open(bytes) => Ok(bytes.clone()),
             Self::Disk(path) => {
                 let file = File::open(path)?;
-                Ok(Bytes { range: 0..file.metadata()?.len(), store: Store::File(Mutex::new(file).into()) })
+                Ok(Bytes {
+                    range: 0..file.metadata()?.len(),
+                    store: Store::File(Mutex::new(file).into()),
+                })
             }
         }
     }
@@ -56,7 +59,10 @@ impl Bytes {
     /// As much of `range` as there is.
     pub fn part(&self, range: Range<u64>) -> Self {
         let inside = |offset: u64| self.range.start + offset.min(self.size());
-        Self { store: self.store.clone(), range: inside(range.start)..inside(range.end.max(range.start)) }
+        Self {
+            store: self.store.clone(),
+            range: inside(range.start)..inside(range.end.max(range.start)),
+        }
     }
 
     /// Fewer than `most` only at the end.

@@ -56,8 +56,8 @@ impl Reader {
         let track = format.default_track(TrackType::Audio).ok_or(DecodeError::Empty)?;
         let codec = track.codec_params.as_ref().and_then(|params| params.audio());
         let codec = codec.ok_or_else(|| DecodeError::Unsupported("an unknown codec".into()))?;
-        let decoder =
-            symphonia::default::get_codecs().make_audio_decoder(codec, &AudioDecoderOptions::default())?;
+        let decoder = symphonia::default::get_codecs()
+            .make_audio_decoder(codec, &AudioDecoderOptions::default())?;
         // Without an encoder's tag, an MP3's length is only a guess from its first frames.
         let is_mp3 = codec.codec == CODEC_ID_MP3;
         let promised = track.num_frames.filter(|_| !is_mp3 || track.delay.is_some());
@@ -80,7 +80,9 @@ impl Reader {
     /// An MP3 is read to its end, and its padding taken off afterwards: one that was joined to another
     /// holds far more than its tag says.
     pub fn without_padding(&self, frames: usize) -> usize {
-        let padded = |promised: &usize| self.is_mp3 && (*promised..=promised + MP3_PADDING).contains(&frames);
+        let padded = |promised: &usize| {
+            self.is_mp3 && (*promised..=promised + MP3_PADDING).contains(&frames)
+        };
         self.promised.map(|promised| promised as usize).filter(padded).unwrap_or(frames)
     }
 
@@ -109,7 +111,9 @@ impl Reader {
         buffer.copy_to_vecs_planar(&mut self.piece);
         let form = (buffer.spec().rate(), self.piece.len());
         if *self.form.get_or_insert(form) != form {
-            return Err(DecodeError::Unsupported("its rate or channel count changes on the way".into()));
+            return Err(DecodeError::Unsupported(
+                "its rate or channel count changes on the way".into(),
+            ));
         }
         let primed = self.priming.min(buffer.frames());
         self.piece.iter_mut().for_each(|piece| _ = piece.drain(..primed));
@@ -130,7 +134,10 @@ impl Reader {
     /// the packets before it to get that one right.
     pub fn seek(&mut self, from: i64, to: i64) -> Option<()> {
         self.format
-            .seek(SeekMode::Accurate, SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track })
+            .seek(
+                SeekMode::Accurate,
+                SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track },
+            )
             .ok()?;
         self.decoder.reset();
         self.priming = 0;
@@ -147,8 +154,13 @@ impl Reader {
 fn tagged_loop(format: &mut dyn FormatReader) -> Option<Range<usize>> {
     let mut metadata = format.metadata();
     let revision = metadata.skip_to_latest()?;
-    let tags =
-        || revision.media.tags.iter().chain(revision.per_track.iter().flat_map(|track| &track.metadata.tags));
+    let tags = || {
+        revision
+            .media
+            .tags
+            .iter()
+            .chain(revision.per_track.iter().flat_map(|track| &track.metadata.tags))
+    };
     let frames = |key: &str| {
         tags()
             .find(|tag| tag.raw.key.replace('_', "").eq_ignore_ascii_case(key))?

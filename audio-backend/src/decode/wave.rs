@@ -26,7 +26,8 @@ pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
     let blocks = audio.size() / block;
     let in_last_block =
         |frames: &u64| ADPCM.contains(&tag) && frames.div_ceil(frames_per_block.max(1)) == blocks;
-    let frames = little(&chunks.read(b"fact")?, 0, 4).filter(in_last_block).map(|frames| frames as usize);
+    let frames =
+        little(&chunks.read(b"fact")?, 0, 4).filter(in_last_block).map(|frames| frames as usize);
     // Plain samples need nothing past the first 16 bytes, and the decoder refuses what some tools put there.
     format.resize(if matches!(tag, 1 | 3) { 16 } else { format.len().next_multiple_of(2) }, 0);
     let size = |size: u64| u32::try_from(size).map_or(UNKNOWN, u32::to_le_bytes);
@@ -62,15 +63,24 @@ fn markers(chunks: &Chunks) -> Result<Vec<Marker>, DecodeError> {
     for list in chunks.read_all(b"LIST") {
         for (id, body) in entries(list?.strip_prefix(b"adtl").unwrap_or_default()) {
             match id {
-                b"labl" => _ = labels.insert(little(body, 0, 4), body.get(4..).unwrap_or_default().to_vec()),
-                b"ltxt" => _ = lengths.insert(little(body, 0, 4), little(body, 4, 4).unwrap_or(0) as usize),
+                b"labl" => {
+                    _ = labels
+                        .insert(little(body, 0, 4), body.get(4..).unwrap_or_default().to_vec())
+                }
+                b"ltxt" => {
+                    _ = lengths.insert(little(body, 0, 4), little(body, 4, 4).unwrap_or(0) as usize)
+                }
                 _ => {}
             }
         }
     }
     let chunk = chunks.read(b"cue ")?;
     let points = || {
-        chunk.get(4..).unwrap_or_default().chunks_exact(24).take(little(&chunk, 0, 4).unwrap_or(0) as usize)
+        chunk
+            .get(4..)
+            .unwrap_or_default()
+            .chunks_exact(24)
+            .take(little(&chunk, 0, 4).unwrap_or(0) as usize)
     };
     // The frame belongs in the last field, but some editors fill in only the second.
     let frame_at = if points().any(|point| little(point, 20, 4) != Some(0)) { 20 } else { 4 };

@@ -27,10 +27,17 @@ impl Feed {
     /// `rate` is the device's.
     pub fn new(stage: Arc<Stage>, turn: u64, rate: u32, pulse: Arc<Pulse>) -> Self {
         let format = stage.format;
-        let converter =
-            (format.rate != rate).then(|| RateConverter::new(format.rate, rate, format.layout.channels()));
+        let converter = (format.rate != rate)
+            .then(|| RateConverter::new(format.rate, rate, format.layout.channels()));
         // The first device has the world's first frame, and any other comes in the middle of something.
-        Self { level: if turn == FIRST_STREAM { 1.0 } else { 0.0 }, stage, turn, rate, converter, pulse }
+        Self {
+            level: if turn == FIRST_STREAM { 1.0 } else { 0.0 },
+            stage,
+            turn,
+            rate,
+            converter,
+            pulse,
+        }
     }
 
     /// With silence, when it is another's turn.
@@ -41,10 +48,10 @@ impl Feed {
         latency: Duration,
     ) {
         let (began, channels, stage) = (Instant::now(), channels.max(1), self.stage.clone());
-        match (stage.turn() == self.turn).then(|| stage.source.try_lock()).flatten().as_deref_mut() {
-            Some(Some(source)) => {
-                self.play(&mut **source, buffer, channels, || latency.saturating_sub(began.elapsed()))
-            }
+        match (stage.turn() == self.turn).then(|| stage.source.try_lock()).flatten().as_deref_mut()
+        {
+            Some(Some(source)) => self
+                .play(&mut **source, buffer, channels, || latency.saturating_sub(began.elapsed())),
             _ => buffer.fill(T::EQUILIBRIUM),
         }
         let length = duration(buffer.len() / channels, self.rate);
@@ -112,7 +119,8 @@ mod tests {
     impl Source for Tone {
         fn fill(&mut self, frames: &mut [Frame], _: Duration) {
             for frame in frames {
-                frame[0] = (self.0 as f64 * 1000.0 / 48_000.0 * std::f64::consts::TAU + 0.1).sin() as f32;
+                frame[0] =
+                    (self.0 as f64 * 1000.0 / 48_000.0 * std::f64::consts::TAU + 0.1).sin() as f32;
                 self.0 += 1;
             }
         }
@@ -127,7 +135,11 @@ mod tests {
         Feed::new(stage.into(), turn, rate, Arc::default())
     }
 
-    fn played<T: Sample + FromSample<f32>>(frame: [f32; 2], channels: usize, is_fading: bool) -> Vec<T> {
+    fn played<T: Sample + FromSample<f32>>(
+        frame: [f32; 2],
+        channels: usize,
+        is_fading: bool,
+    ) -> Vec<T> {
         let (mut feed, mut buffer) =
             (feed(Steady(frame), FIRST_STREAM, 48_000), vec![T::EQUILIBRIUM; 1000 * channels]);
         feed.pulse.is_fading.store(is_fading, Relaxed);
@@ -168,6 +180,10 @@ mod tests {
     #[test]
     fn closing_fades_out() {
         let left: Vec<f32> = played([1.0; 2], 2, true).into_iter().step_by(2).collect();
-        assert!(left[0] > 0.99 && left[481] == 0.0 && left.windows(2).all(|pair| pair[0] - pair[1] < 0.003));
+        assert!(
+            left[0] > 0.99
+                && left[481] == 0.0
+                && left.windows(2).all(|pair| pair[0] - pair[1] < 0.003)
+        );
     }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize};
+use cpal::{
+    BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize,
+};
 
 use super::feed::Feed;
 use super::stage::{Pulse, Stage};
@@ -16,7 +18,11 @@ pub fn list() -> Vec<Description> {
         silence_this_thread();
         outputs(&cpal::default_host()).into_iter().map(|(_, description)| description).collect()
     };
-    std::thread::Builder::new().spawn(list).ok().and_then(|thread| thread.join().ok()).unwrap_or_default()
+    std::thread::Builder::new()
+        .spawn(list)
+        .ok()
+        .and_then(|thread| thread.join().ok())
+        .unwrap_or_default()
 }
 
 /// From a new host, since one that has lost a device finds none.
@@ -38,7 +44,11 @@ pub(super) fn open(
             Ok(stream) => {
                 return Ok((
                     stream,
-                    Description { rate: config.sample_rate, channels: config.channels, ..description },
+                    Description {
+                        rate: config.sample_rate,
+                        channels: config.channels,
+                        ..description
+                    },
                 ));
             }
             Err(error) => cause = error.to_string(),
@@ -57,8 +67,16 @@ pub(super) fn silence_this_thread() {
 fn describe(device: &cpal::Device, is_default: bool) -> Option<Description> {
     let config = device.default_output_config().ok()?;
     let id = device.id().map(|id| id.to_string()).unwrap_or_default();
-    let name = device.description().map_or_else(|_| id.clone(), |description| description.name().to_string());
-    Some(Description { name, id, is_default, rate: config.sample_rate(), channels: config.channels() })
+    let name = device
+        .description()
+        .map_or_else(|_| id.clone(), |description| description.name().to_string());
+    Some(Description {
+        name,
+        id,
+        is_default,
+        rate: config.sample_rate(),
+        channels: config.channels(),
+    })
 }
 
 fn outputs(host: &cpal::Host) -> Vec<(cpal::Device, Description)> {
@@ -74,8 +92,8 @@ fn outputs(host: &cpal::Host) -> Vec<(cpal::Device, Description)> {
 fn find(host: &cpal::Host, name: Option<&str>) -> Result<(cpal::Device, Description), DeviceError> {
     let Some(name) = name else {
         let device = host.default_output_device();
-        let found =
-            device.and_then(|device| describe(&device, true).map(|description| (device, description)));
+        let found = device
+            .and_then(|device| describe(&device, true).map(|description| (device, description)));
         return found.ok_or_else(|| DeviceError::Unavailable("there is no sound device".into()));
     };
     let mut devices = outputs(host);
@@ -103,9 +121,9 @@ fn configs(
     let at_our_rate = |channels| {
         let mut ranges = device.supported_output_configs().into_iter().flatten();
         ranges.find_map(|range| {
-            range
-                .try_with_sample_rate(rate)
-                .filter(|_| (range.channels(), range.sample_format()) == (channels, usual.sample_format()))
+            range.try_with_sample_rate(rate).filter(|_| {
+                (range.channels(), range.sample_format()) == (channels, usual.sample_format())
+            })
         })
     };
     let wished = [channels.max(usual.channels()), usual.channels()].map(at_our_rate);
@@ -116,7 +134,10 @@ fn configs(
             SupportedBufferSize::Unknown => buffer,
         };
         for buffer_size in [BufferSize::Fixed(frames), BufferSize::Default] {
-            configs.push((StreamConfig { buffer_size, ..supported.config() }, supported.sample_format()));
+            configs.push((
+                StreamConfig { buffer_size, ..supported.config() },
+                supported.sample_format(),
+            ));
         }
     }
     configs
@@ -161,7 +182,10 @@ fn build_as<T: SizedSample + FromSample<f32>>(
         stage.errors.fetch_add(1, Relaxed);
         pulse.errors.fetch_add(1, Relaxed);
         pulse.is_gone.fetch_or(
-            matches!(error.kind(), cpal::ErrorKind::DeviceNotAvailable | cpal::ErrorKind::StreamInvalidated),
+            matches!(
+                error.kind(),
+                cpal::ErrorKind::DeviceNotAvailable | cpal::ErrorKind::StreamInvalidated
+            ),
             Relaxed,
         );
     };

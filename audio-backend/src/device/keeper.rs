@@ -124,9 +124,10 @@ impl Keeper {
     }
 
     fn tell(&self, trouble: Option<DeviceError>) {
-        _ = self
-            .news
-            .send(News { device: self.playing.as_ref().map(|stream| stream.description.clone()), trouble });
+        _ = self.news.send(News {
+            device: self.playing.as_ref().map(|stream| stream.description.clone()),
+            trouble,
+        });
     }
 }
 
@@ -164,7 +165,12 @@ struct Health {
 
 impl Health {
     fn new() -> Self {
-        Self { looked: Instant::now(), asked: 0, silent_for: Duration::ZERO, second: Default::default() }
+        Self {
+            looked: Instant::now(),
+            asked: 0,
+            silent_for: Duration::ZERO,
+            second: Default::default(),
+        }
     }
 
     fn check(&mut self, pulse: &Pulse, passed: Duration) -> Option<&'static str> {
@@ -179,7 +185,8 @@ impl Health {
         } else {
             Duration::ZERO
         };
-        let (length, asked_before, errors_before) = (self.second.0 + passed, self.second.1, self.second.2);
+        let (length, asked_before, errors_before) =
+            (self.second.0 + passed, self.second.1, self.second.2);
         self.second = if length < Duration::from_secs(1) {
             (length, asked_before, errors_before)
         } else {
@@ -191,7 +198,9 @@ impl Health {
             () if self.silent_for > if asked == 0 { 6 * STALL } else { STALL + 2 * lead } => {
                 Some("has stopped asking for audio")
             }
-            () if Duration::from_nanos(asked - asked_before) > length + 2 * lead + Duration::from_secs(5) => {
+            () if Duration::from_nanos(asked - asked_before)
+                > length + 2 * lead + Duration::from_secs(5) =>
+            {
                 Some("keeps no time")
             }
             () => None,

@@ -47,6 +47,9 @@ mod tests {
     fn a_short_stall_is_made_up_and_a_long_one_forgiven() {
         let (due, buffer) = (Instant::now(), Duration::from_millis(10));
         let after = |stall| next_due(due, due + Duration::from_millis(stall), buffer) - due;
-        assert_eq!([0, 2000, 2001, 60_000].map(|stall| after(stall).as_millis()), [10, 10, 2011, 60_010]);
+        assert_eq!(
+            [0, 2000, 2001, 60_000].map(|stall| after(stall).as_millis()),
+            [10, 10, 2011, 60_010]
+        );
     }
 }

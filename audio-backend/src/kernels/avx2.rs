@@ -67,8 +67,10 @@ impl Avx2 {
 #[inline]
 #[target_feature(enable = "avx2,fma")]
 pub(super) fn fractions(position: u64, step: u64, skipped: u32) -> __m256 {
-    let offsets =
-        _mm256_mullo_epi32(_mm256_set1_epi32(step as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    let offsets = _mm256_mullo_epi32(
+        _mm256_set1_epi32(step as i32),
+        _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+    );
     let phases = _mm256_add_epi32(_mm256_set1_epi32(position as i32), offsets);
     let bits = _mm256_srli_epi32::<8>(_mm256_sll_epi32(phases, _mm_cvtsi32_si128(skipped as i32)));
     _mm256_mul_ps(_mm256_cvtepi32_ps(bits), _mm256_set1_ps(1.0 / (1 << 24) as f32))
@@ -93,8 +95,9 @@ pub(super) fn store(lanes: &mut [f32; LANES], vector: __m256) {
 #[target_feature(enable = "avx2,fma")]
 fn sum_across(sums: [__m256; LANES]) -> __m256 {
     let pair = |a, b| _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-    let quad =
-        |a, b| _mm256_add_ps(_mm256_shuffle_ps::<0b0100_1110>(a, b), _mm256_blend_ps::<0b1100_1100>(a, b));
+    let quad = |a, b| {
+        _mm256_add_ps(_mm256_shuffle_ps::<0b0100_1110>(a, b), _mm256_blend_ps::<0b1100_1100>(a, b))
+    };
     let low = quad(pair(sums[0], sums[1]), pair(sums[2], sums[3]));
     let high = quad(pair(sums[4], sums[5]), pair(sums[6], sums[7]));
     _mm256_add_ps(_mm256_permute2f128_ps::<0x21>(low, high), _mm256_blend_ps::<0xF0>(low, high))
@@ -104,23 +107,34 @@ fn sum_across(sums: [__m256; LANES]) -> __m256 {
 /// The pass must have the table's taps, and with `USUAL` those must be 16, with 6 bits of phase.
 #[target_feature(enable = "avx2,fma")]
 unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
-    let (groups, phase_bits) = if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
-    let (source, rows, mut position) = (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
+    let (groups, phase_bits) =
+        if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
+    let (source, rows, mut position) =
+        (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(source.wrapping_add((position >> 32) as usize + PREFETCH).cast());
+        _mm_prefetch::<_MM_HINT_T0>(
+            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
+        );
         let mut between = [0.0; LANES];
         store(&mut between, fractions(position, pass.step, phase_bits));
         let mut sums = [_mm256_setzero_ps(); LANES];
         for (sum, between) in sums.iter_mut().zip(between) {
-            let (first, row) = ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
+            let (first, row) =
+                ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
             for index in 0..groups {
                 // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read earlier. The
                 // table has `groups` groups for each of its `1 << phase_bits` rows.
                 let (taps, group) = unsafe {
-                    (_mm256_loadu_ps(source.add(first + index * LANES)), &*rows.add(row * groups + index))
+                    (
+                        _mm256_loadu_ps(source.add(first + index * LANES)),
+                        &*rows.add(row * groups + index),
+                    )
                 };
-                let weights =
-                    _mm256_fmadd_ps(_mm256_set1_ps(between), load(&group.slopes), load(&group.weights));
+                let weights = _mm256_fmadd_ps(
+                    _mm256_set1_ps(between),
+                    load(&group.slopes),
+                    load(&group.weights),
+                );
                 *sum = if index == 0 {
                     _mm256_mul_ps(taps, weights)
                 } else {
@@ -139,8 +153,11 @@ unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
 unsafe fn cubic(pass: Pass) {
     let (source, mut position) = (pass.source.as_ptr(), pass.position);
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(source.wrapping_add((position >> 32) as usize + PREFETCH).cast());
-        let taps_of = |frame: u64| source.wrapping_add(((position + frame * pass.step) >> 32) as usize);
+        _mm_prefetch::<_MM_HINT_T0>(
+            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
+        );
+        let taps_of =
+            |frame: u64| source.wrapping_add(((position + frame * pass.step) >> 32) as usize);
         // SAFETY: `Pass::new` checked the last frame's four taps, and earlier frames read earlier.
         let pair = |frame| unsafe { _mm256_loadu2_m128(taps_of(frame + 4), taps_of(frame)) };
         let [a, b, c, d] = transposed_halves([pair(0), pair(1), pair(2), pair(3)]);
@@ -157,7 +174,8 @@ unsafe fn cubic(pass: Pass) {
 unsafe fn cubic_near_one<const ABOVE: bool>(pass: Pass) {
     let (source, mut position) = (pass.source.as_ptr(), pass.position);
     let offsets = |shift: u32| {
-        let lanes: [u32; LANES] = std::array::from_fn(|lane| ((lane as u64 * pass.step) >> shift) as u32);
+        let lanes: [u32; LANES] =
+            std::array::from_fn(|lane| ((lane as u64 * pass.step) >> shift) as u32);
         _mm256_castps_si256(load(&lanes.map(f32::from_bits)))
     };
     let (wholes, parts) = (offsets(32), offsets(0));
@@ -205,11 +223,15 @@ fn transpose<const ROWS: usize, const COLUMNS: usize>(
     [rows, columns]: [usize; 2],
 ) {
     for (down, from) in from.as_chunks::<LANES>().0.iter().enumerate().take(rows.div_ceil(LANES)) {
-        for (across, to) in to.as_chunks_mut::<4>().0.iter_mut().enumerate().take(columns.div_ceil(4)) {
+        for (across, to) in
+            to.as_chunks_mut::<4>().0.iter_mut().enumerate().take(columns.div_ceil(4))
+        {
             let quad = |row: usize| from[row].as_chunks::<4>().0[across].as_ptr();
             // SAFETY: each pointer is to four floats.
             let pair = |row: usize| unsafe { _mm256_loadu2_m128(quad(row + 4), quad(row)) };
-            for (to, vector) in to.iter_mut().zip(transposed_halves([pair(0), pair(1), pair(2), pair(3)])) {
+            for (to, vector) in
+                to.iter_mut().zip(transposed_halves([pair(0), pair(1), pair(2), pair(3)]))
+            {
                 store(&mut to.as_chunks_mut().0[down], vector);
             }
         }

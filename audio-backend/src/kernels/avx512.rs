@@ -61,8 +61,9 @@ impl Avx512 {
 #[target_feature(enable = "avx512f,avx512dq")]
 fn sum_halves(sums: [__m512; LANES]) -> __m512 {
     let pair = |a, b| _mm512_add_ps(_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
-    let quad =
-        |a, b| _mm512_add_ps(_mm512_shuffle_ps::<0b0100_1110>(a, b), _mm512_mask_blend_ps(0xCCCC, a, b));
+    let quad = |a, b| {
+        _mm512_add_ps(_mm512_shuffle_ps::<0b0100_1110>(a, b), _mm512_mask_blend_ps(0xCCCC, a, b))
+    };
     let low = quad(pair(sums[0], sums[1]), pair(sums[2], sums[3]));
     let high = quad(pair(sums[4], sums[5]), pair(sums[6], sums[7]));
     let crossed = _mm512_permutex2var_pd(
@@ -79,14 +80,19 @@ fn sum_halves(sums: [__m512; LANES]) -> __m512 {
 /// The pass must have the table's taps, and with `USUAL` those must be 16, with 6 bits of phase.
 #[target_feature(enable = "avx512f,avx512dq")]
 unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
-    let (groups, phase_bits) = if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
-    let (source, rows, mut position) = (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
+    let (groups, phase_bits) =
+        if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
+    let (source, rows, mut position) =
+        (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(source.wrapping_add((position >> 32) as usize + PREFETCH).cast());
+        _mm_prefetch::<_MM_HINT_T0>(
+            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
+        );
         let between = avx2::fractions(position, pass.step, phase_bits);
         let mut sums = [_mm512_setzero_ps(); LANES];
         for sum in &mut sums {
-            let (first, row) = ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
+            let (first, row) =
+                ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
             for index in 0..groups {
                 // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read earlier. The table
                 // has `groups` groups of sixteen floats for each of its `1 << phase_bits` rows.
@@ -97,15 +103,22 @@ unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
                     )
                 };
                 let taps = _mm512_broadcast_f32x8(taps);
-                *sum =
-                    if index == 0 { _mm512_mul_ps(taps, group) } else { _mm512_fmadd_ps(taps, group, *sum) };
+                *sum = if index == 0 {
+                    _mm512_mul_ps(taps, group)
+                } else {
+                    _mm512_fmadd_ps(taps, group, *sum)
+                };
             }
             position = position.wrapping_add(pass.step);
         }
         let sums = sum_halves(sums);
         avx2::store(
             out,
-            _mm256_fmadd_ps(_mm512_extractf32x8_ps::<1>(sums), between, _mm512_castps512_ps256(sums)),
+            _mm256_fmadd_ps(
+                _mm512_extractf32x8_ps::<1>(sums),
+                between,
+                _mm512_castps512_ps256(sums),
+            ),
         );
     }
 }
@@ -128,10 +141,13 @@ unsafe fn cubic(pass: Pass) {
         let first = source.wrapping_add((position >> 32) as usize);
         _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(PREFETCH).cast());
         let phases = _mm512_add_epi32(_mm512_set1_epi32(position as i32), parts);
-        let places = _mm512_mask_add_epi32(wholes, _mm512_cmplt_epu32_mask(phases, parts), wholes, one);
+        let places =
+            _mm512_mask_add_epi32(wholes, _mm512_cmplt_epu32_mask(phases, parts), wholes, one);
         // SAFETY: the first frame's taps are in the source, and the slack covers the rest of these loads.
         let (early, late) = unsafe { (_mm512_loadu_ps(first), _mm512_loadu_ps(first.add(16))) };
-        let tap = |tap| _mm512_permutex2var_ps(early, _mm512_add_epi32(places, _mm512_set1_epi32(tap)), late);
+        let tap = |tap| {
+            _mm512_permutex2var_ps(early, _mm512_add_epi32(places, _mm512_set1_epi32(tap)), late)
+        };
         let (a, b, c, d) = (tap(0), tap(1), tap(2), tap(3));
         let t = _mm512_mul_ps(
             _mm512_cvtepi32_ps(_mm512_srli_epi32::<8>(phases)),

@@ -62,7 +62,9 @@ fn quads<'a>(
     step: u64,
 ) -> impl Iterator<Item = ([u64; 4], &'a mut [f32; 4])> {
     let quads = out.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(0_u64..);
-    quads.map(move |(out, index)| ([0, 1, 2, 3].map(|lane| position + (index * 4 + lane) * step), out))
+    quads.map(move |(out, index)| {
+        ([0, 1, 2, 3].map(|lane| position + (index * 4 + lane) * step), out)
+    })
 }
 
 #[target_feature(enable = "neon")]

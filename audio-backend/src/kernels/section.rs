@@ -29,7 +29,11 @@ fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
 #[inline(always)]
 fn coefficients(cutoff: &Lanes) -> [Lanes; 3] {
     let passed = lanes(|lane| 2.0 * cutoff[lane] / (1.0 + cutoff[lane] * (cutoff[lane] + SQRT_2)));
-    [lanes(|lane| passed[lane] * (cutoff[lane] + SQRT_2)), passed, lanes(|lane| passed[lane] * cutoff[lane])]
+    [
+        lanes(|lane| passed[lane] * (cutoff[lane] + SQRT_2)),
+        passed,
+        lanes(|lane| passed[lane] * cutoff[lane]),
+    ]
 }
 
 impl Section {
@@ -50,7 +54,8 @@ impl Section {
         let share = 1.0 / frames.len() as f32;
         let slope = |from: &Lanes, to: &Lanes| lanes(|lane| (to[lane] - from[lane]) * share);
         let slopes = [slope(&lost, &ends[0]), slope(&passed, &ends[1]), slope(&gained, &ends[2])];
-        let ([mut first, mut second], highs) = (self.state, lanes(|lane| f32::from(!self.is_lowpass[lane])));
+        let ([mut first, mut second], highs) =
+            (self.state, lanes(|lane| f32::from(!self.is_lowpass[lane])));
         for frames in frames.chunks_mut(FRAMES_PER_FLUSH) {
             for frame in frames {
                 for lane in 0..FILTER_LANES {
@@ -70,8 +75,9 @@ impl Section {
                     gained[lane] += slopes[2][lane];
                 }
             }
-            let flushed =
-                |state: &Lanes| lanes(|lane| if state[lane].abs() < INAUDIBLE { 0.0 } else { state[lane] });
+            let flushed = |state: &Lanes| {
+                lanes(|lane| if state[lane].abs() < INAUDIBLE { 0.0 } else { state[lane] })
+            };
             (first, second) = (flushed(&first), flushed(&second));
         }
         self.state = [first, second];

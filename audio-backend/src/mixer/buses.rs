@@ -47,7 +47,8 @@ struct Ramp {
 impl Ramp {
     fn aim(&mut self, target: f32, quanta: u32) {
         if target != self.target || quanta == 0 {
-            *self = Self { from: if quanta == 0 { target } else { self.from }, target, left: quanta };
+            *self =
+                Self { from: if quanta == 0 { target } else { self.from }, target, left: quanta };
         }
     }
 
@@ -113,8 +114,11 @@ impl Buses {
         };
         let mut order = Vec::from_iter(0..parents.len());
         order.sort_by_cached_key(depth);
-        let mut buses =
-            Self { buses: parents.iter().map(bus).collect(), order, reverb: Reverb::new(settings.rate) };
+        let mut buses = Self {
+            buses: parents.iter().map(bus).collect(),
+            order,
+            reverb: Reverb::new(settings.rate),
+        };
         (0..parents.len()).for_each(|bus| buses.adjust(bus, BusMix::default(), settings));
         buses
     }
@@ -141,9 +145,9 @@ impl Buses {
         {
             ramp.aim(target, quanta);
         }
-        bus.chains
-            .iter_mut()
-            .for_each(|chain| chain.tune([mix.lowpass, 0.0, mix.highpass, 0.0], settings.rate, quanta));
+        bus.chains.iter_mut().for_each(|chain| {
+            chain.tune([mix.lowpass, 0.0, mix.highpass, 0.0], settings.rate, quanta)
+        });
         if index == 0 {
             self.reverb.set_decay(mix.decay);
         }
@@ -162,7 +166,8 @@ impl Buses {
         for &index in &self.order {
             let (above, bus) = (self.buses[self.buses[index].parent].reach, &mut self.buses[index]);
             bus.own = bus.gain.next();
-            bus.reach = if index == 0 { [1.0; 2] } else { [0, 1].map(|end| above[end] * bus.own[end]) };
+            bus.reach =
+                if index == 0 { [1.0; 2] } else { [0, 1].map(|end| above[end] * bus.own[end]) };
         }
         let fall = libm::expf(-(settings.quantum as f32) / (METER_SECONDS * settings.rate as f32));
         for place in (0..self.order.len()).rev() {
@@ -174,7 +179,9 @@ impl Buses {
             if bus.was_live && index > 0 {
                 let parent = bus.parent;
                 self.input(parent);
-                let Ok([bus, parent]) = self.buses.get_disjoint_mut([index, parent]) else { continue };
+                let Ok([bus, parent]) = self.buses.get_disjoint_mut([index, parent]) else {
+                    continue;
+                };
                 parent
                     .planes
                     .channels_mut()
@@ -186,7 +193,8 @@ impl Buses {
     }
 
     fn run(&mut self, index: usize, batch: &mut Batch, settings: &MixerSettings) {
-        if self.buses[index].chains.iter().any(Chain::rings) || (index == 0 && self.reverb.rings()) {
+        if self.buses[index].chains.iter().any(Chain::rings) || (index == 0 && self.reverb.rings())
+        {
             self.input(index);
         }
         let bus = &mut self.buses[index];
@@ -225,7 +233,9 @@ impl Bus {
                 .for_each(|(lane, samples)| batch.load(lane, &self.chains[lane], 0, samples));
             batch.run(self.planes.channels().len(), settings.quantum, settings.simd);
             self.planes.channels_mut().enumerate().for_each(|(lane, samples)| {
-                samples.copy_from_slice(&batch.unload(lane, &mut self.chains[lane])[..settings.quantum])
+                samples.copy_from_slice(
+                    &batch.unload(lane, &mut self.chains[lane])[..settings.quantum],
+                )
             });
         }
     }
@@ -233,11 +243,14 @@ impl Bus {
     /// Toward the sum of all channels in both front speakers, which leaves a centred take as it is.
     fn narrow(&mut self, width: [f32; 2], frames: usize) {
         let mut middle = [0.0; MAX_QUANTUM];
-        for (_, samples) in self.planes.channels().enumerate().filter(|&(channel, _)| channel != EFFECTS) {
+        for (_, samples) in
+            self.planes.channels().enumerate().filter(|&(channel, _)| channel != EFFECTS)
+        {
             middle.iter_mut().zip(samples).for_each(|(middle, sample)| *middle += 0.5 * sample);
         }
         for (channel, samples) in self.planes.channels_mut().enumerate() {
-            for ((sample, middle), width) in samples.iter_mut().zip(middle).zip(line(width, frames)) {
+            for ((sample, middle), width) in samples.iter_mut().zip(middle).zip(line(width, frames))
+            {
                 *sample = *sample * width + if channel < 2 { middle * (1.0 - width) } else { 0.0 };
             }
         }
@@ -250,8 +263,10 @@ impl Bus {
             let (mut peaks, mut sums) = ([0.0_f32; 8], [0.0; 8]);
             for samples in samples.chunks(8) {
                 for ((peak, sum), sample) in peaks.iter_mut().zip(&mut sums).zip(samples) {
-                    (*peak, *sum) =
-                        (if sample.abs() > *peak { sample.abs() } else { *peak }, *sum + sample * sample);
+                    (*peak, *sum) = (
+                        if sample.abs() > *peak { sample.abs() } else { *peak },
+                        *sum + sample * sample,
+                    );
                 }
             }
             peak = peaks.into_iter().fold(peak, f32::max);

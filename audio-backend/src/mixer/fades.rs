@@ -36,7 +36,8 @@ impl Fades {
 
     pub fn fade_out(&mut self, frame: u64, frames: u64) {
         let level = self.outs[0].map_or(1.0, |earlier| earlier.at(frame).clamp(0.0, 1.0));
-        self.outs = [Some(Fall { start: frame, end: frame.saturating_add(frames), level }), self.outs[0]];
+        self.outs =
+            [Some(Fall { start: frame, end: frame.saturating_add(frames), level }), self.outs[0]];
     }
 
     pub fn end(&self) -> u64 {
@@ -56,9 +57,9 @@ impl Fades {
         } else {
             (((first - self.start) as f64 / attack) as f32, attack.recip() as f32)
         };
-        let falls = self
-            .outs
-            .map(|fall| fall.map_or((1.0, 0.0), |fall| (fall.at(first) as f32, fall.slope() as f32)));
+        let falls = self.outs.map(|fall| {
+            fall.map_or((1.0, 0.0), |fall| (fall.at(first) as f32, fall.slope() as f32))
+        });
         let mut faded = [0.0; MAX_QUANTUM];
         for ((faded, sample), index) in faded.iter_mut().zip(samples).zip(0_i32..) {
             let level = |(from, slope): (f32, f32)| (from + slope * index as f32).min(1.0);

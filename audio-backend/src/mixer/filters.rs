@@ -96,7 +96,9 @@ impl Batch {
             }
         }
         simd.separate(&self.columns.0, &mut self.rows.0, lanes);
-        self.chains.iter_mut().for_each(|chain| chain.ramp_left = chain.ramp_left.saturating_sub(1));
+        self.chains
+            .iter_mut()
+            .for_each(|chain| chain.ramp_left = chain.ramp_left.saturating_sub(1));
     }
 
     fn run_section(&mut self, index: usize, lanes: usize, frames: usize, simd: Simd) {
@@ -106,7 +108,9 @@ impl Batch {
             let Section { cutoff, target, state } = chain.sections[index];
             // A sweep moves in octaves from quantum to quantum, and straight within one.
             let reached = match chain.ramp_left {
-                left @ 2.. if cutoff != target => cutoff * libm::powf(target / cutoff, 1.0 / left as f32),
+                left @ 2.. if cutoff != target => {
+                    cutoff * libm::powf(target / cutoff, 1.0 / left as f32)
+                }
                 _ => target,
             };
             (all.cutoffs[0][lane], all.cutoffs[1][lane]) = (cutoff, reached);

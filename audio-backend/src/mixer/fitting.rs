@@ -37,7 +37,8 @@ impl Fitting {
     /// mixer is to wait for the disk itself.
     pub fn add_streams(&mut self, settings: &MixerSettings, waits: bool) -> Option<Streamer> {
         let (lanes, streamer) = stream::connect(settings.streams);
-        (self.free_lanes, self.lanes, self.streamer) = ((0..lanes.len()).collect(), lanes, Some(streamer));
+        (self.free_lanes, self.lanes, self.streamer) =
+            ((0..lanes.len()).collect(), lanes, Some(streamer));
         self.streamer.take_if(|_| !waits)
     }
 }

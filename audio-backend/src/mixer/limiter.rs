@@ -62,7 +62,8 @@ impl Limiter {
             } else {
                 (usize::MAX, 1.0)
             };
-            for (channel, samples) in master.iter().flat_map(|master| master.channels()).enumerate() {
+            for (channel, samples) in master.iter().flat_map(|master| master.channels()).enumerate()
+            {
                 for (frame, sample) in new.iter_mut().zip(samples) {
                     frame[channel & mono] += sample * level;
                     is_loud |= frame[channel & mono].abs() > CEILING;
@@ -82,18 +83,24 @@ impl Limiter {
     /// The gain is the mean of values that are each at most what this frame needs.
     fn limit(&mut self, index: usize) {
         let window = self.lookahead + 1;
-        let peak =
-            self.frames[index + self.lookahead].iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
+        let peak = self.frames[index + self.lookahead]
+            .iter()
+            .fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
         let before = self.held[self.newest];
         self.newest = (self.newest + 1) % window;
         self.needed[self.newest] = if peak > CEILING { CEILING / peak } else { 1.0 };
         let least = self.needed[..window].iter().fold(1.0_f32, |least, &gain| least.min(gain));
-        self.hold_left =
-            if least <= before * 1.01 && least < 1.0 { self.hold } else { self.hold_left.saturating_sub(1) };
+        self.hold_left = if least <= before * 1.01 && least < 1.0 {
+            self.hold
+        } else {
+            self.hold_left.saturating_sub(1)
+        };
         let rise = if self.hold_left > 0 { 0.0 } else { (1.01 - before) * self.release };
         self.held[self.newest] = least.min(before + rise);
         self.busy = if self.held[self.newest] < 1.0 { window } else { self.busy.saturating_sub(1) };
         let gain = self.held[..window].iter().sum::<f32>() / window as f32;
-        self.frames[index].iter_mut().for_each(|sample| *sample = (*sample * gain).clamp(-1.0, 1.0));
+        self.frames[index]
+            .iter_mut()
+            .for_each(|sample| *sample = (*sample * gain).clamp(-1.0, 1.0));
     }
 }

@@ -7,8 +7,9 @@ use crate::layout::EFFECTS;
 const LINES: usize = 16;
 /// In milliseconds. No two share a simple ratio, so their echoes never pile up.
 const DIFFUSERS: [f32; 4] = [3.1, 4.7, 8.3, 12.9];
-const DELAYS: [f32; LINES] =
-    [11.3, 14.9, 18.7, 21.1, 25.7, 29.3, 33.1, 37.9, 41.3, 46.7, 51.1, 56.9, 61.7, 67.3, 73.9, 79.7];
+const DELAYS: [f32; LINES] = [
+    11.3, 14.9, 18.7, 21.1, 25.7, 29.3, 33.1, 37.9, 41.3, 46.7, 51.1, 56.9, 61.7, 67.3, 73.9, 79.7,
+];
 /// Above this the room dies away sooner, as air and walls make it.
 const DAMPING_HERTZ: f32 = 7000.0;
 /// It rests once all has stayed under this for longer than its delays.
@@ -79,8 +80,10 @@ impl Reverb {
 
     pub fn set_decay(&mut self, seconds: f32) {
         let frames = seconds.clamp(0.1, 30.0) * self.rate;
-        self.feedback =
-            self.lines.each_ref().map(|line| libm::exp10f(-3.0 * line.samples.len() as f32 / frames));
+        self.feedback = self
+            .lines
+            .each_ref()
+            .map(|line| libm::exp10f(-3.0 * line.samples.len() as f32 / frames));
         let kept = self.feedback.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32;
         self.level = ((1.0 - kept) * LINES as f32 / 2.0).sqrt();
     }
@@ -121,9 +124,9 @@ impl Reverb {
             for speaker in (0..speakers).filter(|&speaker| speaker != 2 && speaker != EFFECTS) {
                 planes.channel_mut(speaker)[frame] += heard[5 + speaker] * self.level * share;
             }
-            loudest = heard
-                .iter()
-                .fold(loudest.max(self.input[frame].abs()), |loudest, sample| loudest.max(sample.abs()));
+            loudest = heard.iter().fold(loudest.max(self.input[frame].abs()), |loudest, sample| {
+                loudest.max(sample.abs())
+            });
         }
         self.input.fill(0.0);
         self.life = if loudest > QUIET {

@@ -39,9 +39,15 @@ pub(super) struct Take {
 }
 
 impl Take {
-    pub fn new(start: Start, clip: &Arc<Clip>, lane: Option<usize>, settings: &MixerSettings) -> Self {
+    pub fn new(
+        start: Start,
+        clip: &Arc<Clip>,
+        lane: Option<usize>,
+        settings: &MixerSettings,
+    ) -> Self {
         let Start { position, looped, mix, bus, .. } = start;
-        let (channels, fades) = (clip.channels().len().min(2), Fades::new(start.frame, start.attack));
+        let (channels, fades) =
+            (clip.channels().len().min(2), Fades::new(start.frame, start.attack));
         let mut take = Self {
             clip: Some(clip.clone()),
             bus,
@@ -60,9 +66,9 @@ impl Take {
         (self.step, self.end) = (mix.step.min(LONGEST_STEP), mix.end.min(self.fades.end()));
         let place = [mix.pan, mix.direction[0], mix.direction[1]];
         self.spread.take_if(|(known, _)| *known != place);
-        let (_, mut targets) = *self
-            .spread
-            .get_or_insert_with(|| (place, settings.layout.gains(mix.pan, mix.direction, self.channels > 1)));
+        let (_, mut targets) = *self.spread.get_or_insert_with(|| {
+            (place, settings.layout.gains(mix.pan, mix.direction, self.channels > 1))
+        });
         targets.as_flattened_mut().iter_mut().for_each(|gain| *gain *= mix.gain);
         if targets != self.targets {
             (self.targets, self.ramp_left) = (targets, ramp_quanta);
@@ -83,7 +89,10 @@ impl Take {
     pub fn prefetch(&self) {
         let Some(clip) = &self.clip else { return };
         (0..10).for_each(|line| {
-            prefetch_index::prefetch_index(clip.channel(0), (self.position >> 32) as usize + 16 * line)
+            prefetch_index::prefetch_index(
+                clip.channel(0),
+                (self.position >> 32) as usize + 16 * line,
+            )
         });
     }
 
@@ -133,7 +142,9 @@ impl Take {
 
     pub fn move_ramp(&mut self) {
         let Some(left) = self.ramp_left.checked_sub(1) else { return };
-        for (gain, target) in self.gains.as_flattened_mut().iter_mut().zip(self.targets.as_flattened()) {
+        for (gain, target) in
+            self.gains.as_flattened_mut().iter_mut().zip(self.targets.as_flattened())
+        {
             // A ramp that is renewed again and again would only near its target, and so go denormal.
             let gap = (target - *gain) * (left as f32 / self.ramp_left as f32);
             *gain = if gap.abs() < 1e-7 { *target } else { target - gap };
@@ -145,8 +156,8 @@ impl Take {
         self.position += frames as u64 * self.step;
         let Some(looped) = self.clip.as_deref().map(Clip::loop_points) else { return };
         if self.looped && self.position >> 32 >= looped.end as u64 {
-            let passed =
-                ((self.position >> 32) - looped.start as u64) / looped.len() as u64 * looped.len() as u64;
+            let passed = ((self.position >> 32) - looped.start as u64) / looped.len() as u64
+                * looped.len() as u64;
             (self.position, self.passed) = (self.position - (passed << 32), self.passed + passed);
         }
     }

@@ -29,13 +29,15 @@ impl SincTable {
         // A lower cutoff is a smoother curve, which needs fewer phases.
         let phase_bits = ((cutoff * 140.0).ceil() as u32).max(8).next_power_of_two().ilog2();
         let phases = 1 << phase_bits;
-        let rows: Vec<_> =
-            (0..=phases).map(|phase| weights(taps, cutoff, f64::from(phase) / f64::from(phases))).collect();
+        let rows: Vec<_> = (0..=phases)
+            .map(|phase| weights(taps, cutoff, f64::from(phase) / f64::from(phases)))
+            .collect();
         let group = |row: &[f64], next: &[f64]| Group {
             weights: std::array::from_fn(|lane| row[lane] as f32),
             slopes: std::array::from_fn(|lane| (next[lane] - row[lane]) as f32),
         };
-        let groups = rows.windows(2).flat_map(|pair| pair[0].chunks(LANES).zip(pair[1].chunks(LANES)));
+        let groups =
+            rows.windows(2).flat_map(|pair| pair[0].chunks(LANES).zip(pair[1].chunks(LANES)));
         Self { taps, phase_bits, groups: groups.map(|(row, next)| group(row, next)).collect() }
     }
 

@@ -43,7 +43,8 @@ impl Lane {
         let held = clip.channels().next().map_or(0, <[f32]>::len);
         self.head = held.min(if looped { clip.loop_points().end } else { held }) as u64;
         let first = self.head.max(frame.saturating_sub(REACH));
-        self.request = Request { ticket: self.request.ticket + 1, clip: Some(clip.clone()), first, looped };
+        self.request =
+            Request { ticket: self.request.ticket + 1, clip: Some(clip.clone()), first, looped };
         (self.filled, self.is_sent) = (first..first, false);
     }
 
@@ -68,7 +69,8 @@ impl Lane {
                         .for_each(|(&sample, frame)| window[frame % WINDOW] = sample);
                 }
                 self.filled.end += CHUNK_FRAMES as u64;
-                self.filled.start = self.filled.start.max(self.filled.end.saturating_sub(WINDOW as u64));
+                self.filled.start =
+                    self.filled.start.max(self.filled.end.saturating_sub(WINDOW as u64));
             }
             _ = self.chunks.pop();
         }
@@ -93,11 +95,16 @@ impl Samples for Channel<'_> {
     fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
         let lane = self.lane;
         for (sample, index) in copy.iter_mut().zip(first + self.passed as i64..) {
-            let frame =
-                if lane.request.looped { index.unsigned_abs() } else { mirrored(index, self.frames) as u64 };
+            let frame = if lane.request.looped {
+                index.unsigned_abs()
+            } else {
+                mirrored(index, self.frames) as u64
+            };
             *sample = match frame {
                 _ if frame < lane.head => self.head[frame as usize],
-                _ if lane.filled.contains(&frame) => lane.window[self.channel][frame as usize % WINDOW],
+                _ if lane.filled.contains(&frame) => {
+                    lane.window[self.channel][frame as usize % WINDOW]
+                }
                 _ => 0.0,
             };
         }

@@ -60,7 +60,8 @@ impl Supply {
 
 fn read_chunk(cursor: &mut Option<Cursor>, request: &Request) -> Option<Chunk> {
     let clip = request.clip.as_deref()?;
-    let (mut chunk, mut filled) = (Chunk { ticket: request.ticket, samples: [[0.0; CHUNK_FRAMES]; 2] }, 0);
+    let (mut chunk, mut filled) =
+        (Chunk { ticket: request.ticket, samples: [[0.0; CHUNK_FRAMES]; 2] }, 0);
     let (looped, end) =
         (clip.loop_points(), if request.looped { clip.loop_points().end } else { clip.frames() });
     while filled < CHUNK_FRAMES {
@@ -72,7 +73,8 @@ fn read_chunk(cursor: &mut Option<Cursor>, request: &Request) -> Option<Chunk> {
             _ => break,
         };
         // A loop's start is often in the head, which saves a seek on the way round.
-        let held: Vec<&[f32]> = match clip.channels().next().is_some_and(|head| frame < head.len()) {
+        let held: Vec<&[f32]> = match clip.channels().next().is_some_and(|head| frame < head.len())
+        {
             true => clip.channels().map(|head| &head[frame..]).collect(),
             false => {
                 let Cursor(reader, first) = reach(cursor, clip.stream.as_ref()?, frame)?;
@@ -91,7 +93,11 @@ fn read_chunk(cursor: &mut Option<Cursor>, request: &Request) -> Option<Chunk> {
 }
 
 /// Moves the cursor to the piece that holds a frame.
-fn reach<'a>(cursor: &'a mut Option<Cursor>, file: &StreamedFile, frame: usize) -> Option<&'a Cursor> {
+fn reach<'a>(
+    cursor: &'a mut Option<Cursor>,
+    file: &StreamedFile,
+    frame: usize,
+) -> Option<&'a Cursor> {
     let mark = file.marks.partition_point(|&(_, first)| first <= frame).saturating_sub(1);
     let earlier = file.marks[mark.saturating_sub(1)];
     if cursor.as_ref().is_none_or(|Cursor(_, first)| !(earlier.1..=frame).contains(first)) {

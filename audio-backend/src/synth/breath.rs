@@ -8,7 +8,8 @@ const TREMBLE: Param = Param { name: "tremble", unit: Unit::Number, low: 0.0, hi
 
 pub(super) const BREATH: Recipe =
     Recipe { name: "breath", params: &[EFFORT, NOSE, TREMBLE, SIZE, LENGTH], make: breath };
-pub(super) const PANT: Recipe = Recipe { name: "pant", params: &[EFFORT, SIZE, LENGTH], make: pant };
+pub(super) const PANT: Recipe =
+    Recipe { name: "pant", params: &[EFFORT, SIZE, LENGTH], make: pant };
 
 pub(super) const MOUTH: &[Formant] = &[
     (240.0, 1.6, -1.5),
@@ -22,8 +23,13 @@ pub(super) const MOUTH: &[Formant] = &[
 const NOSTRILS: &[Formant] =
     &[(320.0, 1.2, -3.0), (1000.0, 2.0, -5.0), (2000.0, 3.0, 0.0), (4200.0, 1.6, -9.0)];
 /// A long muzzle, held open.
-const MUZZLE: &[Formant] =
-    &[(420.0, 2.0, -8.0), (950.0, 5.0, 0.0), (1600.0, 5.0, -1.0), (2900.0, 4.0, -7.0), (5000.0, 2.0, -16.0)];
+const MUZZLE: &[Formant] = &[
+    (420.0, 2.0, -8.0),
+    (950.0, 5.0, 0.0),
+    (1600.0, 5.0, -1.0),
+    (2900.0, 4.0, -7.0),
+    (5000.0, 2.0, -16.0),
+];
 
 /// One way of the air.
 pub(super) struct Flow {
@@ -41,10 +47,13 @@ pub(super) struct Flow {
 /// An exhale into an inhale.
 fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
     let (effort, nose) = (settings.get(&EFFORT).unwrap_or(0.3), settings.get(&NOSE) == Some(1.0));
-    let seconds =
-        noise.vary(settings.get(&LENGTH).unwrap_or(2.8 * libm::pow(0.36, effort)), lerp(0.2, 0.1, effort));
+    let seconds = noise.vary(
+        settings.get(&LENGTH).unwrap_or(2.8 * libm::pow(0.36, effort)),
+        lerp(0.2, 0.1, effort),
+    );
     let decibels = lerp(-34.0, -20.0, effort) - if nose { 4.0 } else { 0.0 } + 1.5 * noise.next();
-    let (share, pause, scale) = (noise.vary(0.54, 0.08), noise.vary(0.03, 0.5), settings.scale(1.0));
+    let (share, pause, scale) =
+        (noise.vary(0.54, 0.08), noise.vary(0.03, 0.5), settings.scale(1.0));
     let exhale = Flow {
         formants: if nose { NOSTRILS } else { MOUTH },
         seconds: seconds * share,
@@ -67,10 +76,13 @@ fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
 fn pant(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
     let (effort, scale) = (settings.get(&EFFORT).unwrap_or(0.5), settings.scale(1.0));
     let period = noise.vary(lerp(0.36, 0.2, effort), 0.08);
-    let count = (noise.vary(settings.get(&LENGTH).unwrap_or(1.2), 0.25) / period).round().max(1.0) as usize;
+    let count =
+        (noise.vary(settings.get(&LENGTH).unwrap_or(1.2), 0.25) / period).round().max(1.0) as usize;
     let mut flow = |share: f64, decibels: f64, bend: f64| {
-        let (seconds, decibels) =
-            (noise.vary(period * share, 0.1), lerp(-30.0, -22.0, effort) + decibels + 1.5 * noise.next());
+        let (seconds, decibels) = (
+            noise.vary(period * share, 0.1),
+            lerp(-30.0, -22.0, effort) + decibels + 1.5 * noise.next(),
+        );
         Flow {
             formants: MUZZLE,
             seconds,
@@ -93,8 +105,10 @@ impl Flow {
         let (mut rumble, mut hiss) = (Filter::new(110.0, 0.7), Filter::default());
         let sample = |index: usize| {
             let along = index as f64 / (count - 1) as f64;
-            let (strength, drift) =
-                (swell(along, self.peak) * (1.0 + 0.9 * self.tremble * shake.next(noise)), drift.next(noise));
+            let (strength, drift) = (
+                swell(along, self.peak) * (1.0 + 0.9 * self.tremble * shake.next(noise)),
+                drift.next(noise),
+            );
             if index.is_multiple_of(64) {
                 tract.bend(lerp(self.bend[0], self.bend[1], along) * (1.0 + 0.015 * drift));
                 // Faster air is brighter.

@@ -3,7 +3,8 @@
 use super::parts::{Formant, Noise, Tract, at_level, frames, lerp, overlay, swell};
 use super::{EFFORT, LENGTH, Recipe, SIZE, Settings};
 
-pub(super) const CLICK: Recipe = Recipe { name: "click", params: &[EFFORT, SIZE, LENGTH], make: click };
+pub(super) const CLICK: Recipe =
+    Recipe { name: "click", params: &[EFFORT, SIZE, LENGTH], make: click };
 pub(super) const LICK: Recipe = Recipe { name: "lick", params: &[SIZE, LENGTH], make: lick };
 
 const THROAT: &[Formant] =
@@ -23,13 +24,19 @@ fn knock(formants: &[Formant], scale: f64, decibels: f64, noise: &mut Noise) -> 
 
 /// A rattle of clicks, which quickens and then dies away.
 fn click(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
-    let (effort, scale) = (settings.get(&EFFORT).unwrap_or(0.5), noise.vary(settings.scale(1.0), 0.1));
-    let (seconds, peak) = (noise.vary(settings.get(&LENGTH).unwrap_or(0.8), 0.3), noise.vary(0.4, 0.5));
+    let (effort, scale) =
+        (settings.get(&EFFORT).unwrap_or(0.5), noise.vary(settings.scale(1.0), 0.1));
+    let (seconds, peak) =
+        (noise.vary(settings.get(&LENGTH).unwrap_or(0.8), 0.3), noise.vary(0.4, 0.5));
     let (mut samples, mut at) = (Vec::new(), 0.0);
     while at < seconds {
         let strength = swell(at / seconds, peak);
         let decibels = lerp(-28.0, -21.0, effort) - 8.0 * (1.0 - strength) + 1.5 * noise.next();
-        samples = overlay(samples, at, &knock(THROAT, scale * lerp(0.85, 1.1, strength), decibels, noise));
+        samples = overlay(
+            samples,
+            at,
+            &knock(THROAT, scale * lerp(0.85, 1.1, strength), decibels, noise),
+        );
         at += noise.vary(lerp(0.14, 0.08, effort) * lerp(1.0, 0.45, strength), 0.2);
     }
     samples
@@ -38,7 +45,8 @@ fn click(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
 /// A few wet laps, each a cloud of tiny knocks that rise in pitch.
 fn lick(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
     let (scale, period) = (settings.scale(1.0), noise.vary(0.24, 0.12));
-    let laps = (noise.vary(settings.get(&LENGTH).unwrap_or(0.75), 0.35) / period).round().max(1.0) as u32;
+    let laps =
+        (noise.vary(settings.get(&LENGTH).unwrap_or(0.75), 0.35) / period).round().max(1.0) as u32;
     let mut samples = Vec::new();
     for lap in (0..laps).map(f64::from) {
         for _ in 0..14 {

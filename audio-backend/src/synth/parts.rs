@@ -36,7 +36,12 @@ pub(super) struct Wander {
 
 impl Wander {
     pub fn new(turns_a_second: f64, noise: &mut Noise) -> Self {
-        Self { from: noise.next(), to: noise.next(), along: 0.0, pace: turns_a_second / f64::from(RATE) }
+        Self {
+            from: noise.next(),
+            to: noise.next(),
+            along: 0.0,
+            pace: turns_a_second / f64::from(RATE),
+        }
     }
 
     pub fn next(&mut self, noise: &mut Noise) -> f64 {
@@ -97,7 +102,8 @@ impl Tract {
     pub fn new(formants: &[Formant], noise: &mut Noise) -> Self {
         let formant = |(&(hertz, q, level), index): (&Formant, u32)| {
             // Neighbours take opposite signs, or they would cancel between their peaks.
-            let level = noise.vary(amplitude(level), 0.12) * if index.is_multiple_of(2) { 1.0 } else { -1.0 };
+            let level = noise.vary(amplitude(level), 0.12)
+                * if index.is_multiple_of(2) { 1.0 } else { -1.0 };
             let hertz = noise.vary(hertz, 0.05);
             ((hertz, q, level), Filter::new(hertz, q))
         };
@@ -105,11 +111,16 @@ impl Tract {
     }
 
     pub fn bend(&mut self, ratio: f64) {
-        self.formants.iter_mut().for_each(|((hertz, q, _), filter)| filter.tune(*hertz * ratio, *q));
+        self.formants
+            .iter_mut()
+            .for_each(|((hertz, q, _), filter)| filter.tune(*hertz * ratio, *q));
     }
 
     pub fn next(&mut self, input: f64) -> f64 {
-        self.formants.iter_mut().map(|((_, _, level), filter)| *level * filter.next(input).band).sum()
+        self.formants
+            .iter_mut()
+            .map(|((_, _, level), filter)| *level * filter.next(input).band)
+            .sum()
     }
 }
 
@@ -136,7 +147,9 @@ pub(super) fn swell(along: f64, peak: f64) -> f64 {
 
 /// Scales samples to an RMS level in decibels, or lower if their peak would pass -3 dB.
 pub(super) fn at_level(samples: &[f64], decibels: f64) -> Vec<f32> {
-    let rms = libm::sqrt(samples.iter().map(|sample| sample * sample).sum::<f64>() / samples.len() as f64);
+    let rms = libm::sqrt(
+        samples.iter().map(|sample| sample * sample).sum::<f64>() / samples.len() as f64,
+    );
     let peak = samples.iter().fold(1e-12, |peak, sample| sample.abs().max(peak));
     let gain = (amplitude(decibels) / rms.max(1e-12)).min(0.7 / peak);
     samples.iter().map(|sample| (sample * gain) as f32).collect()

@@ -4,8 +4,10 @@ use super::breath::{Flow, MOUTH};
 use super::parts::{Filter, Formant, Noise, Tract, Wander, at_level, frames, lerp, overlay};
 use super::{EFFORT, LENGTH, RATE, Recipe, SIZE, Settings};
 
-pub(super) const GRUNT: Recipe = Recipe { name: "grunt", params: &[EFFORT, SIZE, LENGTH], make: grunt };
-pub(super) const GROWL: Recipe = Recipe { name: "growl", params: &[EFFORT, SIZE, LENGTH], make: growl };
+pub(super) const GRUNT: Recipe =
+    Recipe { name: "grunt", params: &[EFFORT, SIZE, LENGTH], make: grunt };
+pub(super) const GROWL: Recipe =
+    Recipe { name: "growl", params: &[EFFORT, SIZE, LENGTH], make: growl };
 pub(super) const COO: Recipe = Recipe { name: "coo", params: &[SIZE, LENGTH], make: coo };
 pub(super) const COUGH: Recipe = Recipe { name: "cough", params: &[SIZE], make: cough };
 pub(super) const SNEEZE: Recipe = Recipe { name: "sneeze", params: &[SIZE], make: sneeze };
@@ -18,7 +20,8 @@ const UH: &[Formant] = &[
     (3700.0, 8.0, -12.0),
     (6500.0, 2.0, -26.0),
 ];
-const OO: &[Formant] = &[(380.0, 3.0, 0.0), (850.0, 6.0, -7.0), (2400.0, 8.0, -22.0), (3500.0, 6.0, -28.0)];
+const OO: &[Formant] =
+    &[(380.0, 3.0, 0.0), (850.0, 6.0, -7.0), (2400.0, 8.0, -22.0), (3500.0, 6.0, -28.0)];
 const SH: &[Formant] = &[(1500.0, 2.0, -8.0), (2800.0, 3.0, 0.0), (4800.0, 2.0, -3.0)];
 
 /// The pitch of a body of size 1, in hertz.
@@ -53,7 +56,8 @@ impl Call {
         let count = frames(self.seconds);
         let (mut tract, mut soften) = (Tract::new(self.vowel, noise), Filter::new(4500.0, 0.6));
         let (mut waver, mut surge) = (Wander::new(11.0, noise), Wander::new(9.0, noise));
-        let (mut phase, mut pace, mut force, mut is_odd, mut last_flow) = (0.0, 1.0, 1.0, false, 0.0);
+        let (mut phase, mut pace, mut force, mut is_odd, mut last_flow) =
+            (0.0, 1.0, 1.0, false, 0.0);
         let sample = |index: usize| {
             let along = index as f64 / (count - 1) as f64;
             if index.is_multiple_of(64) {
@@ -66,16 +70,20 @@ impl Call {
             phase += step;
             if phase >= 1.0 {
                 // A strained voice weakens every other pulse, which is heard as a rattle an octave down.
-                (phase, is_odd, pace) = (phase - 1.0, !is_odd, noise.vary(1.0, 0.008 + 0.2 * self.roughness));
-                force = noise
-                    .vary(if is_odd { 1.0 - 0.6 * self.roughness } else { 1.0 }, 0.05 + 0.4 * self.roughness);
+                (phase, is_odd, pace) =
+                    (phase - 1.0, !is_odd, noise.vary(1.0, 0.008 + 0.2 * self.roughness));
+                force = noise.vary(
+                    if is_odd { 1.0 - 0.6 * self.roughness } else { 1.0 },
+                    0.05 + 0.4 * self.roughness,
+                );
             }
             // The folds open slowly and snap shut. The lips radiate the change in the flow.
             let open = (phase / 0.6).min(1.0);
             let flow = 6.75 * open * open * (1.0 - open) * force;
-            let voiced = soften.next((flow - std::mem::replace(&mut last_flow, flow)) / step / 10.0).low;
-            let level =
-                (along / self.edges[0]).min(1.0) * libm::pow(((1.0 - along) / self.edges[1]).min(1.0), 1.5);
+            let voiced =
+                soften.next((flow - std::mem::replace(&mut last_flow, flow)) / step / 10.0).low;
+            let level = (along / self.edges[0]).min(1.0)
+                * libm::pow(((1.0 - along) / self.edges[1]).min(1.0), 1.5);
             tract.next(voiced + self.air * noise.next() * (0.4 + flow))
                 * level
                 * (1.0 + (0.15 + 0.4 * self.roughness) * surge.next(noise))
@@ -166,7 +174,8 @@ fn coo(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
 
 /// The short voiced end of a cough or sneeze.
 fn bark(vowel: &'static [Formant], pitch: f64, scale: f64, noise: &mut Noise) -> Vec<f32> {
-    let (seconds, hertz) = (noise.vary(0.14, 0.25), noise.vary(SPEAKING * scale * scale * pitch, 0.1));
+    let (seconds, hertz) =
+        (noise.vary(0.14, 0.25), noise.vary(SPEAKING * scale * scale * pitch, 0.1));
     let hertz = [1.1 * hertz, hertz, 0.7 * hertz];
     Call {
         vowel,
