@@ -48,10 +48,16 @@ pub(crate) struct Audio {
     pub clip: Clip,
     pub fingerprint: Fingerprint,
     /// `None` for a stand-in, and where only the samples are kept.
-    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler writes banks"))]
+    #[cfg_attr(
+        not(feature = "compiler"),
+        expect(dead_code, reason = "only the compiler writes banks")
+    )]
     pub file: Option<Origin>,
     /// Of the file, or else of the samples.
-    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only the compiler writes banks"))]
+    #[cfg_attr(
+        not(feature = "compiler"),
+        expect(dead_code, reason = "only the compiler writes banks")
+    )]
     pub size: u64,
 }
 
@@ -156,7 +162,8 @@ impl Bank {
             kind: catalogue.value_kind(catalogue.kind_at(address)),
             is_input: declared.input,
             is_global: declared.global,
-            range: Some(declared.low..=declared.high).filter(|range| *range != (f64::MIN..=f64::MAX)),
+            range: Some(declared.low..=declared.high)
+                .filter(|range| *range != (f64::MIN..=f64::MAX)),
         })
     }
 
@@ -183,7 +190,11 @@ impl Bank {
 
     /// With the name of the bank that it replaces, and the audio that it left out as its own, since the lender may go.
     #[cfg(feature = "link")]
-    pub(crate) fn in_place_of<'a>(&self, old: &Self, lenders: impl Iterator<Item = &'a Self>) -> Self {
+    pub(crate) fn in_place_of<'a>(
+        &self,
+        old: &Self,
+        lenders: impl Iterator<Item = &'a Self>,
+    ) -> Self {
         let lent: std::collections::HashMap<_, _> =
             lenders.flat_map(Self::own_audio).map(|audio| (audio.fingerprint, audio)).collect();
         let audio = self
@@ -214,10 +225,9 @@ impl Bank {
 
     /// The same for banks of the same program and audio.
     pub(crate) fn digest(&self) -> Fingerprint {
-        *self
-            .0
-            .digest
-            .get_or_init(|| stored::fingerprint(&stored::encode(&(&***self.program(), &self.0.fingerprints))))
+        *self.0.digest.get_or_init(|| {
+            stored::fingerprint(&stored::encode(&(&***self.program(), &self.0.fingerprints)))
+        })
     }
 }
 

@@ -64,9 +64,10 @@ fn mark_emitters(program: &Program, kind: &Kind, marks: &mut Vec<bool>) {
                 .iter()
                 .for_each(|field| mark_emitters(program, &field.kind, marks));
         }
-        Kind::Table { key, entry } => {
-            program.enums[key.index()].members.iter().for_each(|_| mark_emitters(program, entry, marks))
-        }
+        Kind::Table { key, entry } => program.enums[key.index()]
+            .members
+            .iter()
+            .for_each(|_| mark_emitters(program, entry, marks)),
         _ => marks.resize(marks.len() + program.width(kind), *kind == Kind::Emitter),
     }
 }
@@ -77,7 +78,8 @@ impl Catalogue {
         let retired = |table: fn(&Ids) -> &Vec<u32>, count: usize| {
             let declared = linker.map(|linker| linker.declared(table));
             Vec::from_iter(
-                (0..count as u32).map(|id| declared.as_ref().is_some_and(|declared| !declared.contains(&id))),
+                (0..count as u32)
+                    .map(|id| declared.as_ref().is_some_and(|declared| !declared.contains(&id))),
             )
         };
         let sounds = shared(program.sounds.iter().map(|sound| &sound.name));
@@ -85,16 +87,22 @@ impl Catalogue {
         let buckets = shared(program.buckets.iter().map(|bucket| &bucket.name));
         let short_names: HashSet<&str> = program.short_names.iter().map(String::as_str).collect();
         let short = |name: &str| {
-            name.split_once('.').filter(|_| short_names.contains(name)).map(|(_, short)| String::from(short))
+            name.split_once('.')
+                .filter(|_| short_names.contains(name))
+                .map(|(_, short)| String::from(short))
         };
         let index = |names: &[Name], table: fn(&Ids) -> &Vec<u32>, role: Option<Role>| {
             let is_retired = retired(table, names.len());
-            let is_wanted =
-                |id: usize| !is_retired[id] && role.is_none_or(|role| program.sounds[id].role == role);
-            let public =
-                names.iter().zip(0..).filter(|&(name, id)| is_public(name) && is_wanted(id as usize));
-            let spellings =
-                |name: &Name| [Some(name.clone()), short(name).map(Name::from)].into_iter().flatten();
+            let is_wanted = |id: usize| {
+                !is_retired[id] && role.is_none_or(|role| program.sounds[id].role == role)
+            };
+            let public = names
+                .iter()
+                .zip(0..)
+                .filter(|&(name, id)| is_public(name) && is_wanted(id as usize));
+            let spellings = |name: &Name| {
+                [Some(name.clone()), short(name).map(Name::from)].into_iter().flatten()
+            };
             public.flat_map(|(name, id)| spellings(name).map(move |name| (name, id))).collect()
         };
         let curves = shared(program.curves.iter().map(|curve| &curve.name));
@@ -112,12 +120,21 @@ impl Catalogue {
             (Section::Curve, index(&curves, |ids| &ids.curves, None)),
             (
                 Section::Take,
-                takes.iter().cloned().zip(0..).filter(|&(_, id)| !retired_takes[id as usize]).collect(),
+                takes
+                    .iter()
+                    .cloned()
+                    .zip(0..)
+                    .filter(|&(_, id)| !retired_takes[id as usize])
+                    .collect(),
             ),
         ]);
         let mut holds_emitter = [Vec::new(), Vec::new()];
         for variable in &program.variables {
-            mark_emitters(program, &variable.kind, &mut holds_emitter[usize::from(variable.global)]);
+            mark_emitters(
+                program,
+                &variable.kind,
+                &mut holds_emitter[usize::from(variable.global)],
+            );
         }
         let command = |command: &program::Command| {
             CommandNames {
@@ -140,7 +157,10 @@ impl Catalogue {
                 .map(|row| {
                     (
                         row.key.clone(),
-                        row.texts.iter().map(|(language, text)| (*language, text.as_str().into())).collect(),
+                        row.texts
+                            .iter()
+                            .map(|(language, text)| (*language, text.as_str().into()))
+                            .collect(),
                     )
                 })
                 .collect(),
@@ -167,9 +187,9 @@ impl Catalogue {
                 what,
                 name,
                 ids.keys().map(|known| &**known).filter(|known| {
-                    known
-                        .split_once('.')
-                        .is_none_or(|(_, short)| ids.get(short) != ids.get(*known) || name.contains('.'))
+                    known.split_once('.').is_none_or(|(_, short)| {
+                        ids.get(short) != ids.get(*known) || name.contains('.')
+                    })
                 }),
             )
         })

@@ -74,17 +74,27 @@ impl Engine {
         Self::open_tapped(bank, settings, |_| {})
     }
 
-    pub(crate) fn open_tapped(bank: Bank, settings: Settings, tap: impl Tap) -> Result<Self, Error> {
+    pub(crate) fn open_tapped(
+        bank: Bank,
+        settings: Settings,
+        tap: impl Tap,
+    ) -> Result<Self, Error> {
         let (mut engine, renderer) = Self::not_begun(bank, settings)?;
         let settings = engine.settings();
-        let format = Format { rate: settings.rate, layout: renderer.layout, buffer: settings.buffer_frames };
+        let format =
+            Format { rate: settings.rate, layout: renderer.layout, buffer: settings.buffer_frames };
         let opened = Device::open(choice(&settings.device), format, Tapped(renderer, tap));
-        let (device, first) = opened
-            .map_err(|error| Error::NoDevice { cause: format!("no thread could be started: {error}") })?;
+        let (device, first) = opened.map_err(|error| Error::NoDevice {
+            cause: format!("no thread could be started: {error}"),
+        })?;
         engine.output = Some(Output { device, playing: first.device.clone().map(DeviceInfo::new) });
         match first.trouble {
             Some(DeviceError::Unknown { name, known }) => {
-                return Err(Error::unknown("sound device", &name, known.iter().map(String::as_str)));
+                return Err(Error::unknown(
+                    "sound device",
+                    &name,
+                    known.iter().map(String::as_str),
+                ));
             }
             Some(_) => engine.tell_of_device(first),
             None => {}
@@ -101,8 +111,10 @@ impl Engine {
     /// Moves the sound to another device, without waiting for it. One [`Device`](EventKind::Device) event follows: if the
     /// device cannot be had, it says why, and nothing has changed.
     pub fn switch_device(&mut self, device: &DeviceChoice) -> Result<(), Error> {
-        let output =
-            self.output.as_ref().ok_or_else(|| Error::NoDevice { cause: "the engine is detached".into() })?;
+        let output = self
+            .output
+            .as_ref()
+            .ok_or_else(|| Error::NoDevice { cause: "the engine is detached".into() })?;
         output.device.switch(choice(device));
         Ok(())
     }
@@ -115,7 +127,9 @@ impl Engine {
 
     fn tell_of_device(&mut self, News { device, trouble }: News) {
         let name = device.as_ref().map(|device| device.name.as_str().into());
-        self.output.iter_mut().for_each(|output| output.playing = device.clone().map(DeviceInfo::new));
+        self.output
+            .iter_mut()
+            .for_each(|output| output.playing = device.clone().map(DeviceInfo::new));
         self.echo(Some(EventKind::Device {
             name,
             message: trouble.map(|trouble| trouble.to_string()).unwrap_or_default(),

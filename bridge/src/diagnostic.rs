@@ -54,7 +54,8 @@ impl Diagnostic {
     /// An error with no place in a script.
     pub(crate) fn general(message: String) -> Self {
         let safe = message.replace(char::is_control, "\u{fffd}");
-        let shown = [format!("error: {safe}"), format!("\x1b[1;91merror\x1b[0m\x1b[1m: {safe}\x1b[0m")];
+        let shown =
+            [format!("error: {safe}"), format!("\x1b[1;91merror\x1b[0m\x1b[1m: {safe}\x1b[0m")];
         Self { severity: Severity::Error, message, fix: None, place: None, shown }
     }
 }

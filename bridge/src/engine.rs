@@ -191,10 +191,15 @@ impl Engine {
 
     /// What is running, and what has overflowed.
     pub fn status(&self) -> Status {
-        let status = Status { merged_updates: self.outbox.merged_updates, ..self.ends.shared.status.load() };
+        let status =
+            Status { merged_updates: self.outbox.merged_updates, ..self.ends.shared.status.load() };
         #[cfg(feature = "device")]
         if let Some(crate::device::Output { device, .. }) = &self.output {
-            return Status { late_buffers: device.late_buffers(), device_errors: device.errors(), ..status };
+            return Status {
+                late_buffers: device.late_buffers(),
+                device_errors: device.errors(),
+                ..status
+            };
         }
         status
     }

@@ -10,7 +10,12 @@ struct Object(String);
 
 impl Object {
     fn raw(&mut self, name: &str, json: &str) -> &mut Self {
-        self.0.extend([if self.0.is_empty() { "" } else { "," }, &Json::from(name).to_string(), ":", json]);
+        self.0.extend([
+            if self.0.is_empty() { "" } else { "," },
+            &Json::from(name).to_string(),
+            ":",
+            json,
+        ]);
         self
     }
 
@@ -58,7 +63,9 @@ impl Event {
                 line.add("take", &**take).add("frames", *frames).place(place);
                 if *looped { line.add("looped", true) } else { &mut line }
             }
-            EventKind::Command(command) => line.add("name", command.name()).raw("args", &arguments(command)),
+            EventKind::Command(command) => {
+                line.add("name", command.name()).raw("args", &arguments(command))
+            }
             EventKind::Cut { .. } | EventKind::Interrupt | EventKind::Resume => &mut line,
             EventKind::Cue { id, name, due, frames } => {
                 line.add("name", &**name).add("due", *due).add("frames", *frames).add("id", *id)
@@ -72,9 +79,13 @@ impl Event {
             }
             EventKind::SubtitleEnd { id, key } => line.add("key", &**key).add("id", *id),
             EventKind::End { reason, .. } => line.add("reason", reason.name()),
-            EventKind::Fault { message, place } => line.add("message", message.as_str()).place(place),
+            EventKind::Fault { message, place } => {
+                line.add("message", message.as_str()).place(place)
+            }
             EventKind::Reload { ok: true, .. } => line.add("ok", true),
-            EventKind::Reload { message, .. } => line.add("ok", false).add("message", message.as_str()),
+            EventKind::Reload { message, .. } => {
+                line.add("ok", false).add("message", message.as_str())
+            }
             EventKind::Device { name, message } => {
                 line.add("name", name.as_deref()).add("message", message.as_str())
             }

@@ -76,7 +76,10 @@ macro_rules! as_numbers {
             }
 
             pub fn from_numbers(engine: &crate::Engine, slot: u32, serial: u64) -> Option<Self> {
-                Some(Self { engine: engine.id, key: $key { slot, $serial: serial.try_into().ok()? } })
+                Some(Self {
+                    engine: engine.id,
+                    key: $key { slot, $serial: serial.try_into().ok()? },
+                })
             }
         }
     };

@@ -177,7 +177,8 @@ pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
         has_begun: false.into(),
         spilled: Mutex::default(),
     });
-    let [batches, returned] = [(); 2].map(|()| RingBuffer::new(PROMPT_BATCHES + capacities.timed_updates));
+    let [batches, returned] =
+        [(); 2].map(|()| RingBuffer::new(PROMPT_BATCHES + capacities.timed_updates));
     let notices = RingBuffer::new(capacities.events);
     let values = RingBuffer::new(capacities.events * spirant_vm::limits::EVENT_VALUES);
     let changes = RingBuffer::new(4 * capacities.emitters.max(1024));

@@ -106,8 +106,9 @@ impl Renderer {
         samples.fill(0.0);
         let channels = self.layout.channels();
         match channels {
-            2 => self
-                .render_into(samples.as_chunks_mut().0.iter_mut(), |out, frame| *out = [frame[0], frame[1]]),
+            2 => self.render_into(samples.as_chunks_mut().0.iter_mut(), |out, frame| {
+                *out = [frame[0], frame[1]]
+            }),
             _ => self.render_into(samples.chunks_exact_mut(channels), |out, frame| {
                 out.copy_from_slice(&frame[..channels])
             }),
@@ -174,7 +175,10 @@ impl Renderer {
             && let Some(mut change) = self.machine.next_change()
         {
             if self.catalogue.slot_holds_emitter(change.emitter.is_none(), change.slot) {
-                change = Change { line: Line::flat(self.machine.export_emitter(change.line.to)), ..change };
+                change = Change {
+                    line: Line::flat(self.machine.export_emitter(change.line.to)),
+                    ..change
+                };
             }
             _ = self.outlet.ends.changes.push(change);
         }

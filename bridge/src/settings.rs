@@ -154,7 +154,11 @@ impl Settings {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let (capacities, most) = (&self.capacities, limits::SLOTS as u64);
         let ranges = [
-            ("rate", self.rate.into(), u64::from(*Self::RATES.start())..=u64::from(*Self::RATES.end())),
+            (
+                "rate",
+                self.rate.into(),
+                u64::from(*Self::RATES.start())..=u64::from(*Self::RATES.end()),
+            ),
             ("buffer_frames", self.buffer_frames.into(), 1..=1 << 20),
             ("emitters", capacities.emitters as u64, 1..=most),
             ("voices", capacities.voices as u64, 1..=most),
@@ -163,7 +167,11 @@ impl Settings {
             ("events", capacities.events as u64, 2..=most),
             ("starts_per_update", capacities.starts_per_update as u64, 1..=most),
             ("timed_updates", capacities.timed_updates as u64, 0..=most),
-            ("instructions", capacities.instructions, limits::INSTRUCTIONS.into()..=u64::from(u32::MAX)),
+            (
+                "instructions",
+                capacities.instructions,
+                limits::INSTRUCTIONS.into()..=u64::from(u32::MAX),
+            ),
         ];
         let wrong = ranges.into_iter().find(|(_, value, range)| !range.contains(value));
         wrong.map_or(Ok(()), |(name, value, range)| Err(Error::Setting { name, value, range }))

@@ -24,8 +24,9 @@ impl Format {
 
     /// The error reads on from the file's name.
     pub fn check(&self, head: &[u8]) -> Result<(), String> {
-        let version =
-            head.strip_prefix(&self.magic).map(|rest| rest.first_chunk().copied().map(u32::from_le_bytes));
+        let version = head
+            .strip_prefix(&self.magic)
+            .map(|rest| rest.first_chunk().copied().map(u32::from_le_bytes));
         match version {
             _ if head.is_empty() => Err("is empty".into()),
             None if head.starts_with(b"version http") => {

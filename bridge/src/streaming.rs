@@ -28,7 +28,10 @@ impl StreamThread {
                 }
             }
         };
-        Self { is_stopping, thread: thread::Builder::new().name("spirant streams".into()).spawn(serve).ok() }
+        Self {
+            is_stopping,
+            thread: thread::Builder::new().name("spirant streams".into()).spawn(serve).ok(),
+        }
     }
 }
 

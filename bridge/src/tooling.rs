@@ -34,20 +34,26 @@ pub use text_file::TextFile;
 pub use trial::run_test;
 
 pub fn disassemble(bank: &Bank) -> String {
-    spirant_vm::disassemble(bank.program(), |file, line| Some(bank.sources().get(file as usize)?.line(line)))
+    spirant_vm::disassemble(bank.program(), |file, line| {
+        Some(bank.sources().get(file as usize)?.line(line))
+    })
 }
 
 /// An error about a place in the bank's scripts, with its source line if the bank has that.
 pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
-    let Some((file, source)) = (0..).zip(bank.sources()).find(|(_, source)| *source.path == *place.file)
+    let Some((file, source)) =
+        (0..).zip(bank.sources()).find(|(_, source)| *source.path == *place.file)
     else {
         return Diagnostic::general(format!("{place}: {message}"));
     };
     let line = source.line(place.line);
-    let offset =
-        |count: usize| (source.line_range(place.line).start + line.floor_char_boundary(count)) as u32;
-    let start =
-        line.char_indices().nth(place.column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
+    let offset = |count: usize| {
+        (source.line_range(place.line).start + line.floor_char_boundary(count)) as u32
+    };
+    let start = line
+        .char_indices()
+        .nth(place.column.saturating_sub(1) as usize)
+        .map_or(line.len(), |(at, _)| at);
     let span = Span { file, start: offset(start), end: offset(start + place.length as usize) };
     Diagnostic::new(&spirant_compiler::Diagnostic::error(span, message), bank.sources())
 }
@@ -77,10 +83,14 @@ pub fn shortest<'a>(bank: &Bank, name: &'a str) -> &'a str {
 
 /// Whether a name is that of something in a module that the project only uses.
 pub fn is_embedded(bank: &Bank, name: &str) -> bool {
-    let is_own =
-        |path: &String| bank.sources().iter().any(|source| !source.is_embedded && source.path == *path);
+    let is_own = |path: &String| {
+        bank.sources().iter().any(|source| !source.is_embedded && source.path == *path)
+    };
     let is_home = |module| {
-        bank.program().files.iter().any(|path| *path == format!("std/{module}.scr") && !is_own(path))
+        bank.program()
+            .files
+            .iter()
+            .any(|path| *path == format!("std/{module}.scr") && !is_own(path))
     };
     name.split_once('.').is_some_and(|(module, _)| is_home(module))
 }
@@ -134,15 +144,20 @@ pub fn report_cuts(settings: &mut crate::Settings) {
 pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
     let program = bank.program();
     let declared = program.buckets.iter().rev().filter(|bucket| !bucket.name.contains(['#', '=']));
-    let pairs = declared.flat_map(|bucket| bucket.entries.iter().map(move |entry| (entry.recording, bucket)));
+    let pairs = declared
+        .flat_map(|bucket| bucket.entries.iter().map(move |entry| (entry.recording, bucket)));
     let all_audio = |recording: &'_ spirant_vm::program::Recording| {
         Vec::from_iter(recording.dubs.iter().map(|&(_, dub)| dub).chain([recording.audio]))
     };
     pairs
         .flat_map(|(take, bucket)| {
-            all_audio(&program.recordings[take.index()]).into_iter().map(move |audio| (audio, bucket))
+            all_audio(&program.recordings[take.index()])
+                .into_iter()
+                .map(move |audio| (audio, bucket))
         })
-        .map(|(audio, bucket)| (program.audio[audio.index()].name.as_str(), shortest(bank, &bucket.name)))
+        .map(|(audio, bucket)| {
+            (program.audio[audio.index()].name.as_str(), shortest(bank, &bucket.name))
+        })
         .collect()
 }
 
@@ -202,13 +217,22 @@ pub fn names_for(bank: &Bank, variable: &str) -> Vec<String> {
     let Ok(kind) = catalogue.address(variable).map(|address| catalogue.kind_at(address)) else {
         return Vec::new();
     };
-    let buckets = program.buckets.iter().filter(|_| *kind == Kind::Bucket).map(|bucket| &bucket.name);
+    let buckets =
+        program.buckets.iter().filter(|_| *kind == Kind::Bucket).map(|bucket| &bucket.name);
     let curves = program
         .curves
         .iter()
         .filter(|curve| *kind == Kind::Curve { x: curve.x, y: curve.y })
         .map(|curve| &curve.name);
-    let constants =
-        program.constants.iter().filter(|constant| constant.kind == *kind).map(|constant| &constant.name);
-    buckets.chain(curves).chain(constants).filter(|name| crate::catalogue::is_public(name)).cloned().collect()
+    let constants = program
+        .constants
+        .iter()
+        .filter(|constant| constant.kind == *kind)
+        .map(|constant| &constant.name);
+    buckets
+        .chain(curves)
+        .chain(constants)
+        .filter(|name| crate::catalogue::is_public(name))
+        .cloned()
+        .collect()
 }

@@ -62,7 +62,11 @@ impl Value {
     /// `None` unless it is a number or an int.
     #[inline]
     pub fn as_number(&self) -> Option<f64> {
-        if let Self::Number(number) = *self { Some(number) } else { self.as_int().map(|whole| whole as f64) }
+        if let Self::Number(number) = *self {
+            Some(number)
+        } else {
+            self.as_int().map(|whole| whole as f64)
+        }
     }
 
     /// `None` unless it is a name.

@@ -48,8 +48,8 @@ impl Watcher {
         let hint = move |event: notify::Result<_>| {
             event.into_iter().for_each(|event| _ = hints.send(Message::Hint(event)))
         };
-        let kinds =
-            notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let kinds = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let vigil = Vigil {
             notifier: RecommendedWatcher::new(hint, kinds).ok(),
             watched: HashMap::new(),
@@ -58,7 +58,9 @@ impl Watcher {
             inbox,
             demand,
         };
-        std::thread::Builder::new().name("spirant watch".into()).spawn(move || vigil.keep(&outbox))?;
+        std::thread::Builder::new()
+            .name("spirant watch".into())
+            .spawn(move || vigil.keep(&outbox))?;
         Ok(Self { messages, saves })
     }
 
@@ -105,7 +107,11 @@ impl Vigil {
             for unit in Vec::from_iter(self.projects.keys().copied()) {
                 let no_demand: Demand = Box::new(|_| Ok(()));
                 let demand = if unit == crate::engine::MAIN { &self.demand } else { &no_demand };
-                if self.projects.get_mut(&unit).is_some_and(|project| project.compile_if_due(demand)) {
+                if self
+                    .projects
+                    .get_mut(&unit)
+                    .is_some_and(|project| project.compile_if_due(demand))
+                {
                     self.watch_folders();
                     self.read_messages(Instant::now())?;
                 }
@@ -130,7 +136,8 @@ impl Vigil {
                 Ok(Message::Hint(event)) => self.take_hint(&event),
                 Ok(Message::Follow(unit, bank)) => {
                     self.projects.remove(&unit);
-                    self.projects.extend(bank.filter(is_on_disk).map(|bank| (unit, Project::new(bank))));
+                    self.projects
+                        .extend(bank.filter(is_on_disk).map(|bank| (unit, Project::new(bank))));
                     self.watch_folders();
                 }
             }
@@ -139,7 +146,8 @@ impl Vigil {
     }
 
     fn take_hint(&mut self, event: &notify::Event) {
-        let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
+        let is_write =
+            matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
         let is_over = matches!(
             event.kind,
             EventKind::Access(AccessKind::Close(_))
@@ -166,7 +174,9 @@ impl Vigil {
             .filter(|folder| !wanted.contains_key(*folder))
             .for_each(|folder| _ = notifier.unwatch(folder));
         // One that has changed may be another of the same name.
-        for (folder, _) in wanted.iter().filter(|&(folder, stamp)| self.watched.get(folder) != Some(stamp)) {
+        for (folder, _) in
+            wanted.iter().filter(|&(folder, stamp)| self.watched.get(folder) != Some(stamp))
+        {
             _ = notifier.watch(folder, RecursiveMode::NonRecursive);
         }
         self.watched = wanted;

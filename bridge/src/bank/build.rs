@@ -22,7 +22,8 @@ impl Bank {
     /// The same sources give the same bytes. A file that is there already is replaced whole, or not at all.
     pub fn build(&self, path: impl AsRef<Path>, needed: &[Bank]) -> Result<(), BankError> {
         let (path, shipped) = (path.as_ref(), self.compile_again(Purpose::Shipping).0?);
-        let elsewhere = needed.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect();
+        let elsewhere =
+            needed.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect();
         replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| match error.get_ref() {
             Some(cause) => BankError::general(cause.to_string()),
             None => BankError::general(format!("`{}` {}", path.display(), unwritable(&error))),
@@ -30,7 +31,11 @@ impl Bank {
     }
 
     /// For one that was compiled.
-    pub(crate) fn write(&self, elsewhere: &HashSet<Fingerprint>, out: &mut impl Write) -> io::Result<()> {
+    pub(crate) fn write(
+        &self,
+        elsewhere: &HashSet<Fingerprint>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         let all = || self.own_audio();
         let form = |audio: &Audio| match (audio.clip.seek_points(), &audio.file) {
             _ if elsewhere.contains(&audio.fingerprint) => Form::InAnotherBank,
@@ -39,8 +44,9 @@ impl Bank {
             (_, None) => Form::Samples(audio.clip.channels().len()),
         };
         let mut seen = elsewhere.clone();
-        let blobs =
-            Vec::from_iter(self.takes().zip(all()).filter(|(_, audio)| seen.insert(audio.fingerprint)));
+        let blobs = Vec::from_iter(
+            self.takes().zip(all()).filter(|(_, audio)| seen.insert(audio.fingerprint)),
+        );
         let index = stored::encode(&Index {
             program: (***self.program()).clone(),
             audio: all().map(|audio| (audio.fingerprint, form(audio))).collect(),
@@ -58,7 +64,8 @@ impl Bank {
 }
 
 fn copy(name: &str, audio: &Audio, out: &mut impl Write) -> io::Result<()> {
-    let changed = || io::Error::other(format!("`{name}` changed while the bank was built; build it again"));
+    let changed =
+        || io::Error::other(format!("`{name}` changed while the bank was built; build it again"));
     let bytes = match &audio.file {
         Some(origin) => origin.open().map_err(|_| changed())?,
         None => Bytes::memory(audio.clip.to_bytes()),
@@ -76,11 +83,15 @@ pub(crate) fn replace(
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other(format!("`{}` is not a plain file", path.display())));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let without_path = |error: io::Error| io::Error::from(error.kind());
-    let draft =
-        tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft)).map_err(without_path)?;
-    path.metadata().into_iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
+    let draft = tempfile::Builder::new()
+        .make_in(folder, |draft| File::create_new(draft))
+        .map_err(without_path)?;
+    path.metadata()
+        .into_iter()
+        .try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
     let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
     write(&mut out)?;
     out.into_inner()?.sync_all()?;

@@ -47,15 +47,23 @@ impl Bank {
     /// takes that they name. All errors are reported at once.
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(path.as_ref().display().to_string(), Arc::new(disk), root, &Takes::new(), Purpose::Work).bank
+        compile(
+            path.as_ref().display().to_string(),
+            Arc::new(disk),
+            root,
+            &Takes::new(),
+            Purpose::Work,
+        )
+        .bank
     }
 
     /// As [`compile`](Self::compile), for a folder that is given as the paths and bytes of its files.
     pub fn compile_from_memory(
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, BankError> {
-        let files =
-            files.into_iter().map(|(path, bytes)| (path.as_ref().replace('\\', "/"), bytes.into().into()));
+        let files = files
+            .into_iter()
+            .map(|(path, bytes)| (path.as_ref().replace('\\', "/"), bytes.into().into()));
         compile(
             "(in memory)".into(),
             Arc::new(Memory(files.collect())),
@@ -75,7 +83,10 @@ impl Bank {
                 (bank, footprint)
             }
             None => (
-                Err(BankError::general(format!("`{}` is built already; give its sources", self.0.name))),
+                Err(BankError::general(format!(
+                    "`{}` is built already; give its sources",
+                    self.0.name
+                ))),
                 Footprint::default(),
             ),
         }
@@ -98,8 +109,11 @@ pub(crate) fn compile(
     let Compilation { sources, diagnostics, program, takes, index } =
         compiler::compile(&mut loader, &root, purpose);
     let text = Arc::new(Text { sources, index, diagnostics });
-    let diagnostics =
-        text.diagnostics.iter().map(|diagnostic| Diagnostic::new(diagnostic, &text.sources)).collect();
+    let diagnostics = text
+        .diagnostics
+        .iter()
+        .map(|diagnostic| Diagnostic::new(diagnostic, &text.sources))
+        .collect();
     let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
     let Loader { takes, footprint, .. } = loader;
     let (Some(program), Some(audio)) = (program, audio) else {

@@ -80,8 +80,9 @@ fn read(name: &str, file: &Bytes) -> Result<Contents, String> {
     if audio.len() != program.audio.len() {
         return Err(damaged("its takes and its audio do not agree"));
     }
-    let loaded =
-        parallel::map(&Vec::from_iter(program.audio.iter().zip(&audio)), |(take, (fingerprint, form))| {
+    let loaded = parallel::map(
+        &Vec::from_iter(program.audio.iter().zip(&audio)),
+        |(take, (fingerprint, form))| {
             let loaded = match (form, stretches.get(fingerprint)) {
                 (Form::InAnotherBank, _) => return Ok(None),
                 (_, None) => Err("is missing".into()),
@@ -90,9 +91,15 @@ fn read(name: &str, file: &Bytes) -> Result<Contents, String> {
             loaded
                 .map(|audio| Some(Arc::new(audio)))
                 .map_err(|cause| damaged(format!("its take `{}` {cause}", take.name)))
-        });
+        },
+    );
     let fingerprints = audio.iter().map(|&(fingerprint, _)| fingerprint).collect();
-    Ok(Contents::new(name.into(), program, fingerprints, loaded.into_iter().collect::<Result<_, _>>()?))
+    Ok(Contents::new(
+        name.into(),
+        program,
+        fingerprints,
+        loaded.into_iter().collect::<Result<_, _>>()?,
+    ))
 }
 
 /// And where it ends.
@@ -104,7 +111,8 @@ fn read_index(file: &Bytes) -> Result<(Index, u64), String> {
         .split_first_chunk()
         .and_then(|(length, rest)| Some((*length, *rest.first_chunk()?)));
     let (length, fingerprint) = fields.ok_or_else(|| damaged("its header is not whole"))?;
-    let (length, index) = (u64::from_le_bytes(length), read(HEAD as u64, u64::from_le_bytes(length))?);
+    let (length, index) =
+        (u64::from_le_bytes(length), read(HEAD as u64, u64::from_le_bytes(length))?);
     if (index.len() as u64) < length {
         return Err(damaged("it is cut short"));
     } else if stored::fingerprint(&index) != u128::from_le_bytes(fingerprint) {
@@ -126,16 +134,22 @@ fn read_audio(
         held.extend_from_slice(if is_streamed { &[] } else { piece });
         Ok(())
     };
-    if stored::fingerprint_through(bytes, hold).map_err(|error| unreadable(&error))? != fingerprint {
+    if stored::fingerprint_through(bytes, hold).map_err(|error| unreadable(&error))? != fingerprint
+    {
         return Err("does not match its checksum".into());
     }
     let frames = take.frames as usize;
     let mut clip = match form {
-        Form::Streamed(marks) => {
-            decode_head(&Origin::Open(bytes.clone()), frames, marks).map_err(|error| error.to_string())?
+        Form::Streamed(marks) => decode_head(&Origin::Open(bytes.clone()), frames, marks)
+            .map_err(|error| error.to_string())?,
+        Form::Samples(channels) => {
+            Clip::from_bytes(take.rate, *channels, &held).ok_or("is no sound")?
         }
-        Form::Samples(channels) => Clip::from_bytes(take.rate, *channels, &held).ok_or("is no sound")?,
-        _ => decode(&Origin::memory(held), false, frames + PADDING).map_err(|error| error.to_string())?.clip,
+        _ => {
+            decode(&Origin::memory(held), false, frames + PADDING)
+                .map_err(|error| error.to_string())?
+                .clip
+        }
     };
     let loop_points = take.loop_points.start as usize..take.loop_points.end as usize;
     if (clip.frames(), clip.rate()) != (frames, take.rate) || !clip.set_loop_points(loop_points) {

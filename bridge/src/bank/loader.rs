@@ -44,14 +44,22 @@ fn key(take: &TakeSource) -> String {
 }
 
 pub(crate) fn is_audio(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| EXTENSIONS.contains(&ending.to_lowercase().as_str()))
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| EXTENSIONS.contains(&ending.to_lowercase().as_str()))
 }
 
-fn described(decoded: Decoded, fingerprint: Fingerprint, file: Option<Origin>, size: u64) -> Loaded {
+fn described(
+    decoded: Decoded,
+    fingerprint: Fingerprint,
+    file: Option<Origin>,
+    size: u64,
+) -> Loaded {
     let Decoded { clip, envelope, markers, is_cut_short, mut warnings } = decoded;
     // Together, since one short label is too little to tell an encoding by.
     let labels = Vec::from_iter(
-        markers.iter().map(|marker| Vec::from_iter(marker.label.iter().map(|&byte| byte.max(b' ')))),
+        markers
+            .iter()
+            .map(|marker| Vec::from_iter(marker.label.iter().map(|&byte| byte.max(b' ')))),
     );
     let labels = super::text::decode_text(&labels.join(&b'\n'))
         .unwrap_or_else(|cause| Text { text: String::new(), guess: Some((0, cause)) });
@@ -72,32 +80,50 @@ fn described(decoded: Decoded, fingerprint: Fingerprint, file: Option<Origin>, s
             .collect(),
         warnings,
     };
-    Loaded { audio: Audio { clip, fingerprint, file, size }.into(), info, is_cut_short, stamp: None }
+    Loaded {
+        audio: Audio { clip, fingerprint, file, size }.into(),
+        info,
+        is_cut_short,
+        stamp: None,
+    }
 }
 
 fn make_stand_in(name: &str, recipe: &str, settings: &[(String, f64)]) -> Result<Loaded, String> {
-    let clip = synth::synthesise(recipe, settings, spirant_vm::hash_name(name)).ok_or("cannot be made")?;
+    let clip =
+        synth::synthesise(recipe, settings, spirant_vm::hash_name(name)).ok_or("cannot be made")?;
     let bytes = clip.to_bytes();
     Ok(described(clip.into(), stored::fingerprint(&bytes), None, bytes.len() as u64))
 }
 
 /// `earlier` is given back if the file has its bytes.
-pub(crate) fn load_file(file: Origin, is_streamed: bool, earlier: Option<&Loaded>) -> Result<Loaded, String> {
+pub(crate) fn load_file(
+    file: Origin,
+    is_streamed: bool,
+    earlier: Option<&Loaded>,
+) -> Result<Loaded, String> {
     let (bytes, mut held) = (file.open().map_err(|error| unreadable(&error))?, Vec::new());
     let is_held = !is_streamed && bytes.size() <= LARGEST_HELD;
     let hold = |piece: &[u8]| {
         held.extend_from_slice(if is_held { piece } else { &[] });
         Ok(())
     };
-    let fingerprint = stored::fingerprint_through(&bytes, hold).map_err(|error| unreadable(&error))?;
+    let fingerprint =
+        stored::fingerprint_through(&bytes, hold).map_err(|error| unreadable(&error))?;
     if let Some(earlier) = earlier.filter(|earlier| earlier.audio.fingerprint == fingerprint) {
         return Ok(earlier.clone());
     }
     let decoded = match is_streamed {
         true => decode(&file, true, spirant_vm::limits::RECORDING_FRAMES as usize),
-        false => decode(&if is_held { Origin::memory(held) } else { file.clone() }, false, LONGEST_TAKE),
+        false => {
+            decode(&if is_held { Origin::memory(held) } else { file.clone() }, false, LONGEST_TAKE)
+        }
     };
-    Ok(described(decoded.map_err(|error| error.to_string())?, fingerprint, Some(file), bytes.size()))
+    Ok(described(
+        decoded.map_err(|error| error.to_string())?,
+        fingerprint,
+        Some(file),
+        bytes.size(),
+    ))
 }
 
 impl<'a> Loader<'a> {
@@ -117,18 +143,29 @@ impl<'a> Loader<'a> {
     fn load_one(&self, take: &TakeSource, stamp: Option<Stamp>) -> Result<Loaded, String> {
         let earlier = self.earlier.get(&key(take)).and_then(|earlier| earlier.as_ref().ok());
         match (earlier, &take.synth) {
-            (Some(earlier), synth) if synth.is_some() || (stamp.is_some() && earlier.stamp == stamp) => {
+            (Some(earlier), synth)
+                if synth.is_some() || (stamp.is_some() && earlier.stamp == stamp) =>
+            {
                 Ok(earlier.clone())
             }
             (_, Some((recipe, settings))) => make_stand_in(&take.name, recipe, settings),
             (_, None) => {
                 let stamp = stamp.filter(Stamp::is_settled);
-                Ok(Loaded { stamp, ..load_file(self.tree.origin(&take.name)?, take.is_streamed, earlier)? })
+                Ok(Loaded {
+                    stamp,
+                    ..load_file(self.tree.origin(&take.name)?, take.is_streamed, earlier)?
+                })
             }
         }
     }
 
-    fn note(&mut self, path: &str, stamp: Option<Stamp>, fingerprint: Option<Fingerprint>, state: FileState) {
+    fn note(
+        &mut self,
+        path: &str,
+        stamp: Option<Stamp>,
+        fingerprint: Option<Fingerprint>,
+        state: FileState,
+    ) {
         let reading = |located| {
             (located, Reading { shown_path: self.tree.shown_path(path), stamp, fingerprint, state })
         };
@@ -140,19 +177,29 @@ impl Files for Loader<'_> {
     fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String> {
         let stamp = self.stamp(folder);
         self.footprint.folders.extend(self.tree.locate(folder).map(|located| (located, stamp)));
-        let listed =
-            |(name, is_folder): (String, bool)| Listed { is_audio: is_audio(&name), name, is_folder };
+        let listed = |(name, is_folder): (String, bool)| Listed {
+            is_audio: is_audio(&name),
+            name,
+            is_folder,
+        };
         Ok(self.tree.list(folder)?.into_iter().map(listed).collect())
     }
 
     fn read_text(&mut self, path: &str) -> Result<Text, String> {
         let stamp = self.stamp(path);
-        let read = |file: Origin| super::text::read_whole(&file.open().map_err(|error| unreadable(&error))?);
+        let read = |file: Origin| {
+            super::text::read_whole(&file.open().map_err(|error| unreadable(&error))?)
+        };
         let bytes = self.tree.origin(path).and_then(read);
         let fingerprint = bytes.as_deref().ok().map(stored::fingerprint);
         let text = bytes.and_then(|bytes| super::text::decode_text(&bytes));
         let is_blank = text.as_ref().is_ok_and(|text| text.text.trim().is_empty());
-        self.note(path, stamp, fingerprint, if is_blank { FileState::BlankText } else { FileState::Text });
+        self.note(
+            path,
+            stamp,
+            fingerprint,
+            if is_blank { FileState::BlankText } else { FileState::Text },
+        );
         text
     }
 

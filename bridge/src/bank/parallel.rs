@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(super) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take_turns = || {
-        let turns =
-            std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < items.len());
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+            .take_while(|&index| index < items.len());
         Vec::from_iter(turns.map(|index| (index, work(&items[index]))))
     };
     if items.len() < 2 {
@@ -17,7 +17,8 @@ pub(super) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) 
     let helpers = 1..std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
     let mut results = std::thread::scope(|scope| {
         let helpers = Vec::from_iter(
-            helpers.filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, take_turns).ok()),
+            helpers
+                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, take_turns).ok()),
         );
         let mut results = take_turns();
         for helper in helpers {

@@ -30,13 +30,17 @@ pub fn decode_text(bytes: &[u8]) -> Result<Text, String> {
     let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // Some tools end each line twice, with a carriage return too many.
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-    let line_where =
-        |is_it: &dyn Fn(char) -> bool| text.split(is_it).next().unwrap_or_default().matches('\n').count() + 1;
+    let line_where = |is_it: &dyn Fn(char) -> bool| {
+        text.split(is_it).next().unwrap_or_default().matches('\n').count() + 1
+    };
     let line_of = |bad: char| line_where(&|letter| letter == bad);
     let guess = (![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding)).then(|| {
         (
             line_where(&|letter| !letter.is_ascii()) as u32,
-            format!("is not Unicode, and is read as {} by a guess; save it as UTF-8", encoding.name()),
+            format!(
+                "is not Unicode, and is read as {} by a guess; save it as UTF-8",
+                encoding.name()
+            ),
         )
     });
     match (text.contains('\0'), is_damaged) {
@@ -58,7 +62,8 @@ pub(crate) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // Scripts and tables are mostly ASCII, which in UTF-16 has a zero in every other byte.
     let head = &bytes[..bytes.len().min(4096)];
-    let zeros = |first: usize| head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros =
+        |first: usize| head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
     match [zeros(0), zeros(1)] {
         [even, odd] if odd > head.len() / 8 + even => UTF_16LE,
         [even, odd] if even > head.len() / 8 + odd => UTF_16BE,
@@ -92,13 +97,19 @@ mod tests {
         ];
         for (index, bytes) in forms.iter().enumerate() {
             let decoded = decode_text(bytes).unwrap();
-            assert_eq!((decoded.text, decoded.guess.is_some()), (text.replace('\r', ""), index == 6));
+            assert_eq!(
+                (decoded.text, decoded.guess.is_some()),
+                (text.replace('\r', ""), index == 6)
+            );
         }
     }
 
     #[test]
     fn what_is_not_text_is_refused_with_its_line() {
-        assert_eq!(decode_text(b"one\ntwo and more\0").unwrap_err(), "is not text: line 2 holds a zero byte");
+        assert_eq!(
+            decode_text(b"one\ntwo and more\0").unwrap_err(),
+            "is not text: line 2 holds a zero byte"
+        );
         assert_eq!(
             decode_text(b"\xEF\xBB\xBFone\n\xE5").unwrap_err(),
             "is not whole UTF-8 on line 2; save it as UTF-8"

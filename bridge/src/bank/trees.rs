@@ -73,7 +73,8 @@ impl Tree for Disk {
         let mut listed = Vec::new();
         for entry in folder.read_dir().map_err(|error| unreadable(&error))? {
             let entry = entry.map_err(|error| unreadable(&error))?;
-            let (path, is_link) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+            let (path, is_link) =
+                (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_symlink()));
             let leads_back = is_link
                 && folder
                     .canonicalize()
@@ -85,7 +86,8 @@ impl Tree for Disk {
                 listed.push((entry.file_name().to_string_lossy().into_owned(), path.is_dir()));
             }
         }
-        let unsaved = self.drafts.keys().filter(|path| path.parent() == Some(&folder) && !path.exists());
+        let unsaved =
+            self.drafts.keys().filter(|path| path.parent() == Some(&folder) && !path.exists());
         listed.extend(unsaved.filter_map(|path| Some((path.file_name()?.to_str()?.into(), false))));
         Ok(listed)
     }
@@ -123,7 +125,9 @@ impl Tree for Disk {
     }
 
     fn identity(&self, path: &str) -> String {
-        below(&self.root, path).canonicalize().map_or(path.into(), |real| real.display().to_string())
+        below(&self.root, path)
+            .canonicalize()
+            .map_or(path.into(), |real| real.display().to_string())
     }
 }
 
@@ -132,10 +136,12 @@ pub(super) struct Memory(pub BTreeMap<String, Arc<[u8]>>);
 impl Tree for Memory {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let below = self.0.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
+        let below =
+            self.0.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
         let mut listed: Vec<_> = below
             .map(|rest| {
-                rest.split_once('/').map_or((rest.into(), false), |(name, _)| (String::from(name), true))
+                rest.split_once('/')
+                    .map_or((rest.into(), false), |(name, _)| (String::from(name), true))
             })
             .collect();
         listed.dedup();

@@ -54,7 +54,9 @@ impl Capture {
     }
 
     fn read(name: String, file: Bytes) -> Result<Self, String> {
-        FORMAT.check(&file.read(0, Format::HEAD as u64).map_err(|error| stored::unreadable(&error))?)?;
+        FORMAT.check(
+            &file.read(0, Format::HEAD as u64).map_err(|error| stored::unreadable(&error))?,
+        )?;
         let mut records = Records::new(&file);
         let Some(Record::Begin(beginning)) = records.next() else {
             return Err("is damaged: its beginning cannot be read".into());
@@ -81,14 +83,18 @@ impl Capture {
     fn note(&mut self, record: Record) {
         match record {
             Record::Update | Record::Swap => self.landings.push(NEVER),
-            Record::Landed(batch, frame) => {
-                self.landings.get_mut(batch as usize).into_iter().for_each(|landing| *landing = frame)
-            }
+            Record::Landed(batch, frame) => self
+                .landings
+                .get_mut(batch as usize)
+                .into_iter()
+                .for_each(|landing| *landing = frame),
             Record::Reached(frame) => self.frames = frame,
             Record::End(frames, last_events) => {
                 (self.frames, self.last_events, self.is_whole) = (frames, last_events, true)
             }
-            Record::Add(unit, name, digest) => _ = self.units.entry(unit).or_insert((name, vec![digest])),
+            Record::Add(unit, name, digest) => {
+                _ = self.units.entry(unit).or_insert((name, vec![digest]))
+            }
             Record::Reload(unit, digest) => {
                 self.units.entry(unit).and_modify(|(_, digests)| digests.push(digest));
                 self.reloads += 1;
@@ -176,7 +182,8 @@ impl Records {
             .read(self.next_block + BLOCK_HEAD, length)
             .ok()
             .filter(|packed| xxh3_64(packed) == checksum)?;
-        self.block = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, LARGEST_BLOCK).ok()?;
+        self.block =
+            miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, LARGEST_BLOCK).ok()?;
         (self.next_block, self.read) = (self.next_block + BLOCK_HEAD + length, 0);
         Some(())
     }

@@ -41,7 +41,9 @@ impl Writer {
         let start = |mut file: File| {
             file.write_all(&FORMAT.head())?;
             let blocks = Blocks { file, block: Vec::new(), kept: HashSet::new() };
-            std::thread::Builder::new().name("spirant capture".into()).spawn(move || blocks.write_all(&inbox))
+            std::thread::Builder::new()
+                .name("spirant capture".into())
+                .spawn(move || blocks.write_all(&inbox))
         };
         let thread = File::create(path).and_then(start).map_err(|error| unwritable(&error))?;
         Ok(Self { parcels: Some(parcels), thread, may_wait })
@@ -78,7 +80,9 @@ impl Blocks {
         let mut parcel = inbox.recv().map_err(RecvTimeoutError::from);
         loop {
             match parcel {
-                Ok(Parcel::Records(records)) => records.iter().try_for_each(|record| self.add(record))?,
+                Ok(Parcel::Records(records)) => {
+                    records.iter().try_for_each(|record| self.add(record))?
+                }
                 Ok(Parcel::Versions(old, new)) => {
                     self.keep(&old, &new).and_then(|()| self.keep(&new, &old))?
                 }
@@ -103,7 +107,9 @@ impl Blocks {
             ))?;
         }
         let shared: HashSet<_> = other.0.fingerprints.iter().collect();
-        for audio in bank.0.audio.iter().flatten().filter(|audio| !shared.contains(&audio.fingerprint)) {
+        for audio in
+            bank.0.audio.iter().flatten().filter(|audio| !shared.contains(&audio.fingerprint))
+        {
             if !audio.clip.is_streamed()
                 && audio.clip.memory() < LARGEST_BLOCK / 2
                 && self.kept.insert(audio.fingerprint)
@@ -129,7 +135,8 @@ impl Blocks {
         }
         let packed = miniz_oxide::deflate::compress_to_vec(&std::mem::take(&mut self.block), 1);
         self.file.write_all(
-            &[&(packed.len() as u32).to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed].concat(),
+            &[&(packed.len() as u32).to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed]
+                .concat(),
         )
     }
 }

@@ -42,7 +42,11 @@ impl Catalogue {
             .tests_by_id()
             .find(|(_, test)| (&test.name, &test.place.file) == (&wanted.name, &wanted.place.file));
         found.map(|(id, _)| id).ok_or_else(|| {
-            Error::unknown("test", &wanted.name, self.tests_by_id().map(|(id, _)| &*self.sounds[id.index()]))
+            Error::unknown(
+                "test",
+                &wanted.name,
+                self.tests_by_id().map(|(id, _)| &*self.sounds[id.index()]),
+            )
         })
     }
 
@@ -90,9 +94,11 @@ impl Catalogue {
     pub fn member(&self, id: EnumId, name: &str) -> Result<usize, Error> {
         let listed = &self.program.enums[id.index()];
         let is_own = |owner: &str| {
-            listed.name == owner || listed.name.split_once('.').is_some_and(|(_, short)| short == owner)
+            listed.name == owner
+                || listed.name.split_once('.').is_some_and(|(_, short)| short == owner)
         };
-        let bare = name.rsplit_once('.').filter(|(owner, _)| is_own(owner)).map_or(name, |(_, bare)| bare);
+        let bare =
+            name.rsplit_once('.').filter(|(owner, _)| is_own(owner)).map_or(name, |(_, bare)| bare);
         let found = listed.members.iter().position(|member| member == bare);
         found.ok_or_else(|| {
             Error::unknown(
@@ -109,17 +115,25 @@ impl Catalogue {
             .strip_suffix(']')
             .and_then(|rest| rest.split_once('['))
             .map_or((written, None), |(name, keys)| (name, Some(keys)));
-        let mut address =
-            Address { id: VariableId(self.id(Section::Variable, "variable", name)?), offset: 0, depth: 0 };
+        let mut address = Address {
+            id: VariableId(self.id(Section::Variable, "variable", name)?),
+            offset: 0,
+            depth: 0,
+        };
         for member in keys.into_iter().flat_map(|keys| keys.split(',')) {
             if let Kind::Keyed { .. } = self.kind_at(address) {
                 let hint = Some("only scripts reach the entries of a table keyed by ints or emitters; send one in a command".into());
-                return Err(Error::UnknownName { what: "variable".into(), name: written.into(), hint });
+                return Err(Error::UnknownName {
+                    what: "variable".into(),
+                    name: written.into(),
+                    hint,
+                });
             }
             let Kind::Table { key, entry } = self.kind_at(address) else {
                 return Err(Error::unknown("variable", written, [name]));
             };
-            address.offset += (self.member(*key, member.trim())? * self.program.width(entry)) as u32;
+            address.offset +=
+                (self.member(*key, member.trim())? * self.program.width(entry)) as u32;
             address.depth += 1;
         }
         Ok(address)
@@ -132,7 +146,9 @@ impl Catalogue {
             match &variable.kind {
                 _ if self.retired_variables[id] || !super::is_public(&variable.name) => {}
                 Kind::Voice => {}
-                Kind::Table { key, entry } if self.program.width(entry) == 1 && **entry != Kind::Voice => {
+                Kind::Table { key, entry }
+                    if self.program.width(entry) == 1 && **entry != Kind::Voice =>
+                {
                     all.extend(
                         self.members[key.index()]
                             .iter()
@@ -148,7 +164,8 @@ impl Catalogue {
     /// As [`Self::address`] reads it.
     pub fn written(&self, address: Address) -> String {
         let variable = &self.program.variables[address.id.index()];
-        let (mut kind, mut offset, mut keys) = (&variable.kind, address.offset as usize, Vec::new());
+        let (mut kind, mut offset, mut keys) =
+            (&variable.kind, address.offset as usize, Vec::new());
         while keys.len() < address.depth.into()
             && let Kind::Table { key, entry } = kind
         {

@@ -88,8 +88,11 @@ impl Engine {
 
     pub(super) fn replace_bank(&mut self, unit: UnitId, bank: &Bank) -> Result<(), Error> {
         let old = self.linking.banks.get(&unit).cloned().ok_or(Error::StaleBank)?;
-        let event =
-            EventKind::Reload { ok: true, message: String::new(), diagnostics: bank.warnings().into() };
+        let event = EventKind::Reload {
+            ok: true,
+            message: String::new(),
+            diagnostics: bank.warnings().into(),
+        };
         self.swap_in(self.linking.with(unit, bank)?, Some(event))?;
         self.recorder.iter_mut().for_each(|recorder| recorder.keep_versions(&old, bank));
         self.record(|_| Record::Reload(unit, bank.digest()));
@@ -99,7 +102,10 @@ impl Engine {
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only sources can be refused"))]
+    #[cfg_attr(
+        not(feature = "compiler"),
+        expect(dead_code, reason = "only sources can be refused")
+    )]
     pub(super) fn refuse_reload(&mut self, message: String, diagnostics: Vec<Diagnostic>) {
         self.record(|_| Record::Refusal(message.clone()));
         self.echo(Some(EventKind::Reload { ok: false, message, diagnostics }));
@@ -129,9 +135,9 @@ impl Engine {
         let number = self.reloads.echoes_sent.wrapping_add(1);
         self.reloads.echoes_sent = number;
         self.show_observer(event.as_ref());
-        event
-            .into_iter()
-            .for_each(|event| keep_latest(&mut self.reloads.echoes, (number, event), 4 * MOST_UNREAD));
+        event.into_iter().for_each(|event| {
+            keep_latest(&mut self.reloads.echoes, (number, event), 4 * MOST_UNREAD)
+        });
         self.outbox.swaps.calls.push(Call::Echo(number));
     }
 
@@ -139,6 +145,8 @@ impl Engine {
     #[cfg_attr(not(feature = "watch"), expect(unused_variables, reason = "there is no watcher"))]
     fn follow(&self, unit: UnitId) {
         #[cfg(feature = "watch")]
-        self.watcher.iter().for_each(|watcher| watcher.follow(unit, self.linking.banks.get(&unit).cloned()));
+        self.watcher
+            .iter()
+            .for_each(|watcher| watcher.follow(unit, self.linking.banks.get(&unit).cloned()));
     }
 }

@@ -35,8 +35,9 @@ pub(super) struct Scribe<'a> {
 
 impl Recorder {
     pub fn begin(settings: &Settings, bank: &Bank) -> Result<Option<Self>, Error> {
-        let Settings { capture: Some(file), rate, seed, quality, layout, capacities, offline, .. } =
-            settings.clone()
+        let Settings {
+            capture: Some(file), rate, seed, quality, layout, capacities, offline, ..
+        } = settings.clone()
         else {
             return Ok(None);
         };
@@ -44,8 +45,16 @@ impl Recorder {
         let writer = Writer::start(&file, offline)
             .map_err(|problem| Error::Capture { path: path.clone(), problem })?;
         let (name, simd) = (bank.0.name.clone(), settings.simd().name().into());
-        let beginning =
-            Beginning { bank: name, digest: bank.digest(), rate, seed, quality, layout, capacities, simd };
+        let beginning = Beginning {
+            bank: name,
+            digest: bank.digest(),
+            rate,
+            seed,
+            quality,
+            layout,
+            capacities,
+            simd,
+        };
         let (records, mark_frames) =
             (vec![Record::Begin(beginning.into())], (rate / MARKS_PER_SECOND).into());
         let mut recorder = Self {
@@ -136,8 +145,11 @@ impl Engine {
     #[inline]
     pub(super) fn record(&mut self, record: impl FnOnce(&mut Scribe) -> Record) {
         if let Some(recorder) = &mut self.recorder {
-            let record =
-                record(&mut Scribe { recorder, emitters: &self.emitters, catalogue: &self.catalogue });
+            let record = record(&mut Scribe {
+                recorder,
+                emitters: &self.emitters,
+                catalogue: &self.catalogue,
+            });
             recorder.records.push(record);
         }
     }

@@ -9,7 +9,9 @@ use crate::{Emitter, Name, Value};
 impl Engine {
     pub(super) fn decode(&self, slots: &[f64], kind: &Kind) -> Value {
         let (first, names) = (slots.first().copied().unwrap_or(0.0), &self.catalogue);
-        let named = |names: &[Name], index: usize| names.get(index).cloned().map_or(Value::None, Value::Name);
+        let named = |names: &[Name], index: usize| {
+            names.get(index).cloned().map_or(Value::None, Value::Name)
+        };
         let id = (first as usize).wrapping_sub(1);
         match kind {
             Kind::Bool => Value::Bool(first != 0.0),

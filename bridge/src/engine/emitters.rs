@@ -55,9 +55,9 @@ impl Emitters {
 
     #[inline]
     pub fn is_current(&self, key: EmitterKey) -> bool {
-        self.slots
-            .get(key.slot as usize)
-            .is_some_and(|slot| slot.generation == key.generation && (slot.is_held || slot.is_fixed))
+        self.slots.get(key.slot as usize).is_some_and(|slot| {
+            slot.generation == key.generation && (slot.is_held || slot.is_fixed)
+        })
     }
 
     #[inline]
@@ -90,7 +90,10 @@ impl Emitters {
             // Over half full, the map would double hours later, when removals had used up its room.
             self.past_names.reserve(MOST_PAST_NAMES);
         } else if self.past.len() > MOST_PAST_NAMES {
-            self.past.pop_front().into_iter().for_each(|oldest| _ = self.past_names.remove(&oldest));
+            self.past
+                .pop_front()
+                .into_iter()
+                .for_each(|oldest| _ = self.past_names.remove(&oldest));
         }
     }
 
@@ -120,7 +123,12 @@ impl Emitters {
     /// There must be a free one. The call tells the machine of it.
     fn take_slot(&mut self, name: Name) -> (u32, Call) {
         let slot = self.free.pop_front().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, is_held: false, is_fixed: false, name: name.clone() });
+            self.slots.push(Slot {
+                generation: 0,
+                is_held: false,
+                is_fixed: false,
+                name: name.clone(),
+            });
             self.slots.len() as u32 - 1
         });
         let (key, seed) = (self.key(slot), hash_name(&name));
@@ -142,7 +150,9 @@ impl Engine {
             }
         };
         let key = self.emitters.key(slot);
-        self.recorder.iter_mut().for_each(|recorder| _ = recorder.introduce(key, || Some(name.into())));
+        self.recorder
+            .iter_mut()
+            .for_each(|recorder| _ = recorder.introduce(key, || Some(name.into())));
         Ok(Emitter { engine: self.id, key })
     }
 
@@ -193,7 +203,11 @@ impl Engine {
 
     pub(super) fn key_of(&self, emitter: Emitter) -> Result<EmitterKey, Error> {
         self.check_owner(emitter.engine)?;
-        if self.emitters.is_current(emitter.key) { Ok(emitter.key) } else { Err(Error::StaleEmitter) }
+        if self.emitters.is_current(emitter.key) {
+            Ok(emitter.key)
+        } else {
+            Err(Error::StaleEmitter)
+        }
     }
 
     fn make_room(&mut self, has_slot: bool) -> Result<(), Error> {
@@ -226,12 +240,18 @@ impl Engine {
         if names.iter().filter(|name| !emitters.by_name.contains_key(name.as_str())).count()
             > emitters.free_slots()
         {
-            return Err(Error::Full { capacity: "emitters", size: self.settings.capacities.emitters });
+            return Err(Error::Full {
+                capacity: "emitters",
+                size: self.settings.capacities.emitters,
+            });
         }
         let fix = |name: &String| {
             let name = Name::from(name.as_str());
-            let slot =
-                emitters.by_name.get(&name).copied().unwrap_or_else(|| emitters.take_slot(name.clone()).0);
+            let slot = emitters
+                .by_name
+                .get(&name)
+                .copied()
+                .unwrap_or_else(|| emitters.take_slot(name.clone()).0);
             let (key, entry) = (emitters.key(slot), &mut emitters.slots[slot as usize]);
             // The game's own declaration may still be in the open batch, which goes after the swap.
             if !std::mem::replace(&mut entry.is_fixed, true) {

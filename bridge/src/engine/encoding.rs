@@ -30,37 +30,57 @@ impl Engine {
         let first = match (value, kind, value.as_number()) {
             (Value::Bool(truth), Kind::Bool, _) => f64::from(*truth),
             (_, Kind::Measure(_), Some(number)) if number.is_finite() => number,
-            (_, Kind::Int, Some(number)) if number.fract() == 0.0 && number.abs() <= LARGEST_INT => number,
+            (_, Kind::Int, Some(number))
+                if number.fract() == 0.0 && number.abs() <= LARGEST_INT =>
+            {
+                number
+            }
             (Value::Int(index), Kind::Enum(id), _)
-                if (0..self.catalogue.program.enums[id.index()].members.len() as i64).contains(index) =>
+                if (0..self.catalogue.program.enums[id.index()].members.len() as i64)
+                    .contains(index) =>
             {
                 *index as f64
             }
             (Value::Emitter(emitter), Kind::Emitter, _) => self.key_of(*emitter)?.to_value(),
             (
                 Value::None,
-                Kind::Take | Kind::Bucket | Kind::Sound | Kind::Voice | Kind::Emitter | Kind::Record(_),
+                Kind::Take
+                | Kind::Bucket
+                | Kind::Sound
+                | Kind::Voice
+                | Kind::Emitter
+                | Kind::Record(_),
                 _,
             ) => 0.0,
-            (Value::Name(text), ..) => match (self.named(text, kind), self.catalogue.constant(text)) {
-                (Some(Ok(first)), _) => first,
-                (_, Some(id)) if fits(&self.catalogue.program.constants[id.index()].kind, kind) => {
-                    self.encode_constant(id);
-                    return Ok(());
+            (Value::Name(text), ..) => {
+                match (self.named(text, kind), self.catalogue.constant(text)) {
+                    (Some(Ok(first)), _) => first,
+                    (_, Some(id))
+                        if fits(&self.catalogue.program.constants[id.index()].kind, kind) =>
+                    {
+                        self.encode_constant(id);
+                        return Ok(());
+                    }
+                    (Some(Err(error)), _) => return Err(error),
+                    (None, None)
+                        if matches!(
+                            kind,
+                            Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. }
+                        ) =>
+                    {
+                        let fitting = self.catalogue.program.constants.iter().filter(|constant| {
+                            fits(&constant.kind, kind)
+                                && self.catalogue.constant(&constant.name).is_some()
+                        });
+                        return Err(Error::unknown(
+                            "constant",
+                            text,
+                            fitting.map(|constant| constant.name.as_str()),
+                        ));
+                    }
+                    (None, _) => return Err(wrong(self)),
                 }
-                (Some(Err(error)), _) => return Err(error),
-                (None, None) if matches!(kind, Kind::Record(_) | Kind::Table { .. } | Kind::Keyed { .. }) => {
-                    let fitting = self.catalogue.program.constants.iter().filter(|constant| {
-                        fits(&constant.kind, kind) && self.catalogue.constant(&constant.name).is_some()
-                    });
-                    return Err(Error::unknown(
-                        "constant",
-                        text,
-                        fitting.map(|constant| constant.name.as_str()),
-                    ));
-                }
-                (None, _) => return Err(wrong(self)),
-            },
+            }
             _ => return Err(wrong(self)),
         };
         self.outbox.open.slots.push(first, *kind == Kind::Emitter);
@@ -102,9 +122,11 @@ impl Engine {
                 })
             }
             Kind::Sound => self.catalogue.sound(name, Role::Sound).and_then(|id| {
-                let required = program.sounds[id.index()].params.iter().find(|param| param.default.is_none());
-                let problem =
-                    required.map(|param| format!("cannot be passed, since `{}` has no default", param.name));
+                let required =
+                    program.sounds[id.index()].params.iter().find(|param| param.default.is_none());
+                let problem = required.map(|param| {
+                    format!("cannot be passed, since `{}` has no default", param.name)
+                });
                 problem.map_or(Ok(id.to_value()), |problem| {
                     Err(Error::WrongArguments { sound: name.into(), problem })
                 })

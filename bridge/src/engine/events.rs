@@ -110,7 +110,10 @@ impl Engine {
         let past = self.reloads.catalogue_for(event.generation).cloned();
         let names = past.as_ref().unwrap_or(&self.catalogue);
         if let vm::EventKind::Echo(number) = event.kind {
-            return self.reloads.answer(number).map(|kind| self.event_of_no_voice(event.frame, kind));
+            return self
+                .reloads
+                .answer(number)
+                .map(|kind| self.event_of_no_voice(event.frame, kind));
         }
         Some(Event {
             frame: event.frame,
@@ -120,20 +123,30 @@ impl Engine {
         })
     }
 
-    pub(super) fn kind_of(&self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<EventKind> {
+    pub(super) fn kind_of(
+        &self,
+        event: &vm::Event,
+        values: &[f64],
+        names: &Catalogue,
+    ) -> Option<EventKind> {
         let place = |at| names.place(at);
         let text = |id: vm::TextId| names.texts[id.index()].clone();
         Some(match event.kind {
-            vm::EventKind::Play { audio, frames, looped, at } => {
-                EventKind::Play { take: names.audio[audio.index()].clone(), frames, looped, place: place(at) }
-            }
+            vm::EventKind::Play { audio, frames, looped, at } => EventKind::Play {
+                take: names.audio[audio.index()].clone(),
+                frames,
+                looped,
+                place: place(at),
+            },
             vm::EventKind::Cut { audio, began } => {
                 EventKind::Cut { take: names.audio[audio.index()].clone(), began }
             }
             vm::EventKind::Cue { id, name, due, frames } => {
                 EventKind::Cue { id, name: text(name), due, frames }
             }
-            vm::EventKind::CueCancel { id, name, due } => EventKind::CueCancel { id, name: text(name), due },
+            vm::EventKind::CueCancel { id, name, due } => {
+                EventKind::CueCancel { id, name: text(name), due }
+            }
             vm::EventKind::Subtitle { id, key, frames, language, is_caption } => {
                 let key = text(key);
                 EventKind::Subtitle {

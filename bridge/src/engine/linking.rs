@@ -94,7 +94,11 @@ impl Linking {
         let mut linking = Self {
             linker: Linker::new(bank.program().clone(), &bank.0.fingerprints),
             banks: [(MAIN, bank.clone())].into(),
-            audio: all_audio(bank, [].into_iter())?.into_iter().map(Fitted::new).map(Some).collect(),
+            audio: all_audio(bank, [].into_iter())?
+                .into_iter()
+                .map(Fitted::new)
+                .map(Some)
+                .collect(),
             unused_clips: Vec::new(),
             meters: Arc::new([]),
             machine,
@@ -107,7 +111,8 @@ impl Linking {
     }
 
     pub fn with(&self, unit: UnitId, bank: &Bank) -> Result<Draft, Error> {
-        let audio = all_audio(bank, self.banks.values().flat_map(|bank| bank.0.audio.iter().flatten()))?;
+        let audio =
+            all_audio(bank, self.banks.values().flat_map(|bank| bank.0.audio.iter().flatten()))?;
         let (linker, changes) = self
             .linker
             .with(unit, bank.program(), &bank.0.fingerprints)
@@ -117,21 +122,30 @@ impl Linking {
 
     pub fn without(&self, unit: UnitId) -> Result<Draft, Error> {
         let bank = self.banks.get(&unit).ok_or(Error::StaleBank)?;
-        let others = || self.banks.iter().filter(|&(&other, _)| other != unit).map(|(_, other)| other);
+        let others =
+            || self.banks.iter().filter(|&(&other, _)| other != unit).map(|(_, other)| other);
         let whole_with = |other: &Bank, lenders: &mut dyn Iterator<Item = &Bank>| {
             all_audio(other, lenders.flat_map(|bank| bank.0.audio.iter().flatten())).is_ok()
         };
-        if let Some(other) = others()
-            .find(|other| whole_with(other, &mut self.banks.values()) && !whole_with(other, &mut others()))
-        {
-            return Err(refusal(bank, format!("holds takes that `{}` needs; drop that first", other.0.name)));
+        if let Some(other) = others().find(|other| {
+            whole_with(other, &mut self.banks.values()) && !whole_with(other, &mut others())
+        }) {
+            return Err(refusal(
+                bank,
+                format!("holds takes that `{}` needs; drop that first", other.0.name),
+            ));
         }
-        let (linker, changes) = self.linker.without(unit).map_err(|error| link_refusal(bank, error))?;
+        let (linker, changes) =
+            self.linker.without(unit).map_err(|error| link_refusal(bank, error))?;
         Ok(Draft { linker, changes, unit, bank: None })
     }
 
     /// `named_slots` has the slot of each of the draft's emitter names.
-    pub fn commit(&mut self, Draft { linker, changes, unit, bank }: Draft, named_slots: Vec<u32>) -> Swap {
+    pub fn commit(
+        &mut self,
+        Draft { linker, changes, unit, bank }: Draft,
+        named_slots: Vec<u32>,
+    ) -> Swap {
         self.audio.resize(linker.program().audio.len(), None);
         let ids = linker.units().find(|&(id, _)| id == unit).map_or(&[][..], |(_, ids)| &ids.audio);
         let new = ids
@@ -139,7 +153,9 @@ impl Linking {
             .zip(bank.iter().flat_map(|(_, audio)| audio))
             .map(|(&id, audio)| (id as usize, Some(audio)));
         for (id, audio) in new.chain(changes.lost_audio.iter().map(|id| (id.index(), None))) {
-            if self.audio[id].as_ref().map(|fitted| Arc::as_ptr(&fitted.audio)) != audio.map(Arc::as_ptr) {
+            if self.audio[id].as_ref().map(|fitted| Arc::as_ptr(&fitted.audio))
+                != audio.map(Arc::as_ptr)
+            {
                 let old = std::mem::replace(&mut self.audio[id], audio.cloned().map(Fitted::new));
                 self.unused_clips.extend(old.map(|old| old.clip));
             }
@@ -148,19 +164,28 @@ impl Linking {
             Some((bank, _)) => self.banks.insert(unit, bank),
             None => self.banks.remove(&unit),
         };
-        let machine =
-            Refit::new(&self.machine, self.linker.program(), linker.program().clone(), changes, named_slots);
+        let machine = Refit::new(
+            &self.machine,
+            self.linker.program(),
+            linker.program().clone(),
+            changes,
+            named_slots,
+        );
         self.linker = linker;
         let catalogue = Catalogue::new(self.linker.program(), Some(&self.linker)).into();
         Swap { machine, mixer: self.fitting(), catalogue, meters: self.meters.clone() }
     }
 
     fn fitting(&mut self) -> Fitting {
-        let parents = Vec::from_iter(self.linker.program().buses.iter().map(|bus| bus.parent.index()));
+        let parents =
+            Vec::from_iter(self.linker.program().buses.iter().map(|bus| bus.parent.index()));
         let clips = self.audio.iter().map(|fitted| Some(fitted.as_ref()?.clip.clone())).collect();
         let mut fitting = Fitting::new(clips, &parents, &self.mixer);
-        if self.streams.is_none() && self.audio.iter().flatten().any(|fitted| fitted.clip.is_streamed()) {
-            self.streams = Some(fitting.add_streams(&self.mixer, self.is_offline).map(StreamThread::start));
+        if self.streams.is_none()
+            && self.audio.iter().flatten().any(|fitted| fitted.clip.is_streamed())
+        {
+            self.streams =
+                Some(fitting.add_streams(&self.mixer, self.is_offline).map(StreamThread::start));
         }
         if self.meters.len() < parents.len() {
             self.meters = parents.iter().map(|_| SharedMeter::default()).collect();

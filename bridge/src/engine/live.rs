@@ -71,8 +71,9 @@ impl Engine {
             let mut bytes = [0; 16];
             getrandom::fill(&mut bytes).map(|()| format!("{:032x}", u128::from_le_bytes(bytes)))
         };
-        let secret =
-            secret.map_or_else(random, Ok).map_err(|error| refusal(format!("has no secret: {error}")))?;
+        let secret = secret
+            .map_or_else(random, Ok)
+            .map_err(|error| refusal(format!("has no secret: {error}")))?;
         if !SECRET_BYTES.contains(&secret.len()) {
             return Err(refusal(format!(
                 "needs a secret of {} to {} bytes",
@@ -90,7 +91,8 @@ impl Engine {
         };
         let (address, listener) =
             listen().map_err(|error| refusal(format!("cannot listen on {address}: {error}")))?;
-        let ((outbox, sessions), is_over) = (mpsc::sync_channel(4), Arc::new(AtomicBool::new(false)));
+        let ((outbox, sessions), is_over) =
+            (mpsc::sync_channel(4), Arc::new(AtomicBool::new(false)));
         let (known, stop) = (secret.clone(), is_over.clone());
         let thread = std::thread::Builder::new()
             .name("spirant link".into())
@@ -119,8 +121,14 @@ impl Engine {
             .flatten();
         self.unlink();
         let is_announced = posted.is_some();
-        self.link =
-            Some(Link { sessions, visit: None, is_over, port: address.port(), thread: Some(thread), posted });
+        self.link = Some(Link {
+            sessions,
+            visit: None,
+            is_over,
+            port: address.port(),
+            thread: Some(thread),
+            posted,
+        });
         Ok(LinkInfo { address, secret, is_announced })
     }
 
@@ -158,7 +166,9 @@ impl Engine {
             let refusal = match visit.session.0.try_recv() {
                 Err(TryRecvError::Disconnected) => return None,
                 Err(TryRecvError::Empty) => break,
-                Ok(Arrival::Request(request)) => self.obey(request).err().map(|error| error.to_string()),
+                Ok(Arrival::Request(request)) => {
+                    self.obey(request).err().map(|error| error.to_string())
+                }
                 Ok(Arrival::Edit(bank)) => {
                     let refusal = bank.and_then(|bank| self.take_edit(&bank)).err();
                     self.tell_contents(visit);
@@ -172,14 +182,18 @@ impl Engine {
         if visit.flush()? && visit.reported.elapsed() >= REPORT_EVERY {
             visit.reported = Instant::now();
             self.tell_contents(visit);
-            visit.unsent.push_back(Departure::Answer(Answer::Report(self.report(MOST_SIGHTINGS).into())));
+            visit
+                .unsent
+                .push_back(Departure::Answer(Answer::Report(self.report(MOST_SIGHTINGS).into())));
         }
         visit.flush().map(drop)
     }
 
     fn tell_contents(&self, visit: &mut Visit) {
         if visit.told_generation.replace(self.reloads.generation) != Some(self.reloads.generation) {
-            visit.unsent.push_back(Departure::Banks(self.linking.banks.values().cloned().collect()));
+            visit
+                .unsent
+                .push_back(Departure::Banks(self.linking.banks.values().cloned().collect()));
         }
     }
 

@@ -51,7 +51,9 @@ impl Engine {
     pub(super) fn hold_bus(&mut self, bus: Bus, is_held: bool) -> Result<(), Error> {
         self.check_owner(bus.engine)?;
         // A bus that is gone comes back running, as it does if it was paused before it went.
-        if is_held && self.catalogue.bus(&self.catalogue.program.buses[bus.id.index()].name) != Ok(bus.id) {
+        if is_held
+            && self.catalogue.bus(&self.catalogue.program.buses[bus.id.index()].name) != Ok(bus.id)
+        {
             return Ok(());
         }
         self.outbox.replace(Replaceable::Pause(bus.id), Call::Pause(bus.id, is_held));
@@ -61,9 +63,15 @@ impl Engine {
         Ok(())
     }
 
-    fn send_pose(&mut self, emitter: Option<spirant_vm::EmitterKey>, pose: Pose) -> Result<(), Error> {
+    fn send_pose(
+        &mut self,
+        emitter: Option<spirant_vm::EmitterKey>,
+        pose: Pose,
+    ) -> Result<(), Error> {
         let mut parts = ["position", "velocity", "forward", "up"].into_iter().zip(pose.vectors);
-        if let Some((name, vector)) = parts.find(|(_, vector)| !vector.iter().all(|part| part.is_finite())) {
+        if let Some((name, vector)) =
+            parts.find(|(_, vector)| !vector.iter().all(|part| part.is_finite()))
+        {
             return Err(Error::WrongValue {
                 name: name.into(),
                 needed: "finite numbers".into(),

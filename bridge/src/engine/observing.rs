@@ -113,7 +113,9 @@ impl Engine {
             frame: self.frame(),
             is_all_traced: observer.tracing == Tracing::All,
             meters: buses
-                .map(|(bus, meter)| (bus.name.as_str().into(), [meter.load().peak, meter.load().rms]))
+                .map(|(bus, meter)| {
+                    (bus.name.as_str().into(), [meter.load().peak, meter.load().rms])
+                })
                 .collect(),
             status: self.status().figures().map(|(name, figure)| (name.into(), figure)).collect(),
             ..Report::default()
@@ -156,10 +158,14 @@ impl Engine {
             let read = |&(_, variable): &(_, Variable<Value>)| {
                 self.get(Emitter { engine: self.id, key }, variable).unwrap_or(Value::None)
             };
-            let (values, before) =
-                (Vec::from_iter(observer.variables.iter().map(read)), told.remove(&key).unwrap_or_default());
-            let changed =
-                values.iter().enumerate().filter(|&(index, value)| before.get(index) != Some(value));
+            let (values, before) = (
+                Vec::from_iter(observer.variables.iter().map(read)),
+                told.remove(&key).unwrap_or_default(),
+            );
+            let changed = values
+                .iter()
+                .enumerate()
+                .filter(|&(index, value)| before.get(index) != Some(value));
             report.variables.extend(changed.map(|(index, value)| {
                 (emitter.clone(), observer.variables[index].0.clone(), self.reading(value))
             }));
@@ -171,15 +177,23 @@ impl Engine {
         match value {
             Value::Bool(truth) => Reading::Bool(*truth),
             Value::Emitter(emitter) => Reading::Word(self.emitters.name(emitter.key)),
-            _ => value.as_number().map_or_else(|| Reading::Word(value.to_string().into()), Reading::Number),
+            _ => value
+                .as_number()
+                .map_or_else(|| Reading::Word(value.to_string().into()), Reading::Number),
         }
     }
 
-    pub(super) fn value_of(&self, reading: &Reading, kind: Option<ValueKind>) -> Result<Value, Error> {
+    pub(super) fn value_of(
+        &self,
+        reading: &Reading,
+        kind: Option<ValueKind>,
+    ) -> Result<Value, Error> {
         Ok(match (reading, kind) {
             (Reading::Bool(truth), _) => Value::Bool(*truth),
             (Reading::Number(number), _) => Value::Number(*number),
-            (Reading::Word(word), kind) if *word == "none" && !matches!(kind, Some(ValueKind::Enum(_))) => {
+            (Reading::Word(word), kind)
+                if *word == "none" && !matches!(kind, Some(ValueKind::Enum(_))) =>
+            {
                 Value::None
             }
             (Reading::Word(word), Some(ValueKind::Emitter)) => self.emitter_called(word)?.into(),
@@ -228,10 +242,14 @@ impl Engine {
             [self.catalogue.sound(sound, spirant_vm::program::Role::Sound)?.index()]
         .params;
         let kind = |name: &str| {
-            params.iter().find(|param| param.name == name).map(|param| self.catalogue.value_kind(&param.kind))
+            params
+                .iter()
+                .find(|param| param.name == name)
+                .map(|param| self.catalogue.value_kind(&param.kind))
         };
-        let arguments =
-            given.iter().map(|(name, reading)| Ok((&**name, self.value_of(reading, kind(name))?).into()));
+        let arguments = given
+            .iter()
+            .map(|(name, reading)| Ok((&**name, self.value_of(reading, kind(name))?).into()));
         let arguments = arguments.collect::<Result<Vec<Argument>, Error>>()?;
         self.start(self.emitter_called(emitter)?, sound, &arguments)
     }

@@ -73,7 +73,13 @@ impl Outbox {
     /// The write's values are the open batch's slots from `first` on, for a row's from `slot` on. They are
     /// merged slot by slot, so that the last one wins between a whole table and one of its entries too.
     #[inline]
-    pub fn write(&mut self, emitter: Option<EmitterKey>, address: Address, slot: usize, first: usize) {
+    pub fn write(
+        &mut self,
+        emitter: Option<EmitterKey>,
+        address: Address,
+        slot: usize,
+        first: usize,
+    ) {
         let (values, row) = (&mut self.open.slots.values, row_of(emitter));
         let (end, sent) = (slot + values.len() - first, self.values_sent);
         if self.writes.get(row).is_none_or(|row| row.len() < end) {
@@ -89,13 +95,19 @@ impl Outbox {
         } else {
             places.iter_mut().zip(sent + first as u64 + 1..).for_each(|(place, new)| *place = new);
             let (variable, offset) = (address.id, address.offset as usize);
-            self.open.calls.push(Call::Set { emitter, variable, offset, values: first..values.len() });
+            self.open.calls.push(Call::Set {
+                emitter,
+                variable,
+                offset,
+                values: first..values.len(),
+            });
         }
     }
 
     /// The value that is waiting to be sent to a slot of a row.
     pub fn written(&self, emitter: Option<EmitterKey>, slot: usize) -> Option<f64> {
-        let index = self.writes.get(row_of(emitter))?.get(slot)?.checked_sub(self.values_sent + 1)?;
+        let index =
+            self.writes.get(row_of(emitter))?.get(slot)?.checked_sub(self.values_sent + 1)?;
         Some(self.open.slots.values[index as usize])
     }
 
@@ -152,14 +164,20 @@ impl Outbox {
             self.replaceable.clear();
             self.stops.clear();
         }
-        (self.starts, self.sent) =
-            (if which == Which::Open || self.open.calls.is_empty() { 0 } else { self.starts }, self.sent + 1);
+        (self.starts, self.sent) = (
+            if which == Which::Open || self.open.calls.is_empty() { 0 } else { self.starts },
+            self.sent + 1,
+        );
         *self.on_their_way(&batch) += 1;
         ring.push(batch).is_ok()
     }
 
     fn on_their_way(&mut self, like: &Batch) -> &mut usize {
-        if like.frame.is_some() { &mut self.timed_on_their_way } else { &mut self.prompt_on_their_way }
+        if like.frame.is_some() {
+            &mut self.timed_on_their_way
+        } else {
+            &mut self.prompt_on_their_way
+        }
     }
 
     pub fn take_back(&mut self, mut batch: Batch) {

@@ -32,7 +32,11 @@ impl Engine {
         let (owner, address) = self.locate(Some(emitter), variable)?;
         let key = (owner, self.catalogue.written(address).into());
         let Some(reading) = reading else {
-            observer.overrides.remove(&key).into_iter().for_each(|held| self.release_override(held));
+            observer
+                .overrides
+                .remove(&key)
+                .into_iter()
+                .for_each(|held| self.release_override(held));
             return Ok(());
         };
         let mut games = Vec::new();
@@ -57,7 +61,9 @@ impl Engine {
         let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         match (self.read(owner, address), kind) {
             (Value::None, Kind::Table { entry, .. }) => {
-                for offset in (address.offset..).take(program.width(kind)).step_by(program.width(entry)) {
+                for offset in
+                    (address.offset..).take(program.width(kind)).step_by(program.width(entry))
+                {
                     self.describe_value(
                         owner,
                         Address { offset, depth: address.depth + 1, ..address },
@@ -70,7 +76,8 @@ impl Engine {
             }
             (Value::None, Kind::Record(_) | Kind::Keyed { .. }) => {
                 let name = self.catalogue.written(address);
-                let problem = format!("could not give `{name}` its value back; declare that as a `const`");
+                let problem =
+                    format!("could not give `{name}` its value back; declare that as a `const`");
                 return Err(Error::Link { problem });
             }
             (value, _) => writes.push((address, value)),
@@ -78,9 +85,15 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn note_games_write(&mut self, owner: Option<EmitterKey>, address: Address, value: &Value) {
+    pub(super) fn note_games_write(
+        &mut self,
+        owner: Option<EmitterKey>,
+        address: Address,
+        value: &Value,
+    ) {
         for held in self.observer.iter_mut().flat_map(|observer| observer.overrides.values_mut()) {
-            let place = self.catalogue.moved(held.variable.address).unwrap_or(held.variable.address);
+            let place =
+                self.catalogue.moved(held.variable.address).unwrap_or(held.variable.address);
             if (held.emitter.map(|emitter| emitter.key), place.id) == (owner, address.id) {
                 held.games.retain(|(earlier, _)| *earlier != address);
                 held.games.push((address, value.clone()));
@@ -91,8 +104,9 @@ impl Engine {
     /// Last in each update, so that it wins.
     pub(super) fn enforce_overrides(&mut self) {
         if let Some(mut observer) = self.observer.take() {
-            let broken =
-                Vec::from_iter(observer.overrides.extract_if(|_, held| self.hold_override(held).is_err()));
+            let broken = Vec::from_iter(
+                observer.overrides.extract_if(|_, held| self.hold_override(held).is_err()),
+            );
             broken.into_iter().for_each(|(_, held)| self.release_override(held));
             self.observer = Some(observer);
         }
@@ -111,9 +125,13 @@ impl Engine {
 
     pub(super) fn release_override(&mut self, held: Override) {
         for (address, value) in held.games {
-            if let Ok((owner, address)) = self.locate(held.emitter, Variable { address, ..held.variable }) {
+            if let Ok((owner, address)) =
+                self.locate(held.emitter, Variable { address, ..held.variable })
+            {
                 // An emitter that has been removed meanwhile equals `none`.
-                _ = self.write(owner, address, value).or_else(|_| self.write(owner, address, Value::None));
+                _ = self
+                    .write(owner, address, value)
+                    .or_else(|_| self.write(owner, address, Value::None));
             }
         }
     }

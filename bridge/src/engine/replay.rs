@@ -15,7 +15,8 @@ use crate::capture::reader::{Capture, NEVER, Records};
 use crate::capture::{Datum, EmitterId, Record, Routine, VoiceId};
 use crate::protocol::PROMPT_BATCHES;
 use crate::{
-    AddedBank, Argument, Bank, Emitter, Error, Event, EventKind, Name, Pose, Renderer, Value, Variable, Voice,
+    AddedBank, Argument, Bank, Emitter, Error, Event, EventKind, Name, Pose, Renderer, Value,
+    Variable, Voice,
 };
 use cast::Cast;
 
@@ -56,10 +57,11 @@ impl<'a> Replay<'a> {
                 capture.beginning.simd
             )
         });
-        let main = cast
-            .first_version(MAIN)
-            .ok_or_else(|| format!("`{}` is damaged: its first program cannot be read", capture.name))?;
-        let (engine, renderer) = Engine::detached(main, settings).map_err(|error| error.to_string())?;
+        let main = cast.first_version(MAIN).ok_or_else(|| {
+            format!("`{}` is damaged: its first program cannot be read", capture.name)
+        })?;
+        let (engine, renderer) =
+            Engine::detached(main, settings).map_err(|error| error.to_string())?;
         let mut deadlines = capture.landings.clone();
         (1..deadlines.len())
             .rev()
@@ -89,8 +91,8 @@ impl<'a> Replay<'a> {
                 self.send_due_batches();
             }
             let piece;
-            (piece, samples) =
-                samples.split_at_mut((self.renderer.frames_ready().max(1) * channels).min(samples.len()));
+            (piece, samples) = samples
+                .split_at_mut((self.renderer.frames_ready().max(1) * channels).min(samples.len()));
             self.renderer.render(piece);
         }
     }
@@ -138,9 +140,8 @@ impl<'a> Replay<'a> {
 
     fn call(&mut self, record: Record) -> Result<(), Error> {
         match record {
-            Record::Update => {
-                self.send(Which::Open, self.capture.landings.get(self.sent).copied().unwrap_or(NEVER))
-            }
+            Record::Update => self
+                .send(Which::Open, self.capture.landings.get(self.sent).copied().unwrap_or(NEVER)),
             Record::Swap => self.send(Which::Swaps, self.deadlines[self.sent]),
             Record::Emitter(id, name) => {
                 self.engine.receive();
@@ -155,7 +156,9 @@ impl<'a> Replay<'a> {
                 .remove(&id)
                 .ok_or(Error::StaleEmitter)
                 .and_then(|emitter| self.engine.remove(emitter)),
-            Record::Transfer(from, to) => self.engine.transfer(self.emitter(from)?, self.emitter(to)?),
+            Record::Transfer(from, to) => {
+                self.engine.transfer(self.emitter(from)?, self.emitter(to)?)
+            }
             Record::Set(emitter, name, datum) => self.set(emitter, name, &datum),
             Record::Start(number, emitter, routine, arguments) => {
                 self.start(number, emitter, &routine, &arguments)
@@ -173,14 +176,19 @@ impl<'a> Replay<'a> {
                     None => self.engine.place_listener(pose),
                 }
             }
-            Record::Favour(emitter, is_favoured) => self.engine.favour(self.emitter(emitter)?, is_favoured),
+            Record::Favour(emitter, is_favoured) => {
+                self.engine.favour(self.emitter(emitter)?, is_favoured)
+            }
             Record::Language(code) => self.engine.set_language(&code),
             Record::Add(unit, ..) => {
-                let added = self.engine.add_bank(self.cast.first_version(unit).ok_or(Error::StaleBank)?)?;
+                let added =
+                    self.engine.add_bank(self.cast.first_version(unit).ok_or(Error::StaleBank)?)?;
                 self.added.insert(unit, added);
                 Ok(())
             }
-            Record::Drop(unit) => self.engine.drop_bank(self.added.remove(&unit).ok_or(Error::StaleBank)?),
+            Record::Drop(unit) => {
+                self.engine.drop_bank(self.added.remove(&unit).ok_or(Error::StaleBank)?)
+            }
             Record::Reload(unit, digest) => {
                 let own_unit = self.added.get(&unit).map_or(unit, |added| added.unit);
                 self.cast
@@ -210,7 +218,8 @@ impl<'a> Replay<'a> {
     }
 
     fn set(&mut self, emitter: Option<EmitterId>, name: Name, datum: &Datum) -> Result<(), Error> {
-        let variable = self.variables.get(&name).copied().map_or_else(|| self.engine.variable(&name), Ok)?;
+        let variable =
+            self.variables.get(&name).copied().map_or_else(|| self.engine.variable(&name), Ok)?;
         self.variables.entry(name).or_insert(variable);
         match emitter {
             Some(emitter) => self.engine.set(self.emitter(emitter)?, variable, self.value(datum)?),

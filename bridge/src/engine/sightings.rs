@@ -54,15 +54,20 @@ impl Engine {
             {
                 observer.catalogues.pop_front();
             }
-            let Some((_, names)) =
-                observer.catalogues.front().filter(|(generation, _)| *generation == event.generation)
+            let Some((_, names)) = observer
+                .catalogues
+                .front()
+                .filter(|(generation, _)| *generation == event.generation)
             else {
                 continue;
             };
             let (emitter, is_voice) = (self.emitters.name(event.emitter), event.voice.number > 0);
             if let vm::EventKind::Note(Note::Curve(curve)) = event.kind {
                 curves.insert(
-                    (if is_voice { emitter } else { Name::default() }, names.curves[curve.index()].clone()),
+                    (
+                        if is_voice { emitter } else { Name::default() },
+                        names.curves[curve.index()].clone(),
+                    ),
                     values[0],
                 );
             } else if let Some(sight) = self.sight(&event, &values, names) {
@@ -81,7 +86,8 @@ impl Engine {
             }
         }
         report.sightings.extend(observer.news.drain(..));
-        report.curves = curves.into_iter().map(|((emitter, curve), x)| (emitter, curve, x)).collect();
+        report.curves =
+            curves.into_iter().map(|((emitter, curve), x)| (emitter, curve, x)).collect();
     }
 
     fn sight(&self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<Sight> {
@@ -97,8 +103,12 @@ impl Engine {
             }
             (EventKind::Command(command), _) => {
                 let shown = |(name, value): (&str, &crate::Value)| match value {
-                    crate::Value::Number(number) => format!("{name}: {}", (number * 1e3).round() / 1e3),
-                    crate::Value::Emitter(emitter) => format!("{name}: {}", self.emitters.name(emitter.key)),
+                    crate::Value::Number(number) => {
+                        format!("{name}: {}", (number * 1e3).round() / 1e3)
+                    }
+                    crate::Value::Emitter(emitter) => {
+                        format!("{name}: {}", self.emitters.name(emitter.key))
+                    }
                     _ => format!("{name}: {value}"),
                 };
                 Sight::Command(

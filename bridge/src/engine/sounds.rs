@@ -43,21 +43,29 @@ impl Tickets {
 impl Engine {
     /// Starts a sound. Parameters that get no argument have their defaults. Exactly one
     /// [`End`](crate::EventKind::End) event follows, even if the audio thread has to refuse it.
-    pub fn start(&mut self, emitter: Emitter, sound: &str, arguments: &[Argument]) -> Result<Voice, Error> {
+    pub fn start(
+        &mut self,
+        emitter: Emitter,
+        sound: &str,
+        arguments: &[Argument],
+    ) -> Result<Voice, Error> {
         self.start_by_id(emitter, self.catalogue.sound(sound, Role::Sound)?, arguments)
     }
 
     /// Starts a scene, on the emitter `main`.
     pub fn start_scene(&mut self, scene: &str) -> Result<Voice, Error> {
-        let (scene, main) =
-            (self.catalogue.sound(scene, Role::Scene)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
+        let (scene, main) = (
+            self.catalogue.sound(scene, Role::Scene)?,
+            self.emitter(spirant_vm::program::MAIN_EMITTER)?,
+        );
         self.start_by_id(main, scene, &[])
     }
 
     /// Starts one of the bank's [`tests`](crate::Bank::tests), on the emitter `main`. It has passed if
     /// it finishes and no voice has had a fault.
     pub fn start_test(&mut self, test: &TestInfo) -> Result<Voice, Error> {
-        let (test, main) = (self.catalogue.test(test)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
+        let (test, main) =
+            (self.catalogue.test(test)?, self.emitter(spirant_vm::program::MAIN_EMITTER)?);
         self.start_by_id(main, test, &[])
     }
 
@@ -82,7 +90,8 @@ impl Engine {
         let (key, slots) = (self.tickets.issue(), first..self.outbox.open.slots.values.len());
         self.outbox.open.calls.push(Call::Start { key, emitter, sound, arguments: slots });
         self.record(|scribe| {
-            let (program, name) = (&scribe.catalogue.program, scribe.catalogue.sounds[sound.index()].clone());
+            let (program, name) =
+                (&scribe.catalogue.program, scribe.catalogue.sounds[sound.index()].clone());
             let routine = match program.sounds[sound.index()].role {
                 Role::Scene => Routine::Scene(name),
                 Role::Test => Routine::Test(name),
@@ -117,12 +126,16 @@ impl Engine {
             return Err(Error::unknown("parameter", name, names()));
         }
         for (index, param) in sound.params.iter().enumerate() {
-            let mut given = (0..)
-                .zip(arguments)
-                .filter(|(place, argument)| argument.name.map_or(*place == index, |name| name == param.name));
+            let mut given = (0..).zip(arguments).filter(|(place, argument)| {
+                argument.name.map_or(*place == index, |name| name == param.name)
+            });
             match (given.next(), given.next(), param.default) {
-                (Some((_, argument)), None, _) => self.encode(&param.name, &argument.value, &param.kind)?,
-                (Some(_), Some(_), _) => return Err(wrong(format!("was given `{}` twice", param.name))),
+                (Some((_, argument)), None, _) => {
+                    self.encode(&param.name, &argument.value, &param.kind)?
+                }
+                (Some(_), Some(_), _) => {
+                    return Err(wrong(format!("was given `{}` twice", param.name)));
+                }
                 (None, _, Some(default)) => self.encode_constant(default),
                 (None, _, None) => return Err(wrong(format!("needs `{}`", param.name))),
             }
@@ -149,7 +162,12 @@ impl Engine {
     }
 
     /// As [`stop_sound`](Self::stop_sound), with this fade instead.
-    pub fn stop_sound_over(&mut self, emitter: Emitter, sound: &str, fade: Duration) -> Result<(), Error> {
+    pub fn stop_sound_over(
+        &mut self,
+        emitter: Emitter,
+        sound: &str,
+        fade: Duration,
+    ) -> Result<(), Error> {
         self.stop_voices_of(emitter, sound, Some(fade.as_secs_f64()))
     }
 
@@ -194,7 +212,11 @@ impl Engine {
         let (emitter, sound) = (self.key_of(emitter)?, self.catalogue.sound(name, Role::Sound)?);
         self.outbox.stop(Call::StopSound { emitter, sound, fade });
         self.record(|scribe| {
-            Record::StopSound(scribe.emitter(emitter), scribe.catalogue.sounds[sound.index()].clone(), fade)
+            Record::StopSound(
+                scribe.emitter(emitter),
+                scribe.catalogue.sounds[sound.index()].clone(),
+                fade,
+            )
         });
         Ok(())
     }

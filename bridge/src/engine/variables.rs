@@ -24,7 +24,8 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub fn new(program: &Verified) -> Self {
-        let mut mirror = Self { world: Vec::new(), defaults: Vec::new(), rows: Vec::new(), frame: 0 };
+        let mut mirror =
+            Self { world: Vec::new(), defaults: Vec::new(), rows: Vec::new(), frame: 0 };
         mirror.refit(program);
         mirror
     }
@@ -32,7 +33,8 @@ impl Mirror {
     /// Variables keep their slots through a reload, and new ones come after them.
     pub fn refit(&mut self, program: &Verified) {
         let defaults = |global| {
-            let variables = program.variables.iter().filter(move |variable| variable.global == global);
+            let variables =
+                program.variables.iter().filter(move |variable| variable.global == global);
             variables.flat_map(|variable| &variable.default).map(|&value| Line::flat(value))
         };
         self.world.extend(defaults(true).skip(self.world.len()));
@@ -76,7 +78,9 @@ impl Mirror {
                         self.note_change(Change {
                             emitter: *emitter,
                             slot,
-                            line: Line::flat(variable.clamp((slot - variable.slot) as usize, *value)),
+                            line: Line::flat(
+                                variable.clamp((slot - variable.slot) as usize, *value),
+                            ),
                         });
                     }
                 }
@@ -98,8 +102,10 @@ impl Engine {
         let address = self.catalogue.address(name)?;
         let kind = self.catalogue.kind_at(address);
         if !T::holds(&self.catalogue.value_kind(kind)) {
-            let given =
-                format!("the type `{}`", std::any::type_name::<T>().rsplit("::").next().unwrap_or_default());
+            let given = format!(
+                "the type `{}`",
+                std::any::type_name::<T>().rsplit("::").next().unwrap_or_default()
+            );
             return Err(Error::WrongValue {
                 name: name.into(),
                 needed: self.catalogue.describe(kind),
@@ -120,7 +126,9 @@ impl Engine {
         let value = value.into();
         if emitter.engine == self.id
             && variable.engine == self.id
-            && value.as_slot().is_some_and(|slot| self.write_plainly(emitter.key, variable.address, slot))
+            && value
+                .as_slot()
+                .is_some_and(|slot| self.write_plainly(emitter.key, variable.address, slot))
         {
             return Ok(());
         }
@@ -141,7 +149,11 @@ impl Engine {
     /// A variable's value at the latest [`update`](Self::update) or [`events`](Self::events), or what the
     /// game has written since. A record or table reads as the name of a constant that equals it, or else
     /// as [`Value::None`](crate::Value::None).
-    pub fn get<T: VariableType>(&self, emitter: Emitter, variable: Variable<T>) -> Result<T, Error> {
+    pub fn get<T: VariableType>(
+        &self,
+        emitter: Emitter,
+        variable: Variable<T>,
+    ) -> Result<T, Error> {
         self.locate(Some(emitter), variable).map(|(owner, address)| self.read(owner, address))
     }
 
@@ -161,8 +173,10 @@ impl Engine {
         let moved = catalogue
             .moved(variable.address)
             .filter(|&moved| T::holds(&catalogue.value_kind(catalogue.kind_at(moved))));
-        let (address, key) =
-            (moved.unwrap_or(variable.address), emitter.map(|emitter| self.key_of(emitter)).transpose()?);
+        let (address, key) = (
+            moved.unwrap_or(variable.address),
+            emitter.map(|emitter| self.key_of(emitter)).transpose()?,
+        );
         let declared = &catalogue.program.variables[address.id.index()];
         match key {
             _ if declared.global => Ok((None, address)),
@@ -179,8 +193,10 @@ impl Engine {
             && self.emitters.is_current(emitter)
             && !self.catalogue.is_retired(address.id);
         if is_usual {
-            let (declared, first) =
-                (&self.catalogue.program.variables[address.id.index()], self.outbox.open.slots.values.len());
+            let (declared, first) = (
+                &self.catalogue.program.variables[address.id.index()],
+                self.outbox.open.slots.values.len(),
+            );
             self.outbox.open.slots.push(value, false);
             self.outbox.write(
                 (!declared.global).then_some(emitter),
@@ -211,7 +227,11 @@ impl Engine {
             first,
         );
         self.record(|scribe| {
-            Record::Set(owner.map(|key| scribe.emitter(key)), scribe.variable(address), scribe.value(&value))
+            Record::Set(
+                owner.map(|key| scribe.emitter(key)),
+                scribe.variable(address),
+                scribe.value(&value),
+            )
         });
         self.note_games_write(owner, address, &value);
         Ok(())
@@ -224,7 +244,8 @@ impl Engine {
     pub(super) fn slots(&self, owner: Option<EmitterKey>, address: Address) -> SmallVec<[f64; 8]> {
         let (program, kind) = (&self.catalogue.program, self.catalogue.kind_at(address));
         let (declared, row) = (&program.variables[address.id.index()], self.mirror.row(owner));
-        let slot = |offset: usize| match self.outbox.written(owner, declared.slot as usize + offset) {
+        let slot = |offset: usize| match self.outbox.written(owner, declared.slot as usize + offset)
+        {
             Some(written) => declared.clamp(offset, written),
             None => row[declared.slot as usize + offset].at(self.mirror.frame),
         };

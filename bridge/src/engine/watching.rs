@@ -20,9 +20,12 @@ impl Engine {
                 "has no sources on disk to watch; compile the project instead of loading a built bank".into(),
             ));
         } else if self.watcher.is_none() {
-            let watcher =
-                Watcher::start(demand).map_err(|error| refusal(format!("cannot be watched: {error}")))?;
-            self.linking.banks.iter().for_each(|(&unit, bank)| watcher.follow(unit, Some(bank.clone())));
+            let watcher = Watcher::start(demand)
+                .map_err(|error| refusal(format!("cannot be watched: {error}")))?;
+            self.linking
+                .banks
+                .iter()
+                .for_each(|(&unit, bank)| watcher.follow(unit, Some(bank.clone())));
             self.watcher = Some(watcher);
         }
         Ok(())
@@ -39,10 +42,14 @@ impl Engine {
                 Err(BankError { diagnostics }) => diagnostics,
             };
             let line = |error: &Diagnostic| {
-                error.place.as_ref().map_or(String::new(), |place| format!("{place}: ")) + &error.message
+                error.place.as_ref().map_or(String::new(), |place| format!("{place}: "))
+                    + &error.message
             };
             let errors = Vec::from_iter(
-                diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).map(line),
+                diagnostics
+                    .iter()
+                    .filter(|diagnostic| diagnostic.severity == Severity::Error)
+                    .map(line),
             );
             if !errors.is_empty() {
                 self.refuse_reload(errors.join("\n"), diagnostics);

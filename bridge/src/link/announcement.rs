@@ -50,8 +50,10 @@ impl Announcement {
         let files = user_folder.join("games").read_dir().into_iter().flatten().flatten();
         let living = files.filter_map(|file| {
             let found: Self = serde_json::from_slice(&fs::read(file.path()).ok()?).ok()?;
-            match std::net::TcpStream::connect_timeout(&found.address, std::time::Duration::from_millis(200))
-            {
+            match std::net::TcpStream::connect_timeout(
+                &found.address,
+                std::time::Duration::from_millis(200),
+            ) {
                 Ok(_) => Some(found),
                 Err(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
                     fs::remove_file(file.path()).ok().and(None)

@@ -9,7 +9,9 @@ use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
 use std::time::Duration;
 
 use super::wire::{REST, Wire};
-use super::{Answer, GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_GREETING, LARGEST_ORDER, Order};
+use super::{
+    Answer, GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_GREETING, LARGEST_ORDER, Order,
+};
 use crate::observation::Request;
 use crate::{Bank, stored};
 
@@ -50,7 +52,9 @@ pub(crate) fn serve(
 ) {
     let (mut strangers, mut guest) = (Vec::<Wire>::new(), None::<Guest>);
     while !is_over.load(Relaxed) {
-        strangers.extend(listener.incoming().take(MOST_STRANGERS).map_while(Result::ok).flat_map(Wire::over));
+        strangers.extend(
+            listener.incoming().take(MOST_STRANGERS).map_while(Result::ok).flat_map(Wire::over),
+        );
         strangers.drain(..strangers.len().saturating_sub(MOST_STRANGERS));
         for mut wire in std::mem::take(&mut strangers) {
             match is_welcome(&mut wire, secret) {
@@ -59,10 +63,9 @@ pub(crate) fn serve(
                 Ok(true) => {
                     let (new, session) = Guest::new(wire);
                     match sessions.try_send(session) {
-                        Ok(()) => guest
-                            .replace(new)
-                            .into_iter()
-                            .for_each(|old| turn_away(old.wire, "another Studio has attached".into())),
+                        Ok(()) => guest.replace(new).into_iter().for_each(|old| {
+                            turn_away(old.wire, "another Studio has attached".into())
+                        }),
                         Err(_) => turn_away(new.wire, "the game is not updating its engine".into()),
                     }
                 }
@@ -70,7 +73,9 @@ pub(crate) fn serve(
         }
         match guest.as_mut().map(Guest::attend) {
             Some(Ok(())) => std::thread::park_timeout(REST),
-            Some(Err(cause)) => guest.take().into_iter().for_each(|gone| turn_away(gone.wire, cause.clone())),
+            Some(Err(cause)) => {
+                guest.take().into_iter().for_each(|gone| turn_away(gone.wire, cause.clone()))
+            }
             None => std::thread::park_timeout(IDLE_REST),
         }
     }
@@ -84,7 +89,11 @@ fn turn_away(mut wire: Wire, cause: String) {
 /// False until the greeting has come.
 pub(crate) fn is_welcome(wire: &mut Wire<impl Read + Write>, secret: &str) -> Result<bool, String> {
     let Some(greeting) = wire.receive_frame(LARGEST_GREETING)? else {
-        return if wire.heard.elapsed() < PATIENCE { Ok(false) } else { Err("no greeting came".into()) };
+        return if wire.heard.elapsed() < PATIENCE {
+            Ok(false)
+        } else {
+            Err("no greeting came".into())
+        };
     };
     let given = greeting
         .strip_prefix(GREETING)
@@ -98,7 +107,8 @@ pub(crate) fn is_welcome(wire: &mut Wire<impl Read + Write>, secret: &str) -> Re
 
 impl<S: Read + Write> Guest<S> {
     pub fn new(mut wire: Wire<S>) -> (Self, Session) {
-        let ((arrivals, inbox), (outbox, departures)) = (mpsc::sync_channel(8), mpsc::sync_channel(4));
+        let ((arrivals, inbox), (outbox, departures)) =
+            (mpsc::sync_channel(8), mpsc::sync_channel(4));
         wire.send(&Answer::Welcome);
         (Self { wire, arrivals, departures, held: None, edit: Vec::new() }, (inbox, outbox))
     }
@@ -114,7 +124,9 @@ impl<S: Read + Write> Guest<S> {
                 }
                 _ => match self.wire.receive(LARGEST_ORDER)? {
                     Some(order) => self.held = self.arrival(order)?,
-                    None if self.wire.heard.elapsed() > PATIENCE => return Err("Studio fell silent".into()),
+                    None if self.wire.heard.elapsed() > PATIENCE => {
+                        return Err("Studio fell silent".into());
+                    }
                     None => break,
                 },
             }
@@ -126,7 +138,9 @@ impl<S: Read + Write> Guest<S> {
         while self.wire.flush()? {
             let answer = match self.departures.try_recv() {
                 Err(TryRecvError::Empty) => return Ok(()),
-                Err(TryRecvError::Disconnected) => return Err("the game has closed the link".into()),
+                Err(TryRecvError::Disconnected) => {
+                    return Err("the game has closed the link".into());
+                }
                 Ok(Departure::Answer(answer)) => answer,
                 Ok(Departure::Banks(banks)) => Answer::Contents(
                     banks[0].digest(),
@@ -138,7 +152,11 @@ impl<S: Read + Write> Guest<S> {
                 _ => self.wire.send(&Answer::Refusal("a report was too large to send".into())),
             }
         }
-        if self.wire.flowed.elapsed() < PATIENCE { Ok(()) } else { Err("Studio did not keep up".into()) }
+        if self.wire.flowed.elapsed() < PATIENCE {
+            Ok(())
+        } else {
+            Err("Studio did not keep up".into())
+        }
     }
 
     fn arrival(&mut self, order: Order) -> Result<Option<Arrival>, String> {

@@ -55,7 +55,9 @@ impl<S: Read + Write> Wire<S> {
         while self.sent < self.unsent.len() {
             match self.stream.write(&self.unsent[self.sent..]) {
                 Ok(count @ 1..) => (self.sent, self.flowed) = (self.sent + count, Instant::now()),
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+                {
                     return Ok(false);
                 }
                 _ => return Err("the connection was closed".into()),
@@ -69,7 +71,8 @@ impl<S: Read + Write> Wire<S> {
     /// One that is too large is refused by its length, before any of it is kept.
     pub fn receive_frame(&mut self, largest: usize) -> Result<Option<Vec<u8>>, String> {
         loop {
-            let length = self.received.first_chunk().map(|&length| u32::from_le_bytes(length) as usize);
+            let length =
+                self.received.first_chunk().map(|&length| u32::from_le_bytes(length) as usize);
             let missing = match length {
                 Some(length) if length > largest => {
                     return Err(format!("a message has {length} bytes, and the most is {largest}"));
@@ -83,7 +86,9 @@ impl<S: Read + Write> Wire<S> {
             let mut piece = [0; 1 << 14];
             match self.stream.read(&mut piece[..missing.min(1 << 14)]) {
                 Ok(count @ 1..) => self.received.extend(&piece[..count]),
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+                {
                     return Ok(None);
                 }
                 _ => return Err("the connection was closed".into()),
@@ -93,7 +98,8 @@ impl<S: Read + Write> Wire<S> {
 
     pub fn receive<T: DeserializeOwned>(&mut self, largest: usize) -> Result<Option<T>, String> {
         let decode = |frame: Vec<u8>| {
-            stored::decode(&mut &frame[..]).map_err(|cause| format!("a message cannot be read: {cause}"))
+            stored::decode(&mut &frame[..])
+                .map_err(|cause| format!("a message cannot be read: {cause}"))
         };
         self.receive_frame(largest)?.map(decode).transpose()
     }

@@ -21,7 +21,8 @@ impl Renderer {
             self.late_updates += u64::from(batch.frame.is_some_and(|frame| frame < now));
             let due = |batch: &Batch| batch.frame.unwrap_or(now).max(now);
             // There is room for every batch that the game may have on its way.
-            self.waiting.insert(self.waiting.partition_point(|earlier| due(earlier) <= due(&batch)), batch);
+            self.waiting
+                .insert(self.waiting.partition_point(|earlier| due(earlier) <= due(&batch)), batch);
         }
     }
 
@@ -80,7 +81,9 @@ impl Renderer {
                     std::mem::swap(&mut self.meters, &mut swap.meters);
                 }
                 Call::Stop { key, fade } => machine.stop(key, fade, outlet),
-                Call::StopSound { emitter, sound, fade } => machine.stop_sound(emitter, sound, fade, outlet),
+                Call::StopSound { emitter, sound, fade } => {
+                    machine.stop_sound(emitter, sound, fade, outlet)
+                }
             }
         }
     }

@@ -48,8 +48,9 @@ impl Outlet {
     }
 
     pub fn report_loss(&mut self) {
-        self.untold_loss
-            .take_if(|&mut (frame, count)| self.ends.notices.push(Notice::Lost { frame, count }).is_ok());
+        self.untold_loss.take_if(|&mut (frame, count)| {
+            self.ends.notices.push(Notice::Lost { frame, count }).is_ok()
+        });
     }
 
     #[inline(never)]
@@ -122,10 +123,16 @@ impl Output for Outlet {
         }
     }
 
-    fn adjust_bus(&mut self, bus: BusId, BusMix { gain, lowpass, highpass, send, width, decay }: BusMix) {
+    fn adjust_bus(
+        &mut self,
+        bus: BusId,
+        BusMix { gain, lowpass, highpass, send, width, decay }: BusMix,
+    ) {
         let decay = decay.unwrap_or(spirant_audio::BusMix::default().decay);
-        self.mixer
-            .adjust_bus(bus.index(), spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay });
+        self.mixer.adjust_bus(
+            bus.index(),
+            spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay },
+        );
     }
 
     #[cold]

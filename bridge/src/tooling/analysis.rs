@@ -43,8 +43,13 @@ impl Analyser {
     pub fn analyse(&mut self, drafts: BTreeMap<PathBuf, String>) -> Analysis {
         let mut disk = self.disk.clone();
         disk.drafts = drafts;
-        let Compiled { bank, text, takes, .. } =
-            compile(self.name.clone(), Arc::new(disk), self.root.clone(), &self.takes, Purpose::Work);
+        let Compiled { bank, text, takes, .. } = compile(
+            self.name.clone(),
+            Arc::new(disk),
+            self.root.clone(),
+            &self.takes,
+            Purpose::Work,
+        );
         // Half-typed text names fewer takes for a moment, and they need not be decoded again after it.
         if bank.is_ok() {
             self.takes.clear();

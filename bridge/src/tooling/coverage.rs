@@ -25,7 +25,11 @@ pub struct Gap {
 
 impl Coverage {
     pub fn new(bank: &Bank) -> Self {
-        Self { bank: bank.clone(), has_run: vec![false; bank.program().code.len()], played: HashSet::new() }
+        Self {
+            bank: bank.clone(),
+            has_run: vec![false; bank.program().code.len()],
+            played: HashSet::new(),
+        }
     }
 
     /// As `Engine::detached`, with a renderer that notes what it runs.
@@ -53,7 +57,8 @@ impl Coverage {
             .filter(|sound| matches!(sound.role, Role::Scene | Role::Test))
             .map(|sound| sound.body)
             .collect();
-        let functions = program.functions.iter().filter(|function| !scenes.contains(&function.owner));
+        let functions =
+            program.functions.iter().filter(|function| !scenes.contains(&function.owner));
         let mut lines = BTreeMap::<_, Vec<_>>::new();
         for at in functions.flat_map(|function| function.start as usize..function.end as usize) {
             // What only joins statements up may stand where nothing can reach it.
@@ -104,7 +109,9 @@ impl Coverage {
     /// How many takes the project has of its own, and those that were not played.
     pub fn takes(&self) -> (usize, Vec<&str>) {
         let is_own = |take: &&str| {
-            !take.strip_prefix("synth/").is_some_and(|bucket| super::is_embedded(&self.bank, bucket))
+            !take
+                .strip_prefix("synth/")
+                .is_some_and(|bucket| super::is_embedded(&self.bank, bucket))
         };
         let own = || self.bank.takes().filter(is_own);
         (own().count(), own().filter(|take| !self.played.contains(*take)).collect())

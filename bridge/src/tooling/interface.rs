@@ -67,15 +67,21 @@ impl Interface {
             .into_iter()
             .map(|(name, kind)| item(&name, kind, false))
             .collect();
-        let sounds =
-            program.sounds.iter().filter(|sound| sound.role == Role::Sound && is_public(&sound.name));
+        let sounds = program
+            .sounds
+            .iter()
+            .filter(|sound| sound.role == Role::Sound && is_public(&sound.name));
         let assets = program
             .constants
             .iter()
             .map(|constant| &constant.name)
             .chain(program.buckets.iter().map(|bucket| &bucket.name));
         Self {
-            enums: program.enums.iter().map(|listed| (listed.name.clone(), listed.members.clone())).collect(),
+            enums: program
+                .enums
+                .iter()
+                .map(|listed| (listed.name.clone(), listed.members.clone()))
+                .collect(),
             variables,
             sounds: sounds.map(|sound| signature(&sound.name, &sound.params)).collect(),
             commands: program

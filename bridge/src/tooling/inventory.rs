@@ -56,9 +56,11 @@ impl TakeEntry {
             rate: take.rate,
             channels: audio.map_or(0, |audio| audio.clip.channels().len()),
             is_streamed: audio.is_some_and(|audio| audio.clip.is_streamed()),
-            loop_points: Some(take.loop_points.clone()).filter(|points| *points != (0..take.frames)),
+            loop_points: Some(take.loop_points.clone())
+                .filter(|points| *points != (0..take.frames)),
             cues: take.cues.len(),
-            peak: f64::from(take.envelope.peaks.iter().copied().max().unwrap_or(0)) / f64::from(u16::MAX),
+            peak: f64::from(take.envelope.peaks.iter().copied().max().unwrap_or(0))
+                / f64::from(u16::MAX),
             stored: audio.map_or(0, |audio| audio.size),
             memory: audio.map_or(0, |audio| audio.clip.memory())
                 + size_of_val(&*take.envelope.peaks)
@@ -72,12 +74,15 @@ impl Inventory {
         let program = bank.program();
         let signature = |name: &str, params: &[Param]| {
             let params = Vec::from_iter(
-                params.iter().map(|param| format!("{}: {}", param.name, program.kind_name(&param.kind))),
+                params
+                    .iter()
+                    .map(|param| format!("{}: {}", param.name, program.kind_name(&param.kind))),
             );
             if params.is_empty() { name.into() } else { format!("{name}({})", params.join(", ")) }
         };
         let routines = |role| {
-            let sounds = program.sounds.iter().filter(|sound| sound.role == role && is_public(&sound.name));
+            let sounds =
+                program.sounds.iter().filter(|sound| sound.role == role && is_public(&sound.name));
             sounds.map(|sound| signature(&sound.name, &sound.params)).collect()
         };
         let variables = |input| {
@@ -100,7 +105,12 @@ impl Inventory {
         let declarations = vec![
             (
                 "scripts",
-                program.files.iter().filter(|file| file.to_lowercase().ends_with(".scr")).cloned().collect(),
+                program
+                    .files
+                    .iter()
+                    .filter(|file| file.to_lowercase().ends_with(".scr"))
+                    .cloned()
+                    .collect(),
             ),
             ("sounds", routines(Role::Sound)),
             ("scenes", routines(Role::Scene)),
@@ -108,11 +118,17 @@ impl Inventory {
             ("states", variables(false)),
             (
                 "commands",
-                program.commands.iter().map(|command| signature(&command.name, &command.params)).collect(),
+                program
+                    .commands
+                    .iter()
+                    .map(|command| signature(&command.name, &command.params))
+                    .collect(),
             ),
             (
                 "buckets",
-                buckets.map(|bucket| format!("{} [{}]", bucket.name, bucket.entries.len())).collect(),
+                buckets
+                    .map(|bucket| format!("{} [{}]", bucket.name, bucket.entries.len()))
+                    .collect(),
             ),
             ("buses", program.buses.iter().map(|bus| bus.name.clone()).collect()),
             ("languages", program.languages.clone()),
@@ -136,15 +152,18 @@ impl AudioFile {
     /// Its error names the file. It is read as a stream is, so that no length is too much.
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
-        let loaded = stored::open(path).and_then(|bytes| loader::load_file(Origin::Open(bytes), true, None));
-        let loader::Loaded { audio, info, .. } = loaded.map_err(|cause| format!("`{name}` {cause}"))?;
-        let (frames, rate, loop_points, envelope) = (info.frames, info.rate, info.loop_points, info.envelope);
+        let loaded =
+            stored::open(path).and_then(|bytes| loader::load_file(Origin::Open(bytes), true, None));
+        let loader::Loaded { audio, info, .. } =
+            loaded.map_err(|cause| format!("`{name}` {cause}"))?;
+        let (frames, rate, loop_points, envelope) =
+            (info.frames, info.rate, info.loop_points, info.envelope);
         let streamed = TakeEntry::new(
             &program::Audio { name, frames, rate, loop_points, envelope, cues: Vec::new() },
             Some(&audio),
         );
-        let memory =
-            streamed.memory - audio.clip.memory() + frames as usize * streamed.channels * size_of::<f32>();
+        let memory = streamed.memory - audio.clip.memory()
+            + frames as usize * streamed.channels * size_of::<f32>();
         Ok(Self {
             streamed_memory: streamed.memory,
             take: TakeEntry { memory, is_streamed: false, ..streamed },

@@ -48,7 +48,9 @@ impl TextFile {
         }
         let end = |line: usize| ends.get(line).or(ends.first()).copied().unwrap_or("\n");
         let text = String::from_iter(
-            text.split_inclusive('\n').enumerate().map(|(index, line)| line.replace('\n', end(index))),
+            text.split_inclusive('\n')
+                .enumerate()
+                .map(|(index, line)| line.replace('\n', end(index))),
         );
         let wide = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
         let body = match encoding.encode(&text) {
@@ -77,6 +79,9 @@ mod tests {
         assert_eq!(edited(b"a\r\nb\r\n", "b", "b\nc"), b"a\r\nb\r\nc\r\n");
         assert_eq!(edited(b"\xFF\xFEa\0\n\0", "a", "\u{e5}"), b"\xFF\xFE\xE5\0\n\0");
         assert_eq!(edited(b"// f\xF8rste fors\xF8g 1", "1", "2"), b"// f\xF8rste fors\xF8g 2");
-        assert_eq!(edited(b"// f\xF8rste fors\xF8g 1", "1", "息"), "// første forsøg 息".as_bytes());
+        assert_eq!(
+            edited(b"// f\xF8rste fors\xF8g 1", "1", "息"),
+            "// første forsøg 息".as_bytes()
+        );
     }
 }

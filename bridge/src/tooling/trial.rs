@@ -28,7 +28,9 @@ pub fn run_test(
         for event in engine.events() {
             coverage.add_event(&event);
             match &event.kind {
-                EventKind::Fault { message, place, .. } => break 'run problem(place, event.frame, message),
+                EventKind::Fault { message, place, .. } => {
+                    break 'run problem(place, event.frame, message);
+                }
                 EventKind::End { reason, .. }
                     if event.origin.as_ref().is_some_and(|origin| origin.voice == voice) =>
                 {

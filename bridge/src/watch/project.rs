@@ -33,9 +33,15 @@ fn has_same_contents(one: &Footprint, other: &Footprint) -> bool {
 
 impl Project {
     pub fn new(bank: Bank) -> Self {
-        let files = bank.0.project.as_ref().map(|project| project.footprint.clone()).unwrap_or_default();
-        let mut project =
-            Self { told: files.clone(), seen: files.clone(), good: (bank, files), due: None, held: None };
+        let files =
+            bank.0.project.as_ref().map(|project| project.footprint.clone()).unwrap_or_default();
+        let mut project = Self {
+            told: files.clone(),
+            seen: files.clone(),
+            good: (bank, files),
+            due: None,
+            held: None,
+        };
         project.poll();
         project
     }
@@ -90,17 +96,25 @@ impl Project {
         (compiled, self.seen) = self.good.0.compile_again(Purpose::Work);
         let save = compiled.and_then(|bank| {
             let diagnostics = Vec::from_iter(
-                self.signs_of_a_bad_save().into_iter().chain(demand(&bank).err()).map(Diagnostic::general),
+                self.signs_of_a_bad_save()
+                    .into_iter()
+                    .chain(demand(&bank).err())
+                    .map(Diagnostic::general),
             );
             if diagnostics.is_empty() { Ok(bank) } else { Err(BankError { diagnostics }) }
         });
-        let wait = if save.is_err() || self.vanished().next().is_some() { GRACE } else { Duration::ZERO };
-        self.held = (!has_same_contents(&self.seen, &self.told)).then(|| (Instant::now() + wait, save));
+        let wait =
+            if save.is_err() || self.vanished().next().is_some() { GRACE } else { Duration::ZERO };
+        self.held =
+            (!has_same_contents(&self.seen, &self.told)).then(|| (Instant::now() + wait, save));
         true
     }
 
     /// Once no file that it read is still being written.
-    pub fn settled_save(&mut self, is_open: impl Fn(&Path) -> bool) -> Option<Result<Bank, BankError>> {
+    pub fn settled_save(
+        &mut self,
+        is_open: impl Fn(&Path) -> bool,
+    ) -> Option<Result<Bank, BankError>> {
         let (_, save) = self.held.take_if(|(at, _)| *at <= Instant::now() && self.due.is_none())?;
         if self.has_changed_files() {
             self.due = Some(Instant::now() + QUIET);
@@ -145,7 +159,8 @@ impl Project {
             }
         });
         let is_alone = changed().next().is_none();
-        let missing = self.vanished().filter(|reading| is_alone && reading.state == FileState::Text);
+        let missing =
+            self.vanished().filter(|reading| is_alone && reading.state == FileState::Text);
         spoilt
             .chain(missing.map(|reading| {
                 format!(

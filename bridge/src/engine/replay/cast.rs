@@ -26,15 +26,21 @@ fn stem(name: &str) -> Option<std::ffi::OsString> {
 impl<'a> Cast<'a> {
     /// A level's bank is known by its contents, or else by its name.
     pub fn new(capture: &'a Capture, banks: &[Bank], reloads: bool) -> Result<Self, String> {
-        let mut cast =
-            Self { capture, parts: BTreeMap::new(), missing_takes: Vec::new(), skips_reloads: false };
+        let mut cast = Self {
+            capture,
+            parts: BTreeMap::new(),
+            missing_takes: Vec::new(),
+            skips_reloads: false,
+        };
         for (&unit, (name, digests)) in &capture.units {
             let is_version = |bank: &&Bank| digests.contains(&bank.digest());
             let levels = || banks.iter().skip(1);
             let bank = if unit == MAIN {
                 banks.first()
             } else {
-                levels().find(is_version).or_else(|| levels().find(|bank| stem(&bank.0.name) == stem(name)))
+                levels()
+                    .find(is_version)
+                    .or_else(|| levels().find(|bank| stem(&bank.0.name) == stem(name)))
             };
             let bank = bank.ok_or_else(|| {
                 format!(
@@ -68,9 +74,9 @@ impl<'a> Cast<'a> {
         let missing: std::collections::BTreeSet<&str> =
             self.missing_takes.iter().map(String::as_str).collect();
         let silent = (!missing.is_empty()).then(|| format!("{} changed during the capture, which does not hold the audio, so there is silence in its place", listed(missing, "and")));
-        let skipped = self
-            .skips_reloads
-            .then(|| "the scripts are none of the captured versions, so the reloads are left out".into());
+        let skipped = self.skips_reloads.then(|| {
+            "the scripts are none of the captured versions, so the reloads are left out".into()
+        });
         silent.into_iter().chain(skipped).collect()
     }
 }
