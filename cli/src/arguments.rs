@@ -317,7 +317,11 @@ impl RunArguments {
 
 impl OutputArguments {
     pub fn paths(&self) -> impl Iterator<Item = (&Path, Content)> {
-        let all = [(&self.out, Content::Audio), (&self.events, Content::Log), (&self.plot, Content::Other)];
+        let all = [
+            (&self.out, Content::Audio),
+            (&self.events, Content::Log),
+            (&self.plot, Content::Other),
+        ];
         all.into_iter().filter_map(|(path, content)| Some((path.as_deref()?, content)))
     }
 }

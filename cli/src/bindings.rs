@@ -63,19 +63,25 @@ impl Scope {
                 _ => spelled += &format!("u{:x}", u32::from(letter)),
             }
         }
-        let words =
-            spelled.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let cased = words.map(str::to_lowercase).enumerate().map(|(index, word)| match (case, index) {
-            (Case::Upper, _) => word.to_uppercase(),
-            (Case::Snake, _) | (Case::Camel, 0) => word,
-            _ => word[..1].to_uppercase() + &word[1..],
+        let words = spelled
+            .split(|letter: char| !letter.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let cased =
+            words.map(str::to_lowercase).enumerate().map(|(index, word)| match (case, index) {
+                (Case::Upper, _) => word.to_uppercase(),
+                (Case::Snake, _) | (Case::Camel, 0) => word,
+                _ => word[..1].to_uppercase() + &word[1..],
+            });
+        let mut made = Vec::from_iter(cased).join(if matches!(case, Case::Snake | Case::Upper) {
+            "_"
+        } else {
+            ""
         });
-        let mut made =
-            Vec::from_iter(cased).join(if matches!(case, Case::Snake | Case::Upper) { "_" } else { "" });
         if !made.starts_with(char::is_alphabetic) {
             made.insert(0, if matches!(case, Case::Upper | Case::Pascal) { 'N' } else { 'n' });
         }
-        let is_like_c = matches!(case, Case::Snake) && (made.ends_with("_t") || made.starts_with("spirant_"));
+        let is_like_c =
+            matches!(case, Case::Snake) && (made.ends_with("_t") || made.starts_with("spirant_"));
         if is_like_c || TAKEN.split(' ').any(|word| word == made) {
             made.push('_');
         }
@@ -83,9 +89,9 @@ impl Scope {
             made.push('_');
         }
         if self.shared.contains(&made) {
-            let mark = name
-                .bytes()
-                .fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+            let mark = name.bytes().fold(0x811C_9DC5_u32, |hash, byte| {
+                (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+            });
             return format!("{}_{mark:08X}", made.trim_end_matches('_'));
         } else if !self.made.insert(made.clone()) {
             self.shared.insert(made.clone());
@@ -97,7 +103,11 @@ impl Scope {
         Self::all_in("", names, case)
     }
 
-    fn all_in<'a>(owner: &str, names: impl IntoIterator<Item = &'a String>, case: Case) -> Vec<String> {
+    fn all_in<'a>(
+        owner: &str,
+        names: impl IntoIterator<Item = &'a String>,
+        case: Case,
+    ) -> Vec<String> {
         let names = Vec::from_iter(names);
         Self::of(owner, |scope| names.iter().map(|name| scope.name(name, case)).collect())
     }

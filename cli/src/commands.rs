@@ -23,7 +23,8 @@ use crate::run::{Content, protect};
 fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
     let bank = compiled.map_err(|BankError { diagnostics, .. }| {
         diagnostics.iter().for_each(show);
-        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+        let errors =
+            diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
         if errors > 1 {
             say(counted(errors, "error"));
         }
@@ -36,8 +37,10 @@ fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
 /// By its ending, or else by its first bytes.
 fn is_file_of(path: &Path, ending: &str, magic: &[u8; 8]) -> bool {
     let mut head = [0; 8];
-    let mut read_head =
-        || std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut head));
+    let mut read_head = || {
+        std::fs::File::open(path)
+            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut head))
+    };
     path.is_file()
         && (path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
             || (read_head().is_ok() && head == *magic))

@@ -35,7 +35,11 @@ impl Failure {
     pub fn writing(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             ErrorKind::BrokenPipe => Self::ReaderLeft,
-            _ => Self::BadInput(format!("`{}` {}", path.display(), spirant::tooling::unwritable(error))),
+            _ => Self::BadInput(format!(
+                "`{}` {}",
+                path.display(),
+                spirant::tooling::unwritable(error)
+            )),
         }
     }
 }
@@ -48,7 +52,8 @@ impl From<spirant::Error> for Failure {
 
 /// Names come from users' files, and must not steer the terminal.
 pub fn plain(text: impl Display) -> String {
-    text.to_string().replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+    text.to_string()
+        .replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
 /// A closed standard error is no reason to stop.
@@ -78,7 +83,8 @@ pub fn show(diagnostic: &Diagnostic) {
 
 /// A line of the command's result.
 pub fn print(text: impl Display) -> Outcome {
-    writeln!(io::stdout(), "{text}").map_err(|error| Failure::writing(Path::new("standard output"), &error))
+    writeln!(io::stdout(), "{text}")
+        .map_err(|error| Failure::writing(Path::new("standard output"), &error))
 }
 
 /// "1 take", "2 takes"

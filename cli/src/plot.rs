@@ -36,8 +36,11 @@ pub fn draw(timeline: &Timeline, bank: &Bank) -> String {
     let is_main = |series: &&timeline::Series| {
         series.owner.as_deref().is_none_or(|owner| owner == tooling::MAIN_EMITTER)
     };
-    let shown =
-        if moving.is_empty() { timeline.series.iter().filter(is_main).take(12).collect() } else { moving };
+    let shown = if moving.is_empty() {
+        timeline.series.iter().filter(is_main).take(12).collect()
+    } else {
+        moving
+    };
     variables::draw(&mut canvas, &shown, &name);
     draw_takes(&mut canvas, timeline, bank, &name);
     draw_marks(&mut canvas, timeline, &name);
@@ -49,7 +52,9 @@ pub fn draw(timeline: &Timeline, bank: &Bank) -> String {
 type Namer<'a> = &'a dyn Fn(Option<&str>, &str) -> String;
 
 /// In the order that their keys first appear.
-fn grouped<K: Clone + Eq + std::hash::Hash, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
+fn grouped<K: Clone + Eq + std::hash::Hash, T>(
+    items: impl Iterator<Item = (K, T)>,
+) -> Vec<(K, Vec<T>)> {
     let (mut groups, mut places) = (Vec::<(K, Vec<T>)>::new(), HashMap::new());
     for (key, item) in items {
         let place = *places.entry(key.clone()).or_insert(groups.len());
@@ -85,8 +90,10 @@ fn draw_rows<R>(
 fn draw_takes(canvas: &mut Canvas, timeline: &Timeline, bank: &Bank, name: Namer) {
     let buckets = tooling::buckets_by_take(bank);
     let rows = grouped(timeline.takes.iter().map(|take| {
-        let group =
-            buckets.get(&*take.path).copied().or(take.path.rsplit_once('/').map(|(folder, _)| folder));
+        let group = buckets
+            .get(&*take.path)
+            .copied()
+            .or(take.path.rsplit_once('/').map(|(folder, _)| folder));
         ((&*take.emitter, group.unwrap_or(&take.path)), take)
     }));
     draw_rows(canvas, "takes", rows, |canvas, ((emitter, group), takes), colour| {
@@ -103,7 +110,8 @@ fn draw_takes(canvas: &mut Canvas, timeline: &Timeline, bank: &Bank, name: Namer
                     &format!("{}{}", take.path, if take.is_cut { ", cut short" } else { "" }),
                 );
                 let file = take.path.rsplit('/').next().unwrap_or_default();
-                if from >= drawn_to - 0.5 && to - from > LETTER * file.chars().count() as f64 + 4.0 {
+                if from >= drawn_to - 0.5 && to - from > LETTER * file.chars().count() as f64 + 4.0
+                {
                     canvas.text(from + 2.0, canvas.y + 9.0, r#"fill="white" font-size="10""#, file);
                 }
                 drawn_to = to;
@@ -114,7 +122,9 @@ fn draw_takes(canvas: &mut Canvas, timeline: &Timeline, bank: &Bank, name: Namer
 }
 
 fn draw_marks(canvas: &mut Canvas, timeline: &Timeline, name: Namer) {
-    let rows = grouped(timeline.marks.iter().map(|(emitter, name, frame)| ((&**emitter, &**name), *frame)));
+    let rows = grouped(
+        timeline.marks.iter().map(|(emitter, name, frame)| ((&**emitter, &**name), *frame)),
+    );
     draw_rows(canvas, "commands", rows, |canvas, ((emitter, mark), frames), _| {
         let colour = if mark.starts_with('(') { "#c00" } else { "#222" };
         canvas.label(canvas.y + ROW / 2.0 - 1.0, colour, &name(Some(emitter), mark));
@@ -123,7 +133,10 @@ fn draw_marks(canvas: &mut Canvas, timeline: &Timeline, name: Namer) {
             .map(|&frame| format!("M{:.1} {:.1}v{}", canvas.x(frame), canvas.y, ROW - 3.0))
             .collect();
         ticks.dedup();
-        canvas.add(&format!(r#"<path d="{}" stroke="{colour}" stroke-width="1.5"/>"#, ticks.concat()));
+        canvas.add(&format!(
+            r#"<path d="{}" stroke="{colour}" stroke-width="1.5"/>"#,
+            ticks.concat()
+        ));
         canvas.y += ROW;
     });
 }
@@ -138,7 +151,8 @@ fn draw_waveform(canvas: &mut Canvas, timeline: &Timeline) {
         (canvas.y + HALF, timeline.columns.len().div_ceil((RIGHT - LEFT) as usize).max(1));
     let edge = |side: usize, pick: fn(f32, f32) -> f32| {
         let point = |(index, columns): (usize, &[[f32; 2]])| {
-            let level = f64::from(columns.iter().map(|column| column[side]).fold(0.0, pick)) / peak.max(1e-9);
+            let level = f64::from(columns.iter().map(|column| column[side]).fold(0.0, pick))
+                / peak.max(1e-9);
             format!(
                 "{:.1},{:.1} ",
                 canvas.x((index * per_pixel) as u64 * timeline.stride),
@@ -147,8 +161,11 @@ fn draw_waveform(canvas: &mut Canvas, timeline: &Timeline) {
         };
         Vec::from_iter(timeline.columns.chunks(per_pixel).enumerate().map(point))
     };
-    let outline: String = edge(1, f32::max).into_iter().chain(edge(0, f32::min).into_iter().rev()).collect();
-    canvas.add(&format!(r##"<polygon points="{outline}" fill="#444" stroke="#444" stroke-width="0.4"/>"##));
+    let outline: String =
+        edge(1, f32::max).into_iter().chain(edge(0, f32::min).into_iter().rev()).collect();
+    canvas.add(&format!(
+        r##"<polygon points="{outline}" fill="#444" stroke="#444" stroke-width="0.4"/>"##
+    ));
     canvas.label(
         middle,
         "#222",

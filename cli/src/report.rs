@@ -54,7 +54,12 @@ impl<'a> Report<'a> {
             .iter()
             .map(|names| Heat::new(names, banks))
             .collect::<Outcome<_>>()?;
-        Ok(Self { runs: Vec::new(), commands: Commands::new(arguments), takes: Takes::new(banks), heats })
+        Ok(Self {
+            runs: Vec::new(),
+            commands: Commands::new(arguments),
+            takes: Takes::new(banks),
+            heats,
+        })
     }
 
     pub fn begin_run(&mut self, name: String) {
@@ -67,10 +72,13 @@ impl<'a> Report<'a> {
 
     /// One line of an event log.
     pub fn note_event(&mut self, line: &str, rate: u32) -> Result<(), String> {
-        let event: Value = serde_json::from_str(line)
-            .map_err(|error| format!("this is no line of an event log (at column {})", error.column()))?;
-        let text = |field: &str| event[field].as_str().ok_or(format!("this event has no `{field}`"));
-        let frame = event["frame"].as_u64().ok_or("this event has no `frame` that is a whole number")?;
+        let event: Value = serde_json::from_str(line).map_err(|error| {
+            format!("this is no line of an event log (at column {})", error.column())
+        })?;
+        let text =
+            |field: &str| event[field].as_str().ok_or(format!("this event has no `{field}`"));
+        let frame =
+            event["frame"].as_u64().ok_or("this event has no `frame` that is a whole number")?;
         let (run, seconds) = (self.runs.len() - 1, frame as f64 / f64::from(rate));
         let moment = || {
             Ok::<_, String>(Moment {
@@ -88,7 +96,9 @@ impl<'a> Report<'a> {
                 self.heats.iter_mut().for_each(|heat| heat.note_command(name, arguments));
                 self.commands.note(name, moment()?, arguments);
             }
-            "lost" => self.runs[run].lost += event["count"].as_u64().unwrap_or(0).min(u32::MAX.into()),
+            "lost" => {
+                self.runs[run].lost += event["count"].as_u64().unwrap_or(0).min(u32::MAX.into())
+            }
             _ => {}
         }
         self.runs[run].events += 1;

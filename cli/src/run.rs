@@ -86,7 +86,12 @@ impl<'a> Plan<'a> {
         }
         let sources = tooling::source_files(bank).chain(&arguments.trace).chain([&arguments.path]);
         protect(sources.map(PathBuf::as_path), arguments.outputs())?;
-        outputs::check(&arguments.files, arguments.rate, arguments.layout().channels(), arguments.length())?;
+        outputs::check(
+            &arguments.files,
+            arguments.rate,
+            arguments.layout().channels(),
+            arguments.length(),
+        )?;
         Ok(Self { arguments, lookahead, inputs })
     }
 
@@ -109,11 +114,12 @@ impl<'a> Plan<'a> {
 fn start_subject(engine: &mut Engine, arguments: &RunArguments) -> Outcome<Voice> {
     arguments.language.iter().try_for_each(|code| engine.set_language(code))?;
     let (main, (subject, is_scene)) = (engine.emitter(tooling::MAIN_EMITTER)?, arguments.subject());
-    let started = if is_scene { engine.start_scene(subject) } else { engine.start(main, subject, &[]) };
+    let started =
+        if is_scene { engine.start_scene(subject) } else { engine.start(main, subject, &[]) };
     started.map_err(|error| match error {
-        spirant::Error::WrongArguments { .. } if !is_scene => {
-            Failure::BadInput(format!("{error}; give it a default, or start the sound from a scene"))
-        }
+        spirant::Error::WrongArguments { .. } if !is_scene => Failure::BadInput(format!(
+            "{error}; give it a default, or start the sound from a scene"
+        )),
         other => other.into(),
     })
 }
@@ -176,7 +182,9 @@ impl Run {
         match self.end {
             End::Unknown => (u64::MAX, u64::MAX),
             End::Fixed(frame) | End::AtLatest(frame) => (frame, frame),
-            End::Reached { frame, is_log_closed } => (frame, if is_log_closed { 0 } else { frame + 1 }),
+            End::Reached { frame, is_log_closed } => {
+                (frame, if is_log_closed { 0 } else { frame + 1 })
+            }
         }
     }
 
@@ -206,8 +214,10 @@ impl Run {
             self.results.note_event(&event, engine, bar)?;
             watch(&event);
             if !matches!(event.kind, EventKind::Cut { .. }) {
-                self.last_logged =
-                    (event.frame, 1 + if self.last_logged.0 == event.frame { self.last_logged.1 } else { 0 });
+                self.last_logged = (
+                    event.frame,
+                    1 + if self.last_logged.0 == event.frame { self.last_logged.1 } else { 0 },
+                );
             }
             if let EventKind::End { silent_at, .. } = event.kind
                 && event.origin.is_some_and(|origin| origin.voice == self.voice)
@@ -236,8 +246,11 @@ impl Run {
 
     pub fn finish(self, engine: &mut Engine) -> Outcome<Summary> {
         let (frame, events) = self.last_logged;
-        let captured =
-            tooling::end_capture_at(engine, self.frames(), if frame == self.frames() { events } else { 0 });
+        let captured = tooling::end_capture_at(
+            engine,
+            self.frames(),
+            if frame == self.frames() { events } else { 0 },
+        );
         let summary = self.results.finish(engine)?;
         if matches!(self.end, End::Reached { .. }) && !self.is_scene && engine.status().takes > 0 {
             warn(

@@ -27,7 +27,9 @@ static inline SpirantValue spirant_find_argument(const SpirantEvent *event, cons
 ";
 
 fn quoted(text: &str) -> String {
-    super::quoted(text, |letter| letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect())
+    super::quoted(text, |letter| {
+        letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
+    })
 }
 
 /// Its type, its kind of value, and that value's field.
@@ -46,7 +48,8 @@ pub fn write(interface: &Interface, prefix: &str) -> String {
 }
 
 fn header(interface: &Interface, prefix: &str, scope: &mut Scope) -> String {
-    let mut name = |kind: &str, name: &str, case| scope.name(&format!("{prefix} {kind} {name}"), case);
+    let mut name =
+        |kind: &str, name: &str, case| scope.name(&format!("{prefix} {kind} {name}"), case);
     let guard = name("bindings", "h", Case::Upper);
     let mut code = format!("#ifndef {guard}\n#define {guard}\n{HELPER}");
     let members = interface
@@ -69,21 +72,30 @@ fn header(interface: &Interface, prefix: &str, scope: &mut Scope) -> String {
             quoted(&variable.name)
         );
     }
-    interface.sounds.iter().for_each(|one| code += &sound(one, &name("start", &one.name, Case::Snake)));
+    interface
+        .sounds
+        .iter()
+        .for_each(|one| code += &sound(one, &name("start", &one.name, Case::Snake)));
     interface.commands.iter().for_each(|one| {
-        code += &command(one, &name("", &one.name, Case::Pascal), &name("read", &one.name, Case::Snake))
+        code +=
+            &command(one, &name("", &one.name, Case::Pascal), &name("read", &one.name, Case::Snake))
     });
     code + "\n#endif\n"
 }
 
 fn sound(sound: &Signature, name: &str) -> String {
     let (mut params, mut adds) = (String::new(), String::new());
-    for (param, made) in
-        sound.params.iter().zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
+    for (param, made) in sound
+        .params
+        .iter()
+        .zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
     {
         let [ty, kind, field] = forms(param.ty);
-        let (ty, star) =
-            if param.has_default && kind != "NAME" { (format!("const {ty}*"), "*") } else { (ty.into(), "") };
+        let (ty, star) = if param.has_default && kind != "NAME" {
+            (format!("const {ty}*"), "*")
+        } else {
+            (ty.into(), "")
+        };
         let test = if param.has_default { format!("if ({made}) ") } else { String::new() };
         params += &format!("{ty}{made}, ");
         adds += &format!(
@@ -104,13 +116,17 @@ fn sound(sound: &Signature, name: &str) -> String {
 
 fn command(command: &Signature, name: &str, reader: &str) -> String {
     let (mut fields, mut reads) = (String::new(), String::new());
-    for (param, made) in
-        command.params.iter().zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
+    for (param, made) in command
+        .params
+        .iter()
+        .zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
     {
         let [ty, _, field] = forms(param.ty);
         fields += &format!("    {ty}{made};\n");
-        reads +=
-            &format!("    found->{made} = spirant_find_argument(event, {}).{field};\n", quoted(&param.name));
+        reads += &format!(
+            "    found->{made} = spirant_find_argument(event, {}).{field};\n",
+            quoted(&param.name)
+        );
     }
     format!(
         "\ntypedef struct {{

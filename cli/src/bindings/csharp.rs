@@ -9,13 +9,19 @@ fn quoted(text: &str) -> String {
 }
 
 fn class(name: &str, items: impl Iterator<Item = String>) -> String {
-    let lines = String::from_iter(items).lines().map(|line| format!("        {line}\n")).collect::<String>();
+    let lines = String::from_iter(items)
+        .lines()
+        .map(|line| format!("        {line}\n"))
+        .collect::<String>();
     format!("\n    public static class {name}\n    {{\n{lines}    }}\n")
 }
 
 fn constants(owner: &str, names: &[String]) -> String {
     let named = Scope::all_in(owner, names, Case::Pascal).into_iter().zip(names);
-    class(owner, named.map(|(made, name)| format!("public const string {made} = {};\n", quoted(name))))
+    class(
+        owner,
+        named.map(|(made, name)| format!("public const string {made} = {};\n", quoted(name))),
+    )
 }
 
 /// Its type, and its field in a reading.
@@ -32,9 +38,10 @@ fn forms(ty: Type) -> [&'static str; 2] {
 pub fn write(interface: &Interface, prefix: &str) -> String {
     let enums = Scope::all(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
     let named = |all: &'_ [Signature]| Scope::all(all.iter().map(|one| &one.name), Case::Pascal);
-    let variables = Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Pascal)
-        .into_iter()
-        .zip(&interface.variables);
+    let variables =
+        Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Pascal)
+            .into_iter()
+            .zip(&interface.variables);
     let classes = [
         String::from_iter(
             interface.enums.iter().zip(&enums).map(|((_, members), name)| constants(name, members)),
@@ -71,9 +78,13 @@ fn sound(sound: &Signature, name: &str) -> String {
         .enumerate()
     {
         let (ty, key) = (forms(param.ty)[0], quoted(&param.name));
-        let (mark, unwrap) = if param.has_default && ty != "string" { ("?", ".Value") } else { ("", "") };
-        let default =
-            if sound.params[index..].iter().all(|param| param.has_default) { " = null" } else { "" };
+        let (mark, unwrap) =
+            if param.has_default && ty != "string" { ("?", ".Value") } else { ("", "") };
+        let default = if sound.params[index..].iter().all(|param| param.has_default) {
+            " = null"
+        } else {
+            ""
+        };
         let test = if param.has_default {
             format!("{made} == null ? default(global::Spirant.Argument) : ")
         } else {

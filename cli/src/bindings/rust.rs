@@ -7,8 +7,11 @@ fn quoted(text: &str) -> String {
 }
 
 fn module(name: &str, items: impl Iterator<Item = String>) -> String {
-    let lines = String::from_iter(items).lines().map(|line| format!("    {line}\n")).collect::<String>();
-    format!("\n#[allow(dead_code, unused, nonstandard_style, clippy::all)]\npub mod {name} {{\n{lines}}}\n")
+    let lines =
+        String::from_iter(items).lines().map(|line| format!("    {line}\n")).collect::<String>();
+    format!(
+        "\n#[allow(dead_code, unused, nonstandard_style, clippy::all)]\npub mod {name} {{\n{lines}}}\n"
+    )
 }
 
 fn constants(names: &[String]) -> impl Iterator<Item = String> {
@@ -20,7 +23,8 @@ fn constants(names: &[String]) -> impl Iterator<Item = String> {
 
 pub fn write(interface: &Interface) -> String {
     let enums = Scope::all(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
-    let variables = Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Snake);
+    let variables =
+        Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Snake);
     let variable = |(Item { name, ty, .. }, made): (&Item, String)| {
         let held = if matches!(ty, Type::Bool | Type::Int | Type::Number) {
             spelled(*ty, &enums)
@@ -37,7 +41,11 @@ pub fn write(interface: &Interface) -> String {
     [
         module(
             "enums",
-            interface.enums.iter().zip(&enums).map(|((_, members), name)| enumeration(name, members)),
+            interface
+                .enums
+                .iter()
+                .zip(&enums)
+                .map(|((_, members), name)| enumeration(name, members)),
         ),
         module("variables", interface.variables.iter().zip(variables).map(variable)),
         module(
@@ -99,8 +107,10 @@ impl From<{name}> for spirant::Value {{
 
 fn sound(sound: &Signature, name: &str, enums: &[String]) -> String {
     let (mut params, mut pushes) = (String::new(), String::new());
-    for (param, made) in
-        sound.params.iter().zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
+    for (param, made) in sound
+        .params
+        .iter()
+        .zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
     {
         let ty = match param.ty {
             Type::Emitter => "spirant::Emitter".into(),
@@ -129,8 +139,10 @@ fn sound(sound: &Signature, name: &str, enums: &[String]) -> String {
 
 fn command(command: &Signature, name: &str, enums: &[String]) -> String {
     let (mut fields, mut reads) = (String::new(), String::new());
-    for (param, made) in
-        command.params.iter().zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
+    for (param, made) in command
+        .params
+        .iter()
+        .zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
     {
         let value = format!("command.get({})?", quoted(&param.name));
         let read = match param.ty {

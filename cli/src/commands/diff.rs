@@ -24,9 +24,11 @@ pub fn run(arguments: &DiffArguments) -> Outcome {
         let banks = [&[super::load(path)?][..], &levels].concat();
         Replay::new(&capture, &banks, false).map_err(Failure::BadInput)
     };
-    let (mut replays, settings) = ([begin(&arguments.old)?, begin(&arguments.new)?], capture.settings());
+    let (mut replays, settings) =
+        ([begin(&arguments.old)?, begin(&arguments.new)?], capture.settings());
     let (rate, channels) = (settings.rate, settings.layout.channels());
-    let (mut audio, mut events) = (AudioDifference::new(rate, channels), EventDifference::new(rate));
+    let (mut audio, mut events) =
+        (AudioDifference::new(rate, channels), EventDifference::new(rate));
     let (mut samples, mut progress) = (
         [(); 2].map(|()| vec![0.0; BLOCK_FRAMES * channels]),
         Progress::new(Some(replay::seconds(&capture)), rate),
@@ -35,11 +37,15 @@ pub fn run(arguments: &DiffArguments) -> Outcome {
     for first in (0..=capture.frames).step_by(BLOCK_FRAMES) {
         replays.iter_mut().zip(&mut samples).for_each(|(replay, samples)| replay.render(samples));
         events.compare(
-            replays.each_mut().map(|replay| Vec::from_iter(std::iter::from_fn(|| replay.next_event()))),
+            replays
+                .each_mut()
+                .map(|replay| Vec::from_iter(std::iter::from_fn(|| replay.next_event()))),
             first,
         );
-        let (was_alike, length) =
-            (audio.first.is_none(), (capture.frames - first).min(BLOCK_FRAMES as u64) as usize * channels);
+        let (was_alike, length) = (
+            audio.first.is_none(),
+            (capture.frames - first).min(BLOCK_FRAMES as u64) as usize * channels,
+        );
         audio.compare(samples.each_ref().map(|samples| &samples[..length]));
         if let Some(frame) = audio.first.filter(|_| was_alike) {
             sounding_first = events.sounding_at(frame);

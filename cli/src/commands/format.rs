@@ -17,7 +17,11 @@ pub fn run(paths: &[PathBuf], only_checks: bool) -> Outcome {
         counted(scripts.len(), "script"),
         if only_checks { "would be " } else { "" }
     ));
-    if outcomes.contains(&None) || (only_checks && changed > 0) { Err(Failure::Shown) } else { Ok(()) }
+    if outcomes.contains(&None) || (only_checks && changed > 0) {
+        Err(Failure::Shown)
+    } else {
+        Ok(())
+    }
 }
 
 fn is_script(path: &Path) -> bool {
@@ -32,7 +36,10 @@ fn gather(path: &Path, scripts: &mut Vec<PathBuf>) -> Outcome {
         return if is_script(path) {
             Ok(())
         } else {
-            Err(Failure::BadInput(format!("`{}` is neither a .scr file nor a folder", path.display())))
+            Err(Failure::BadInput(format!(
+                "`{}` is neither a .scr file nor a folder",
+                path.display()
+            )))
         };
     }
     let entries = path
@@ -42,7 +49,9 @@ fn gather(path: &Path, scripts: &mut Vec<PathBuf>) -> Outcome {
         .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     let mut inner = Vec::from_iter(
         entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_script(&entry.path()))
+            .filter(|entry| {
+                entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_script(&entry.path())
+            })
             .map(|entry| entry.path()),
     );
     inner.sort();

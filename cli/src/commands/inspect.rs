@@ -28,7 +28,8 @@ fn headed(heading: &str, items: &[String]) -> Vec<String> {
         let item = format!("{item}{}", if index + 1 < items.len() { "," } else { "" });
         match lines.last_mut().filter(|line| line.chars().count() + item.chars().count() < WIDTH) {
             Some(line) => line.extend([" ", &item]),
-            None => lines.push(format!("{:HEADING_WIDTH$}{item}", if index == 0 { heading } else { "" })),
+            None => lines
+                .push(format!("{:HEADING_WIDTH$}{item}", if index == 0 { heading } else { "" })),
         }
     }
     lines
@@ -49,14 +50,19 @@ fn channels(take: &TakeEntry) -> &'static str {
 fn bank(path: &Path) -> Outcome<Vec<String>> {
     let Inventory { declarations, takes, instructions, code_memory, emitter_memory } =
         Inventory::of(&super::load(path)?);
-    let mut lines = Vec::from_iter(declarations.iter().flat_map(|(heading, items)| headed(heading, items)));
+    let mut lines =
+        Vec::from_iter(declarations.iter().flat_map(|(heading, items)| headed(heading, items)));
     let row = |cells: [&str; 7]| {
         let [length, rate, channels, peak, stored, memory, name] = cells;
-        format!("{length:>10}  {rate:>6}  {channels:8}  {peak:>8}  {stored:>8}  {memory:>8}  {name}")
+        format!(
+            "{length:>10}  {rate:>6}  {channels:8}  {peak:>8}  {stored:>8}  {memory:>8}  {name}"
+        )
     };
     if !takes.is_empty() {
-        lines
-            .extend([String::new(), row(["length", "rate", "channels", "peak", "stored", "memory", "take"])]);
+        lines.extend([
+            String::new(),
+            row(["length", "rate", "channels", "peak", "stored", "memory", "take"]),
+        ]);
     }
     for take in &takes {
         let notes = [
@@ -66,7 +72,8 @@ fn bank(path: &Path) -> Outcome<Vec<String>> {
             (take.cues > 0).then(|| counted(take.cues, "cue")),
         ];
         let notes = Vec::from_iter(notes.into_iter().flatten()).join(", ");
-        let name = if notes.is_empty() { take.name.clone() } else { format!("{}  ({notes})", take.name) };
+        let name =
+            if notes.is_empty() { take.name.clone() } else { format!("{}  ({notes})", take.name) };
         lines.push(row([
             &seconds(take, take.frames),
             &take.rate.to_string(),
@@ -113,12 +120,17 @@ fn audio(path: &Path) -> Outcome<Vec<String>> {
         (
             "loop",
             Vec::from_iter(
-                take.loop_points.iter().map(|points| format!("frames {} to {}", points.start, points.end)),
+                take.loop_points
+                    .iter()
+                    .map(|points| format!("frames {} to {}", points.start, points.end)),
             ),
         ),
         ("markers", markers.iter().map(marker).collect()),
         ("stored", vec![bytes(take.stored)]),
-        ("memory", vec![bytes(take.memory), format!("or {} if it is streamed", bytes(streamed_memory))]),
+        (
+            "memory",
+            vec![bytes(take.memory), format!("or {} if it is streamed", bytes(streamed_memory))],
+        ),
     ]))
 }
 
@@ -128,7 +140,10 @@ fn capture(path: &Path) -> Outcome<Vec<String>> {
     Ok(fields([
         (
             "length",
-            vec![format!("{:.3} s", super::replay::seconds(&capture)), counted(capture.frames, "frame")],
+            vec![
+                format!("{:.3} s", super::replay::seconds(&capture)),
+                counted(capture.frames, "frame"),
+            ],
         ),
         (
             "settings",

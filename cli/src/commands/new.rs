@@ -54,7 +54,9 @@ fn wav(samples: &[f32], rate: u32) -> hound::Result<Vec<u8>> {
     };
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
-    samples.iter().try_for_each(|sample| writer.write_sample((sample * 32_767.0).round() as i16))?;
+    samples
+        .iter()
+        .try_for_each(|sample| writer.write_sample((sample * 32_767.0).round() as i16))?;
     writer.finalize()?;
     Ok(bytes.into_inner())
 }

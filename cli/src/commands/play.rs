@@ -39,15 +39,22 @@ pub fn run(arguments: &RunArguments, device: Option<&str>, is_linked: bool) -> O
     }
     if is_linked {
         let link = player.engine.link()?;
-        let secret =
-            if link.is_announced { String::new() } else { format!(", with the secret {}", link.secret) };
+        let secret = if link.is_announced {
+            String::new()
+        } else {
+            format!(", with the secret {}", link.secret)
+        };
         say(format!("Studio can attach at {}{secret}.", link.address));
     }
     player.play(plan)
 }
 
 pub fn plan<'a>(bank: &Bank, arguments: &'a RunArguments) -> Outcome<Plan<'a>> {
-    Plan::new(bank, arguments, SLACK_SECONDS * u64::from(arguments.rate) + u64::from(arguments.block))
+    Plan::new(
+        bank,
+        arguments,
+        SLACK_SECONDS * u64::from(arguments.rate) + u64::from(arguments.block),
+    )
 }
 
 pub struct Player {
@@ -76,8 +83,9 @@ impl Player {
     pub fn play(mut self, plan: Plan) -> Outcome {
         let (engine, arguments) = (&mut self.engine, plan.arguments);
         let mut run = Run::begin(engine, plan, None)?;
-        let place =
-            engine.device().map_or("with no sound device".into(), |device| format!("on {}", device.name));
+        let place = engine
+            .device()
+            .map_or("with no sound device".into(), |device| format!("on {}", device.name));
         say(format!("Playing {place}. Ctrl-C stops it."));
         let mut view = LiveView::new(engine, arguments)?;
         let mut frames = Vec::new();

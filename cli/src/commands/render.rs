@@ -12,7 +12,9 @@ const LONGEST_SECONDS: u64 = 600;
 
 pub fn run(arguments: &RunArguments, tells_why: bool) -> Outcome {
     if tells_why && arguments.files.events.as_deref() == Some("-".as_ref()) {
-        return Err(Failure::WrongCall("`--why` goes to standard output, so give `--events` a file".into()));
+        return Err(Failure::WrongCall(
+            "`--why` goes to standard output, so give `--events` a file".into(),
+        ));
     }
     run::require_subject(arguments)?;
     let summary = render(super::load(&arguments.path)?, arguments, tells_why)?;
@@ -37,8 +39,10 @@ pub fn render(bank: Bank, arguments: &RunArguments, tells_why: bool) -> Outcome<
     let mut why = tells_why.then(|| Why::begin(&mut engine));
     let mut run = Run::begin(&mut engine, plan, Some(LONGEST_SECONDS * rate))?;
 
-    let (mut samples, mut progress) =
-        (vec![0.0; arguments.layout().channels() * block], Progress::new(arguments.seconds, arguments.rate));
+    let (mut samples, mut progress) = (
+        vec![0.0; arguments.layout().channels() * block],
+        Progress::new(arguments.seconds, arguments.rate),
+    );
     while !run.is_over() && !run::is_interrupted() {
         run.feed(&mut engine)?;
         renderer.render(&mut samples);

@@ -12,8 +12,10 @@ pub const BLOCK_FRAMES: usize = 1024;
 
 pub fn open(path: &Path) -> Outcome<Capture> {
     if path.is_dir() {
-        let message =
-            format!("`{}` is a folder; the capture comes first, and then the project", path.display());
+        let message = format!(
+            "`{}` is a folder; the capture comes first, and then the project",
+            path.display()
+        );
         return Err(Failure::BadInput(message));
     }
     let capture = Capture::load(path).map_err(Failure::BadInput)?;
@@ -33,15 +35,20 @@ pub fn seconds(capture: &Capture) -> f64 {
 
 pub fn run(arguments: &ReplayArguments) -> Outcome {
     let (capture, banks) = (open(&arguments.capture)?, super::load_all(&arguments.with)?);
-    let inputs =
-        banks.iter().flat_map(tooling::source_files).chain(&arguments.with).chain([&arguments.capture]);
+    let inputs = banks
+        .iter()
+        .flat_map(tooling::source_files)
+        .chain(&arguments.with)
+        .chain([&arguments.capture]);
     run::protect(inputs.map(PathBuf::as_path), arguments.files.paths())?;
-    let mut replay = Replay::new(&capture, &banks, !arguments.no_reloads).map_err(Failure::BadInput)?;
+    let mut replay =
+        Replay::new(&capture, &banks, !arguments.no_reloads).map_err(Failure::BadInput)?;
     let mut results =
         Results::new(&mut replay.engine, &arguments.files, &capture.name, Some(capture.frames))?;
     let mut samples = vec![0.0; BLOCK_FRAMES * capture.settings().layout.channels()];
     let mut progress = Progress::new(Some(seconds(&capture)), capture.settings().rate);
-    while (results.frames() < capture.frames || !replay.has_run_through()) && !run::is_interrupted() {
+    while (results.frames() < capture.frames || !replay.has_run_through()) && !run::is_interrupted()
+    {
         replay.render(&mut samples);
         while let Some(event) = replay.next_event() {
             results.note_event(&event, &replay.engine, progress.bar())?;

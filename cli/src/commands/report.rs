@@ -16,7 +16,8 @@ const READINGS_PER_SECOND: u64 = 10;
 
 pub fn run(arguments: &ReportArguments) -> Outcome {
     let banks = super::load_all(&arguments.with)?;
-    let inputs = banks.iter().flat_map(tooling::source_files).chain(&arguments.with).chain(&arguments.files);
+    let inputs =
+        banks.iter().flat_map(tooling::source_files).chain(&arguments.with).chain(&arguments.files);
     protect(inputs.map(PathBuf::as_path), [(&*arguments.out, Content::Other)])?;
     let mut report = Report::new(arguments, &banks)?;
     for path in &arguments.files {
@@ -29,22 +30,31 @@ pub fn run(arguments: &ReportArguments) -> Outcome {
     }
     std::fs::write(&arguments.out, report.page()?)
         .map_err(|error| Failure::writing(&arguments.out, &error))?;
-    say(format!("Wrote {} from {}.", arguments.out.display(), counted(arguments.files.len(), "run")));
+    say(format!(
+        "Wrote {} from {}.",
+        arguments.out.display(),
+        counted(arguments.files.len(), "run")
+    ));
     Ok(())
 }
 
 fn read_log(path: &Path, rate: u32, report: &mut Report) -> Outcome {
-    let (name, bytes) = (path.display(), std::fs::read(path).map_err(|error| tooling::unreadable(&error)));
+    let (name, bytes) =
+        (path.display(), std::fs::read(path).map_err(|error| tooling::unreadable(&error)));
     let text = bytes
         .and_then(|bytes| tooling::decode_text(&bytes))
         .map_err(|cause| Failure::BadInput(format!("`{name}` {cause}")))?
         .text;
-    for (line, number) in text.split_inclusive('\n').zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+    for (line, number) in
+        text.split_inclusive('\n').zip(1..).filter(|(line, _)| !line.trim().is_empty())
+    {
         match report.note_event(line, rate) {
             Err(_) if number > 1 && !line.ends_with('\n') => {
                 warn(format!("{name}:{number}: the log breaks off in this line"))
             }
-            noted => noted.map_err(|cause| Failure::BadInput(format!("{name}:{number}: {cause}")))?,
+            noted => {
+                noted.map_err(|cause| Failure::BadInput(format!("{name}:{number}: {cause}")))?
+            }
         }
     }
     Ok(())
@@ -71,7 +81,8 @@ fn read_capture(path: &Path, banks: &[Bank], report: &mut Report) -> Outcome {
         let due = replay.engine.frame().min(capture.frames) * READINGS_PER_SECOND / u64::from(rate);
         if due > readings {
             emitters.extend(replay.emitters());
-            let seconds = (due - std::mem::replace(&mut readings, due)) as f64 / READINGS_PER_SECOND as f64;
+            let seconds =
+                (due - std::mem::replace(&mut readings, due)) as f64 / READINGS_PER_SECOND as f64;
             report
                 .heats
                 .iter_mut()

@@ -24,8 +24,9 @@ pub fn run(arguments: &TestArguments) -> Outcome {
     }
     // Whether all passed is still told by the exit status when nobody reads the list.
     let list = |line: String| {
-        print(line)
-            .or_else(|failure| if matches!(failure, Failure::ReaderLeft) { Ok(()) } else { Err(failure) })
+        print(line).or_else(|failure| {
+            if matches!(failure, Failure::ReaderLeft) { Ok(()) } else { Err(failure) }
+        })
     };
     let (mut failed, mut coverage) = (0, Coverage::new(&bank));
     for test in &tests {

@@ -15,8 +15,12 @@ pub struct Canvas {
 
 /// Users' names stay text, and XML allows no control characters at all.
 pub fn escape(text: &str) -> String {
-    let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    text.replace(is_forbidden, "\u{fffd}").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    let is_forbidden =
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, "\u{fffd}")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 impl Canvas {
@@ -44,7 +48,12 @@ impl Canvas {
         } else {
             String::new()
         };
-        self.text(LEFT - 8.0, y + 4.0, &format!(r#"text-anchor="end" fill="{colour}"{squeeze}"#), name);
+        self.text(
+            LEFT - 8.0,
+            y + 4.0,
+            &format!(r#"text-anchor="end" fill="{colour}"{squeeze}"#),
+            name,
+        );
     }
 
     pub fn heading(&mut self, name: &str) {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use spirant::{
-    Emitter, Engine, Event, EventKind, Name, Value, ValueKind, Variable, VariableInfo, Voice, tooling,
+    Emitter, Engine, Event, EventKind, Name, Value, ValueKind, Variable, VariableInfo, Voice,
+    tooling,
 };
 
 const MOST_EMITTERS: usize = 16;
@@ -54,8 +55,9 @@ impl Timeline {
             .take(MOST_EMITTERS)
             .filter_map(|name| engine.emitter(name).ok())
             .collect();
-        let drawable =
-            bank.variables().filter(|info| !matches!(info.kind, ValueKind::Table | ValueKind::Record));
+        let drawable = bank
+            .variables()
+            .filter(|info| !matches!(info.kind, ValueKind::Table | ValueKind::Record));
         let with_default = |info: VariableInfo| {
             let handle = engine.variable::<Value>(&info.name).ok()?;
             // Nothing has been updated yet, so this is the default.
@@ -115,7 +117,9 @@ impl Timeline {
                 self.columns.push([0.0; 2]);
             }
             if let Some([low, high]) = self.columns.last_mut() {
-                frame.iter().for_each(|&sample| (*low, *high) = (low.min(sample), high.max(sample)));
+                frame
+                    .iter()
+                    .for_each(|&sample| (*low, *high) = (low.min(sample), high.max(sample)));
             }
             self.frames += 1;
         }
@@ -127,15 +131,17 @@ impl Timeline {
             self.series.iter_mut().filter(|_| now > before)
         {
             let value = match engine.get(*emitter, *handle) {
-                Ok(Value::Emitter(other)) => engine.emitter_name(other).map_or(Value::None, Value::Name),
+                Ok(Value::Emitter(other)) => {
+                    engine.emitter_name(other).map_or(Value::None, Value::Name)
+                }
                 Ok(value) => value,
                 Err(_) => continue,
             };
             match points.last().cloned() {
                 None => points.push((before, value)),
-                Some((at, last)) if last != value => {
-                    points.extend((at < before).then_some((before, last)).into_iter().chain([(now, value)]))
-                }
+                Some((at, last)) if last != value => points.extend(
+                    (at < before).then_some((before, last)).into_iter().chain([(now, value)]),
+                ),
                 Some(_) => {}
             }
         }
@@ -154,7 +160,10 @@ impl Timeline {
         self.follow(origin.emitter, &origin.emitter_name);
         let name = match &event.kind {
             EventKind::Play { take, frames, looped, .. } => {
-                self.by_start.entry((origin.voice, event.frame)).or_default().push(self.takes.len());
+                self.by_start
+                    .entry((origin.voice, event.frame))
+                    .or_default()
+                    .push(self.takes.len());
                 let end = if *looped { u64::MAX } else { event.frame + frames };
                 return self.takes.push(Take {
                     emitter: origin.emitter_name.clone(),
@@ -165,9 +174,10 @@ impl Timeline {
                 });
             }
             EventKind::Cut { take: path, began } => {
-                let mut alike = self.by_start.get(&(origin.voice, *began)).into_iter().flatten().copied();
-                if let Some(index) =
-                    alike.find(|&index| self.takes[index].path == *path && !self.takes[index].is_cut)
+                let mut alike =
+                    self.by_start.get(&(origin.voice, *began)).into_iter().flatten().copied();
+                if let Some(index) = alike
+                    .find(|&index| self.takes[index].path == *path && !self.takes[index].is_cut)
                 {
                     (self.takes[index].end, self.takes[index].is_cut) = (event.frame, true);
                 }
@@ -175,7 +185,11 @@ impl Timeline {
             }
             EventKind::Command(command) => command.name(),
             EventKind::Cue { name, due, .. } => {
-                return self.marks.push((origin.emitter_name.clone(), format!("[{name}]").into(), *due));
+                return self.marks.push((
+                    origin.emitter_name.clone(),
+                    format!("[{name}]").into(),
+                    *due,
+                ));
             }
             EventKind::Subtitle { .. } => "subtitle",
             EventKind::Interrupt => "(interrupt)",

@@ -55,8 +55,9 @@ impl Command {
                 .find(|&name| first.get(name).is_some_and(fits))
                 .map(String::from)
         };
-        let kind = named(&wanted.kind, &["kind"], |_| true)
-            .or_else(|| first.iter().find(|(_, value)| !value.is_f64()).map(|(name, _)| name.clone()));
+        let kind = named(&wanted.kind, &["kind"], |_| true).or_else(|| {
+            first.iter().find(|(_, value)| !value.is_f64()).map(|(name, _)| name.clone())
+        });
         let params = [
             kind,
             named(&wanted.intensity, &["intensity", "strength"], Value::is_number),
@@ -67,7 +68,8 @@ impl Command {
 
     /// An intensity or duration that it lacks counts as 1 in the influence.
     fn read(&self, arguments: &Arguments) -> (String, Option<f64>, Option<f64>) {
-        let [kind, intensity, duration] = self.params.each_ref().map(|param| arguments.get(param.as_ref()?));
+        let [kind, intensity, duration] =
+            self.params.each_ref().map(|param| arguments.get(param.as_ref()?));
         (
             kind.map_or("all".into(), shown),
             intensity.and_then(Value::as_f64),
@@ -83,8 +85,9 @@ impl Command {
         let row = |&(name, sums): &(&String, &Sums)| {
             let mut sources = Vec::from_iter(&sums.sources);
             sources.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            let sources =
-                Vec::from_iter(sources.iter().take(4).map(|(sound, count)| format!("{sound} ({count})")));
+            let sources = Vec::from_iter(
+                sources.iter().take(4).map(|(sound, count)| format!("{sound} ({count})")),
+            );
             vec![
                 Cell::Text(name.clone()),
                 Cell::Count(sums.count),
@@ -116,20 +119,27 @@ impl Command {
             runs,
         );
         let line = |(moment, arguments): &(Moment, Arguments)| {
-            let arguments =
-                Vec::from_iter(arguments.iter().map(|(name, value)| format!("{name}: {}", shown(value))));
-            let texts = [moment.emitter.clone(), moment.sound.clone(), arguments.join(", ")].map(Cell::Text);
+            let arguments = Vec::from_iter(
+                arguments.iter().map(|(name, value)| format!("{name}: {}", shown(value))),
+            );
+            let texts = [moment.emitter.clone(), moment.sound.clone(), arguments.join(", ")]
+                .map(Cell::Text);
             [Cell::Count(moment.run as u64 + 1), Cell::Seconds(Some(moment.seconds))]
                 .into_iter()
                 .chain(texts)
                 .collect()
         };
         let summary = match self.history.len() as u64 {
-            listed if listed < self.count => format!("History: the first {listed} of {}", self.count),
+            listed if listed < self.count => {
+                format!("History: the first {listed} of {}", self.count)
+            }
             listed => format!("History: {}", counted(listed, "command")),
         };
         page.folded(&summary, |page| {
-            page.table(&["run", "time", "emitter", "source", "arguments"], self.history.iter().map(line))
+            page.table(
+                &["run", "time", "emitter", "source", "arguments"],
+                self.history.iter().map(line),
+            )
         });
     }
 
@@ -141,14 +151,19 @@ impl Command {
             runs.iter().scan(0.0, |sum, run| Some(std::mem::replace(sum, *sum + run.seconds))),
         );
         let total = runs.iter().map(|run| run.seconds).sum::<f64>().max(1e-3);
-        let (x, bottom) =
-            (|seconds: f64| LEFT + 830.0 * (seconds / total).clamp(0.0, 1.0), LANE * lanes.len() as f64);
+        let (x, bottom) = (
+            |seconds: f64| LEFT + 830.0 * (seconds / total).clamp(0.0, 1.0),
+            LANE * lanes.len() as f64,
+        );
         let strongest = self
             .history
             .iter()
             .filter_map(|(_, arguments)| self.read(arguments).1)
             .fold(1e-9, |most, value| value.abs().max(most));
-        page.markup(&format!("<svg width=1000 height={0} viewBox=\"0 0 1000 {0}\">", bottom + 18.0));
+        page.markup(&format!(
+            "<svg width=1000 height={0} viewBox=\"0 0 1000 {0}\">",
+            bottom + 18.0
+        ));
         for (lane, name) in lanes.iter().enumerate() {
             let y = LANE * (lane + 1) as f64;
             page.markup(&format!("<path d=\"M{LEFT} {y}h830\" stroke=\"#ddd\"/>"));
@@ -170,7 +185,8 @@ impl Command {
             );
             let (end, colour) =
                 (x(at + duration.unwrap_or(0.0)).max(x(at) + 4.0), COLOURS[lane % COLOURS.len()]);
-            let tip = escape(&format!("{:.2} s: {} on {}", moment.seconds, moment.sound, moment.emitter));
+            let tip =
+                escape(&format!("{:.2} s: {} on {}", moment.seconds, moment.sound, moment.emitter));
             page.markup(&format!("<path d=\"M{:.1} {y}v-{height:.1}L{end:.1} {y}z\" fill=\"{colour}\" opacity=\".7\"><title>{tip}</title></path>", x(at)));
         }
         page.markup("</svg>");
@@ -183,7 +199,8 @@ impl<'a> Commands<'a> {
     }
 
     pub fn note(&mut self, name: &str, moment: Moment, arguments: &Arguments) {
-        let command = self.by_name.entry(name.into()).or_insert_with(|| Command::new(arguments, self.wanted));
+        let command =
+            self.by_name.entry(name.into()).or_insert_with(|| Command::new(arguments, self.wanted));
         let (kind, intensity, duration) = command.read(arguments);
         let sums = command.kinds.entry(kind).or_default();
         (command.count, sums.count) = (command.count + 1, sums.count + 1);
@@ -198,28 +215,31 @@ impl<'a> Commands<'a> {
 
     pub fn write(&self, page: &mut Page, runs: &[Run]) -> Outcome {
         let (names, wanted) = (|| self.by_name.keys().map(String::as_str), &self.wanted.command);
-        if let Some(missing) = wanted.iter().find(|wanted| !names().any(|name| is_called(name, wanted))) {
-            let hint =
-                suggest::nearest_or_all(missing, names()).map_or(String::new(), |hint| format!("; {hint}"));
+        if let Some(missing) =
+            wanted.iter().find(|wanted| !names().any(|name| is_called(name, wanted)))
+        {
+            let hint = suggest::nearest_or_all(missing, names())
+                .map_or(String::new(), |hint| format!("; {hint}"));
             return Err(Failure::BadInput(format!("no run has the command `{missing}`{hint}")));
         }
-        for (index, param) in
-            [&self.wanted.kind, &self.wanted.intensity, &self.wanted.duration].into_iter().enumerate()
+        for (index, param) in [&self.wanted.kind, &self.wanted.intensity, &self.wanted.duration]
+            .into_iter()
+            .enumerate()
         {
             if let Some(name) = param
                 .as_ref()
                 .filter(|_| self.by_name.values().all(|command| command.params[index] != *param))
             {
-                return Err(Failure::BadInput(format!("no command has a fitting parameter `{name}`")));
+                return Err(Failure::BadInput(format!(
+                    "no command has a fitting parameter `{name}`"
+                )));
             }
         }
         page.heading(2, "Commands");
         page.paragraph(if self.by_name.is_empty() { "None was sent." } else { "Influence is the sum of intensity times duration. In the pictures, each wedge is as high as its intensity and as long as its duration." });
-        for (name, command) in self
-            .by_name
-            .iter()
-            .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| is_called(name, wanted)))
-        {
+        for (name, command) in self.by_name.iter().filter(|(name, _)| {
+            wanted.is_empty() || wanted.iter().any(|wanted| is_called(name, wanted))
+        }) {
             page.heading(3, name);
             command.write(page, runs);
         }

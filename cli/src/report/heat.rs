@@ -29,7 +29,9 @@ impl Heat {
                 Some(Ok(info))
                     if crate::run::unit_of(&info.kind).is_none() && info.kind != ValueKind::Int =>
                 {
-                    return Err(Failure::BadInput(format!("`{name}` is no number, so it has no heat map")));
+                    return Err(Failure::BadInput(format!(
+                        "`{name}` is no number, so it has no heat map"
+                    )));
                 }
                 Some(Ok(info)) => found.push(info.range.map(|range| range.into_inner())),
                 Some(Err(error)) if !name.contains('.') => return Err(error.into()),
@@ -40,10 +42,20 @@ impl Heat {
     }
 
     /// Emitters that are gone are taken out of `emitters`.
-    pub fn note_variables(&mut self, engine: &Engine, emitters: &mut HashSet<Emitter>, seconds: f64) {
-        let [Ok(x), Ok(y)] = self.names.each_ref().map(|name| engine.variable::<Value>(name)) else { return };
+    pub fn note_variables(
+        &mut self,
+        engine: &Engine,
+        emitters: &mut HashSet<Emitter>,
+        seconds: f64,
+    ) {
+        let [Ok(x), Ok(y)] = self.names.each_ref().map(|name| engine.variable::<Value>(name))
+        else {
+            return;
+        };
         let mut note = |emitter, values: [Result<Value, Error>; 2]| {
-            let [Some(x), Some(y)] = values.map(|value| value.ok()?.as_number()) else { return false };
+            let [Some(x), Some(y)] = values.map(|value| value.ok()?.as_number()) else {
+                return false;
+            };
             let stays = self.stays.entry(emitter).or_default();
             match stays.last_mut() {
                 Some((point, held)) if *point == [x, y] => *held += seconds,
@@ -52,14 +64,16 @@ impl Heat {
             true
         };
         if !note(None, [x, y].map(|variable| engine.get_global(variable))) {
-            emitters
-                .retain(|&emitter| note(Some(emitter), [x, y].map(|variable| engine.get(emitter, variable))));
+            emitters.retain(|&emitter| {
+                note(Some(emitter), [x, y].map(|variable| engine.get(emitter, variable)))
+            });
         }
     }
 
     pub fn note_command(&mut self, command: &str, arguments: &Arguments) {
         let read = |name: &String| {
-            let (_, param) = name.rsplit_once('.').filter(|(wanted, _)| is_called(command, wanted))?;
+            let (_, param) =
+                name.rsplit_once('.').filter(|(wanted, _)| is_called(command, wanted))?;
             arguments.get(param)?.as_f64()
         };
         if let (None, [Some(x), Some(y)]) = (self.ranges, self.names.each_ref().map(read)) {
@@ -85,7 +99,8 @@ impl Heat {
         let mut cells = [[0.0; CELLS]; CELLS];
         for (point, weight) in stays() {
             let [column, row] = [0, 1].map(|axis| {
-                (((point[axis] - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0) * CELLS as f64) as usize)
+                (((point[axis] - ranges[axis].0) / (ranges[axis].1 - ranges[axis].0) * CELLS as f64)
+                    as usize)
                     .min(CELLS - 1)
             });
             cells[row][column] += weight;
@@ -98,8 +113,13 @@ impl Heat {
             number(ranges[axis].0 * (1.0 - share) + ranges[axis].1 * share)
         });
         page.markup(&format!("<svg width=470 height=440 viewBox=\"-70 -30 470 440\"><rect width={side} height={side} fill=\"#f6f6f6\"/>"));
-        page.markup(&format!("<path d=\"M{0} 0V{side}M0 {0}H{side}\" stroke=\"#ccc\"/>", side / 2.0));
-        for (index, &weight) in cells.as_flattened().iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
+        page.markup(&format!(
+            "<path d=\"M{0} 0V{side}M0 {0}H{side}\" stroke=\"#ccc\"/>",
+            side / 2.0
+        ));
+        for (index, &weight) in
+            cells.as_flattened().iter().enumerate().filter(|(_, weight)| **weight > 0.0)
+        {
             let ([column, row], middle) =
                 ([index % CELLS, index / CELLS].map(|cell| cell as f64), |cell: f64| {
                     (cell + 0.5) / CELLS as f64

@@ -21,7 +21,11 @@ pub enum Cell {
 
 /// With three decimals at most.
 pub fn number(value: f64) -> String {
-    if value.abs() < 1e12 { ((value * 1e3).round() / 1e3 + 0.0).to_string() } else { format!("{value:.2e}") }
+    if value.abs() < 1e12 {
+        ((value * 1e3).round() / 1e3 + 0.0).to_string()
+    } else {
+        format!("{value:.2e}")
+    }
 }
 
 impl Cell {
@@ -81,7 +85,8 @@ impl Page {
         let head = format!("<table><tr>{}</tr>", String::from_iter(head));
         self.markup(&head);
         for row in rows {
-            let cells = row.iter().map(|cell| format!("<td{}>{}</td>", cell.class(), cell.markup()));
+            let cells =
+                row.iter().map(|cell| format!("<td{}>{}</td>", cell.class(), cell.markup()));
             self.markup(&format!("<tr>{}</tr>", String::from_iter(cells)));
         }
         self.markup("</table>");
@@ -89,7 +94,10 @@ impl Page {
 
     /// Text in an SVG picture, which is `start`, `middle` or `end` at its place.
     pub fn label(&mut self, [x, y]: [f64; 2], anchor: &'static str, text: &str) {
-        self.markup(&format!("<text x={x:.1} y={y:.1} text-anchor={anchor}>{}</text>", escape(text)));
+        self.markup(&format!(
+            "<text x={x:.1} y={y:.1} text-anchor={anchor}>{}</text>",
+            escape(text)
+        ));
     }
 
     pub fn finish(self) -> String {

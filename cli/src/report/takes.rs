@@ -35,7 +35,8 @@ impl Takes {
         });
         hearings.count += 1;
         hearings.gaps.extend(on_any);
-        hearings.soonest_on_one = hearings.soonest_on_one.into_iter().chain(on_one).reduce(f64::min);
+        hearings.soonest_on_one =
+            hearings.soonest_on_one.into_iter().chain(on_one).reduce(f64::min);
     }
 
     pub fn write(self, page: &mut Page) {

@@ -38,16 +38,24 @@ pub fn spelling<'a>(written: &str, known: impl Iterator<Item = &'a String>) -> O
 
 impl Inputs {
     pub fn read(bank: &Bank, arguments: &RunArguments, cells: &mut CellReader) -> Outcome<Self> {
-        let mut inputs =
-            Self { targets: Vec::new(), emitters: tooling::emitter_names(bank).into(), writes: Vec::new() };
+        let mut inputs = Self {
+            targets: Vec::new(),
+            emitters: tooling::emitter_names(bank).into(),
+            writes: Vec::new(),
+        };
         for (name, text) in &arguments.set {
             let failure = |cause| Failure::BadInput(format!("--set {name}={text}: {cause}"));
             let target = inputs.target(bank, name).map_err(failure)?;
             let value = inputs.value(cells, target, text).map_err(failure)?;
-            if let (Some(number), Some(range)) = (value.as_number(), &inputs.targets[target].variable.range)
+            if let (Some(number), Some(range)) =
+                (value.as_number(), &inputs.targets[target].variable.range)
                 && !range.contains(&number)
             {
-                warn(format!("--set {name}={text}: it is held to {}..{}", range.start(), range.end()));
+                warn(format!(
+                    "--set {name}={text}: it is held to {}..{}",
+                    range.start(),
+                    range.end()
+                ));
             }
             inputs.writes.push(Write { frame: 0, target, value });
         }
@@ -65,9 +73,11 @@ impl Inputs {
             .iter()
             .filter(|name| self.writes.iter().all(|write| write.value.as_name() != Some(name)))
         {
-            let hint =
-                tooling::suggest::nearest_or_all(name, known.iter().map(String::as_str)).unwrap_or_default();
-            warn(format!("no scene has an emitter `{name}`, so nothing reads its variables; {hint}"));
+            let hint = tooling::suggest::nearest_or_all(name, known.iter().map(String::as_str))
+                .unwrap_or_default();
+            warn(format!(
+                "no scene has an emitter `{name}`, so nothing reads its variables; {hint}"
+            ));
         }
     }
 
@@ -80,21 +90,30 @@ impl Inputs {
         let variable = |written: &str| {
             let (name, keys) = written.split_at(written.find('[').unwrap_or(written.len()));
             let name = spelling(name, names.iter()).unwrap_or(name.into());
-            bank.variable(&format!("{name}{keys}"))
-                .or_else(|error| bank.variable(&format!("{name}{}", keys.to_lowercase())).or(Err(error)))
+            bank.variable(&format!("{name}{keys}")).or_else(|error| {
+                bank.variable(&format!("{name}{}", keys.to_lowercase())).or(Err(error))
+            })
         };
-        let splits = written.match_indices('.').map(|(dot, _)| (&written[..dot], &written[dot + 1..]));
+        let splits =
+            written.match_indices('.').map(|(dot, _)| (&written[..dot], &written[dot + 1..]));
         let mut error = String::new();
         for (emitter, name) in [(tooling::MAIN_EMITTER, written)].into_iter().chain(splits) {
             match variable(name) {
                 Ok(variable) => {
-                    let emitter =
-                        self.emitter(if variable.is_global { tooling::MAIN_EMITTER } else { emitter });
+                    let emitter = self.emitter(if variable.is_global {
+                        tooling::MAIN_EMITTER
+                    } else {
+                        emitter
+                    });
                     let target = Target { emitter, variable };
-                    return Ok(self.targets.iter().position(|known| *known == target).unwrap_or_else(|| {
-                        self.targets.push(target);
-                        self.targets.len() - 1
-                    }));
+                    return Ok(self
+                        .targets
+                        .iter()
+                        .position(|known| *known == target)
+                        .unwrap_or_else(|| {
+                            self.targets.push(target);
+                            self.targets.len() - 1
+                        }));
                 }
                 Err(cause) => error = cause.to_string(),
             }
@@ -109,7 +128,12 @@ impl Inputs {
         })
     }
 
-    pub fn value(&mut self, cells: &mut CellReader, target: usize, text: &str) -> Result<Value, String> {
+    pub fn value(
+        &mut self,
+        cells: &mut CellReader,
+        target: usize,
+        text: &str,
+    ) -> Result<Value, String> {
         match cells.value(&self.targets[target].variable, text)? {
             Value::Name(name) if self.targets[target].variable.kind == ValueKind::Emitter => {
                 Ok(self.emitter(&name).into())
@@ -122,8 +146,9 @@ impl Inputs {
     pub fn most_updates_within(&self, stretch: u64) -> usize {
         let mut frames: Vec<u64> = self.writes.iter().map(|write| write.frame).collect();
         frames.dedup();
-        let within =
-            |(index, frame): (usize, &u64)| frames.partition_point(|later| *later <= frame + stretch) - index;
+        let within = |(index, frame): (usize, &u64)| {
+            frames.partition_point(|later| *later <= frame + stretch) - index
+        };
         frames.iter().enumerate().map(within).max().unwrap_or(0)
     }
 }
@@ -150,7 +175,9 @@ impl Feeder {
 
     pub fn feed(&mut self, engine: &mut Engine) -> Outcome {
         let horizon = engine.frame() + self.lookahead;
-        while let Some(frame) = self.writes.peek().map(|write| write.frame).filter(|&frame| frame < horizon) {
+        while let Some(frame) =
+            self.writes.peek().map(|write| write.frame).filter(|&frame| frame < horizon)
+        {
             while let Some(write) = self.writes.next_if(|write| write.frame == frame) {
                 self.write(engine, write)?;
             }

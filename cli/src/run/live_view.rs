@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use console::{Term, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
-use spirant::{Emitter, Engine, Event, EventKind, Origin, Value, ValueKind, Variable, VariableInfo, tooling};
+use spirant::{
+    Emitter, Engine, Event, EventKind, Origin, Value, ValueKind, Variable, VariableInfo, tooling,
+};
 
 use super::unit_of;
 use crate::arguments::RunArguments;
@@ -63,17 +65,24 @@ fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, most: usize) {
 
 impl LiveView {
     pub fn new(engine: &mut Engine, arguments: &RunArguments) -> Outcome<Self> {
-        let log_is_on_screen =
-            arguments.files.events.as_deref() == Some(Path::new("-")) && std::io::stdout().is_terminal();
+        let log_is_on_screen = arguments.files.events.as_deref() == Some(Path::new("-"))
+            && std::io::stdout().is_terminal();
         let bar = if log_is_on_screen { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        bar.set_style(ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_bar()));
+        bar.set_style(
+            ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
         let main = engine.emitter(tooling::MAIN_EMITTER)?;
         let watch = |info: VariableInfo| {
             let handle = engine
                 .variable(&info.name)
                 .ok()
                 .filter(|_| !matches!(info.kind, ValueKind::Table | ValueKind::Record))?;
-            Some(Watched { default: engine.get(main, handle).ok()?, handle, info, moved_on: Vec::new() })
+            Some(Watched {
+                default: engine.get(main, handle).ok()?,
+                handle,
+                info,
+                moved_on: Vec::new(),
+            })
         };
         Ok(Self {
             bar,
@@ -127,12 +136,15 @@ impl LiveView {
                 keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
             }
             EventKind::Cue { name, due, .. } => {
-                let line = format!("{:7.2} s  {}  [{name}]", *due as f64 / self.rate, origin.emitter_name);
+                let line =
+                    format!("{:7.2} s  {}  [{name}]", *due as f64 / self.rate, origin.emitter_name);
                 keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
             }
-            EventKind::Subtitle { id, text, .. } => {
-                keep_latest(&mut self.subtitles, (*id, plain(text.replace('\n', " "))), SHOWN_SUBTITLES)
-            }
+            EventKind::Subtitle { id, text, .. } => keep_latest(
+                &mut self.subtitles,
+                (*id, plain(text.replace('\n', " "))),
+                SHOWN_SUBTITLES,
+            ),
             EventKind::SubtitleEnd { id, .. } => self.subtitles.retain(|(shown, _)| shown != id),
             EventKind::Cut { take: path, began } => {
                 for take in self
@@ -174,8 +186,10 @@ impl LiveView {
         ));
         lines.push(String::new());
         lines.extend(self.takes.iter().map(|take| {
-            let (into, length) =
-                (now.saturating_sub(take.frames.start), (take.frames.end - take.frames.start).max(1));
+            let (into, length) = (
+                now.saturating_sub(take.frames.start),
+                (take.frames.end - take.frames.start).max(1),
+            );
             let state = if take.looped || into < length {
                 meter((into % length) as f64 / length as f64)
             } else {
@@ -191,10 +205,14 @@ impl LiveView {
         lines.push(String::new());
         lines.extend(self.commands.iter().cloned());
         lines.extend(
-            self.subtitles.iter().map(|(_, text)| format!("           {}", style(text).for_stderr().bold())),
+            self.subtitles
+                .iter()
+                .map(|(_, text)| format!("           {}", style(text).for_stderr().bold())),
         );
-        let lines: Vec<_> =
-            lines.iter().map(|line| truncate_str(line, usize::from(width).saturating_sub(1), "…")).collect();
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| truncate_str(line, usize::from(width).saturating_sub(1), "…"))
+            .collect();
         self.bar.set_message(lines.join("\n"));
         (self.peak, self.drawn) = (self.peak * 0.6, Instant::now());
     }
@@ -223,15 +241,21 @@ impl LiveView {
                             meter((number - range.start()) / (range.end() - range.start()))
                         )
                     }
-                    (Value::Number(number), Some(unit), None) => format!("{number:7.2}{}", unit.suffix()),
-                    (Value::Emitter(other), ..) => engine.emitter_name(*other).map(plain).unwrap_or_default(),
+                    (Value::Number(number), Some(unit), None) => {
+                        format!("{number:7.2}{}", unit.suffix())
+                    }
+                    (Value::Emitter(other), ..) => {
+                        engine.emitter_name(*other).map(plain).unwrap_or_default()
+                    }
                     _ => format!("{:>7}", plain(&value)),
                 };
                 lines.push((moved_on.contains(emitter), name, text));
             }
         }
         while lines.len() > room {
-            lines.remove(lines.iter().rposition(|(has_moved, ..)| !has_moved).unwrap_or(lines.len() - 1));
+            lines.remove(
+                lines.iter().rposition(|(has_moved, ..)| !has_moved).unwrap_or(lines.len() - 1),
+            );
         }
         let width = lines.iter().map(|(_, name, _)| name.chars().count()).max().unwrap_or(0);
         lines.into_iter().map(|(_, name, text)| format!("  {name:width$}  {text}")).collect()

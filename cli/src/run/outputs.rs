@@ -53,17 +53,28 @@ fn spec(rate: u32, channels: usize) -> WavSpec {
 }
 
 /// Whether all the files can be written. It changes none.
-pub fn check(arguments: &OutputArguments, rate: u32, channels: usize, length: Option<u64>) -> Outcome {
+pub fn check(
+    arguments: &OutputArguments,
+    rate: u32,
+    channels: usize,
+    length: Option<u64>,
+) -> Outcome {
     match arguments.out.as_deref() {
         Some(out) if is_stdout(out) => return Err(needs_a_file("--out")),
-        _ if arguments.plot.as_deref().is_some_and(is_stdout) => return Err(needs_a_file("--plot")),
-        Some(out) if length.is_some_and(|length| length.saturating_mul(channels as u64) > MOST_SAMPLES) => {
+        _ if arguments.plot.as_deref().is_some_and(is_stdout) => {
+            return Err(needs_a_file("--plot"));
+        }
+        Some(out)
+            if length
+                .is_some_and(|length| length.saturating_mul(channels as u64) > MOST_SAMPLES) =>
+        {
             return Err(too_long(out, spec(rate, channels)));
         }
         _ => {}
     }
     // To open a pipe and close it again would end it for its reader.
-    let is_tried = |path: &Path| !is_stdout(path) && (path.is_file() || path.is_dir() || !path.exists());
+    let is_tried =
+        |path: &Path| !is_stdout(path) && (path.is_file() || path.is_dir() || !path.exists());
     for (path, _) in arguments.paths().filter(|(path, _)| is_tried(path)) {
         let is_new = path.symlink_metadata().is_err();
         File::options()
@@ -80,16 +91,24 @@ pub fn check(arguments: &OutputArguments, rate: u32, channels: usize, length: Op
 
 impl Outputs {
     /// No file is emptied until all are known to be writable.
-    pub fn create(arguments: &OutputArguments, settings: &Settings, length: Option<u64>) -> Outcome<Self> {
+    pub fn create(
+        arguments: &OutputArguments,
+        settings: &Settings,
+        length: Option<u64>,
+    ) -> Outcome<Self> {
         check(arguments, settings.rate, settings.layout.channels(), length)?;
         let spec = spec(settings.rate, settings.layout.channels());
         let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
-        if let Some(out) =
-            out.filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
+        if let Some(out) = out
+            .filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
         {
-            crate::messages::warn(format!("`{}` is written as WAV, whatever it is called", out.display()));
+            crate::messages::warn(format!(
+                "`{}` is written as WAV, whatever it is called",
+                out.display()
+            ));
         }
-        let create = |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
+        let create =
+            |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
         let audio = |path: &Path| {
             Ok((
                 WavWriter::new(BufWriter::with_capacity(1 << 16, create(path)?), spec)
@@ -105,7 +124,9 @@ impl Outputs {
         Ok(Self {
             audio: out.map(|path| -> Outcome<_> { audio(path) }).transpose()?,
             log: events.map(log).transpose()?,
-            has_other_files: out.is_some() || arguments.plot.is_some() || settings.capture.is_some(),
+            has_other_files: out.is_some()
+                || arguments.plot.is_some()
+                || settings.capture.is_some(),
         })
     }
 
@@ -128,7 +149,10 @@ impl Outputs {
         self.with_log(Write::flush)
     }
 
-    fn with_log(&mut self, action: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>) -> Outcome {
+    fn with_log(
+        &mut self,
+        action: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>,
+    ) -> Outcome {
         let Some((log, path)) = &mut self.log else { return Ok(()) };
         match action(log).map_err(|error| Failure::writing(path, &error)) {
             Err(Failure::ReaderLeft) if self.has_other_files => self.log = None,
@@ -150,8 +174,9 @@ impl Outputs {
 /// `hound` takes the speakers to be the first so many, which is wrong for mono and 7.1.
 fn finalize(writer: WavWriter<BufWriter<File>>, path: &Path) -> hound::Result<()> {
     const SPEAKERS_AT: u64 = 40;
-    let speakers =
-        [(1, 0x4_u32), (8, 0x63F)].into_iter().find(|&(channels, _)| channels == writer.spec().channels);
+    let speakers = [(1, 0x4_u32), (8, 0x63F)]
+        .into_iter()
+        .find(|&(channels, _)| channels == writer.spec().channels);
     writer.finalize()?;
     if let Some((_, speakers)) = speakers {
         let mut file = File::options().write(true).open(path)?;

@@ -45,6 +45,7 @@ fn new_bar(seconds: Option<f64>) -> ProgressBar {
     } else {
         "Rendering {spinner} {pos} s"
     };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(seconds.unwrap_or(0.0).ceil() as u64).with_style(style)
 }

@@ -58,7 +58,8 @@ impl Content {
 
 /// The file that a path leads to, whether or not it exists yet.
 fn resolved(path: &Path) -> Option<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     path.canonicalize().ok().or_else(|| Some(folder.canonicalize().ok()?.join(path.file_name()?)))
 }
 
@@ -68,7 +69,9 @@ pub fn protect<'a>(
 ) -> Outcome {
     let inputs: Vec<PathBuf> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
     let mut earlier = Vec::new();
-    for (output, content) in outputs.into_iter().filter(|(output, _)| !super::outputs::is_stdout(output)) {
+    for (output, content) in
+        outputs.into_iter().filter(|(output, _)| !super::outputs::is_stdout(output))
+    {
         let (Some(file), shown) = (resolved(output), output.display()) else { continue };
         let held = Content::of(&file);
         if inputs.contains(&file) {

@@ -53,7 +53,12 @@ impl Results {
     }
 
     /// Faults and reloads are shown above `bar`.
-    pub fn note_event(&mut self, event: &Event, engine: &Engine, bar: Option<&ProgressBar>) -> Outcome {
+    pub fn note_event(
+        &mut self,
+        event: &Event,
+        engine: &Engine,
+        bar: Option<&ProgressBar>,
+    ) -> Outcome {
         if !matches!(event.kind, EventKind::Cut { .. }) {
             self.outputs.log(event)?;
         }
@@ -90,7 +95,9 @@ impl Results {
                 above_bar(&|| say(format!("Playing on {name} from {seconds:.2} s.")))
             }
             EventKind::Device { message, .. } => above_bar(&|| {
-                warn(format!("at {seconds:.2} s: {message}; scripts run on in silence until there is one"))
+                warn(format!(
+                    "at {seconds:.2} s: {message}; scripts run on in silence until there is one"
+                ))
             }),
             _ => {}
         }
@@ -103,10 +110,13 @@ impl Results {
 
     /// As far as they lie before the frame `end`.
     pub fn note_audio(&mut self, samples: &[f32], end: u64) -> Outcome {
-        let wanted = end.saturating_sub(self.summary.frames).min((samples.len() / self.channels) as u64);
+        let wanted =
+            end.saturating_sub(self.summary.frames).min((samples.len() / self.channels) as u64);
         let samples = &samples[..wanted as usize * self.channels];
         self.summary.frames += wanted;
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_audio(samples.chunks(self.channels)));
+        self.plot
+            .iter_mut()
+            .for_each(|(timeline, _)| timeline.note_audio(samples.chunks(self.channels)));
         self.outputs.write(samples)
     }
 
@@ -148,7 +158,11 @@ fn warn_of_overflows(status: &Status) {
         (status.late_buffers, "buffer", "filled too late for the device"),
     ];
     for (count, noun, fate) in overflows.into_iter().filter(|&(count, ..)| count > 0) {
-        warn(format!("{} {} {fate}", counted(count, noun), if count == 1 { "was" } else { "were" }));
+        warn(format!(
+            "{} {} {fate}",
+            counted(count, noun),
+            if count == 1 { "was" } else { "were" }
+        ));
     }
 }
 

@@ -17,7 +17,13 @@ const TIME_HEADINGS: [&str; 7] =
 /// With its line and column, both from 1.
 type Problem = (usize, usize, String);
 
-pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs: &mut Inputs) -> Outcome {
+pub fn read(
+    path: &Path,
+    bank: &Bank,
+    rate: u32,
+    cells: &mut CellReader,
+    inputs: &mut Inputs,
+) -> Outcome {
     let table = open(path)?;
     let place = |line, column| format!("{}:{line}:{column}", path.display());
     cells.doubts_commas = table.separator == b',';
@@ -30,7 +36,10 @@ pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs:
         }
         let target = inputs.target(bank, heading).inspect_err(|cause| {
             if !heading.is_empty()
-                || table.rows.iter().any(|row| row.cells.get(column - 1).is_some_and(|cell| !cell.is_empty()))
+                || table
+                    .rows
+                    .iter()
+                    .any(|row| row.cells.get(column - 1).is_some_and(|cell| !cell.is_empty()))
             {
                 warn(format!(
                     "{}: this column is left out, since {}",
@@ -39,7 +48,8 @@ pub fn read(path: &Path, bank: &Bank, rate: u32, cells: &mut CellReader, inputs:
                 ));
             }
         });
-        if let Some(first) = columns.iter().position(|known| known.is_some() && *known == target.clone().ok())
+        if let Some(first) =
+            columns.iter().position(|known| known.is_some() && *known == target.clone().ok())
         {
             problems.push((
                 table.header.line,
@@ -79,17 +89,22 @@ fn is_time(heading: &str) -> bool {
 
 fn open(path: &Path) -> Outcome<Table> {
     let shown = path.display();
-    let bytes = std::fs::read(path)
-        .map_err(|error| Failure::BadInput(format!("`{shown}` {}", spirant::tooling::unreadable(&error))))?;
-    let text = decode_text(&bytes).map_err(|cause| Failure::BadInput(format!("`{shown}` {cause}")))?;
+    let bytes = std::fs::read(path).map_err(|error| {
+        Failure::BadInput(format!("`{shown}` {}", spirant::tooling::unreadable(&error)))
+    })?;
+    let text =
+        decode_text(&bytes).map_err(|cause| Failure::BadInput(format!("`{shown}` {cause}")))?;
     text.guess.iter().for_each(|(line, guess)| warn(format!("{shown}:{line}:1: the file {guess}")));
     let no_header = (
         None,
         "no row has a cell `time`; a trace's header is such as `time,velocity`, with times in seconds".into(),
     );
-    Table::read(&text.text, &[&|cells| is_time(&cells[0]), &|cells| cells.iter().any(|cell| is_time(cell))])
-        .unwrap_or(Err(no_header))
-        .map_err(|(line, cause)| Failure::BadInput(format!("{shown}:{}:1: {cause}", line.unwrap_or(1))))
+    Table::read(
+        &text.text,
+        &[&|cells| is_time(&cells[0]), &|cells| cells.iter().any(|cell| is_time(cell))],
+    )
+    .unwrap_or(Err(no_header))
+    .map_err(|(line, cause)| Failure::BadInput(format!("{shown}:{}:1: {cause}", line.unwrap_or(1))))
 }
 
 fn read_row(

@@ -57,7 +57,12 @@ impl Why {
                 add_lines(&mut page, &take.why);
             }
             Told::Mark(mark) if mark.kind == MarkKind::Cut => {
-                _ = writeln!(page, "{:.3} s  {emitter}: {}", story.seconds(mark.frame), mark.line.text)
+                _ = writeln!(
+                    page,
+                    "{:.3} s  {emitter}: {}",
+                    story.seconds(mark.frame),
+                    mark.line.text
+                )
             }
             Told::Mark(_) => {}
         });
@@ -68,7 +73,8 @@ impl Why {
     pub fn finish(self, end: u64) -> Outcome {
         let mut page = String::new();
         for (emitter, track) in &self.0.tracks {
-            let is_blank = track.takes.is_empty() && track.marks.is_empty() && track.open.is_empty();
+            let is_blank =
+                track.takes.is_empty() && track.marks.is_empty() && track.open.is_empty();
             if !emitter.is_empty() && !is_blank {
                 add_silence(&mut page, &self.0, emitter, track.silent_since(end)..end);
             }

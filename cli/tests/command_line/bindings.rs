@@ -32,7 +32,8 @@ fn written(language: &str, file: &str, user: (&str, &str), compile: impl Fn() ->
     let refusal = compile().current_dir(folder.path("")).output().unwrap();
     assert!(
         !refusal.status.success()
-            && String::from_utf8_lossy(&[refusal.stdout, refusal.stderr].concat()).contains("trike")
+            && String::from_utf8_lossy(&[refusal.stdout, refusal.stderr].concat())
+                .contains("trike")
     );
 }
 
@@ -82,14 +83,19 @@ fn in_c_sharp() {
 fn names_that_would_be_alike_never_take_each_others_place() {
     let identifiers = |names: &[&str]| {
         let script = String::from_iter(names.iter().map(|name| format!("input {name}: int = 0\n")));
-        let code = Folder::with_script(&script).run("bindings project --lang csharp").ends(0, &[]).stdout;
+        let code =
+            Folder::with_script(&script).run("bindings project --lang csharp").ends(0, &[]).stdout;
         Vec::from_iter(
-            code.split("Spirant.Variable ").skip(1).map(|rest| rest.split('(').next().unwrap().to_owned()),
+            code.split("Spirant.Variable ")
+                .skip(1)
+                .map(|rest| rest.split('(').next().unwrap().to_owned()),
         )
     };
     let all = identifiers(&["level_1", "level1", "level_12"]);
     assert!(
-        all[0] != all[1] && all[..2].iter().all(|made| made.starts_with("Level1_")) && all[2] == "Level12"
+        all[0] != all[1]
+            && all[..2].iter().all(|made| made.starts_with("Level1_"))
+            && all[2] == "Level12"
     );
     assert_eq!(identifiers(&["level1", "level_12"]), ["Level1", "Level12"]);
 }
@@ -102,7 +108,8 @@ mod walk;
 #[test]
 fn in_rust() {
     let script = include_str!("bindings/walk.scr");
-    let written = Folder::with_script(script).run("bindings project --lang rust").ends(0, &[]).stdout;
+    let written =
+        Folder::with_script(script).run("bindings project --lang rust").ends(0, &[]).stdout;
     assert_eq!(written, include_str!("bindings/walk.rs").replace("\r\n", "\n"));
 
     let mut world = spirant_tests::World::new(script);
@@ -111,5 +118,8 @@ fn in_rust() {
     walk::sounds::walk(&mut world.engine, world.main, 2.0, None).unwrap();
     world.render(1);
     let step = walk::commands::Step::read(&world.engine.next_event().unwrap()).unwrap();
-    assert_eq!((step.stance, step.pace, step.emitter_), (walk::enums::Stance::U4f4eu3044, 2.0, None));
+    assert_eq!(
+        (step.stance, step.pace, step.emitter_),
+        (walk::enums::Stance::U4f4eu3044, 2.0, None)
+    );
 }

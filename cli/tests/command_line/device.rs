@@ -8,8 +8,7 @@ use spirant::{DeviceChoice, Engine, EventKind, Settings};
 use super::{Done, Folder};
 use crate::sound_server::{ALSA, Running, confined, heard_during, start_server, wait_for};
 
-const SCRIPT: &str =
-    "sound s { repeat 2 { play bucket { synth(breath, effort: 1, length: 500ms); pitch: -2st..2st } } }";
+const SCRIPT: &str = "sound s { repeat 2 { play bucket { synth(breath, effort: 1, length: 500ms); pitch: -2st..2st } } }";
 
 /// The left channel of all that the server played while `spirant play` ran.
 fn record(folder: &Folder) -> Vec<f32> {
@@ -31,7 +30,11 @@ fn the_device_plays_exactly_what_is_rendered() {
     let rendered = folder.audio("rendered.wav");
     assert!(rendered.len() > 40_000 && rendered.iter().any(|sample| sample.abs() > 0.1));
     // A busy machine may starve the server once, which is not the engine's doing.
-    assert!((0..3).any(|_| record(&folder).windows(rendered.len()).any(|heard| heard.iter().eq(&rendered))));
+    assert!(
+        (0..3).any(|_| record(&folder)
+            .windows(rendered.len())
+            .any(|heard| heard.iter().eq(&rendered)))
+    );
     assert_eq!(folder.audio("played.wav"), rendered);
     Done::of(confined(&mut folder.command("play project --sound s --device elsewhere"), &folder))
         .ends(1, &["no sound device `elsewhere`"]);
@@ -63,7 +66,8 @@ fn scripts_keep_time_while_a_server_appears_dies_returns_at_another_rate_and_han
         "project/a.wav",
         spirant_tests::wav(
             &Vec::from_iter(
-                (0..4800).map(|frame| (frame as f32 / 48.0 * std::f32::consts::TAU + 0.1).sin() / 2.0),
+                (0..4800)
+                    .map(|frame| (frame as f32 / 48.0 * std::f32::consts::TAU + 0.1).sin() / 2.0),
             ),
             48_000,
             1,
@@ -74,8 +78,12 @@ fn scripts_keep_time_while_a_server_appears_dies_returns_at_another_rate_and_han
     let game = Running(confined(&mut command, &folder).stderr(Stdio::null()).spawn().unwrap());
     let logged = |event: &str, field: &str| {
         let log = std::fs::read_to_string(folder.path("log")).unwrap_or_default();
-        Done { status: 0, stdout: log[..log.rfind('\n').unwrap_or(0)].into(), stderr: String::new() }
-            .field(event, field)
+        Done {
+            status: 0,
+            stdout: log[..log.rfind('\n').unwrap_or(0)].into(),
+            stderr: String::new(),
+        }
+        .field(event, field)
     };
     // Each change is one event, and ticks go on after it.
     let settle = |changes: usize| {
@@ -92,8 +100,9 @@ fn scripts_keep_time_while_a_server_appears_dies_returns_at_another_rate_and_han
     // Most of its periods, since a busy machine may leave a gap.
     let pitch = |rate: u32| {
         let heard = heard_during(&folder, rate, || {});
-        let rises =
-            Vec::from_iter((1..heard.len()).filter(|&frame| heard[frame - 1] < 0.0 && heard[frame] >= 0.0));
+        let rises = Vec::from_iter(
+            (1..heard.len()).filter(|&frame| heard[frame - 1] < 0.0 && heard[frame] >= 0.0),
+        );
         let mut periods = Vec::from_iter(rises.windows(11).map(|ten| ten[10] - ten[0]));
         periods.sort_unstable();
         10.0 * f64::from(rate) / periods[periods.len() / 2] as f64
@@ -134,10 +143,13 @@ fn scripts_keep_time_while_a_server_appears_dies_returns_at_another_rate_and_han
 #[ignore = "needs PulseAudio, which `./run test` installs"]
 fn a_game_switches_devices_and_a_failed_switch_changes_nothing() {
     if std::env::var_os("SPIRANT_TEST_IS_CONFINED").is_none() {
-        let (folder, mut again) = (Folder::with_script(""), Command::new(std::env::current_exe().unwrap()));
+        let (folder, mut again) =
+            (Folder::with_script(""), Command::new(std::env::current_exe().unwrap()));
         let _server = start_server(&folder, 48_000);
         again.args(["--ignored", "a_game_switches_devices"]).env("SPIRANT_TEST_IS_CONFINED", "1");
-        return assert!(spirant_tests::output_of(confined(&mut again, &folder)).contains("1 passed"));
+        return assert!(
+            spirant_tests::output_of(confined(&mut again, &folder)).contains("1 passed")
+        );
     }
     let mut settings = Settings::default();
     settings.buffer_frames = 2048;
@@ -155,7 +167,12 @@ fn a_game_switches_devices_and_a_failed_switch_changes_nothing() {
         engine.switch_device(&choice).unwrap();
         let began = Instant::now();
         let event = std::iter::repeat_with(|| {
-            (std::thread::sleep(std::time::Duration::from_millis(10)), engine.update(), engine.next_event()).2
+            (
+                std::thread::sleep(std::time::Duration::from_millis(10)),
+                engine.update(),
+                engine.next_event(),
+            )
+                .2
         })
         .take_while(|_| began.elapsed().as_secs() < 30)
         .flatten()

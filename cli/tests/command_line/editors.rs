@@ -30,7 +30,10 @@ fn why_prints_each_take_and_silence() {
     main.scr:4: `speed > 2`: yes (`speed` was 3)
     main.scr:4: `s` played it with `play \"a.wav\"`
 ";
-    assert_eq!(folder.run("render project --sound s --set speed=3 --why").ends(0, &[]).stdout, told);
+    assert_eq!(
+        folder.run("render project --sound s --set speed=3 --why").ends(0, &[]).stdout,
+        told
+    );
     folder.run("render project --sound s --why --events -").ends(2, &["give `--events` a file"]);
 }
 
@@ -56,5 +59,9 @@ fn neovim_gets_every_answer() {
         .env("HOME", folder.path(""))
         .env("SPIRANT_HOME", folder.path("home"));
     assert_eq!(spirant_tests::output_of(&mut neovim), "done");
-    assert!(std::fs::read_to_string(folder.path("på vej/main.scr")).unwrap().contains("input 高さ: number"));
+    assert!(
+        std::fs::read_to_string(folder.path("på vej/main.scr"))
+            .unwrap()
+            .contains("input 高さ: number")
+    );
 }

@@ -7,7 +7,9 @@ use crate::{Done, Folder};
 fn capped(folder: &Folder, arguments: &str) -> Done {
     let line = format!("ulimit -d 500000 && ulimit -t 60 && exec \"$0\" {arguments}");
     Done::of(
-        Command::new("sh").args(["-c", &line, env!("CARGO_BIN_EXE_spirant")]).current_dir(folder.path("")),
+        Command::new("sh")
+            .args(["-c", &line, env!("CARGO_BIN_EXE_spirant")])
+            .current_dir(folder.path("")),
     )
 }
 
@@ -28,10 +30,12 @@ fn a_huge_script_is_not_read() {
 #[test]
 fn a_take_that_is_too_long_is_not_kept_and_can_be_streamed() {
     let (folder, frames) = (Folder::with_script("bucket b { \"a.wav\" }"), (1_u32 << 28) + 2);
-    let fields = [frames + 36, 0, 0, 16, 0x1_0001, 48_000, 48_000, 0x8_0001, 0, frames].map(u32::to_le_bytes);
+    let fields = [frames + 36, 0, 0, 16, 0x1_0001, 48_000, 48_000, 0x8_0001, 0, frames]
+        .map(u32::to_le_bytes);
     folder.write(
         "project/a.wav",
-        [b"RIFF", &fields[0][..], b"WAVEfmt ", fields[3..8].as_flattened(), b"data", &fields[9]].concat(),
+        [b"RIFF", &fields[0][..], b"WAVEfmt ", fields[3..8].as_flattened(), b"data", &fields[9]]
+            .concat(),
     );
     lengthen(&folder, "project/a.wav", u64::from(frames) + 44);
     capped(&folder, "check project").ends(1, &["a.wav` is longer than 268435456 frames"]);
@@ -41,7 +45,10 @@ fn a_take_that_is_too_long_is_not_kept_and_can_be_streamed() {
 
 #[test]
 fn floods_of_nesting_names_and_entries_are_refused() {
-    let wide = format!("enum E {{ {} }}\n", String::from_iter((0..4000).map(|index| format!("m{index}, "))));
+    let wide = format!(
+        "enum E {{ {} }}\n",
+        String::from_iter((0..4000).map(|index| format!("m{index}, ")))
+    );
     let cases = [
         (format!("sound s {{ wait {} }}", "(".repeat(1 << 20)), "never closed"),
         (format!("channel {}", "n".repeat(1 << 23)), "at most 128 letters"),
@@ -52,7 +59,8 @@ fn floods_of_nesting_names_and_entries_are_refused() {
     ];
     for (script, words) in cases {
         assert!(
-            capped(&Folder::with_script(&script), "check project").ends(1, &[words]).stderr.len() < 1 << 20
+            capped(&Folder::with_script(&script), "check project").ends(1, &[words]).stderr.len()
+                < 1 << 20
         );
     }
 }

@@ -88,7 +88,10 @@ impl Done {
 
     /// One field of each event of a kind, from a log on standard output. An object has its keys sorted.
     fn field(&self, event: &str, field: &str) -> Vec<String> {
-        let events = self.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let events = self
+            .stdout
+            .lines()
+            .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         events
             .filter(|line| line["event"] == event)
             .map(|mut line| {

@@ -40,24 +40,35 @@ fn a_folder_is_all_its_scripts_and_a_file_is_what_it_uses() {
     folder.write("project/other/broken.scr", "sound t { wait 200 }");
     let done = folder.run("render project/main.scr --sound s --events -").ends(0, &[]);
     assert_eq!(done.field("play", "take"), ["\"a.wav\""]);
-    assert_eq!(folder.run("check project").ends(1, &["broken.scr:1:16"]).stderr.matches("error").count(), 1);
+    assert_eq!(
+        folder.run("check project").ends(1, &["broken.scr:1:16"]).stderr.matches("error").count(),
+        1
+    );
 }
 
 #[test]
 fn the_bytecode_is_shown_beside_its_source() {
-    let listing =
-        Folder::with_script("sound s {\n    play \"a.wav\"\n}").run("disasm project").ends(0, &[]).stdout;
-    assert!(listing.contains("main.scr:2  play \"a.wav\"") && listing.contains("PlayTake"), "{listing}");
+    let listing = Folder::with_script("sound s {\n    play \"a.wav\"\n}")
+        .run("disasm project")
+        .ends(0, &[])
+        .stdout;
+    assert!(
+        listing.contains("main.scr:2  play \"a.wav\"") && listing.contains("PlayTake"),
+        "{listing}"
+    );
 }
 
 #[test]
 fn every_script_in_the_docs_compiles_and_passes_its_tests() {
-    let pages = spirant_tests::files_in("docs", "md").into_iter().chain(spirant_tests::files_in(".", "md"));
+    let pages =
+        spirant_tests::files_in("docs", "md").into_iter().chain(spirant_tests::files_in(".", "md"));
     let mut count = 0;
     for (page, text) in pages {
         for script in text.split("```scr\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             let folder = Folder::with_script(script);
-            for take in script.split('"').skip(1).step_by(2).filter(|quoted| quoted.ends_with(".wav")) {
+            for take in
+                script.split('"').skip(1).step_by(2).filter(|quoted| quoted.ends_with(".wav"))
+            {
                 for name in ["1", "2", "3"] {
                     folder.write(
                         &format!("project/{}", take.replace('*', name)),
@@ -67,15 +78,22 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
             }
             // A page that has a cue track or a table gives it to its scripts' `song.wav`.
             for (kind, file) in [("srt", "song.srt"), ("csv", "lines.csv")] {
-                let block =
-                    text.split(&format!("```{kind}\n")).nth(1).and_then(|rest| rest.split("```").next());
+                let block = text
+                    .split(&format!("```{kind}\n"))
+                    .nth(1)
+                    .and_then(|rest| rest.split("```").next());
                 block.into_iter().for_each(|block| folder.write(&format!("project/{file}"), block));
             }
             if script.contains("song.wav") {
                 folder.write("project/song.wav", spirant_tests::wav(&[0.5; 40_000], 8000, 1));
             }
             let done = folder.run("test project");
-            assert!(done.status == 0 && !done.stderr.contains("-->"), "{}:\n{}", page.display(), done.stderr);
+            assert!(
+                done.status == 0 && !done.stderr.contains("-->"),
+                "{}:\n{}",
+                page.display(),
+                done.stderr
+            );
             count += 1;
         }
     }
@@ -85,8 +103,11 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
 #[test]
 fn coverage_lists_the_lines_and_takes_that_no_test_reaches() {
     let script = "use std.creatures\ninput hurt: bool = false\nsound s {\n    wait if hurt { 2s } else { 1s }\n    if hurt {\n        play \"a.wav\"\n        return\n    }\n}\nscene unused { wait 1s }\ntest \"t\" { play s }";
-    let report =
-        Folder::with_script(script).run("test project --coverage").ends(0, &[]).stdout.replace('\\', "/");
+    let report = Folder::with_script(script)
+        .run("test project --coverage")
+        .ends(0, &[])
+        .stdout
+        .replace('\\', "/");
     let expected = "1 of 4 lines ran in full
   project/main.scr:4:20: this part never ran: 2s
   project/main.scr:6:9: never ran: play \"a.wav\"
@@ -126,7 +147,10 @@ fn the_demos_character_breathes_as_often_as_people_do() {
             / periods.len() as f64)
             .sqrt();
         println!("{inputs}: {:.1} a minute, varying by {spread:.2}", 60.0 / mean);
-        assert!(usual.contains(&(60.0 / mean)) && (!inputs.is_empty() || (0.17..0.23).contains(&spread)));
+        assert!(
+            usual.contains(&(60.0 / mean))
+                && (!inputs.is_empty() || (0.17..0.23).contains(&spread))
+        );
     }
 }
 
@@ -154,7 +178,11 @@ fn every_example_scene_passes_its_tests_and_sounds() {
         );
         assert!(folder.run("test project").ends(0, &[]).stderr.is_empty(), "{}", path.display());
         folder.run(&format!("render project --scene {scene} --out s.wav")).ends(0, &[]);
-        assert!(folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.03), "{}", path.display());
+        assert!(
+            folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.03),
+            "{}",
+            path.display()
+        );
     }
 }
 

@@ -64,9 +64,11 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
     folder.run("build project --out kept.bank").ends(0, &[]);
     folder.write("kept.scr", "sound other { }");
     let files = || {
-        let paths = ["", "project"].into_iter().flat_map(|name| folder.path(name).read_dir().unwrap());
-        let contents =
-            paths.map(|entry| entry.unwrap().path()).map(|path| (path.clone(), std::fs::read(path).ok()));
+        let paths =
+            ["", "project"].into_iter().flat_map(|name| folder.path(name).read_dir().unwrap());
+        let contents = paths
+            .map(|entry| entry.unwrap().path())
+            .map(|path| (path.clone(), std::fs::read(path).ok()));
         std::collections::BTreeMap::from_iter(contents)
     };
     let before = files();
@@ -101,7 +103,11 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         ("render project --sound go --out kept.wav", 1, &["--scene go"]),
         ("render project --sound needy --out kept.wav", 1, &["needs `n`"]),
         ("render project --sound s --set zer=1 --out kept.wav", 1, &["did you mean `zero`?"]),
-        ("render project --sound s --out kept.wav --events nowhere/log", 1, &["its folder does not exist"]),
+        (
+            "render project --sound s --out kept.wav --events nowhere/log",
+            1,
+            &["its folder does not exist"],
+        ),
         ("render project --sound s --out kept.wav --seconds 20000", 1, &["4 GB"]),
         ("render project --sound s --out project/a.wav", 1, &["files that are read"]),
     ];
@@ -113,12 +119,15 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
 
 #[test]
 fn the_files_are_whole_when_the_reader_of_standard_output_leaves() {
-    let folder = Folder::with_script("input v: int = 0 in 0..9\nsound s { loop { play \"a.wav\" } }");
+    let folder =
+        Folder::with_script("input v: int = 0 in 0..9\nsound s { loop { play \"a.wav\" } }");
     for told in ["--why", "--events -"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let call = format!("render project --sound s --seconds 20 --set v=50 --capture s.capture {told}");
-        Done::of(folder.command(&call).stdout(writer)).ends(0, &["Rendered 20.00 s", "held to 0..9"]);
+        let call =
+            format!("render project --sound s --seconds 20 --set v=50 --capture s.capture {told}");
+        Done::of(folder.command(&call).stdout(writer))
+            .ends(0, &["Rendered 20.00 s", "held to 0..9"]);
         folder.run("replay s.capture --with project").ends(0, &["Replayed 20.00 s"]);
     }
 }
@@ -149,7 +158,9 @@ scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
         assert!(svg.contains(&format!(">{text}</text>")), "{text}");
     }
     assert!(
-        svg.contains(r#"width="489.4" height="11""#) && !svg.contains("<b>") && !done.stdout.contains("cut")
+        svg.contains(r#"width="489.4" height="11""#)
+            && !svg.contains("<b>")
+            && !done.stdout.contains("cut")
     );
     folder.run("render project --sound s --seconds 0 --plot p.svg").ends(0, &[]);
     assert!(!std::fs::read_to_string(folder.path("p.svg")).unwrap().contains("NaN"));
@@ -158,12 +169,16 @@ scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
 #[test]
 fn each_layout_has_its_channels_in_render_and_play() {
     let folder = Folder::with_script(SCRIPT);
-    for (layout, channels, speakers) in [("mono", 1, 0x4), ("5.1", 6, 0x3F), ("7.1", 8, 0x63F_u32)] {
+    for (layout, channels, speakers) in [("mono", 1, 0x4), ("5.1", 6, 0x3F), ("7.1", 8, 0x63F_u32)]
+    {
         for how in ["render project", "play project --device none"] {
             folder.run(&format!("{how} --sound s --layout {layout} --out s.wav")).ends(0, &[]);
             let file = hound::WavReader::open(folder.path("s.wav")).unwrap();
             assert_eq!((file.spec().channels, file.duration()), (channels, 9600));
-            assert_eq!(std::fs::read(folder.path("s.wav")).unwrap()[40..44], speakers.to_le_bytes());
+            assert_eq!(
+                std::fs::read(folder.path("s.wav")).unwrap()[40..44],
+                speakers.to_le_bytes()
+            );
         }
     }
 }

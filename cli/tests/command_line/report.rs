@@ -50,6 +50,9 @@ fn captures_and_logs_are_summed_up_and_users_text_stays_text() {
     folder.run("report run.jsonl --command fell").ends(1, &["did you mean `felt`?"]);
     folder.run("report run.jsonl --heat x y").ends(1, &["variables need a capture"]);
     folder.run("report run.jsonl --out run.jsonl").ends(1, &["one of the files that are read"]);
-    folder.write("bad.jsonl", "{\"frame\":0,\"event\":\"resume\"}\n{\"frame\":1,\"event\":\"play\"}\n");
+    folder.write(
+        "bad.jsonl",
+        "{\"frame\":0,\"event\":\"resume\"}\n{\"frame\":1,\"event\":\"play\"}\n",
+    );
     folder.run("report bad.jsonl").ends(1, &["bad.jsonl:2: this event has no `take`"]);
 }

@@ -2,16 +2,16 @@
 
 use crate::Folder;
 
-const SCRIPT: &str =
-    "input x: number = 0\nconst gap = 100ms\nsound s { volume: x * 1dB; loop { play \"a.wav\"; wait gap } }";
+const SCRIPT: &str = "input x: number = 0\nconst gap = 100ms\nsound s { volume: x * 1dB; loop { play \"a.wav\"; wait gap } }";
 
 #[test]
 fn a_bank_renders_as_its_project_does_and_can_be_inspected() {
     let folder = Folder::with_script(SCRIPT);
     folder.run("build project --out game.bank").ends(0, &["Wrote game.bank", "1 take"]);
     let [project, bank] = ["project", "game.bank"].map(|path| {
-        let log =
-            folder.run(&format!("render {path} --sound s --seconds 1 --out o.wav --events -")).ends(0, &[]);
+        let log = folder
+            .run(&format!("render {path} --sound s --seconds 1 --out o.wav --events -"))
+            .ends(0, &[]);
         (log.stdout, folder.audio("o.wav"))
     });
     assert!(project == bank);
@@ -28,10 +28,12 @@ fn a_bank_renders_as_its_project_does_and_can_be_inspected() {
 fn a_capture_replays_and_a_diff_finds_the_first_change() {
     let folder = Folder::with_script(SCRIPT);
     folder.write("trace.csv", "time,x\n0.25,-6\n");
-    let flags = "--sound s --seconds 1 --trace trace.csv --capture run.capture --out first.wav --events -";
+    let flags =
+        "--sound s --seconds 1 --trace trace.csv --capture run.capture --out first.wav --events -";
     let first = folder.run(&format!("render project {flags}")).ends(0, &[]);
-    let again =
-        folder.run("replay run.capture --with project --out again.wav --events -").ends(0, &["Replayed"]);
+    let again = folder
+        .run("replay run.capture --with project --out again.wav --events -")
+        .ends(0, &["Replayed"]);
     assert!(first.stdout == again.stdout && folder.audio("first.wav") == folder.audio("again.wav"));
 
     folder.run("build project --out old.bank").ends(0, &[]);
@@ -40,10 +42,15 @@ fn a_capture_replays_and_a_diff_finds_the_first_change() {
         folder.run("diff run.capture old.bank project").ends(0, &[]).stdout
     };
     assert!(diff("sound", "\n\nsound").starts_with("No difference"));
-    assert!(diff("100ms", "50ms").starts_with("The events first differ at 0.150 s (frame 7200), on main"));
+    assert!(
+        diff("100ms", "50ms")
+            .starts_with("The events first differ at 0.150 s (frame 7200), on main")
+    );
     let quieter = diff("1dB", "2dB");
     assert!(
-        quieter.contains("0.25") && quieter.contains("a.wav") && quieter.contains("events are the same"),
+        quieter.contains("0.25")
+            && quieter.contains("a.wav")
+            && quieter.contains("events are the same"),
         "{quieter}"
     );
 }

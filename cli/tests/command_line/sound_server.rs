@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::Folder;
 
-pub const ALSA: &str = "pcm.default { type pulse }\npcm.spare { type pulse hint.description \"Spare\" }\n";
+pub const ALSA: &str =
+    "pcm.default { type pulse }\npcm.spare { type pulse hint.description \"Spare\" }\n";
 
 pub struct Running(pub Child);
 
@@ -40,17 +41,31 @@ pub fn start_server(folder: &Folder, rate: u32) -> Running {
     folder.write("alsa.conf", ALSA);
     _ = std::fs::remove_file(folder.path("socket"));
     let mut server = Command::new("pulseaudio");
-    server.args(["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm=yes"]);
     server.args([
-        "-L",
-        &format!("module-null-sink sink_name=test rate={rate} channels=2 format=float32le norewinds=1"),
+        "-n",
+        "--daemonize=no",
+        "--exit-idle-time=-1",
+        "--use-pid-file=no",
+        "--disable-shm=yes",
     ]);
     server.args([
         "-L",
-        &format!("module-native-protocol-unix socket={} auth-anonymous=1", folder.path("socket").display()),
+        &format!(
+            "module-null-sink sink_name=test rate={rate} channels=2 format=float32le norewinds=1"
+        ),
+    ]);
+    server.args([
+        "-L",
+        &format!(
+            "module-native-protocol-unix socket={} auth-anonymous=1",
+            folder.path("socket").display()
+        ),
     ]);
     let server = Running(
-        confined(&mut server, folder).stderr(Stdio::null()).spawn().expect("pulseaudio is not installed"),
+        confined(&mut server, folder)
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("pulseaudio is not installed"),
     );
     wait_for("the server", || folder.path("socket").exists());
     server

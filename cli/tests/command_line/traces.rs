@@ -51,8 +51,12 @@ fn a_column_may_name_an_emitter_and_an_unknown_one_is_a_warning() {
 fn a_row_on_every_frame_lands_on_every_frame() {
     let rows: String =
         (1..=20_000).map(|frame| format!("{},{frame}\n", f64::from(frame) / 48_000.0)).collect();
-    let done = traced("--sound follow --seconds 1 --block 4096", format!("time,speed\n{rows}")).ends(0, &[]);
-    assert_eq!(done.field("command", "frame"), Vec::from_iter((1..=20_000).map(|frame| frame.to_string())));
+    let done = traced("--sound follow --seconds 1 --block 4096", format!("time,speed\n{rows}"))
+        .ends(0, &[]);
+    assert_eq!(
+        done.field("command", "frame"),
+        Vec::from_iter((1..=20_000).map(|frame| frame.to_string()))
+    );
 }
 
 #[test]
@@ -71,7 +75,8 @@ fn each_bad_cell_is_named_with_its_place() {
     traced("--sound s", trace).ends(1, &places);
     traced("--sound s", "second,speed\n0,1\n").ends(1, &["no row has a cell `time`"]);
     traced("--sound s", "time,speed,Speed\n").ends(1, &["t.csv:1:3"]);
-    traced("--sound s", "time,speed,note\n0,1,\"open\n1,2,\n").ends(1, &["t.csv:2", "never closed"]);
+    traced("--sound s", "time,speed,note\n0,1,\"open\n1,2,\n")
+        .ends(1, &["t.csv:2", "never closed"]);
 }
 
 #[test]
@@ -85,6 +90,9 @@ fn marks_between_thousands_are_read_where_they_can_be_nothing_else() {
         ("1.200", "1.2"),
     ] {
         let done = traced("--sound s", format!("time;speed\n0;{cell}\n")).ends(0, &[]);
-        assert!(done.field("command", "args")[0].contains(&format!("\"speed\":{speed},")), "{cell}");
+        assert!(
+            done.field("command", "args")[0].contains(&format!("\"speed\":{speed},")),
+            "{cell}"
+        );
     }
 }

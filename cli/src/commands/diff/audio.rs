@@ -57,24 +57,29 @@ impl AudioDifference {
         } else {
             format!(", during {}", listed(sounding.iter().map(String::as_str), "and"))
         };
-        let mut lines =
-            vec![format!("The audio first differs at {} (frame {first}){during}:", time(first, self.rate))];
-        lines.extend(self.stretches.iter().take(SHOWN_STRETCHES).map(|(Range { start, end }, largest)| {
-            format!(
-                "  {} to {}, by a peak of {}",
-                time(*start, self.rate),
-                time(*end, self.rate),
-                decibels((*largest).into())
-            )
-        }));
+        let mut lines = vec![format!(
+            "The audio first differs at {} (frame {first}){during}:",
+            time(first, self.rate)
+        )];
+        lines.extend(self.stretches.iter().take(SHOWN_STRETCHES).map(
+            |(Range { start, end }, largest)| {
+                format!(
+                    "  {} to {}, by a peak of {}",
+                    time(*start, self.rate),
+                    time(*end, self.rate),
+                    decibels((*largest).into())
+                )
+            },
+        ));
         lines.extend(
             self.stretches
                 .get(SHOWN_STRETCHES..)
                 .filter(|rest| !rest.is_empty())
                 .map(|rest| format!("  and {} more", rest.len())),
         );
-        let [old, new] =
-            self.energy.map(|energy| decibels((energy / (self.frames * self.channels as u64) as f64).sqrt()));
+        let [old, new] = self
+            .energy
+            .map(|energy| decibels((energy / (self.frames * self.channels as u64) as f64).sqrt()));
         lines.push(format!("  Its RMS level over the whole run goes from {old} to {new}."));
         lines.join("\n")
     }

@@ -37,14 +37,19 @@ impl EventDifference {
         self.takes.retain(|(_, frames)| frames.end > heard);
         events[1].iter().for_each(|event| self.follow_takes(event));
         let mut by_emitter = BTreeMap::<Name, [Vec<Deed>; 2]>::new();
-        for (side, event) in
-            events.iter().enumerate().flat_map(|(side, events)| events.iter().map(move |event| (side, event)))
+        for (side, event) in events
+            .iter()
+            .enumerate()
+            .flat_map(|(side, events)| events.iter().map(move |event| (side, event)))
         {
-            let (Some(origin), Some((counted, what, place))) = (&event.origin, self.describe(event)) else {
+            let (Some(origin), Some((counted, what, place))) =
+                (&event.origin, self.describe(event))
+            else {
                 continue;
             };
             self.counts.entry(counted).or_default()[side] += 1;
-            let deed = Deed { frame: event.frame, what: format!("`{}` {what}", origin.sound), place };
+            let deed =
+                Deed { frame: event.frame, what: format!("`{}` {what}", origin.sound), place };
             by_emitter.entry(origin.emitter_name.clone()).or_default()[side].push(deed);
         }
         for (emitter, [old, new]) in by_emitter {
@@ -64,9 +69,10 @@ impl EventDifference {
 
     fn follow_takes(&mut self, event: &Event) {
         match &event.kind {
-            EventKind::Play { take, frames, looped, .. } => self
-                .takes
-                .push((take.clone(), event.frame..if *looped { u64::MAX } else { event.frame + frames })),
+            EventKind::Play { take, frames, looped, .. } => self.takes.push((
+                take.clone(),
+                event.frame..if *looped { u64::MAX } else { event.frame + frames },
+            )),
             EventKind::Cut { take, began } => {
                 let cut = self.takes.iter_mut().find(|(known, frames)| {
                     known == take && frames.start == *began && frames.end > event.frame
@@ -94,7 +100,9 @@ impl EventDifference {
                     None,
                 )
             }
-            EventKind::Cue { name, .. } => (format!("cue {name}"), format!("sends the cue [{name}]"), None),
+            EventKind::Cue { name, .. } => {
+                (format!("cue {name}"), format!("sends the cue [{name}]"), None)
+            }
             EventKind::Subtitle { key, text, .. } => {
                 (format!("subtitle {}", key.replace('\n', " ")), format!("shows {text:?}"), None)
             }
@@ -126,21 +134,32 @@ impl EventDifference {
         partings.sort_by_key(|(_, (frame, _))| *frame);
         for (index, (emitter, (frame, deeds))) in partings.iter().enumerate().take(SHOWN_EMITTERS) {
             let lead = if index == 0 { "The events first differ" } else { "Then" };
-            lines.push(format!("{lead} at {} (frame {frame}), on {emitter}:", time(*frame, self.rate)));
+            lines.push(format!(
+                "{lead} at {} (frame {frame}), on {emitter}:",
+                time(*frame, self.rate)
+            ));
             lines.extend(SIDES.iter().zip(deeds).map(|(side, deed)| match deed {
-                Some(Deed { what, place: Some(place), .. }) => format!("  {side}  {what}  ({place})"),
+                Some(Deed { what, place: Some(place), .. }) => {
+                    format!("  {side}  {what}  ({place})")
+                }
                 Some(Deed { what, .. }) => format!("  {side}  {what}"),
                 None => format!("  {side}  nothing on this frame"),
             }));
         }
         lines.extend(
-            (partings.len() > SHOWN_EMITTERS).then(|| format!("In all, {} emitters differ.", partings.len())),
+            (partings.len() > SHOWN_EMITTERS)
+                .then(|| format!("In all, {} emitters differ.", partings.len())),
         );
         let mut counts = Vec::from_iter(self.counts.iter().filter(|(_, [old, new])| old != new));
         counts.sort_by_key(|(_, [old, new])| std::cmp::Reverse(old.abs_diff(*new)));
-        lines.extend((!counts.is_empty()).then(|| format!("\n{:>7}{:>7}  how often", SIDES[0], SIDES[1])));
         lines.extend(
-            counts.iter().take(SHOWN_COUNTS).map(|(what, [old, new])| format!("{old:7}{new:7}  {what}")),
+            (!counts.is_empty()).then(|| format!("\n{:>7}{:>7}  how often", SIDES[0], SIDES[1])),
+        );
+        lines.extend(
+            counts
+                .iter()
+                .take(SHOWN_COUNTS)
+                .map(|(what, [old, new])| format!("{old:7}{new:7}  {what}")),
         );
         lines.extend(
             (counts.len() > SHOWN_COUNTS)
