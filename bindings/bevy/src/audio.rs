@@ -34,7 +34,12 @@ impl Audio {
     }
 
     /// As [`Engine::start`].
-    pub fn start(&mut self, entity: Entity, sound: &str, arguments: &[Argument]) -> Result<Voice, Error> {
+    pub fn start(
+        &mut self,
+        entity: Entity,
+        sound: &str,
+        arguments: &[Argument],
+    ) -> Result<Voice, Error> {
         self.emitter(entity).and_then(|emitter| self.engine().start(emitter, sound, arguments))
     }
 
@@ -49,15 +54,20 @@ impl Audio {
     }
 
     /// As [`Engine::get`].
-    pub fn get<T: VariableType>(&mut self, entity: Entity, variable: Variable<T>) -> Result<T, Error> {
+    pub fn get<T: VariableType>(
+        &mut self,
+        entity: Entity,
+        variable: Variable<T>,
+    ) -> Result<T, Error> {
         self.emitter(entity).and_then(|emitter| self.engine().get(emitter, variable))
     }
 
     /// An entity whose name another has gets an emitter without one, so that neither removes the other's.
     pub(crate) fn add(&mut self, entity: Entity, name: Option<&str>) {
         let named = name.map(|name| self.engine().emitter(name));
-        let named =
-            named.filter(|named| !named.as_ref().is_ok_and(|emitter| self.entities.contains_key(emitter)));
+        let named = named.filter(|named| {
+            !named.as_ref().is_ok_and(|emitter| self.entities.contains_key(emitter))
+        });
         let emitter = named.unwrap_or_else(|| self.engine().new_emitter());
         self.entities.extend(emitter.as_ref().map(|&emitter| (emitter, entity)));
         self.emitters.insert(entity, emitter);

@@ -33,7 +33,10 @@ impl SoundEmitter {
 fn add_emitter(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let name = world.get::<SoundEmitter>(entity).and_then(|emitter| emitter.0.clone());
     world.get_mut::<Trail>(entity).into_iter().for_each(|mut trail| trail.0 = None);
-    world.get_resource_mut::<Audio>().into_iter().for_each(|mut audio| audio.add(entity, name.as_deref()));
+    world
+        .get_resource_mut::<Audio>()
+        .into_iter()
+        .for_each(|mut audio| audio.add(entity, name.as_deref()));
 }
 
 fn remove_emitter(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

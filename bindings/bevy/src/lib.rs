@@ -40,8 +40,11 @@ impl SpirantPlugin {
 
 impl Plugin for SpirantPlugin {
     fn build(&self, app: &mut App) {
-        let Some(engine) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take() else { return };
-        let send = (components::follow_transforms, |mut audio: ResMut<Audio>| audio.engine().update());
+        let Some(engine) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take() else {
+            return;
+        };
+        let send =
+            (components::follow_transforms, |mut audio: ResMut<Audio>| audio.engine().update());
         app.insert_resource(Audio::new(engine))
             .add_message::<SoundEvent>()
             .add_message::<SoundCommand>()

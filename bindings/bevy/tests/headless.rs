@@ -43,22 +43,34 @@ fn an_emitter_follows_its_transform_sends_commands_and_goes_with_its_entity() {
         let last = taken::<SoundCommand>(app).pop().unwrap();
         (last.entity, last.named("far").unwrap().number("metres"))
     };
-    assert_eq!((run(&mut app, &mut renderer), distance(&mut app)), ([0.0, 0.5], (Some(ellie), Some(5.0))));
+    assert_eq!(
+        (run(&mut app, &mut renderer), distance(&mut app)),
+        ([0.0, 0.5], (Some(ellie), Some(5.0)))
+    );
 
     app.world_mut().entity_mut(cart).insert(Transform::from_xyz(-9.0, 0.0, 0.0));
-    assert_eq!((run(&mut app, &mut renderer), distance(&mut app)), ([0.5, 0.0], (Some(ellie), Some(8.0))));
+    assert_eq!(
+        (run(&mut app, &mut renderer), distance(&mut app)),
+        ([0.5, 0.0], (Some(ellie), Some(8.0)))
+    );
 
     app.world_mut().despawn(cart);
     assert_eq!(run(&mut app, &mut renderer), [0.0; 2]);
-    assert!(in_short(&taken::<SoundEvent>(&mut app).pop().unwrap().event).ends_with("ellie.s stopped"));
+    assert!(
+        in_short(&taken::<SoundEvent>(&mut app).pop().unwrap().event).ends_with("ellie.s stopped")
+    );
     let mut audio = app.world_mut().resource_mut::<Audio>();
-    assert_eq!((audio.emitter(ellie), audio.engine().status().voices), (Err(Error::StaleEmitter), 0));
+    assert_eq!(
+        (audio.emitter(ellie), audio.engine().status().voices),
+        (Err(Error::StaleEmitter), 0)
+    );
 }
 
 #[test]
 fn two_entities_of_one_name_do_not_share_an_emitter() {
     let (mut app, _) = app();
-    let [first, second] = [(); 2].map(|()| app.world_mut().spawn(SoundEmitter::named("guard")).id());
+    let [first, second] =
+        [(); 2].map(|()| app.world_mut().spawn(SoundEmitter::named("guard")).id());
     app.world_mut().despawn(second);
     assert!(app.world_mut().resource_mut::<Audio>().start(first, "s", &[]).is_ok());
 }

@@ -90,7 +90,8 @@ pub struct Settings {
 
 unsafe fn settings_from(given: *const Settings) -> Done<spirant::Settings> {
     // SAFETY: all zeros are numbers and NULL pointers.
-    let (mut own, mut settings) = (unsafe { std::mem::zeroed::<Settings>() }, spirant::Settings::default());
+    let (mut own, mut settings) =
+        (unsafe { std::mem::zeroed::<Settings>() }, spirant::Settings::default());
     copy_fields(given, &raw mut own, shared_size(given, "settings")?);
     fn change<T: TryFrom<u32>>(setting: &mut T, given: u32) {
         T::try_from(given).into_iter().filter(|_| given != 0).for_each(|given| *setting = given);
@@ -113,7 +114,8 @@ unsafe fn settings_from(given: *const Settings) -> Done<spirant::Settings> {
     change(&mut settings.capacities.instructions, own.instructions);
 
     (settings.seed, settings.offline) = (own.seed, own.offline != 0);
-    settings.quality = chosen(&[spirant::Quality::High, spirant::Quality::Fast], own.quality, "quality")?;
+    settings.quality =
+        chosen(&[spirant::Quality::High, spirant::Quality::Fast], own.quality, "quality")?;
     let layouts = [
         spirant::Layout::Stereo,
         spirant::Layout::Mono,
@@ -184,7 +186,10 @@ pub unsafe extern "C" fn spirant_engine_detached(
     guard(|| {
         let (game, audio) = spirant::Engine::detached(bank.get()?, settings_from(settings)?)?;
         let (channels, game) = (game.settings().layout.channels(), Engine::new(game)?);
-        give(renderer, Renderer::new(audio, channels).inspect_err(|_| _ = ENGINES.remove(game.id))?);
+        give(
+            renderer,
+            Renderer::new(audio, channels).inspect_err(|_| _ = ENGINES.remove(game.id))?,
+        );
         give(engine, game);
         Ok(())
     })
@@ -238,12 +243,19 @@ pub unsafe extern "C" fn spirant_seconds_until_heard(
 /// "lost_cues", "forgotten_history", "overloaded_quanta", "lost_events", "merged_updates", "late_updates",
 /// "late_buffers" and "device_errors".
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_status(engine: Engine, name: *const c_char, count: *mut u64) -> Outcome {
+pub unsafe extern "C" fn spirant_status(
+    engine: Engine,
+    name: *const c_char,
+    count: *mut u64,
+) -> Outcome {
     engine.call(|game| {
         let (name, status) = (text(name, "name")?, game.engine.status());
         let found = status.figures().find(|(known, _)| *known == name);
         found.map(|(_, figure)| give(count, figure)).ok_or_else(|| {
-            Failure(Outcome::SpirantUnknownName, format!("there is no count `{name}`; spirant.h lists them"))
+            Failure(
+                Outcome::SpirantUnknownName,
+                format!("there is no count `{name}`; spirant.h lists them"),
+            )
         })
     })
 }
@@ -268,7 +280,11 @@ pub extern "C" fn spirant_reload(engine: Engine, bank: Bank) -> Outcome {
 
 /// Adds a level's bank to those that are playing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_add_bank(engine: Engine, bank: Bank, level: *mut Level) -> Outcome {
+pub unsafe extern "C" fn spirant_add_bank(
+    engine: Engine,
+    bank: Bank,
+    level: *mut Level,
+) -> Outcome {
     engine.call(|game| {
         game.levels.push(game.engine.add_bank(bank.get()?)?);
         give(level, Level { engine: game.id, slot: game.levels.len() as u32 - 1 });
@@ -280,7 +296,11 @@ pub unsafe extern "C" fn spirant_add_bank(engine: Engine, bank: Bank, level: *mu
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_drop_bank(engine: Engine, level: Level) -> Outcome {
     engine.call(|game| {
-        Ok(game.engine.drop_bank(*game.find(&game.levels, [level.engine, level.slot], "level")?)?)
+        Ok(game.engine.drop_bank(*game.find(
+            &game.levels,
+            [level.engine, level.slot],
+            "level",
+        )?)?)
     })
 }
 

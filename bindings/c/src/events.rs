@@ -116,10 +116,13 @@ impl Mailbox {
                 (EventKind::SpirantEventPlay, &**take)
             }
             Kind::Command(command) => {
-                let argument =
-                    |(name, value)| Argument { name: lent.lend(name), value: Value::of(engine, value, lent) };
+                let argument = |(name, value)| Argument {
+                    name: lent.lend(name),
+                    value: Value::of(engine, value, lent),
+                };
                 self.arguments.extend(command.arguments().map(argument));
-                (out.arguments, out.argument_count) = (self.arguments.as_ptr(), self.arguments.len());
+                (out.arguments, out.argument_count) =
+                    (self.arguments.as_ptr(), self.arguments.len());
                 (EventKind::SpirantEventCommand, command.name())
             }
             Kind::Cue { id, name, due, frames, .. } => {
@@ -131,7 +134,8 @@ impl Mailbox {
                 (EventKind::SpirantEventCueCancel, &**name)
             }
             Kind::Subtitle { id, key, text, frames, is_caption, .. } => {
-                (out.id, out.text, out.frames, out.flag) = (*id, lent.lend(text), *frames, *is_caption);
+                (out.id, out.text, out.frames, out.flag) =
+                    (*id, lent.lend(text), *frames, *is_caption);
                 (EventKind::SpirantEventSubtitle, &**key)
             }
             Kind::SubtitleEnd { id, key, .. } => {
@@ -162,8 +166,10 @@ impl Mailbox {
             }
             _ => (EventKind::SpirantEventOther, ""),
         };
-        let short =
-            name.split_once('.').map(|(_, short)| short).filter(|short| event.command(short).is_some());
+        let short = name
+            .split_once('.')
+            .map(|(_, short)| short)
+            .filter(|short| event.command(short).is_some());
         out.name = lent.lend(name);
         Event { short_name: short.map_or(out.name, |short| lent.lend(short)), ..out }
     }
@@ -174,7 +180,8 @@ impl Mailbox {
 pub unsafe extern "C" fn spirant_next_event(engine: Engine, event: *mut Event) -> Outcome {
     engine.call(|game| {
         let (size, mailbox) = (shared_size(event, "event")?, &mut game.mailbox);
-        let next = game.engine.next_event().ok_or(Failure(Outcome::SpirantNoMore, String::new()))?;
+        let next =
+            game.engine.next_event().ok_or(Failure(Outcome::SpirantNoMore, String::new()))?;
         mailbox.lent.take_back();
         mailbox.arguments.clear();
         copy_fields(&mailbox.convert(game.id, &next), event, size);

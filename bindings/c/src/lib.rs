@@ -4,7 +4,10 @@
 
 #![allow(clippy::missing_safety_doc, reason = "the header states the one rule for all pointers")]
 #![allow(clippy::enum_variant_names, reason = "in C the variants of all enums share one namespace")]
-#![allow(unsafe_op_in_unsafe_fn, reason = "each function only passes its caller's promise on to `pointers`")]
+#![allow(
+    unsafe_op_in_unsafe_fn,
+    reason = "each function only passes its caller's promise on to `pointers`"
+)]
 
 // The header lists things in the order of these.
 mod outcome;

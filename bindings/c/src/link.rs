@@ -15,14 +15,15 @@ pub unsafe extern "C" fn spirant_link(
     secret: *const c_char,
 ) -> Outcome {
     engine.call(|game| {
-        let (address, secret) = (optional_text(address, "address")?, optional_text(secret, "secret")?);
+        let (address, secret) =
+            (optional_text(address, "address")?, optional_text(secret, "secret")?);
         #[cfg(feature = "link")]
         {
             let mut settings = spirant::LinkSettings::default();
             if let Some(address) = address {
-                settings.address = address
-                    .parse()
-                    .map_err(|_| Failure::argument(format!("`{address}` is no address and port")))?;
+                settings.address = address.parse().map_err(|_| {
+                    Failure::argument(format!("`{address}` is no address and port"))
+                })?;
             }
             settings.secret = secret.map(Into::into);
             Ok(game.engine.link_with(settings).map(drop)?)

@@ -38,7 +38,11 @@ impl Game {
 
 /// Moves an emitter. Until its first placing it has no direction or falloff.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_place(engine: Engine, emitter: Emitter, pose: *const Pose) -> Outcome {
+pub unsafe extern "C" fn spirant_place(
+    engine: Engine,
+    emitter: Emitter,
+    pose: *const Pose,
+) -> Outcome {
     engine.call(|game| Ok(game.engine.place(game.emitter(emitter)?, pose_from(pose)?)?))
 }
 
@@ -56,7 +60,11 @@ pub extern "C" fn spirant_favour(engine: Engine, emitter: Emitter, is_favoured: 
 
 /// Looks up a bus. "master" is always there.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_bus(engine: Engine, name: *const c_char, bus: *mut Bus) -> Outcome {
+pub unsafe extern "C" fn spirant_bus(
+    engine: Engine,
+    name: *const c_char,
+    bus: *mut Bus,
+) -> Outcome {
     engine.call(|game| {
         let found = game.engine.bus(text(name, "name")?)?;
         let slot = game.buses.iter().position(|&known| known == found).unwrap_or(game.buses.len());
@@ -80,7 +88,12 @@ pub extern "C" fn spirant_resume(engine: Engine, bus: Bus) -> Outcome {
 
 /// A bus's level, with 1 for full scale.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_meter(engine: Engine, bus: Bus, peak: *mut f32, rms: *mut f32) -> Outcome {
+pub unsafe extern "C" fn spirant_meter(
+    engine: Engine,
+    bus: Bus,
+    peak: *mut f32,
+    rms: *mut f32,
+) -> Outcome {
     engine.call(|game| {
         let meter = game.engine.meter(game.bus(bus)?)?;
         give(peak, meter.peak);

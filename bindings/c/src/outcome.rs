@@ -63,7 +63,10 @@ impl Failure {
         expect(dead_code, reason = "nothing is left out")
     )]
     pub fn without(feature: &str) -> Self {
-        Self(Outcome::SpirantUnsupported, format!("the library was built without the feature `{feature}`"))
+        Self(
+            Outcome::SpirantUnsupported,
+            format!("the library was built without the feature `{feature}`"),
+        )
     }
 }
 
@@ -104,9 +107,10 @@ pub fn guard(call: impl FnOnce() -> Done) -> Outcome {
         Ok(Ok(())) => return Outcome::SpirantOk,
         Ok(Err(Failure(Outcome::SpirantNoMore, _))) => return Outcome::SpirantNoMore,
         Ok(Err(failure)) => failure,
-        Err(_) => {
-            Failure(Outcome::SpirantInternal, "Spirant panicked, and has told standard error where".into())
-        }
+        Err(_) => Failure(
+            Outcome::SpirantInternal,
+            "Spirant panicked, and has told standard error where".into(),
+        ),
     };
     _ = MESSAGE.try_with(|kept| kept.replace(c_string(&message)));
     outcome

@@ -38,9 +38,9 @@ pub unsafe fn shared_size<T>(given: *const T, what: &str) -> Done<usize> {
     match (!given.is_null()).then(|| unsafe { given.cast::<u32>().read() }) {
         None => Ok(0),
         Some(size @ 8..=4096) if size.is_multiple_of(4) => Ok((size as usize).min(size_of::<T>())),
-        Some(size) => {
-            Err(Failure::argument(format!("the `size` of `{what}` is {size}; set it to the struct's sizeof")))
-        }
+        Some(size) => Err(Failure::argument(format!(
+            "the `size` of `{what}` is {size}; set it to the struct's sizeof"
+        ))),
     }
 }
 
@@ -48,7 +48,9 @@ pub unsafe fn shared_size<T>(given: *const T, what: &str) -> Done<usize> {
 pub unsafe fn copy_fields<T>(from: *const T, to: *mut T, size: usize) {
     if size > 0 {
         // SAFETY: both have `size` bytes, and one of them is ours, so they do not overlap.
-        unsafe { to.cast::<u8>().add(4).copy_from_nonoverlapping(from.cast::<u8>().add(4), size - 4) }
+        unsafe {
+            to.cast::<u8>().add(4).copy_from_nonoverlapping(from.cast::<u8>().add(4), size - 4)
+        }
     }
 }
 

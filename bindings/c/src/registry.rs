@@ -19,7 +19,11 @@ type Slot<T> = Option<(u32, Box<T>)>;
 
 impl<T, const ROOM: usize> Registry<T, ROOM> {
     pub const fn new(what: &'static str) -> Self {
-        Self { what, ids: [const { AtomicU32::new(0) }; ROOM], slots: [const { Mutex::new(None) }; ROOM] }
+        Self {
+            what,
+            ids: [const { AtomicU32::new(0) }; ROOM],
+            slots: [const { Mutex::new(None) }; ROOM],
+        }
     }
 
     pub fn add(&self, item: T) -> Done<u32> {
@@ -63,15 +67,20 @@ impl<T, const ROOM: usize> Registry<T, ROOM> {
             Some(Err(TryLockError::Poisoned(_))) => return Outcome::SpirantInternal,
             Some(Err(TryLockError::WouldBlock)) => return Outcome::SpirantBusy,
         };
-        slot.as_mut().filter(|(held, _)| *held == id).map_or(Outcome::SpirantBadHandle, |(_, item)| {
-            action(item);
-            Outcome::SpirantOk
-        })
+        slot.as_mut().filter(|(held, _)| *held == id).map_or(
+            Outcome::SpirantBadHandle,
+            |(_, item)| {
+                action(item);
+                Outcome::SpirantOk
+            },
+        )
     }
 
     pub fn remove(&self, id: u32) -> Done {
         let taken = |place| {
-            self.lock(place).take_if(|(held, _)| *held == id).inspect(|_| self.ids[place].store(0, Relaxed))
+            self.lock(place)
+                .take_if(|(held, _)| *held == id)
+                .inspect(|_| self.ids[place].store(0, Relaxed))
         };
         self.place(id).and_then(taken).map(drop).ok_or_else(|| Failure::handle(self.what))
     }

@@ -25,7 +25,11 @@ impl Renderer {
 /// Fills `frames` frames of interleaved samples, one for each channel of the layout. Any size gives the same audio.
 /// An error leaves the buffer as it was, and sets no message.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_render(renderer: Renderer, samples: *mut f32, frames: u32) -> Outcome {
+pub unsafe extern "C" fn spirant_render(
+    renderer: Renderer,
+    samples: *mut f32,
+    frames: u32,
+) -> Outcome {
     if samples.is_null() || !samples.is_aligned() || frames > 1 << 24 {
         return Outcome::SpirantBadArgument;
     }

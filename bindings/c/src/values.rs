@@ -88,7 +88,10 @@ impl Value {
             integer,
             number: value.as_number().unwrap_or(integer as f64),
             name: value.as_name().map_or(c"".as_ptr(), |name| lent.lend(name)),
-            emitter: value.as_emitter().map(|emitter| Emitter::of(engine, emitter)).unwrap_or_default(),
+            emitter: value
+                .as_emitter()
+                .map(|emitter| Emitter::of(engine, emitter))
+                .unwrap_or_default(),
         }
     }
 }

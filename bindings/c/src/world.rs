@@ -43,8 +43,11 @@ impl Game {
 
 /// `None` below 0.
 pub fn duration(seconds: f64) -> Done<Option<Duration>> {
-    let duration = (seconds >= 0.0 || seconds.is_nan()).then(|| Duration::try_from_secs_f64(seconds));
-    duration.transpose().map_err(|_| Failure::argument(format!("a time cannot be {seconds} seconds")))
+    let duration =
+        (seconds >= 0.0 || seconds.is_nan()).then(|| Duration::try_from_secs_f64(seconds));
+    duration
+        .transpose()
+        .map_err(|_| Failure::argument(format!("a time cannot be {seconds} seconds")))
 }
 
 /// The emitter of this name, made if need be; or with NULL, a new one. Its name is part of the seed of its chance.
@@ -85,8 +88,15 @@ pub unsafe extern "C" fn spirant_variable(
 ) -> Outcome {
     engine.call(|game| {
         let name = text(name, "name")?;
-        let held = HeldVariable { any: game.engine.variable(name)?, number: game.engine.variable(name).ok() };
-        let slot = game.variables.iter().position(|(known, _)| known == name).unwrap_or(game.variables.len());
+        let held = HeldVariable {
+            any: game.engine.variable(name)?,
+            number: game.engine.variable(name).ok(),
+        };
+        let slot = game
+            .variables
+            .iter()
+            .position(|(known, _)| known == name)
+            .unwrap_or(game.variables.len());
         game.variables.splice(slot..game.variables.len().min(slot + 1), [(name.into(), held)]);
         give(variable, Variable { engine: game.id, slot: slot as u32 });
         Ok(())
@@ -180,7 +190,8 @@ pub unsafe extern "C" fn spirant_start(
             .iter()
             .map(converted)
             .collect::<Done<Vec<spirant::Argument>>>()?;
-        let started = game.engine.start(game.emitter(emitter)?, text(sound, "sound")?, &arguments)?;
+        let started =
+            game.engine.start(game.emitter(emitter)?, text(sound, "sound")?, &arguments)?;
         give(voice, Voice::of(game.id, started));
         Ok(())
     })
@@ -237,7 +248,11 @@ pub extern "C" fn spirant_restart(engine: Engine, voice: Voice) -> Outcome {
 
 /// Whether a voice that you started was still running at the latest update.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn spirant_is_running(engine: Engine, voice: Voice, is_running: *mut bool) -> Outcome {
+pub unsafe extern "C" fn spirant_is_running(
+    engine: Engine,
+    voice: Voice,
+    is_running: *mut bool,
+) -> Outcome {
     engine.call(|game| {
         give(is_running, game.engine.is_running(game.voice(voice)?));
         Ok(())
@@ -259,10 +274,9 @@ pub unsafe extern "C" fn spirant_text(
 ) -> Outcome {
     engine.call(|game| {
         let key = text(key, "key")?;
-        let found = game
-            .engine
-            .text(key)
-            .ok_or_else(|| Failure(Outcome::SpirantUnknownName, format!("there is no key `{key}`")))?;
+        let found = game.engine.text(key).ok_or_else(|| {
+            Failure(Outcome::SpirantUnknownName, format!("there is no key `{key}`"))
+        })?;
         game.answers.take_back();
         give(translated, game.answers.lend(&found));
         Ok(())

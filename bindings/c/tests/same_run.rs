@@ -17,8 +17,8 @@ fn from_rust() -> String {
     (settings.seed, settings.rate) = (7, 44_100);
     let (mut engine, mut renderer) = spirant::Engine::detached(bank.clone(), settings).unwrap();
     let (ann, other) = (engine.emitter("åse").unwrap(), engine.new_emitter().unwrap());
-    let [speed, hurt, tension, storm, steps] =
-        ["speed", "hurt", "tension", "storm", "steps"].map(|name| engine.variable::<Value>(name).unwrap());
+    let [speed, hurt, tension, storm, steps] = ["speed", "hurt", "tension", "storm", "steps"]
+        .map(|name| engine.variable::<Value>(name).unwrap());
     let (world, voice) = (
         engine.bus("world").unwrap(),
         engine.start(ann, "walk", &["usual".into(), ("friend", other).into()]).unwrap(),
