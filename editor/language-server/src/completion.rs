@@ -29,7 +29,12 @@ struct Cursor<'a> {
 }
 
 /// With where the text that they replace begins. `folder` is the script's.
-pub fn complete(text: &Text, file: u32, offset: u32, folder: Option<&Path>) -> (u32, Vec<Completion>) {
+pub fn complete(
+    text: &Text,
+    file: u32,
+    offset: u32,
+    folder: Option<&Path>,
+) -> (u32, Vec<Completion>) {
     let source = &text.sources[file as usize].text[..offset as usize];
     let mut pieces = classify(source);
     let last = pieces
@@ -151,23 +156,33 @@ impl<'a> Cursor<'a> {
                 && definition.sort != Sort::Test
                 && !is_private(definition)
         }));
-        declared.sort_by_key(|definition| (!definition.module.is_empty(), definition.sort == Sort::Member));
+        declared.sort_by_key(|definition| {
+            (!definition.module.is_empty(), definition.sort == Sort::Member)
+        });
         locals.chain(declared).collect()
     }
 
     fn of_sorts(&self, sorts: &[Sort]) -> Vec<Completion> {
-        self.offered(self.visible().into_iter().filter(|definition| sorts.contains(&definition.sort)))
+        self.offered(
+            self.visible().into_iter().filter(|definition| sorts.contains(&definition.sort)),
+        )
     }
 
     fn parts_of(&self, owner: &Definition) -> impl Iterator<Item = &'a Definition> + use<'a> {
         let owner = Some(owner.span);
-        self.text.index.definitions.iter().filter(move |part| part.owner == owner && part.sort != Sort::Local)
+        self.text
+            .index
+            .definitions
+            .iter()
+            .filter(move |part| part.owner == owner && part.sort != Sort::Local)
     }
 
     fn type_named(&self, ty: &str) -> Option<&'a Definition> {
         let (module, name) = ty.split_once('.').unwrap_or(("", ty));
         self.text.index.definitions.iter().find(|known| {
-            matches!(known.sort, Sort::Enum | Sort::Record) && known.name == name && known.module == module
+            matches!(known.sort, Sort::Enum | Sort::Record)
+                && known.name == name
+                && known.module == module
         })
     }
 
@@ -177,7 +192,10 @@ impl<'a> Cursor<'a> {
         let owner = (self.back(count + 1) == "." && count < 32)
             .then(|| self.type_named(&self.resolved(count + 2)?.ty))
             .flatten();
-        owner.map_or_else(|| self.visible().into_iter().find(is_it), |owner| self.parts_of(owner).find(is_it))
+        owner.map_or_else(
+            || self.visible().into_iter().find(is_it),
+            |owner| self.parts_of(owner).find(is_it),
+        )
     }
 
     fn after_dot(&self) -> Vec<Completion> {
@@ -259,11 +277,9 @@ impl<'a> Cursor<'a> {
             .filter(|_| innermost == Some("(") && matches!(before, "(" | "," | "\n"))
             .and_then(|&count| self.resolved(count + 1))
         {
-            found.extend(
-                self.offered(self.parts_of(callee))
-                    .into_iter()
-                    .map(|parameter| Completion { label: format!("{}:", parameter.label), ..parameter }),
-            );
+            found.extend(self.offered(self.parts_of(callee)).into_iter().map(|parameter| {
+                Completion { label: format!("{}:", parameter.label), ..parameter }
+            }));
         }
         let mut visible = self.visible();
         match before {

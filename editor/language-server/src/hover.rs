@@ -19,9 +19,11 @@ pub struct Hover {
 pub fn hover(text: &Text, file: u32, offset: u32) -> Option<Hover> {
     let (index, here) = (&text.index, Span { file, start: offset, end: offset });
     if let Some((span, definition)) = index.name_at(file, offset) {
-        let has_takes =
-            matches!(definition.sort, Sort::Bucket) || definition.ty == "take" || definition.ty == "bucket";
-        let takes = if has_takes { listed(index.takes_in(definition.extent)) } else { String::new() };
+        let has_takes = matches!(definition.sort, Sort::Bucket)
+            || definition.ty == "take"
+            || definition.ty == "bucket";
+        let takes =
+            if has_takes { listed(index.takes_in(definition.extent)) } else { String::new() };
         return Some(Hover {
             span,
             code: head(text, definition),
@@ -55,7 +57,8 @@ pub fn head(text: &Text, definition: &Definition) -> String {
     let Definition { name, ty, .. } = definition;
     let written = text.sources[definition.span.file as usize].slice(definition.extent);
     let on_one_line = |text: &str| {
-        Vec::from_iter(text.lines().map(|line| line.split("//").next().unwrap_or_default().trim())).join(" ")
+        Vec::from_iter(text.lines().map(|line| line.split("//").next().unwrap_or_default().trim()))
+            .join(" ")
     };
     match definition.sort {
         Sort::Member => format!("{ty}.{name}"),
@@ -76,13 +79,17 @@ pub fn comment(source: &Source, definition: &Definition) -> String {
     let line = source.line_at(definition.extent.start);
     let before = &source.text[source.line_range(line).start..definition.extent.start as usize];
     let is_first = matches!(before.trim(), "" | "let");
-    let above =
-        (1..line).rev().map_while(|above| source.line(above).trim().strip_prefix("//").filter(|_| is_first));
+    let above = (1..line)
+        .rev()
+        .map_while(|above| source.line(above).trim().strip_prefix("//").filter(|_| is_first));
     let mut lines = Vec::from_iter(above);
     if lines.is_empty() && is_first {
         let own = source.line(line);
         lines.extend(
-            classify(own).pop().filter(|(_, class)| *class == Class::Comment).map(|(range, _)| &own[range]),
+            classify(own)
+                .pop()
+                .filter(|(_, class)| *class == Class::Comment)
+                .map(|(range, _)| &own[range]),
         );
     }
     Vec::from_iter(lines.iter().rev().map(|line| line.trim_start_matches('/').trim())).join("\n")
@@ -90,7 +97,10 @@ pub fn comment(source: &Source, definition: &Definition) -> String {
 
 fn listed<'a>(takes: impl Iterator<Item = &'a (String, f64)>) -> String {
     let (takes, mut text) = (Vec::from_iter(takes), String::new());
-    takes.iter().take(MOST_TAKES).for_each(|(name, seconds)| _ = writeln!(text, "{seconds:7.3} s  {name}"));
+    takes
+        .iter()
+        .take(MOST_TAKES)
+        .for_each(|(name, seconds)| _ = writeln!(text, "{seconds:7.3} s  {name}"));
     if takes.len() > MOST_TAKES {
         _ = writeln!(text, "and {} more", takes.len() - MOST_TAKES);
     }
@@ -102,7 +112,11 @@ impl Hover {
     pub fn markdown(&self) -> String {
         let fenced = |language: &str, text: &str| {
             let fence = "`".repeat(text.matches('`').count() + 3);
-            if text.is_empty() { String::new() } else { format!("{fence}{language}\n{text}\n{fence}\n") }
+            if text.is_empty() {
+                String::new()
+            } else {
+                format!("{fence}{language}\n{text}\n{fence}\n")
+            }
         };
         let escaped = |character: char| {
             "\\[]<>*_#&|~".contains(character).then_some('\\').into_iter().chain([character])

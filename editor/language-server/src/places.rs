@@ -17,13 +17,16 @@ pub fn offset(source: &Source, position: &Value) -> u32 {
         units += character.len_utf16() as u32;
         units > number("character")
     };
-    source.text[line.clone()].char_indices().find(is_reached).map_or(line.end, |(at, _)| line.start + at)
-        as u32
+    source.text[line.clone()]
+        .char_indices()
+        .find(is_reached)
+        .map_or(line.end, |(at, _)| line.start + at) as u32
 }
 
 fn position(source: &Source, offset: u32) -> Value {
     let line = source.line_at(offset);
-    let before = source.text.get(source.line_range(line).start..offset as usize).unwrap_or_default();
+    let before =
+        source.text.get(source.line_range(line).start..offset as usize).unwrap_or_default();
     json!({ "line": line - 1, "character": before.encode_utf16().count() })
 }
 

@@ -39,7 +39,9 @@ pub fn rename(
     }
     let after = analyse(drafts);
     match after.errors().find(|error| {
-        before.errors().all(|known| known.message.replace(old, new) != error.message.replace(old, new))
+        before
+            .errors()
+            .all(|known| known.message.replace(old, new) != error.message.replace(old, new))
     }) {
         Some(error) => Err(format!("with `{new}`, {}", error.message)),
         None if meanings(&before.text) != meanings(&after.text) => {
@@ -54,6 +56,8 @@ fn meanings(text: &Text) -> Vec<usize> {
     text.index
         .references
         .iter()
-        .map(|&(_, name)| text.index.definitions.partition_point(|definition| definition.span < name))
+        .map(|&(_, name)| {
+            text.index.definitions.partition_point(|definition| definition.span < name)
+        })
         .collect()
 }

@@ -34,8 +34,10 @@ pub fn serve() -> Result<(), Box<dyn Error>> {
         "workspaceSymbolProvider": true,
         "documentFormattingProvider": true,
     }))?;
-    let folders = editor["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    let roots = folders.chain([&editor["rootUri"]]).filter_map(|uri| places::path(uri.as_str()?)).collect();
+    let folders =
+        editor["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let roots =
+        folders.chain([&editor["rootUri"]]).filter_map(|uri| places::path(uri.as_str()?)).collect();
     Server {
         connection,
         workspace: Workspace { roots, ..Workspace::default() },
@@ -73,14 +75,18 @@ impl Server {
 
     fn take_note(&mut self, method: &str, params: &Value) {
         let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        let text =
-            |holder: Option<&Value>| holder.and_then(|holder| holder["text"].as_str()).map(String::from);
+        let text = |holder: Option<&Value>| {
+            holder.and_then(|holder| holder["text"].as_str()).map(String::from)
+        };
         match (method, places::path(uri)) {
-            ("textDocument/didOpen", Some(path)) => {
-                self.workspace.open(path, uri.into(), text(params.get("textDocument")).unwrap_or_default())
-            }
+            ("textDocument/didOpen", Some(path)) => self.workspace.open(
+                path,
+                uri.into(),
+                text(params.get("textDocument")).unwrap_or_default(),
+            ),
             ("textDocument/didChange", Some(path)) => {
-                let new = text(params["contentChanges"].as_array().and_then(|changes| changes.last()));
+                let new =
+                    text(params["contentChanges"].as_array().and_then(|changes| changes.last()));
                 self.workspace
                     .documents
                     .get_mut(&path)
@@ -112,7 +118,8 @@ impl Server {
                 .map(|document| document.uri.clone());
             for found in &project.analysis.text.diagnostics {
                 let related = found.related.iter().map(|(span, message)| json!({ "location": self.location(&project.analysis, *span), "message": message }));
-                let place = found.span.map_or(Value::Null, |span| self.location(&project.analysis, span));
+                let place =
+                    found.span.map_or(Value::Null, |span| self.location(&project.analysis, span));
                 let diagnostic = json!({
                     "range": place.get("range").cloned().unwrap_or_else(|| json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 0, "character": 0 } })),
                     "severity": if found.severity == Severity::Error { 1 } else { 2 },
@@ -120,15 +127,19 @@ impl Server {
                     "message": found.fix.as_ref().map_or(found.message.clone(), |fix| format!("{}\n{fix}", found.message)),
                     "relatedInformation": Vec::from_iter(related.filter(|related| !related["location"].is_null())),
                 });
-                let Some(uri) = place["uri"].as_str().map(String::from).or(first.clone()) else { continue };
+                let Some(uri) = place["uri"].as_str().map(String::from).or(first.clone()) else {
+                    continue;
+                };
                 let list = all.entry(uri).or_default();
                 list.extend((!list.contains(&diagnostic)).then_some(diagnostic));
             }
         }
         let open = self.workspace.documents.values().map(|document| &document.uri);
-        for uri in std::collections::BTreeSet::from_iter(all.keys().chain(self.published.keys()).chain(open))
-        {
-            let params = json!({ "uri": uri, "diagnostics": all.get(uri).map_or(&[][..], Vec::as_slice) });
+        for uri in std::collections::BTreeSet::from_iter(
+            all.keys().chain(self.published.keys()).chain(open),
+        ) {
+            let params =
+                json!({ "uri": uri, "diagnostics": all.get(uri).map_or(&[][..], Vec::as_slice) });
             _ = self
                 .connection
                 .sender
@@ -138,17 +149,20 @@ impl Server {
     }
 
     fn location(&self, analysis: &Analysis, span: Span) -> Value {
-        let located =
-            |uri| json!({ "uri": uri, "range": range(&analysis.text.sources[span.file as usize], span) });
+        let located = |uri| json!({ "uri": uri, "range": range(&analysis.text.sources[span.file as usize], span) });
         self.workspace.uri(analysis, span.file).map_or(Value::Null, located)
     }
 
     fn answer(&mut self, method: &str, params: &Value) -> Result<Value, (ErrorCode, String)> {
         if method == "workspace/symbol" {
-            return Ok(self.all_symbols(&params["query"].as_str().unwrap_or_default().to_lowercase()));
+            return Ok(
+                self.all_symbols(&params["query"].as_str().unwrap_or_default().to_lowercase())
+            );
         }
-        let path = params["textDocument"]["uri"].as_str().and_then(places::path).unwrap_or_default();
-        let project = self.workspace.project_of(&path).map(|(analysis, file)| (analysis.clone(), file));
+        let path =
+            params["textDocument"]["uri"].as_str().and_then(places::path).unwrap_or_default();
+        let project =
+            self.workspace.project_of(&path).map(|(analysis, file)| (analysis.clone(), file));
         let Some((analysis, file)) = project else {
             return if method.starts_with("textDocument/") {
                 Ok(Value::Null)

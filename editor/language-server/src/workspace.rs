@@ -29,17 +29,17 @@ pub struct Project {
 }
 
 fn has_scripts(folder: &Path) -> bool {
-    folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|entry| entry.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scr")))
+    folder.read_dir().into_iter().flatten().flatten().any(|entry| {
+        entry.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scr"))
+    })
 }
 
 impl Workspace {
     pub fn drafts(&self) -> BTreeMap<PathBuf, String> {
-        self.documents.iter().map(|(path, document)| (path.clone(), document.text.clone())).collect()
+        self.documents
+            .iter()
+            .map(|(path, document)| (path.clone(), document.text.clone()))
+            .collect()
     }
 
     pub fn open(&mut self, path: PathBuf, uri: String, text: String) {
@@ -53,7 +53,9 @@ impl Workspace {
             self.find_project(&path)
                 .map(|(root, project)| (root.clone(), self.projects.insert(root, project)).0)
         });
-        self.documents.entry(path).and_modify(|document| document.project = project.unwrap_or_default());
+        self.documents
+            .entry(path)
+            .and_modify(|document| document.project = project.unwrap_or_default());
     }
 
     /// The highest folder of an unbroken line that all hold scripts. The one above it is taken if that has fewer errors, and
@@ -61,7 +63,10 @@ impl Workspace {
     fn find_project(&self, script: &Path) -> Option<(PathBuf, Project)> {
         let load = |root: &Path| {
             let mut analyser = Analyser::open(root).ok()?;
-            Some((PathBuf::from(root), Project { analysis: analyser.analyse(self.drafts()), analyser }))
+            Some((
+                PathBuf::from(root),
+                Project { analysis: analyser.analyse(self.drafts()), analyser },
+            ))
         };
         let is_inside = |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root));
         let Some(own) = script.parent().filter(is_inside) else { return load(script) };
@@ -76,9 +81,8 @@ impl Workspace {
         };
         let usual = load(folder).filter(|(_, project)| project.analysis.file(script).is_some());
         let other = match &usual {
-            Some(usual) if errors(usual, "declared twice") > 0 => {
-                load(script).filter(|alone| errors(alone, "unknown") + errors(alone, "declared twice") == 0)
-            }
+            Some(usual) if errors(usual, "declared twice") > 0 => load(script)
+                .filter(|alone| errors(alone, "unknown") + errors(alone, "declared twice") == 0),
             Some(usual) if errors(usual, "unknown") > 0 => folder
                 .parent()
                 .filter(is_inside)
@@ -93,7 +97,8 @@ impl Workspace {
     /// Those that have no open file are forgotten.
     pub fn analyse(&mut self) {
         let drafts = self.drafts();
-        self.projects.retain(|root, _| self.documents.values().any(|document| document.project == *root));
+        self.projects
+            .retain(|root, _| self.documents.values().any(|document| document.project == *root));
         self.projects
             .values_mut()
             .for_each(|project| project.analysis = project.analyser.analyse(drafts.clone()));
@@ -117,6 +122,10 @@ impl Workspace {
                     .is_ok())
             .then_some(path)
         })?;
-        Some(self.documents.get(&path).map_or_else(|| places::uri(&path), |document| document.uri.clone()))
+        Some(
+            self.documents
+                .get(&path)
+                .map_or_else(|| places::uri(&path), |document| document.uri.clone()),
+        )
     }
 }

@@ -20,7 +20,8 @@ bucket breaths { \"takes/*.wav\" }
 
 fn at<T>(script: &str, ask: impl FnOnce(&Analysis, u32, &mut Analyser) -> T) -> T {
     let (script, take) = (format!("{DECLARED}{script}"), wav(&[0.5; 12_000], 48_000, 1));
-    let folder = folder_with(&[("main.scr", script.replace('‸', "").as_bytes()), ("takes/one.wav", &take)]);
+    let folder =
+        folder_with(&[("main.scr", script.replace('‸', "").as_bytes()), ("takes/one.wav", &take)]);
     let mut analyser = Analyser::open(folder.path()).unwrap();
     ask(&analyser.analyse(BTreeMap::new()), script.find('‸').unwrap() as u32, &mut analyser)
 }
@@ -67,8 +68,9 @@ fn completion_follows_what_stands_before_it() {
 
 #[test]
 fn hover_has_comments_as_text_and_lengths() {
-    let shown =
-        |script| at(script, |analysis, offset, _| hover(&analysis.text, 0, offset).unwrap().markdown());
+    let shown = |script| {
+        at(script, |analysis, offset, _| hover(&analysis.text, 0, offset).unwrap().markdown())
+    };
     assert_eq!(
         shown("sound s { pan: eff‸ort }"),
         "```scr\ninput effort: number = 0\n```\n\nHow \\<b\\>hard\\</b\\> she works; see ` [x](y) `."
@@ -83,11 +85,15 @@ fn hover_has_comments_as_text_and_lengths() {
 fn a_rename_that_would_change_the_meaning_is_refused() {
     let tried = |script, new| {
         at(script, |analysis, offset, analyser| {
-            rename(analysis, 0, offset, new, |drafts| analyser.analyse(drafts)).map(|spans| spans.len())
+            rename(analysis, 0, offset, new, |drafts| analyser.analyse(drafts))
+                .map(|spans| spans.len())
         })
     };
     assert_eq!(
-        tried("sound s { emit face(len‸gth: 1s) }\ntest \"t\" { expect latest(face).length > 0s }", "længde"),
+        tried(
+            "sound s { emit face(len‸gth: 1s) }\ntest \"t\" { expect latest(face).length > 0s }",
+            "længde"
+        ),
         Ok(3)
     );
     let refusals = [
@@ -117,8 +123,9 @@ fn every_name_of_the_library_can_be_renamed_at_once() {
         .definitions
         .iter()
         .filter(|definition| definition.sort != Sort::Test && definition.name != "master");
-    let mut spans =
-        Vec::from_iter(renamed.flat_map(|definition| index.uses(definition.span).chain([definition.span])));
+    let mut spans = Vec::from_iter(
+        renamed.flat_map(|definition| index.uses(definition.span).chain([definition.span])),
+    );
     spans.sort();
     let mut texts = Vec::from_iter(analysis.text.sources.iter().map(|source| source.text.clone()));
     spans.iter().rev().for_each(|span| texts[span.file as usize].insert(span.end as usize, 'ø'));

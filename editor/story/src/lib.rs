@@ -68,7 +68,11 @@ impl Story {
     }
 
     /// `listener` hears of each take and mark, with its emitter, before anything later is known.
-    pub fn add_telling(&mut self, mut report: Report, mut listener: impl FnMut(&Self, &Name, Told)) {
+    pub fn add_telling(
+        &mut self,
+        mut report: Report,
+        mut listener: impl FnMut(&Self, &Name, Told),
+    ) {
         let (sightings, variables, curves) = (
             std::mem::take(&mut report.sightings),
             std::mem::take(&mut report.variables),
@@ -78,7 +82,8 @@ impl Story {
         self.now = report;
         for sighting in sightings {
             let emitter = sighting.emitter.clone();
-            let counts = |story: &Self| story.tracks.get(&emitter).map_or([0; 2], |track| track.counts);
+            let counts =
+                |story: &Self| story.tracks.get(&emitter).map_or([0; 2], |track| track.counts);
             let before = counts(self);
             match sighting.sight {
                 Sight::News(news) => keep(&mut self.news, (sighting.frame, news), 200),
@@ -97,7 +102,11 @@ impl Story {
         }
         let (frame, memory) = (self.now.frame, self.memory);
         for (emitter, variable, value) in variables {
-            keep(self.track(&emitter).variables.entry(variable).or_default(), (frame, value), 4 * memory);
+            keep(
+                self.track(&emitter).variables.entry(variable).or_default(),
+                (frame, value),
+                4 * memory,
+            );
         }
         for (emitter, curve, x) in curves {
             self.track(&emitter).curves.insert(curve, x);
@@ -109,13 +118,20 @@ impl Story {
         self.lost += count;
         self.voices.clear();
         self.tracks.values_mut().for_each(|track| track.open.clear());
-        keep(&mut self.news, (frame, format!("{count} things happened too fast to be followed")), 200);
+        keep(
+            &mut self.news,
+            (frame, format!("{count} things happened too fast to be followed")),
+            200,
+        );
     }
 
     fn track(&mut self, emitter: &Name) -> &mut Track {
         if self.tracks.len() >= MOST_TRACKS && !self.tracks.contains_key(emitter) {
-            let stalest =
-                self.tracks.iter().min_by_key(|(_, track)| track.touched).map(|(name, _)| name.clone());
+            let stalest = self
+                .tracks
+                .iter()
+                .min_by_key(|(_, track)| track.touched)
+                .map(|(name, _)| name.clone());
             stalest.into_iter().for_each(|name| _ = self.tracks.remove(&name));
         }
         let track = self.tracks.entry(emitter.clone()).or_default();
@@ -125,7 +141,8 @@ impl Story {
 
     /// What an emitter's voices were waiting for in these frames, and how any came to an end.
     pub fn why_silent(&self, emitter: &str, frames: std::ops::Range<u64>) -> Vec<Line> {
-        let spells = self.tracks.get(emitter).map(|track| track.spells_in(&frames)).unwrap_or_default();
+        let spells =
+            self.tracks.get(emitter).map(|track| track.spells_in(&frames)).unwrap_or_default();
         let line = |spell: &&Spell| Line {
             text: format!("at {:.3} s, {}", self.seconds(spell.frames.start), spell.line.text),
             ..spell.line.clone()

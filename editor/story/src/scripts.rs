@@ -35,23 +35,31 @@ impl Scripts {
                 .iter()
                 .map(|place| Span { file: place.file, start: place.start, end: place.end })
                 .collect(),
-            probes: text.index.probes.iter().map(|probe| ((probe.step, probe.span), probe.clone())).collect(),
+            probes: text
+                .index
+                .probes
+                .iter()
+                .map(|probe| ((probe.step, probe.span), probe.clone()))
+                .collect(),
         });
     }
 
     fn find(&self, spot: &Spot) -> Option<(&Version, Span)> {
         self.0.iter().find_map(|version| {
-            let span = Span { file: *version.files.get(&*spot.file)?, start: spot.start, end: spot.end };
+            let span =
+                Span { file: *version.files.get(&*spot.file)?, start: spot.start, end: spot.end };
             version.places.contains(&span).then_some((version, span))
         })
     }
 
     pub fn probe(&self, step: Step, spot: &Spot) -> Option<(&Version, &Probe)> {
-        self.find(spot).and_then(|(version, span)| Some((version, version.probes.get(&(step, span))?)))
+        self.find(spot)
+            .and_then(|(version, span)| Some((version, version.probes.get(&(step, span))?)))
     }
 
     pub fn quote(&self, spot: &Spot) -> String {
-        self.find(spot).map_or_else(|| format!("line {}", spot.line), |(version, span)| version.quote(span))
+        self.find(spot)
+            .map_or_else(|| format!("line {}", spot.line), |(version, span)| version.quote(span))
     }
 }
 
@@ -60,7 +68,8 @@ impl Version {
     pub fn quote(&self, span: Span) -> String {
         let text = self.text.sources[span.file as usize].slice(span);
         let head = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-        let words = Vec::from_iter(head.flat_map(str::split_whitespace).take(LONGEST_QUOTE)).join(" ");
+        let words =
+            Vec::from_iter(head.flat_map(str::split_whitespace).take(LONGEST_QUOTE)).join(" ");
         let kept = &words[..words.floor_char_boundary(LONGEST_QUOTE)];
         format!("`{kept}{}`", if kept.len() < words.len() { "…" } else { "" })
     }

@@ -74,7 +74,8 @@ impl Track {
 
     /// The frame since which none of the latest takes that began before this one has sounded.
     pub fn silent_since(&self, frame: u64) -> u64 {
-        let begun = self.takes.range(..self.takes.partition_point(|take| take.frames.start < frame));
+        let begun =
+            self.takes.range(..self.takes.partition_point(|take| take.frames.start < frame));
         begun.rev().take(256).map(|take| take.frames.end.min(frame)).max().unwrap_or(0)
     }
 
@@ -82,16 +83,21 @@ impl Track {
     pub(crate) fn spells_in(&self, frames: &Range<u64>) -> Vec<&Spell> {
         let closed = self.spells.iter().rev().take_while(|spell| spell.frames.end >= frames.start);
         let overlaps = |spell: &&Spell| {
-            spell.frames.start < frames.end && (spell.frames.end > frames.start || spell.frames.is_empty())
+            spell.frames.start < frames.end
+                && (spell.frames.end > frames.start || spell.frames.is_empty())
         };
         let mut found = Vec::<&Spell>::new();
-        for spell in self.open.values().chain(closed).filter(overlaps).filter(|spell| !spell.is_playing) {
+        for spell in
+            self.open.values().chain(closed).filter(overlaps).filter(|spell| !spell.is_playing)
+        {
             let is_like = |known: &&Spell| {
                 known.sound == spell.sound
                     && known.line.spot == spell.line.spot
                     && (spell.line.spot.is_some() || known.line == spell.line)
             };
-            found.extend((found.len() < MOST_REASONS && !found.iter().any(is_like)).then_some(spell));
+            found.extend(
+                (found.len() < MOST_REASONS && !found.iter().any(is_like)).then_some(spell),
+            );
         }
         found.sort_by_key(|spell| (spell.frames.start, spell.frames.end));
         found

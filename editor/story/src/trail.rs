@@ -44,16 +44,22 @@ impl Trail {
         depth: u32,
         is_in_condition: bool,
     ) {
-        let (probe, seen) = (scripts.probe(step, &spot), &mut self.seen[usize::from(is_in_condition)]);
+        let (probe, seen) =
+            (scripts.probe(step, &spot), &mut self.seen[usize::from(is_in_condition)]);
         if let Some((version, probe)) = probe {
-            for ((span, kind), value) in
-                probe.values.iter().zip(values).filter_map(|(told, value)| Some((told.as_ref()?, value)))
+            for ((span, kind), value) in probe
+                .values
+                .iter()
+                .zip(values)
+                .filter_map(|(told, value)| Some((told.as_ref()?, value)))
             {
                 let (name, is_choice) =
                     (version.quote(*span), step == Step::Read && matches!(kind, Kind::Enum(_)));
                 // A comparison of values with a unit is told twice, and the second time with their difference.
                 if seen.len() < LONGEST
-                    && !seen.iter().any(|known| known.name == name && (is_in_condition || known.spot == spot))
+                    && !seen
+                        .iter()
+                        .any(|known| known.name == name && (is_in_condition || known.spot == spot))
                 {
                     seen.push(Seen {
                         spot: spot.clone(),
@@ -66,7 +72,11 @@ impl Trail {
             }
         }
         let verdict = |values_seen: &str| {
-            format!("{}: {}{values_seen}", scripts.quote(&spot), if values[0] == 0.0 { "no" } else { "yes" })
+            format!(
+                "{}: {}{values_seen}",
+                scripts.quote(&spot),
+                if values[0] == 0.0 { "no" } else { "yes" }
+            )
         };
         match step {
             Step::Condition => {
@@ -85,7 +95,11 @@ impl Trail {
             }
             Step::Repeat => {
                 seen.clear();
-                while self.passed.pop_if(|last| last.depth > depth || spot.holds(&last.spot)).is_some() {}
+                while self
+                    .passed
+                    .pop_if(|last| last.depth > depth || spot.holds(&last.spot))
+                    .is_some()
+                {}
             }
             _ => {}
         }
@@ -98,23 +112,34 @@ impl Trail {
     }
 
     fn keep_choices(&mut self) {
-        for Seen { spot, depth, name, value, .. } in self.seen[0].drain(..).filter(|seen| seen.is_choice) {
+        for Seen { spot, depth, name, value, .. } in
+            self.seen[0].drain(..).filter(|seen| seen.is_choice)
+        {
             self.passed.retain(|earlier| earlier.name.as_ref() != Some(&name));
-            self.passed.push(Passed { spot, depth, text: format!("{name} was {value}"), name: Some(name) });
+            self.passed.push(Passed {
+                spot,
+                depth,
+                text: format!("{name} was {value}"),
+                name: Some(name),
+            });
         }
     }
 
     pub fn lines(&mut self) -> impl Iterator<Item = Line> {
         self.keep_choices();
-        self.passed.iter().map(|passed| Line { spot: Some(passed.spot.clone()), text: passed.text.clone() })
+        self.passed
+            .iter()
+            .map(|passed| Line { spot: Some(passed.spot.clone()), text: passed.text.clone() })
     }
 }
 
 /// Leaves out a test that is itself the value.
 fn listed(seen: &[Seen], test: &str) -> String {
     let mut parts = Vec::new();
-    for part in
-        seen.iter().filter(|seen| seen.name != test).map(|seen| format!("{} was {}", seen.name, seen.value))
+    for part in seen
+        .iter()
+        .filter(|seen| seen.name != test)
+        .map(|seen| format!("{} was {}", seen.name, seen.value))
     {
         parts.extend((!parts.contains(&part)).then_some(part));
     }

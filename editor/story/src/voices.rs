@@ -51,8 +51,11 @@ impl Story {
             }
             Sight::Waits(waiting, spot) => self.wait(&mut voice, &sighting, *waiting, spot),
             Sight::Starts(child, spot) => {
-                let lineage =
-                    self.way(&mut voice, spot, format!("`{sound}` came to {}", self.scripts.quote(spot)));
+                let lineage = self.way(
+                    &mut voice,
+                    spot,
+                    format!("`{sound}` came to {}", self.scripts.quote(spot)),
+                );
                 self.voices.insert(*child, Voice { parent: number, lineage, ..Voice::default() });
             }
             Sight::Take { take, frames, looped, spot } => {
@@ -61,8 +64,10 @@ impl Story {
                     spot,
                     format!("`{sound}` played it with {}", self.scripts.quote(spot)),
                 );
-                let (frames, memory) =
-                    (frame..if *looped { u64::MAX } else { frame.saturating_add(*frames) }, self.memory);
+                let (frames, memory) = (
+                    frame..if *looped { u64::MAX } else { frame.saturating_add(*frames) },
+                    self.memory,
+                );
                 let track = self.track(&sighting.emitter);
                 keep(
                     &mut track.takes,
@@ -79,7 +84,9 @@ impl Story {
                     .rev()
                     .take_while(|known| known.frames.start >= *began);
                 earlier
-                    .find(|known| (known.frames.start, &known.name, known.voice) == (*began, take, number))
+                    .find(|known| {
+                        (known.frames.start, &known.name, known.voice) == (*began, take, number)
+                    })
                     .into_iter()
                     .for_each(|known| known.frames.end = frame);
             }
@@ -95,9 +102,12 @@ impl Story {
                 name,
                 plain(format!("the cue `{name}` is due at {:.3} s", self.seconds(*due))),
             ),
-            Sight::Subtitle(text) => {
-                self.mark(&sighting, MarkKind::Cue, text, plain(format!("the subtitle \"{text}\" begins")))
-            }
+            Sight::Subtitle(text) => self.mark(
+                &sighting,
+                MarkKind::Cue,
+                text,
+                plain(format!("the subtitle \"{text}\" begins")),
+            ),
             Sight::Loses(cause, rival) => {
                 voice.loss = Some(explain(cause, rival.as_ref(), &sighting.emitter))
             }
@@ -129,7 +139,10 @@ impl Story {
         // A take may outlive its starter, whose number it still has.
         if !matches!(sighting.sight, Sight::End(_))
             && (!voice.emitter.is_empty()
-                || !matches!(sighting.sight, Sight::TakeOver { .. } | Sight::Cue { .. } | Sight::Subtitle(_)))
+                || !matches!(
+                    sighting.sight,
+                    Sight::TakeOver { .. } | Sight::Cue { .. } | Sight::Subtitle(_)
+                ))
         {
             voice.emitter = if voice.emitter.is_empty() { sighting.emitter } else { voice.emitter };
             self.voices.insert(number, voice);
@@ -137,17 +150,27 @@ impl Story {
     }
 
     fn way(&self, voice: &mut Voice, spot: &Spot, last: String) -> Vec<Line> {
-        let older = voice.lineage.iter().skip(voice.lineage.len().saturating_sub(LONGEST_LINEAGE)).cloned();
-        older.chain(voice.trail.lines()).chain([Line { spot: Some(spot.clone()), text: last }]).collect()
+        let older =
+            voice.lineage.iter().skip(voice.lineage.len().saturating_sub(LONGEST_LINEAGE)).cloned();
+        older
+            .chain(voice.trail.lines())
+            .chain([Line { spot: Some(spot.clone()), text: last }])
+            .collect()
     }
 
     fn close_spell(&mut self, voice: &mut Voice, number: u64, frame: u64) {
         voice.condition = None;
         if let Some(track) = self.tracks.get_mut(&voice.emitter)
-            && let Some(spell) =
-                track.open.remove(&number).filter(|spell| spell.frames.start < frame && !spell.is_playing)
+            && let Some(spell) = track
+                .open
+                .remove(&number)
+                .filter(|spell| spell.frames.start < frame && !spell.is_playing)
         {
-            keep(&mut track.spells, Spell { frames: spell.frames.start..frame, ..spell }, self.memory);
+            keep(
+                &mut track.spells,
+                Spell { frames: spell.frames.start..frame, ..spell },
+                self.memory,
+            );
         }
     }
 
@@ -155,7 +178,9 @@ impl Story {
         self.close_spell(voice, sighting.voice.0, sighting.frame);
         let (sound, quote) = (&sighting.sound, self.scripts.quote(spot));
         let text = match waiting {
-            Waiting::Frames(frames) => format!("`{sound}` waits {:.3} s at {quote}", self.seconds(frames)),
+            Waiting::Frames(frames) => {
+                format!("`{sound}` waits {:.3} s at {quote}", self.seconds(frames))
+            }
             Waiting::Condition => format!("`{sound}` waits at {quote}{}", voice.trail.condition),
             Waiting::Take | Waiting::Sound => format!("`{sound}` is at {quote}"),
             Waiting::Children => format!("`{sound}` waits for what it has started"),
@@ -223,8 +248,8 @@ impl Story {
             self.voices.get(&child.parent).filter(|_| child.parent > 0)
         })
         .take(LONGEST_LINEAGE);
-        let room =
-            (reason == "refused" && self.now.is_all_traced).then_some("there was no room for another voice");
+        let room = (reason == "refused" && self.now.is_all_traced)
+            .then_some("there was no room for another voice");
         let cause = family
             .find_map(|member| member.loss.as_deref())
             .or(room)
@@ -237,7 +262,11 @@ impl Story {
     fn mark(&mut self, sighting: &Sighting, kind: MarkKind, name: &Name, line: Line) {
         let memory = self.memory;
         let track = self.track(&sighting.emitter);
-        keep(&mut track.marks, Mark { frame: sighting.frame, kind, name: name.clone(), line }, memory);
+        keep(
+            &mut track.marks,
+            Mark { frame: sighting.frame, kind, name: name.clone(), line },
+            memory,
+        );
         track.counts[1] += 1;
     }
 }
@@ -250,10 +279,16 @@ fn explain(cause: &Cause, rival: Option<&(Name, Name)>, here: &Name) -> String {
         (Cause::Channel(channel), rival) => {
             format!("{} has the channel `{channel}`", rival.unwrap_or_else(|| "another".into()))
         }
-        (Cause::Limit, Some(rival)) => format!("its `limit` was reached, and a newer {rival} took its place"),
+        (Cause::Limit, Some(rival)) => {
+            format!("its `limit` was reached, and a newer {rival} took its place")
+        }
         (Cause::Limit, None) => "its `limit` was reached, and no voice could give way".into(),
         (Cause::Cooldown, _) => "its `cooldown` had not passed".into(),
-        (Cause::Stop, rival) => format!("{} stopped it", rival.unwrap_or_else(|| "the game".into())),
-        (Cause::During, rival) => format!("a `during` of {} no longer held", rival.unwrap_or_default()),
+        (Cause::Stop, rival) => {
+            format!("{} stopped it", rival.unwrap_or_else(|| "the game".into()))
+        }
+        (Cause::During, rival) => {
+            format!("a `during` of {} no longer held", rival.unwrap_or_default())
+        }
     }
 }

@@ -85,7 +85,8 @@ fn a_silence_has_its_waits_and_who_interrupted_or_refused() {
         shown(&story.why_silent("main", 4800..9000))
             .contains(&"17 at 0.100 s, `breathe` waits 0.200 s at `wait rest`".into())
     );
-    let reasons = shown(&story.why_silent("main", story.tracks["main"].silent_since(30_000)..30_000));
+    let reasons =
+        shown(&story.why_silent("main", story.tracks["main"].silent_since(30_000)..30_000));
     for reason in [
         "8 at 0.450 s, `breathe` waits to resume: `shout` has the channel `vox`",
         "0 at 0.450 s, `whisper` was refused: `shout` has the channel `vox`",

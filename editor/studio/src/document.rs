@@ -96,10 +96,14 @@ impl Document {
 
     /// Gives the first byte that it changes.
     pub fn undo(&mut self, is_redo: bool) -> Option<usize> {
-        let (from, to) =
-            if is_redo { (&mut self.redos, &mut self.undos) } else { (&mut self.undos, &mut self.redos) };
+        let (from, to) = if is_redo {
+            (&mut self.redos, &mut self.undos)
+        } else {
+            (&mut self.undos, &mut self.redos)
+        };
         let before = std::mem::replace(&mut self.text, from.pop()?);
-        let same = before.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
+        let same =
+            before.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
         to.push(before);
         self.typed = None;
         Some(self.text.floor_char_boundary(same))
@@ -138,9 +142,14 @@ impl Document {
         self.look_at_disk();
         match (&self.path, &self.conflict) {
             (Some(path), Some(Conflict::Changed(_))) => {
-                return Err(format!("`{}` has changed on disk; choose which to keep", path.display()));
+                return Err(format!(
+                    "`{}` has changed on disk; choose which to keep",
+                    path.display()
+                ));
             }
-            (Some(path), Some(Conflict::Unreadable(cause))) if path.exists() => return Err(cause.clone()),
+            (Some(path), Some(Conflict::Unreadable(cause))) if path.exists() => {
+                return Err(cause.clone());
+            }
             (Some(path), conflict) if self.is_unsaved() || conflict.is_some() => {
                 self.base = self.base.write(path, &self.text)?
             }
@@ -155,8 +164,10 @@ impl Document {
             self.draft.take().into_iter().for_each(Draft::remove);
             return Ok(());
         };
-        let draft =
-            self.draft.take().map_or_else(|| Draft::new(drafts.ok_or("there is no home folder")?), Ok)?;
+        let draft = self
+            .draft
+            .take()
+            .map_or_else(|| Draft::new(drafts.ok_or("there is no home folder")?), Ok)?;
         self.draft.insert(draft).write((path, self.base.text.clone(), self.text.clone()))
     }
 }

@@ -36,8 +36,11 @@ impl Draft {
     /// The oldest first.
     pub fn left_over(folder: &Path, project: &Path) -> Vec<(Self, Edit)> {
         let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut files = Vec::from_iter(files.filter(|file| file.extension() == Some("json".as_ref())));
-        files.sort_by_cached_key(|file| file.metadata().and_then(|metadata| metadata.modified()).ok());
+        let mut files =
+            Vec::from_iter(files.filter(|file| file.extension() == Some("json".as_ref())));
+        files.sort_by_cached_key(|file| {
+            file.metadata().and_then(|metadata| metadata.modified()).ok()
+        });
         let adopt = |file: PathBuf| {
             let edit: Edit = serde_json::from_slice(&fs::read(&file).ok()?).ok()?;
             edit.0.starts_with(project).then(|| Some((Self::claim(file).ok()?, edit)))?

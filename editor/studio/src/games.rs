@@ -30,7 +30,8 @@ impl Studio {
             [only] => self.attach_to(only),
             [] => {
                 self.games.is_awaited = true;
-                self.session.complain("waiting for a game on this machine to turn its link on".into());
+                self.session
+                    .complain("waiting for a game on this machine to turn its link on".into());
             }
             _ => {
                 self.games.is_awaited = false;
@@ -50,18 +51,21 @@ impl Studio {
     }
 
     pub(crate) fn nearby_games(&mut self) -> Vec<Announcement> {
-        let look =
-            || (Instant::now(), self.options.home.as_deref().map(Announcement::all).unwrap_or_default());
+        let look = || {
+            (
+                Instant::now(),
+                self.options.home.as_deref().map(Announcement::all).unwrap_or_default(),
+            )
+        };
         self.games.nearby.take_if(|(looked, _)| looked.elapsed() > LOOK_EVERY);
         self.games.nearby.get_or_insert_with(look).1.clone()
     }
 
     pub(crate) fn follow_games(&mut self) {
         if let Source::LostGame(name) = self.session.source.clone() {
-            let again = self
-                .nearby_games()
-                .into_iter()
-                .find(|game| game.game == name && self.games.began.is_some_and(|began| began != game.began));
+            let again = self.nearby_games().into_iter().find(|game| {
+                game.game == name && self.games.began.is_some_and(|began| began != game.began)
+            });
             again.iter().for_each(|game| self.attach_to(game));
         } else if self.games.is_awaited && !self.nearby_games().is_empty() {
             self.attach_nearby();

@@ -37,14 +37,16 @@ impl eframe::App for Window {
 
 fn main() -> eframe::Result {
     let Arguments { path, attach, capture } = Arguments::parse();
-    let mut studio = Studio::new(Options { home: spirant::tooling::user_folder(), is_silent: false });
+    let mut studio =
+        Studio::new(Options { home: spirant::tooling::user_folder(), is_silent: false });
     path.iter().for_each(|path| studio.open(path));
     capture.iter().for_each(|capture| studio.open(capture));
     if attach {
         studio.attach_nearby();
     }
-    let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1440.0, 900.0]).with_min_inner_size([900.0, 600.0]);
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([900.0, 600.0]);
     eframe::run_native(
         "Spirant Studio",
         eframe::NativeOptions { viewport, ..Default::default() },

@@ -123,14 +123,15 @@ impl Studio {
                     .min_size(220.0)
                     .show(ui, |ui| why::show(ui, desk));
                 egui::CentralPanel::no_frame()
-                    .frame(egui::Frame::NONE.inner_margin(egui::Margin { right: 8, ..Default::default() }))
+                    .frame(
+                        egui::Frame::NONE
+                            .inner_margin(egui::Margin { right: 8, ..Default::default() }),
+                    )
                     .show(ui, |ui| timeline::show(ui, desk));
             });
-        Panel::left("browser")
-            .frame(margins)
-            .default_size(240.0)
-            .min_size(160.0)
-            .show(ui, |ui| ScrollArea::vertical().auto_shrink(false).show(ui, |ui| browser::show(ui, desk)));
+        Panel::left("browser").frame(margins).default_size(240.0).min_size(160.0).show(ui, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| browser::show(ui, desk))
+        });
         Panel::right("tabs")
             .frame(margins)
             .default_size(430.0)

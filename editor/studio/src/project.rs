@@ -60,13 +60,16 @@ impl Project {
 
     /// Takes up what was unsaved when a Studio ended. Of two drafts of a script, the older waits for the next time.
     pub fn recover(&mut self) {
-        for (draft, edit) in self.drafts.iter().flat_map(|drafts| Draft::left_over(drafts, &self.folder)) {
+        for (draft, edit) in
+            self.drafts.iter().flat_map(|drafts| Draft::left_over(drafts, &self.folder))
+        {
             self.documents.insert(edit.0.clone(), Document::recovered(draft, edit));
         }
     }
 
     pub fn keep_drafts(&mut self) -> Result<(), String> {
-        let kept = self.documents.values_mut().map(|document| document.keep_draft(self.drafts.as_deref()));
+        let kept =
+            self.documents.values_mut().map(|document| document.keep_draft(self.drafts.as_deref()));
         let kept: Result<(), String> = Vec::from_iter(kept).into_iter().collect();
         kept.map_err(|cause| format!("the unsaved text cannot be kept, so save it first: {cause}"))
     }
@@ -105,9 +108,12 @@ impl Project {
     fn compile(&mut self) {
         if !self.is_compiling && (self.is_stale || self.to_hear.is_some()) {
             let heard = self.to_hear.take();
-            let is_wanted = |path: &PathBuf| heard.as_ref().is_none_or(|only| only.as_ref() == Some(path));
-            let unsaved =
-                self.documents.iter().filter(|(path, document)| document.is_unsaved() && is_wanted(path));
+            let is_wanted =
+                |path: &PathBuf| heard.as_ref().is_none_or(|only| only.as_ref() == Some(path));
+            let unsaved = self
+                .documents
+                .iter()
+                .filter(|(path, document)| document.is_unsaved() && is_wanted(path));
             self.is_compiling = self
                 .compiler
                 .0
@@ -140,7 +146,11 @@ impl Project {
     }
 
     pub fn save_all(&mut self) -> Result<(), String> {
-        let saved = self.documents.values_mut().filter(|document| document.is_unsaved()).map(Document::save);
+        let saved = self
+            .documents
+            .values_mut()
+            .filter(|document| document.is_unsaved())
+            .map(Document::save);
         Vec::from_iter(saved).into_iter().collect()
     }
 
@@ -166,7 +176,8 @@ impl Project {
     }
 
     pub fn file_of(&self, key: &Path) -> Option<u32> {
-        (0..self.analysis.as_ref()?.paths.len() as u32).find(|&file| self.key(file).as_deref() == Some(key))
+        (0..self.analysis.as_ref()?.paths.len() as u32)
+            .find(|&file| self.key(file).as_deref() == Some(key))
     }
 
     /// By its path from the root, as a game names it. Only the project's own files can be reached so.

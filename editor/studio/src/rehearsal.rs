@@ -47,7 +47,11 @@ impl Rehearsal {
     }
 
     /// Without a take, it only stops the last.
-    pub fn audition(&mut self, bank: &Bank, take: Option<&str>) -> Result<(), Box<dyn std::error::Error>> {
+    pub fn audition(
+        &mut self,
+        bank: &Bank,
+        take: Option<&str>,
+    ) -> Result<(), Box<dyn std::error::Error>> {
         let could = std::mem::replace(&mut self.can_audition, true);
         let mut engine = self.engine();
         if !could {

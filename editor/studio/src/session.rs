@@ -74,7 +74,8 @@ impl Session {
     }
 
     fn begin(&mut self, source: Source) {
-        let memory = if matches!(source, Source::Capture(_)) { CAPTURE_MEMORY } else { LIVE_MEMORY };
+        let memory =
+            if matches!(source, Source::Capture(_)) { CAPTURE_MEMORY } else { LIVE_MEMORY };
         let (bank, trials) = (self.bank.take(), std::mem::take(&mut self.trials));
         *self = Self {
             source,
@@ -99,7 +100,9 @@ impl Session {
     pub fn go_alone(&mut self) {
         self.begin(Source::Alone);
         let Some(bank) = self.bank.clone() else { return };
-        match Rehearsal::open(bank, self.is_silent).and_then(|rehearsal| Ok((rehearsal.link()?, rehearsal))) {
+        match Rehearsal::open(bank, self.is_silent)
+            .and_then(|rehearsal| Ok((rehearsal.link()?, rehearsal)))
+        {
             Ok((link, rehearsal)) => {
                 (self.peer, self.rehearsal) =
                     (Some(Peer::connect(&link.address.to_string(), &link.secret)), Some(rehearsal))
@@ -117,8 +120,10 @@ impl Session {
         let chosen = (self.source == Source::Capture(path.into()) && self.is_choice_fixed)
             .then(|| self.chosen.clone());
         self.begin(Source::Capture(path.into()));
-        (self.is_choice_fixed, self.chosen) = (chosen.is_some(), chosen.unwrap_or(MAIN_EMITTER.into()));
-        self.playback = self.bank.clone().map(|bank| Playback::start(path.into(), bank, self.chosen.clone()));
+        (self.is_choice_fixed, self.chosen) =
+            (chosen.is_some(), chosen.unwrap_or(MAIN_EMITTER.into()));
+        self.playback =
+            self.bank.clone().map(|bank| Playback::start(path.into(), bank, self.chosen.clone()));
     }
 
     /// A game is only sent what is edited while Studio is attached, and not what the project was when it was opened.
@@ -176,7 +181,8 @@ impl Session {
         self.playback.take_if(|playback| !playback.step(&mut self.story, &mut self.complaint));
         if !self.is_choice_fixed
             && self.track().is_none_or(|track| track.takes.is_empty())
-            && let Some((first, _)) = self.story.tracks.iter().find(|(_, track)| !track.takes.is_empty())
+            && let Some((first, _)) =
+                self.story.tracks.iter().find(|(_, track)| !track.takes.is_empty())
         {
             self.chosen = first.clone();
             self.request(Request::Choose(self.chosen.clone()));
@@ -201,7 +207,8 @@ impl Session {
         self.request(Request::Choose(emitter));
         // In a large world only the chosen emitter was followed.
         if let Source::Capture(path) = self.source.clone()
-            && (!self.story.now.is_all_traced || self.track().is_none_or(|track| track.variables.is_empty()))
+            && (!self.story.now.is_all_traced
+                || self.track().is_none_or(|track| track.variables.is_empty()))
         {
             self.open_capture(&path);
         }
@@ -236,7 +243,8 @@ impl Session {
     /// Without a value, the game gets it back.
     pub fn set_override(&mut self, (emitter, variable): (Name, Name), value: Option<Reading>) {
         self.overrides.remove(&(emitter.clone(), variable.clone()));
-        self.overrides.extend(value.clone().map(|value| ((emitter.clone(), variable.clone()), value)));
+        self.overrides
+            .extend(value.clone().map(|value| ((emitter.clone(), variable.clone()), value)));
         self.request(Request::Override { emitter, variable, value });
     }
 

@@ -42,7 +42,10 @@ impl Trials {
 
     pub fn step(&mut self) {
         self.verdicts.extend(
-            self.running.iter().flat_map(Receiver::try_iter).map(|(test, verdict)| (key(&test), verdict)),
+            self.running
+                .iter()
+                .flat_map(Receiver::try_iter)
+                .map(|(test, verdict)| (key(&test), verdict)),
         );
         if !self.verdicts.values().any(|verdict| matches!(verdict, Verdict::Running)) {
             self.running.clear();

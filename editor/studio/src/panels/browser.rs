@@ -22,7 +22,9 @@ pub struct State {
 }
 
 fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong()).default_open(is_open).show_unindented(ui, contents);
+    CollapsingHeader::new(RichText::new(title).strong())
+        .default_open(is_open)
+        .show_unindented(ui, contents);
     ui.add_space(4.0);
 }
 
@@ -47,7 +49,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     section(ui, "Scenes", true, |ui| {
         for scene in bank.scenes() {
             ui.horizontal(|ui| {
-                if ui.add_enabled_ui(is_live, |ui| look::icon(ui, "▶", &format!("Run {scene}"))).inner {
+                if ui
+                    .add_enabled_ui(is_live, |ui| look::icon(ui, "▶", &format!("Run {scene}")))
+                    .inner
+                {
                     desk.session.start_scene(scene);
                 }
                 link(ui, desk, &analysis, Sort::Scene, scene, TEXT);
@@ -66,9 +71,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn files(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis) {
-    let mut files = Vec::from_iter((0..).zip(&analysis.text.sources).filter_map(|(file, source)| {
-        Some((source.is_embedded, source.path.clone(), desk.project.key(file)?, Some(file)))
-    }));
+    let mut files =
+        Vec::from_iter((0..).zip(&analysis.text.sources).filter_map(|(file, source)| {
+            Some((source.is_embedded, source.path.clone(), desk.project.key(file)?, Some(file)))
+        }));
     // One that has gone from the project may still have text to save.
     let strays = desk
         .project
@@ -89,9 +95,10 @@ fn files(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis) {
         .min_by_key(|(is_library, name, ..)| (*is_library, !name.ends_with(".scr")))
         .map(|first| first.2.clone()));
     for (is_library, name, key, file) in files {
-        let has_error =
-            file.is_some() && analysis.errors().any(|error| error.span.map(|span| span.file) == file);
-        let is_unsaved = desk.project.documents.get(&key).is_some_and(|document| document.is_unsaved());
+        let has_error = file.is_some()
+            && analysis.errors().any(|error| error.span.map(|span| span.file) == file);
+        let is_unsaved =
+            desk.project.documents.get(&key).is_some_and(|document| document.is_unsaved());
         let colour = [(has_error, RED), (is_library, FAINT), (is_unsaved, AMBER)]
             .into_iter()
             .find(|(holds, _)| *holds)
@@ -152,7 +159,8 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
             ("⟲", "Restart", desk.session.is_live() && !voices.is_empty()),
         ];
         let [starts, stops, restarts] = buttons.map(|(icon, verb, is_enabled)| {
-            ui.add_enabled_ui(is_enabled, |ui| look::icon(ui, icon, &format!("{verb} {name}"))).inner
+            ui.add_enabled_ui(is_enabled, |ui| look::icon(ui, icon, &format!("{verb} {name}")))
+                .inner
         });
         let state = &mut desk.view.browser;
         let given = |param: &Param| {
@@ -161,7 +169,8 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
                 reading(state.arguments.get(&(name.into(), param.name.clone()))?.trim())?,
             ))
         };
-        match (starts, params.iter().any(|param| param.default.is_none() && given(param).is_none())) {
+        match (starts, params.iter().any(|param| param.default.is_none() && given(param).is_none()))
+        {
             (true, true) => state.unfolded = name.into(),
             (true, false) => desk.session.request(Request::Start {
                 emitter: emitter.clone(),
@@ -174,7 +183,8 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
                 .filter(|_| restarts)
                 .for_each(|&voice| desk.session.request(Request::Restart(voice))),
         }
-        if link(ui, desk, analysis, Sort::Sound, name, if voices.is_empty() { TEXT } else { GREEN }) {
+        if link(ui, desk, analysis, Sort::Sound, name, if voices.is_empty() { TEXT } else { GREEN })
+        {
             desk.view.browser.unfolded = name.into();
         }
     });
@@ -188,7 +198,11 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
         ui.indent(&param.name, |ui| {
             ui.add(
                 TextEdit::singleline(
-                    desk.view.browser.arguments.entry((name.into(), param.name.clone())).or_default(),
+                    desk.view
+                        .browser
+                        .arguments
+                        .entry((name.into(), param.name.clone()))
+                        .or_default(),
                 )
                 .hint_text(hint),
             )
@@ -216,7 +230,9 @@ fn tests(ui: &mut Ui, desk: &mut Desk, bank: &Bank) {
             None => ("", TEXT, None),
             Some(Verdict::Running) => ("… ", AMBER, None),
             Some(Verdict::Passed) => ("✔ ", GREEN, None),
-            Some(Verdict::Failed(message, place)) => ("✖ ", RED, Some((message.clone(), place.clone()))),
+            Some(Verdict::Failed(message, place)) => {
+                ("✖ ", RED, Some((message.clone(), place.clone())))
+            }
         };
         ui.horizontal(|ui| {
             if look::icon(ui, "▶", &format!("Run {}", test.name)) {
@@ -226,10 +242,13 @@ fn tests(ui: &mut Ui, desk: &mut Desk, bank: &Bank) {
                 .on_hover_text(&test.name)
                 .clicked()
             {
-                let place = failure.as_ref().and_then(|(_, place)| place.as_ref()).unwrap_or(&test.place);
+                let place =
+                    failure.as_ref().and_then(|(_, place)| place.as_ref()).unwrap_or(&test.place);
                 desk.go_to_line(&place.file, place.line);
             }
         });
-        failure.into_iter().for_each(|(message, _)| _ = ui.small(RichText::new(message).color(RED)));
+        failure
+            .into_iter()
+            .for_each(|(message, _)| _ = ui.small(RichText::new(message).color(RED)));
     }
 }

@@ -30,10 +30,13 @@ impl Plot {
                 .filter(|_| axis == 0)
                 .into_iter()
                 .flat_map(|take| [0.0, f64::from(take.frames) / f64::from(take.rate)]);
-            let values =
-                curve.points.iter().map(|point| warped([point.x, point.y][axis], units[axis])).chain(whole);
-            let [low, high] =
-                values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
+            let values = curve
+                .points
+                .iter()
+                .map(|point| warped([point.x, point.y][axis], units[axis]))
+                .chain(whole);
+            let [low, high] = values
+                .fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]);
             let room = if low < high { 0.0 } else { (low.abs() / 2.0).max(1.0) };
             [low - room, high + room]
         });
@@ -55,15 +58,16 @@ impl Plot {
 
     fn exact(&self, axis: usize, at: Pos2) -> f64 {
         let (inner, [low, high]) = (self.inner(), self.ends[axis]);
-        let along = [(at.x - inner.left()) / inner.width(), (inner.bottom() - at.y) / inner.height()][axis];
+        let along =
+            [(at.x - inner.left()) / inner.width(), (inner.bottom() - at.y) / inner.height()][axis];
         unwarped(low + f64::from(along) * (high - low), self.units[axis])
     }
 
     /// Rounded to a power of ten that is about a pixel, which comes with it.
     pub fn value(&self, axis: usize, at: Pos2) -> (f64, f64) {
         let exact = self.exact(axis, at);
-        let step =
-            10_f64.powf((self.exact(axis, at + vec2(1.0, 1.0)) - exact).abs().max(1e-9).log10().round());
+        let step = 10_f64
+            .powf((self.exact(axis, at + vec2(1.0, 1.0)) - exact).abs().max(1e-9).log10().round());
         ((exact / step).round() * step, step)
     }
 

@@ -37,7 +37,9 @@ struct Drag {
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some(text) = desk.project.analysis.as_ref().map(|analysis| analysis.text.clone()) else { return };
+    let Some(text) = desk.project.analysis.as_ref().map(|analysis| analysis.text.clone()) else {
+        return;
+    };
     desk.view.curves.drag.take_if(|drag| drag.is_over && desk.project.is_settled());
     let curves = text
         .index
@@ -55,20 +57,29 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     own.into_iter().for_each(|(definition, curve)| show_curve(ui, desk, &text, definition, curve));
     if !library.is_empty() {
         CollapsingHeader::new("The library's curves").show_unindented(ui, |ui| {
-            library.into_iter().for_each(|(definition, curve)| show_curve(ui, desk, &text, definition, curve))
+            library
+                .into_iter()
+                .for_each(|(definition, curve)| show_curve(ui, desk, &text, definition, curve))
         });
     }
 }
 
-fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition, compiled: &Curve) {
+fn show_curve(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    text: &Text,
+    definition: &Definition,
+    compiled: &Curve,
+) {
     let dragged = desk.view.curves.drag.as_ref().filter(|drag| drag.curve.name == compiled.name);
     let (curve, held_plot) = (
         dragged.map_or(compiled, |drag| &drag.curve).clone(),
         dragged.filter(|drag| !drag.is_over).map(|drag| drag.plot),
     );
     let tracks = desk.session.track().into_iter().chain(desk.session.story.tracks.get(""));
-    let live =
-        tracks.filter_map(|track| track.curves.get(curve.name.as_str()).copied()).find(|x| x.is_finite());
+    let live = tracks
+        .filter_map(|track| track.curves.get(curve.name.as_str()).copied())
+        .find(|x| x.is_finite());
     let is_library = text.sources[definition.span.file as usize].is_embedded;
     ui.add_space(6.0);
     let heading = ui.horizontal(|ui| {
@@ -78,7 +89,11 @@ fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition
         live.into_iter().for_each(|x| {
             _ = ui.colored_label(
                 AMBER,
-                format!("{} gives {}", look::rounded(x, curve.x), look::rounded(curve.at(x), curve.y)),
+                format!(
+                    "{} gives {}",
+                    look::rounded(x, curve.x),
+                    look::rounded(curve.at(x), curve.y)
+                ),
             )
         });
         if is_library
@@ -88,11 +103,16 @@ fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition
         {
             add_override(desk, text, definition);
         }
-        (curve.x == Unit::Time).then(|| choose_take(ui, desk, text, definition, &curve.name)).flatten()
+        (curve.x == Unit::Time)
+            .then(|| choose_take(ui, desk, text, definition, &curve.name))
+            .flatten()
     });
     let program = desk.session.bank.clone();
     let take = program.as_ref().map(tooling::program).and_then(|program| {
-        Some((program, program.audio.iter().find(|audio| Some(&audio.name) == heading.inner.as_ref())?))
+        Some((
+            program,
+            program.audio.iter().find(|audio| Some(&audio.name) == heading.inner.as_ref())?,
+        ))
     });
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 150.0), Sense::hover());
     let plot = held_plot.map_or_else(
@@ -101,8 +121,10 @@ fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition
     );
     plot.paint(&ui.painter_at(rect), &curve, take, live);
     for (index, point) in curve.points.iter().enumerate() {
-        let (at, sense) =
-            (plot.place([point.x, point.y]), if is_library { Sense::hover() } else { Sense::drag() });
+        let (at, sense) = (
+            plot.place([point.x, point.y]),
+            if is_library { Sense::hover() } else { Sense::drag() },
+        );
         let handle = look::named(
             ui.interact(
                 Rect::from_center_size(at, Vec2::splat(16.0)),
@@ -116,7 +138,8 @@ fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition
             if handle.hovered() || handle.dragged() { 6.0 } else { 4.0 },
             if is_library { FAINT } else { BLUE },
         );
-        let handle = handle.on_hover_text(format!("{}: {}", curve.x.show(point.x), curve.y.show(point.y)));
+        let handle =
+            handle.on_hover_text(format!("{}: {}", curve.x.show(point.x), curve.y.show(point.y)));
         if handle.drag_started() {
             begin_drag(desk, definition.span, &curve, index, plot);
         } else if let Some((pointer, origin)) =
@@ -132,7 +155,8 @@ fn show_curve(ui: &mut Ui, desk: &mut Desk, text: &Text, definition: &Definition
 
 fn begin_drag(desk: &mut Desk, name: Span, curve: &Curve, index: usize, plot: Plot) {
     let Some(key) = desk.project.key(name.file) else { return };
-    let (document, from) = (desk.project.document(&key), [curve.points[index].x, curve.points[index].y]);
+    let (document, from) =
+        (desk.project.document(&key), [curve.points[index].x, curve.points[index].y]);
     match PointText::find(&document.text, &curve.name, index, curve.points.len()) {
         Some(text) if text.is_movable(0) || text.is_movable(1) => {
             desk.view.curves.drag = Some(Drag {
@@ -146,9 +170,9 @@ fn begin_drag(desk: &mut Desk, name: Span, curve: &Curve, index: usize, plot: Pl
                 is_over: false,
             });
         }
-        Some(_) => desk
-            .session
-            .complain("This point is worked out from names, so only its text can change it.".into()),
+        Some(_) => desk.session.complain(
+            "This point is worked out from names, so only its text can change it.".into(),
+        ),
         None => desk.session.complain(format!("`{}` has an error in its text.", curve.name)),
     }
 }
@@ -157,7 +181,8 @@ fn move_point(desk: &mut Desk, index: usize, by: Vec2) {
     let Some(drag) = desk.view.curves.drag.as_mut().filter(|drag| !drag.is_over) else { return };
     let (target, points): (Pos2, _) = (drag.plot.place(drag.from) + by, &mut drag.curve.points);
     let mut to = [0, 1].map(|axis| {
-        (by[axis].abs() > SLACK && drag.text.is_movable(axis)).then(|| drag.plot.value(axis, target))
+        (by[axis].abs() > SLACK && drag.text.is_movable(axis))
+            .then(|| drag.plot.value(axis, target))
     });
     // It stays between its neighbours.
     let (low, high) = (
@@ -166,7 +191,11 @@ fn move_point(desk: &mut Desk, index: usize, by: Vec2) {
     );
     to[0] = to[0]
         .map(|(x, step)| {
-            (x.min(((high / step).round() - 1.0) * step).max(((low / step).round() + 1.0) * step), step)
+            (
+                x.min(((high / step).round() - 1.0) * step)
+                    .max(((low / step).round() + 1.0) * step),
+                step,
+            )
         })
         .filter(|(x, _)| low < *x && *x < high);
     [points[index].x, points[index].y] =
@@ -195,7 +224,9 @@ fn end_drag(desk: &mut Desk) {
 
 fn add_override(desk: &mut Desk, text: &Text, definition: &Definition) {
     let own = (0..text.sources.len() as u32)
-        .filter(|&file| text.sources[file as usize].is_script && !text.sources[file as usize].is_embedded)
+        .filter(|&file| {
+            text.sources[file as usize].is_script && !text.sources[file as usize].is_embedded
+        })
         .filter_map(|file| desk.project.key(file));
     let Some(key) = own.min_by_key(|key| Some(key) != desk.view.shown.as_ref()) else { return };
     let points = text.sources[definition.span.file as usize]
@@ -207,16 +238,22 @@ fn add_override(desk: &mut Desk, text: &Text, definition: &Definition) {
         document.text,
         super::browser::full_name(definition)
     ));
-    (desk.view.shown, desk.view.reveal, desk.project.is_stale) = (Some(key), Some(end + 1..end + 1), true);
+    (desk.view.shown, desk.view.reveal, desk.project.is_stale) =
+        (Some(key), Some(end + 1..end + 1), true);
 }
 
 /// Among the takes of the sounds that use the curve: the user's choice, or else the one that was played last.
-fn choose_take(ui: &mut Ui, desk: &mut Desk, text: &Text, curve: &Definition, name: &str) -> Option<String> {
+fn choose_take(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    text: &Text,
+    curve: &Definition,
+    name: &str,
+) -> Option<String> {
     let index = &text.index;
-    let users = index
-        .definitions
-        .iter()
-        .filter(|user| user.owner.is_none() && index.uses(curve.span).any(|used| user.extent.holds(used)));
+    let users = index.definitions.iter().filter(|user| {
+        user.owner.is_none() && index.uses(curve.span).any(|used| user.extent.holds(used))
+    });
     let named_by = |user: &Definition| {
         Vec::from_iter(
             index
@@ -229,7 +266,10 @@ fn choose_take(ui: &mut Ui, desk: &mut Desk, text: &Text, curve: &Definition, na
         )
     };
     let mut takes = Vec::from_iter(
-        users.flat_map(named_by).flat_map(|extent| index.takes_in(extent)).map(|(take, _)| take.as_str()),
+        users
+            .flat_map(named_by)
+            .flat_map(|extent| index.takes_in(extent))
+            .map(|(take, _)| take.as_str()),
     );
     takes.sort_unstable();
     takes.dedup();
@@ -237,7 +277,13 @@ fn choose_take(ui: &mut Ui, desk: &mut Desk, text: &Text, curve: &Definition, na
         track.takes.iter().rev().take(64).map(|take| &*take.name).find(|take| takes.contains(take))
     });
     let shown = String::from(
-        desk.view.curves.takes.get(name).map(String::as_str).or(played).or(takes.first().copied())?,
+        desk.view
+            .curves
+            .takes
+            .get(name)
+            .map(String::as_str)
+            .or(played)
+            .or(takes.first().copied())?,
     );
     ComboBox::from_id_salt(name)
         .selected_text(shown.rsplit('/').next().unwrap_or_default())

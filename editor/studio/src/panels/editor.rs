@@ -7,8 +7,8 @@ use std::path::Path;
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{
-    self, Align2, Color32, Event, Id, Key, Modifiers, Rect, RichText, ScrollArea, Shape, TextEdit, TextStyle,
-    Ui, pos2,
+    self, Align2, Color32, Event, Id, Key, Modifiers, Rect, RichText, ScrollArea, Shape, TextEdit,
+    TextStyle, Ui, pos2,
 };
 use spirant::tooling::{self, Text};
 use spirant_compiler::Severity;
@@ -37,22 +37,35 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let hits = show_search(ui, desk, &key);
     take_keys(ui, desk, &key, id);
     let before = desk.project.document(&key).text.clone();
-    let analysed =
-        desk.project.analysis.as_ref().zip(file).map(|(analysis, file)| (analysis.text.clone(), file));
-    let is_script = analysed.as_ref().is_none_or(|(text, file)| text.sources[*file as usize].is_script);
+    let analysed = desk
+        .project
+        .analysis
+        .as_ref()
+        .zip(file)
+        .map(|(analysis, file)| (analysis.text.clone(), file));
+    let is_script =
+        analysed.as_ref().is_none_or(|(text, file)| text.sources[*file as usize].is_script);
     let mut notes = analysed
         .as_ref()
         .map(|(text, file)| voice_notes(desk, &text.sources[*file as usize].path, &before))
         .unwrap_or_default();
     let current = analysed.filter(|(text, file)| text.sources[*file as usize].text == before);
-    let underlined =
-        current.as_ref().map(|(text, file)| add_problems(text, *file, &mut notes)).unwrap_or_default();
+    let underlined = current
+        .as_ref()
+        .map(|(text, file)| add_problems(text, *file, &mut notes))
+        .unwrap_or_default();
 
     ui.painter().rect_filled(ui.available_rect_before_wrap(), 4, GROUND);
     let (font, room) = (TextStyle::Monospace.resolve(ui.style()), ui.available_size());
     let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
         ui.fonts_mut(|fonts| {
-            fonts.layout_job(highlight::job(text.as_str(), is_script, &underlined, &hits, font.clone()))
+            fonts.layout_job(highlight::job(
+                text.as_str(),
+                is_script,
+                &underlined,
+                &hits,
+                font.clone(),
+            ))
         })
     };
     ScrollArea::both().id_salt(id).auto_shrink(false).show(ui, |ui| {
@@ -60,8 +73,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             (ui.painter().add(Shape::Noop), desk.project.document(&key), before.as_str());
         let text: &mut dyn egui::TextBuffer =
             if document.is_editable() { &mut document.text } else { &mut fixed };
-        let frame =
-            egui::Frame::NONE.inner_margin(egui::Margin { left: GUTTER as i8, right: 8, top: 6, bottom: 6 });
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin {
+            left: GUTTER as i8,
+            right: 8,
+            top: 6,
+            bottom: 6,
+        });
         let output = TextEdit::multiline(text)
             .id(id)
             .code_editor()
@@ -108,8 +125,10 @@ fn show_banner(ui: &mut Ui, document: &mut Document) -> Result<bool, String> {
 }
 
 fn show_search(ui: &mut Ui, desk: &mut Desk, key: &Path) -> Vec<Range<usize>> {
-    let (state, opens) =
-        (&mut desk.view.editor, ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F)));
+    let (state, opens) = (
+        &mut desk.view.editor,
+        ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F)),
+    );
     state.wanted = state
         .wanted
         .take()
@@ -118,8 +137,9 @@ fn show_search(ui: &mut Ui, desk: &mut Desk, key: &Path) -> Vec<Range<usize>> {
     let Some(wanted) = &mut state.wanted else { return Vec::new() };
     let bar = ui.horizontal(|ui| {
         // With an id of its own it keeps the keyboard when a banner appears above it.
-        let field =
-            ui.add(TextEdit::singleline(wanted).id(Id::new("find")).hint_text("Find").return_key(None));
+        let field = ui.add(
+            TextEdit::singleline(wanted).id(Id::new("find")).hint_text("Find").return_key(None),
+        );
         let hits = highlight::hits(&desk.project.document(key).text, wanted);
         let is_entered = field.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let [back, on] =
@@ -149,7 +169,8 @@ fn show_search(ui: &mut Ui, desk: &mut Desk, key: &Path) -> Vec<Range<usize>> {
 
 /// Undo is the document's own, so that it covers drags and changes on disk too.
 fn take_keys(ui: &mut Ui, desk: &mut Desk, key: &Path, id: Id) {
-    let (has_focus, document) = (ui.memory(|memory| memory.has_focus(id)), desk.project.document(key));
+    let (has_focus, document) =
+        (ui.memory(|memory| memory.has_focus(id)), desk.project.document(key));
     let keys = [
         (Modifiers::COMMAND | Modifiers::SHIFT, Key::Z, true),
         (Modifiers::COMMAND, Key::Y, true),
@@ -158,12 +179,18 @@ fn take_keys(ui: &mut Ui, desk: &mut Desk, key: &Path, id: Id) {
     let is_ours = has_focus || !ui.ctx().text_edit_focused();
     let undone = keys
         .into_iter()
-        .find(|&(modifiers, key, _)| is_ours && ui.input_mut(|input| input.consume_key(modifiers, key)))
+        .find(|&(modifiers, key, _)| {
+            is_ours && ui.input_mut(|input| input.consume_key(modifiers, key))
+        })
         .and_then(|(.., is_redo)| document.undo(is_redo));
-    let cursor =
-        TextEdit::load_state(ui.ctx(), id).and_then(|state| state.cursor.char_range()).filter(|_| has_focus);
+    let cursor = TextEdit::load_state(ui.ctx(), id)
+        .and_then(|state| state.cursor.char_range())
+        .filter(|_| has_focus);
     let above = String::from_iter(
-        document.text.chars().take(cursor.map_or(0, |cursor| cursor.as_sorted_char_range().start.0)),
+        document
+            .text
+            .chars()
+            .take(cursor.map_or(0, |cursor| cursor.as_sorted_char_range().start.0)),
     );
     let line = above.rsplit('\n').next().unwrap_or_default();
     let indent = format!(
@@ -174,9 +201,9 @@ fn take_keys(ui: &mut Ui, desk: &mut Desk, key: &Path, id: Id) {
     ui.input_mut(|input| {
         for event in input.events.iter_mut().filter(|_| has_focus) {
             match event {
-                Event::Key { key: Key::Enter, pressed: true, modifiers: Modifiers::NONE, .. } => {
-                    *event = Event::Paste(indent.clone())
-                }
+                Event::Key {
+                    key: Key::Enter, pressed: true, modifiers: Modifiers::NONE, ..
+                } => *event = Event::Paste(indent.clone()),
                 Event::Key { key: Key::Tab, pressed: true, modifiers: Modifiers::NONE, .. } => {
                     *event = Event::Paste("    ".into())
                 }
@@ -195,8 +222,11 @@ fn voice_notes(desk: &Desk, file: &str, text: &str) -> Notes {
         session.is_live() && (session.story.now.is_all_traced || **emitter == session.chosen)
     });
     for (emitter, track) in traced {
-        let spots =
-            track.open.values().filter_map(|spell| spell.line.spot.as_ref()).filter(|spot| spot.file == file);
+        let spots = track
+            .open
+            .values()
+            .filter_map(|spell| spell.line.spot.as_ref())
+            .filter(|spot| spot.file == file);
         spots.for_each(|spot| lines.entry(spot.line).or_default().push(emitter));
     }
     let played = session
@@ -205,8 +235,15 @@ fn voice_notes(desk: &Desk, file: &str, text: &str) -> Notes {
         .and_then(tooling::text_of)
         .and_then(|played| played.sources.iter().find(|source| source.path == file));
     let note = |(line, emitters): (u32, Vec<&str>)| {
-        let who = if emitters.len() > 3 { format!("{} voices", emitters.len()) } else { emitters.join(", ") };
-        Some((highlight::moved_line(&played?.text, text, line as usize)?, (GREEN, format!("◀ {who}"))))
+        let who = if emitters.len() > 3 {
+            format!("{} voices", emitters.len())
+        } else {
+            emitters.join(", ")
+        };
+        Some((
+            highlight::moved_line(&played?.text, text, line as usize)?,
+            (GREEN, format!("◀ {who}")),
+        ))
     };
     lines.into_iter().filter_map(note).collect()
 }
@@ -283,17 +320,29 @@ fn reveal(ui: &Ui, output: &TextEditOutput, id: Id, bytes: Range<usize>) {
 }
 
 fn explain_pointer(ui: &Ui, desk: &mut Desk, output: &TextEditOutput, text: &Text, file: u32) {
-    let Some(pointer) = output.response.hover_pos().map(|pointer| pointer - output.galley_pos) else {
+    let Some(pointer) = output.response.hover_pos().map(|pointer| pointer - output.galley_pos)
+    else {
         return;
     };
     let cursor = output.galley.cursor_from_pos(pointer);
-    let offset =
-        text.sources[file as usize].text.chars().take(cursor.index.0).map(char::len_utf8).sum::<usize>()
-            as u32;
-    if !output.galley.pos_from_cursor(cursor).expand2(egui::vec2(8.0, 0.0)).contains(pointer.to_pos2()) {
+    let offset = text.sources[file as usize]
+        .text
+        .chars()
+        .take(cursor.index.0)
+        .map(char::len_utf8)
+        .sum::<usize>() as u32;
+    if !output
+        .galley
+        .pos_from_cursor(cursor)
+        .expand2(egui::vec2(8.0, 0.0))
+        .contains(pointer.to_pos2())
+    {
         return;
     } else if output.response.clicked() && ui.input(|input| input.modifiers.command) {
-        text.index.name_at(file, offset).into_iter().for_each(|(_, definition)| desk.go_to(definition.span));
+        text.index
+            .name_at(file, offset)
+            .into_iter()
+            .for_each(|(_, definition)| desk.go_to(definition.span));
     }
     if let Some(hover) = spirant_lsp::hover(text, file, offset) {
         (*output.response).clone().on_hover_ui_at_pointer(|ui| {

@@ -18,7 +18,8 @@ impl Fonts {
     pub fn cover_letters(&mut self, ui: &Ui) {
         let mut letters = Vec::new();
         ui.ctx().graphics(|layers| {
-            for painted in layers.get(ui.layer_id()).into_iter().flat_map(|list| list.all_entries()) {
+            for painted in layers.get(ui.layer_id()).into_iter().flat_map(|list| list.all_entries())
+            {
                 if let Shape::Text(text) = &painted.shape {
                     let unusual = text.galley.text().chars().filter(|letter| !letter.is_ascii());
                     letters.extend(unusual.filter(|letter| !self.seen.contains(letter)));
@@ -45,7 +46,11 @@ impl Fonts {
         });
         let mut faces = Vec::from_iter(system.faces());
         faces.sort_by_key(|face| {
-            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), &face.post_script_name)
+            (
+                face.style != fontdb::Style::Normal,
+                face.weight.0.abs_diff(400),
+                &face.post_script_name,
+            )
         });
         faces.into_iter().find_map(|face| {
             let data = system.with_face_data(face.id, |bytes, index| {

@@ -16,7 +16,8 @@ pub struct State {
 }
 
 pub fn show(ui: &mut Ui, studio: &mut Studio) {
-    let dropped = ui.input(|input| input.raw.dropped_files.first().and_then(|file| file.path.clone()));
+    let dropped =
+        ui.input(|input| input.raw.dropped_files.first().and_then(|file| file.path.clone()));
     dropped.iter().for_each(|path| studio.open(path));
     let has_unsaved = studio.project.as_ref().is_some_and(|project| project.has_unsaved());
     ui.add_space(4.0);
@@ -62,15 +63,19 @@ fn save(studio: &mut Studio) -> bool {
 fn open_menu(ui: &mut Ui, studio: &mut Studio) {
     let dialog = rfd::FileDialog::new;
     let mut picked = ui.button("A project's folder…").clicked().then(|| dialog().pick_folder());
-    picked = picked
-        .or(ui.button("One script…").clicked().then(|| dialog().add_filter("Script", &["scr"]).pick_file()));
+    picked = picked.or(ui
+        .button("One script…")
+        .clicked()
+        .then(|| dialog().add_filter("Script", &["scr"]).pick_file()));
     picked = picked.or(ui
         .add_enabled(studio.project.is_some(), Button::new("A capture…"))
         .clicked()
         .then(|| dialog().add_filter("Capture", &["capture"]).pick_file()));
-    let field = ui.add(TextEdit::singleline(&mut studio.view.header.path).hint_text("or a path, and Enter"));
-    if let Some(path) = picked.or((field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)))
-        .then(|| Some(studio.view.header.path.trim().into())))
+    let field = ui
+        .add(TextEdit::singleline(&mut studio.view.header.path).hint_text("or a path, and Enter"));
+    if let Some(path) = picked
+        .or((field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)))
+            .then(|| Some(studio.view.header.path.trim().into())))
     {
         path.iter().for_each(|path| studio.open(path));
         ui.close();
@@ -80,9 +85,15 @@ fn open_menu(ui: &mut Ui, studio: &mut Studio) {
 fn attach_menu(ui: &mut Ui, studio: &mut Studio) {
     let nearby = studio.nearby_games();
     let state = &mut studio.view.header;
-    ui.weak(if nearby.is_empty() { "No game on this machine has its link on." } else { "On this machine" });
-    let picked =
-        nearby.iter().filter(|game| ui.button(format!("{} at {}", game.game, game.address)).clicked()).last();
+    ui.weak(if nearby.is_empty() {
+        "No game on this machine has its link on."
+    } else {
+        "On this machine"
+    });
+    let picked = nearby
+        .iter()
+        .filter(|game| ui.button(format!("{} at {}", game.game, game.address)).clicked())
+        .last();
     ui.separator();
     ui.weak("On another");
     ui.add(TextEdit::singleline(&mut state.address).hint_text("address:port"));
@@ -101,7 +112,9 @@ fn show_source(ui: &mut Ui, studio: &mut Studio) {
     let session = &mut studio.session;
     let (colour, text) = match &session.source {
         Source::Alone if session.bank.is_none() => (AMBER, "Nothing to play yet".into()),
-        Source::Alone if session.lacks_device() => (AMBER, "Playing alone, with no sound device".into()),
+        Source::Alone if session.lacks_device() => {
+            (AMBER, "Playing alone, with no sound device".into())
+        }
         Source::Alone => (GREEN, "Playing alone".into()),
         Source::Game(game) if session.is_live() => (GREEN, format!("Attached to {game}")),
         Source::Game(game) => (AMBER, format!("Waiting for {game}")),
@@ -130,7 +143,10 @@ fn show_source(ui: &mut Ui, studio: &mut Studio) {
 }
 
 fn guard_closing(ui: &mut Ui, studio: &mut Studio, has_unsaved: bool) {
-    if ui.input(|input| input.viewport().close_requested()) && has_unsaved && !studio.view.header.may_close {
+    if ui.input(|input| input.viewport().close_requested())
+        && has_unsaved
+        && !studio.view.header.may_close
+    {
         studio.view.header.is_asking_to_close = true;
         ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose);
     }
@@ -141,8 +157,8 @@ fn guard_closing(ui: &mut Ui, studio: &mut Studio, has_unsaved: bool) {
             ui.horizontal(|ui| choices.map(|choice| ui.button(choice).clicked())).inner
         });
         studio.view.header.is_asking_to_close = !modal.inner.contains(&true);
-        let is_kept =
-            modal.inner[1] && studio.keep_drafts().map_err(|cause| studio.session.complain(cause)).is_ok();
+        let is_kept = modal.inner[1]
+            && studio.keep_drafts().map_err(|cause| studio.session.complain(cause)).is_ok();
         if is_kept || (modal.inner[0] && save(studio)) {
             studio.view.header.may_close = true;
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);

@@ -21,10 +21,14 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
         ui.weak("This needs two variables.");
         return;
     };
-    let axes = [0, 1]
-        .map(|axis| all.iter().find(|(name, _)| Some(*name) == chosen[axis].as_ref()).unwrap_or(&all[axis]));
+    let axes = [0, 1].map(|axis| {
+        all.iter().find(|(name, _)| Some(*name) == chosen[axis].as_ref()).unwrap_or(&all[axis])
+    });
     let short = |name: &Name| {
-        session.bank.as_ref().map_or(name.to_string(), |bank| spirant::tooling::shortest(bank, name).into())
+        session
+            .bank
+            .as_ref()
+            .map_or(name.to_string(), |bank| spirant::tooling::shortest(bank, name).into())
     };
     ui.horizontal(|ui| {
         for (axis, title) in ["Across", "Up"].into_iter().enumerate() {
@@ -39,7 +43,11 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
     let scales = axes.map(|(name, values)| Scale::of(session, name, values));
     let cells = [0, 1].map(|axis| scales[axis].steps().unwrap_or(MOST_CELLS).clamp(1, MOST_CELLS));
     let (first, mut time) = (
-        axes.iter().filter_map(|(_, values)| values.front()).map(|&(frame, _)| frame).max().unwrap_or(0),
+        axes.iter()
+            .filter_map(|(_, values)| values.front())
+            .map(|&(frame, _)| frame)
+            .max()
+            .unwrap_or(0),
         [[0_u32; MOST_CELLS]; MOST_CELLS],
     );
     let length = session.story.now.frame.saturating_sub(first);
@@ -50,12 +58,18 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
             })
         })
     };
-    (0..SAMPLES).map(|sample| cell_at(first + length * sample / SAMPLES)).for_each(|[x, y]| time[x][y] += 1);
+    (0..SAMPLES)
+        .map(|sample| cell_at(first + length * sample / SAMPLES))
+        .for_each(|[x, y]| time[x][y] += 1);
 
-    let (whole, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), ui.available_width().min(380.0)), Sense::hover());
-    let (rect, painter) =
-        (Rect::from_min_max(whole.min + vec2(60.0, 8.0), whole.max - vec2(8.0, 22.0)), ui.painter_at(whole));
+    let (whole, response) = ui.allocate_exact_size(
+        vec2(ui.available_width(), ui.available_width().min(380.0)),
+        Sense::hover(),
+    );
+    let (rect, painter) = (
+        Rect::from_min_max(whole.min + vec2(60.0, 8.0), whole.max - vec2(8.0, 22.0)),
+        ui.painter_at(whole),
+    );
     let size = rect.size() / vec2(cells[0] as f32, cells[1] as f32);
     let cell = |[x, y]: [usize; 2]| {
         Rect::from_min_size(
@@ -68,8 +82,9 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
     });
     let mut told = format!("The brightest is {:.1} s. The outline is now.", seconds(most));
     painter.rect_filled(rect, 0, GROUND);
-    for at @ [x, y] in
-        (0..cells[0]).flat_map(|x| (0..cells[1]).map(move |y| [x, y])).filter(|&[x, y]| time[x][y] > 0)
+    for at @ [x, y] in (0..cells[0])
+        .flat_map(|x| (0..cells[1]).map(move |y| [x, y]))
+        .filter(|&[x, y]| time[x][y] > 0)
     {
         let heat = (time[x][y] as f32 / most as f32).sqrt();
         painter.rect_filled(cell(at).shrink(0.5), 0, GROUND.lerp_to_gamma(AMBER, 0.2 + 0.8 * heat));
@@ -77,11 +92,22 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
             told = format!("{:.2} s here.", seconds(time[x][y]));
         }
     }
-    painter.rect_stroke(cell(cell_at(u64::MAX)), 0, (1.5, look::TEXT), eframe::egui::StrokeKind::Inside);
+    painter.rect_stroke(
+        cell(cell_at(u64::MAX)),
+        0,
+        (1.5, look::TEXT),
+        eframe::egui::StrokeKind::Inside,
+    );
     let [[left, right], [bottom, top]] = [0, 1].map(|axis| scales[axis].ends());
     look::caption(&painter, rect.left_bottom() + vec2(0.0, 4.0), Align2::LEFT_TOP, left, FAINT);
     look::caption(&painter, rect.right_bottom() + vec2(0.0, 4.0), Align2::RIGHT_TOP, right, FAINT);
-    look::caption(&painter, rect.left_bottom() - vec2(6.0, 0.0), Align2::RIGHT_BOTTOM, bottom, FAINT);
+    look::caption(
+        &painter,
+        rect.left_bottom() - vec2(6.0, 0.0),
+        Align2::RIGHT_BOTTOM,
+        bottom,
+        FAINT,
+    );
     look::caption(&painter, rect.left_top() - vec2(6.0, 0.0), Align2::RIGHT_TOP, top, FAINT);
     ui.weak(told);
 }

@@ -16,8 +16,11 @@ pub fn job(
     font: FontId,
 ) -> LayoutJob {
     let pieces = if is_script { classify(text) } else { Vec::new() };
-    let ranges =
-        pieces.iter().map(|(range, _)| range).chain(underlined.iter().map(|(range, _)| range)).chain(hits);
+    let ranges = pieces
+        .iter()
+        .map(|(range, _)| range)
+        .chain(underlined.iter().map(|(range, _)| range))
+        .chain(hits);
     let mut edges = Vec::from_iter(
         ranges
             .flat_map(|range| [range.start, range.end])
@@ -47,7 +50,13 @@ pub fn job(
         job.append(
             &text[pair[0]..pair[1]],
             0.0,
-            TextFormat { font_id: font.clone(), color, underline, background, ..TextFormat::default() },
+            TextFormat {
+                font_id: font.clone(),
+                color,
+                underline,
+                background,
+                ..TextFormat::default()
+            },
         );
     }
     if text.is_empty() {
@@ -77,7 +86,8 @@ pub fn hits(text: &str, wanted: &str) -> Vec<Range<usize>> {
 /// Where a line of `old` is in `new`, unless it is among those that differ. Lines count from 1.
 pub fn moved_line(old: &str, new: &str, line: usize) -> Option<usize> {
     let same_above = old.lines().zip(new.lines()).take_while(|(old, new)| old == new).count();
-    let same_below = old.lines().rev().zip(new.lines().rev()).take_while(|(old, new)| old == new).count();
+    let same_below =
+        old.lines().rev().zip(new.lines().rev()).take_while(|(old, new)| old == new).count();
     let (before, after) = (old.lines().count(), new.lines().count());
     if line <= same_above || before == after {
         Some(line)

@@ -10,7 +10,8 @@ use super::look::{self, AMBER, TEXT};
 use crate::session::Session;
 
 pub fn unit_of(bank: Option<&Bank>, variable: &str) -> Unit {
-    bank.and_then(|bank| tooling::unit_of(&bank.variable(variable).ok()?.kind)).unwrap_or(Unit::Number)
+    bank.and_then(|bank| tooling::unit_of(&bank.variable(variable).ok()?.kind))
+        .unwrap_or(Unit::Number)
 }
 
 pub fn shown(reading: &Reading, unit: Unit) -> String {
@@ -41,11 +42,15 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                 if input.is_global { MAIN_EMITTER.into() } else { session.chosen.clone() },
                 Name::from(input.name.as_str()),
             );
-            let (held, name) = (session.overrides.get(&key).cloned(), tooling::shortest(&bank, &input.name));
-            let label =
-                ui.label(RichText::new(name).color(if held.is_some() { AMBER } else { TEXT })).on_hover_text(
-                    if input.is_global { "One for the whole world" } else { "One for each emitter" },
-                );
+            let (held, name) =
+                (session.overrides.get(&key).cloned(), tooling::shortest(&bank, &input.name));
+            let label = ui
+                .label(RichText::new(name).color(if held.is_some() { AMBER } else { TEXT }))
+                .on_hover_text(if input.is_global {
+                    "One for the whole world"
+                } else {
+                    "One for each emitter"
+                });
             let value = held.clone().or_else(|| latest(session, &input.name));
             if let Some(new) = ui
                 .add_enabled_ui(session.is_live(), |ui| {
@@ -55,7 +60,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             {
                 session.set_override(key.clone(), Some(new));
             }
-            if held.is_some() && look::named(ui.small_button("release"), &format!("Release {name}")).clicked()
+            if held.is_some()
+                && look::named(ui.small_button("release"), &format!("Release {name}")).clicked()
             {
                 session.set_override(key, None);
             }
@@ -67,7 +73,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ui.weak("States, which scripts write");
     }
     Grid::new("states").num_columns(2).spacing([24.0, 4.0]).show(ui, |ui| {
-        for state in states.iter().filter(|state| !matches!(state.kind, ValueKind::Record | ValueKind::Table))
+        for state in states
+            .iter()
+            .filter(|state| !matches!(state.kind, ValueKind::Record | ValueKind::Table))
         {
             ui.label(tooling::shortest(&bank, &state.name));
             ui.monospace(
@@ -92,12 +100,17 @@ fn control(
     let words = match (&input.kind, tooling::unit_of(&input.kind)) {
         (ValueKind::Bool, _) => {
             let mut truth = value == Some(Reading::Bool(true));
-            return ui.checkbox(&mut truth, "").labelled_by(label).changed().then_some(Reading::Bool(truth));
+            return ui
+                .checkbox(&mut truth, "")
+                .labelled_by(label)
+                .changed()
+                .then_some(Reading::Bool(truth));
         }
         (kind, Some(unit)) => {
             let mut number = if let Some(Reading::Number(number)) = value { number } else { 0.0 };
-            let usual =
-                [0.0..=10.0, 0.0..=10.0, -60.0..=12.0, -24.0..=24.0, 20.0..=20_000.0][unit as usize].clone();
+            let usual = [0.0..=10.0, 0.0..=10.0, -60.0..=12.0, -24.0..=24.0, 20.0..=20_000.0]
+                [unit as usize]
+                .clone();
             let slider = Slider::new(&mut number, input.range.clone().unwrap_or(usual))
                 .suffix(unit.suffix())
                 .logarithmic(unit == Unit::Freq)
@@ -107,8 +120,9 @@ fn control(
             } else {
                 SliderClamping::Never
             });
-            let response =
-                ui.add(if *kind == ValueKind::Int { slider.integer() } else { slider }).labelled_by(label);
+            let response = ui
+                .add(if *kind == ValueKind::Int { slider.integer() } else { slider })
+                .labelled_by(label);
             // It also counts it as a change when it rounds what the game wrote.
             return (response.changed()
                 && (response.has_focus()
@@ -126,10 +140,15 @@ fn control(
         (ValueKind::Take, _) => bank.takes().chain(["none"]).map(String::from).collect(),
         _ => tooling::names_for(bank, &input.name),
     };
-    let (present, mut picked) = (value.map(|value| shown(&value, Unit::Number)).unwrap_or_default(), None);
-    let menu = ComboBox::from_id_salt(&input.name).selected_text(&present).truncate().show_ui(ui, |ui| {
-        picked = words.iter().filter(|word| ui.selectable_label(**word == present, *word).clicked()).last();
-    });
+    let (present, mut picked) =
+        (value.map(|value| shown(&value, Unit::Number)).unwrap_or_default(), None);
+    let menu =
+        ComboBox::from_id_salt(&input.name).selected_text(&present).truncate().show_ui(ui, |ui| {
+            picked = words
+                .iter()
+                .filter(|word| ui.selectable_label(**word == present, *word).clicked())
+                .last();
+        });
     menu.response.labelled_by(label);
     picked.map(|word| Reading::Word(word.as_str().into()))
 }

@@ -48,8 +48,9 @@ pub fn nth_colour(index: usize) -> Color32 {
 
 /// What stands in backticks is set as code.
 pub fn add_with_code(job: &mut egui::text::LayoutJob, text: &str, colour: Color32) {
-    for (part, font) in
-        text.split('`').zip([FontId::proportional(12.5), FontId::monospace(11.5)].into_iter().cycle())
+    for (part, font) in text
+        .split('`')
+        .zip([FontId::proportional(12.5), FontId::monospace(11.5)].into_iter().cycle())
     {
         let colour = if font.family == egui::FontFamily::Monospace {
             colour.lerp_to_gamma(VIOLET, 0.4)

@@ -51,9 +51,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.separator();
     let (gauges, overflows): (Vec<_>, Vec<_>) =
         now.status.iter().partition(|(name, _)| GAUGES.contains(&&**name));
-    let counted = |(name, count): &(spirant::Name, u64)| format!("{}: {count}", name.replace('_', " "));
+    let counted =
+        |(name, count): &(spirant::Name, u64)| format!("{}: {count}", name.replace('_', " "));
     ui.label(Vec::from_iter(gauges.into_iter().map(counted)).join(",  "));
-    let overflows = Vec::from_iter(overflows.into_iter().filter(|(_, count)| *count > 0).map(counted));
+    let overflows =
+        Vec::from_iter(overflows.into_iter().filter(|(_, count)| *count > 0).map(counted));
     if overflows.is_empty() {
         ui.weak("Nothing has overflowed.")
     } else {
@@ -63,19 +65,29 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let voices = Vec::from_iter(
         desk.session.track().into_iter().flat_map(|track| track.open.values().take(200).cloned()),
     );
-    ui.weak(format!("{} on {}", if voices.is_empty() { "No voices" } else { "Voices" }, desk.session.chosen));
+    ui.weak(format!(
+        "{} on {}",
+        if voices.is_empty() { "No voices" } else { "Voices" },
+        desk.session.chosen
+    ));
     for spell in voices {
         ui.horizontal(|ui| {
-            for (icon, verb, request) in
-                [("⏹", "Stop", Request::Stop(spell.voice)), ("⟲", "Restart", Request::Restart(spell.voice))]
-            {
-                if desk.session.is_live() && look::icon(ui, icon, &format!("{verb} voice {}", spell.voice.0))
+            for (icon, verb, request) in [
+                ("⏹", "Stop", Request::Stop(spell.voice)),
+                ("⟲", "Restart", Request::Restart(spell.voice)),
+            ] {
+                if desk.session.is_live()
+                    && look::icon(ui, icon, &format!("{verb} voice {}", spell.voice.0))
                 {
                     desk.session.request(request);
                 }
             }
             let mut job = eframe::egui::text::LayoutJob::default();
-            look::add_with_code(&mut job, &spell.line.text, if spell.is_playing { GREEN } else { TEXT });
+            look::add_with_code(
+                &mut job,
+                &spell.line.text,
+                if spell.is_playing { GREEN } else { TEXT },
+            );
             let row = look::row(ui, false, job);
             spell
                 .line

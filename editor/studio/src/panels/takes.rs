@@ -16,19 +16,21 @@ fn title(bucket: &Bucket) -> String {
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let Some(bank) = desk.session.bank.clone() else { return };
     let program = tooling::program(&bank);
-    let Some(bucket) = program.buckets.iter().min_by_key(|bucket| bucket.name != desk.view.bucket) else {
+    let Some(bucket) = program.buckets.iter().min_by_key(|bucket| bucket.name != desk.view.bucket)
+    else {
         ui.weak("The project declares no `bucket`.");
         return;
     };
     ui.horizontal(|ui| {
-        ComboBox::new("bucket", "").selected_text(title(bucket)).width(220.0).height(400.0).show_ui(
-            ui,
-            |ui| {
+        ComboBox::new("bucket", "")
+            .selected_text(title(bucket))
+            .width(220.0)
+            .height(400.0)
+            .show_ui(ui, |ui| {
                 program.buckets.iter().for_each(|other| {
                     _ = ui.selectable_value(&mut desk.view.bucket, other.name.clone(), title(other))
                 });
-            },
-        );
+            });
         if ui.button("Stop the take").clicked() {
             desk.session.audition(None);
         }
@@ -45,7 +47,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         .map(|take| take.name.clone())
         .unwrap_or_default();
     for entry in &bucket.entries {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 58.0), Sense::click());
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), 58.0), Sense::click());
         let (take, painter) = (audio(entry), ui.painter_at(rect));
         if !ui.is_rect_visible(rect) {
             continue;
@@ -62,9 +65,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             take,
             if latest == take.name.as_str() { GREEN } else { BLUE },
         );
-        let peak =
-            f64::from(take.envelope.peaks.iter().copied().max().unwrap_or(0).max(1)) / f64::from(u16::MAX);
-        let weight = if entry.weight == 1.0 { String::new() } else { format!("weight {}, ", entry.weight) };
+        let peak = f64::from(take.envelope.peaks.iter().copied().max().unwrap_or(0).max(1))
+            / f64::from(u16::MAX);
+        let weight =
+            if entry.weight == 1.0 { String::new() } else { format!("weight {}, ", entry.weight) };
         let facts = look::caption(
             &painter,
             rect.right_top() + vec2(-8.0, 4.0),
@@ -86,7 +90,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// Its peak fills the height. Its cues stand on it.
-pub fn paint_waveform(painter: &Painter, rect: Rect, program: &Program, take: &Audio, colour: Color32) {
+pub fn paint_waveform(
+    painter: &Painter,
+    rect: Rect,
+    program: &Program,
+    take: &Audio,
+    colour: Color32,
+) {
     let (peaks, columns) = (&take.envelope.peaks, rect.width().clamp(1.0, 4096.0) as usize);
     let highest = f32::from(peaks.iter().copied().max().unwrap_or(0).max(1));
     for column in 0..columns {

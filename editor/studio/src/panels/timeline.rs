@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use eframe::egui::{
-    Align2, Color32, ComboBox, Painter, Rect, Response, ScrollArea, Sense, Slider, StrokeKind, Ui, pos2, vec2,
+    Align2, Color32, ComboBox, Painter, Rect, Response, ScrollArea, Sense, Slider, StrokeKind, Ui,
+    pos2, vec2,
 };
 use spirant_story::{MarkKind, Story, Track};
 
@@ -94,7 +95,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         );
     }
     if ui.ui_contains_pointer() {
-        state.seconds = (state.seconds / f64::from(ui.input(|input| input.zoom_delta()))).clamp(0.2, 3600.0);
+        state.seconds =
+            (state.seconds / f64::from(ui.input(|input| input.zoom_delta()))).clamp(0.2, 3600.0);
     }
     desk.view.why = lanes.answer.or(desk.view.why.take());
 }
@@ -117,19 +119,29 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
                 );
                 picked = all
                     .into_iter()
-                    .filter(|name| ui.selectable_label(**name == session.chosen, &***name).clicked())
+                    .filter(|name| {
+                        ui.selectable_label(**name == session.chosen, &***name).clicked()
+                    })
                     .last()
                     .cloned();
             });
         look::named(menu.response, "Emitter")
             .on_hover_text("The emitter that is shown, and that sounds start on");
         picked.into_iter().for_each(|emitter| session.choose(emitter));
-        let (mut follows, now) = (state.end.is_none(), session.story.seconds(session.story.now.frame));
-        if ui.checkbox(&mut follows, "Follow").on_hover_text("Drag the lanes to look back").changed() {
+        let (mut follows, now) =
+            (state.end.is_none(), session.story.seconds(session.story.now.frame));
+        if ui
+            .checkbox(&mut follows, "Follow")
+            .on_hover_text("Drag the lanes to look back")
+            .changed()
+        {
             state.end = (!follows).then_some(now.max(state.seconds));
         }
         ui.add(
-            Slider::new(&mut state.seconds, 0.2..=3600.0).logarithmic(true).max_decimals(1).suffix(" s wide"),
+            Slider::new(&mut state.seconds, 0.2..=3600.0)
+                .logarithmic(true)
+                .max_decimals(1)
+                .suffix(" s wide"),
         );
         if session.is_live()
             && ui.button("Stop all").on_hover_text("In a game, only what Studio started").clicked()
@@ -140,7 +152,11 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
             _ = look::row(
                 ui,
                 false,
-                eframe::egui::RichText::new(format!("{:.1} s: {news}", session.story.seconds(*frame))).weak(),
+                eframe::egui::RichText::new(format!(
+                    "{:.1} s: {news}",
+                    session.story.seconds(*frame)
+                ))
+                .weak(),
             )
         });
     });
@@ -168,7 +184,8 @@ impl Lanes<'_> {
             .map(|count| count as f64 * step)
             .take_while(|tick| *tick <= self.start + self.seconds)
         {
-            let x = self.across.min + self.across.span() * ((tick - self.start) / self.seconds) as f32;
+            let x =
+                self.across.min + self.across.span() * ((tick - self.start) / self.seconds) as f32;
             look::caption(
                 ui.painter(),
                 pos2(x, rect.top()),
@@ -216,7 +233,8 @@ impl Lanes<'_> {
                 TEXT.gamma_multiply(0.15),
             );
         }
-        let (mut busy, left, right) = ([0; TAKE_ROWS], self.frame(rect.left()), self.frame(rect.right()));
+        let (mut busy, left, right) =
+            ([0; TAKE_ROWS], self.frame(rect.left()), self.frame(rect.right()));
         for (index, take) in self
             .track
             .takes
@@ -225,9 +243,13 @@ impl Lanes<'_> {
             .filter(|(_, take)| take.frames.end >= left && take.frames.start <= right)
             .take(2000)
         {
-            let row = busy.iter().position(|&until| until <= take.frames.start).unwrap_or(index % TAKE_ROWS);
+            let row = busy
+                .iter()
+                .position(|&until| until <= take.frames.start)
+                .unwrap_or(index % TAKE_ROWS);
             busy[row] = take.frames.end;
-            let (from, to) = (self.x(take.frames.start), self.x(take.frames.end.min(self.story.now.frame)));
+            let (from, to) =
+                (self.x(take.frames.start), self.x(take.frames.end.min(self.story.now.frame)));
             let block = Rect::from_min_size(
                 pos2(from, rect.top() + 3.0 + row as f32 * ROW),
                 vec2((to - from - 1.0).max(2.0), ROW - 2.0),
@@ -242,7 +264,8 @@ impl Lanes<'_> {
             painter.rect_filled(
                 block,
                 3,
-                look::nth_colour(*self.folders.entry(folder.into()).or_insert(count)).gamma_multiply(0.8),
+                look::nth_colour(*self.folders.entry(folder.into()).or_insert(count))
+                    .gamma_multiply(0.8),
             );
             if response.hovered()
                 || self.selected.as_ref().is_some_and(|frames| frames.start == take.frames.start)
@@ -286,7 +309,12 @@ impl Lanes<'_> {
         }
     }
 
-    fn explain(&mut self, title: String, frames: std::ops::Range<u64>, lines: Vec<spirant_story::Line>) {
+    fn explain(
+        &mut self,
+        title: String,
+        frames: std::ops::Range<u64>,
+        lines: Vec<spirant_story::Line>,
+    ) {
         self.answer = Some(Answer { title, emitter: self.emitter.into(), frames, lines });
     }
 
@@ -312,7 +340,9 @@ impl Lanes<'_> {
             let room = marks
                 .range(index + 1..)
                 .take(16)
-                .find(|next| next.frame > mark.frame && kinds.iter().any(|(kind, _)| *kind == next.kind))
+                .find(|next| {
+                    next.frame > mark.frame && kinds.iter().any(|(kind, _)| *kind == next.kind)
+                })
                 .map_or(rect.right(), |next| self.x(next.frame))
                 - x;
             if x > free[1] && room > 34.0 {
@@ -328,7 +358,11 @@ impl Lanes<'_> {
                 .min(x + room - 4.0);
             }
             let response = look::named(
-                ui.interact(pin.expand2(vec2(2.0, 0.0)), ui.id().with(("mark", index)), Sense::click()),
+                ui.interact(
+                    pin.expand2(vec2(2.0, 0.0)),
+                    ui.id().with(("mark", index)),
+                    Sense::click(),
+                ),
                 &format!("Mark {}", mark.name),
             );
             if response.on_hover_text(mark.line.text.replace('`', "")).clicked() {
@@ -365,8 +399,9 @@ impl Lanes<'_> {
                     name,
                     self.frame(response.hover_pos().map_or(rect.right(), |pointer| pointer.x)),
                 );
-                let text =
-                    value.map(|value| shown(value, unit_of(session.bank.as_ref(), name))).unwrap_or_default();
+                let text = value
+                    .map(|value| shown(value, unit_of(session.bank.as_ref(), name)))
+                    .unwrap_or_default();
                 look::caption(
                     ui.painter(),
                     rect.left_center() - vec2(6.0, 0.0),

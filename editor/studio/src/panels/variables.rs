@@ -23,14 +23,17 @@ impl Scale {
         let numbers = values.iter().filter_map(|(_, value)| {
             if let Reading::Number(number) = value { Some([*number; 2]) } else { None }
         });
-        let kind =
-            session.bank.as_ref().and_then(|bank| bank.variable(name).ok()).map(|variable| variable.kind);
+        let kind = session
+            .bank
+            .as_ref()
+            .and_then(|bank| bank.variable(name).ok())
+            .map(|variable| variable.kind);
         match (numbers.reduce(|[low, high], [next, _]| [low.min(next), high.max(next)]), kind) {
             (Some(ends), _) => Self::Numbers(ends, unit_of(session.bank.as_ref(), name)),
             (_, Some(ValueKind::Bool)) => Self::Steps([false, true].map(Reading::Bool).into()),
-            (_, Some(ValueKind::Enum(members))) => {
-                Self::Steps(members.into_iter().map(|member| Reading::Word(member.into())).collect())
-            }
+            (_, Some(ValueKind::Enum(members))) => Self::Steps(
+                members.into_iter().map(|member| Reading::Word(member.into())).collect(),
+            ),
             _ => Self::Steps(values.iter().take(256).fold(Vec::new(), |mut seen, (_, value)| {
                 seen.extend((!seen.contains(value)).then(|| value.clone()));
                 seen

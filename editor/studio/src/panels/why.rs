@@ -28,7 +28,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             let mut job = LayoutJob::default();
             spot.iter().for_each(|spot| {
                 job.append(
-                    &format!("{}:{}  ", spot.file.rsplit('/').next().unwrap_or_default(), spot.line),
+                    &format!(
+                        "{}:{}  ",
+                        spot.file.rsplit('/').next().unwrap_or_default(),
+                        spot.line
+                    ),
                     0.0,
                     TextFormat::simple(FontId::proportional(11.0), BLUE),
                 )
@@ -38,7 +42,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 .find(|(verdict, _)| text.contains(verdict))
                 .map_or(TEXT, |(_, colour)| colour);
             super::look::add_with_code(&mut job, text, colour);
-            if let (true, Some(spot)) = (ui.add(Label::new(job).sense(Sense::click())).clicked(), spot) {
+            if let (true, Some(spot)) =
+                (ui.add(Label::new(job).sense(Sense::click())).clicked(), spot)
+            {
                 desk.go_to_line(&spot.file, spot.line);
             }
         }

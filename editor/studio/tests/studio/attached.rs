@@ -36,7 +36,8 @@ fn a_game_is_waited_for_and_followed_when_it_starts_again() {
 fn dragging_a_point_changes_another_process_and_that_point_alone() {
     let mut desk = Desk::new();
     let mut game = start_game(&desk);
-    let (level, output) = (Arc::new(Mutex::new(0.0_f64)), BufReader::new(game.stdout.take().unwrap()));
+    let (level, output) =
+        (Arc::new(Mutex::new(0.0_f64)), BufReader::new(game.stdout.take().unwrap()));
     let latest = level.clone();
     std::thread::spawn(move || {
         output.lines().for_each(|line| *latest.lock().unwrap() = line.unwrap().parse().unwrap())

@@ -59,7 +59,12 @@ fn neither_side_of_a_conflict_is_lost() {
 }
 
 fn drafts(desk: &Desk, ending: &str) -> Vec<PathBuf> {
-    let files = desk.path(".home/drafts").read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = desk
+        .path(".home/drafts")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
     files.filter(|file| file.extension() == Some(ending.as_ref())).collect()
 }
 

@@ -43,13 +43,18 @@ fn window(folder: &std::path::Path) -> Harness<'static, Studio> {
         studio.step();
         studio.show(ui);
     };
-    Harness::builder().with_size([1440.0, 900.0]).with_step_dt(1.0 / 60.0).build_ui_state(show, studio)
+    Harness::builder()
+        .with_size([1440.0, 900.0])
+        .with_step_dt(1.0 / 60.0)
+        .build_ui_state(show, studio)
 }
 
 impl Desk {
     fn new() -> Self {
-        let folder =
-            folder_with(&[("main.scr", SCRIPT.as_bytes()), ("a.wav", &wav(&[0.5; 48_000], 48_000, 1))]);
+        let folder = folder_with(&[
+            ("main.scr", SCRIPT.as_bytes()),
+            ("a.wav", &wav(&[0.5; 48_000], 48_000, 1)),
+        ]);
         let mut desk = Self { window: window(folder.path()), folder };
         desk.see("Playing alone");
         desk.see("main.scr");
@@ -73,7 +78,11 @@ impl Desk {
         let began = Instant::now();
         self.window.run_steps(2);
         while !holds(self) {
-            assert!(began.elapsed() < Duration::from_secs(30), "it never came:\n{:?}", self.labels());
+            assert!(
+                began.elapsed() < Duration::from_secs(30),
+                "it never came:\n{:?}",
+                self.labels()
+            );
             std::thread::sleep(Duration::from_millis(5));
             self.window.step();
         }
