@@ -32,7 +32,9 @@ const PROJECTS: [(&str, Project); 6] = [
     }),
     ("enums, curves and commands", |count| {
         script(lines(count, |n| {
-            format!("enum E{n} {{ a, b }}\ncurve c{n} {{ 0: 1; 1: 2 }}\ncommand m{n}(e: E{n} = a)\n")
+            format!(
+                "enum E{n} {{ a, b }}\ncurve c{n} {{ 0: 1; 1: 2 }}\ncommand m{n}(e: E{n} = a)\n"
+            )
         }))
     }),
     ("rows of strings", |count| {
@@ -40,7 +42,8 @@ const PROJECTS: [(&str, Project); 6] = [
             "strings \"t.csv\"",
             &[(
                 "t.csv",
-                ("key,en,da\n".to_owned() + &lines(count, |n| format!("K{n},Hello,Hej\n"))).as_bytes(),
+                ("key,en,da\n".to_owned() + &lines(count, |n| format!("K{n},Hello,Hej\n")))
+                    .as_bytes(),
             )],
         )
         .unwrap()
@@ -48,7 +51,10 @@ const PROJECTS: [(&str, Project); 6] = [
     ("cues of a take", |count| {
         compile_with(
             "bucket b { \"a.wav\" }",
-            &[("a.srt", lines(count, |n| format!("00:00:00,000 --> 00:00:00,050\n[c{n}]\n\n")).as_bytes())],
+            &[(
+                "a.srt",
+                lines(count, |n| format!("00:00:00,000 --> 00:00:00,050\n[c{n}]\n\n")).as_bytes(),
+            )],
         )
         .unwrap()
     }),

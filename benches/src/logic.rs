@@ -18,7 +18,8 @@ fn crowd(count: usize, is_lazy: bool) -> (World, Vec<Emitter>) {
         let capacities = &mut settings.capacities;
         (capacities.emitters, capacities.voices, capacities.starts_per_update) =
             (count + 1, count, 3 * count);
-        (capacities.events, capacities.instructions, settings.offline) = (count / 4, 20_000_000, is_lazy);
+        (capacities.events, capacities.instructions, settings.offline) =
+            (count / 4, 20_000_000, is_lazy);
     });
     let engine = &mut world.engine;
     let numbers = [("heart_rate", 1.0), ("velocity", 6.0), ("height", 30.0)]
@@ -65,15 +66,19 @@ fn cost_of_a_wake(world: &mut World) -> f64 {
 }
 
 fn lua(program: &str) -> f64 {
-    let output =
-        Command::new(program).arg(concat!(env!("CARGO_MANIFEST_DIR"), "/logic.lua")).output().unwrap();
+    let output = Command::new(program)
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/logic.lua"))
+        .output()
+        .unwrap();
     let figures = Vec::from_iter(
         String::from_utf8_lossy(&output.stdout)
             .split_whitespace()
             .map(|figure| figure.parse::<f64>().unwrap()),
     );
     assert!(
-        output.status.success() && (figures[1] - MEAN_TAG).abs() < 0.03 && (figures[2] - 0.1).abs() < 0.002,
+        output.status.success()
+            && (figures[1] - MEAN_TAG).abs() < 0.03
+            && (figures[2] - 0.1).abs() < 0.002,
         "{output:?}"
     );
     figures[0]
@@ -107,7 +112,8 @@ pub fn memory() {
     const VOICES: usize = 100_000;
     let resident = || {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap_or_default();
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap_or_default();
         line.trim().trim_end_matches(" kB").parse::<f64>().unwrap_or(f64::NAN) * 1024.0
     };
     let before = heap();
@@ -131,14 +137,16 @@ pub fn memory() {
 /// With its share of `update`.
 pub fn setting() {
     let (mut world, emitters) = crowd(1000, false);
-    let variables =
-        ["heart_rate", "velocity", "height"].map(|name| world.engine.variable::<f32>(name).unwrap());
+    let variables = ["heart_rate", "velocity", "height"]
+        .map(|name| world.engine.variable::<f32>(name).unwrap());
     let mut value = 0.0;
     let cost = best_of(10_000, &mut [()], |()| {
         value += 1.0;
         let time = nanoseconds(|| {
             for &emitter in &emitters {
-                variables.iter().for_each(|&variable| world.engine.set(emitter, variable, value).unwrap());
+                variables
+                    .iter()
+                    .for_each(|&variable| world.engine.set(emitter, variable, value).unwrap());
             }
             world.engine.update();
         });

@@ -31,12 +31,17 @@ const PARTS: [(&str, fn()); 9] = [
 
 fn main() -> ExitCode {
     let wanted = Vec::from_iter(std::env::args().skip(1));
-    if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted)) {
-        eprintln!("there is no part `{unknown}`; choose from {}", PARTS.map(|(name, _)| name).join(", "));
+    if let Some(unknown) = wanted.iter().find(|wanted| PARTS.iter().all(|(name, _)| name != wanted))
+    {
+        eprintln!(
+            "there is no part `{unknown}`; choose from {}",
+            PARTS.map(|(name, _)| name).join(", ")
+        );
         return ExitCode::from(2);
     }
-    for (name, part) in
-        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    for (name, part) in PARTS
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
     {
         println!("\n## {name}");
         part();
@@ -55,7 +60,10 @@ fn nanoseconds(work: impl FnOnce()) -> f64 {
 fn best_of<T>(rounds: usize, runners: &mut [T], mut round: impl FnMut(&mut T) -> f64) -> Vec<f64> {
     let mut best = vec![f64::MAX; runners.len()];
     for _ in 0..rounds {
-        runners.iter_mut().zip(&mut best).for_each(|(runner, best)| *best = best.min(round(runner)));
+        runners
+            .iter_mut()
+            .zip(&mut best)
+            .for_each(|(runner, best)| *best = best.min(round(runner)));
     }
     best
 }

@@ -63,7 +63,11 @@ impl Work {
             pan: 2.0 * scattered(index, 3) - 1.0,
             offset_seconds: 1.4 * scattered(index, 4),
         };
-        Self { clips: (0..clips).map(clip).collect(), clip_rate, voices: (0..voices).map(voice).collect() }
+        Self {
+            clips: (0..clips).map(clip).collect(),
+            clip_rate,
+            voices: (0..voices).map(voice).collect(),
+        }
     }
 
     fn bank(&self, settings: Settings) -> Bank {
@@ -117,9 +121,10 @@ impl Work {
 
     /// Nanoseconds for each voice and frame. Every round must have the power of all the voices, give or take a pan law.
     fn measure(&self, runners: &mut [(String, Render)]) -> Vec<f64> {
-        let clip_power =
-            self.clips[0].iter().map(|sample| sample * sample).sum::<f32>() / self.clips[0].len() as f32;
-        let expected = clip_power * self.voices.iter().map(|voice| voice.gain * voice.gain).sum::<f32>();
+        let clip_power = self.clips[0].iter().map(|sample| sample * sample).sum::<f32>()
+            / self.clips[0].len() as f32;
+        let expected =
+            clip_power * self.voices.iter().map(|voice| voice.gain * voice.gain).sum::<f32>();
         let mut buffers = vec![[0.0; 2 * BUFFER_FRAMES]; VOICE_BUFFERS / self.voices.len()];
         best_of(ROUNDS, runners, |(name, render)| {
             let time = nanoseconds(|| buffers.iter_mut().for_each(render));
@@ -154,15 +159,19 @@ pub fn beside_peers() {
     let costs = work.measure(&mut runners);
     println!("{:28}ns a voice-frame, and times as fast as OpenAL's linear, cubic and sinc", "");
     for ((name, _), cost) in runners.iter().zip(&costs) {
-        println!("{name:24}{cost:8.2}{:8.2}{:8.2}{:8.2}", costs[0] / cost, costs[1] / cost, costs[2] / cost);
+        println!(
+            "{name:24}{cost:8.2}{:8.2}{:8.2}{:8.2}",
+            costs[0] / cost,
+            costs[1] / cost,
+            costs[2] / cost
+        );
     }
 }
 
 pub fn other_loads() {
-    let names =
-        Vec::from_iter(levels().into_iter().flat_map(|simd| {
-            QUALITIES.map(|(name, _)| format!("{:>14}", format!("{name}, {}", simd.name())))
-        }));
+    let names = Vec::from_iter(levels().into_iter().flat_map(|simd| {
+        QUALITIES.map(|(name, _)| format!("{:>14}", format!("{name}, {}", simd.name())))
+    }));
     println!("{:36}{}", "ns a voice-frame", names.concat());
     let measure = |work: &Work, kinds: &[Settings]| {
         let runners = |bank: Bank| {
@@ -172,15 +181,19 @@ pub fn other_loads() {
         };
         work.measure(&mut Vec::from_iter(kinds.iter().flat_map(|&kind| runners(work.bank(kind)))))
     };
-    let costs = measure(&Work::new(1024, 64, RATE), &[Settings::Plain, Settings::Live, Settings::Moving]);
-    for (name, row) in ["1,024 voices", "low-pass, volume set at 60 Hz", "low-pass, volume from an lfo"]
-        .iter()
-        .zip(costs.chunks(names.len()))
+    let costs =
+        measure(&Work::new(1024, 64, RATE), &[Settings::Plain, Settings::Live, Settings::Moving]);
+    for (name, row) in
+        ["1,024 voices", "low-pass, volume set at 60 Hz", "low-pass, volume from an lfo"]
+            .iter()
+            .zip(costs.chunks(names.len()))
     {
         println!(
             "{name:36}{}",
             String::from_iter(
-                row.iter().zip(&costs).map(|(cost, plain)| format!("{cost:7.2} {:5.2}x", cost / plain))
+                row.iter()
+                    .zip(&costs)
+                    .map(|(cost, plain)| format!("{cost:7.2} {:5.2}x", cost / plain))
             )
         );
     }
@@ -192,6 +205,9 @@ pub fn other_loads() {
     ];
     for (name, voices, clips, rate) in loads {
         let costs = measure(&Work::new(voices, clips, rate), &[Settings::Plain]);
-        println!("{name:36}{}", String::from_iter(costs.iter().map(|cost| format!("{cost:7.2}{:7}", ""))));
+        println!(
+            "{name:36}{}",
+            String::from_iter(costs.iter().map(|cost| format!("{cost:7.2}{:7}", "")))
+        );
     }
 }

@@ -9,8 +9,9 @@ use crate::mixing::{Render, Work};
 
 /// OpenAL's three come first.
 pub fn all(work: &Work) -> Vec<(String, Render)> {
-    let openal = ["Linear", "Cubic", "11th order Sinc"]
-        .map(|resampler| (format!("OpenAL {}", resampler.to_lowercase()), openal::start(work, resampler)));
+    let openal = ["Linear", "Cubic", "11th order Sinc"].map(|resampler| {
+        (format!("OpenAL {}", resampler.to_lowercase()), openal::start(work, resampler))
+    });
     let others = [
         ("oddio, linear", oddio::start(work)),
         ("Firewheel, linear", firewheel::start(work)),

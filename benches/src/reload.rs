@@ -12,7 +12,8 @@ const SAVES: usize = 20;
 pub fn run() {
     let script = |n: usize| {
         let uses = spirant_std::MODULES.iter().map(|(name, _)| format!("use std.{name}\n"));
-        String::from_iter(uses) + &format!("sound s {{ loop {{ play \"takes/*.wav\"; wait {n}ms }} }}")
+        String::from_iter(uses)
+            + &format!("sound s {{ loop {{ play \"takes/*.wav\"; wait {n}ms }} }}")
     };
     let take = |n: usize| wav(&vec![n as f32 / 1e4; 48_000], 48_000, 1);
     let folder = folder_with(&[("main.scr", script(0).as_bytes()), ("takes/0.wav", &take(0))]);
@@ -53,7 +54,9 @@ fn until_reloaded(engine: &mut Engine) -> Duration {
         if tick % 16 == 0 {
             engine.update();
         }
-        if let Some(EventKind::Reload { ok, message, .. }) = engine.next_event().map(|event| event.kind) {
+        if let Some(EventKind::Reload { ok, message, .. }) =
+            engine.next_event().map(|event| event.kind)
+        {
             assert!(ok, "{message}");
             break;
         }
@@ -66,8 +69,9 @@ fn until_reloaded(engine: &mut Engine) -> Duration {
 fn calls(is_captured: bool) -> [f64; 2] {
     let folder = folder_with(&[]);
     let path = folder.path().join("run.capture");
-    let mut world =
-        World::with("input x: number = 0", |settings| settings.capture = is_captured.then(|| path.clone()));
+    let mut world = World::with("input x: number = 0", |settings| {
+        settings.capture = is_captured.then(|| path.clone())
+    });
     let x = world.engine.variable::<f32>("x").unwrap();
     let emitters = Vec::from_iter((0..100).map(|_| world.engine.new_emitter().unwrap()));
     let began = ProcessTime::now();

@@ -30,7 +30,11 @@ fn crowd() -> f64 {
         capacities.instructions = 20_000_000;
     });
     let pose = |index: usize, time: f32| {
-        Pose::at([(index % 100) as f32 * 3.0 - 150.0 + time, 0.0, (index / 100) as f32 * 3.0 - 150.0])
+        Pose::at([
+            (index % 100) as f32 * 3.0 - 150.0 + time,
+            0.0,
+            (index / 100) as f32 * 3.0 - 150.0,
+        ])
     };
     let emitters = Vec::from_iter((0..EMITTERS).map(|_| world.engine.new_emitter().unwrap()));
     for (index, &emitter) in emitters.iter().enumerate() {
@@ -38,27 +42,28 @@ fn crowd() -> f64 {
         world.engine.start(emitter, "call", &[]).unwrap();
     }
     let mut samples = [0.0; 2 * GAME_FRAME];
-    let mut game_frame = |frame: usize| {
-        let time = frame as f32 / 60.0;
-        world.engine.place_listener(Pose::at([0.0, 0.0, 5.0 * time - 50.0])).unwrap();
-        emitters
-            .iter()
-            .enumerate()
-            .step_by(10)
-            .for_each(|(index, &emitter)| world.engine.place(emitter, pose(index, time)).unwrap());
-        world.engine.update();
-        world.engine.events().for_each(drop);
-        let began = ThreadTime::now();
-        world.renderer.render(&mut samples);
-        began.elapsed().as_secs_f64()
-    };
+    let mut game_frame =
+        |frame: usize| {
+            let time = frame as f32 / 60.0;
+            world.engine.place_listener(Pose::at([0.0, 0.0, 5.0 * time - 50.0])).unwrap();
+            emitters.iter().enumerate().step_by(10).for_each(|(index, &emitter)| {
+                world.engine.place(emitter, pose(index, time)).unwrap()
+            });
+            world.engine.update();
+            world.engine.events().for_each(drop);
+            let began = ThreadTime::now();
+            world.renderer.render(&mut samples);
+            began.elapsed().as_secs_f64()
+        };
     let best = (0..21)
         .map(|round| (0..180).map(|frame| game_frame(180 * round + frame)).sum::<f64>() / 3.0)
         .skip(1)
         .fold(f64::MAX, f64::min);
     let status = world.engine.status();
     assert!(
-        status.voices == EMITTERS as u64 && status.virtual_takes > 7000 && status.mixed_takes >= 240,
+        status.voices == EMITTERS as u64
+            && status.virtual_takes > 7000
+            && status.mixed_takes >= 240,
         "{status:?}"
     );
     best
@@ -68,8 +73,10 @@ fn crowd() -> f64 {
 fn stream() -> usize {
     let held = |seconds: usize| {
         let folder = tempfile::tempdir().unwrap();
-        let (second, mut file) =
-            (wav(&[0.25; 96_000], 48_000, 2), std::fs::File::create(folder.path().join("song.wav")).unwrap());
+        let (second, mut file) = (
+            wav(&[0.25; 96_000], 48_000, 2),
+            std::fs::File::create(folder.path().join("song.wav")).unwrap(),
+        );
         let (head, samples) = second.split_at(second.len() - 4 * 96_000);
         let size = (samples.len() * seconds).max(8) as u32;
         file.write_all(&[&head[..head.len() - 4], &size.to_le_bytes()].concat()).unwrap();

@@ -29,12 +29,14 @@ fn version((stamina, gap): (f64, f64)) -> Bank {
 
 fn blocks(versions: &[Bank; 3]) -> Vec<f64> {
     let World { mut engine, mut renderer, .. } = World::of(versions[0].clone(), |settings| {
-        (settings.capacities.voices, settings.capacities.events) = (8 * CHARACTERS, 16 * CHARACTERS);
+        (settings.capacities.voices, settings.capacities.events) =
+            (8 * CHARACTERS, 16 * CHARACTERS);
         settings.capacities.instructions = 2_000_000;
     });
     let (velocity, tension) =
         (engine.variable::<f32>("velocity").unwrap(), engine.variable::<Value>("tension").unwrap());
-    let (mut samples, mut cast, mut grunts, mut reloads) = ([0.0; 2 * BUFFER_FRAMES], Vec::new(), 0, 0);
+    let (mut samples, mut cast, mut grunts, mut reloads) =
+        ([0.0; 2 * BUFFER_FRAMES], Vec::new(), 0, 0);
     let times = Vec::from_iter((0..END).map(|block| {
         for _ in 0..if block < STEADY { CHARACTERS / STEADY } else { 0 } {
             let emitter = engine.new_emitter().unwrap();
@@ -42,13 +44,14 @@ fn blocks(versions: &[Bank; 3]) -> Vec<f64> {
             engine.start(emitter, "breathe", &["ann".into()]).unwrap();
             cast.push(emitter);
         }
-        for (index, &emitter) in cast.iter().enumerate().filter(|(index, _)| index % 3 == block % 3) {
+        for (index, &emitter) in cast.iter().enumerate().filter(|(index, _)| index % 3 == block % 3)
+        {
             engine.set(emitter, velocity, 3.0 * scattered(index, block as u64)).unwrap();
         }
         match block {
-            BURST => cast
-                .iter()
-                .for_each(|&emitter| _ = engine.start(emitter, "effort", &["grunts".into()]).unwrap()),
+            BURST => cast.iter().for_each(|&emitter| {
+                _ = engine.start(emitter, "effort", &["grunts".into()]).unwrap()
+            }),
             RELOAD => engine.reload(versions[1].clone()).unwrap(),
             REWRITE => engine.reload(versions[2].clone()).unwrap(),
             _ => {}

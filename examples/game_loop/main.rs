@@ -35,7 +35,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         for event in engine.events() {
             if let Some(face) = event.command("face") {
-                let (anim, length) = (face.int("anim").unwrap_or(0), face.number("length").unwrap_or(0.0));
+                let (anim, length) =
+                    (face.int("anim").unwrap_or(0), face.number("length").unwrap_or(0.0));
                 let delay = 1000.0 * event.seconds_until_heard();
                 println!(
                     "{time:5.2} s  heart rate {pulse:.2}  face {anim} for {length:.2} s, heard in {delay:.0} ms"

@@ -39,12 +39,15 @@ fn choose_target() {
         "calls" => calls,
         _ => panic!("there is no target `{name}`"),
     });
-    std::env::var_os("SPIRANT_CORPUS").into_iter().for_each(|folder| seeds::write(&name, folder.as_ref()));
+    std::env::var_os("SPIRANT_CORPUS")
+        .into_iter()
+        .for_each(|folder| seeds::write(&name, folder.as_ref()));
 }
 
 fn project(script: &str, more: &[(&str, &[u8])]) -> Option<Bank> {
     let take = seeds::wav();
-    let files = ["a.wav", "b.wav", "long.wav", "takes/1.wav", "takes/2.wav"].map(|name| (name, &take[..]));
+    let files =
+        ["a.wav", "b.wav", "long.wav", "takes/1.wav", "takes/2.wav"].map(|name| (name, &take[..]));
     Bank::compile_from_memory(
         [("main.scr", script.as_bytes())].into_iter().chain(files).chain(more.iter().copied()),
     )
@@ -54,8 +57,14 @@ fn project(script: &str, more: &[(&str, &[u8])]) -> Option<Bank> {
 fn small() -> Settings {
     let mut settings = Settings::default();
     let room = &mut settings.capacities;
-    (room.emitters, room.voices, room.audible_takes, room.events, room.streams, room.instructions) =
-        (4, 16, 4, 64, 2, 10_000);
+    (
+        room.emitters,
+        room.voices,
+        room.audible_takes,
+        room.events,
+        room.streams,
+        room.instructions,
+    ) = (4, 16, 4, 64, 2, 10_000);
     (settings.offline, settings.quality) = (true, spirant::Quality::Fast);
     settings
 }
@@ -110,7 +119,8 @@ fn script(bytes: &[u8]) {
 /// The index's checksum is made to match, or nothing would get past it.
 fn bank(bytes: &[u8]) {
     let mut bytes = bytes.to_vec();
-    let length = bytes.get(12..20).map(|length| u64::from_le_bytes(length.try_into().unwrap()) as usize);
+    let length =
+        bytes.get(12..20).map(|length| u64::from_le_bytes(length.try_into().unwrap()) as usize);
     if let Some(sum) = length.and_then(|length| bytes.get(36..)?.get(..length)).map(xxh3_128) {
         bytes[20..36].copy_from_slice(&sum.to_le_bytes());
     }
@@ -129,7 +139,10 @@ fn table(bytes: &[u8]) {
     _ = tooling::decode_text(bytes).map(|text| {
         tooling::table::Table::read(&text.text, &[&|cells| cells.iter().any(|cell| cell == "time")])
     });
-    play(project("strings \"x.csv\"\nsound s { caption: \"a\"; play \"a.wav\" }", &[("x.csv", bytes)]));
+    play(project(
+        "strings \"x.csv\"\nsound s { caption: \"a\"; play \"a.wav\" }",
+        &[("x.csv", bytes)],
+    ));
 }
 
 /// The bytes are a block's records.

@@ -11,7 +11,8 @@ use crate::{BANK, BUILT, SCRIPT, project, small};
 /// 5 ms, with a marker, its label and a loop.
 pub fn wav() -> Vec<u8> {
     let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
-    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+    let chunk =
+        |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
     let chunks = [
         chunk(b"fmt ", &words(&[0x1_0001, 48_000, 96_000, 0x10_0002])),
         chunk(b"data", &[0x20; 480]),
@@ -111,8 +112,12 @@ fn orders() -> Vec<Vec<u8>> {
 pub fn write(target: &str, folder: &Path) {
     let seeds = match target {
         "script" => {
-            let whole =
-                [files("tests/scripts", ".scr"), files("tests/errors", ".scr"), vec![SCRIPT.into()]].concat();
+            let whole = [
+                files("tests/scripts", ".scr"),
+                files("tests/errors", ".scr"),
+                vec![SCRIPT.into()],
+            ]
+            .concat();
             // Each paragraph too, after its file's first, since short inputs run quickly.
             let paragraphs = |bytes: &Vec<u8>| {
                 let text = String::from_utf8_lossy(bytes);
@@ -129,13 +134,15 @@ pub fn write(target: &str, folder: &Path) {
             vec![b"WEBVTT\n\n00:00.001 --> 00:00.004 line:0\n<v A>[Hit]</v> &amp;\n".into()],
         ]
         .concat(),
-        "table" => [files("examples/song", ".csv"), vec![b"sep=;\ntime;en\n\"a\";\"0,5\"\n".into()]].concat(),
+        "table" => {
+            [files("examples/song", ".csv"), vec![b"sep=;\ntime;en\n\"a\";\"0,5\"\n".into()]]
+                .concat()
+        }
         "capture" => vec![records()],
         "link" => orders(),
         _ => vec![(0..=255).collect()],
     };
-    seeds
-        .iter()
-        .enumerate()
-        .for_each(|(index, seed)| std::fs::write(folder.join(format!("seed-{index}")), seed).unwrap());
+    seeds.iter().enumerate().for_each(|(index, seed)| {
+        std::fs::write(folder.join(format!("seed-{index}")), seed).unwrap()
+    });
 }

@@ -85,10 +85,12 @@ fn character(engine: &mut Engine) -> Emitter {
 }
 
 fn main() {
-    let hours: u64 =
-        std::env::args().nth(1).map_or(25, |hours| hours.parse().expect("give a whole number of hours"));
+    let hours: u64 = std::env::args()
+        .nth(1)
+        .map_or(25, |hours| hours.parse().expect("give a whole number of hours"));
     let versions = [0, 1, 2, 3].map(version);
-    let level = compile("bucket far { \"b.wav\" }\nsound wind { play far with looped: true }").unwrap();
+    let level =
+        compile("bucket far { \"b.wav\" }\nsound wind { play far with looped: true }").unwrap();
     // All takes are played and ranked. Only the loudest few are mixed, or a day would take an hour.
     let World { mut engine, mut renderer, main } = World::of(versions[0].clone(), |settings| {
         (settings.capacities.voices, settings.capacities.audible_takes) = (4096, 8)
@@ -101,7 +103,8 @@ fn main() {
         (Audit::default(), [0.0; 2 * FRAMES_PER_STEP as usize], None, None);
     let (began, mut heaps) = (Instant::now(), Vec::with_capacity(hours as usize));
     for step in 1..=hours * STEPS_PER_HOUR {
-        let (index, dice) = (step as usize % CHARACTERS, step.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40);
+        let (index, dice) =
+            (step as usize % CHARACTERS, step.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40);
         engine.set(cast[index], velocity, (dice % 7) as f64).unwrap();
         engine.place(cast[index], Pose::at([(dice % 40) as f32 - 20.0, 0.0, -5.0])).unwrap();
         match dice % 10 {
@@ -113,7 +116,9 @@ fn main() {
         if step % 10 == 0 {
             let earlier = drone.replace(engine.start(main, "drone", &[]).unwrap());
             audit.stopping.extend(
-                earlier.inspect(|&voice| engine.stop(voice).unwrap()).map(|voice| (voice, engine.frame())),
+                earlier
+                    .inspect(|&voice| engine.stop(voice).unwrap())
+                    .map(|voice| (voice, engine.frame())),
             );
         }
         match step % 9000 {
@@ -128,7 +133,10 @@ fn main() {
         engine.update();
         renderer.render(&mut samples);
         engine.events().for_each(|event| audit.note(&event));
-        assert!(audit.stopping.is_empty() && (step < 9 || samples.iter().any(|sample| sample.abs() > 0.1)));
+        assert!(
+            audit.stopping.is_empty()
+                && (step < 9 || samples.iter().any(|sample| sample.abs() > 0.1))
+        );
         if step % STEPS_PER_HOUR == 0 {
             heaps.push(ALLOCATOR.stats().bytes_allocated - ALLOCATOR.stats().bytes_deallocated);
             let (hour, Audit { takes, reloads, stops, .. }) = (heaps.len(), &audit);
@@ -142,7 +150,9 @@ fn main() {
         }
     }
     assert!(
-        audit.ticks >= hours * 3600 && audit.links >= hours * 18_000 && engine.status().refused_voices == 0
+        audit.ticks >= hours * 3600
+            && audit.links >= hours * 18_000
+            && engine.status().refused_voices == 0
     );
     // The names of removed emitters are kept for late events, up to a number that takes two hours to reach.
     assert!(heaps.iter().skip(4).all(|&heap| heap < heaps[3] + 100_000), "memory has grown");

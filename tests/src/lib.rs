@@ -45,8 +45,12 @@ pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankEr
         ("empty.wav", Vec::new()),
     ];
     files.extend(["a.wav", "b.wav", "c.wav"].map(|name| (name, flat(4800))));
-    files.extend(["takes/1.wav", "takes/2.wav", "takes/3.wav", "takes/10.wav"].map(|name| (name, flat(480))));
-    files.extend(["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())));
+    files.extend(
+        ["takes/1.wav", "takes/2.wav", "takes/3.wav", "takes/10.wav"].map(|name| (name, flat(480))),
+    );
+    files.extend(
+        ["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())),
+    );
     files.extend(more.iter().map(|&(name, bytes)| (name, bytes.to_vec())));
     Bank::compile_from_memory(files)
 }
@@ -66,7 +70,8 @@ pub fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
 #[track_caller]
 pub fn output_of(command: &mut std::process::Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let [out, errors] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "{command:?} ended with {}:\n{errors}\n{out}", output.status);
     out.into()
 }
@@ -81,7 +86,8 @@ pub fn built(bank: &Bank, needed: &[Bank]) -> Vec<u8> {
 /// The files in a folder of the repository that have this ending, in order, each with its text.
 pub fn files_in(folder: &str, ending: &str) -> Vec<(PathBuf, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
-    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == ending));
     paths.sort();
     assert!(!paths.is_empty());

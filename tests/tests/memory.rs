@@ -12,8 +12,11 @@ fn a_thousand_reloads_and_levels_leave_memory_flat() {
         let script = format!(
             "sound {sound} {{ volume: -{n}dB / 100; loop {{ play \"{sound}.wav\"; wait {n}ms / 999 }} }}"
         );
-        compile_with(&script, &[(&format!("{sound}.wav"), &wav(&[n as f32 / 4000.0; 500], 48_000, 1))])
-            .unwrap()
+        compile_with(
+            &script,
+            &[(&format!("{sound}.wav"), &wav(&[n as f32 / 4000.0; 500], 48_000, 1))],
+        )
+        .unwrap()
     };
     let mut world = World::of(version("s", 0), |_| {});
     let voice = world.engine.start(world.main, "s", &[]).unwrap();

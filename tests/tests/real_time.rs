@@ -129,7 +129,17 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
     assert_eq!(violation_count(), 0);
     assert_eq!(
         Vec::from_iter(seen),
-        ["fault", "finished", "interrupted", "lost", "other", "refused", "resume", "stolen", "stopped"]
+        [
+            "fault",
+            "finished",
+            "interrupted",
+            "lost",
+            "other",
+            "refused",
+            "resume",
+            "stolen",
+            "stopped"
+        ]
     );
     let overflows = [
         status.refused_emitters,
@@ -146,16 +156,20 @@ fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overfl
 #[test]
 fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
     let version = |n: usize| {
-        let more =
-            ["", "state extra: number = 1\nbus added { volume: -3dB }\nsound late { bus: added; play song }"];
+        let more = [
+            "",
+            "state extra: number = 1\nbus added { volume: -3dB }\nsound late { bus: added; play song }",
+        ];
         let script = SCRIPT
             .replace("5ms", &format!("{}ms", 5 + n / 2))
             .replace("arm, leg", ["arm, leg", "head, leg, arm"][n / 3 % 2]);
         let take = wav(&vec![0.1; 400 + n / 4], 48_000, 1);
         compile_with(&(script + more[n % 2]), &[("takes/1.wav", &take)]).unwrap()
     };
-    let level =
-        compile("bucket far { \"b.wav\"; stream: true }\nsound wind { play far with looped: true }").unwrap();
+    let level = compile(
+        "bucket far { \"b.wav\"; stream: true }\nsound wind { play far with looped: true }",
+    )
+    .unwrap();
     let World { mut engine, mut renderer, main } = World::of(version(0), |_| {});
     let (mut samples, mut added, mut reloads) = (vec![0.0; 700], None, 0);
     reset_violation_count();
@@ -177,8 +191,10 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
         assert_eq!(engine.start(main, "wind", &[]).is_ok(), added.is_some());
         engine.update();
         guarded(|| renderer.render(&mut samples));
-        reloads +=
-            engine.events().filter(|event| matches!(event.kind, EventKind::Reload { ok: true, .. })).count();
+        reloads += engine
+            .events()
+            .filter(|event| matches!(event.kind, EventKind::Reload { ok: true, .. }))
+            .count();
     }
     engine.reload(version(0)).unwrap();
     engine.update();

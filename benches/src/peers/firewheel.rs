@@ -18,7 +18,9 @@ pub fn start(work: &Work) -> Render {
         ..Default::default()
     });
     let shared = |clip: &Arc<[f32]>| {
-        ArcGc::new_unsized(|| Arc::new(vec![clip.to_vec()]) as Arc<dyn SampleResource + Send + Sync>)
+        ArcGc::new_unsized(|| {
+            Arc::new(vec![clip.to_vec()]) as Arc<dyn SampleResource + Send + Sync>
+        })
     };
     let (clips, both) = (Vec::from_iter(work.clips.iter().map(shared)), [(0, 0), (1, 1)]);
     for voice in &work.voices {
@@ -37,7 +39,8 @@ pub fn start(work: &Work) -> Render {
             (context.add_node(sampler, None).unwrap(), context.add_node(panner, None).unwrap());
         context.connect(source, panner, &both, false).unwrap();
         context.connect(panner, context.graph_out_node_id(), &both, false).unwrap();
-        context.queue_event_for(source, SamplerNode::set_dyn_sample_event(clips[voice.clip].clone()));
+        context
+            .queue_event_for(source, SamplerNode::set_dyn_sample_event(clips[voice.clip].clone()));
         context.queue_event_for(source, sampler.sync_play_event());
     }
     let stream = ActivateInfo {
@@ -61,6 +64,10 @@ pub fn start(work: &Work) -> Render {
         };
         played += Duration::from_secs(BUFFER_FRAMES as u64) / RATE;
         let input = InterleavedSlice::<&[f32]>::new(&[], 0, 0).unwrap();
-        processor.process(&input, &mut InterleavedSlice::new_mut(buffer, 2, BUFFER_FRAMES).unwrap(), info);
+        processor.process(
+            &input,
+            &mut InterleavedSlice::new_mut(buffer, 2, BUFFER_FRAMES).unwrap(),
+            info,
+        );
     })
 }

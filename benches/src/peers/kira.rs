@@ -26,9 +26,11 @@ impl Backend for Pulled {
 
 pub fn start(work: &Work) -> Render {
     let main_track_builder = MainTrackBuilder::new().sound_capacity(work.voices.len());
-    let mut manager =
-        AudioManager::<Pulled>::new(AudioManagerSettings { main_track_builder, ..Default::default() })
-            .unwrap();
+    let mut manager = AudioManager::<Pulled>::new(AudioManagerSettings {
+        main_track_builder,
+        ..Default::default()
+    })
+    .unwrap();
     let clips = Vec::from_iter(
         work.clips.iter().map(|clip| Arc::from_iter(clip.iter().copied().map(Frame::from_mono))),
     );

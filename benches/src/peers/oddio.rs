@@ -16,7 +16,8 @@ impl<T: Signal<Frame = f32>> Signal for Panned<T> {
 }
 
 pub fn start(work: &Work) -> Render {
-    let clips = Vec::from_iter(work.clips.iter().map(|clip| Frames::from_slice(work.clip_rate, clip)));
+    let clips =
+        Vec::from_iter(work.clips.iter().map(|clip| Frames::from_slice(work.clip_rate, clip)));
     let (mut control, mut mixer) = Mixer::new();
     for voice in &work.voices {
         let mut looped = Cycle::new(clips[voice.clip].clone());

@@ -77,9 +77,11 @@ pub fn start(work: &Work, resampler: &str) -> Render {
     };
     let resampler = (0..alGetInteger(AL_NUM_RESAMPLERS_SOFT)).rfind(is_wanted).unwrap();
     for (source, voice) in sources.into_iter().zip(&work.voices) {
-        for (name, value) in
-            [(AL_BUFFER, buffers[voice.clip] as i32), (AL_LOOPING, 1), (AL_SOURCE_RESAMPLER_SOFT, resampler)]
-        {
+        for (name, value) in [
+            (AL_BUFFER, buffers[voice.clip] as i32),
+            (AL_LOOPING, 1),
+            (AL_SOURCE_RESAMPLER_SOFT, resampler),
+        ] {
             alSourcei(source, name, value);
         }
         for (name, value) in

@@ -26,8 +26,10 @@ fn a_childs_volume_and_pan_add_to_its_parents_from_the_first_frame() {
 
 #[test]
 fn minus_96_db_is_silence() {
-    let [left, _] =
-        heard("sound s { play \"a.wav\" with volume: -96dB; play \"a.wav\" with volume: -95dB }", 4801);
+    let [left, _] = heard(
+        "sound s { play \"a.wav\" with volume: -96dB; play \"a.wav\" with volume: -95dB }",
+        4801,
+    );
     assert!(left[..4800].iter().all(|&sample| sample == 0.0) && left[4800] > 0.0);
 }
 
@@ -85,7 +87,10 @@ fn takes_past_the_audible_limit_keep_their_time_unheard() {
     });
     world.engine.start(world.main, "s", &[]).unwrap();
     assert!(near(world.render(100)[0][0], 2.0 * CENTRE));
-    assert_eq!((world.run(5000).pop().unwrap(), world.engine.status().takes), ("4800 s finished".into(), 0));
+    assert_eq!(
+        (world.run(5000).pop().unwrap(), world.engine.status().takes),
+        ("4800 s finished".into(), 0)
+    );
 }
 
 #[test]

@@ -46,11 +46,14 @@ fn the_same_sources_give_the_same_bytes_in_any_folder() {
 
 #[test]
 fn compressed_audio_is_stored_as_it_is() {
-    let files = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../audio-backend/tests/files");
+    let files =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../audio-backend/tests/files");
     let mut paths = files.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let ogg = std::fs::read(paths.find(|path| path.extension().unwrap() == "ogg").unwrap()).unwrap();
+    let ogg =
+        std::fs::read(paths.find(|path| path.extension().unwrap() == "ogg").unwrap()).unwrap();
     assert!(
-        built(&compile_with("sound s { play \"x.ogg\" }", &[("x.ogg", &ogg)]).unwrap(), &[]).ends_with(&ogg)
+        built(&compile_with("sound s { play \"x.ogg\" }", &[("x.ogg", &ogg)]).unwrap(), &[])
+            .ends_with(&ogg)
     );
 }
 
@@ -76,8 +79,9 @@ fn a_damaged_or_newer_bank_is_refused_by_name() {
 fn a_level_comes_and_goes_while_the_rest_plays() {
     let shared = "global input storm: number = 0\ncommand mark(n: number)\n";
     let mut world = World::playing(&format!("{shared}sound s {{ play \"long.wav\" }}"), "s", 128);
-    let level =
-        compile(&format!("{shared}sound wind {{ emit mark(storm); play \"a.wav\" with looped: true }}"));
+    let level = compile(&format!(
+        "{shared}sound wind {{ emit mark(storm); play \"a.wav\" with looped: true }}"
+    ));
     world.engine.set_global(world.engine.variable::<f64>("storm").unwrap(), 3.0).unwrap();
     let added = world.engine.add_bank(loaded(&level.unwrap(), &[])).unwrap();
     world.engine.start(world.main, "wind", &[]).unwrap();
@@ -109,16 +113,25 @@ fn a_dropped_levels_bus_cannot_be_left_paused() {
 #[test]
 fn a_level_that_disagrees_or_lacks_its_takes_is_refused() {
     let mut world = World::new("const k = 1\nsound s { wait k * 1s }");
-    let refusal =
-        world.engine.add_bank(compile("const k = 2\nsound t { wait k * 1s }").unwrap()).unwrap_err();
+    let refusal = world
+        .engine
+        .add_bank(compile("const k = 2\nsound t { wait k * 1s }").unwrap())
+        .unwrap_err();
     assert!(refusal.to_string().contains("declares the constant `k` differently"), "{refusal}");
 
     let common = loaded(&compile("sound c { play \"tone.wav\" }").unwrap(), &[]);
-    let level = loaded(&compile("sound l { play \"tone.wav\" }").unwrap(), std::slice::from_ref(&common));
+    let level =
+        loaded(&compile("sound l { play \"tone.wav\" }").unwrap(), std::slice::from_ref(&common));
     assert!(
-        world.engine.add_bank(level.clone()).unwrap_err().to_string().contains("leaves its take `tone.wav`")
+        world
+            .engine
+            .add_bank(level.clone())
+            .unwrap_err()
+            .to_string()
+            .contains("leaves its take `tone.wav`")
     );
-    let (common, level) = (world.engine.add_bank(common).unwrap(), world.engine.add_bank(level).unwrap());
+    let (common, level) =
+        (world.engine.add_bank(common).unwrap(), world.engine.add_bank(level).unwrap());
     assert!(world.engine.drop_bank(common).unwrap_err().to_string().contains("drop that first"));
     assert_eq!([level, common].map(|bank| world.engine.drop_bank(bank)), [Ok(()), Ok(())]);
 }

@@ -38,10 +38,12 @@ fn world() -> World {
 
 #[test]
 fn an_engine_and_its_renderer_can_move_between_threads() {
-    let (mut engine, mut renderer) = Engine::detached(compile(SCRIPT).unwrap(), Settings::default()).unwrap();
+    let (mut engine, mut renderer) =
+        Engine::detached(compile(SCRIPT).unwrap(), Settings::default()).unwrap();
     let main = engine.emitter("main").unwrap();
     engine.start(main, "chatter", &[1.into()]).unwrap();
-    let mut engine: Engine = std::thread::spawn(move || (engine.update(), engine).1).join().unwrap();
+    let mut engine: Engine =
+        std::thread::spawn(move || (engine.update(), engine).1).join().unwrap();
     let _: Renderer =
         std::thread::spawn(move || (renderer.render(&mut [0.0; 2]), renderer).1).join().unwrap();
     assert_eq!(engine.events().count(), 2);
@@ -50,11 +52,16 @@ fn an_engine_and_its_renderer_can_move_between_threads() {
 #[test]
 fn arguments_pass_by_value_and_by_name_and_commands_come_back_typed() {
     let mut world = world();
-    let (ellie, weight) =
-        (world.engine.emitter("ellie").unwrap(), world.engine.variable::<f64>("weights[combat]").unwrap());
+    let (ellie, weight) = (
+        world.engine.emitter("ellie").unwrap(),
+        world.engine.variable::<f64>("weights[combat]").unwrap(),
+    );
     world.engine.set(ellie, weight, 0.5).unwrap();
     world.engine.start(ellie, "given", &["joel".into(), ("shape", "gap").into()]).unwrap();
-    world.engine.start(ellie, "given", &[("t", "ambient").into(), ("body", Value::None).into()]).unwrap();
+    world
+        .engine
+        .start(ellie, "given", &[("t", "ambient").into(), ("body", Value::None).into()])
+        .unwrap();
     world.render(1);
     let events: Vec<_> = world.engine.events().collect();
     assert_eq!(
@@ -78,11 +85,19 @@ fn calls_land_at_the_next_quantum_or_on_their_frame_and_the_last_write_wins() {
         world.engine.set(world.main, velocity, value).unwrap();
         world.engine.update_at(frame).unwrap();
     }
-    [7.0, 50.0].into_iter().for_each(|value| world.engine.set(world.main, velocity, value).unwrap());
-    assert_eq!(world.run(2000), ["128 follow mark(10)", "300 follow mark(2)", "1001 follow mark(3)"]);
+    [7.0, 50.0]
+        .into_iter()
+        .for_each(|value| world.engine.set(world.main, velocity, value).unwrap());
+    assert_eq!(
+        world.run(2000),
+        ["128 follow mark(10)", "300 follow mark(2)", "1001 follow mark(3)"]
+    );
     world.engine.set(world.main, velocity, 4.0).unwrap();
     world.engine.update_at(5).unwrap();
-    assert_eq!((world.run(200), world.engine.status().late_updates), (vec!["2176 follow mark(4)".into()], 1));
+    assert_eq!(
+        (world.run(200), world.engine.status().late_updates),
+        (vec!["2176 follow mark(4)".into()], 1)
+    );
 }
 
 #[test]
@@ -172,8 +187,9 @@ fn bad_calls_name_their_cause_and_change_nothing() {
 
 #[test]
 fn a_stale_or_foreign_handle_is_an_error_and_never_another_object() {
-    let mut world =
-        World::with(SCRIPT, |settings| (settings.capacities.emitters, settings.capacities.voices) = (2, 1));
+    let mut world = World::with(SCRIPT, |settings| {
+        (settings.capacities.emitters, settings.capacities.voices) = (2, 1)
+    });
     let (dog, velocity) =
         (world.engine.emitter("dog").unwrap(), world.engine.variable::<f64>("velocity").unwrap());
     world.engine.set(dog, velocity, 5.0).unwrap();
@@ -204,12 +220,17 @@ fn a_stale_or_foreign_handle_is_an_error_and_never_another_object() {
 fn each_capacity_is_refused_by_name_one_past_its_size() {
     let mut world = World::with(SCRIPT, |settings| {
         let capacities = &mut settings.capacities;
-        (capacities.emitters, capacities.voices, capacities.starts_per_update, capacities.timed_updates) =
-            (2, 3, 4, 1);
+        (
+            capacities.emitters,
+            capacities.voices,
+            capacities.starts_per_update,
+            capacities.timed_updates,
+        ) = (2, 3, 4, 1);
     });
     let (engine, main) = (&mut world.engine, world.main);
-    let full =
-        |error: Error| if let Error::Full { capacity, .. } = error { capacity } else { panic!("{error}") };
+    let full = |error: Error| {
+        if let Error::Full { capacity, .. } = error { capacity } else { panic!("{error}") }
+    };
     engine.new_emitter().unwrap();
     assert_eq!(full(engine.new_emitter().unwrap_err()), "emitters");
     let voices = [(); 2].map(|()| engine.start(main, "idle", &[]).unwrap());
@@ -251,8 +272,9 @@ fn a_stop_that_overtakes_its_start_still_stops_it() {
 #[test]
 fn lost_events_are_counted_and_told_but_offline_loses_none() {
     let chatter = |offline| {
-        let mut world =
-            World::with(SCRIPT, |settings| (settings.capacities.events, settings.offline) = (4, offline));
+        let mut world = World::with(SCRIPT, |settings| {
+            (settings.capacities.events, settings.offline) = (4, offline)
+        });
         let voice = world.engine.start(world.main, "chatter", &[9.into()]).unwrap();
         let events = [world.run(128), world.run(128)].concat();
         assert!(!world.engine.is_running(voice));
@@ -270,7 +292,10 @@ fn a_voice_that_a_script_started_can_be_stopped_through_its_event() {
     let voice = world.engine.next_event().unwrap().origin.unwrap().voice;
     world.engine.stop_over(voice, Duration::from_millis(100)).unwrap();
     world.render(128);
-    assert!(matches!(world.engine.next_event().unwrap().kind, EventKind::End { silent_at: 4928, .. }));
+    assert!(matches!(
+        world.engine.next_event().unwrap().kind,
+        EventKind::End { silent_at: 4928, .. }
+    ));
 }
 
 #[test]
@@ -285,7 +310,8 @@ fn settings_out_of_range_are_refused() {
 fn a_transfer_takes_the_writes_before_it_and_not_those_after() {
     let mut world = world();
     let (engine, from) = (&mut world.engine, world.main);
-    let (to, velocity) = (engine.emitter("to").unwrap(), engine.variable::<f64>("velocity").unwrap());
+    let (to, velocity) =
+        (engine.emitter("to").unwrap(), engine.variable::<f64>("velocity").unwrap());
     engine.start(from, "hum", &[]).unwrap();
     engine.set(from, velocity, 1.0).unwrap();
     engine.transfer(from, to).unwrap();

@@ -49,7 +49,8 @@ pub fn play(steps: u64) -> Played {
             }
             samples
         });
-        let (effort, near) = (engine.variable::<f64>("effort").unwrap(), engine.bus("near").unwrap());
+        let (effort, near) =
+            (engine.variable::<f64>("effort").unwrap(), engine.bus("near").unwrap());
         let mut voices = std::collections::VecDeque::new();
         for step in 0..steps {
             engine.set(main, effort, (step % 7) as f64).unwrap();
@@ -85,7 +86,11 @@ pub fn play(steps: u64) -> Played {
     }
 }
 
-pub fn replay(capture: &Capture, last: u8, frames: usize) -> Result<(Vec<f32>, Vec<String>), String> {
+pub fn replay(
+    capture: &Capture,
+    last: u8,
+    frames: usize,
+) -> Result<(Vec<f32>, Vec<String>), String> {
     let mut replay = Replay::new(capture, &[version(last)], true)?;
     let mut samples = vec![0.0; capture.settings().layout.channels() * (frames + 256)];
     replay.render(&mut samples);
@@ -105,8 +110,12 @@ fn a_run_on_two_uneven_threads_replays_bit_for_bit_with_its_reloads() {
     }
 
     // As after a crash in the middle of a write.
-    let torn = Capture::load_from_memory("torn", played.capture[..played.capture.len() - 3].into()).unwrap();
+    let torn = Capture::load_from_memory("torn", played.capture[..played.capture.len() - 3].into())
+        .unwrap();
     let (samples, events) = replay(&torn, 0, torn.frames as usize).unwrap();
     assert!(!torn.is_whole && torn.frames > 0 && played.events.starts_with(&events));
-    assert!(samples[..2 * torn.frames as usize - 512] == played.samples[..2 * torn.frames as usize - 512]);
+    assert!(
+        samples[..2 * torn.frames as usize - 512]
+            == played.samples[..2 * torn.frames as usize - 512]
+    );
 }

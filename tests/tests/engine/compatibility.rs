@@ -16,7 +16,9 @@ fn stored(name: &str) -> PathBuf {
 fn levels(audio: &[f32]) -> Vec<f32> {
     audio
         .chunks(4800)
-        .map(|piece| 10.0 * (piece.iter().map(|sample| sample * sample).sum::<f32>() / 4800.0 + 1e-9).log10())
+        .map(|piece| {
+            10.0 * (piece.iter().map(|sample| sample * sample).sum::<f32>() / 4800.0 + 1e-9).log10()
+        })
         .collect()
 }
 
@@ -29,14 +31,17 @@ fn assert_as_stored((log, audio): (String, Vec<f32>)) {
     };
     let events = text("events.jsonl");
     assert!(
-        events.lines().count() == log.lines().count() && events.lines().zip(log.lines()).all(is_same),
+        events.lines().count() == log.lines().count()
+            && events.lines().zip(log.lines()).all(is_same),
         "{log}"
     );
     assert!(
-        text("levels.txt")
-            .lines()
-            .zip(levels(&audio))
-            .all(|(then, now)| (then.parse::<f32>().unwrap() - now).abs() < 0.1)
+        text("levels.txt").lines().zip(levels(&audio)).all(|(then, now)| (then
+            .parse::<f32>()
+            .unwrap()
+            - now)
+            .abs()
+            < 0.1)
     );
 }
 
@@ -55,7 +60,9 @@ fn store() {
 
 #[test]
 fn the_bank_the_capture_the_scripts_and_the_game_of_0_1_still_play() {
-    if std::env::var("STORE_RELEASE").is_ok_and(|release| release == "0.1") && !stored("game.bank").exists() {
+    if std::env::var("STORE_RELEASE").is_ok_and(|release| release == "0.1")
+        && !stored("game.bank").exists()
+    {
         store();
     }
     let (bank, project) =
@@ -78,11 +85,17 @@ fn the_bank_the_capture_the_scripts_and_the_game_of_0_1_still_play() {
     let (log, audio) = game_0_1::play(project.clone(), Settings::default()).unwrap();
     let without_library = |log: &str| {
         Vec::from_iter(log.lines().map(|line| {
-            line.split(",\"file\":\"std/").next().unwrap_or_default().trim_end_matches('}').to_owned()
+            line.split(",\"file\":\"std/")
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches('}')
+                .to_owned()
         }))
     };
-    let (then, now) =
-        (without_library(&std::fs::read_to_string(stored("events.jsonl")).unwrap()), without_library(&log));
+    let (then, now) = (
+        without_library(&std::fs::read_to_string(stored("events.jsonl")).unwrap()),
+        without_library(&log),
+    );
     assert!(
         then.len() == now.len()
             && then.iter().zip(now).all(|(then, now)| now.starts_with(then))
@@ -104,6 +117,8 @@ fn events_are_the_same_at_every_simd_level() {
     for simd in spirant_audio::Simd::available() {
         let mut settings = Settings::default();
         tooling::use_simd(&mut settings, simd);
-        assert_as_stored(game_0_1::play(Bank::load(stored("game.bank")).unwrap(), settings).unwrap());
+        assert_as_stored(
+            game_0_1::play(Bank::load(stored("game.bank")).unwrap(), settings).unwrap(),
+        );
     }
 }

@@ -30,7 +30,12 @@ fn a_lead_is_real_time_and_only_as_long_as_the_take_allows() {
         events(
             "bucket b { \"long.wav\"; lead: 200ms; lead Beat: 50ms }\nsound s { play b with pitch: 12st }"
         ),
-        ["0 [Early] due 2400", "6000 \"Hi\" for 12000", "9600 [Beat] due 12000", "18000 Hi is over"]
+        [
+            "0 [Early] due 2400",
+            "6000 \"Hi\" for 12000",
+            "9600 [Beat] due 12000",
+            "18000 Hi is over"
+        ]
     );
 }
 
@@ -52,8 +57,10 @@ fn a_lead_reaches_across_a_loops_seam_and_a_cut_takes_it_back() {
 
 #[test]
 fn each_end_has_the_id_of_its_beginning() {
-    let mut world =
-        world("bucket b { \"long.wav\"; lead: 1s }\nsound s { let v = start b; wait 300ms; stop v }", |_| {});
+    let mut world = world(
+        "bucket b { \"long.wav\"; lead: 1s }\nsound s { let v = start b; wait 300ms; stop v }",
+        |_| {},
+    );
     world.render(20_000);
     let id = |event: spirant::Event| match event.kind {
         EventKind::Cue { id, .. } | EventKind::Subtitle { id, .. } => Some(id as i64),
@@ -77,7 +84,12 @@ fn cues_follow_a_change_of_pitch_and_none_comes_twice() {
         sound s { pitch: bend; start b; wait 399ms; bend = -12st }";
     assert_eq!(
         events(script),
-        ["4800 [Early] due 4800", "12000 \"Hi\" for 24000", "14400 [Beat] due 24000", "52800 Hi is over"]
+        [
+            "4800 [Early] due 4800",
+            "12000 \"Hi\" for 24000",
+            "14400 [Beat] due 24000",
+            "52800 Hi is over"
+        ]
     );
 }
 
@@ -91,7 +103,10 @@ fn cues_are_the_same_streamed_virtual_and_at_any_buffer_size_and_wait_out_a_paus
     let usual = events(&script(false));
     assert_eq!(timed(&mut world(&script(true), |_| {}), 200_000), usual);
     assert_eq!(
-        timed(&mut world(&script(false), |settings| settings.capacities.audible_takes = 0), 200_000),
+        timed(
+            &mut world(&script(false), |settings| settings.capacities.audible_takes = 0),
+            200_000
+        ),
         usual
     );
 
@@ -105,16 +120,19 @@ fn cues_are_the_same_streamed_virtual_and_at_any_buffer_size_and_wait_out_a_paus
 
 #[test]
 fn a_script_wakes_when_a_cue_below_its_voice_is_heard_or_the_voice_ends() {
-    let script = "command woke()\nbucket b { \"long.wav\"; lead: 1s }\nsound song { wait 1ms; play b }
+    let script =
+        "command woke()\nbucket b { \"long.wav\"; lead: 1s }\nsound song { wait 1ms; play b }
         sound s { let v = start song; repeat 3 { wait cue Beat of v; emit woke() } }";
-    let woken: Vec<String> = events(script).into_iter().filter(|event| event.contains("woke")).collect();
+    let woken: Vec<String> =
+        events(script).into_iter().filter(|event| event.contains("woke")).collect();
     assert_eq!(woken, ["24048 woke()", "48048 woke()", "48048 woke()"]);
 }
 
 #[test]
 fn cues_on_the_first_and_last_frame_are_heard() {
     let track = b"0:00,000 --> 0:00,000\n[Edge]\n\n0:00,100 --> 0:00,100\n[Edge]";
-    let script = "command woke()\nsound s { let v = start \"a.wav\"; wait cue Edge of v; emit woke() }";
+    let script =
+        "command woke()\nsound s { let v = start \"a.wav\"; wait cue Edge of v; emit woke() }";
     let mut world = World::of(compile_with(script, &[("a.srt", track)]).unwrap(), |_| {});
     world.engine.start(world.main, "s", &[]).unwrap();
     assert_eq!(timed(&mut world, 9600), ["0 [Edge] due 0", "0 woke()", "4800 [Edge] due 4800"]);
@@ -124,7 +142,8 @@ fn cues_on_the_first_and_last_frame_are_heard() {
 fn a_flood_of_cues_is_bounded_and_counted() {
     let track = "0:00,000 --> 0:00,010\nwords\n\n0:00,000 --> 0:00,000\n[Tick]\n\n".repeat(20_000);
     let script = "bucket b { \"takes/1.wav\"; lead: 60s }\nsound s { play b with looped: true, pitch: 48st }";
-    let mut world = World::of(compile_with(script, &[("takes/1.srt", track.as_bytes())]).unwrap(), |_| {});
+    let mut world =
+        World::of(compile_with(script, &[("takes/1.srt", track.as_bytes())]).unwrap(), |_| {});
     world.engine.start(world.main, "s", &[]).unwrap();
     world.render(4800);
     assert!(world.engine.status().lost_cues > 0 && world.engine.status().overloaded_quanta == 1);

@@ -70,10 +70,21 @@ fn damage(value: &mut Value, blows: &[(Index, usize)]) {
         *leaves[place] = match &*leaves[place] {
             Value::Integer(old) => {
                 let old = u64::try_from(*old).unwrap_or(0);
-                [0, 1, 2, old ^ 1, old.wrapping_add(1), old.wrapping_sub(1), 65_535, u32::MAX.into()][how]
+                [
+                    0,
+                    1,
+                    2,
+                    old ^ 1,
+                    old.wrapping_add(1),
+                    old.wrapping_sub(1),
+                    65_535,
+                    u32::MAX.into(),
+                ][how]
                     .into()
             }
-            Value::Float(_) => [0.0, -1.0, 0.5, 7.0, 1e300, -1e300, f64::INFINITY, f64::NAN][how].into(),
+            Value::Float(_) => {
+                [0.0, -1.0, 0.5, 7.0, 1e300, -1e300, f64::INFINITY, f64::NAN][how].into()
+            }
             Value::Bool(old) => (!old).into(),
             _ => ["", "s", "Return", "main", "Int", "Take", "é", "Bus"][how].into(),
         };
@@ -92,7 +103,8 @@ fn play_if_it_loads(bytes: Vec<u8>) {
         Err(error) => return assert!(error.to_string().contains("`hurt.bank`")),
     };
     let mut world = World::of(bank.clone(), |settings| {
-        (settings.offline, settings.capacities.voices, settings.capacities.emitters) = (true, 16, 4);
+        (settings.offline, settings.capacities.voices, settings.capacities.emitters) =
+            (true, 16, 4);
         (settings.capacities.events, settings.capacities.streams) = (16, 1);
     });
     bank.sounds().for_each(|sound| _ = world.engine.start(world.main, sound, &[]));
@@ -106,7 +118,12 @@ fn play_if_it_loads(bytes: Vec<u8>) {
 
 fn cases() -> ProptestConfig {
     let cases = std::env::var("PROPTEST_CASES").map_or(600, |cases| cases.parse().unwrap());
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 proptest! {

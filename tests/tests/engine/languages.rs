@@ -5,7 +5,8 @@ use spirant_tests::{World, compile_with, wav};
 
 const SCRIPT: &str = "strings \"lines.csv\"\nsound s { play \"long.wav\" }";
 const TABLE: &str = "key,en,da\nHI,\"Hi, \"\"you\"\"\",Hej på dig\n";
-const TRACK: &str = "1\n00:00:00,100 --> 00:00:00,900\nHI\n\n2\n00:00:00,500 --> 00:00:00,600\n[Beat]\n";
+const TRACK: &str =
+    "1\n00:00:00,100 --> 00:00:00,900\nHI\n\n2\n00:00:00,500 --> 00:00:00,600\n[Beat]\n";
 
 fn heard(bank: Bank, language: &str) -> Vec<String> {
     let mut world = World::of(bank, |_| {});
@@ -20,7 +21,11 @@ fn project(table: &[u8], track: &[u8]) -> Result<Bank, spirant::BankError> {
 
 fn said(compiled: Result<Bank, spirant::BankError>) -> Vec<String> {
     let show = |found: &Diagnostic| format!("{}: {}", found.place.as_ref().unwrap(), found.message);
-    compiled.map_or_else(|error| error.diagnostics, |bank| bank.warnings().into()).iter().map(show).collect()
+    compiled
+        .map_or_else(|error| error.diagnostics, |bank| bank.warnings().into())
+        .iter()
+        .map(show)
+        .collect()
 }
 
 fn in_both(table: &[u8], track: &[u8]) -> [Vec<String>; 2] {
@@ -56,7 +61,10 @@ fn tables_from_spreadsheets_give_what_a_clean_one_does() {
     let forms: [Vec<u8>; 5] = [
         "Lyrics;;\r\n;;\r\nID;EN;Notes;Da\r\nHI;Hi, \"you\";loud;Hej på dig\r\n;;\r\n".into(),
         "Song, second draft\n\nnøgle, en, da\nHI, \"Hi, \"\"you\"\"\", Hej på dig".into(),
-        "\u{feff}\ten\tda\nHI\tHi, \"you\"\tHej på dig".encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "\u{feff}\ten\tda\nHI\tHi, \"you\"\tHej på dig"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
         "sep=,\nen,da,Key\n\"Hi, \"\"you\"\"\",Hej på dig,HI\n,,# the end".into(),
         TABLE.chars().map(|letter| letter as u8).collect(),
     ];
@@ -76,7 +84,10 @@ fn what_cannot_be_read_is_reported_with_its_line() {
         ("", "1:1: the cue track `long.srt` has no entries"),
         ("1\n00:00:00,5 --> 00:00:00,1\nHI", "2:1: this entry ends before it starts"),
         ("00:00:00:12 --> 00:00:00:20\nHI", "1:1: the end of `00:00:00:12` could be frames"),
-        ("00:00:00,1 --> 00:0\nHI\n\n00:00:7O,1 --> 00:00:80\nHI", "4:1: `00:00:7O,1` is not a time"),
+        (
+            "00:00:00,1 --> 00:0\nHI\n\n00:00:7O,1 --> 00:00:80\nHI",
+            "4:1: `00:00:7O,1` is not a time",
+        ),
         ("00:00:00,1 --> 00:00:00,9\nHI\n\n2\nLost", "4:1: this entry has no times"),
         ("00:00:00,1 00:00:00,9\nHI", "1:1: write `-->`"),
         ("01:00:00,1 --> 01:00:00,9\nHI", "1:1: `long.wav` ends at 1.000 s"),
@@ -92,11 +103,15 @@ fn what_cannot_be_read_is_reported_with_its_line() {
         ("key,en\nHI,\"a\nHO,\"b\"\nHA,c", "2:1: a quote in this row is never closed"),
     ];
     let cases = tracks.map(|(track, cause)| (TABLE, track, format!("long.srt:{cause}")));
-    for (table, track, cause) in
-        cases.into_iter().chain(tables.map(|(table, cause)| (table, TRACK, format!("lines.csv:{cause}"))))
+    for (table, track, cause) in cases
+        .into_iter()
+        .chain(tables.map(|(table, cause)| (table, TRACK, format!("lines.csv:{cause}"))))
     {
         let said = said(project(table.as_bytes(), track.as_bytes()));
-        assert!(said.iter().any(|message| message.starts_with(&cause)), "{cause} is not among {said:?}");
+        assert!(
+            said.iter().any(|message| message.starts_with(&cause)),
+            "{cause} is not among {said:?}"
+        );
     }
 }
 
@@ -140,9 +155,17 @@ fn dialogue_is_in_the_language_of_its_start_and_falls_back_to_the_first() {
     assert_eq!(world.run(128), ["0 s lasts(0.1)", "0 s play vo/en/1.wav", "0 s \"H\" for 4800"]);
     assert!(world.engine.set_language("de").unwrap_err().to_string().contains("`da`"));
     world.engine.set_language("da").unwrap();
-    assert_eq!((world.engine.language(), world.engine.text("HI").as_deref()), (Some("da"), Some("J")));
+    assert_eq!(
+        (world.engine.language(), world.engine.text("HI").as_deref()),
+        (Some("da"), Some("J"))
+    );
     assert_eq!(
         world.run(9600)[2..],
-        ["4800 s play vo/en/2.wav", "9600 s lasts(0.2)", "9600 s play vo/DA/1.wav", "9600 s \"J\" for 4800"]
+        [
+            "4800 s play vo/en/2.wav",
+            "9600 s lasts(0.2)",
+            "9600 s play vo/DA/1.wav",
+            "9600 s \"J\" for 4800"
+        ]
     );
 }

@@ -107,5 +107,8 @@ fn a_module_in_the_project_takes_the_place_of_the_embedded_one() {
 #[test]
 fn a_module_that_does_not_exist_is_the_only_error() {
     let error = compile("use std.breathng\nsound s { play breathe(none) }").unwrap_err();
-    assert_eq!(messages(error), ["the standard library has no module `breathng`; did you mean `breathing`?"]);
+    assert_eq!(
+        messages(error),
+        ["the standard library has no module `breathng`; did you mean `breathing`?"]
+    );
 }

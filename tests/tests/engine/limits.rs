@@ -53,9 +53,14 @@ fn each_limit_holds_from_both_sides() {
             format!("command c({})", lines(count, |index| format!("p{index}: int, ")))
         }),
         (4096, "the most is 4096", |count| {
-            format!("enum E {{ {} }}\nconst t: int[E] = [_: 0]", lines(count, |index| format!("m{index}, ")))
+            format!(
+                "enum E {{ {} }}\nconst t: int[E] = [_: 0]",
+                lines(count, |index| format!("m{index}, "))
+            )
         }),
-        (4096, "more than 4096 values", |count| lines(count, |index| format!("state v{index}: int = 0\n"))),
+        (4096, "more than 4096 values", |count| {
+            lines(count, |index| format!("state v{index}: int = 0\n"))
+        }),
         (16, "more than 16 deep", |depth| {
             lines(depth - 1, |index| format!("record R{index} {{ r: R{} }}\n", index + 1))
                 + &format!("record R{} {{ }}\nstate r: R0 = none", depth - 1)
@@ -63,7 +68,10 @@ fn each_limit_holds_from_both_sides() {
     ];
     for (most, message, script) in limits {
         assert_eq!(refusal(&script(most)), None);
-        assert!(refusal(&script(most + 1)).is_some_and(|refusal| refusal.contains(message)), "{message}");
+        assert!(
+            refusal(&script(most + 1)).is_some_and(|refusal| refusal.contains(message)),
+            "{message}"
+        );
     }
 }
 
@@ -90,7 +98,8 @@ fn long_chains_compile() {
 #[test]
 fn floods_are_refused_in_few_words() {
     for piece in ["(", "{", "}", "-", "not ", "a.", "\"", "$ ", "x\n", "if true { 1 } else "] {
-        let error = compile(&format!("sound s {{ let x = {} }}", piece.repeat(20_001))).unwrap_err();
+        let error =
+            compile(&format!("sound s {{ let x = {} }}", piece.repeat(20_001))).unwrap_err();
         assert!(error.diagnostics.len() <= 201 && error.to_string().len() < 200_000, "{piece}");
     }
 }
@@ -98,27 +107,37 @@ fn floods_are_refused_in_few_words() {
 #[test]
 fn cues_and_leads_hold_from_both_sides() {
     let refusal = |cues: usize, leads: usize| {
-        let track = lines(cues, |index| format!("00:00:00,000 --> 00:00:00,001\n[c{}]\n\n", index % 33));
-        let script =
-            format!("bucket b {{ \"a.wav\"\n{} }}", lines(leads, |index| format!("lead c{index}: 1s\n")));
+        let track =
+            lines(cues, |index| format!("00:00:00,000 --> 00:00:00,001\n[c{}]\n\n", index % 33));
+        let script = format!(
+            "bucket b {{ \"a.wav\"\n{} }}",
+            lines(leads, |index| format!("lead c{index}: 1s\n"))
+        );
         compile_with(&script, &[("a.srt", track.as_bytes())]).err().map(|error| error.to_string())
     };
     assert_eq!(refusal(100_000, 32), None);
-    assert!(refusal(100_001, 0).unwrap().contains("100000") && refusal(33, 33).unwrap().contains("32"));
+    assert!(
+        refusal(100_001, 0).unwrap().contains("100000") && refusal(33, 33).unwrap().contains("32")
+    );
 }
 
 /// One without a length counts as 2 s, and a tone is shorter, so this makes less than an hour of them.
 #[test]
 fn stand_ins_hold_from_both_sides() {
-    let script =
-        |count: usize| lines(count / 100, |index| format!("bucket b{index} {{ synth(tone, takes: 100) }}\n"));
+    let script = |count: usize| {
+        lines(count / 100, |index| format!("bucket b{index} {{ synth(tone, takes: 100) }}\n"))
+    };
     assert_eq!(refusal(&script(1800)), None);
     assert!(refusal(&script(1_000_000)).unwrap().contains("more than an hour"));
 }
 
 fn faults(script: &str, sound: &str, change: impl FnOnce(&mut spirant::Settings)) -> Vec<String> {
     let mut world = World::with(script, |settings| (settings.offline = true, change(settings)).1);
-    world.engine.start(world.main, sound, &[]).or_else(|_| world.engine.start_scene(sound)).unwrap();
+    world
+        .engine
+        .start(world.main, sound, &[])
+        .or_else(|_| world.engine.start_scene(sound))
+        .unwrap();
     world
         .run(128)
         .into_iter()
@@ -153,13 +172,16 @@ fn instructions_depth_and_starts_hold_from_both_sides() {
     assert_eq!((crowd(100).len(), crowd(101).len()), (0, 1));
     // A start counts as 50 instructions, beside the few of its statement.
     let burst = |count| {
-        faults(&format!("sound c {{ }}\nsound s {{ repeat {count} {{ start c }} }}"), "s", |settings| {
-            settings.capacities.instructions = 10_000
-        })
+        faults(
+            &format!("sound c {{ }}\nsound s {{ repeat {count} {{ start c }} }}"),
+            "s",
+            |settings| settings.capacities.instructions = 10_000,
+        )
     };
     assert_eq!((burst(160).is_empty(), burst(200).is_empty()), (true, false));
 
-    let mut world = World::with("sound s { }", |settings| settings.capacities.starts_per_update = 5);
+    let mut world =
+        World::with("sound s { }", |settings| settings.capacities.starts_per_update = 5);
     assert_eq!((0..9).filter(|_| world.engine.start(world.main, "s", &[]).is_ok()).count(), 4);
 }
 
@@ -167,11 +189,15 @@ fn instructions_depth_and_starts_hold_from_both_sides() {
 fn sounds_and_scenes_that_double_on_one_frame_are_contained() {
     for (kind, verb) in [("sound", "play"), ("sound", "start"), ("scene", "play")] {
         let script =
-            lines(60, |index| format!("{kind} s{index} {{ {verb} s{0}; {verb} s{0} }}\n", index + 1))
-                + &format!("{kind} s60 {{ }}\nsound bystander {{ wait 1ms; play \"a.wav\" }}");
+            lines(60, |index| {
+                format!("{kind} s{index} {{ {verb} s{0}; {verb} s{0} }}\n", index + 1)
+            }) + &format!("{kind} s60 {{ }}\nsound bystander {{ wait 1ms; play \"a.wav\" }}");
         let mut world = World::new(&script);
-        let doubling =
-            world.engine.start(world.main, "s0", &[]).or_else(|_| world.engine.start_scene("s0")).unwrap();
+        let doubling = world
+            .engine
+            .start(world.main, "s0", &[])
+            .or_else(|_| world.engine.start_scene("s0"))
+            .unwrap();
         world.run(256);
         world.engine.start(world.main, "bystander", &[]).unwrap();
         assert!(

@@ -54,12 +54,17 @@ fn last_words(world: &mut World, mut stream: TcpStream) -> String {
 }
 
 fn hold_speed() -> Request {
-    Request::Override { emitter: "main".into(), variable: "speed".into(), value: Some(Reading::Number(9.0)) }
+    Request::Override {
+        emitter: "main".into(),
+        variable: "speed".into(),
+        value: Some(Reading::Number(9.0)),
+    }
 }
 
 fn order(request: Request) -> Vec<u8> {
     let mut bytes = Vec::new();
-    ciborium::into_writer(&std::collections::BTreeMap::from([("Request", request)]), &mut bytes).unwrap();
+    ciborium::into_writer(&std::collections::BTreeMap::from([("Request", request)]), &mut bytes)
+        .unwrap();
     framed(&bytes)
 }
 
@@ -68,7 +73,11 @@ fn order(request: Request) -> Vec<u8> {
 fn until_speed_is(world: &mut World, wanted: f64) {
     let speed = world.engine.variable::<f64>("speed").unwrap();
     until(world, |world, _| {
-        (world.engine.get(world.main, speed) == Ok(wanted), world.engine.set(world.main, speed, 1.0)).0
+        (
+            world.engine.get(world.main, speed) == Ok(wanted),
+            world.engine.set(world.main, speed, 1.0),
+        )
+            .0
     });
 }
 
@@ -98,7 +107,8 @@ fn oversized_and_garbled_messages_end_only_their_own_connection() {
         (true, &framed(&[0x81; 100_000]), "cannot be read"),
     ];
     for (greets, bytes, words) in cases {
-        let mut stream = if greets { greeted(&link) } else { TcpStream::connect(link.address).unwrap() };
+        let mut stream =
+            if greets { greeted(&link) } else { TcpStream::connect(link.address).unwrap() };
         stream.write_all(bytes).unwrap();
         assert!(last_words(&mut world, stream).contains(words), "{words}");
     }
@@ -132,7 +142,11 @@ fn edits_bring_the_audio_that_the_game_lacks_and_come_before_later_requests() {
     for sound in ["first", "second"] {
         let script = format!("{SCRIPT}\nsound {sound} {{ play \"new.wav\" }}");
         peer.edit(compile_with(&script, &[("new.wav", &take)]).unwrap());
-        peer.request(Request::Start { emitter: "main".into(), sound: sound.into(), arguments: Vec::new() });
+        peer.request(Request::Start {
+            emitter: "main".into(),
+            sound: sound.into(),
+            arguments: Vec::new(),
+        });
         until(&mut world, |_, events| {
             events.iter().any(|event| event.ends_with(&format!("{sound} play new.wav")))
         });
@@ -170,7 +184,8 @@ fn a_released_override_gives_back_what_the_game_wrote_last() {
     observation::begin(&mut world.engine, 64, false);
     let (engine, main) = (&mut world.engine, world.main);
     let hold = |engine: &mut Engine, variable: &str, value: Option<Reading>| {
-        let request = Request::Override { emitter: "main".into(), variable: variable.into(), value };
+        let request =
+            Request::Override { emitter: "main".into(), variable: variable.into(), value };
         observation::obey(engine, request).inspect(|()| engine.update_at(engine.frame()).unwrap())
     };
     let set = |engine: &mut Engine, name: &str, value: Value| {
@@ -186,16 +201,28 @@ fn a_released_override_gives_back_what_the_game_wrote_last() {
     hold(engine, "friend", word("bo")).unwrap();
     engine.remove(ann).unwrap();
     hold(engine, "limbs", word("giants")).unwrap();
-    assert!(hold(engine, "body", word("giant")).unwrap_err().to_string().contains("could not give `body`"));
+    assert!(
+        hold(engine, "body", word("giant"))
+            .unwrap_err()
+            .to_string()
+            .contains("could not give `body`")
+    );
 
     let read = |world: &mut World| {
         world.run(256);
-        let get = |name| world.engine.get(main, world.engine.variable::<Value>(name).unwrap()).unwrap();
+        let get =
+            |name| world.engine.get(main, world.engine.variable::<Value>(name).unwrap()).unwrap();
         ["hurt", "speed", "friend", "limbs[arm]", "limbs[leg]"].map(get)
     };
-    assert_eq!(read(&mut world), [true.into(), 3.0.into(), bo.into(), "giant".into(), "giant".into()]);
+    assert_eq!(
+        read(&mut world),
+        [true.into(), 3.0.into(), bo.into(), "giant".into(), "giant".into()]
+    );
     ["hurt", "speed", "friend", "limbs"]
         .into_iter()
         .for_each(|name| hold(&mut world.engine, name, None).unwrap());
-    assert_eq!(read(&mut world), [true.into(), 0.0.into(), Value::None, "giant".into(), Value::None]);
+    assert_eq!(
+        read(&mut world),
+        [true.into(), 0.0.into(), Value::None, "giant".into(), Value::None]
+    );
 }

@@ -9,19 +9,25 @@ const CENTRE: f32 = 0.5 * FRAC_1_SQRT_2;
 
 /// With `in.wav` holding these samples, and `s` started.
 fn playing(script: &str, samples: &[f32]) -> World {
-    let bank = Bank::compile_from_memory([("main.scr", script.into()), ("in.wav", wav(samples, 48_000, 1))])
-        .unwrap();
+    let bank = Bank::compile_from_memory([
+        ("main.scr", script.into()),
+        ("in.wav", wav(samples, 48_000, 1)),
+    ])
+    .unwrap();
     let mut world = World::of(bank, |_| {});
     world.engine.start(world.main, "s", &[]).unwrap();
     world
 }
 
 fn sine(hertz: f32, frames: usize) -> Vec<f32> {
-    (0..frames).map(|frame| 0.5 * (TAU * (hertz * frame as f32 % 48_000.0) / 48_000.0).sin()).collect()
+    (0..frames)
+        .map(|frame| 0.5 * (TAU * (hertz * frame as f32 % 48_000.0) / 48_000.0).sin())
+        .collect()
 }
 
 fn decibels(samples: &[f32]) -> f32 {
-    10.0 * (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).log10()
+    10.0 * (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32)
+        .log10()
 }
 
 #[test]
@@ -40,11 +46,15 @@ fn filters_on_voices_and_buses_have_the_response_of_a_butterworth_and_follow_in_
     for (script, lows, highs) in cases {
         for hertz in [100.0, 500.0, 1000.0, 2000.0, 4000.0] {
             let ratio = ((PI * hertz / 48_000.0).tan() / (PI / 48.0).tan()).powi(4);
-            let expected =
-                -10.0 * (lows as f32 * (1.0 + ratio).log10() + highs as f32 * (1.0 + 1.0 / ratio).log10());
+            let expected = -10.0
+                * (lows as f32 * (1.0 + ratio).log10()
+                    + highs as f32 * (1.0 + 1.0 / ratio).log10());
             let heard = decibels(&playing(script, &sine(hertz, 9600)).render(9600)[0][4800..])
                 - decibels(&[CENTRE * FRAC_1_SQRT_2]);
-            assert!((heard - expected).abs() < 0.05, "{script} at {hertz} Hz: {heard} dB, not {expected}");
+            assert!(
+                (heard - expected).abs() < 0.05,
+                "{script} at {hertz} Hz: {heard} dB, not {expected}"
+            );
         }
     }
 }
@@ -62,14 +72,19 @@ fn a_jump_of_the_cutoff_does_not_click() {
     let script = "state hz: freq = 20kHz
                   sound s { lowpass: hz; start \"in.wav\"; wait 52ms; hz = 100Hz; wait 52ms; hz = 20kHz }";
     let [left, _] = playing(script, &sine(400.0, 9600)).render(9600);
-    assert!(largest_step(&left) < 1.3 * largest_step(&left[..2000]) && decibels(&left[3600..4800]) < -30.0);
+    assert!(
+        largest_step(&left) < 1.3 * largest_step(&left[..2000])
+            && decibels(&left[3600..4800]) < -30.0
+    );
 }
 
 #[test]
 fn nothing_goes_denormal_in_a_minute_of_silence() {
-    let script = "bus b { lowpass: 30Hz; reverb: 0dB }\nbus c { parent: b; highpass: 15kHz; reverb: 0dB }
+    let script =
+        "bus b { lowpass: 30Hz; reverb: 0dB }\nbus c { parent: b; highpass: 15kHz; reverb: 0dB }
                   sound s { bus: c; lowpass: 18kHz; highpass: 20Hz; play \"in.wav\" }";
-    let mut world = playing(script, &[&sine(100.0, 4800)[..], &[0.5], &vec![0.0; 48_000 * 60]].concat());
+    let mut world =
+        playing(script, &[&sine(100.0, 4800)[..], &[0.5], &vec![0.0; 48_000 * 60]].concat());
     let [left, _] = world.render(48_000 * 60);
     assert!(
         left.iter().all(|sample| !sample.is_subnormal())
@@ -90,10 +105,14 @@ fn the_reverb_is_dense_wide_about_as_loud_as_its_send_and_dies_in_its_decay() {
     let (wet, dry) = (decibels(&left[100..]) + 10.0 * 959.0_f32.log10(), decibels(&left[..100]));
     let likeness = left.iter().zip(&right).skip(100).map(|(left, right)| left * right).sum::<f32>()
         / left[100..].iter().map(|sample| sample * sample).sum::<f32>();
-    let crest = 20.0 * left[9600..14_400].iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs())).log10()
+    let crest = 20.0
+        * left[9600..14_400].iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs())).log10()
         - decibels(&left[9600..14_400]);
     assert!(
-        (fall - 30.0).abs() < 3.0 && (wet - dry).abs() < 3.0 && likeness.abs() < 0.2 && crest < 14.0,
+        (fall - 30.0).abs() < 3.0
+            && (wet - dry).abs() < 3.0
+            && likeness.abs() < 0.2
+            && crest < 14.0,
         "{fall} {} {likeness} {crest}",
         wet - dry
     );
@@ -108,7 +127,10 @@ fn the_limiter_leaves_a_quiet_mix_alone_and_lets_nothing_past_full_scale() {
         left[..4700].iter().zip(&tone).all(|(heard, sample)| *heard == sample * 1.78)
             && left[105_600..110_400] == tone
     );
-    assert!(left.iter().all(|sample| sample.abs() < 0.99) && (decibels(&left[6400..9600]) + 3.2).abs() < 0.2);
+    assert!(
+        left.iter().all(|sample| sample.abs() < 0.99)
+            && (decibels(&left[6400..9600]) + 3.2).abs() < 0.2
+    );
 }
 
 #[test]
@@ -118,12 +140,16 @@ fn a_meter_reads_a_bus_after_its_volume_and_falls_to_nothing() {
         &sine(1000.0, 144_000),
     );
     let meters = |world: &World| {
-        ["b", "master", "idle"].map(|name| world.engine.meter(world.engine.bus(name).unwrap()).unwrap())
+        ["b", "master", "idle"]
+            .map(|name| world.engine.meter(world.engine.bus(name).unwrap()).unwrap())
     };
     world.render(120_000);
     let [bus, master, idle] = meters(&world);
     assert!(
-        (bus.peak - 0.05).abs() < 1e-4 && (bus.rms - 0.025).abs() < 2e-4 && master == bus && idle.peak == 0.0,
+        (bus.peak - 0.05).abs() < 1e-4
+            && (bus.rms - 0.025).abs() < 2e-4
+            && master == bus
+            && idle.peak == 0.0,
         "{bus:?}"
     );
     world.render(480_000);
@@ -144,10 +170,11 @@ fn lfos_have_their_shapes_and_each_use_of_smooth_its_own_memory() {
         )
         .render(150_000);
         assert!(
-            [24_000, 144_000]
-                .iter()
-                .zip(levels)
-                .all(|(&frame, level)| (left[frame] - 0.5 - level / 4.0).abs() < 0.004),
+            [24_000, 144_000].iter().zip(levels).all(|(&frame, level)| (left[frame]
+                - 0.5
+                - level / 4.0)
+                .abs()
+                < 0.004),
             "{shape}"
         );
     }
@@ -163,8 +190,10 @@ fn lfos_have_their_shapes_and_each_use_of_smooth_its_own_memory() {
 
 #[test]
 fn the_librarys_mono_and_tame_controls_are_heard() {
-    let mut world =
-        playing("use std.mix\nsound s { bus: piercing; pan: -1; play \"in.wav\" }", &sine(6000.0, 48_000));
+    let mut world = playing(
+        "use std.mix\nsound s { bus: piercing; pan: -1; play \"in.wav\" }",
+        &sine(6000.0, 48_000),
+    );
     let [full, silent] = world.render(4800);
     let (mono, tame) = (
         world.engine.variable::<bool>("mono").unwrap(),
@@ -189,7 +218,8 @@ fn a_paused_bus_keeps_its_place_while_others_go_on() {
                   sound s { bus: game; glide rate to 1 over 1s; start waiter; start \"in.wav\"; wait 500ms; emit at(now, rate) }";
     let ramp: Vec<f32> = (0..48_000).map(|frame| frame as f32 / 48_000.0).collect();
     let mut world = playing(script, &ramp);
-    let (game, go) = (world.engine.bus("game").unwrap(), world.engine.variable::<bool>("go").unwrap());
+    let (game, go) =
+        (world.engine.bus("game").unwrap(), world.engine.variable::<bool>("go").unwrap());
     world.engine.start(world.main, "menu", &[]).unwrap();
     world.engine.update();
     world.engine.pause(game).unwrap();
@@ -209,15 +239,18 @@ fn a_paused_bus_keeps_its_place_while_others_go_on() {
     ];
     assert_eq!(world.run(1), expected);
     assert!(
-        left[12_480..108_000].iter().all(|&sample| sample == 0.0) && largest_step(&left[..143_000]) < 0.001
+        left[12_480..108_000].iter().all(|&sample| sample == 0.0)
+            && largest_step(&left[..143_000]) < 0.001
     );
     assert!((left[120_000] - 0.5 * FRAC_1_SQRT_2).abs() < 1e-6);
 }
 
 #[test]
 fn in_a_paused_world_voices_can_be_stopped_and_new_ones_wait() {
-    let mut world =
-        playing("command gone()\nsound s { on end { emit gone() }; play \"in.wav\" }", &[0.5; 4800]);
+    let mut world = playing(
+        "command gone()\nsound s { on end { emit gone() }; play \"in.wav\" }",
+        &[0.5; 4800],
+    );
     let master = world.engine.bus("master").unwrap();
     world.run(128);
     world.engine.pause(master).unwrap();

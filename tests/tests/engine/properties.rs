@@ -11,13 +11,15 @@ use spirant_tests::{World, compile, files_in, in_short};
 fn config(cases: u32) -> ProptestConfig {
     let given = ProptestConfig::default();
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { given.cases } else { cases };
-    let rng_seed = if given.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { given.rng_seed };
+    let rng_seed =
+        if given.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { given.rng_seed };
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..given }
 }
 
 /// Every test script, cut at the edges of its words.
 static SCRIPTS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    let scripts = ["tests/scripts", "tests/errors"].into_iter().flat_map(|folder| files_in(folder, "scr"));
+    let scripts =
+        ["tests/scripts", "tests/errors"].into_iter().flat_map(|folder| files_in(folder, "scr"));
     let is_word = |character: &char| character.is_alphanumeric() || *character == '_';
     let cut = |text: String| {
         Vec::from_iter(text.chars())
@@ -42,8 +44,11 @@ fn survives(text: &str) {
             assert!(world.engine.events().all(|event| !event.to_json().contains("damaged")));
         }
         Err(error) => {
-            let errors: Vec<_> =
-                error.diagnostics.iter().filter(|found| found.severity == spirant::Severity::Error).collect();
+            let errors: Vec<_> = error
+                .diagnostics
+                .iter()
+                .filter(|found| found.severity == spirant::Severity::Error)
+                .collect();
             assert!(
                 !errors.is_empty()
                     && !errors.iter().any(|found| found.message.contains("is malformed")
@@ -71,7 +76,8 @@ sound s {
 
 fn rendered(cuts: &[usize], rate: u32, quality: Quality, seed: u64) -> (Vec<f32>, Vec<String>) {
     let mut world = World::with(BUSY, |settings| {
-        (settings.rate, settings.quality, settings.seed, settings.offline) = (rate, quality, seed, true)
+        (settings.rate, settings.quality, settings.seed, settings.offline) =
+            (rate, quality, seed, true)
     });
     let effort = world.engine.variable::<f64>("effort").unwrap();
     world.engine.start(world.main, "s", &[]).unwrap();
@@ -82,8 +88,9 @@ fn rendered(cuts: &[usize], rate: u32, quality: Quality, seed: u64) -> (Vec<f32>
     let mut samples = vec![0.0; 24_000];
     let mut rest = &mut samples[..];
     for cut in cuts.iter().chain(&[1]).cycle() {
-        let Some(buffer) =
-            rest.split_off_mut(..rest.len().min(2 * cut)).filter(|buffer| !buffer.is_empty() || *cut == 0)
+        let Some(buffer) = rest
+            .split_off_mut(..rest.len().min(2 * cut))
+            .filter(|buffer| !buffer.is_empty() || *cut == 0)
         else {
             break;
         };

@@ -28,11 +28,15 @@ fn an_unchanged_voice_is_left_alone_and_hears_new_constants_and_curves() {
 
 #[test]
 fn an_endless_sound_finishes_its_take_and_starts_again_with_its_arguments() {
-    let mut world = World::new(&format!("{MARK}sound s(n: number) {{ loop {{ play \"a.wav\" }} }}"));
+    let mut world =
+        World::new(&format!("{MARK}sound s(n: number) {{ loop {{ play \"a.wav\" }} }}"));
     let voice = world.engine.start(world.main, "s", &[7.into()]).unwrap();
     world.run(1024);
     let edited = "sound s(n: number, m: number = 1) { emit mark(n + m); loop { play \"b.wav\" } }";
-    assert_eq!(after_edit(&mut world, edited, 4096), ["1024 reload", "4800 s mark(8)", "4800 s play b.wav"]);
+    assert_eq!(
+        after_edit(&mut world, edited, 4096),
+        ["1024 reload", "4800 s mark(8)", "4800 s play b.wav"]
+    );
     assert!(world.engine.is_running(voice));
 }
 
@@ -56,7 +60,8 @@ fn a_one_shot_ends_in_its_old_code() {
 
 #[test]
 fn an_edit_to_a_function_is_an_edit_to_its_callers() {
-    let script = |n| format!("fn f() {{ emit mark({n}); play \"a.wav\" }}\nsound s {{ loop {{ f() }} }}");
+    let script =
+        |n| format!("fn f() {{ emit mark({n}); play \"a.wav\" }}\nsound s {{ loop {{ f() }} }}");
     let mut world = playing(&script(1), 1024);
     assert_eq!(
         after_edit(&mut world, &script(2), 4096),
@@ -66,20 +71,23 @@ fn an_edit_to_a_function_is_an_edit_to_its_callers() {
 
 #[test]
 fn neither_new_statements_nor_a_new_volume_click() {
-    let script = |volume, take| format!("sound s {{ volume: {volume}dB; loop {{ play \"{take}.wav\" }} }}");
+    let script =
+        |volume, take| format!("sound s {{ volume: {volume}dB; loop {{ play \"{take}.wav\" }} }}");
     let mut world = playing(&script(0, 'a'), 0);
     let [mut samples, _] = world.render(1000);
     world.reload(&script(-20, 'b'));
     samples.extend(&world.render(12_000)[0]);
     assert!(largest_step(&samples) < 0.003, "{}", largest_step(&samples));
     assert!(
-        (samples[0] / samples[2200] - 10.0).abs() < 0.01 && (samples[12_000] - samples[2200]).abs() < 1e-6
+        (samples[0] / samples[2200] - 10.0).abs() < 0.01
+            && (samples[12_000] - samples[2200]).abs() < 1e-6
     );
 }
 
 #[test]
 fn variables_glides_history_and_handles_survive_new_declarations() {
-    let rest = "state x: number = 0\ninput y: number = 0\nbucket b { \"takes/*.wav\"; order: cycle }
+    let rest =
+        "state x: number = 0\ninput y: number = 0\nbucket b { \"takes/*.wav\"; order: cycle }
         sound s { glide x to 48 over 100ms; play b }\nsound t { emit mark(x + y); play b }";
     let mut world = playing(rest, 0);
     let [x, y] = ["x", "y"].map(|name| world.engine.variable::<f64>(name).unwrap());
@@ -145,7 +153,8 @@ fn the_game_can_restart_a_voice_and_keeps_its_handle() {
 fn a_voice_four_versions_behind_fades_out() {
     let script = |n| format!("sound s {{ play \"long.wav\"; emit mark({n}) }}");
     let mut world = playing(&script(0), 128);
-    let events = Vec::from_iter((1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")));
+    let events =
+        Vec::from_iter((1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")));
     assert_eq!(events, ["128 reload", "256 reload", "384 reload", "512 s stopped, 512 reload"]);
 }
 
@@ -155,6 +164,11 @@ fn a_deleted_sound_plays_on_and_cannot_be_started() {
     world.engine.reload(compile("sound other { wait 1s }").unwrap()).unwrap();
     assert_eq!(world.run(4096), ["1024 reload", "4800 s play a.wav"]);
     assert!(
-        world.engine.start(world.main, "s", &[]).unwrap_err().to_string().starts_with("there is no sound")
+        world
+            .engine
+            .start(world.main, "s", &[])
+            .unwrap_err()
+            .to_string()
+            .starts_with("there is no sound")
     );
 }

@@ -13,9 +13,12 @@ fn events(bank: &Bank, start: impl FnOnce(&mut World) -> spirant::Voice) -> Vec<
         world.render(4800);
         events.extend(world.engine.events());
     }
-    let is_own = |event: &spirant::Event| event.origin.as_ref().is_some_and(|origin| origin.voice == voice);
-    let end =
-        events.iter().position(|event| is_own(event) && matches!(event.kind, EventKind::End { .. })).unwrap();
+    let is_own =
+        |event: &spirant::Event| event.origin.as_ref().is_some_and(|origin| origin.voice == voice);
+    let end = events
+        .iter()
+        .position(|event| is_own(event) && matches!(event.kind, EventKind::End { .. }))
+        .unwrap();
     events.truncate(end + usize::from(!in_short(&events[end]).ends_with("finished")));
     events
 }
@@ -34,16 +37,23 @@ fn every_script_gives_its_expected_results() {
             }
         }
         for (scene, text) in bank.scenes().zip(script.split("\nscene ").skip(1)) {
-            let expected: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("//> ")).collect();
+            let expected: Vec<&str> =
+                text.lines().filter_map(|line| line.strip_prefix("//> ")).collect();
             let events = events(&bank, |world| world.engine.start_scene(scene).unwrap());
             let got: Vec<String> = events
                 .iter()
                 .map(|event| {
-                    in_short(event).replace(&format!(" {scene} "), " ").replace(&format!(".{scene} "), " ")
+                    in_short(event)
+                        .replace(&format!(" {scene} "), " ")
+                        .replace(&format!(".{scene} "), " ")
                 })
                 .collect();
             if got != expected {
-                failures.push(format!("{}: {scene} gave\n//> {}", path.display(), got.join("\n//> ")));
+                failures.push(format!(
+                    "{}: {scene} gave\n//> {}",
+                    path.display(),
+                    got.join("\n//> ")
+                ));
             }
         }
     }

@@ -11,7 +11,9 @@ const HUM: &str = "curve away { 0: 0dB; 100: -40dB }
 /// The first frame of a hum from this place, as shares of its level.
 fn heard(layout: Layout, position: Option<[f32; 3]>, listener: Pose) -> Vec<f32> {
     let mut world = World::with(HUM, |settings| settings.layout = layout);
-    position.into_iter().for_each(|position| world.engine.place(world.main, Pose::at(position)).unwrap());
+    position
+        .into_iter()
+        .for_each(|position| world.engine.place(world.main, Pose::at(position)).unwrap());
     world.engine.place_listener(listener).unwrap();
     world.engine.start(world.main, "siren", &[]).unwrap();
     world.engine.update();
@@ -29,8 +31,14 @@ fn a_sound_comes_from_its_side_in_every_layout() {
     assert_eq!(heard(Layout::Stereo, Some([-9.0, 0.0, 0.0]), origin), [1.0, 0.0]);
     assert_eq!(heard(Layout::Stereo, Some([5.0, 0.0, 9.0]), turned), [0.0, 1.0]);
     assert_eq!(heard(Layout::Surround51, None, origin), [0.71, 0.71, 0.0, 0.0, 0.0, 0.0]);
-    assert_eq!(heard(Layout::Surround51, Some([0.0, 0.0, -9.0]), origin), [0.0, 0.0, 1.0, 0.0, 0.0, 0.0]);
-    assert_eq!(heard(Layout::Surround51, Some([0.0, 0.0, 9.0]), origin), [0.0, 0.0, 0.0, 0.0, 0.71, 0.71]);
+    assert_eq!(
+        heard(Layout::Surround51, Some([0.0, 0.0, -9.0]), origin),
+        [0.0, 0.0, 1.0, 0.0, 0.0, 0.0]
+    );
+    assert_eq!(
+        heard(Layout::Surround51, Some([0.0, 0.0, 9.0]), origin),
+        [0.0, 0.0, 0.0, 0.0, 0.71, 0.71]
+    );
     assert_eq!(
         heard(Layout::Surround71, Some([9.0, 0.0, 0.0]), origin),
         [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]
@@ -46,7 +54,11 @@ fn moves_once_a_game_frame_are_smooth_even_through_the_listener() {
         world.engine.place(world.main, Pose::at([frame as f32 * 0.2 - 5.0, 0.0, 0.0])).unwrap();
         left.extend(&world.render(800)[0]);
     }
-    assert!(left[0] > 0.39 && left[39_000] == 0.0 && largest_step(&left) < 1e-4, "{}", largest_step(&left));
+    assert!(
+        left[0] > 0.39 && left[39_000] == 0.0 && largest_step(&left) < 1e-4,
+        "{}",
+        largest_step(&left)
+    );
     assert!(world.engine.place_listener(Pose::at([f32::NAN; 3])).is_err());
 }
 
@@ -54,13 +66,21 @@ fn moves_once_a_game_frame_are_smooth_even_through_the_listener() {
 fn doppler_and_travel_change_when_a_take_ends_whether_or_not_it_is_heard() {
     for audible in [0, 8] {
         let mut world = World::with(HUM, |settings| settings.capacities.audible_takes = audible);
-        world.engine.place(world.main, Pose::at([171.5, 0.0, 0.0]).moving([-85.75, 0.0, 0.0])).unwrap();
+        world
+            .engine
+            .place(world.main, Pose::at([171.5, 0.0, 0.0]).moving([-85.75, 0.0, 0.0]))
+            .unwrap();
         ["siren", "boom"]
             .into_iter()
             .for_each(|sound| _ = world.engine.start(world.main, sound, &[]).unwrap());
         assert_eq!(
             world.run(48_000),
-            ["0 siren play long.wav", "24000 boom play a.wav", "28800 boom finished", "36000 siren finished"]
+            [
+                "0 siren play long.wav",
+                "24000 boom play a.wav",
+                "28800 boom finished",
+                "36000 siren finished"
+            ]
         );
     }
 }

@@ -5,19 +5,23 @@ use spirant_tests::{World, wav};
 
 /// Three seconds in which every frame differs, with a loop from frame 30,000 to 100,000.
 fn song() -> (Vec<f32>, Vec<u8>) {
-    let samples: Vec<f32> = (0..144_000_u32).map(|frame| (frame * 7 % 144_001) as f32 / 300_000.0).collect();
+    let samples: Vec<f32> =
+        (0..144_000_u32).map(|frame| (frame * 7 % 144_001) as f32 / 300_000.0).collect();
     let mut sampler = [0_u32; 15];
     (sampler[7], sampler[11], sampler[12]) = (1, 30_000, 99_999);
-    let chunk = [&b"smpl"[..], &60_u32.to_le_bytes(), sampler.map(u32::to_le_bytes).as_flattened()].concat();
+    let chunk = [&b"smpl"[..], &60_u32.to_le_bytes(), sampler.map(u32::to_le_bytes).as_flattened()]
+        .concat();
     let file = [wav(&samples, 48_000, 1), chunk].concat();
     (samples, file)
 }
 
 fn world(is_streamed: bool, body: &str, offline: bool) -> World {
-    let script =
-        format!("bucket song {{ \"song.wav\"; stream: {is_streamed} }}\nsound s {{ pan: -1; {body} }}");
+    let script = format!(
+        "bucket song {{ \"song.wav\"; stream: {is_streamed} }}\nsound s {{ pan: -1; {body} }}"
+    );
     let bank =
-        Bank::compile_from_memory([("main.scr", script.into_bytes()), ("song.wav", song().1)]).unwrap();
+        Bank::compile_from_memory([("main.scr", script.into_bytes()), ("song.wav", song().1)])
+            .unwrap();
     let mut world = World::of(bank, |settings| settings.offline = offline);
     world.engine.start(world.main, "s", &[]).unwrap();
     world
@@ -27,15 +31,22 @@ fn world(is_streamed: bool, body: &str, offline: bool) -> World {
 fn a_take_loops_exactly_between_its_files_points_and_only_when_asked() {
     let samples = song().0;
     for is_streamed in [false, true] {
-        let looped = [&samples[..100_000], &samples[30_000..100_000], &samples[30_000..100_000]].concat();
-        assert!(world(is_streamed, "play song with looped: true", true).render(240_000)[0] == looped);
-        assert!(world(is_streamed, "wait 1ms; play song", true).render(144_048)[0][48..] == samples);
+        let looped =
+            [&samples[..100_000], &samples[30_000..100_000], &samples[30_000..100_000]].concat();
+        assert!(
+            world(is_streamed, "play song with looped: true", true).render(240_000)[0] == looped
+        );
+        assert!(
+            world(is_streamed, "wait 1ms; play song", true).render(144_048)[0][48..] == samples
+        );
     }
 }
 
 #[test]
 fn a_stream_sounds_as_it_does_from_memory_at_any_pitch_and_offset() {
-    for changes in ["pitch: 3st", "offset: 2.2s, pitch: -5st", "looped: true, offset: 1.9s, pitch: 31st"] {
+    for changes in
+        ["pitch: 3st", "offset: 2.2s, pitch: -5st", "looped: true, offset: 1.9s, pitch: 31st"]
+    {
         let body = format!(
             "start song with {changes}; wait 100ms; repeat 2 {{ play song with volume: -9dB, {changes} }}"
         );
@@ -76,7 +87,9 @@ fn a_file_that_is_gone_gives_its_head_and_then_counted_silence_in_time() {
     drop(folder);
     world.engine.start(world.main, "s", &[]).unwrap();
     let [left, _] = world.render(150_000);
-    assert!(left[..24_000] == song().0[..24_000] && left[30_000..].iter().all(|&sample| sample == 0.0));
+    assert!(
+        left[..24_000] == song().0[..24_000] && left[30_000..].iter().all(|&sample| sample == 0.0)
+    );
     assert!(
         world.run(1).contains(&"144000 s finished".into())
             && (114_000..=120_400).contains(&world.engine.status().starved_frames)

@@ -13,7 +13,9 @@ struct Watched {
 }
 
 fn script(n: u32) -> String {
-    format!("command mark(n: int)\nstrings \"lines.csv\"\nsound s {{ emit mark({n}); play \"takes/*.wav\" }}")
+    format!(
+        "command mark(n: int)\nstrings \"lines.csv\"\nsound s {{ emit mark({n}); play \"takes/*.wav\" }}"
+    )
 }
 
 impl Watched {
@@ -100,9 +102,18 @@ fn a_bad_save_is_one_refusal_and_changes_nothing() {
 fn takes_cue_tracks_and_strings_are_reloaded() {
     let mut watched = Watched::new();
     fs::write(watched.path("takes/a.srt"), "1\n00:00:00,000 --> 00:00:00,005\nhi\n").unwrap();
-    assert_eq!((watched.reload(), watched.heard().contains("\"Hello\" for 240")), (String::new(), true));
+    assert_eq!(
+        (watched.reload(), watched.heard().contains("\"Hello\" for 240")),
+        (String::new(), true)
+    );
     fs::write(watched.path("lines.csv"), "key,en\nhi,Hey\n").unwrap();
-    assert_eq!((watched.reload(), watched.heard().contains("\"Hey\" for 240")), (String::new(), true));
+    assert_eq!(
+        (watched.reload(), watched.heard().contains("\"Hey\" for 240")),
+        (String::new(), true)
+    );
     fs::write(watched.path("takes/a.wav"), wav(&[0.5; 120], 48_000, 1)).unwrap();
-    assert_eq!((watched.reload(), watched.heard().contains("\"Hey\" for 120")), (String::new(), true));
+    assert_eq!(
+        (watched.reload(), watched.heard().contains("\"Hey\" for 120")),
+        (String::new(), true)
+    );
 }

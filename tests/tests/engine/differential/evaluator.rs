@@ -66,8 +66,14 @@ pub fn events(program: &Program, end: u64) -> Vec<String> {
         let due = |(voice, known): (usize, &Voice)| {
             if let Waits::For(frame) = known.waits { Some((frame, voice)) } else { None }
         };
-        let Some((frame, voice)) =
-            world.voices.borrow().iter().enumerate().filter_map(due).min().filter(|&(frame, _)| frame < end)
+        let Some((frame, voice)) = world
+            .voices
+            .borrow()
+            .iter()
+            .enumerate()
+            .filter_map(due)
+            .min()
+            .filter(|&(frame, _)| frame < end)
         else {
             break;
         };
@@ -99,9 +105,12 @@ fn resume(world: &Rc<World>, voice: usize) {
     if poll(&mut task).is_pending() {
         world.voices.borrow_mut()[voice].task = Some(task);
     }
-    let (has_written, count) = (world.voices.borrow()[voice].has_written, world.voices.borrow().len());
+    let (has_written, count) =
+        (world.voices.borrow()[voice].has_written, world.voices.borrow().len());
     for other in (0..count).filter(|_| has_written) {
-        let Waits::Until(test, locals) = world.voices.borrow()[other].waits.clone() else { continue };
+        let Waits::Until(test, locals) = world.voices.borrow()[other].waits.clone() else {
+            continue;
+        };
         if poll(&mut Walker { world: world.clone(), voice: other, sound: 0, locals }.value(test))
             != Poll::Ready(0.0)
         {
@@ -146,7 +155,8 @@ fn built_in(name: &str, given: &[f64]) -> f64 {
         "max" => x.max(given[1]),
         "clamp" => x.clamp(given[1], given[2]),
         _ => {
-            let (from, to) = if x < CURVE[1].0 { (CURVE[0], CURVE[1]) } else { (CURVE[1], CURVE[2]) };
+            let (from, to) =
+                if x < CURVE[1].0 { (CURVE[0], CURVE[1]) } else { (CURVE[1], CURVE[2]) };
             from.1 + (to.1 - from.1) * ((x - from.0) / (to.0 - from.0)).clamp(0.0, 1.0)
         }
     }
@@ -163,7 +173,11 @@ impl<'a> Walker<'a> {
     }
 
     fn log(&self, what: String) {
-        self.world.events.borrow_mut().push(format!("{} s{} {what}", self.world.now.get(), self.sound));
+        self.world.events.borrow_mut().push(format!(
+            "{} s{} {what}",
+            self.world.now.get(),
+            self.sound
+        ));
     }
 
     /// `None` for a local.
@@ -275,7 +289,9 @@ impl<'a> Walker<'a> {
             Statement::Let(local, ..) => _ = self.locals.insert(*local, first),
             Statement::Assign(place, operator, value) => self.assign(place, operator, value).await,
             Statement::Emit(Type::Bool, _) => self.log(format!("a_bool({})", first != 0.0)),
-            Statement::Emit(Type::Colour, _) => self.log(format!("a_Colour({})", MEMBERS[first as usize])),
+            Statement::Emit(Type::Colour, _) => {
+                self.log(format!("a_Colour({})", MEMBERS[first as usize]))
+            }
             Statement::Emit(ty, _) => self.log(format!("a_{ty}({})", first + 0.0)),
             Statement::Wait(_) if first > 0.0 => {
                 self.pause(Waits::For(self.world.now.get() + 48 * first as u64)).await

@@ -30,8 +30,9 @@ pub fn program(seed: u64) -> Program {
         loops: 0,
         is_in_condition: false,
     };
-    let [functions, sounds] = [true, false]
-        .map(|is_function| (0..ROUTINES).map(|routine| generator.routine(routine, is_function)).collect());
+    let [functions, sounds] = [true, false].map(|is_function| {
+        (0..ROUTINES).map(|routine| generator.routine(routine, is_function)).collect()
+    });
     Program { functions, sounds }
 }
 
@@ -48,7 +49,8 @@ impl Generator {
         (self.routine, self.is_function, self.next_local) = (routine, is_function, 1);
         self.locals = vec![(0, if is_function { Type::Number } else { Type::Int }, true)];
         let mut body = Vec::from_iter(
-            (0..if is_function { 2 } else { 10 }).map(|_| self.statement(if is_function { 1 } else { 2 })),
+            (0..if is_function { 2 } else { 10 })
+                .map(|_| self.statement(if is_function { 1 } else { 2 })),
         );
         body.extend(is_function.then(|| Statement::Return(Some(self.bounded(Type::Number)))));
         Block(body)
@@ -88,17 +90,23 @@ impl Generator {
                 Statement::Let(local, ty, value)
             }
             2..=4 => {
-                let operator =
-                    if matches!(ty, Type::Int | Type::Number) { self.any(&["=", "+=", "-="]) } else { "=" };
+                let operator = if matches!(ty, Type::Int | Type::Number) {
+                    self.any(&["=", "+=", "-="])
+                } else {
+                    "="
+                };
                 // The order in which a key and a value that both have effects are worked out is not promised.
                 let was = std::mem::replace(&mut self.is_in_condition, true);
                 let place = self.place(ty, 0, true);
                 self.is_in_condition = was;
-                let value = if matches!(place, Place::Entry(_)) { self.pure(ty) } else { self.bounded(ty) };
+                let value =
+                    if matches!(place, Place::Entry(_)) { self.pure(ty) } else { self.bounded(ty) };
                 Statement::Assign(place, operator, value)
             }
             5 => Statement::Wait(self.clamped(Type::Int, -1.0, 9.0)),
-            6 if self.below(3) == 0 && self.routine > 0 => Statement::WaitUntil(self.pure(Type::Bool)),
+            6 if self.below(3) == 0 && self.routine > 0 => {
+                Statement::WaitUntil(self.pure(Type::Bool))
+            }
             6 => Statement::Play,
             7 | 8 if !self.is_function && self.routine + 1 < ROUTINES => {
                 Statement::Start(self.routine + 1, self.bounded(Type::Int))
@@ -131,16 +139,26 @@ impl Generator {
     }
 
     fn clamped(&mut self, ty: Type, low: f64, high: f64) -> Value {
-        Value::BuiltIn("clamp", vec![self.value(ty, 2), Value::Literal(ty, low), Value::Literal(ty, high)])
+        Value::BuiltIn(
+            "clamp",
+            vec![self.value(ty, 2), Value::Literal(ty, low), Value::Literal(ty, high)],
+        )
     }
 
     fn bounded(&mut self, ty: Type) -> Value {
-        if matches!(ty, Type::Int | Type::Number) { self.clamped(ty, -99.0, 99.0) } else { self.value(ty, 2) }
+        if matches!(ty, Type::Int | Type::Number) {
+            self.clamped(ty, -99.0, 99.0)
+        } else {
+            self.value(ty, 2)
+        }
     }
 
     fn place(&mut self, ty: Type, depth: usize, is_written: bool) -> Place {
         let locals = Vec::from_iter(
-            self.locals.iter().filter(|local| local.1 == ty && (local.2 || !is_written)).map(|local| local.0),
+            self.locals
+                .iter()
+                .filter(|local| local.1 == ty && (local.2 || !is_written))
+                .map(|local| local.0),
         );
         match self.below(4) {
             0 | 1 if !locals.is_empty() => Place::Local(self.any(&locals)),
@@ -157,7 +175,11 @@ impl Generator {
         );
         let first_callable = if self.is_function { self.routine + 1 } else { 0 };
         let operator = |own: &mut Self, operators: &[&'static str], ty| {
-            Value::Operator(own.any(operators), own.value(ty, inner).into(), own.value(ty, inner).into())
+            Value::Operator(
+                own.any(operators),
+                own.value(ty, inner).into(),
+                own.value(ty, inner).into(),
+            )
         };
         match (ty, self.below(if depth == 0 { 3 } else { 12 })) {
             (_, 0) => Value::Literal(
@@ -170,7 +192,9 @@ impl Generator {
                 ][ty as usize],
             ),
             (_, 3) => Value::If([Type::Bool, ty, ty].map(|ty| self.value(ty, inner)).into()),
-            (_, 4) => Value::Match(subject, [subject, ty, ty, ty].map(|ty| self.value(ty, inner)).into()),
+            (_, 4) => {
+                Value::Match(subject, [subject, ty, ty, ty].map(|ty| self.value(ty, inner)).into())
+            }
             (Type::Bool, 5 | 6) => operator(self, &["and", "or", "==", "!="], ty),
             (Type::Bool, 7) => Value::BuiltIn("not ", vec![self.value(ty, inner)]),
             (Type::Bool, 8) => operator(self, &["==", "!=", "<", ">="], Type::Colour),
@@ -179,9 +203,10 @@ impl Generator {
             (Type::Int | Type::Number, 7) => {
                 Value::BuiltIn(self.any(&["abs", "-"]), vec![self.value(ty, inner)])
             }
-            (_, 8) => {
-                Value::BuiltIn(self.any(&["min", "max"]), vec![self.value(ty, inner), self.value(ty, inner)])
-            }
+            (_, 8) => Value::BuiltIn(
+                self.any(&["min", "max"]),
+                vec![self.value(ty, inner), self.value(ty, inner)],
+            ),
             (Type::Int, 9 | 10) => {
                 Value::BuiltIn(self.any(&["floor", "round"]), vec![self.value(Type::Number, inner)])
             }

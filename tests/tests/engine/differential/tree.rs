@@ -99,14 +99,27 @@ impl Display for Value {
             Self::Read(place) => place.fmt(f),
             Self::Constant(key) => write!(f, "fixed[{key}]"),
             Self::Field(parts, field) => {
-                write!(f, "(Pair({}, {}) with a: {}).{}", parts[0], parts[1], parts[2], ["a", "b"][*field])
+                write!(
+                    f,
+                    "(Pair({}, {}) with a: {}).{}",
+                    parts[0],
+                    parts[1],
+                    parts[2],
+                    ["a", "b"][*field]
+                )
             }
             Self::Operator(operator, a, b) => write!(f, "({a} {operator} {b})"),
             Self::BuiltIn(name, arguments) => {
-                write!(f, "({name}({}))", Vec::from_iter(arguments.iter().map(Self::to_string)).join(", "))
+                write!(
+                    f,
+                    "({name}({}))",
+                    Vec::from_iter(arguments.iter().map(Self::to_string)).join(", ")
+                )
             }
             Self::Call(function, argument) => write!(f, "f{function}({argument})"),
-            Self::If(parts) => write!(f, "(if {} {{ {} }} else {{ {} }})", parts[0], parts[1], parts[2]),
+            Self::If(parts) => {
+                write!(f, "(if {} {{ {} }} else {{ {} }})", parts[0], parts[1], parts[2])
+            }
             Self::Match(ty, parts) => write!(
                 f,
                 "(match {} {{ {} }})",
@@ -136,7 +149,10 @@ impl Display for Statement {
             Self::Repeat(count, body) => write!(f, "repeat {count} {body}"),
             Self::For(local, body) => write!(f, "for v{local} in Colour {body}"),
             Self::While(local, body) => {
-                write!(f, "let v{local} = 0\nwhile v{local} < 3 {{\nv{local} += 1\nif true {body}\n}}")
+                write!(
+                    f,
+                    "let v{local} = 0\nwhile v{local} < 3 {{\nv{local} += 1\nif true {body}\n}}"
+                )
             }
             Self::Break => f.write_str("break"),
             Self::Continue => f.write_str("continue"),
@@ -157,7 +173,11 @@ impl Display for Block {
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        writeln!(f, "enum Colour {{ {} }}\nrecord Pair {{ a: number; b: number }}", MEMBERS.join(", "))?;
+        writeln!(
+            f,
+            "enum Colour {{ {} }}\nrecord Pair {{ a: number; b: number }}",
+            MEMBERS.join(", ")
+        )?;
         writeln!(
             f,
             "const fixed = [{}]",
@@ -177,10 +197,9 @@ impl Display for Program {
                 Value::Literal(ty, 0.0)
             )?;
         }
-        self.functions
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, body)| writeln!(f, "fn f{index}(v0: number) -> number {body}"))?;
+        self.functions.iter().enumerate().try_for_each(|(index, body)| {
+            writeln!(f, "fn f{index}(v0: number) -> number {body}")
+        })?;
         self.sounds
             .iter()
             .enumerate()
