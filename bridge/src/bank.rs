@@ -4,9 +4,9 @@
 pub(crate) mod build;
 #[cfg(feature = "compiler")]
 pub(crate) mod compile;
-mod file;
 #[cfg(feature = "compiler")]
 pub(crate) mod footprint;
+mod load;
 #[cfg(feature = "compiler")]
 pub(crate) mod loader;
 mod parallel;
@@ -23,7 +23,8 @@ use spirant_vm::link::Fingerprint;
 use spirant_vm::program::Role;
 
 use crate::catalogue::{self, Catalogue};
-use crate::{Diagnostic, Error, Place, ValueKind, stored};
+use crate::format::{Frozen, v1};
+use crate::{Diagnostic, Error, Place, ValueKind};
 
 /// A project, ready to play. Clones share its memory, so any number of engines can use one.
 #[derive(Clone)]
@@ -225,9 +226,10 @@ impl Bank {
 
     /// The same for banks of the same program and audio.
     pub(crate) fn digest(&self) -> Fingerprint {
-        *self.0.digest.get_or_init(|| {
-            stored::fingerprint(&stored::encode(&(&***self.program(), &self.0.fingerprints)))
-        })
+        *self
+            .0
+            .digest
+            .get_or_init(|| v1::digest(&v1::Program::freeze(self.program()), &self.0.fingerprints))
     }
 }
 

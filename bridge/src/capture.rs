@@ -8,9 +8,9 @@ pub(crate) mod reader;
 pub(crate) mod writer;
 
 use serde::{Deserialize, Serialize};
-use spirant_vm::Program;
 use spirant_vm::link::{Fingerprint, UnitId};
 
+use crate::format::v1;
 use crate::stored::Format;
 use crate::{Capacities, Layout, Name, Quality};
 
@@ -57,7 +57,7 @@ pub(crate) enum Record {
     /// The frames of the whole, and how many events of the frame after them belong to it.
     End(u64, u64),
     /// A bank on one side of a reload: its digest, its program, and the fingerprints of its audio.
-    Version(Fingerprint, Box<Program>, Vec<Fingerprint>),
+    Version(Fingerprint, Box<v1::Program>, Vec<Fingerprint>),
     /// Audio that a reload brought or took away, with its channel count.
     Samples(Fingerprint, usize, #[serde(with = "serde_bytes")] Vec<u8>),
 }

@@ -46,6 +46,7 @@ mod engine;
 mod error;
 mod event;
 mod event_log;
+mod format;
 mod handles;
 #[cfg(feature = "link")]
 mod link;

@@ -7,12 +7,13 @@ use std::path::Path;
 
 use spirant_audio::Bytes;
 use spirant_compiler::Purpose;
+use spirant_vm::Program;
 use spirant_vm::link::Fingerprint;
 
-use super::file::{FORMAT, Form, Index};
 use super::{Audio, Bank};
-use crate::BankError;
+use crate::format::index::{AudioEntry, Blob, Index, Storage};
 use crate::stored::{self, unwritable};
+use crate::{BankError, format};
 
 impl Bank {
     /// Writes a bank that was compiled from sources as one file, for [`load`](Self::load). It leaves out
@@ -36,30 +37,37 @@ impl Bank {
         elsewhere: &HashSet<Fingerprint>,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let all = || self.own_audio();
-        let form = |audio: &Audio| match (audio.clip.seek_points(), &audio.file) {
-            _ if elsewhere.contains(&audio.fingerprint) => Form::InAnotherBank,
-            (Some(points), _) => Form::Streamed(points.into()),
-            (_, Some(_)) => Form::File,
-            (_, None) => Form::Samples(audio.clip.channels().len()),
-        };
-        let mut seen = elsewhere.clone();
-        let blobs = Vec::from_iter(
-            self.takes().zip(all()).filter(|(_, audio)| seen.insert(audio.fingerprint)),
-        );
-        let index = stored::encode(&Index {
-            program: (***self.program()).clone(),
-            audio: all().map(|audio| (audio.fingerprint, form(audio))).collect(),
-            blobs: blobs.iter().map(|(_, audio)| (audio.fingerprint, audio.size)).collect(),
-        });
-        let head = [
-            FORMAT.head(),
-            (index.len() as u64).to_le_bytes().into(),
-            stored::fingerprint(&index).to_le_bytes().into(),
-        ];
-        out.write_all(&head.concat())?;
-        out.write_all(&index)?;
-        blobs.iter().try_for_each(|(name, audio)| copy(name, audio, out))
+        let mut entries = Vec::new();
+        let mut blobs = Vec::new();
+        let mut to_copy = Vec::new();
+        let mut stored_already = elsewhere.clone();
+        for (name, audio) in self.takes().zip(self.own_audio()) {
+            let fingerprint = audio.fingerprint;
+            entries.push(AudioEntry { fingerprint, storage: storage_of(audio, elsewhere) });
+            if stored_already.insert(fingerprint) {
+                blobs.push(Blob { fingerprint, size: audio.size });
+                to_copy.push((name, audio));
+            }
+        }
+
+        let index = Index { program: Program::clone(self.program()), audio: entries, blobs };
+        format::bank::write_index(&index, out)?;
+        for (name, audio) in to_copy {
+            copy(name, audio, out)?;
+        }
+        Ok(())
+    }
+}
+
+fn storage_of(audio: &Audio, elsewhere: &HashSet<Fingerprint>) -> Storage {
+    if elsewhere.contains(&audio.fingerprint) {
+        Storage::InAnotherBank
+    } else if let Some(seek_points) = audio.clip.seek_points() {
+        Storage::Streamed(seek_points.into())
+    } else if audio.file.is_some() {
+        Storage::File
+    } else {
+        Storage::Samples(audio.clip.channels().len())
     }
 }
 

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Beginning, FORMAT, LARGEST_BLOCK, Record};
 use crate::bank::{Audio, Contents};
+use crate::format::Frozen;
 use crate::stored::{self, Format};
 use crate::{Bank, Settings};
 
@@ -100,7 +101,7 @@ impl Capture {
                 self.reloads += 1;
             }
             Record::Version(digest, program, fingerprints) => {
-                _ = self.versions.insert(digest, (program, fingerprints))
+                _ = self.versions.insert(digest, (program.thaw(), fingerprints))
             }
             Record::Samples(fingerprint, channels, bytes) => {
                 _ = self.samples.insert(fingerprint, (channels, bytes))

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{FORMAT, LARGEST_BLOCK, Record};
 use crate::Bank;
+use crate::format::{Frozen, v1};
 use crate::stored::{encode, unwritable};
 
 /// About the most that a crash takes away.
@@ -102,7 +103,7 @@ impl Blocks {
         if self.kept.insert(bank.digest()) {
             self.add(&Record::Version(
                 bank.digest(),
-                Box::new((***bank.program()).clone()),
+                Box::new(v1::Program::freeze(bank.program())),
                 bank.0.fingerprints.clone(),
             ))?;
         }

@@ -1,0 +1,8 @@
+//! Converts between the types of version 1 and the running types.
+//!
+//! Each row has the frozen name on the left of `<=>` and the running name on the right. When a
+//! running type is renamed, change the right side only.
+
+mod index;
+mod op;
+mod program;

@@ -1,0 +1,120 @@
+//! Pairs each table of a version 1 program with the running one.
+
+use spirant_vm::program;
+
+use crate::format::frozen::{Frozen, convert_enums, convert_structs};
+use crate::format::v1::program::{
+    Audio, Bucket, Bus, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope, Expectation,
+    Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record, Recording, Role,
+    Shape, Sound, Translation, Unit, Variable,
+};
+
+// The unstored fields are set by the linker alone, and a stored program has not been linked.
+convert_structs! {
+    Program <=> program::Program {
+        files, code, places, functions, sounds, variables, constants, enums, records, commands,
+        curves, buckets, recordings, audio, texts, languages, translations, emitter_names,
+        expectations, channels, buses, short_names,
+    };
+    Function <=> program::Function { name, start, end, registers, owner, on_stop, on_end };
+    Sound <=> program::Sound { name, role, params, body, live }
+        unstored { heir: None, is_gone: false };
+    Param <=> program::Param { name, kind, default };
+    Keys <=> program::Keys { are_emitters, capacity };
+    Variable <=> program::Variable { name, kind, global, input, slot, default, low, high }
+        unstored { mirrors: Vec::new() };
+    Constant <=> program::Constant { name, kind, value };
+    Enum <=> program::Enum { name, members };
+    Record <=> program::Record { name, fields };
+    Command <=> program::Command { name, params };
+    Curve <=> program::Curve { name, x, y, points };
+    Point <=> program::Point { x, y, shape };
+    Bucket <=> program::Bucket { name, entries, order, volume, pitch, lead, leads };
+    Entry <=> program::Entry { recording, weight, tag, volume, pitch };
+    Recording <=> program::Recording { name, audio, dubs }
+        unstored { is_gone: false };
+    Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues };
+    Envelope <=> program::Envelope { window, peaks };
+    Cue <=> program::Cue { start, end, text, is_subtitle };
+    Translation <=> program::Translation { key, texts };
+    Expectation <=> program::Expectation { text, parts };
+    Bus <=> program::Bus { name, parent, settings };
+}
+
+convert_enums! {
+    Role <=> program::Role {
+        Sound <=> Sound,
+        Scene <=> Scene,
+        Test <=> Test,
+        Bus <=> Bus,
+    }
+
+    Follower <=> program::Follower {
+        Control <=> Control(control),
+        State <=> State(variable),
+    }
+
+    Control <=> spirant_vm::Control {
+        Volume <=> Volume,
+        Pitch <=> Pitch,
+        Pan <=> Pan,
+        Lowpass <=> Lowpass,
+        Highpass <=> Highpass,
+        Reverb <=> Reverb,
+        Width <=> Width,
+        Decay <=> Decay,
+    }
+
+    Kind <=> program::Kind {
+        Bool <=> Bool,
+        Int <=> Int,
+        Measure <=> Measure(unit),
+        Enum <=> Enum(id),
+        Take <=> Take,
+        Bucket <=> Bucket,
+        Curve <=> Curve { x, y },
+        Sound <=> Sound,
+        Voice <=> Voice,
+        Emitter <=> Emitter,
+        Record <=> Record(id),
+        Table <=> Table { key, entry },
+        Keyed <=> Keyed { keys, entry },
+    }
+
+    Unit <=> program::Unit {
+        Number <=> Number,
+        Time <=> Time,
+        Gain <=> Gain,
+        Pitch <=> Pitch,
+        Freq <=> Freq,
+    }
+
+    Shape <=> program::Shape {
+        Straight <=> Straight,
+        Step <=> Step,
+        EaseIn <=> EaseIn,
+        EaseOut <=> EaseOut,
+        SCurve <=> SCurve,
+        EqualPower <=> EqualPower,
+    }
+
+    Order <=> program::Order {
+        Random <=> Random { avoid },
+        Shuffle <=> Shuffle,
+        Cycle <=> Cycle,
+    }
+}
+
+impl Frozen for Place {
+    type Running = program::Place;
+
+    fn freeze(running: &program::Place) -> Self {
+        let program::Place { file, line, column, start, end } = *running;
+        Self([file, line, column, start, end])
+    }
+
+    fn thaw(self) -> program::Place {
+        let Self([file, line, column, start, end]) = self;
+        program::Place { file, line, column, start, end }
+    }
+}

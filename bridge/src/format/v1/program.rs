@@ -1,0 +1,266 @@
+//! The tables of a version 1 program. The running types that `convert` pairs them with say what
+//! each field means.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::op::{
+    AudioId, BusId, ConstantId, EnumId, FunctionId, LanguageId, Op, RecordId, RecordingId, SoundId,
+    Target, TextId, VariableId,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub(super) files: Vec<String>,
+    pub(super) code: Vec<Op>,
+    pub(super) places: Vec<Place>,
+    pub(super) functions: Vec<Function>,
+    pub(super) sounds: Vec<Sound>,
+    pub(super) variables: Vec<Variable>,
+    pub(super) constants: Vec<Constant>,
+    pub(super) enums: Vec<Enum>,
+    pub(super) records: Vec<Record>,
+    pub(super) commands: Vec<Command>,
+    pub(super) curves: Vec<Curve>,
+    pub(super) buckets: Vec<Bucket>,
+    pub(super) recordings: Vec<Recording>,
+    pub(super) audio: Vec<Audio>,
+    pub(super) texts: Vec<String>,
+    pub(super) languages: Vec<String>,
+    pub(super) translations: Vec<Translation>,
+    pub(super) emitter_names: Vec<String>,
+    pub(super) expectations: Vec<Expectation>,
+    pub(super) channels: Vec<String>,
+    pub(super) buses: Vec<Bus>,
+    pub(super) short_names: Vec<String>,
+}
+
+/// Where an instruction came from: the file, line, column, first byte and end byte.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Place(pub [u32; 5]);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Function {
+    pub name: String,
+    pub start: u32,
+    pub end: u32,
+    pub registers: u16,
+    pub owner: FunctionId,
+    pub on_stop: Option<Target>,
+    pub on_end: Option<Target>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Sound {
+    pub name: String,
+    pub role: Role,
+    pub params: Vec<Param>,
+    pub body: FunctionId,
+    pub live: Vec<(Follower, FunctionId)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Role {
+    Sound,
+    Scene,
+    Test,
+    Bus,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Follower {
+    Control(Control),
+    State(VariableId),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Control {
+    Volume,
+    Pitch,
+    Pan,
+    Lowpass,
+    Highpass,
+    Reverb,
+    Width,
+    Decay,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Param {
+    pub name: String,
+    pub kind: Kind,
+    pub default: Option<ConstantId>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Kind {
+    Bool,
+    Int,
+    Measure(Unit),
+    Enum(EnumId),
+    Take,
+    Bucket,
+    Curve { x: Unit, y: Unit },
+    Sound,
+    Voice,
+    Emitter,
+    Record(RecordId),
+    Table { key: EnumId, entry: Box<Kind> },
+    Keyed { keys: Keys, entry: Box<Kind> },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Unit {
+    Number,
+    Time,
+    Gain,
+    Pitch,
+    Freq,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Keys {
+    pub are_emitters: bool,
+    pub capacity: u16,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Variable {
+    pub name: String,
+    pub kind: Kind,
+    pub global: bool,
+    pub input: bool,
+    pub slot: u32,
+    pub default: Vec<f64>,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Constant {
+    pub name: String,
+    pub kind: Kind,
+    pub value: Vec<f64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Enum {
+    pub name: String,
+    pub members: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub name: String,
+    pub fields: Vec<Param>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Command {
+    pub name: String,
+    pub params: Vec<Param>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Curve {
+    pub name: String,
+    pub x: Unit,
+    pub y: Unit,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Shape {
+    Straight,
+    Step,
+    EaseIn,
+    EaseOut,
+    SCurve,
+    EqualPower,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Bucket {
+    pub name: String,
+    pub entries: Vec<Entry>,
+    pub order: Order,
+    pub volume: [f64; 2],
+    pub pitch: [f64; 2],
+    pub lead: f64,
+    pub leads: Vec<(TextId, f64)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub recording: RecordingId,
+    pub weight: f64,
+    pub tag: f64,
+    pub volume: f64,
+    pub pitch: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Order {
+    Random { avoid: u16 },
+    Shuffle,
+    Cycle,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Recording {
+    pub name: String,
+    pub audio: AudioId,
+    pub dubs: Vec<(LanguageId, AudioId)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Audio {
+    pub name: String,
+    pub frames: u32,
+    pub rate: u32,
+    pub loop_points: Range<u32>,
+    pub envelope: Envelope,
+    pub cues: Vec<Cue>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Envelope {
+    pub window: u32,
+    pub peaks: Arc<[u16]>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Cue {
+    pub start: u64,
+    pub end: u64,
+    pub text: TextId,
+    pub is_subtitle: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Translation {
+    pub key: String,
+    pub texts: Vec<(LanguageId, String)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Expectation {
+    pub text: String,
+    pub parts: Vec<(String, Kind)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Bus {
+    pub name: String,
+    pub parent: BusId,
+    pub settings: Vec<SoundId>,
+}
