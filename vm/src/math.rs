@@ -1,12 +1,10 @@
 //! Arithmetic that the machine and the compiler's constants share. It goes through `libm`, so that
 //! every platform gets the same bits.
 
-use serde::{Deserialize, Serialize};
-
 /// This gain, and every lower one, is silence.
 pub const SILENCE_DB: f64 = -96.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Negate,
     Not,
@@ -35,7 +33,7 @@ impl Unary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Remainder,
     Min,

@@ -1,24 +1,23 @@
-//! The one table of instructions. The verifier, the linker, the disassembler and the stored form follow from it.
+//! The one table of instructions. The verifier, the linker and the disassembler follow from it.
+//! Files store a frozen copy of the table, in the `spirant` crate's `format` module.
 //!
 //! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and a
 //! take, record or table is a run of registers.
 
-use serde::{Deserialize, Serialize};
-
 use crate::math::{Binary, Unary};
 
 /// A register, counted from the start of the running function's window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(pub u16);
 
 /// An index into the program's code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Target(pub u32);
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
         /// An index into one of the program's tables.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -47,7 +46,7 @@ impl BusId {
 }
 
 /// A setting of a voice that may follow an expression.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Control {
     #[default]
     Volume,
@@ -67,7 +66,7 @@ impl Control {
 }
 
 /// A setting that is read at the start, and that children have unless they set it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trait {
     Release,
     Priority,
@@ -76,7 +75,7 @@ pub enum Trait {
     Doppler,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coordinate {
     X,
     Y,
@@ -122,7 +121,7 @@ operands! {
 
 macro_rules! ops {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $held:ty),* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $held),* }),*
         }

@@ -1,7 +1,8 @@
 //! A compiled project: code, and the tables that it refers to. It holds no audio.
 //!
-//! Banks store these types and the instructions by the names of their fields and variants, so renaming one
-//! is a new version of the format. What only the linker sets is skipped.
+//! Files do not store these types. The `spirant` crate converts them to and from the frozen types
+//! of its `format` module, so they can be renamed freely. What the numbers in registers mean, such
+//! as a take's slots, is part of the stored format: see `docs/formats.md`.
 
 mod audio;
 mod curve;
@@ -15,14 +16,12 @@ pub use keys::Keys;
 pub use kind::{Kind, Unit};
 pub use leaves::{Leaf, Move};
 
-use serde::{Deserialize, Serialize};
-
 use crate::op::*;
 
 /// Scenes and tests run on it.
 pub const MAIN_EMITTER: &str = "main";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// Paths from the project's root.
     pub files: Vec<String>,
@@ -55,8 +54,7 @@ pub struct Program {
     pub short_names: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "[u32; 5]", into = "[u32; 5]")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Place {
     pub file: u32,
     pub line: u32,
@@ -66,19 +64,7 @@ pub struct Place {
     pub end: u32,
 }
 
-impl From<[u32; 5]> for Place {
-    fn from([file, line, column, start, end]: [u32; 5]) -> Self {
-        Self { file, line, column, start, end }
-    }
-}
-
-impl From<Place> for [u32; 5] {
-    fn from(Place { file, line, column, start, end }: Place) -> Self {
-        [file, line, column, start, end]
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Function {
     pub name: String,
     pub start: u32,
@@ -99,7 +85,7 @@ impl Function {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Sound,
     Scene,
@@ -108,7 +94,7 @@ pub enum Role {
     Bus,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bus {
     pub name: String,
     pub parent: BusId,
@@ -148,7 +134,7 @@ impl Wave {
     ];
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
     pub name: String,
     pub role: Role,
@@ -156,10 +142,8 @@ pub struct Sound {
     pub body: FunctionId,
     /// Each function reads the arguments as its outer registers.
     pub live: Vec<(Follower, FunctionId)>,
-    #[serde(skip)]
     pub heir: Option<Heir>,
     /// Its bank has been dropped.
-    #[serde(skip)]
     pub is_gone: bool,
 }
 
@@ -174,21 +158,21 @@ pub struct Heir {
 }
 
 /// What a live setting keeps up to date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Follower {
     Control(Control),
     /// Its function gives the value, and then the offset into the variable.
     State(VariableId),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Param {
     pub name: String,
     pub kind: Kind,
     pub default: Option<ConstantId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
@@ -201,7 +185,6 @@ pub struct Variable {
     pub low: f64,
     pub high: f64,
     /// Where its slots are in the variables that have had its name with other types.
-    #[serde(skip)]
     pub mirrors: Vec<(VariableId, Move)>,
 }
 
@@ -222,34 +205,34 @@ impl Variable {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     pub name: String,
     pub kind: Kind,
     pub value: Vec<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Enum {
     pub name: String,
     pub members: Vec<String>,
 }
 
 /// A record's slots are a flag that tells it from `none`, and then its fields.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub name: String,
     pub fields: Vec<Param>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Command {
     pub name: String,
     /// Each is sent as one value: a take, as its recording.
     pub params: Vec<Param>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bucket {
     pub name: String,
     pub entries: Vec<Entry>,
@@ -261,14 +244,14 @@ pub struct Bucket {
     pub leads: Vec<(TextId, f64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Random { avoid: u16 },
     Shuffle,
     Cycle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub recording: RecordingId,
     pub weight: f64,
@@ -278,7 +261,7 @@ pub struct Entry {
 }
 
 /// An `expect`, with the text and type of each value that a failure reports.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expectation {
     pub text: String,
     pub parts: Vec<(String, Kind)>,

@@ -3,15 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::op::{AudioId, LanguageId, TextId};
 
 /// One frame of a recording, in a position or step.
 pub const ONE_FRAME: u64 = 1 << 32;
 
 /// What a script names. Which audio that is can change, with the language and with a reload.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     /// Its path from the project's root.
     pub name: String,
@@ -19,12 +17,11 @@ pub struct Recording {
     /// What plays in its place in other languages.
     pub dubs: Vec<(LanguageId, AudioId)>,
     /// Its audio has been freed, and it plays as `none`.
-    #[serde(skip)]
     pub is_gone: bool,
 }
 
 /// A file or a stand-in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Audio {
     /// Its path from the project's root.
     pub name: String,
@@ -37,13 +34,13 @@ pub struct Audio {
 }
 
 /// The peak of each stretch of `window` frames, with `u16::MAX` for full scale.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Envelope {
     pub window: u32,
     pub peaks: Arc<[u16]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cue {
     /// Positions in the recording.
     pub start: u64,
@@ -54,7 +51,7 @@ pub struct Cue {
 }
 
 /// A row of the strings table.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Translation {
     pub key: String,
     /// Only the languages that have a text. The first stands in for those that have none.

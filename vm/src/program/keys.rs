@@ -3,9 +3,7 @@
 //! One holds its keys, then a stamp for each that tells when it was written (0 for never), then its entries,
 //! and last the entry that stands for all other keys. No entry ever moves, so that it can glide.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Keys {
     pub are_emitters: bool,
     pub capacity: u16,

@@ -1,12 +1,10 @@
 //! Types, as far as the game's side needs them to pass and show values.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Keys, Program, take};
 use crate::op::{EnumId, RecordId};
 
 /// Registers hold times in seconds, gains in decibels, pitches in semitones and frequencies in hertz.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unit {
     Number,
     Time,
@@ -62,7 +60,7 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Bool,
     Int,
