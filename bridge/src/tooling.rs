@@ -13,7 +13,7 @@ use spirant_vm::program::Role;
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 
-pub use crate::bank::compile::Text;
+pub use crate::bank::project::Text;
 pub use crate::bank::text::decode_text;
 pub use crate::capture::reader::Capture;
 pub use crate::engine::replay::Replay;
@@ -65,7 +65,7 @@ pub fn find_routine(bank: &Bank, name: &str, is_scene: bool) -> Result<(), Error
 
 /// Every file that compiling it read, in full.
 pub fn source_files(bank: &Bank) -> impl Iterator<Item = &std::path::PathBuf> {
-    bank.0.project.iter().flat_map(|project| project.footprint.files.keys())
+    bank.footprint().into_iter().flat_map(|footprint| footprint.files.keys())
 }
 
 /// Their paths from the project's root.
@@ -102,7 +102,7 @@ pub fn emitter_names(bank: &Bank) -> &[String] {
 
 /// The samples of a take, by channel, and their rate.
 pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
-    let clip = &bank.0.audio[bank.takes().position(|known| known == take)?].as_ref()?.clip;
+    let clip = &bank.audio()[bank.takes().position(|known| known == take)?].as_ref()?.clip;
     Some((clip.channels().collect(), clip.rate()))
 }
 

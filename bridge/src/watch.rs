@@ -38,7 +38,7 @@ enum Message {
 }
 
 pub(crate) fn is_on_disk(bank: &Bank) -> bool {
-    bank.0.project.as_ref().is_some_and(|project| !project.footprint.files.is_empty())
+    bank.footprint().is_some_and(|footprint| !footprint.files.is_empty())
 }
 
 impl Watcher {

@@ -10,7 +10,8 @@ use spirant_compiler::Purpose;
 use spirant_vm::Program;
 use spirant_vm::link::Fingerprint;
 
-use super::{Audio, Bank};
+use super::audio::Audio;
+use super::contents::Bank;
 use crate::format::index::{AudioEntry, Blob, Index, Storage};
 use crate::stored::{self, unwritable};
 use crate::{BankError, format};

@@ -1,33 +1,18 @@
-//! A bank from sources.
+//! Compiles a bank from sources.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source};
 
+use super::contents::Bank;
 use super::footprint::Footprint;
 use super::loader::{Loader, Takes};
+use super::project::{Project, Text};
 use super::trees::{Disk, Memory, Tree};
-use super::{Bank, Contents};
 use crate::{BankError, Diagnostic, Place, Severity};
 
-/// What a bank keeps of its sources.
-pub(crate) struct Project {
-    tree: Arc<dyn Tree>,
-    root: Root,
-    pub text: Arc<Text>,
-    takes: Takes,
-    pub footprint: Footprint,
-}
-
-/// A project's text, and what is known of it.
-#[allow(missing_docs, reason = "it is internal")]
-pub struct Text {
-    pub sources: Vec<Source>,
-    pub index: compiler::Index,
-    pub diagnostics: Vec<compiler::Diagnostic>,
-}
-
+/// The result of a compilation. Editors and the watcher need the last three even if it failed.
 pub(crate) struct Compiled {
     pub bank: Result<Bank, BankError>,
     pub footprint: Footprint,
@@ -35,69 +20,50 @@ pub(crate) struct Compiled {
     pub takes: Takes,
 }
 
-#[cfg(feature = "link")]
-impl Project {
-    pub fn path(&self) -> Option<std::path::PathBuf> {
-        self.tree.locate(if let Root::Script(name) = &self.root { name } else { "" })
-    }
-}
-
 impl Bank {
-    /// Compiles a `.scr` file with what it uses, or a folder with every `.scr` below it, and decodes the
-    /// takes that they name. All errors are reported at once.
+    /// Compiles a `.scr` file with the files that it uses, or a folder with every `.scr` below it,
+    /// and decodes the takes that they name. All errors are reported at once.
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
+        let name = path.as_ref().display().to_string();
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(
-            path.as_ref().display().to_string(),
-            Arc::new(disk),
-            root,
-            &Takes::new(),
-            Purpose::Work,
-        )
-        .bank
+        compile(name, Arc::new(disk), root, &Takes::new(), Purpose::Work).bank
     }
 
-    /// As [`compile`](Self::compile), for a folder that is given as the paths and bytes of its files.
+    /// Like [`compile`](Self::compile), for a folder given as the paths and bytes of its files.
     pub fn compile_from_memory(
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, BankError> {
-        let files = files
-            .into_iter()
-            .map(|(path, bytes)| (path.as_ref().replace('\\', "/"), bytes.into().into()));
-        compile(
-            "(in memory)".into(),
-            Arc::new(Memory(files.collect())),
-            Root::Folder,
-            &Takes::new(),
-            Purpose::Work,
-        )
-        .bank
+        let memory = Arc::new(Memory::new(files));
+        compile("(in memory)".into(), memory, Root::Folder, &Takes::new(), Purpose::Work).bank
     }
 
-    /// From its files as they are now. Only takes that have changed are decoded.
+    /// Compiles the bank's files as they are now. Only takes that have changed are decoded again.
     pub(crate) fn compile_again(&self, purpose: Purpose) -> (Result<Self, BankError>, Footprint) {
-        match &self.0.project {
-            Some(Project { tree, root, takes, .. }) => {
-                let Compiled { bank, footprint, .. } =
-                    compile(self.0.name.clone(), tree.clone(), root.clone(), takes, purpose);
-                (bank, footprint)
-            }
-            None => (
-                Err(BankError::general(format!(
-                    "`{}` is built already; give its sources",
-                    self.0.name
-                ))),
-                Footprint::default(),
-            ),
-        }
+        let Some(Project { tree, root, takes, .. }) = self.project() else {
+            let message = format!("`{}` is built already; give its sources", self.name());
+            return (Err(BankError::general(message)), Footprint::default());
+        };
+        let compiled = compile(self.name().into(), tree.clone(), root.clone(), takes, purpose);
+        (compiled.bank, compiled.footprint)
     }
 
-    /// Empty for a bank that was loaded.
+    /// The files and folders that the compilation read, or `None` if the bank was loaded.
+    pub(crate) fn footprint(&self) -> Option<&Footprint> {
+        self.project().map(|project| &project.footprint)
+    }
+
+    /// The project's text, or `None` if the bank was loaded.
+    pub(crate) fn text(&self) -> Option<&Arc<Text>> {
+        self.project().map(|project| &project.text)
+    }
+
+    /// The project's source files. A bank that was loaded has none.
     pub(crate) fn sources(&self) -> &[Source] {
-        self.0.project.as_ref().map_or(&[], |project| &project.text.sources)
+        self.text().map_or(&[], |text| &text.sources)
     }
 }
 
+/// Compiles a project. A take in `earlier` is reused if its file has not changed.
 pub(crate) fn compile(
     name: String,
     tree: Arc<dyn Tree>,
@@ -108,50 +74,46 @@ pub(crate) fn compile(
     let mut loader = Loader::new(&*tree, earlier);
     let Compilation { sources, diagnostics, program, takes, index } =
         compiler::compile(&mut loader, &root, purpose);
+    let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
+    let Loader { takes, footprint, .. } = loader;
+
     let text = Arc::new(Text { sources, index, diagnostics });
     let diagnostics = text
         .diagnostics
         .iter()
         .map(|diagnostic| Diagnostic::new(diagnostic, &text.sources))
         .collect();
-    let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
-    let Loader { takes, footprint, .. } = loader;
     let (Some(program), Some(audio)) = (program, audio) else {
         return Compiled { bank: Err(BankError { diagnostics }), footprint, text, takes };
     };
-    let fingerprints = audio.iter().map(|audio| audio.fingerprint).collect();
-    let contents = Contents {
-        warnings: diagnostics,
-        project: Some(Project {
-            tree,
-            root,
-            text: text.clone(),
-            takes: takes.clone(),
-            footprint: footprint.clone(),
-        }),
-        ..Contents::new(name, program, fingerprints, audio.into_iter().map(Some).collect())
+
+    let project = Project {
+        tree,
+        root,
+        text: text.clone(),
+        takes: takes.clone(),
+        footprint: footprint.clone(),
     };
-    Compiled { bank: Ok(Bank(contents.into())), footprint, text, takes }
+    let bank = Bank::from_project(name, program, audio, diagnostics, project);
+    Compiled { bank: Ok(bank), footprint, text, takes }
 }
 
 impl Diagnostic {
+    /// Converts one of the compiler's diagnostics to the public type, which needs no sources.
     pub(crate) fn new(diagnostic: &compiler::Diagnostic, sources: &[Source]) -> Self {
         let place = diagnostic.span.map(|span| {
             let source = &sources[span.file as usize];
-            let compiled = source.place(span);
+            let start = source.place(span);
             Place {
                 file: source.path.as_str().into(),
-                line: compiled.line,
-                column: compiled.column,
+                line: start.line,
+                column: start.column,
                 length: span.end.saturating_sub(span.start),
             }
         });
+        let is_error = diagnostic.severity == compiler::Severity::Error;
         Self {
-            severity: if diagnostic.severity == compiler::Severity::Error {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
+            severity: if is_error { Severity::Error } else { Severity::Warning },
             message: diagnostic.message.clone(),
             fix: diagnostic.fix.clone(),
             shown: [false, true].map(|colour| diagnostic.render(sources, colour)),

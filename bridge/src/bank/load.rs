@@ -6,7 +6,9 @@ use std::sync::Arc;
 use spirant_audio::{Bytes, Clip, Origin, decode, decode_head};
 use spirant_vm::{program, verify};
 
-use super::{Audio, Bank, Contents, parallel};
+use super::audio::Audio;
+use super::contents::Bank;
+use super::parallel;
 use crate::BankError;
 use crate::format::bank::{BankFile, damaged};
 use crate::format::index::{AudioEntry, Storage};
@@ -54,7 +56,7 @@ fn read_bank(name: &str, file: &Bytes) -> Result<Bank, String> {
     let audio = loaded.into_iter().collect::<Result<_, _>>()?;
 
     let fingerprints = index.audio.iter().map(|entry| entry.fingerprint).collect();
-    Ok(Bank(Contents::new(name.into(), program, fingerprints, audio).into()))
+    Ok(Bank::new(name.into(), program, fingerprints, audio))
 }
 
 /// Checks and decodes one take. Returns `None` if another bank holds its audio.

@@ -131,7 +131,18 @@ impl Tree for Disk {
     }
 }
 
-pub(super) struct Memory(pub BTreeMap<String, Arc<[u8]>>);
+/// Files in memory, by their paths.
+pub(super) struct Memory(BTreeMap<String, Arc<[u8]>>);
+
+impl Memory {
+    /// Paths may be written with either kind of slash.
+    pub fn new(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>) -> Self {
+        let files = files
+            .into_iter()
+            .map(|(path, bytes)| (path.as_ref().replace('\\', "/"), Arc::from(bytes.into())));
+        Self(files.collect())
+    }
+}
 
 impl Tree for Memory {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {

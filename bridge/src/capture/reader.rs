@@ -10,7 +10,7 @@ use spirant_vm::{Program, verify};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Beginning, FORMAT, LARGEST_BLOCK, Record};
-use crate::bank::{Audio, Contents};
+use crate::bank::Audio;
 use crate::format::Frozen;
 use crate::stored::{self, Format};
 use crate::{Bank, Settings};
@@ -141,7 +141,7 @@ impl Capture {
             .get(&digest)
             .filter(|(program, fingerprints)| program.audio.len() == fingerprints.len())?;
         let program = verify(Program::clone(program)).ok()?;
-        let own: HashMap<_, _> = given.0.fingerprints.iter().zip(&given.0.audio).collect();
+        let own: HashMap<_, _> = given.fingerprints().iter().zip(given.audio()).collect();
         let found = |(take, &fingerprint): (&spirant_vm::program::Audio, &Fingerprint)| {
             if let Some(&audio) = own.get(&fingerprint) {
                 return audio.clone();
@@ -156,7 +156,7 @@ impl Capture {
             Some(Arc::new(Audio { clip, fingerprint, file: None, size: 0 }))
         };
         let audio = program.audio.iter().zip(fingerprints).map(found).collect();
-        Some(Bank(Contents::new(given.0.name.clone(), program, fingerprints.clone(), audio).into()))
+        Some(Bank::new(given.name().into(), program, fingerprints.clone(), audio))
     }
 }
 

@@ -104,13 +104,11 @@ impl Blocks {
             self.add(&Record::Version(
                 bank.digest(),
                 Box::new(v1::Program::freeze(bank.program())),
-                bank.0.fingerprints.clone(),
+                bank.fingerprints().to_vec(),
             ))?;
         }
-        let shared: HashSet<_> = other.0.fingerprints.iter().collect();
-        for audio in
-            bank.0.audio.iter().flatten().filter(|audio| !shared.contains(&audio.fingerprint))
-        {
+        let shared: HashSet<_> = other.fingerprints().iter().collect();
+        for audio in bank.own_audio().filter(|audio| !shared.contains(&audio.fingerprint)) {
             if !audio.clip.is_streamed()
                 && audio.clip.memory() < LARGEST_BLOCK / 2
                 && self.kept.insert(audio.fingerprint)

@@ -71,7 +71,7 @@ impl Engine {
         let unit = self.reloads.units_added + 1;
         self.swap_in(self.linking.with(unit, &bank)?, None)?;
         self.reloads.units_added = unit;
-        self.record(|_| Record::Add(unit, bank.0.name.clone(), bank.digest()));
+        self.record(|_| Record::Add(unit, bank.name().to_owned(), bank.digest()));
         self.follow(unit);
         Ok(AddedBank { engine: self.id, unit })
     }

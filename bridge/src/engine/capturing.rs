@@ -44,7 +44,7 @@ impl Recorder {
         let path = file.display().to_string();
         let writer = Writer::start(&file, offline)
             .map_err(|problem| Error::Capture { path: path.clone(), problem })?;
-        let (name, simd) = (bank.0.name.clone(), settings.simd().name().into());
+        let (name, simd) = (bank.name().to_owned(), settings.simd().name().into());
         let beginning = Beginning {
             bank: name,
             digest: bank.digest(),

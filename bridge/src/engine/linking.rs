@@ -47,7 +47,7 @@ pub(super) struct Draft {
 }
 
 fn refusal(bank: &Bank, problem: String) -> Error {
-    Error::Bank { bank: bank.0.name.clone(), problem }
+    Error::Bank { bank: bank.name().to_owned(), problem }
 }
 
 fn link_refusal(bank: &Bank, error: LinkError) -> Error {
@@ -79,7 +79,7 @@ fn all_audio<'a>(
         };
         own.as_ref().or(others.get(fingerprint).copied()).cloned().ok_or_else(missing)
     };
-    bank.0.audio.iter().zip(&bank.0.fingerprints).zip(bank.takes()).map(found).collect()
+    bank.audio().iter().zip(bank.fingerprints()).zip(bank.takes()).map(found).collect()
 }
 
 impl Fitted {
@@ -92,7 +92,7 @@ impl Linking {
     pub fn new(bank: &Bank, renderer: &mut Renderer, is_offline: bool) -> Result<Self, Error> {
         let (machine, mixer) = renderer.settings();
         let mut linking = Self {
-            linker: Linker::new(bank.program().clone(), &bank.0.fingerprints),
+            linker: Linker::new(bank.program().clone(), bank.fingerprints()),
             banks: [(MAIN, bank.clone())].into(),
             audio: all_audio(bank, [].into_iter())?
                 .into_iter()
@@ -111,11 +111,10 @@ impl Linking {
     }
 
     pub fn with(&self, unit: UnitId, bank: &Bank) -> Result<Draft, Error> {
-        let audio =
-            all_audio(bank, self.banks.values().flat_map(|bank| bank.0.audio.iter().flatten()))?;
+        let audio = all_audio(bank, self.banks.values().flat_map(|bank| bank.own_audio()))?;
         let (linker, changes) = self
             .linker
-            .with(unit, bank.program(), &bank.0.fingerprints)
+            .with(unit, bank.program(), bank.fingerprints())
             .map_err(|error| link_refusal(bank, error))?;
         Ok(Draft { linker, changes, unit, bank: Some((bank.clone(), audio)) })
     }
@@ -125,14 +124,14 @@ impl Linking {
         let others =
             || self.banks.iter().filter(|&(&other, _)| other != unit).map(|(_, other)| other);
         let whole_with = |other: &Bank, lenders: &mut dyn Iterator<Item = &Bank>| {
-            all_audio(other, lenders.flat_map(|bank| bank.0.audio.iter().flatten())).is_ok()
+            all_audio(other, lenders.flat_map(|bank| bank.own_audio())).is_ok()
         };
         if let Some(other) = others().find(|other| {
             whole_with(other, &mut self.banks.values()) && !whole_with(other, &mut others())
         }) {
             return Err(refusal(
                 bank,
-                format!("holds takes that `{}` needs; drop that first", other.0.name),
+                format!("holds takes that `{}` needs; drop that first", other.name()),
             ));
         }
         let (linker, changes) =

@@ -14,7 +14,7 @@ impl Engine {
     }
 
     pub(crate) fn watch_for(&mut self, demand: Demand) -> Result<(), Error> {
-        let refusal = |problem: String| Error::Bank { bank: self.bank.0.name.clone(), problem };
+        let refusal = |problem: String| Error::Bank { bank: self.bank.name().to_owned(), problem };
         if !self.linking.banks.values().any(crate::watch::is_on_disk) {
             return Err(refusal(
                 "has no sources on disk to watch; compile the project instead of loading a built bank".into(),

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use spirant_compiler::{Purpose, Root};
 
 use crate::Bank;
-use crate::bank::compile::{Compiled, Text, compile};
+use crate::bank::compile::{Compiled, compile};
 use crate::bank::loader::Takes;
+use crate::bank::project::Text;
 use crate::bank::trees::Disk;
 
 /// It decodes only the takes that have changed since its last time.
@@ -80,5 +81,5 @@ impl Analysis {
 
 /// `None` for a bank that was loaded.
 pub fn text_of(bank: &Bank) -> Option<&Arc<Text>> {
-    bank.0.project.as_ref().map(|project| &project.text)
+    bank.text()
 }

@@ -138,7 +138,7 @@ impl Inventory {
             takes: program
                 .audio
                 .iter()
-                .zip(&bank.0.audio)
+                .zip(bank.audio())
                 .map(|(take, audio)| TakeEntry::new(take, audio.as_deref()))
                 .collect(),
             instructions: program.code.len(),

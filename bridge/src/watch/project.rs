@@ -33,8 +33,7 @@ fn has_same_contents(one: &Footprint, other: &Footprint) -> bool {
 
 impl Project {
     pub fn new(bank: Bank) -> Self {
-        let files =
-            bank.0.project.as_ref().map(|project| project.footprint.clone()).unwrap_or_default();
+        let files = bank.footprint().cloned().unwrap_or_default();
         let mut project = Self {
             told: files.clone(),
             seen: files.clone(),

@@ -40,7 +40,7 @@ impl<'a> Cast<'a> {
             } else {
                 levels()
                     .find(is_version)
-                    .or_else(|| levels().find(|bank| stem(&bank.0.name) == stem(name)))
+                    .or_else(|| levels().find(|bank| stem(bank.name()) == stem(name)))
             };
             let bank = bank.ok_or_else(|| {
                 format!(
