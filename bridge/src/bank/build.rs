@@ -1,4 +1,4 @@
-//! Writes a `.bank`.
+//! Writes a compiled bank as a `.bank` file.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -17,22 +17,31 @@ use crate::stored::{self, unwritable};
 use crate::{BankError, format};
 
 impl Bank {
-    /// Writes a bank that was compiled from sources as one file, for [`load`](Self::load). It leaves out
-    /// the scenes and tests, and any audio that one of `needed` holds: those must then be in an engine before
-    /// this one is [added](crate::Engine::add_bank).
+    /// Writes a bank that was compiled from sources as one file, for [`load`](Self::load). The
+    /// file leaves out the scenes and tests. It also leaves out any audio that a bank in `needed`
+    /// holds, so those banks must be in an engine before this one is
+    /// [added](crate::Engine::add_bank).
     ///
-    /// The same sources give the same bytes. A file that is there already is replaced whole, or not at all.
+    /// The same sources give the same bytes. An existing file is replaced whole or not at all.
     pub fn build(&self, path: impl AsRef<Path>, needed: &[Bank]) -> Result<(), BankError> {
-        let (path, shipped) = (path.as_ref(), self.compile_again(Purpose::Shipping).0?);
+        let path = path.as_ref();
+        let (shipped, _) = self.compile_again(Purpose::Shipping);
+        let shipped = shipped?;
         let elsewhere =
             needed.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect();
-        replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| match error.get_ref() {
-            Some(cause) => BankError::general(cause.to_string()),
-            None => BankError::general(format!("`{}` {}", path.display(), unwritable(&error))),
+
+        replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| {
+            // Errors that were made in this file carry a whole message. The system's do not.
+            let message = match error.get_ref() {
+                Some(cause) => cause.to_string(),
+                None => format!("`{}` {}", path.display(), unwritable(&error)),
+            };
+            BankError::general(message)
         })
     }
 
-    /// For one that was compiled.
+    /// Writes the bank's bytes, without the audio whose fingerprints are in `elsewhere`. The bank
+    /// must be one that was compiled, since a loaded one no longer has its audio files.
     pub(crate) fn write(
         &self,
         elsewhere: &HashSet<Fingerprint>,
@@ -41,11 +50,13 @@ impl Bank {
         let mut entries = Vec::new();
         let mut blobs = Vec::new();
         let mut to_copy = Vec::new();
-        let mut stored_already = elsewhere.clone();
+        let mut already_stored = elsewhere.clone();
         for (name, audio) in self.takes().zip(self.own_audio()) {
             let fingerprint = audio.fingerprint;
             entries.push(AudioEntry { fingerprint, storage: storage_of(audio, elsewhere) });
-            if stored_already.insert(fingerprint) {
+
+            let is_new = already_stored.insert(fingerprint);
+            if is_new {
                 blobs.push(Blob { fingerprint, size: audio.size });
                 to_copy.push((name, audio));
             }
@@ -54,7 +65,7 @@ impl Bank {
         let index = Index { program: Program::clone(self.program()), audio: entries, blobs };
         format::bank::write_index(&index, out)?;
         for (name, audio) in to_copy {
-            copy(name, audio, out)?;
+            write_blob(name, audio, out)?;
         }
         Ok(())
     }
@@ -72,18 +83,25 @@ fn storage_of(audio: &Audio, elsewhere: &HashSet<Fingerprint>) -> Storage {
     }
 }
 
-fn copy(name: &str, audio: &Audio, out: &mut impl Write) -> io::Result<()> {
+/// Copies a take's file, or a stand-in's samples. It fails if the file has changed since it was
+/// compiled, because the index would then describe other audio.
+fn write_blob(name: &str, audio: &Audio, out: &mut impl Write) -> io::Result<()> {
     let changed =
         || io::Error::other(format!("`{name}` changed while the bank was built; build it again"));
     let bytes = match &audio.file {
         Some(origin) => origin.open().map_err(|_| changed())?,
         None => Bytes::memory(audio.clip.to_bytes()),
     };
+
     let fingerprint = stored::fingerprint_through(&bytes, |piece| out.write_all(piece))?;
-    if fingerprint == audio.fingerprint { Ok(()) } else { Err(changed()) }
+    if fingerprint != audio.fingerprint {
+        return Err(changed());
+    }
+    Ok(())
 }
 
-/// Writes beside the file, and renames. A link is followed, so that it stays one.
+/// Replaces a file atomically, by writing a temporary file beside it and renaming that. A symbolic
+/// link is followed, so that it stays a link.
 pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -92,17 +110,21 @@ pub(crate) fn replace(
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other(format!("`{}` is not a plain file", path.display())));
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // The temporary file's name would mean nothing to the user, so errors keep only their kind.
     let without_path = |error: io::Error| io::Error::from(error.kind());
-    let draft = tempfile::Builder::new()
-        .make_in(folder, |draft| File::create_new(draft))
+
+    let parent = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = parent.unwrap_or(Path::new("."));
+    let temporary = tempfile::Builder::new()
+        .make_in(folder, |name| File::create_new(name))
         .map_err(without_path)?;
-    path.metadata()
-        .into_iter()
-        .try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
-    let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+    if let Ok(old) = path.metadata() {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+
+    let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
     write(&mut out)?;
     out.into_inner()?.sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| without_path(failure.error))
+    temporary.persist(path).map_err(|failure| without_path(failure.error))?;
+    Ok(())
 }

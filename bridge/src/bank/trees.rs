@@ -1,4 +1,4 @@
-//! A project's files: on disk, or in memory.
+//! The file systems that a project can be compiled from: a folder on disk, or files in memory.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,125 +9,150 @@ use spirant_compiler::Root;
 
 use crate::stored::unreadable;
 
-/// Paths and errors are as [`spirant_compiler::Files`] has them.
+/// A project's files. Paths lead from the project's root and use `/`. Errors are the end of a
+/// sentence that begins with the path, as in [`spirant_compiler::Files`].
 pub(crate) trait Tree: Send + Sync {
-    /// Each name, and whether it is a folder.
+    /// Lists a folder. Each name comes with whether it is a folder itself.
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String>;
-    /// Where a file's bytes are.
+
+    /// Says where a file's bytes can be read.
     fn origin(&self, path: &str) -> Result<Origin, String>;
-    /// In full, if it is on disk.
+
+    /// The absolute path, if the project is on disk.
     fn locate(&self, _path: &str) -> Option<PathBuf> {
         None
     }
+
+    /// The path as messages show it.
     fn shown_path(&self, path: &str) -> String {
         if path.is_empty() { ".".into() } else { path.into() }
     }
 
+    /// A key that is equal for two paths that lead to the same file.
     fn identity(&self, path: &str) -> String {
         path.into()
     }
 }
 
+/// A project's folder on disk.
 #[derive(Clone)]
 pub(crate) struct Disk {
-    /// As it was given.
+    /// The folder as the caller wrote it, for messages.
     shown: PathBuf,
-    /// In full, since streams and reloads read from it later, when the game may be in another folder.
+    /// The folder's absolute path. Streams and reloads read from it later, by when the game may
+    /// have changed its working directory.
     pub root: PathBuf,
-    /// Text that an editor has in the place of these files'.
+    /// An editor's unsaved text, which is read in place of these files.
     pub drafts: BTreeMap<PathBuf, String>,
 }
 
-fn below(folder: &Path, path: &str) -> PathBuf {
-    let mut joined = PathBuf::from(folder);
-    joined.extend(path.split('/').filter(|part| !part.is_empty()));
-    joined
-}
-
 impl Disk {
+    /// Opens a folder, or the folder of one script. Its errors are whole sentences.
     pub fn open(path: &Path) -> Result<(Self, Root), String> {
         let shown = path.display();
-        if path.metadata().map_err(|error| format!("`{shown}` {}", unreadable(&error)))?.is_dir() {
+        let metadata =
+            path.metadata().map_err(|error| format!("`{shown}` {}", unreadable(&error)))?;
+        if metadata.is_dir() {
             return Ok((Self::at(path), Root::Folder));
         }
-        let name = path
+
+        let script = path
             .file_name()
             .and_then(|name| name.to_str())
-            .filter(|name| name.to_lowercase().ends_with(".scr"));
-        let name = name.ok_or_else(|| format!("`{shown}` is neither a .scr file nor a folder"))?;
-        Ok((Self::at(path.parent().unwrap_or(Path::new(""))), Root::Script(name.into())))
+            .filter(|name| name.to_lowercase().ends_with(".scr"))
+            .ok_or_else(|| format!("`{shown}` is neither a .scr file nor a folder"))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Ok((Self::at(folder), Root::Script(script.into())))
     }
 
     fn at(folder: &Path) -> Self {
         Self {
             shown: folder.into(),
-            drafts: BTreeMap::new(),
             root: Path::new(".").join(folder).canonicalize().unwrap_or(folder.into()),
+            drafts: BTreeMap::new(),
         }
+    }
+
+    fn draft_of(&self, path: &Path) -> Option<&String> {
+        // Only editors have drafts, so a game does not pay for resolving links.
+        if self.drafts.is_empty() {
+            return None;
+        }
+        self.drafts.get(&path.canonicalize().unwrap_or(path.into()))
+    }
+}
+
+/// Appends a project's path, which uses `/`, to a path of this system.
+fn join(folder: &Path, path: &str) -> PathBuf {
+    let mut joined = PathBuf::from(folder);
+    joined.extend(path.split('/').filter(|part| !part.is_empty()));
+    joined
+}
+
+/// Whether a symbolic link leads to `folder` or a folder above it. Following it would never end.
+fn leads_back(link: &Path, folder: &Path) -> bool {
+    match (link.canonicalize(), folder.canonicalize()) {
+        (Ok(target), Ok(folder)) => folder.starts_with(target),
+        _ => false,
     }
 }
 
 impl Tree for Disk {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {
-        let folder = below(&self.root, folder);
+        let folder = join(&self.root, folder);
         let mut listed = Vec::new();
         for entry in folder.read_dir().map_err(|error| unreadable(&error))? {
             let entry = entry.map_err(|error| unreadable(&error))?;
-            let (path, is_link) =
-                (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-            let leads_back = is_link
-                && folder
-                    .canonicalize()
-                    .ok()
-                    .zip(path.canonicalize().ok())
-                    .is_some_and(|(inner, outer)| inner.starts_with(outer));
-            if !leads_back {
-                // A name that is not Unicode is still listed, so that a glob reports it instead of skipping it.
-                listed.push((entry.file_name().to_string_lossy().into_owned(), path.is_dir()));
+            let path = entry.path();
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            if is_link && leads_back(&path, &folder) {
+                continue;
+            }
+            // A name that is not Unicode is listed too, so that a glob reports it as an error.
+            listed.push((entry.file_name().to_string_lossy().into_owned(), path.is_dir()));
+        }
+
+        for draft in self.drafts.keys() {
+            let is_new_here = draft.parent() == Some(&folder) && !draft.exists();
+            if is_new_here && let Some(name) = draft.file_name().and_then(|name| name.to_str()) {
+                listed.push((name.into(), false));
             }
         }
-        let unsaved =
-            self.drafts.keys().filter(|path| path.parent() == Some(&folder) && !path.exists());
-        listed.extend(unsaved.filter_map(|path| Some((path.file_name()?.to_str()?.into(), false))));
         Ok(listed)
     }
 
     fn origin(&self, path: &str) -> Result<Origin, String> {
-        let located = below(&self.root, path);
-        if let Some(draft) = self
-            .drafts
-            .first_key_value()
-            .and_then(|_| self.drafts.get(&located.canonicalize().unwrap_or(located.clone())))
-        {
+        let absolute = join(&self.root, path);
+        if let Some(draft) = self.draft_of(&absolute) {
             return Ok(Origin::memory(draft.clone()));
         }
-        match located.metadata() {
+
+        match absolute.metadata() {
             Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
                 Err("has a name that is not Unicode; rename it".into())
             }
             Err(error) => Err(unreadable(&error)),
-            // A pipe or a device would never end.
+            // Reading a pipe or a device might never end.
             Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
-            Ok(_) => Ok(Origin::Disk(located)),
+            Ok(_) => Ok(Origin::Disk(absolute)),
         }
     }
 
     fn locate(&self, path: &str) -> Option<PathBuf> {
-        Some(below(&self.root, path))
+        Some(join(&self.root, path))
     }
 
     fn shown_path(&self, path: &str) -> String {
-        let shown = below(&self.shown, path);
-        match shown.strip_prefix(".").unwrap_or(&shown) {
-            short if short.as_os_str().is_empty() => ".".into(),
-            short => short.display().to_string(),
-        }
+        let shown = join(&self.shown, path);
+        let short = shown.strip_prefix(".").unwrap_or(&shown);
+        if short.as_os_str().is_empty() { ".".into() } else { short.display().to_string() }
     }
 
     fn identity(&self, path: &str) -> String {
-        below(&self.root, path)
-            .canonicalize()
-            .map_or(path.into(), |real| real.display().to_string())
+        match join(&self.root, path).canonicalize() {
+            Ok(real) => real.display().to_string(),
+            Err(_) => path.into(),
+        }
     }
 }
 
@@ -147,19 +172,38 @@ impl Memory {
 impl Tree for Memory {
     fn list(&self, folder: &str) -> Result<Vec<(String, bool)>, String> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let below =
+        let paths_below =
             self.0.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
-        let mut listed: Vec<_> = below
-            .map(|rest| {
-                rest.split_once('/')
-                    .map_or((rest.into(), false), |(name, _)| (String::from(name), true))
-            })
-            .collect();
+
+        let mut listed = Vec::new();
+        for path in paths_below {
+            match path.split_once('/') {
+                Some((subfolder, _)) => listed.push((subfolder.into(), true)),
+                None => listed.push((path.into(), false)),
+            }
+        }
+        // The paths are sorted, so the repeats of a subfolder are next to each other.
         listed.dedup();
         Ok(listed)
     }
 
     fn origin(&self, path: &str) -> Result<Origin, String> {
-        self.0.get(path).cloned().map(Origin::memory).ok_or_else(|| "does not exist".into())
+        let bytes = self.0.get(path).ok_or("does not exist")?;
+        Ok(Origin::memory(bytes.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_in_memory_are_listed_like_a_folder() {
+        let paths = ["main.scr", "takes\\a.wav", "takes/dog/b.wav", "takes/dog/c.wav"];
+        let memory = Memory::new(paths.map(|path| (path, "")));
+
+        assert_eq!(memory.list("").unwrap(), [("main.scr".into(), false), ("takes".into(), true)]);
+        assert_eq!(memory.list("takes").unwrap(), [("a.wav".into(), false), ("dog".into(), true)]);
+        assert_eq!(memory.origin("takes/b.wav").err().unwrap(), "does not exist");
     }
 }
