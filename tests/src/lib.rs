@@ -1,5 +1,7 @@
 //! What the tests share: a small set of takes, and a world to run scripts in.
 
+pub mod worlds;
+
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -34,6 +36,13 @@ pub fn compile(script: &str) -> Result<Bank, BankError> {
 
 /// As [`compile`], with more files or other ones.
 pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankError> {
+    let mut files = project_files(script);
+    files.extend(more.iter().map(|&(name, bytes)| (name, bytes.to_vec())));
+    Bank::compile_from_memory(files)
+}
+
+/// Returns the files that [`compile`] compiles: the script as `main.scr`, and the takes.
+pub fn project_files(script: &str) -> Vec<(&'static str, Vec<u8>)> {
     let flat = |frames| wav(&vec![0.5; frames], 48_000, 1);
     let tone: Vec<f32> = (0..8820)
         .map(|frame| 0.5 * (frame as f32 * 440.0 / 44_100.0 * std::f32::consts::TAU).sin())
@@ -51,8 +60,7 @@ pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankEr
     files.extend(
         ["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())),
     );
-    files.extend(more.iter().map(|&(name, bytes)| (name, bytes.to_vec())));
-    Bank::compile_from_memory(files)
+    files
 }
 
 /// A project on disk.
