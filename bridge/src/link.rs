@@ -19,7 +19,7 @@ use spirant_vm::link::Fingerprint;
 use crate::observation::{Report, Request};
 
 /// A connection opens with one frame of this and the secret. Its number changes with the messages.
-const GREETING: &[u8] = b"SPIRLINK 1 ";
+const GREETING: &[u8] = b"SPIRLINK 2 ";
 pub(crate) const SECRET_BYTES: std::ops::RangeInclusive<usize> = 8..=200;
 const LARGEST_GREETING: usize = 256;
 const LARGEST_ORDER: usize = 1 << 20;
@@ -69,7 +69,7 @@ pub(crate) enum Order {
 /// From the game.
 #[derive(Serialize, Deserialize)]
 #[allow(missing_docs, reason = "it is internal")]
-pub enum Answer {
+pub enum Response {
     Welcome,
     /// The digest of its main bank, and the audio that an edit can leave out. It comes with each change of them.
     Contents(Fingerprint, Vec<Fingerprint>),

@@ -6,6 +6,7 @@ mod interface;
 mod inventory;
 mod text_file;
 mod trial;
+mod views;
 
 use spirant_compiler::Span;
 pub use spirant_compiler::table;
@@ -19,19 +20,23 @@ pub use crate::capture::reader::Capture;
 pub use crate::engine::replay::Replay;
 #[cfg(feature = "link")]
 pub use crate::link::{
-    Answer,
+    Response,
     announcement::{Announcement, user_folder},
-    peer::Peer,
+    peer::LinkClient,
     tape::feed_link,
 };
 pub use crate::stored::{unreadable, unwritable};
 use crate::{Bank, Diagnostic, Engine, Error, Place};
 pub use analysis::{Analyser, Analysis, text_of};
-pub use coverage::{Coverage, Gap};
+pub use coverage::{Coverage, UncoveredLine};
 pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
 pub use text_file::TextFile;
 pub use trial::run_test;
+pub use views::{
+    BucketEntry, BucketView, CueView, Parameter, TakeView, buckets, code_spans, member_name,
+    parameters, take,
+};
 
 pub fn disassemble(bank: &Bank) -> String {
     spirant_vm::disassemble(bank.program(), |file, line| {
@@ -77,7 +82,7 @@ pub fn scripts(bank: &Bank) -> impl Iterator<Item = &str> {
 }
 
 /// A library's name without its module, if that reaches it.
-pub fn shortest<'a>(bank: &Bank, name: &'a str) -> &'a str {
+pub fn short_name<'a>(bank: &Bank, name: &'a str) -> &'a str {
     bank.catalogue().shortest(name)
 }
 
@@ -156,13 +161,13 @@ pub fn buckets_by_take(bank: &Bank) -> std::collections::HashMap<&str, &str> {
                 .map(move |audio| (audio, bucket))
         })
         .map(|(audio, bucket)| {
-            (program.audio[audio.index()].name.as_str(), shortest(bank, &bucket.name))
+            (program.audio[audio.index()].name.as_str(), short_name(bank, &bucket.name))
         })
         .collect()
 }
 
 /// The capacities of the command line.
-pub fn roomy_settings() -> crate::Settings {
+pub fn command_line_settings() -> crate::Settings {
     let mut settings = crate::Settings::default();
     let capacities = &mut settings.capacities;
     (capacities.emitters, capacities.voices, capacities.audible_takes) = (16_384, 32_768, 4096);
@@ -177,17 +182,12 @@ pub fn digest(bank: &Bank) -> u128 {
     bank.digest()
 }
 
-/// The program's tables.
-pub fn program(bank: &Bank) -> &spirant_vm::Program {
-    bank.program()
-}
-
 /// Compiles what is saved, as `Engine::watch` does.
 #[cfg(feature = "watch")]
-pub struct Saves(crate::watch::Watcher);
+pub struct SaveWatcher(crate::watch::Watcher);
 
 #[cfg(feature = "watch")]
-impl Saves {
+impl SaveWatcher {
     pub fn of(bank: Bank) -> std::io::Result<Self> {
         crate::watch::Watcher::start(Box::new(|_| Ok(())))
             .inspect(|watcher| watcher.follow(crate::engine::MAIN, Some(bank)))
@@ -211,7 +211,7 @@ pub fn unit_of(kind: &crate::ValueKind) -> Option<Unit> {
 }
 
 /// What a variable that holds a bucket, a curve, a record or a table can be set to.
-pub fn names_for(bank: &Bank, variable: &str) -> Vec<String> {
+pub fn choices_for(bank: &Bank, variable: &str) -> Vec<String> {
     use spirant_vm::program::Kind;
     let (catalogue, program) = (bank.catalogue(), bank.program());
     let Ok(kind) = catalogue.address(variable).map(|address| catalogue.kind_at(address)) else {

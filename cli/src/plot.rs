@@ -29,8 +29,8 @@ pub fn draw(timeline: &Timeline, bank: &Bank) -> String {
         .chain(timeline.marks.iter().map(|mark| &mark.0));
     let is_crowded = emitters.next().is_some_and(|first| emitters.any(|other| other != first));
     let name = |emitter: Option<&str>, name: &str| match emitter.filter(|_| is_crowded) {
-        Some(emitter) => format!("{emitter}: {}", tooling::shortest(bank, name)),
-        None => tooling::shortest(bank, name).into(),
+        Some(emitter) => format!("{emitter}: {}", tooling::short_name(bank, name)),
+        None => tooling::short_name(bank, name).into(),
     };
     // With nothing that moves, the variables are still worth naming.
     let is_main = |series: &&timeline::Series| {

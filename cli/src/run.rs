@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn settings(&self) -> Settings {
-        let (mut settings, arguments) = (tooling::roomy_settings(), self.arguments);
+        let (mut settings, arguments) = (tooling::command_line_settings(), self.arguments);
         (settings.rate, settings.seed, settings.buffer_frames) =
             (arguments.rate, arguments.seed, arguments.block);
         settings.quality = match arguments.quality {

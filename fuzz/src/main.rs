@@ -6,7 +6,7 @@ mod seeds;
 
 use std::sync::{LazyLock, OnceLock};
 
-use spirant::tooling::{self, Capture, Replay};
+use spirant::tooling::{self, Capture, Inventory, Replay};
 use spirant::{Bank, Engine, Settings};
 use spirant_c as _;
 use spirant_compiler::{Class, Source, classify, format};
@@ -108,8 +108,8 @@ fn script(bytes: &[u8]) {
         assert_eq!(format(&source(&formatted)).as_ref(), Ok(&formatted));
         if let Some(bank) = &bank {
             assert_eq!(
-                tooling::program(bank).code.len(),
-                tooling::program(&project(&formatted, &[]).unwrap()).code.len()
+                Inventory::of(bank).instructions,
+                Inventory::of(&project(&formatted, &[]).unwrap()).instructions
             );
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ciborium::{Value, cbor};
-use spirant::observation::{Reading, Request};
+use spirant::observation::{PlainValue, Request, VoiceId};
 use spirant::{Bank, Engine, Pose};
 
 use crate::{BANK, BUILT, SCRIPT, project, small};
@@ -90,23 +90,23 @@ fn orders() -> Vec<Vec<u8>> {
         value,
     };
     let requests = [
-        Request::Choose("main".into()),
-        held("pain[arm]", Some(Reading::Number(0.5))),
-        held("friend", Some(Reading::Word("main".into()))),
+        Request::Select("main".into()),
+        held("pain[arm]", Some(PlainValue::Number(0.5))),
+        held("friend", Some(PlainValue::Name("main".into()))),
         held("friend", None),
-        Request::Start {
-            emitter: "main".into(),
-            sound: "child".into(),
-            arguments: vec![("b".into(), Reading::Word("body".into()))],
-        },
-        Request::Start { emitter: "main".into(), sound: "s".into(), arguments: Vec::new() },
-        Request::Restart((1, 0)),
-        Request::Stop((2, 2)),
+        Request::start(
+            "main".into(),
+            "child".into(),
+            vec![("b".into(), PlainValue::Name("body".into()))],
+        ),
+        Request::start("main".into(), "s".into(), Vec::new()),
+        Request::restart(VoiceId { number: 1, slot: 0 }),
+        Request::stop(VoiceId { number: 2, slot: 2 }),
         Request::StopOwn,
     ];
     let requests = requests.map(|request| frame(cbor!({ "Request" => request }).unwrap())).concat();
     let edit = frame(cbor!({ "Piece" => (Value::Bytes(BUILT.clone()), true) }).unwrap());
-    vec![[&requests[..], &edit].concat(), requests, b"\x13\0\0\0SPIRLINK 1 a secret".into()]
+    vec![[&requests[..], &edit].concat(), requests, b"\x13\0\0\0SPIRLINK 2 a secret".into()]
 }
 
 pub fn write(target: &str, folder: &Path) {

@@ -1,7 +1,5 @@
 //! What a traced voice tells of its decisions, beyond its events.
 
-use serde::{Deserialize, Serialize};
-
 use crate::op::{AudioId, ChannelId, CurveId, SoundId};
 use crate::output::EmitterKey;
 
@@ -45,7 +43,7 @@ pub enum Note {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// A variable's value.
     Read,
@@ -59,7 +57,7 @@ pub enum Step {
     Repeat,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Waiting {
     Frames(u64),
     Condition,

@@ -29,7 +29,7 @@ pub struct Capture {
     /// How many events of the frame after the last belong to it.
     pub(crate) last_events: u64,
     /// Whether the game ended it, and all of it could be read.
-    pub is_whole: bool,
+    pub is_complete: bool,
     pub calls: u64,
     pub reloads: u64,
     /// For each batch, its frame.
@@ -69,7 +69,7 @@ impl Capture {
             file,
             frames: 0,
             last_events: 0,
-            is_whole: false,
+            is_complete: false,
             calls: 0,
             reloads: 0,
             landings: Vec::new(),
@@ -91,7 +91,7 @@ impl Capture {
                 .for_each(|landing| *landing = frame),
             Record::Reached(frame) => self.frames = frame,
             Record::End(frames, last_events) => {
-                (self.frames, self.last_events, self.is_whole) = (frames, last_events, true)
+                (self.frames, self.last_events, self.is_complete) = (frames, last_events, true)
             }
             Record::Add(unit, name, digest) => {
                 _ = self.units.entry(unit).or_insert((name, vec![digest]))

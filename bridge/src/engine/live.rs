@@ -13,7 +13,7 @@ use super::Engine;
 use super::linking::MAIN;
 use crate::link::announcement::{Announcement, Posted};
 use crate::link::server::{self, Arrival, Departure, Session};
-use crate::link::{Answer, SECRET_BYTES};
+use crate::link::{Response, SECRET_BYTES};
 use crate::{Bank, Error, LinkInfo, LinkSettings};
 
 const REPORT_EVERY: Duration = Duration::from_millis(25);
@@ -172,19 +172,19 @@ impl Engine {
                 Ok(Arrival::Edit(bank)) => {
                     let refusal = bank.and_then(|bank| self.take_edit(&bank)).err();
                     self.tell_contents(visit);
-                    visit.unsent.push_back(Departure::Answer(Answer::Edited));
+                    visit.unsent.push_back(Departure::Response(Response::Edited));
                     may_edit = false;
                     refusal
                 }
             };
-            visit.unsent.extend(refusal.map(Answer::Refusal).map(Departure::Answer));
+            visit.unsent.extend(refusal.map(Response::Refusal).map(Departure::Response));
         }
         if visit.flush()? && visit.reported.elapsed() >= REPORT_EVERY {
             visit.reported = Instant::now();
             self.tell_contents(visit);
-            visit
-                .unsent
-                .push_back(Departure::Answer(Answer::Report(self.report(MOST_SIGHTINGS).into())));
+            visit.unsent.push_back(Departure::Response(Response::Report(
+                self.report(MOST_SIGHTINGS).into(),
+            )));
         }
         visit.flush().map(drop)
     }

@@ -6,13 +6,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rtrb::{Consumer, RingBuffer};
 use spirant_vm::program::MAIN_EMITTER;
-use spirant_vm::{EmitterKey, Tracing, VoiceKey};
+use spirant_vm::{EmitterKey, Tracing};
 
 use super::Engine;
 use super::banks::{MOST_UNREAD, keep_latest};
 use super::overrides::Override;
 use crate::catalogue::Catalogue;
-use crate::observation::{Reading, Report, Request, Sighting};
+use crate::observation::{
+    BusLevel, PlainValue, Report, Request, TraceEvent, VariableChange, VoiceId,
+};
 use crate::protocol::{Call, Tapped};
 use crate::{Argument, Emitter, Error, Name, Value, ValueKind, Variable, Voice};
 
@@ -27,7 +29,7 @@ pub(crate) struct Observer {
     pub(super) ring: Consumer<Tapped>,
     /// With their generations, the newest last.
     pub(super) catalogues: VecDeque<(u32, Arc<Catalogue>)>,
-    pub(super) news: VecDeque<Sighting>,
+    pub(super) news: VecDeque<TraceEvent>,
     pub(super) overrides: HashMap<(Option<EmitterKey>, Name), Override>,
     chosen: Name,
     tracing: Tracing,
@@ -113,8 +115,10 @@ impl Engine {
             frame: self.frame(),
             is_all_traced: observer.tracing == Tracing::All,
             meters: buses
-                .map(|(bus, meter)| {
-                    (bus.name.as_str().into(), [meter.load().peak, meter.load().rms])
+                .map(|(bus, meter)| BusLevel {
+                    bus: bus.name.as_str().into(),
+                    peak: meter.load().peak,
+                    rms: meter.load().rms,
                 })
                 .collect(),
             status: self.status().figures().map(|(name, figure)| (name.into(), figure)).collect(),
@@ -123,7 +127,7 @@ impl Engine {
         let ([all, longest], nanoseconds) =
             (&self.ends.shared.busy, |frames: u64| frames.max(1) as f32 * 1e9 / report.rate as f32);
         let (now, before) = ((report.frame, all.load(Relaxed)), observer.told_time);
-        report.load = [
+        [report.mean_load, report.peak_load] = [
             (now.1 - before.1) as f32 / nanoseconds(now.0 - before.0),
             longest.swap(0, Relaxed) as f32 / nanoseconds(self.settings.quantum().into()),
         ];
@@ -166,38 +170,40 @@ impl Engine {
                 .iter()
                 .enumerate()
                 .filter(|&(index, value)| before.get(index) != Some(value));
-            report.variables.extend(changed.map(|(index, value)| {
-                (emitter.clone(), observer.variables[index].0.clone(), self.reading(value))
+            report.variables.extend(changed.map(|(index, value)| VariableChange {
+                emitter: emitter.clone(),
+                variable: observer.variables[index].0.clone(),
+                value: self.reading(value),
             }));
             observer.told_values.insert(key, values);
         }
     }
 
-    fn reading(&self, value: &Value) -> Reading {
+    fn reading(&self, value: &Value) -> PlainValue {
         match value {
-            Value::Bool(truth) => Reading::Bool(*truth),
-            Value::Emitter(emitter) => Reading::Word(self.emitters.name(emitter.key)),
+            Value::Bool(truth) => PlainValue::Bool(*truth),
+            Value::Emitter(emitter) => PlainValue::Name(self.emitters.name(emitter.key)),
             _ => value
                 .as_number()
-                .map_or_else(|| Reading::Word(value.to_string().into()), Reading::Number),
+                .map_or_else(|| PlainValue::Name(value.to_string().into()), PlainValue::Number),
         }
     }
 
     pub(super) fn value_of(
         &self,
-        reading: &Reading,
+        reading: &PlainValue,
         kind: Option<ValueKind>,
     ) -> Result<Value, Error> {
         Ok(match (reading, kind) {
-            (Reading::Bool(truth), _) => Value::Bool(*truth),
-            (Reading::Number(number), _) => Value::Number(*number),
-            (Reading::Word(word), kind)
+            (PlainValue::Bool(truth), _) => Value::Bool(*truth),
+            (PlainValue::Number(number), _) => Value::Number(*number),
+            (PlainValue::Name(word), kind)
                 if *word == "none" && !matches!(kind, Some(ValueKind::Enum(_))) =>
             {
                 Value::None
             }
-            (Reading::Word(word), Some(ValueKind::Emitter)) => self.emitter_called(word)?.into(),
-            (Reading::Word(word), _) => word.clone().into(),
+            (PlainValue::Name(word), Some(ValueKind::Emitter)) => self.emitter_called(word)?.into(),
+            (PlainValue::Name(word), _) => word.clone().into(),
         })
     }
 
@@ -210,9 +216,9 @@ impl Engine {
 
     fn obey_for(&mut self, observer: &mut Observer, request: Request) -> Result<(), Error> {
         let (engine, mut started) = (self.id, None);
-        let voice = |(number, slot)| Voice { engine, key: VoiceKey { number, slot } };
+        let voice = |id: VoiceId| Voice { engine, key: id.into() };
         match request {
-            Request::Choose(emitter) => observer.chosen = emitter,
+            Request::Select(emitter) => observer.chosen = emitter,
             Request::Override { emitter, variable, value } => {
                 self.set_override(observer, &emitter, &variable, value)?
             }
@@ -236,7 +242,7 @@ impl Engine {
         &mut self,
         emitter: &str,
         sound: &str,
-        given: &[(Name, Reading)],
+        given: &[(Name, PlainValue)],
     ) -> Result<Voice, Error> {
         let params = &self.catalogue.program.sounds
             [self.catalogue.sound(sound, spirant_vm::program::Role::Sound)?.index()]

@@ -8,7 +8,7 @@ use spirant_vm::program::Kind;
 use super::Engine;
 use super::observing::Observer;
 use crate::handles::Address;
-use crate::observation::Reading;
+use crate::observation::PlainValue;
 use crate::{Emitter, Error, Value, Variable};
 
 pub(crate) struct Override {
@@ -26,7 +26,7 @@ impl Engine {
         observer: &mut Observer,
         emitter: &str,
         name: &str,
-        reading: Option<Reading>,
+        reading: Option<PlainValue>,
     ) -> Result<(), Error> {
         let (emitter, variable) = (self.emitter_called(emitter)?, self.variable::<Value>(name)?);
         let (owner, address) = self.locate(Some(emitter), variable)?;

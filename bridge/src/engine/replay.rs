@@ -116,12 +116,12 @@ impl<'a> Replay<'a> {
     }
 
     /// Whether scripts have run past the capture's end.
-    pub fn has_run_through(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         self.engine.frame() > self.capture.frames
     }
 
     /// What could not be done as it was captured.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.cast.notes().into_iter().chain(self.notes.iter().cloned())
     }
 

@@ -8,22 +8,18 @@ use super::Engine;
 use super::banks::keep_latest;
 use super::observing::Observer;
 use crate::catalogue::Catalogue;
-use crate::observation::{Cause, Report, Sight, Sighting, Spot};
+use crate::observation::{Cause, CurveInput, Report, SourceSpan, TraceEvent, TraceKind};
 use crate::protocol::Tapped;
 use crate::{EventKind, Name};
 
-fn of_no_voice(frame: u64, sight: Sight) -> Sighting {
-    Sighting { frame, emitter: Name::default(), sound: Name::default(), voice: (0, 0), sight }
-}
-
-fn spot(names: &Catalogue, at: u32) -> Spot {
-    let spot = |place: &vm::program::Place| Spot {
+fn span(names: &Catalogue, at: u32) -> SourceSpan {
+    let span = |place: &vm::program::Place| SourceSpan {
         file: names.files[place.file as usize].clone(),
         line: place.line,
         start: place.start,
         end: place.end,
     };
-    names.program.places.get(at as usize).map(spot).unwrap_or_default()
+    names.program.places.get(at as usize).map(span).unwrap_or_default()
 }
 
 impl Engine {
@@ -39,14 +35,20 @@ impl Engine {
             EventKind::Device { message, .. } => message.clone(),
             _ => return,
         };
-        keep_latest(&mut observer.news, of_no_voice(frame, Sight::News(news)), 64);
+        keep_latest(
+            &mut observer.news,
+            TraceEvent::without_voice(frame, TraceKind::Notice(news)),
+            64,
+        );
     }
 
     pub(super) fn add_sightings(&self, observer: &mut Observer, most: usize, report: &mut Report) {
         let mut curves = HashMap::new();
         for _ in 0..observer.ring.slots().min(most) {
             let Ok(Tapped { event, values, lost }) = observer.ring.pop() else { break };
-            report.sightings.extend((lost > 0).then(|| of_no_voice(event.frame, Sight::Gap(lost))));
+            report.events.extend(
+                (lost > 0).then(|| TraceEvent::without_voice(event.frame, TraceKind::Lost(lost))),
+            );
             while observer
                 .catalogues
                 .get(1)
@@ -73,33 +75,37 @@ impl Engine {
             } else if let Some(sight) = self.sight(&event, &values, names) {
                 let sound = names.sounds.get(event.sound.index()).cloned().unwrap_or_default();
                 match sight {
-                    _ if is_voice => report.sightings.push(Sighting {
+                    _ if is_voice => report.events.push(TraceEvent {
                         frame: event.frame,
                         emitter,
                         sound,
-                        voice: (event.voice.number, event.voice.slot),
-                        sight,
+                        voice: event.voice.into(),
+                        kind: sight,
                     }),
-                    Sight::Fault(..) => report.sightings.push(of_no_voice(event.frame, sight)),
+                    TraceKind::Fault(..) => {
+                        report.events.push(TraceEvent::without_voice(event.frame, sight))
+                    }
                     _ => {}
                 }
             }
         }
-        report.sightings.extend(observer.news.drain(..));
-        report.curves =
-            curves.into_iter().map(|((emitter, curve), x)| (emitter, curve, x)).collect();
+        report.events.extend(observer.news.drain(..));
+        report.curves = curves
+            .into_iter()
+            .map(|((emitter, curve), input)| CurveInput { emitter, curve, input })
+            .collect();
     }
 
-    fn sight(&self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<Sight> {
+    fn sight(&self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<TraceKind> {
         if let vm::EventKind::Note(note) = event.kind {
             return self.sight_of_note(note, [values[0], values[1]], names);
         }
         Some(match (self.kind_of(event, values, names)?, event.kind) {
             (EventKind::Play { take, frames, looped, .. }, vm::EventKind::Play { at, .. }) => {
-                Sight::Take { take, frames, looped, spot: spot(names, at) }
+                TraceKind::Take { take, frames, looped, span: span(names, at) }
             }
             (EventKind::Fault { message, .. }, vm::EventKind::Fault { at, .. }) => {
-                Sight::Fault(message, spot(names, at))
+                TraceKind::Fault(message, span(names, at))
             }
             (EventKind::Command(command), _) => {
                 let shown = |(name, value): (&str, &crate::Value)| match value {
@@ -111,30 +117,34 @@ impl Engine {
                     }
                     _ => format!("{name}: {value}"),
                 };
-                Sight::Command(
+                TraceKind::Command(
                     command.name().into(),
                     Vec::from_iter(command.arguments().map(shown)).join(", "),
                 )
             }
-            (EventKind::Cue { name, due, .. }, _) => Sight::Cue { name, due },
-            (EventKind::Subtitle { text, .. }, _) => Sight::Subtitle(text),
-            (EventKind::Interrupt, _) => Sight::Interrupt,
-            (EventKind::Resume, _) => Sight::Resume,
-            (EventKind::End { reason, .. }, _) => Sight::End(reason.name().into()),
+            (EventKind::Cue { name, due, .. }, _) => TraceKind::Cue { name, due },
+            (EventKind::Subtitle { text, .. }, _) => TraceKind::Subtitle(text),
+            (EventKind::Interrupt, _) => TraceKind::Interrupt,
+            (EventKind::Resume, _) => TraceKind::Resume,
+            (EventKind::End { reason, .. }, _) => TraceKind::End(reason.name().into()),
             _ => return None,
         })
     }
 
-    fn sight_of_note(&self, note: Note, values: [f64; 2], names: &Catalogue) -> Option<Sight> {
+    fn sight_of_note(&self, note: Note, values: [f64; 2], names: &Catalogue) -> Option<TraceKind> {
         Some(match note {
             Note::Curve(_) => return None,
-            Note::Step { at, step, depth, is_in_condition } => {
-                Sight::Step { spot: spot(names, at), step, values, depth, is_in_condition }
-            }
-            Note::Waits { at, waiting } => Sight::Waits(waiting, spot(names, at)),
-            Note::Starts { at, child } => Sight::Starts(child, spot(names, at)),
+            Note::Step { at, step, depth, is_in_condition } => TraceKind::Step {
+                span: span(names, at),
+                step: step.into(),
+                values,
+                depth,
+                is_in_condition,
+            },
+            Note::Waits { at, waiting } => TraceKind::Waits(waiting.into(), span(names, at)),
+            Note::Starts { at, child } => TraceKind::Starts(child, span(names, at)),
             Note::TakeOver { audio, began } => {
-                Sight::TakeOver { take: names.audio.get(audio.index())?.clone(), began }
+                TraceKind::TakeEnded { take: names.audio.get(audio.index())?.clone(), began }
             }
             Note::Loses { cause, rival } => {
                 let cause = match cause {
@@ -146,7 +156,7 @@ impl Engine {
                     vm::Cause::Stop => Cause::Stop,
                     vm::Cause::During => Cause::During,
                 };
-                Sight::Loses(
+                TraceKind::Loses(
                     cause,
                     rival.map(|(emitter, sound)| {
                         (self.emitters.name(emitter), names.sounds[sound.index()].clone())

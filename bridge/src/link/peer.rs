@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 use spirant_vm::link::Fingerprint;
 
 use super::wire::{REST, Wire};
-use super::{Answer, GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_ORDER, Order};
+use super::{GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_ORDER, Order, Response};
 use crate::Bank;
 use crate::observation::Request;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// No call waits. Dropping it detaches.
-pub struct Peer {
+pub struct LinkClient {
     jobs: Sender<Job>,
-    answers: Receiver<Answer>,
+    answers: Receiver<Response>,
 }
 
 enum Job {
@@ -26,14 +26,14 @@ enum Job {
 }
 
 #[allow(missing_docs, reason = "it is internal")]
-impl Peer {
+impl LinkClient {
     /// A failure comes as the answer `Closed`.
     pub fn connect(address: &str, secret: &str) -> Self {
         let ((jobs, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::sync_channel(1024));
         let (address, greeting) = (String::from(address), [GREETING, secret.as_bytes()].concat());
         std::thread::spawn(move || {
             let Err(cause) = converse(&address, &greeting, &inbox, &outbox);
-            _ = outbox.send(Answer::Closed(cause));
+            _ = outbox.send(Response::Closed(cause));
         });
         Self { jobs, answers }
     }
@@ -47,7 +47,7 @@ impl Peer {
         _ = self.jobs.send(Job::Edit(bank));
     }
 
-    pub fn next_answer(&self) -> Option<Answer> {
+    pub fn next_response(&self) -> Option<Response> {
         self.answers.try_recv().ok()
     }
 }
@@ -56,7 +56,7 @@ fn converse(
     address: &str,
     greeting: &[u8],
     inbox: &Receiver<Job>,
-    answers: &SyncSender<Answer>,
+    answers: &SyncSender<Response>,
 ) -> Result<std::convert::Infallible, String> {
     let mut addresses = address
         .to_socket_addrs()
@@ -73,9 +73,9 @@ fn converse(
         let is_flushed = wire.flush();
         while let Some(answer) = wire.receive(LARGEST_ANSWER)? {
             match &answer {
-                Answer::Closed(cause) => return Err(cause.clone()),
-                Answer::Contents(_, known) => audio = Some(known.iter().copied().collect()),
-                Answer::Edited => is_editing = false,
+                Response::Closed(cause) => return Err(cause.clone()),
+                Response::Contents(_, known) => audio = Some(known.iter().copied().collect()),
+                Response::Edited => is_editing = false,
                 _ => {}
             }
             _ = answers.try_send(answer);
@@ -98,7 +98,7 @@ fn converse(
                 Job::Request(request) => wire.send(&Order::Request(request)),
                 Job::Edit(bank) => match send_edit(&mut wire, &bank, audio) {
                     Ok(()) => is_editing = true,
-                    Err(cause) => _ = answers.try_send(Answer::Refusal(cause)),
+                    Err(cause) => _ = answers.try_send(Response::Refusal(cause)),
                 },
             }
         }

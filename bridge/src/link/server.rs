@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::wire::{REST, Wire};
 use super::{
-    Answer, GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_GREETING, LARGEST_ORDER, Order,
+    GREETING, LARGEST_ANSWER, LARGEST_EDIT, LARGEST_GREETING, LARGEST_ORDER, Order, Response,
 };
 use crate::observation::Request;
 use crate::{Bank, stored};
@@ -28,7 +28,7 @@ pub(crate) enum Arrival {
 }
 
 pub(crate) enum Departure {
-    Answer(Answer),
+    Response(Response),
     /// With the main one first. Working out their digest is left to this thread.
     Banks(Vec<Bank>),
 }
@@ -82,7 +82,7 @@ pub(crate) fn serve(
 }
 
 fn turn_away(mut wire: Wire, cause: String) {
-    wire.send(&Answer::Closed(cause));
+    wire.send(&Response::Closed(cause));
     _ = wire.flush();
 }
 
@@ -109,7 +109,7 @@ impl<S: Read + Write> Guest<S> {
     pub fn new(mut wire: Wire<S>) -> (Self, Session) {
         let ((arrivals, inbox), (outbox, departures)) =
             (mpsc::sync_channel(8), mpsc::sync_channel(4));
-        wire.send(&Answer::Welcome);
+        wire.send(&Response::Welcome);
         (Self { wire, arrivals, departures, held: None, edit: Vec::new() }, (inbox, outbox))
     }
 
@@ -141,15 +141,15 @@ impl<S: Read + Write> Guest<S> {
                 Err(TryRecvError::Disconnected) => {
                     return Err("the game has closed the link".into());
                 }
-                Ok(Departure::Answer(answer)) => answer,
-                Ok(Departure::Banks(banks)) => Answer::Contents(
+                Ok(Departure::Response(answer)) => answer,
+                Ok(Departure::Banks(banks)) => Response::Contents(
                     banks[0].digest(),
                     banks.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect(),
                 ),
             };
             match stored::encode(&answer) {
                 bytes if bytes.len() <= LARGEST_ANSWER => self.wire.send_frame(&bytes),
-                _ => self.wire.send(&Answer::Refusal("a report was too large to send".into())),
+                _ => self.wire.send(&Response::Refusal("a report was too large to send".into())),
             }
         }
         if self.wire.flowed.elapsed() < PATIENCE {

@@ -15,7 +15,7 @@ pub struct Coverage {
 }
 
 /// A line that did not run, or only in part.
-pub struct Gap {
+pub struct UncoveredLine {
     /// `file:line:column` of the first thing on it that never ran.
     pub place: String,
     /// The line, or the part of it.
@@ -49,7 +49,7 @@ impl Coverage {
     }
 
     /// How many lines of the project's sounds and functions can run, and those that did not.
-    pub fn lines(&self) -> (usize, Vec<Gap>) {
+    pub fn lines(&self) -> (usize, Vec<UncoveredLine>) {
         let (program, sources) = (self.bank.program(), self.bank.sources());
         let scenes: HashSet<_> = program
             .sounds
@@ -97,7 +97,7 @@ impl Coverage {
             } else {
                 source.line(first.line)
             };
-            Some(Gap {
+            Some(UncoveredLine {
                 place: format!("{}:{}:{}", source.shown_path, first.line, first.column),
                 text: text.trim().into(),
                 is_partial,

@@ -11,7 +11,7 @@ pub fn run_test(
     coverage: &mut Coverage,
 ) -> Result<Option<Diagnostic>, Error> {
     let bank = &coverage.bank.clone();
-    let mut settings = super::roomy_settings();
+    let mut settings = super::command_line_settings();
     (settings.seed, settings.offline, settings.capacities.audible_takes) = (seed, true, 0);
     let rate = f64::from(settings.rate);
     let (mut engine, mut renderer) = coverage.engine(settings)?;

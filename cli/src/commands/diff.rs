@@ -54,7 +54,7 @@ pub fn run(arguments: &DiffArguments) -> Outcome {
     }
     drop(progress);
     for (side, replay) in SIDES.iter().zip(&replays) {
-        replay.notes().for_each(|note| warn(format!("with the {side} scripts, {note}")));
+        replay.warnings().for_each(|note| warn(format!("with the {side} scripts, {note}")));
     }
     let parts = match (audio.first, events.first_frame()) {
         (None, None) => vec![format!(

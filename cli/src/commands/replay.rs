@@ -19,7 +19,7 @@ pub fn open(path: &Path) -> Outcome<Capture> {
         return Err(Failure::BadInput(message));
     }
     let capture = Capture::load(path).map_err(Failure::BadInput)?;
-    if !capture.is_whole {
+    if !capture.is_complete {
         warn(format!(
             "`{}` breaks off after {:.2} s: its game crashed or is still running, or the file is damaged there",
             capture.name,
@@ -47,8 +47,7 @@ pub fn run(arguments: &ReplayArguments) -> Outcome {
         Results::new(&mut replay.engine, &arguments.files, &capture.name, Some(capture.frames))?;
     let mut samples = vec![0.0; BLOCK_FRAMES * capture.settings().layout.channels()];
     let mut progress = Progress::new(Some(seconds(&capture)), capture.settings().rate);
-    while (results.frames() < capture.frames || !replay.has_run_through()) && !run::is_interrupted()
-    {
+    while (results.frames() < capture.frames || !replay.is_finished()) && !run::is_interrupted() {
         replay.render(&mut samples);
         while let Some(event) = replay.next_event() {
             results.note_event(&event, &replay.engine, progress.bar())?;
@@ -58,7 +57,7 @@ pub fn run(arguments: &ReplayArguments) -> Outcome {
         progress.reach(results.frames());
     }
     drop(progress);
-    replay.notes().for_each(warn);
+    replay.warnings().for_each(warn);
     let summary = results.finish(&replay.engine)?;
     if run::is_interrupted() {
         return Err(Failure::BadInput(format!("interrupted after {summary}")));

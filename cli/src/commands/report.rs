@@ -72,7 +72,7 @@ fn read_capture(path: &Path, banks: &[Bank], report: &mut Report) -> Outcome {
         (Replay::new(&capture, banks, true).map_err(Failure::BadInput)?, capture.settings().rate);
     let (mut samples, mut emitters, mut readings) =
         (vec![0.0; BLOCK_FRAMES * capture.settings().layout.channels()], HashSet::new(), 0);
-    while !replay.has_run_through() {
+    while !replay.is_finished() {
         replay.render(&mut samples);
         while let Some(event) = replay.next_event() {
             emitters.extend(event.origin.as_ref().map(|origin| origin.emitter));
@@ -89,7 +89,7 @@ fn read_capture(path: &Path, banks: &[Bank], report: &mut Report) -> Outcome {
                 .for_each(|heat| heat.note_variables(&replay.engine, &mut emitters, seconds));
         }
     }
-    replay.notes().for_each(warn);
+    replay.warnings().for_each(warn);
     report.reach(replay::seconds(&capture));
     Ok(())
 }

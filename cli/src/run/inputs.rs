@@ -85,7 +85,7 @@ impl Inputs {
     pub fn target(&mut self, bank: &Bank, written: &str) -> Result<usize, String> {
         let names: Vec<String> = bank
             .variables()
-            .flat_map(|variable| [tooling::shortest(bank, &variable.name).into(), variable.name])
+            .flat_map(|variable| [tooling::short_name(bank, &variable.name).into(), variable.name])
             .collect();
         let variable = |written: &str| {
             let (name, keys) = written.split_at(written.find('[').unwrap_or(written.len()));

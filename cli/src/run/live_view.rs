@@ -227,7 +227,7 @@ impl LiveView {
                 if value != *default && !moved_on.contains(emitter) {
                     moved_on.push(*emitter);
                 }
-                let name = tooling::shortest(engine.bank(), &info.name);
+                let name = tooling::short_name(engine.bank(), &info.name);
                 let name = if info.is_global || owner == tooling::MAIN_EMITTER {
                     name.into()
                 } else {

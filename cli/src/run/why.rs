@@ -14,11 +14,11 @@ pub const LONGEST_BLOCK: usize = 256;
 pub struct Why(Story);
 
 fn add_lines(page: &mut String, lines: &[Line]) {
-    for Line { spot, text } in lines {
+    for Line { span, text } in lines {
         _ = writeln!(
             page,
             "    {}{text}",
-            spot.as_ref().map_or(String::new(), |spot| format!("{}:{}: ", spot.file, spot.line))
+            span.as_ref().map_or(String::new(), |span| format!("{}:{}: ", span.file, span.line))
         );
     }
 }
@@ -46,7 +46,7 @@ impl Why {
     /// What happened before the frame `end`.
     pub fn tell(&mut self, engine: &mut Engine, end: u64) -> Outcome {
         let (mut report, mut page) = (observation::report(engine), String::new());
-        report.sightings.retain(|sighting| sighting.frame < end);
+        report.events.retain(|event| event.frame < end);
         self.0.add_telling(report, |story, emitter, told| match told {
             Told::Take(take) => {
                 let (start, track) = (take.frames.start, &story.tracks[emitter]);

@@ -10,7 +10,7 @@ mod voices;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use scripts::Scripts;
-use spirant::observation::{Report, Sight, Spot};
+use spirant::observation::{CurveInput, Report, SourceSpan, TraceKind, VariableChange};
 use spirant::{Bank, Name};
 pub use track::{Mark, MarkKind, Spell, Take, Track};
 use voices::Voice;
@@ -28,7 +28,7 @@ pub struct Story {
     pub tracks: BTreeMap<Name, Track>,
     /// Reloads, devices and gaps.
     pub news: VecDeque<(u64, String)>,
-    /// Sightings that found no room.
+    /// Trace events that found no room.
     pub lost: u64,
     /// How many of each kind of thing a track keeps.
     memory: usize,
@@ -39,7 +39,7 @@ pub struct Story {
 /// One reason, with the text that it comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
-    pub spot: Option<Spot>,
+    pub span: Option<SourceSpan>,
     pub text: String,
 }
 
@@ -73,22 +73,22 @@ impl Story {
         mut report: Report,
         mut listener: impl FnMut(&Self, &Name, Told),
     ) {
-        let (sightings, variables, curves) = (
-            std::mem::take(&mut report.sightings),
+        let (events, variables, curves) = (
+            std::mem::take(&mut report.events),
             std::mem::take(&mut report.variables),
             std::mem::take(&mut report.curves),
         );
         report.emitters.take().into_iter().for_each(|emitters| self.emitters = emitters);
         self.now = report;
-        for sighting in sightings {
-            let emitter = sighting.emitter.clone();
+        for event in events {
+            let emitter = event.emitter.clone();
             let counts =
                 |story: &Self| story.tracks.get(&emitter).map_or([0; 2], |track| track.counts);
             let before = counts(self);
-            match sighting.sight {
-                Sight::News(news) => keep(&mut self.news, (sighting.frame, news), 200),
-                Sight::Gap(count) => self.note_gap(sighting.frame, count),
-                _ => self.follow(sighting),
+            match event.kind {
+                TraceKind::Notice(news) => keep(&mut self.news, (event.frame, news), 200),
+                TraceKind::Lost(count) => self.note_gap(event.frame, count),
+                _ => self.follow(event),
             }
             let (after, Some(track)) = (counts(self), self.tracks.get(&emitter)) else { continue };
             let (take, mark) = (
@@ -101,15 +101,15 @@ impl Story {
                 .for_each(|told| listener(self, &emitter, told));
         }
         let (frame, memory) = (self.now.frame, self.memory);
-        for (emitter, variable, value) in variables {
+        for VariableChange { emitter, variable, value } in variables {
             keep(
                 self.track(&emitter).variables.entry(variable).or_default(),
                 (frame, value),
                 4 * memory,
             );
         }
-        for (emitter, curve, x) in curves {
-            self.track(&emitter).curves.insert(curve, x);
+        for CurveInput { emitter, curve, input } in curves {
+            self.track(&emitter).curves.insert(curve, input);
         }
     }
 
@@ -149,7 +149,7 @@ impl Story {
         };
         let nothing = spells
             .is_empty()
-            .then(|| Line { spot: None, text: "no sound is running on this emitter".into() });
+            .then(|| Line { span: None, text: "no sound is running on this emitter".into() });
         spells.iter().map(line).chain(nothing).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use spirant::observation::{Spot, Step};
+use spirant::observation::{SourceSpan, Step};
 use spirant::{Bank, tooling};
 use spirant_compiler::{Probe, Span};
 use spirant_vm::program::Kind;
@@ -30,36 +30,35 @@ impl Scripts {
             bank: bank.clone(),
             text: text.clone(),
             files: text.sources.iter().map(|source| source.path.clone()).zip(0..).collect(),
-            places: tooling::program(bank)
-                .places
-                .iter()
-                .map(|place| Span { file: place.file, start: place.start, end: place.end })
-                .collect(),
+            places: tooling::code_spans(bank).collect(),
             probes: text
                 .index
                 .probes
                 .iter()
-                .map(|probe| ((probe.step, probe.span), probe.clone()))
+                .map(|probe| ((probe.step.into(), probe.span), probe.clone()))
                 .collect(),
         });
     }
 
-    fn find(&self, spot: &Spot) -> Option<(&Version, Span)> {
+    fn find(&self, source: &SourceSpan) -> Option<(&Version, Span)> {
         self.0.iter().find_map(|version| {
-            let span =
-                Span { file: *version.files.get(&*spot.file)?, start: spot.start, end: spot.end };
+            let span = Span {
+                file: *version.files.get(&*source.file)?,
+                start: source.start,
+                end: source.end,
+            };
             version.places.contains(&span).then_some((version, span))
         })
     }
 
-    pub fn probe(&self, step: Step, spot: &Spot) -> Option<(&Version, &Probe)> {
-        self.find(spot)
+    pub fn probe(&self, step: Step, source: &SourceSpan) -> Option<(&Version, &Probe)> {
+        self.find(source)
             .and_then(|(version, span)| Some((version, version.probes.get(&(step, span))?)))
     }
 
-    pub fn quote(&self, spot: &Spot) -> String {
-        self.find(spot)
-            .map_or_else(|| format!("line {}", spot.line), |(version, span)| version.quote(span))
+    pub fn quote(&self, source: &SourceSpan) -> String {
+        self.find(source)
+            .map_or_else(|| format!("line {}", source.line), |(version, span)| version.quote(span))
     }
 }
 
@@ -77,11 +76,8 @@ impl Version {
     pub fn show(&self, value: f64, kind: &Kind) -> String {
         match kind {
             Kind::Bool => (value != 0.0).to_string(),
-            Kind::Enum(id) => tooling::program(&self.bank).enums[id.index()]
-                .members
-                .get(value as usize)
-                .cloned()
-                .unwrap_or_else(|| value.to_string()),
+            Kind::Enum(_) => tooling::member_name(&self.bank, kind, value)
+                .map_or_else(|| value.to_string(), String::from),
             Kind::Measure(unit) => unit.show(format!("{value:.3e}").parse().unwrap_or(value)),
             _ => value.to_string(),
         }

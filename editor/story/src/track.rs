@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
 
 use spirant::Name;
-use spirant::observation::{Reading, VoiceId};
+use spirant::observation::{PlainValue, VoiceId};
 
 use crate::Line;
 
@@ -17,7 +17,7 @@ pub struct Track {
     /// What each voice is waiting for now, by its number.
     pub open: BTreeMap<u64, Spell>,
     /// Each value from the frame on which it was first seen.
-    pub variables: BTreeMap<Name, VecDeque<(u64, Reading)>>,
+    pub variables: BTreeMap<Name, VecDeque<(u64, PlainValue)>>,
     /// What each was last given.
     pub curves: HashMap<Name, f64>,
     /// In the order of their ends.
@@ -65,7 +65,7 @@ pub struct Spell {
 }
 
 impl Track {
-    pub fn value_at(&self, variable: &str, frame: u64) -> Option<&Reading> {
+    pub fn value_at(&self, variable: &str, frame: u64) -> Option<&PlainValue> {
         let values = self.variables.get(variable)?;
         values
             .get(values.partition_point(|&(since, _)| since <= frame).checked_sub(1)?)
@@ -92,8 +92,8 @@ impl Track {
         {
             let is_like = |known: &&Spell| {
                 known.sound == spell.sound
-                    && known.line.spot == spell.line.spot
-                    && (spell.line.spot.is_some() || known.line == spell.line)
+                    && known.line.span == spell.line.span
+                    && (spell.line.span.is_some() || known.line == spell.line)
             };
             found.extend(
                 (found.len() < MOST_REASONS && !found.iter().any(is_like)).then_some(spell),

@@ -1,6 +1,6 @@
 //! The way by which a voice has come to where it is. Earlier passes of a loop are left out.
 
-use spirant::observation::{Spot, Step};
+use spirant::observation::{SourceSpan, Step};
 use spirant_vm::program::Kind;
 
 use crate::Line;
@@ -18,7 +18,7 @@ pub struct Trail {
 }
 
 struct Passed {
-    spot: Spot,
+    span: SourceSpan,
     depth: u32,
     text: String,
     /// For a bare value, its name.
@@ -26,7 +26,7 @@ struct Passed {
 }
 
 struct Seen {
-    spot: Spot,
+    span: SourceSpan,
     depth: u32,
     name: String,
     value: String,
@@ -38,31 +38,31 @@ impl Trail {
     pub fn add(
         &mut self,
         scripts: &Scripts,
-        spot: Spot,
+        span: SourceSpan,
         step: Step,
         values: [f64; 2],
         depth: u32,
         is_in_condition: bool,
     ) {
         let (probe, seen) =
-            (scripts.probe(step, &spot), &mut self.seen[usize::from(is_in_condition)]);
+            (scripts.probe(step, &span), &mut self.seen[usize::from(is_in_condition)]);
         if let Some((version, probe)) = probe {
-            for ((span, kind), value) in probe
+            for ((quoted, kind), value) in probe
                 .values
                 .iter()
                 .zip(values)
                 .filter_map(|(told, value)| Some((told.as_ref()?, value)))
             {
                 let (name, is_choice) =
-                    (version.quote(*span), step == Step::Read && matches!(kind, Kind::Enum(_)));
+                    (version.quote(*quoted), step == Step::Read && matches!(kind, Kind::Enum(_)));
                 // A comparison of values with a unit is told twice, and the second time with their difference.
                 if seen.len() < LONGEST
                     && !seen
                         .iter()
-                        .any(|known| known.name == name && (is_in_condition || known.spot == spot))
+                        .any(|known| known.name == name && (is_in_condition || known.span == span))
                 {
                     seen.push(Seen {
-                        spot: spot.clone(),
+                        span: span.clone(),
                         depth,
                         name,
                         value: version.show(value, kind),
@@ -74,30 +74,30 @@ impl Trail {
         let verdict = |values_seen: &str| {
             format!(
                 "{}: {}{values_seen}",
-                scripts.quote(&spot),
+                scripts.quote(&span),
                 if values[0] == 0.0 { "no" } else { "yes" }
             )
         };
         match step {
             Step::Condition => {
-                self.condition = listed(&std::mem::take(seen), &scripts.quote(&spot));
+                self.condition = listed(&std::mem::take(seen), &scripts.quote(&span));
                 let text = verdict(&self.condition);
-                match self.passed.iter_mut().rfind(|passed| passed.spot == spot) {
+                match self.passed.iter_mut().rfind(|passed| passed.span == span) {
                     Some(earlier) => earlier.text = text,
-                    None => self.pass(spot, depth, text),
+                    None => self.pass(span, depth, text),
                 }
             }
             _ if is_in_condition => {}
             Step::Test if probe.is_some_and(|(_, probe)| probe.is_branch) => {
-                let own = Vec::from_iter(seen.extract_if(.., |seen| spot.holds(&seen.spot)));
+                let own = Vec::from_iter(seen.extract_if(.., |seen| span.contains(&seen.span)));
                 seen.retain(|other| own.iter().all(|seen| seen.name != other.name));
-                self.pass(spot.clone(), depth, verdict(&listed(&own, &scripts.quote(&spot))));
+                self.pass(span.clone(), depth, verdict(&listed(&own, &scripts.quote(&span))));
             }
             Step::Repeat => {
                 seen.clear();
                 while self
                     .passed
-                    .pop_if(|last| last.depth > depth || spot.holds(&last.spot))
+                    .pop_if(|last| last.depth > depth || span.contains(&last.span))
                     .is_some()
                 {}
             }
@@ -105,19 +105,19 @@ impl Trail {
         }
     }
 
-    fn pass(&mut self, spot: Spot, depth: u32, text: String) {
+    fn pass(&mut self, span: SourceSpan, depth: u32, text: String) {
         self.keep_choices();
-        self.passed.push(Passed { spot, depth, text, name: None });
+        self.passed.push(Passed { span, depth, text, name: None });
         self.passed.drain(..self.passed.len().saturating_sub(LONGEST));
     }
 
     fn keep_choices(&mut self) {
-        for Seen { spot, depth, name, value, .. } in
+        for Seen { span, depth, name, value, .. } in
             self.seen[0].drain(..).filter(|seen| seen.is_choice)
         {
             self.passed.retain(|earlier| earlier.name.as_ref() != Some(&name));
             self.passed.push(Passed {
-                spot,
+                span,
                 depth,
                 text: format!("{name} was {value}"),
                 name: Some(name),
@@ -129,7 +129,7 @@ impl Trail {
         self.keep_choices();
         self.passed
             .iter()
-            .map(|passed| Line { spot: Some(passed.spot.clone()), text: passed.text.clone() })
+            .map(|passed| Line { span: Some(passed.span.clone()), text: passed.text.clone() })
     }
 }
 

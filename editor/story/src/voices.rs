@@ -1,7 +1,7 @@
-//! Follows each voice from sighting to sighting.
+//! Follows each voice from event to event.
 
 use spirant::Name;
-use spirant::observation::{Cause, Sight, Sighting, Spot, Step, Waiting};
+use spirant::observation::{Cause, SourceSpan, Step, TraceEvent, TraceKind, Waiting};
 
 use crate::trail::Trail;
 use crate::{Line, Mark, MarkKind, Spell, Story, Take, keep};
@@ -18,57 +18,57 @@ pub struct Voice {
     /// Why it is being cut short.
     loss: Option<String>,
     /// The statement at which it waits for a condition.
-    condition: Option<Spot>,
+    condition: Option<SourceSpan>,
 }
 
 impl Story {
-    pub(crate) fn follow(&mut self, sighting: Sighting) {
-        let (number, frame, sound) = (sighting.voice.0, sighting.frame, &sighting.sound);
+    pub(crate) fn follow(&mut self, event: TraceEvent) {
+        let (number, frame, sound) = (event.voice.number, event.frame, &event.sound);
         let mut voice = self.voices.remove(&number).unwrap_or_default();
         if !matches!(
-            sighting.sight,
-            Sight::Step { is_in_condition: true, .. }
-                | Sight::TakeOver { .. }
-                | Sight::Cue { .. }
-                | Sight::Subtitle(_)
-                | Sight::Take { .. }
+            event.kind,
+            TraceKind::Step { is_in_condition: true, .. }
+                | TraceKind::TakeEnded { .. }
+                | TraceKind::Cue { .. }
+                | TraceKind::Subtitle(_)
+                | TraceKind::Take { .. }
         ) {
             self.close_spell(&mut voice, number, frame);
         }
-        let plain = |text: String| Line { spot: None, text };
-        match &sighting.sight {
-            &Sight::Step { ref spot, step, values, depth, is_in_condition } => {
+        let plain = |text: String| Line { span: None, text };
+        match &event.kind {
+            &TraceKind::Step { ref span, step, values, depth, is_in_condition } => {
                 let before = voice.trail.condition.clone();
-                voice.trail.add(&self.scripts, spot.clone(), step, values, depth, is_in_condition);
+                voice.trail.add(&self.scripts, span.clone(), step, values, depth, is_in_condition);
                 if let Some(statement) = voice.condition.clone().filter(|statement| {
                     step == Step::Condition
-                        && statement.holds(spot)
+                        && statement.contains(span)
                         && values[0] == 0.0
                         && before != voice.trail.condition
                 }) {
-                    self.wait(&mut voice, &sighting, Waiting::Condition, &statement);
+                    self.wait(&mut voice, &event, Waiting::Condition, &statement);
                 }
             }
-            Sight::Waits(waiting, spot) => self.wait(&mut voice, &sighting, *waiting, spot),
-            Sight::Starts(child, spot) => {
+            TraceKind::Waits(waiting, span) => self.wait(&mut voice, &event, *waiting, span),
+            TraceKind::Starts(child, span) => {
                 let lineage = self.way(
                     &mut voice,
-                    spot,
-                    format!("`{sound}` came to {}", self.scripts.quote(spot)),
+                    span,
+                    format!("`{sound}` came to {}", self.scripts.quote(span)),
                 );
                 self.voices.insert(*child, Voice { parent: number, lineage, ..Voice::default() });
             }
-            Sight::Take { take, frames, looped, spot } => {
+            TraceKind::Take { take, frames, looped, span } => {
                 let why = self.way(
                     &mut voice,
-                    spot,
-                    format!("`{sound}` played it with {}", self.scripts.quote(spot)),
+                    span,
+                    format!("`{sound}` played it with {}", self.scripts.quote(span)),
                 );
                 let (frames, memory) = (
                     frame..if *looped { u64::MAX } else { frame.saturating_add(*frames) },
                     self.memory,
                 );
-                let track = self.track(&sighting.emitter);
+                let track = self.track(&event.emitter);
                 keep(
                     &mut track.takes,
                     Take { name: take.clone(), sound: sound.clone(), voice: number, frames, why },
@@ -76,9 +76,9 @@ impl Story {
                 );
                 track.counts[0] += 1;
             }
-            Sight::TakeOver { take, began } => {
+            TraceKind::TakeEnded { take, began } => {
                 let mut earlier = self
-                    .track(&sighting.emitter)
+                    .track(&event.emitter)
                     .takes
                     .iter_mut()
                     .rev()
@@ -90,71 +90,71 @@ impl Story {
                     .into_iter()
                     .for_each(|known| known.frames.end = frame);
             }
-            Sight::Command(name, arguments) => self.mark(
-                &sighting,
+            TraceKind::Command(name, arguments) => self.mark(
+                &event,
                 MarkKind::Command,
                 name,
                 plain(format!("`{sound}` sent {name}({arguments})")),
             ),
-            Sight::Cue { name, due } => self.mark(
-                &sighting,
+            TraceKind::Cue { name, due } => self.mark(
+                &event,
                 MarkKind::Cue,
                 name,
                 plain(format!("the cue `{name}` is due at {:.3} s", self.seconds(*due))),
             ),
-            Sight::Subtitle(text) => self.mark(
-                &sighting,
+            TraceKind::Subtitle(text) => self.mark(
+                &event,
                 MarkKind::Cue,
                 text,
                 plain(format!("the subtitle \"{text}\" begins")),
             ),
-            Sight::Loses(cause, rival) => {
-                voice.loss = Some(explain(cause, rival.as_ref(), &sighting.emitter))
+            TraceKind::Loses(cause, rival) => {
+                voice.loss = Some(explain(cause, rival.as_ref(), &event.emitter))
             }
-            Sight::Interrupt => {
-                self.cut(&voice, &sighting, "interrupted");
+            TraceKind::Interrupt => {
+                self.cut(&voice, &event, "interrupted");
                 voice.trail = Trail::default();
             }
-            Sight::Resume => {
+            TraceKind::Resume => {
                 voice.loss = None;
                 self.mark(
-                    &sighting,
+                    &event,
                     MarkKind::Resume,
                     &"resumed".into(),
                     plain(format!("`{sound}` got its channel, and began again")),
                 );
             }
-            Sight::Fault(message, spot) => {
+            TraceKind::Fault(message, span) => {
                 voice.loss = Some(message.clone());
                 self.mark(
-                    &sighting,
+                    &event,
                     MarkKind::Cut,
                     &"fault".into(),
-                    Line { spot: Some(spot.clone()), text: message.clone() },
+                    Line { span: Some(span.clone()), text: message.clone() },
                 );
             }
-            Sight::End(reason) => self.end(&voice, &sighting, reason),
-            Sight::News(_) | Sight::Gap(_) => {}
+            TraceKind::End(reason) => self.end(&voice, &event, reason),
+            TraceKind::Notice(_) | TraceKind::Lost(_) => {}
         }
         // A take may outlive its starter, whose number it still has.
-        if !matches!(sighting.sight, Sight::End(_))
+        if !matches!(event.kind, TraceKind::End(_))
             && (!voice.emitter.is_empty()
                 || !matches!(
-                    sighting.sight,
-                    Sight::TakeOver { .. } | Sight::Cue { .. } | Sight::Subtitle(_)
+                    event.kind,
+                    TraceKind::TakeEnded { .. } | TraceKind::Cue { .. } | TraceKind::Subtitle(_)
                 ))
         {
-            voice.emitter = if voice.emitter.is_empty() { sighting.emitter } else { voice.emitter };
+            voice.emitter = if voice.emitter.is_empty() { event.emitter } else { voice.emitter };
             self.voices.insert(number, voice);
         }
     }
 
-    fn way(&self, voice: &mut Voice, spot: &Spot, last: String) -> Vec<Line> {
+    fn way(&self, voice: &mut Voice, span: &SourceSpan, last: String) -> Vec<Line> {
         let older =
             voice.lineage.iter().skip(voice.lineage.len().saturating_sub(LONGEST_LINEAGE)).cloned();
         older
             .chain(voice.trail.lines())
-            .chain([Line { spot: Some(spot.clone()), text: last }])
+            .chain([Line { span: Some(span.clone()), text: last }])
             .collect()
     }
 
@@ -174,9 +174,9 @@ impl Story {
         }
     }
 
-    fn wait(&mut self, voice: &mut Voice, sighting: &Sighting, waiting: Waiting, spot: &Spot) {
-        self.close_spell(voice, sighting.voice.0, sighting.frame);
-        let (sound, quote) = (&sighting.sound, self.scripts.quote(spot));
+    fn wait(&mut self, voice: &mut Voice, event: &TraceEvent, waiting: Waiting, span: &SourceSpan) {
+        self.close_spell(voice, event.voice.number, event.frame);
+        let (sound, quote) = (&event.sound, self.scripts.quote(span));
         let text = match waiting {
             Waiting::Frames(frames) => {
                 format!("`{sound}` waits {:.3} s at {quote}", self.seconds(frames))
@@ -190,51 +190,51 @@ impl Story {
             ),
         };
         (voice.emitter, voice.condition) =
-            (sighting.emitter.clone(), (waiting == Waiting::Condition).then(|| spot.clone()));
+            (event.emitter.clone(), (waiting == Waiting::Condition).then(|| span.clone()));
         let (line, is_playing) = (
-            Line { spot: Some(spot.clone()), text },
+            Line { span: Some(span.clone()), text },
             matches!(waiting, Waiting::Take | Waiting::Sound | Waiting::Children),
         );
         let spell = Spell {
-            voice: sighting.voice,
+            voice: event.voice,
             sound: sound.clone(),
-            frames: sighting.frame..u64::MAX,
+            frames: event.frame..u64::MAX,
             line,
             is_playing,
         };
-        self.track(&sighting.emitter).open.insert(sighting.voice.0, spell);
+        self.track(&event.emitter).open.insert(event.voice.number, spell);
     }
 
-    fn end(&mut self, voice: &Voice, sighting: &Sighting, reason: &str) {
-        let (frame, memory) = (sighting.frame, self.memory);
+    fn end(&mut self, voice: &Voice, event: &TraceEvent, reason: &str) {
+        let (frame, memory) = (event.frame, self.memory);
         let line = match reason {
-            "finished" => Line { spot: None, text: format!("`{}` finished", sighting.sound) },
+            "finished" => Line { span: None, text: format!("`{}` finished", event.sound) },
             "fault" => Line {
-                spot: None,
+                span: None,
                 text: format!(
                     "`{}` had a fault: {}",
-                    sighting.sound,
+                    event.sound,
                     voice.loss.as_deref().unwrap_or_default()
                 ),
             },
-            _ => self.cut(voice, sighting, reason),
+            _ => self.cut(voice, event, reason),
         };
-        let track = self.track(&sighting.emitter);
+        let track = self.track(&event.emitter);
         // Those of a voice that is not traced have not been told to be over.
         for take in track
             .takes
             .iter_mut()
             .rev()
             .take(16)
-            .filter(|take| take.voice == sighting.voice.0 && reason != "finished")
+            .filter(|take| take.voice == event.voice.number && reason != "finished")
         {
             take.frames.end = take.frames.end.min(frame);
         }
         keep(
             &mut track.spells,
             Spell {
-                voice: sighting.voice,
-                sound: sighting.sound.clone(),
+                voice: event.voice,
+                sound: event.sound.clone(),
                 frames: frame..frame,
                 line,
                 is_playing: false,
@@ -243,7 +243,7 @@ impl Story {
         );
     }
 
-    fn cut(&mut self, voice: &Voice, sighting: &Sighting, reason: &str) -> Line {
+    fn cut(&mut self, voice: &Voice, event: &TraceEvent, reason: &str) -> Line {
         let mut family = std::iter::successors(Some(voice), |child| {
             self.voices.get(&child.parent).filter(|_| child.parent > 0)
         })
@@ -254,19 +254,15 @@ impl Story {
             .find_map(|member| member.loss.as_deref())
             .or(room)
             .map_or(String::new(), |loss| format!(": {loss}"));
-        let line = Line { spot: None, text: format!("`{}` was {reason}{cause}", sighting.sound) };
-        self.mark(sighting, MarkKind::Cut, &reason.into(), line.clone());
+        let line = Line { span: None, text: format!("`{}` was {reason}{cause}", event.sound) };
+        self.mark(event, MarkKind::Cut, &reason.into(), line.clone());
         line
     }
 
-    fn mark(&mut self, sighting: &Sighting, kind: MarkKind, name: &Name, line: Line) {
+    fn mark(&mut self, event: &TraceEvent, kind: MarkKind, name: &Name, line: Line) {
         let memory = self.memory;
-        let track = self.track(&sighting.emitter);
-        keep(
-            &mut track.marks,
-            Mark { frame: sighting.frame, kind, name: name.clone(), line },
-            memory,
-        );
+        let track = self.track(&event.emitter);
+        keep(&mut track.marks, Mark { frame: event.frame, kind, name: name.clone(), line }, memory);
         track.counts[1] += 1;
     }
 }

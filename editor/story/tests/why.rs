@@ -53,7 +53,7 @@ fn story_of(start: impl Fn(&mut World)) -> Story {
 fn shown(lines: &[Line]) -> Vec<String> {
     lines
         .iter()
-        .map(|line| format!("{} {}", line.spot.as_ref().map_or(0, |spot| spot.line), line.text))
+        .map(|line| format!("{} {}", line.span.as_ref().map_or(0, |span| span.line), line.text))
         .collect()
 }
 

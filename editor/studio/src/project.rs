@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use spirant::tooling::{Analyser, Analysis, Saves};
+use spirant::tooling::{Analyser, Analysis, SaveWatcher};
 use spirant::{Bank, Severity};
 
 use crate::document::Document;
@@ -29,7 +29,7 @@ pub struct Project {
     compiler: (Sender<Job>, Receiver<(Analysis, bool)>),
     is_compiling: bool,
     /// Once the files have compiled.
-    saves: Option<Saves>,
+    saves: Option<SaveWatcher>,
     drafts: Option<PathBuf>,
     looked: Instant,
 }
@@ -86,7 +86,7 @@ impl Project {
             self.analysis = if is_heard { self.analysis.take() } else { Some(analysis) };
         }
         if let Some(Ok(bank)) = version.as_ref().filter(|_| self.saves.is_none()) {
-            self.saves = Saves::of(bank.clone()).ok();
+            self.saves = SaveWatcher::of(bank.clone()).ok();
         }
         self.compile();
         version.or_else(|| {

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use playback::Playback;
-use spirant::observation::{Reading, Request};
-use spirant::tooling::{self, Answer, MAIN_EMITTER, Peer};
+use spirant::observation::{PlainValue, Request};
+use spirant::tooling::{self, LinkClient, MAIN_EMITTER, Response};
 use spirant::{Bank, Name};
 use spirant_story::{Story, Track};
 
@@ -37,11 +37,11 @@ pub struct Session {
     /// Until the user chooses, it is the first emitter that plays.
     is_choice_fixed: bool,
     /// By emitter and variable.
-    pub overrides: HashMap<(Name, Name), Reading>,
+    pub overrides: HashMap<(Name, Name), PlainValue>,
     pub complaint: Option<String>,
     /// Counts the stories that it has had.
     pub run: u64,
-    peer: Option<Peer>,
+    peer: Option<LinkClient>,
     /// That of the bank that the engine plays.
     played_digest: Option<u128>,
     rehearsal: Option<Rehearsal>,
@@ -104,8 +104,10 @@ impl Session {
             .and_then(|rehearsal| Ok((rehearsal.link()?, rehearsal)))
         {
             Ok((link, rehearsal)) => {
-                (self.peer, self.rehearsal) =
-                    (Some(Peer::connect(&link.address.to_string(), &link.secret)), Some(rehearsal))
+                (self.peer, self.rehearsal) = (
+                    Some(LinkClient::connect(&link.address.to_string(), &link.secret)),
+                    Some(rehearsal),
+                )
             }
             Err(error) => self.complain(error.to_string()),
         }
@@ -113,7 +115,7 @@ impl Session {
 
     pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
         self.begin(Source::Game(game.into()));
-        self.peer = Some(Peer::connect(address, secret));
+        self.peer = Some(LinkClient::connect(address, secret));
     }
 
     pub fn open_capture(&mut self, path: &Path) {
@@ -169,13 +171,13 @@ impl Session {
 
     pub fn step(&mut self) {
         self.trials.step();
-        while let Some(answer) = self.peer.as_ref().and_then(Peer::next_answer) {
+        while let Some(answer) = self.peer.as_ref().and_then(LinkClient::next_response) {
             match answer {
-                Answer::Report(report) => self.story.add(*report),
-                Answer::Contents(digest, _) => self.played_digest = Some(digest),
-                Answer::Refusal(cause) => self.complain(cause),
-                Answer::Closed(cause) => self.lose_peer(cause),
-                Answer::Welcome | Answer::Edited => {}
+                Response::Report(report) => self.story.add(*report),
+                Response::Contents(digest, _) => self.played_digest = Some(digest),
+                Response::Refusal(cause) => self.complain(cause),
+                Response::Closed(cause) => self.lose_peer(cause),
+                Response::Welcome | Response::Edited => {}
             }
         }
         self.playback.take_if(|playback| !playback.step(&mut self.story, &mut self.complaint));
@@ -185,7 +187,7 @@ impl Session {
                 self.story.tracks.iter().find(|(_, track)| !track.takes.is_empty())
         {
             self.chosen = first.clone();
-            self.request(Request::Choose(self.chosen.clone()));
+            self.request(Request::Select(self.chosen.clone()));
         }
     }
 
@@ -204,7 +206,7 @@ impl Session {
 
     pub fn choose(&mut self, emitter: Name) {
         (self.chosen, self.is_choice_fixed) = (emitter.clone(), true);
-        self.request(Request::Choose(emitter));
+        self.request(Request::Select(emitter));
         // In a large world only the chosen emitter was followed.
         if let Source::Capture(path) = self.source.clone()
             && (!self.story.now.is_all_traced
@@ -222,7 +224,7 @@ impl Session {
         if self.source == Source::Alone {
             self.go_alone();
         }
-        self.request(Request::StartScene(scene.into()));
+        self.request(Request::start_scene(scene.into()));
     }
 
     /// A game's own voices play on.
@@ -235,13 +237,13 @@ impl Session {
             .filter(|_| self.source == Source::Alone);
         // Those that the engine numbers evenly are the scripts'.
         voices
-            .filter(|spell| spell.voice.0.is_multiple_of(2))
-            .for_each(|spell| self.request(Request::Stop(spell.voice)));
+            .filter(|spell| spell.voice.number.is_multiple_of(2))
+            .for_each(|spell| self.request(Request::stop(spell.voice)));
         self.request(Request::StopOwn);
     }
 
     /// Without a value, the game gets it back.
-    pub fn set_override(&mut self, (emitter, variable): (Name, Name), value: Option<Reading>) {
+    pub fn set_override(&mut self, (emitter, variable): (Name, Name), value: Option<PlainValue>) {
         self.overrides.remove(&(emitter.clone(), variable.clone()));
         self.overrides
             .extend(value.clone().map(|value| ((emitter.clone(), variable.clone()), value)));

@@ -102,7 +102,7 @@ pub fn replay(
 fn a_run_on_two_uneven_threads_replays_bit_for_bit_with_its_reloads() {
     let played = play(400);
     let capture = Capture::load_from_memory("run.capture", played.capture.clone()).unwrap();
-    assert!(capture.is_whole && capture.reloads == 5 && played.events.len() > 50);
+    assert!(capture.is_complete && capture.reloads == 5 && played.events.len() > 50);
     for given in [0, 5] {
         let (samples, events) = replay(&capture, given, played.samples.len() / 2).unwrap();
         assert_eq!(events, played.events);
@@ -113,7 +113,7 @@ fn a_run_on_two_uneven_threads_replays_bit_for_bit_with_its_reloads() {
     let torn = Capture::load_from_memory("torn", played.capture[..played.capture.len() - 3].into())
         .unwrap();
     let (samples, events) = replay(&torn, 0, torn.frames as usize).unwrap();
-    assert!(!torn.is_whole && torn.frames > 0 && played.events.starts_with(&events));
+    assert!(!torn.is_complete && torn.frames > 0 && played.events.starts_with(&events));
     assert!(
         samples[..2 * torn.frames as usize - 512]
             == played.samples[..2 * torn.frames as usize - 512]

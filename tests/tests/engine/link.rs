@@ -4,8 +4,8 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
-use spirant::observation::{self, Reading, Request};
-use spirant::tooling::{Answer, Peer};
+use spirant::observation::{self, PlainValue, Request};
+use spirant::tooling::{LinkClient, Response};
 use spirant::{Engine, LinkInfo, LinkSettings, Value};
 use spirant_tests::{World, compile, compile_with, wav};
 
@@ -38,7 +38,7 @@ fn framed(bytes: &[u8]) -> Vec<u8> {
 
 fn greeted(link: &LinkInfo) -> TcpStream {
     let mut stream = TcpStream::connect(link.address).unwrap();
-    stream.write_all(&framed(format!("SPIRLINK 1 {}", link.secret).as_bytes())).unwrap();
+    stream.write_all(&framed(format!("SPIRLINK 2 {}", link.secret).as_bytes())).unwrap();
     stream
 }
 
@@ -57,7 +57,7 @@ fn hold_speed() -> Request {
     Request::Override {
         emitter: "main".into(),
         variable: "speed".into(),
-        value: Some(Reading::Number(9.0)),
+        value: Some(PlainValue::Number(9.0)),
     }
 }
 
@@ -84,11 +84,11 @@ fn until_speed_is(world: &mut World, wanted: f64) {
 #[test]
 fn a_wrong_secret_is_refused_and_learns_nothing() {
     let (mut world, link) = linked();
-    let peer = Peer::connect(&link.address.to_string(), "not the secret");
+    let peer = LinkClient::connect(&link.address.to_string(), "not the secret");
     peer.request(hold_speed());
     let mut first = None;
-    until(&mut world, |_, _| peer.next_answer().map(|answer| first = Some(answer)).is_some());
-    assert!(matches!(first, Some(Answer::Closed(cause)) if cause == "the secret is wrong"));
+    until(&mut world, |_, _| peer.next_response().map(|answer| first = Some(answer)).is_some());
+    assert!(matches!(first, Some(Response::Closed(cause)) if cause == "the secret is wrong"));
     let mut settings = LinkSettings::default();
     settings.secret = Some(String::new());
     assert_eq!(
@@ -113,7 +113,7 @@ fn oversized_and_garbled_messages_end_only_their_own_connection() {
         assert!(last_words(&mut world, stream).contains(words), "{words}");
     }
     let _idlers = Vec::from_iter((0..40).map(|_| TcpStream::connect(link.address).unwrap()));
-    let peer = Peer::connect(&link.address.to_string(), &link.secret);
+    let peer = LinkClient::connect(&link.address.to_string(), &link.secret);
     peer.request(hold_speed());
     until_speed_is(&mut world, 9.0);
 }
@@ -137,16 +137,12 @@ fn a_peer_that_vanishes_or_stops_reading_gives_the_game_its_variables_back() {
 #[test]
 fn edits_bring_the_audio_that_the_game_lacks_and_come_before_later_requests() {
     let (mut world, link) = linked();
-    let peer = Peer::connect(&link.address.to_string(), &link.secret);
+    let peer = LinkClient::connect(&link.address.to_string(), &link.secret);
     let take = wav(&[0.25; 400_000], 48_000, 1);
     for sound in ["first", "second"] {
         let script = format!("{SCRIPT}\nsound {sound} {{ play \"new.wav\" }}");
         peer.edit(compile_with(&script, &[("new.wav", &take)]).unwrap());
-        peer.request(Request::Start {
-            emitter: "main".into(),
-            sound: sound.into(),
-            arguments: Vec::new(),
-        });
+        peer.request(Request::start("main".into(), sound.into(), Vec::new()));
         until(&mut world, |_, events| {
             events.iter().any(|event| event.ends_with(&format!("{sound} play new.wav")))
         });
@@ -154,7 +150,7 @@ fn edits_bring_the_audio_that_the_game_lacks_and_come_before_later_requests() {
     assert!((world.render(512)[0][511] - 0.5 * std::f32::consts::FRAC_1_SQRT_2).abs() < 1e-4);
     world.engine.unlink();
     world.engine.reload(compile(SCRIPT).unwrap()).unwrap();
-    until(&mut world, |_, _| matches!(peer.next_answer(), Some(Answer::Closed(_))));
+    until(&mut world, |_, _| matches!(peer.next_response(), Some(Response::Closed(_))));
     assert_eq!(world.engine.status().voices, 0);
 }
 
@@ -183,20 +179,20 @@ fn a_released_override_gives_back_what_the_game_wrote_last() {
     );
     observation::begin(&mut world.engine, 64, false);
     let (engine, main) = (&mut world.engine, world.main);
-    let hold = |engine: &mut Engine, variable: &str, value: Option<Reading>| {
+    let hold = |engine: &mut Engine, variable: &str, value: Option<PlainValue>| {
         let request =
             Request::Override { emitter: "main".into(), variable: variable.into(), value };
-        observation::obey(engine, request).inspect(|()| engine.update_at(engine.frame()).unwrap())
+        observation::apply(engine, request).inspect(|()| engine.update_at(engine.frame()).unwrap())
     };
     let set = |engine: &mut Engine, name: &str, value: Value| {
         engine.set(main, engine.variable::<Value>(name).unwrap(), value).unwrap();
     };
-    let word = |word: &str| Some(Reading::Word(word.into()));
+    let word = |word: &str| Some(PlainValue::Name(word.into()));
     let (ann, bo) = (engine.emitter("ann").unwrap(), engine.emitter("bo").unwrap());
 
-    hold(engine, "hurt", Some(Reading::Bool(true))).unwrap();
+    hold(engine, "hurt", Some(PlainValue::Bool(true))).unwrap();
     set(engine, "hurt", true.into());
-    (1..4).for_each(|speed| hold(engine, "speed", Some(Reading::Number(speed.into()))).unwrap());
+    (1..4).for_each(|speed| hold(engine, "speed", Some(PlainValue::Number(speed.into()))).unwrap());
     set(engine, "friend", ann.into());
     hold(engine, "friend", word("bo")).unwrap();
     engine.remove(ann).unwrap();

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use eframe::egui::{CollapsingHeader, RichText, TextEdit, Ui};
-use spirant::observation::{Reading, Request};
-use spirant::tooling::{self, Analysis};
+use spirant::observation::{PlainValue, Request};
+use spirant::tooling::{self, Analysis, Parameter, Unit};
 use spirant::{Bank, Name};
 use spirant_compiler::{Definition, Sort};
-use spirant_vm::program::{Param, Role, Unit};
 
 use super::Desk;
 use super::look::{self, AMBER, FAINT, GREEN, RED, TEXT};
@@ -136,12 +135,7 @@ fn link(
 }
 
 fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &str) {
-    let program = tooling::program(bank);
-    let params = program
-        .sounds
-        .iter()
-        .find(|sound| sound.role == Role::Sound && sound.name == name)
-        .map_or(&[][..], |sound| &sound.params);
+    let params = tooling::parameters(bank, name);
     let (emitter, sound) = (desk.session.chosen.clone(), Name::from(name));
     let voices = Vec::from_iter(
         desk.session
@@ -163,25 +157,24 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
                 .inner
         });
         let state = &mut desk.view.browser;
-        let given = |param: &Param| {
+        let given = |param: &Parameter| {
             Some((
-                param.name.as_str().into(),
-                reading(state.arguments.get(&(name.into(), param.name.clone()))?.trim())?,
+                param.name.into(),
+                reading(state.arguments.get(&(name.into(), param.name.into()))?.trim())?,
             ))
         };
-        match (starts, params.iter().any(|param| param.default.is_none() && given(param).is_none()))
-        {
+        match (starts, params.iter().any(|param| !param.has_default && given(param).is_none())) {
             (true, true) => state.unfolded = name.into(),
-            (true, false) => desk.session.request(Request::Start {
-                emitter: emitter.clone(),
-                sound: sound.clone(),
-                arguments: params.iter().filter_map(given).collect(),
-            }),
-            _ if stops => desk.session.request(Request::StopSound { emitter, sound }),
+            (true, false) => desk.session.request(Request::start(
+                emitter.clone(),
+                sound.clone(),
+                params.iter().filter_map(given).collect(),
+            )),
+            _ if stops => desk.session.request(Request::stop_sound(emitter, sound)),
             _ => voices
                 .iter()
                 .filter(|_| restarts)
-                .for_each(|&voice| desk.session.request(Request::Restart(voice))),
+                .for_each(|&voice| desk.session.request(Request::restart(voice))),
         }
         if link(ui, desk, analysis, Sort::Sound, name, if voices.is_empty() { TEXT } else { GREEN })
         {
@@ -192,16 +185,16 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
         let hint = format!(
             "{}: {}{}",
             param.name,
-            program.kind_name(&param.kind),
-            if param.default.is_some() { "" } else { " (needed)" }
+            param.type_name,
+            if param.has_default { "" } else { " (needed)" }
         );
-        ui.indent(&param.name, |ui| {
+        ui.indent(param.name, |ui| {
             ui.add(
                 TextEdit::singleline(
                     desk.view
                         .browser
                         .arguments
-                        .entry((name.into(), param.name.clone()))
+                        .entry((name.into(), param.name.into()))
                         .or_default(),
                 )
                 .hint_text(hint),
@@ -211,13 +204,13 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
 }
 
 /// A value as a script writes it.
-pub fn reading(text: &str) -> Option<Reading> {
+pub fn reading(text: &str) -> Option<PlainValue> {
     let (digits, suffix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let number = Unit::read(digits, suffix).map(|(number, _)| Reading::Number(number));
+    let number = Unit::read(digits, suffix).map(|(number, _)| PlainValue::Number(number));
     (!text.is_empty()).then(|| {
         number
-            .or(text.parse().ok().map(Reading::Bool))
-            .unwrap_or(Reading::Word(text.trim_matches('"').into()))
+            .or(text.parse().ok().map(PlainValue::Bool))
+            .unwrap_or(PlainValue::Name(text.trim_matches('"').into()))
     })
 }
 

@@ -1,8 +1,8 @@
 //! A curve's axes and picture.
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, pos2, vec2};
-use spirant_vm::Program;
-use spirant_vm::program::{Audio, Curve, Unit};
+use spirant::tooling::TakeView;
+use spirant_vm::program::{Curve, Unit};
 
 use super::look::{self, AMBER, BLUE, FAINT, GRID, GROUND};
 
@@ -23,13 +23,13 @@ fn unwarped(value: f64, unit: Unit) -> f64 {
 }
 
 impl Plot {
-    pub fn around(rect: Rect, curve: &Curve, take: Option<&Audio>) -> Self {
+    pub fn around(rect: Rect, curve: &Curve, take: Option<TakeView>) -> Self {
         let units = [curve.x, curve.y];
         let ends = [0, 1].map(|axis| {
             let whole = take
                 .filter(|_| axis == 0)
                 .into_iter()
-                .flat_map(|take| [0.0, f64::from(take.frames) / f64::from(take.rate)]);
+                .flat_map(|take| [0.0, f64::from(take.frames()) / f64::from(take.rate())]);
             let values = curve
                 .points
                 .iter()
@@ -75,18 +75,19 @@ impl Plot {
         &self,
         painter: &Painter,
         curve: &Curve,
-        take: Option<(&Program, &Audio)>,
+        take: Option<TakeView>,
         live: Option<f64>,
     ) {
         let inner = self.inner();
         painter.rect_filled(self.rect, 4, GROUND);
-        take.into_iter().for_each(|(program, take)| {
+        take.into_iter().for_each(|take| {
             super::takes::paint_waveform(
                 painter,
                 inner
-                    .with_max_x(self.place([f64::from(take.frames) / f64::from(take.rate), 1.0]).x)
+                    .with_max_x(
+                        self.place([f64::from(take.frames()) / f64::from(take.rate()), 1.0]).x,
+                    )
                     .with_min_x(self.place([0.0, 1.0]).x),
-                program,
                 take,
                 GRID.gamma_multiply(1.6),
             )

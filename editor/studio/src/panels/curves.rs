@@ -107,18 +107,11 @@ fn show_curve(
             .then(|| choose_take(ui, desk, text, definition, &curve.name))
             .flatten()
     });
-    let program = desk.session.bank.clone();
-    let take = program.as_ref().map(tooling::program).and_then(|program| {
-        Some((
-            program,
-            program.audio.iter().find(|audio| Some(&audio.name) == heading.inner.as_ref())?,
-        ))
-    });
+    let bank = desk.session.bank.clone();
+    let take = bank.as_ref().and_then(|bank| tooling::take(bank, heading.inner.as_ref()?));
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 150.0), Sense::hover());
-    let plot = held_plot.map_or_else(
-        || Plot::around(rect, &curve, take.map(|(_, audio)| audio)),
-        |plot| Plot { rect, ..plot },
-    );
+    let plot =
+        held_plot.map_or_else(|| Plot::around(rect, &curve, take), |plot| Plot { rect, ..plot });
     plot.paint(&ui.painter_at(rect), &curve, take, live);
     for (index, point) in curve.points.iter().enumerate() {
         let (at, sense) = (

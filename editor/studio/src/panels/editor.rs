@@ -222,12 +222,12 @@ fn voice_notes(desk: &Desk, file: &str, text: &str) -> Notes {
         session.is_live() && (session.story.now.is_all_traced || **emitter == session.chosen)
     });
     for (emitter, track) in traced {
-        let spots = track
+        let spans = track
             .open
             .values()
-            .filter_map(|spell| spell.line.spot.as_ref())
-            .filter(|spot| spot.file == file);
-        spots.for_each(|spot| lines.entry(spot.line).or_default().push(emitter));
+            .filter_map(|spell| spell.line.span.as_ref())
+            .filter(|span| span.file == file);
+        spans.for_each(|span| lines.entry(span.line).or_default().push(emitter));
     }
     let played = session
         .bank

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, ComboBox, Rect, Sense, Ui, pos2, vec2};
 use spirant::Name;
-use spirant::observation::Reading;
+use spirant::observation::PlainValue;
 
 use super::look::{self, AMBER, FAINT, GROUND};
 use super::variables::Scale;
@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
     let mut all = Vec::from_iter(session.track().into_iter().flat_map(|track| &track.variables));
     // Numbers that move are the likeliest wish.
     all.sort_by_key(|(_, values)| {
-        (values.len() < 2, !matches!(values.back(), Some((_, Reading::Number(_)))))
+        (values.len() < 2, !matches!(values.back(), Some((_, PlainValue::Number(_)))))
     });
     let (Some(track), true) = (session.track(), all.len() >= 2) else {
         ui.weak("This needs two variables.");
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
         session
             .bank
             .as_ref()
-            .map_or(name.to_string(), |bank| spirant::tooling::shortest(bank, name).into())
+            .map_or(name.to_string(), |bank| spirant::tooling::short_name(bank, name).into())
     };
     ui.horizontal(|ui| {
         for (axis, title) in ["Across", "Up"].into_iter().enumerate() {

@@ -1,7 +1,7 @@
 //! A control for each input, which takes it over from the game, and the states beside them.
 
 use eframe::egui::{self, ComboBox, Grid, RichText, Slider, SliderClamping, Ui};
-use spirant::observation::Reading;
+use spirant::observation::PlainValue;
 use spirant::tooling::{self, Interface, MAIN_EMITTER};
 use spirant::{Bank, Name, ValueKind, VariableInfo};
 use spirant_vm::program::Unit;
@@ -14,11 +14,11 @@ pub fn unit_of(bank: Option<&Bank>, variable: &str) -> Unit {
         .unwrap_or(Unit::Number)
 }
 
-pub fn shown(reading: &Reading, unit: Unit) -> String {
+pub fn shown(reading: &PlainValue, unit: Unit) -> String {
     match reading {
-        Reading::Bool(truth) => truth.to_string(),
-        Reading::Number(number) => look::rounded(*number, unit),
-        Reading::Word(word) => word.to_string(),
+        PlainValue::Bool(truth) => truth.to_string(),
+        PlainValue::Number(number) => look::rounded(*number, unit),
+        PlainValue::Name(word) => word.to_string(),
     }
 }
 
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                 Name::from(input.name.as_str()),
             );
             let (held, name) =
-                (session.overrides.get(&key).cloned(), tooling::shortest(&bank, &input.name));
+                (session.overrides.get(&key).cloned(), tooling::short_name(&bank, &input.name));
             let label = ui
                 .label(RichText::new(name).color(if held.is_some() { AMBER } else { TEXT }))
                 .on_hover_text(if input.is_global {
@@ -77,7 +77,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             .iter()
             .filter(|state| !matches!(state.kind, ValueKind::Record | ValueKind::Table))
         {
-            ui.label(tooling::shortest(&bank, &state.name));
+            ui.label(tooling::short_name(&bank, &state.name));
             ui.monospace(
                 latest(session, &state.name)
                     .map(|value| shown(&value, unit_of(Some(&bank), &state.name)))
@@ -94,20 +94,21 @@ fn control(
     bank: &Bank,
     session: &Session,
     input: &VariableInfo,
-    value: Option<Reading>,
+    value: Option<PlainValue>,
     label: egui::Id,
-) -> Option<Reading> {
+) -> Option<PlainValue> {
     let words = match (&input.kind, tooling::unit_of(&input.kind)) {
         (ValueKind::Bool, _) => {
-            let mut truth = value == Some(Reading::Bool(true));
+            let mut truth = value == Some(PlainValue::Bool(true));
             return ui
                 .checkbox(&mut truth, "")
                 .labelled_by(label)
                 .changed()
-                .then_some(Reading::Bool(truth));
+                .then_some(PlainValue::Bool(truth));
         }
         (kind, Some(unit)) => {
-            let mut number = if let Some(Reading::Number(number)) = value { number } else { 0.0 };
+            let mut number =
+                if let Some(PlainValue::Number(number)) = value { number } else { 0.0 };
             let usual = [0.0..=10.0, 0.0..=10.0, -60.0..=12.0, -24.0..=24.0, 20.0..=20_000.0]
                 [unit as usize]
                 .clone();
@@ -130,7 +131,7 @@ fn control(
                     || response.clicked()
                     || response.lost_focus()
                     || response.is_pointer_button_down_on()))
-            .then_some(Reading::Number(number));
+            .then_some(PlainValue::Number(number));
         }
         (ValueKind::Enum(members), _) => members.clone(),
         (ValueKind::Emitter, _) => {
@@ -138,7 +139,7 @@ fn control(
         }
         (ValueKind::Sound, _) => bank.sounds().chain(["none"]).map(String::from).collect(),
         (ValueKind::Take, _) => bank.takes().chain(["none"]).map(String::from).collect(),
-        _ => tooling::names_for(bank, &input.name),
+        _ => tooling::choices_for(bank, &input.name),
     };
     let (present, mut picked) =
         (value.map(|value| shown(&value, Unit::Number)).unwrap_or_default(), None);
@@ -150,5 +151,5 @@ fn control(
                 .last();
         });
     menu.response.labelled_by(label);
-    picked.map(|word| Reading::Word(word.as_str().into()))
+    picked.map(|word| PlainValue::Name(word.as_str().into()))
 }

@@ -35,14 +35,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         bar(
             ui,
             "audio thread",
-            now.load,
-            format!("{:.1}%, at most {:.1}%", 100.0 * now.load[0], 100.0 * now.load[1]),
+            [now.mean_load, now.peak_load],
+            format!("{:.1}%, at most {:.1}%", 100.0 * now.mean_load, 100.0 * now.peak_load),
         );
-        for (bus, levels) in &now.meters {
-            let [peak, rms] = levels.map(|level| 20.0 * level.max(1e-6).log10());
+        for meter in &now.meters {
+            let [peak, rms] = [meter.peak, meter.rms].map(|level| 20.0 * level.max(1e-6).log10());
             bar(
                 ui,
-                bus,
+                &meter.bus,
                 [rms, peak].map(|level| 1.0 + level / 60.0),
                 if peak < -90.0 { "silent".into() } else { format!("peak {peak:.0} dB") },
             );
@@ -73,11 +73,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     for spell in voices {
         ui.horizontal(|ui| {
             for (icon, verb, request) in [
-                ("⏹", "Stop", Request::Stop(spell.voice)),
-                ("⟲", "Restart", Request::Restart(spell.voice)),
+                ("⏹", "Stop", Request::stop(spell.voice)),
+                ("⟲", "Restart", Request::restart(spell.voice)),
             ] {
                 if desk.session.is_live()
-                    && look::icon(ui, icon, &format!("{verb} voice {}", spell.voice.0))
+                    && look::icon(ui, icon, &format!("{verb} voice {}", spell.voice.number))
                 {
                     desk.session.request(request);
                 }
@@ -91,10 +91,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             let row = look::row(ui, false, job);
             spell
                 .line
-                .spot
+                .span
                 .iter()
                 .filter(|_| row.clicked())
-                .for_each(|spot| desk.go_to_line(&spot.file, spot.line));
+                .for_each(|span| desk.go_to_line(&span.file, span.line));
         });
     }
 }

@@ -382,7 +382,7 @@ impl Lanes<'_> {
         {
             let (rect, painter, response) = self.lane(
                 ui,
-                session.bank.as_ref().map_or(name, |bank| spirant::tooling::shortest(bank, name)),
+                session.bank.as_ref().map_or(name, |bank| spirant::tooling::short_name(bank, name)),
                 28.0,
             );
             if ui.is_rect_visible(rect) {

@@ -4,24 +4,24 @@ use std::collections::VecDeque;
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, pos2};
 use spirant::ValueKind;
-use spirant::observation::Reading;
+use spirant::observation::PlainValue;
 use spirant_vm::program::Unit;
 
 use super::inputs::{shown, unit_of};
 use super::look;
 use crate::session::Session;
 
-pub type Values = VecDeque<(u64, Reading)>;
+pub type Values = VecDeque<(u64, PlainValue)>;
 
 pub enum Scale {
     Numbers([f64; 2], Unit),
-    Steps(Vec<Reading>),
+    Steps(Vec<PlainValue>),
 }
 
 impl Scale {
     pub fn of(session: &Session, name: &str, values: &Values) -> Self {
         let numbers = values.iter().filter_map(|(_, value)| {
-            if let Reading::Number(number) = value { Some([*number; 2]) } else { None }
+            if let PlainValue::Number(number) = value { Some([*number; 2]) } else { None }
         });
         let kind = session
             .bank
@@ -30,9 +30,9 @@ impl Scale {
             .map(|variable| variable.kind);
         match (numbers.reduce(|[low, high], [next, _]| [low.min(next), high.max(next)]), kind) {
             (Some(ends), _) => Self::Numbers(ends, unit_of(session.bank.as_ref(), name)),
-            (_, Some(ValueKind::Bool)) => Self::Steps([false, true].map(Reading::Bool).into()),
+            (_, Some(ValueKind::Bool)) => Self::Steps([false, true].map(PlainValue::Bool).into()),
             (_, Some(ValueKind::Enum(members))) => Self::Steps(
-                members.into_iter().map(|member| Reading::Word(member.into())).collect(),
+                members.into_iter().map(|member| PlainValue::Name(member.into())).collect(),
             ),
             _ => Self::Steps(values.iter().take(256).fold(Vec::new(), |mut seen, (_, value)| {
                 seen.extend((!seen.contains(value)).then(|| value.clone()));
@@ -46,9 +46,9 @@ impl Scale {
     }
 
     /// From 0 to 1.
-    pub fn share(&self, value: &Reading) -> f32 {
+    pub fn share(&self, value: &PlainValue) -> f32 {
         match (self, value) {
-            (&Self::Numbers([low, high], _), Reading::Number(number)) if low < high => {
+            (&Self::Numbers([low, high], _), PlainValue::Number(number)) if low < high => {
                 ((number - low) / (high - low)) as f32
             }
             (Self::Steps(steps), _) => {
@@ -93,7 +93,7 @@ pub fn paint_lane(
         if until - at.x > 2.0 {
             line.push(pos2(until, at.y));
         }
-        if let (Reading::Word(word), true) = (value, until - at.x > 50.0) {
+        if let (PlainValue::Name(word), true) = (value, until - at.x > 50.0) {
             look::caption(
                 painter,
                 pos2(at.x + 4.0, rect.center().y),

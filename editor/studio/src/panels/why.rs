@@ -24,14 +24,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.add(Label::new(RichText::new(format!("Why: {title}")).strong()).truncate());
     ui.weak("The latest comes first. Click one to see its line.");
     ScrollArea::vertical().id_salt(title).auto_shrink(false).show(ui, |ui| {
-        for Line { spot, text } in lines.iter().rev() {
+        for Line { span, text } in lines.iter().rev() {
             let mut job = LayoutJob::default();
-            spot.iter().for_each(|spot| {
+            span.iter().for_each(|span| {
                 job.append(
                     &format!(
                         "{}:{}  ",
-                        spot.file.rsplit('/').next().unwrap_or_default(),
-                        spot.line
+                        span.file.rsplit('/').next().unwrap_or_default(),
+                        span.line
                     ),
                     0.0,
                     TextFormat::simple(FontId::proportional(11.0), BLUE),
@@ -42,10 +42,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 .find(|(verdict, _)| text.contains(verdict))
                 .map_or(TEXT, |(_, colour)| colour);
             super::look::add_with_code(&mut job, text, colour);
-            if let (true, Some(spot)) =
-                (ui.add(Label::new(job).sense(Sense::click())).clicked(), spot)
+            if let (true, Some(span)) =
+                (ui.add(Label::new(job).sense(Sense::click())).clicked(), span)
             {
-                desk.go_to_line(&spot.file, spot.line);
+                desk.go_to_line(&span.file, span.line);
             }
         }
     });

@@ -46,14 +46,14 @@ fn replay(
     let capture = Capture::load(path)?;
     let mut replay = Replay::new(&capture, &[bank], true)?;
     observation::begin(&mut replay.engine, 1 << 16, false);
-    _ = observation::obey(&mut replay.engine, Request::Choose(chosen));
+    _ = observation::apply(&mut replay.engine, Request::Select(chosen));
     let settings = capture.settings();
     let mut samples = vec![0.0; settings.layout.channels() * settings.rate as usize / 25];
-    while !replay.has_run_through() {
+    while !replay.is_finished() {
         replay.render(&mut samples);
         std::iter::from_fn(|| replay.next_event()).for_each(drop);
         outbox.send(Ok(observation::report(&mut replay.engine))).map_err(|_| String::new())?;
     }
-    let broken = (!capture.is_whole).then(|| format!("`{}` breaks off here", capture.name));
-    replay.notes().chain(broken).next().map_or(Ok(()), Err)
+    let broken = (!capture.is_complete).then(|| format!("`{}` breaks off here", capture.name));
+    replay.warnings().chain(broken).next().map_or(Ok(()), Err)
 }
