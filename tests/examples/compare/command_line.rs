@@ -17,7 +17,7 @@ const BAD_TRACE: &str =
     "effort,time,effort,mood\n1,,\n1,-1\n0,5,1,calm,2\n\"1,000\",1\n2dB,1\n,1,,sad\n";
 
 const MAIN: &str = "stored/version-0";
-const WITH: &str = "--with stored/version-0 --with stored/level";
+const CAPTURE: &str = "stored/scene.capture";
 
 pub fn case() -> Case {
     let render = format!("render {MAIN} --seconds 1 --rate 8000");
@@ -26,7 +26,6 @@ pub fn case() -> Case {
         "render --help".into(),
         "completions bash".into(),
         "demo --out out/demo.wav".into(),
-        "new out/new".into(),
         "new stored".into(),
         format!("check {MAIN}"),
         format!("inspect {MAIN}"),
@@ -43,10 +42,12 @@ pub fn case() -> Case {
         format!("{render} --sound top0 --layout 7.1 --out out/audio.ogg"),
         format!("{render} --sound top0 --out good.csv"),
         format!("{render} --sound top0 --out out/same --events out/same"),
-        format!("diff stored/run.capture {MAIN} stored/version-1 --with stored/level"),
-        format!("diff stored/run.capture {MAIN} {MAIN} --with stored/level"),
-        format!("replay stored/run.capture {WITH} --events stored/run.jsonl --plot out/plot.svg"),
-        format!("report stored/run.capture {WITH} --heat storm tide --out out/report.html"),
+        format!("render {MAIN} --scene director --rate 8000 --capture {CAPTURE}"),
+        format!("diff {CAPTURE} {MAIN} stored/version-1"),
+        format!("diff {CAPTURE} {MAIN} stored/version-4"),
+        format!("diff {CAPTURE} {MAIN} {MAIN}"),
+        format!("replay {CAPTURE} --with {MAIN} --events stored/run.jsonl"),
+        format!("report {CAPTURE} --with {MAIN} --heat storm tide --out out/report.html"),
         "report stored/run.jsonl stored/run.jsonl --heat picked.length picked.tag".into(),
         "report stored/run.jsonl --command mark --intensity value --out out/report.html".into(),
         "report stored/run.jsonl --command marks".into(),
