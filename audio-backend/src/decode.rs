@@ -2,11 +2,10 @@
 
 mod aiff;
 mod chunks;
-mod fold;
+mod downmix;
 mod mp4;
-mod origin;
+mod probe;
 mod reader;
-mod survey;
 mod wave;
 
 use std::io::{self, ErrorKind};
@@ -14,11 +13,11 @@ use std::panic::AssertUnwindSafe;
 
 use symphonia::core::errors::Error;
 
+pub use crate::origin::{Bytes, Origin};
 use crate::stream::{HEAD_SECONDS, PACKETS_PER_MARK, SeekPoint, StreamedFile};
 use crate::{Clip, Envelope};
-pub use origin::{Bytes, Origin};
+pub use probe::Marker;
 pub(crate) use reader::{LOUDEST_SAMPLE, Reader};
-pub use survey::Marker;
 
 /// The endings by which audio files are told from their neighbours in a folder.
 pub const EXTENSIONS: &[&str] = &[

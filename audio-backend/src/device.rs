@@ -3,11 +3,11 @@
 //! The source stays on a `Stage`, where a device's callback and the `pacer` take turns at it. The `keeper` opens and
 //! watches devices, and says whose turn it is. Whatever a driver may hang in happens there, so the other two never wait.
 
-mod feed;
+mod callback;
 mod hardware;
-mod keeper;
-mod pacer;
-mod stage;
+mod null_output;
+mod shared;
+mod supervisor;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,8 +18,8 @@ use std::time::Duration;
 pub use hardware::list;
 
 use crate::{Frame, Layout};
-use keeper::Keeper;
-use stage::Stage;
+use shared::Stage;
+use supervisor::Keeper;
 
 /// How long the game waits for a driver, to open and to close.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -92,7 +92,7 @@ impl Device {
         let paced = stage.clone();
         let pacer = thread::Builder::new()
             .name("spirant audio".into())
-            .spawn(move || pacer::keep_time(&paced))?;
+            .spawn(move || null_output::keep_time(&paced))?;
         let keeper = Keeper::new(stage.clone(), pacer.thread().clone(), choice, outbox);
         let device = Self { stage, wishes, news, pacer: Some(pacer) };
         thread::Builder::new().name("spirant device".into()).spawn(move || keeper.keep(&inbox))?;

@@ -13,9 +13,10 @@ mod avx512;
 #[allow(unsafe_code)]
 mod neon;
 mod scalar;
-mod section;
+pub(crate) mod sinc_table;
+mod svf;
 
-pub(crate) use section::{FILTER_LANES, Lanes, Section};
+pub(crate) use svf::{FILTER_LANES, Lanes, Section};
 
 use crate::MAX_QUANTUM;
 use crate::resample::SincTable;

@@ -3,7 +3,6 @@
 //! Internal: games use the `spirant` crate, and nothing here is promised to stay.
 
 mod clip;
-mod convert;
 mod decode;
 #[cfg(feature = "device")]
 pub mod device;
@@ -11,12 +10,14 @@ mod envelope;
 mod kernels;
 mod layout;
 mod mixer;
+mod origin;
+mod rate_converter;
 mod resample;
 mod stream;
 pub mod synth;
+mod units;
 
 pub use clip::Clip;
-pub use convert::RateConverter;
 pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode, decode_head};
 pub use envelope::Envelope;
 pub use kernels::Simd;
@@ -24,8 +25,8 @@ pub use layout::{Frame, Layout, MAX_CHANNELS};
 pub use mixer::{
     BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId,
 };
+pub use rate_converter::RateConverter;
 pub use resample::Quality;
 pub use stream::{SeekPoint, Streamer};
 
-/// The most frames that are mixed in one go.
-pub const MAX_QUANTUM: usize = 128;
+pub use units::MAX_QUANTUM;

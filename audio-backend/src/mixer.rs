@@ -1,27 +1,27 @@
 //! Mixes takes into a tree of buses, one quantum at a time. It is told when each take starts and ends,
 //! and decides nothing.
 
-mod buses;
+mod buffer;
+mod bus_tree;
 mod fades;
 mod filters;
-mod fitting;
 mod limiter;
-mod planes;
 mod reverb;
+mod swap;
 mod take;
 
 use std::sync::Arc;
 
-pub use buses::{BusMix, Meter};
-pub use fitting::Fitting;
+pub use buffer::Planes;
+pub use bus_tree::{BusMix, Meter};
 pub use limiter::Limiter;
-pub use planes::Planes;
+pub use swap::Fitting;
 
 use crate::kernels::{FILTER_LANES, Simd};
 use crate::resample::{Held, Quality, Resampler};
 use crate::stream::{Lane, Streamer};
 use crate::{Clip, Layout, MAX_QUANTUM};
-use buses::Buses;
+use bus_tree::Buses;
 use filters::Batch;
 use take::Take;
 

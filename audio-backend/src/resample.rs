@@ -1,11 +1,9 @@
 //! Chooses the filter for a playback speed, and feeds it from a clip.
 
-mod sinc_table;
-
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub(crate) use sinc_table::SincTable;
+pub(crate) use crate::kernels::sinc_table::SincTable;
 
 use crate::MAX_QUANTUM;
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, SLACK, Simd};

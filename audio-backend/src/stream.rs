@@ -4,7 +4,7 @@
 //! chunks. Frames are counted along the take as it plays, so a loop is just a longer stream. What has not
 //! come in time is silence, and the take keeps its place.
 
-mod lane;
+mod slot;
 mod streamer;
 
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rtrb::RingBuffer;
 
 use crate::{Clip, Origin};
-pub(crate) use lane::Lane;
+pub(crate) use slot::Lane;
 pub use streamer::Streamer;
 
 pub(crate) const HEAD_SECONDS: f64 = 0.5;

@@ -2,13 +2,13 @@
 //! same samples on every machine.
 
 mod breath;
+mod dsp;
 mod mouth;
-mod parts;
 mod tone;
 mod voice;
 
 use crate::Clip;
-use parts::Noise;
+use dsp::Noise;
 
 pub const RATE: u32 = 48_000;
 

@@ -2,8 +2,8 @@
 
 use super::DecodeError;
 use super::chunks::Chunks;
-use super::origin::{Bytes, View};
-use super::survey::{Marker, Survey, big};
+use super::probe::{Marker, Survey, big};
+use crate::origin::{Bytes, View};
 
 /// The decoder gets only the format and the audio, with sizes that agree.
 pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::DecodeError;
-use super::origin::Bytes;
-use super::survey::{big, little};
+use super::probe::{big, little};
+use crate::origin::Bytes;
 
 const MOST_CHUNKS: usize = 65_536;
 /// No chunk but the audio is read past this.

@@ -1,8 +1,8 @@
 //! Where the sound begins and ends in an MP4 file. An AAC encoder adds frames on both sides.
 
 use super::DecodeError;
-use super::origin::Bytes;
-use super::survey::{Survey, big};
+use super::probe::{Survey, big};
+use crate::origin::Bytes;
 
 const MOST_BOXES: usize = 1024;
 

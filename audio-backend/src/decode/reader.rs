@@ -12,8 +12,8 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::units::Timestamp;
 
-use super::survey::{Survey, survey};
-use super::{DecodeError, Origin, fold};
+use super::probe::{Survey, survey};
+use super::{DecodeError, Origin, downmix};
 
 /// Some tools write float files at the scale of 16-bit ones. Nothing meant as sound goes past that.
 pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
@@ -125,7 +125,7 @@ impl Reader {
             *sample = if is_sound && sample.abs() >= 1e-15 { *sample } else { 0.0 };
         }
         if self.piece.len() > 2 {
-            fold::to_stereo(&mut self.piece, &fold::weights(buffer.spec().channels()));
+            downmix::to_stereo(&mut self.piece, &downmix::weights(buffer.spec().channels()));
         }
         Ok(Some(packet.pts.get()))
     }

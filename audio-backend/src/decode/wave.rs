@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::DecodeError;
 use super::chunks::Chunks;
-use super::origin::{Bytes, View};
-use super::survey::{Marker, Survey, little};
+use super::probe::{Marker, Survey, little};
+use crate::origin::{Bytes, View};
 
 /// The decoder reads on to the end after this size, so it also serves past 4 GB.
 const UNKNOWN: [u8; 4] = [0xFF; 4];

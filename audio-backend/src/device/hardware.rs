@@ -8,8 +8,8 @@ use cpal::{
     BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize,
 };
 
-use super::feed::Feed;
-use super::stage::{Pulse, Stage};
+use super::callback::Feed;
+use super::shared::{Pulse, Stage};
 use super::{Description, DeviceError, Format};
 
 /// The output devices that can be opened.

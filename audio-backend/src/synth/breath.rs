@@ -1,6 +1,6 @@
 //! Breaths and pants: noise through the resonances of the mouth or nose.
 
-use super::parts::{Filter, Formant, Noise, Tract, Wander, at_level, frames, lerp, swell};
+use super::dsp::{Filter, Formant, Noise, Tract, Wander, at_level, frames, lerp, swell};
 use super::{EFFORT, LENGTH, Param, Recipe, SIZE, Settings, Unit};
 
 const NOSE: Param = Param { name: "nose", unit: Unit::Flag, low: 0.0, high: 1.0 };

@@ -1,6 +1,6 @@
 //! Clicks and licks: small knocks that ring in the mouth.
 
-use super::parts::{Formant, Noise, Tract, at_level, frames, lerp, overlay, swell};
+use super::dsp::{Formant, Noise, Tract, at_level, frames, lerp, overlay, swell};
 use super::{EFFORT, LENGTH, Recipe, SIZE, Settings};
 
 pub(super) const CLICK: Recipe =

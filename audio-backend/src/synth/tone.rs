@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::parts::{Noise, at_level, frames};
+use super::dsp::{Noise, at_level, frames};
 use super::{LENGTH, Param, RATE, Recipe, Settings, Unit};
 
 const FREQ: Param = Param { name: "freq", unit: Unit::Hertz, low: 20.0, high: 16_000.0 };

@@ -1,7 +1,7 @@
 //! Voiced sounds: the pulses of the vocal folds, with some air, through the resonances of a vowel.
 
 use super::breath::{Flow, MOUTH};
-use super::parts::{Filter, Formant, Noise, Tract, Wander, at_level, frames, lerp, overlay};
+use super::dsp::{Filter, Formant, Noise, Tract, Wander, at_level, frames, lerp, overlay};
 use super::{EFFORT, LENGTH, RATE, Recipe, SIZE, Settings};
 
 pub(super) const GRUNT: Recipe =

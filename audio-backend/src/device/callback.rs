@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use cpal::{FromSample, Sample};
 
 use super::Source;
-use super::stage::{FIRST_STREAM, Pulse, Stage};
+use super::shared::{FIRST_STREAM, Pulse, Stage};
 use crate::{Frame, MAX_QUANTUM, RateConverter};
 
 pub(super) const FADE: Duration = Duration::from_millis(10);

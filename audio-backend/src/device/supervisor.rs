@@ -6,8 +6,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::stage::{FIRST_STREAM, PACER, Pulse, Stage};
-use super::{Choice, Description, DeviceError, News, feed, hardware};
+use super::shared::{FIRST_STREAM, PACER, Pulse, Stage};
+use super::{Choice, Description, DeviceError, News, callback, hardware};
 
 const TICK: Duration = Duration::from_millis(20);
 const RETRY: Duration = Duration::from_secs(1);
@@ -110,7 +110,7 @@ impl Keeper {
         if let Some(Stream { pulse, .. }) = &self.playing {
             pulse.is_fading.store(true, Relaxed);
             thread::sleep(
-                (2 * Duration::from_nanos(pulse.lead.load(Relaxed)) + feed::FADE)
+                (2 * Duration::from_nanos(pulse.lead.load(Relaxed)) + callback::FADE)
                     .min(Duration::from_millis(300)),
             );
         }

@@ -3,7 +3,7 @@
 use std::mem::swap;
 use std::sync::Arc;
 
-use super::buses::Buses;
+use super::bus_tree::Buses;
 use super::{Mixer, MixerSettings};
 use crate::Clip;
 use crate::stream::{self, Lane, Streamer};

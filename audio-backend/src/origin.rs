@@ -91,7 +91,7 @@ impl Bytes {
 }
 
 /// Bytes with a header of our own before them.
-pub(super) struct View {
+pub(crate) struct View {
     header: Vec<u8>,
     body: Bytes,
     position: u64,

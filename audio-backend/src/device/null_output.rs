@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::feed::{Feed, duration};
-use super::stage::{PACER, Stage};
+use super::callback::{Feed, duration};
+use super::shared::{PACER, Stage};
 
 /// After a longer stall, such as a laptop's sleep, it does not rush to catch up.
 const MOST_OWED: Duration = Duration::from_secs(2);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::origin::{Bytes, View};
 use super::{DecodeError, aiff, mp4, wave};
+use crate::origin::{Bytes, View};
 
 /// A marker or region inside a file, in frames.
 #[derive(Clone, Debug, PartialEq, Eq)]
