@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub(crate) use crate::kernels::sinc_table::SincTable;
+pub(crate) use crate::kernels::SincTable;
 
 use crate::MAX_QUANTUM;
-use crate::kernels::{Aligned, CUBIC_TAPS, LANES, SLACK, Simd};
+use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd};
 
 /// A step of one source frame for each output frame.
 pub(crate) const ONE: u64 = 1 << 32;
@@ -155,7 +155,7 @@ impl Resampler {
             let position = position + (index * fitting * LANES) as u64 * step;
             let phase = position % ONE;
             let length =
-                ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + SLACK;
+                ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + OVERREAD;
             let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
             self.simd.resample(
                 table,

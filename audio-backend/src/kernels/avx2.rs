@@ -1,12 +1,26 @@
-use std::arch::x86_64::*;
+//! The kernels for x86-64 processors with AVX2 and FMA.
 
-use super::{Columns, LANES, Lanes, Pass, Rows, Section, scalar};
-use crate::resample::{ONE, SincTable};
+use std::arch::x86_64::{
+    __m256, _MM_HINT_T0, _mm_cvtsi32_si128, _mm_prefetch, _mm256_add_epi32, _mm256_add_ps,
+    _mm256_blend_ps, _mm256_blendv_ps, _mm256_castps_si256, _mm256_castsi256_ps,
+    _mm256_cmpeq_epi32, _mm256_cvtepi32_ps, _mm256_fmadd_ps, _mm256_loadu_ps, _mm256_loadu2_m128,
+    _mm256_max_epu32, _mm256_mul_ps, _mm256_mullo_epi32, _mm256_permute2f128_ps,
+    _mm256_permutevar8x32_ps, _mm256_set1_epi32, _mm256_set1_ps, _mm256_setr_epi32,
+    _mm256_setzero_ps, _mm256_shuffle_ps, _mm256_sll_epi32, _mm256_srli_epi32, _mm256_storeu_ps,
+    _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
+};
 
-/// Samples ahead of the playhead to fetch: about what the next quantum will read.
-pub(super) const PREFETCH: usize = 160;
+use super::lanes::{Columns, LANES, Lanes, Rows};
+use super::pass::{CUBIC_TAPS, Pass};
+use super::scalar;
+use super::sinc_table::SincTable;
+use super::svf::Svf;
+use crate::units::{MAX_QUANTUM, ONE_FRAME};
 
-/// Exists only on a processor with AVX2 and FMA.
+/// How many samples ahead of the playhead to prefetch: about what the next quantum will read.
+const PREFETCH_DISTANCE: usize = 160;
+
+/// Proof that the processor has AVX2 and FMA. Only [`Avx2::detect`] makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Avx2(());
 
@@ -21,7 +35,7 @@ impl Avx2 {
         }
         // SAFETY: `self` proves the features, and the pass has the table's taps.
         unsafe {
-            // Nearly every take uses 16 taps and 64 phases, and unrolling for them doubles the speed.
+            // Nearly every take uses 16 taps and 64 phases. Unrolling for them doubles the speed.
             match (table.taps(), table.phase_bits()) {
                 (16, 6) => sinc::<true>(pass, table),
                 _ => sinc::<false>(pass, table),
@@ -30,12 +44,12 @@ impl Avx2 {
     }
 
     pub fn cubic(self, pass: Pass) {
-        if pass.taps == super::CUBIC_TAPS {
+        if pass.taps == CUBIC_TAPS {
             // SAFETY: `self` proves the features, and the pass has four taps.
             unsafe {
                 match pass.step {
-                    ..=ONE => cubic_near_one::<false>(pass),
-                    step if step <= ONE + ONE / 7 => cubic_near_one::<true>(pass),
+                    ..=ONE_FRAME => cubic_near_one::<false>(pass),
+                    step if step <= ONE_FRAME + ONE_FRAME / 7 => cubic_near_one::<true>(pass),
                     _ => cubic(pass),
                 }
             }
@@ -47,23 +61,29 @@ impl Avx2 {
         unsafe { accumulate(out, input, gain, slope) }
     }
 
-    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
+    pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         // SAFETY: `self` proves the features.
-        unsafe { filter(section, frames) }
+        unsafe { filter(svf, frames) }
     }
 
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
         // SAFETY: `self` proves the features.
-        unsafe { transpose(rows, columns, [lanes, crate::MAX_QUANTUM]) }
+        unsafe { transpose(rows, columns, lanes, MAX_QUANTUM) }
     }
 
-    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+    pub fn deinterleave(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
         // SAFETY: `self` proves the features.
-        unsafe { transpose(columns, rows, [crate::MAX_QUANTUM, lanes]) }
+        unsafe { transpose(columns, rows, MAX_QUANTUM, lanes) }
     }
 }
 
-/// The fractions of eight positions in a row, after their top `skipped` bits.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+pub(super) fn prefetch_ahead(playhead: *const f32) {
+    _mm_prefetch::<_MM_HINT_T0>(playhead.wrapping_add(PREFETCH_DISTANCE).cast());
+}
+
+/// The fractions of eight consecutive positions, without their top `skipped` bits.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
 pub(super) fn fractions(position: u64, step: u64, skipped: u32) -> __m256 {
@@ -104,34 +124,33 @@ fn sum_across(sums: [__m256; LANES]) -> __m256 {
 }
 
 /// # Safety
-/// The pass must have the table's taps, and with `USUAL` those must be 16, with 6 bits of phase.
+/// The pass must have the table's taps. With `COMMON_SHAPE`, the table must have 16 taps and 6 bits
+/// of phase.
 #[target_feature(enable = "avx2,fma")]
-unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
-    let (groups, phase_bits) =
-        if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
-    let (source, rows, mut position) =
-        (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
+unsafe fn sinc<const COMMON_SHAPE: bool>(pass: Pass, table: &SincTable) {
+    let groups = if COMMON_SHAPE { 2 } else { table.taps() / LANES };
+    let phase_bits = if COMMON_SHAPE { 6 } else { table.phase_bits() };
+    let source = pass.source.as_ptr();
+    let rows = table.groups().as_ptr();
+    let mut position = pass.position;
+
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(
-            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
-        );
-        let mut between = [0.0; LANES];
-        store(&mut between, fractions(position, pass.step, phase_bits));
+        prefetch_ahead(source.wrapping_add((position >> 32) as usize));
+        let mut blends = [0.0; LANES];
+        store(&mut blends, fractions(position, pass.step, phase_bits));
         let mut sums = [_mm256_setzero_ps(); LANES];
-        for (sum, between) in sums.iter_mut().zip(between) {
-            let (first, row) =
-                ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
+        for (sum, blend) in sums.iter_mut().zip(blends) {
+            let first = (position >> 32) as usize;
+            let row = (position as u32 >> (32 - phase_bits)) as usize;
             for index in 0..groups {
-                // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read earlier. The
-                // table has `groups` groups for each of its `1 << phase_bits` rows.
-                let (taps, group) = unsafe {
-                    (
-                        _mm256_loadu_ps(source.add(first + index * LANES)),
-                        &*rows.add(row * groups + index),
-                    )
-                };
+                // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read
+                // earlier samples.
+                let taps = unsafe { _mm256_loadu_ps(source.add(first + index * LANES)) };
+                // SAFETY: the table has `groups` groups for each of its `1 << phase_bits` rows.
+                let group = unsafe { &*rows.add(row * groups + index) };
+
                 let weights = _mm256_fmadd_ps(
-                    _mm256_set1_ps(between),
+                    _mm256_set1_ps(blend),
                     load(&group.slopes),
                     load(&group.weights),
                 );
@@ -151,47 +170,59 @@ unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
 /// The pass must have four taps.
 #[target_feature(enable = "avx2,fma")]
 unsafe fn cubic(pass: Pass) {
-    let (source, mut position) = (pass.source.as_ptr(), pass.position);
+    let source = pass.source.as_ptr();
+    let mut position = pass.position;
+
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(
-            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
-        );
+        prefetch_ahead(source.wrapping_add((position >> 32) as usize));
         let taps_of =
             |frame: u64| source.wrapping_add(((position + frame * pass.step) >> 32) as usize);
-        // SAFETY: `Pass::new` checked the last frame's four taps, and earlier frames read earlier.
+        // SAFETY: `Pass::new` checked the last frame's four taps, and earlier frames read earlier
+        // samples.
         let pair = |frame| unsafe { _mm256_loadu2_m128(taps_of(frame + 4), taps_of(frame)) };
-        let [a, b, c, d] = transposed_halves([pair(0), pair(1), pair(2), pair(3)]);
-        store(out, catmull_rom([a, b, c, d], fractions(position, pass.step, 0)));
+        let taps = transpose_halves([pair(0), pair(1), pair(2), pair(3)]);
+        store(out, catmull_rom(taps, fractions(position, pass.step, 0)));
         position = position.wrapping_add(pass.step.wrapping_mul(LANES as u64));
     }
 }
 
-/// Eight frames lie within nine samples here, so their taps are moved into place and not fetched one by one.
+/// The cubic for steps at which eight frames lie within nine samples. Their taps are loaded
+/// together and permuted into place, instead of being loaded frame by frame.
 ///
 /// # Safety
-/// The pass must have four taps, and a step of at most 1, or with `ABOVE` from there to 8/7.
+/// The pass must have four taps. Its step must be at most 1, or with `ABOVE_ONE` from 1 to 8/7.
 #[target_feature(enable = "avx2,fma")]
-unsafe fn cubic_near_one<const ABOVE: bool>(pass: Pass) {
-    let (source, mut position) = (pass.source.as_ptr(), pass.position);
+unsafe fn cubic_near_one<const ABOVE_ONE: bool>(pass: Pass) {
+    let source = pass.source.as_ptr();
+    let mut position = pass.position;
+
     let offsets = |shift: u32| {
         let lanes: [u32; LANES] =
             std::array::from_fn(|lane| ((lane as u64 * pass.step) >> shift) as u32);
         _mm256_castps_si256(load(&lanes.map(f32::from_bits)))
     };
-    let (wholes, parts) = (offsets(32), offsets(0));
+    let whole_offsets = offsets(32);
+    let fraction_offsets = offsets(0);
+
     for out in pass.out {
         let first = source.wrapping_add((position >> 32) as usize);
-        _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(PREFETCH).cast());
-        let phases = _mm256_add_epi32(_mm256_set1_epi32(position as i32), parts);
-        // All ones where the sum has not carried.
-        let stays = _mm256_cmpeq_epi32(_mm256_max_epu32(phases, parts), phases);
-        // SAFETY: the first frame's taps are in the source, and the slack covers the rest of these loads.
-        let from = |tap: usize| unsafe { _mm256_loadu_ps(first.add(tap)) };
-        let places = _mm256_add_epi32(_mm256_add_epi32(wholes, _mm256_set1_epi32(1)), stays);
-        let tap = |tap| match ABOVE {
-            true => _mm256_blendv_ps(from(tap + 1), from(tap), _mm256_castsi256_ps(stays)),
-            false => _mm256_permutevar8x32_ps(from(tap), places),
+        prefetch_ahead(first);
+        let phases = _mm256_add_epi32(_mm256_set1_epi32(position as i32), fraction_offsets);
+        // A lane of this mask is all ones, which is -1, where that addition did not carry.
+        let no_carry = _mm256_cmpeq_epi32(_mm256_max_epu32(phases, fraction_offsets), phases);
+        // SAFETY: the first frame's taps are in the source, and the overread that `Pass::new`
+        // checked covers the rest of these loads.
+        let load_from = |tap: usize| unsafe { _mm256_loadu_ps(first.add(tap)) };
+        let indices =
+            _mm256_add_epi32(_mm256_add_epi32(whole_offsets, _mm256_set1_epi32(1)), no_carry);
+        let tap = |tap| {
+            if ABOVE_ONE {
+                _mm256_blendv_ps(load_from(tap + 1), load_from(tap), _mm256_castsi256_ps(no_carry))
+            } else {
+                _mm256_permutevar8x32_ps(load_from(tap), indices)
+            }
         };
+
         let t = _mm256_mul_ps(
             _mm256_cvtepi32_ps(_mm256_srli_epi32::<8>(phases)),
             _mm256_set1_ps(1.0 / (1 << 24) as f32),
@@ -203,51 +234,57 @@ unsafe fn cubic_near_one<const ABOVE: bool>(pass: Pass) {
 
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn catmull_rom([a, b, c, d]: [__m256; 4], t: __m256) -> __m256 {
-    let third = _mm256_fmadd_ps(_mm256_set1_ps(3.0), _mm256_sub_ps(b, c), _mm256_sub_ps(d, a));
-    let second = _mm256_sub_ps(_mm256_sub_ps(_mm256_sub_ps(a, b), _mm256_sub_ps(b, c)), third);
-    let sum = _mm256_fmadd_ps(t, _mm256_fmadd_ps(t, third, second), _mm256_sub_ps(c, a));
-    _mm256_fmadd_ps(_mm256_mul_ps(t, _mm256_set1_ps(0.5)), sum, b)
+fn catmull_rom([y0, y1, y2, y3]: [__m256; 4], t: __m256) -> __m256 {
+    let cubic = _mm256_fmadd_ps(_mm256_set1_ps(3.0), _mm256_sub_ps(y1, y2), _mm256_sub_ps(y3, y0));
+    let curvature = _mm256_sub_ps(_mm256_sub_ps(y0, y1), _mm256_sub_ps(y1, y2));
+    let quadratic = _mm256_sub_ps(curvature, cubic);
+    let sum = _mm256_fmadd_ps(t, _mm256_fmadd_ps(t, cubic, quadratic), _mm256_sub_ps(y2, y0));
+    _mm256_fmadd_ps(_mm256_mul_ps(t, _mm256_set1_ps(0.5)), sum, y1)
 }
 
 #[target_feature(enable = "avx2,fma")]
-fn filter(section: &mut Section, frames: &mut [Lanes]) {
-    section.run(frames);
+fn filter(svf: &mut Svf, frames: &mut [Lanes]) {
+    svf.run(frames);
 }
 
-/// At least so many rows and columns of `from`, in squares of eight.
+/// Transposes at least the first `rows` rows and `columns` columns of `from`, in blocks of eight
+/// rows by four columns.
 #[target_feature(enable = "avx2,fma")]
 fn transpose<const ROWS: usize, const COLUMNS: usize>(
     from: &[[f32; COLUMNS]; ROWS],
     to: &mut [[f32; ROWS]; COLUMNS],
-    [rows, columns]: [usize; 2],
+    rows: usize,
+    columns: usize,
 ) {
-    for (down, from) in from.as_chunks::<LANES>().0.iter().enumerate().take(rows.div_ceil(LANES)) {
-        for (across, to) in
-            to.as_chunks_mut::<4>().0.iter_mut().enumerate().take(columns.div_ceil(4))
-        {
+    let (row_blocks, _) = from.as_chunks::<LANES>();
+    let (column_blocks, _) = to.as_chunks_mut::<4>();
+
+    for (down, from) in row_blocks.iter().enumerate().take(rows.div_ceil(LANES)) {
+        for (across, to) in column_blocks.iter_mut().enumerate().take(columns.div_ceil(4)) {
             let quad = |row: usize| from[row].as_chunks::<4>().0[across].as_ptr();
             // SAFETY: each pointer is to four floats.
             let pair = |row: usize| unsafe { _mm256_loadu2_m128(quad(row + 4), quad(row)) };
-            for (to, vector) in
-                to.iter_mut().zip(transposed_halves([pair(0), pair(1), pair(2), pair(3)]))
-            {
+            let transposed = transpose_halves([pair(0), pair(1), pair(2), pair(3)]);
+            for (to, vector) in to.iter_mut().zip(transposed) {
                 store(&mut to.as_chunks_mut().0[down], vector);
             }
         }
     }
 }
 
+/// Transposes the four-by-four matrix in the low halves, and likewise the one in the high halves.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn transposed_halves([p, q, r, s]: [__m256; 4]) -> [__m256; 4] {
-    let (early, late) = (_mm256_unpacklo_ps(p, q), _mm256_unpackhi_ps(p, q));
-    let (next_early, next_late) = (_mm256_unpacklo_ps(r, s), _mm256_unpackhi_ps(r, s));
+fn transpose_halves(rows: [__m256; 4]) -> [__m256; 4] {
+    let top_left = _mm256_unpacklo_ps(rows[0], rows[1]);
+    let top_right = _mm256_unpackhi_ps(rows[0], rows[1]);
+    let bottom_left = _mm256_unpacklo_ps(rows[2], rows[3]);
+    let bottom_right = _mm256_unpackhi_ps(rows[2], rows[3]);
     [
-        _mm256_shuffle_ps::<0x44>(early, next_early),
-        _mm256_shuffle_ps::<0xEE>(early, next_early),
-        _mm256_shuffle_ps::<0x44>(late, next_late),
-        _mm256_shuffle_ps::<0xEE>(late, next_late),
+        _mm256_shuffle_ps::<0x44>(top_left, bottom_left),
+        _mm256_shuffle_ps::<0xEE>(top_left, bottom_left),
+        _mm256_shuffle_ps::<0x44>(top_right, bottom_right),
+        _mm256_shuffle_ps::<0xEE>(top_right, bottom_right),
     ]
 }
 

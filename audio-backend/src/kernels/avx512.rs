@@ -1,10 +1,26 @@
-use std::arch::x86_64::*;
+//! The kernels for x86-64 processors with AVX-512. They fall back on AVX2 where wider vectors do
+//! not apply.
 
-use super::avx2::{self, Avx2, PREFETCH};
-use super::{CUBIC_TAPS, Columns, LANES, Lanes, Pass, Rows, Section, scalar};
-use crate::resample::{ONE, SincTable};
+use std::arch::x86_64::{
+    __m512, _mm256_fmadd_ps, _mm256_loadu_ps, _mm512_add_epi32, _mm512_add_ps,
+    _mm512_broadcast_f32x8, _mm512_castpd_ps, _mm512_castps_pd, _mm512_castps512_ps256,
+    _mm512_cmplt_epu32_mask, _mm512_cvtepi32_ps, _mm512_extractf32x8_ps, _mm512_fmadd_ps,
+    _mm512_loadu_ps, _mm512_mask_add_epi32, _mm512_mask_blend_ps, _mm512_mul_ps,
+    _mm512_mullo_epi32, _mm512_permutex2var_pd, _mm512_permutex2var_ps, _mm512_set1_epi32,
+    _mm512_set1_ps, _mm512_setr_epi32, _mm512_setr_epi64, _mm512_setzero_ps, _mm512_shuffle_ps,
+    _mm512_srli_epi32, _mm512_storeu_ps, _mm512_sub_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps,
+};
 
-/// Exists only on a processor with AVX-512. VBMI2 is asked for since those without it slow their clocks for this.
+use super::avx2::{self, Avx2, prefetch_ahead};
+use super::lanes::{Columns, LANES, Lanes, Rows};
+use super::pass::{CUBIC_TAPS, Pass};
+use super::scalar;
+use super::sinc_table::SincTable;
+use super::svf::Svf;
+use crate::units::ONE_FRAME;
+
+/// Proof that the processor has AVX-512. No kernel uses VBMI2, but it is required too, because the
+/// older processors that lack it slow their clocks when they run AVX-512.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Avx512(Avx2);
 
@@ -30,7 +46,10 @@ impl Avx512 {
     }
 
     pub fn cubic(self, pass: Pass) {
-        if pass.taps != CUBIC_TAPS || pass.step > ONE * 7 / 4 || !pass.out.len().is_multiple_of(2) {
+        if pass.taps != CUBIC_TAPS
+            || pass.step > ONE_FRAME * 7 / 4
+            || !pass.out.len().is_multiple_of(2)
+        {
             return self.0.cubic(pass);
         }
         // SAFETY: `self` proves the features, and the rest has just been checked.
@@ -42,17 +61,17 @@ impl Avx512 {
         unsafe { accumulate(out, input, gain, slope) }
     }
 
-    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
+    pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         // SAFETY: `self` proves the features.
-        unsafe { filter(section, frames) }
+        unsafe { filter(svf, frames) }
     }
 
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
         self.0.interleave(rows, columns, lanes);
     }
 
-    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
-        self.0.separate(columns, rows, lanes);
+    pub fn deinterleave(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+        self.0.deinterleave(columns, rows, lanes);
     }
 }
 
@@ -74,34 +93,35 @@ fn sum_halves(sums: [__m512; LANES]) -> __m512 {
     _mm512_add_ps(_mm512_castpd_ps(crossed), _mm512_mask_blend_ps(0xF0F0, low, high))
 }
 
-/// A group's weights and slopes fill one vector, so both sums are made at once and blended at the end.
+/// A group's weights and slopes fill one vector, so the sums for both are made at once and blended
+/// at the end.
 ///
 /// # Safety
-/// The pass must have the table's taps, and with `USUAL` those must be 16, with 6 bits of phase.
+/// The pass must have the table's taps. With `COMMON_SHAPE`, the table must have 16 taps and 6 bits
+/// of phase.
 #[target_feature(enable = "avx512f,avx512dq")]
-unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
-    let (groups, phase_bits) =
-        if USUAL { (2, 6) } else { (table.taps() / LANES, table.phase_bits()) };
-    let (source, rows, mut position) =
-        (pass.source.as_ptr(), table.groups().as_ptr(), pass.position);
+unsafe fn sinc<const COMMON_SHAPE: bool>(pass: Pass, table: &SincTable) {
+    let groups = if COMMON_SHAPE { 2 } else { table.taps() / LANES };
+    let phase_bits = if COMMON_SHAPE { 6 } else { table.phase_bits() };
+    let source = pass.source.as_ptr();
+    let rows = table.groups().as_ptr();
+    let mut position = pass.position;
+
     for out in pass.out {
-        _mm_prefetch::<_MM_HINT_T0>(
-            source.wrapping_add((position >> 32) as usize + PREFETCH).cast(),
-        );
-        let between = avx2::fractions(position, pass.step, phase_bits);
+        prefetch_ahead(source.wrapping_add((position >> 32) as usize));
+        let blends = avx2::fractions(position, pass.step, phase_bits);
         let mut sums = [_mm512_setzero_ps(); LANES];
         for sum in &mut sums {
-            let (first, row) =
-                ((position >> 32) as usize, (position as u32 >> (32 - phase_bits)) as usize);
+            let first = (position >> 32) as usize;
+            let row = (position as u32 >> (32 - phase_bits)) as usize;
             for index in 0..groups {
-                // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read earlier. The table
-                // has `groups` groups of sixteen floats for each of its `1 << phase_bits` rows.
-                let (taps, group) = unsafe {
-                    (
-                        _mm256_loadu_ps(source.add(first + index * LANES)),
-                        _mm512_loadu_ps(rows.add(row * groups + index).cast()),
-                    )
-                };
+                // SAFETY: `Pass::new` checked the last frame's taps, and earlier frames read
+                // earlier samples.
+                let taps = unsafe { _mm256_loadu_ps(source.add(first + index * LANES)) };
+                // SAFETY: the table has `groups` groups of sixteen floats for each of its
+                // `1 << phase_bits` rows.
+                let group = unsafe { _mm512_loadu_ps(rows.add(row * groups + index).cast()) };
+
                 let taps = _mm512_broadcast_f32x8(taps);
                 *sum = if index == 0 {
                     _mm512_mul_ps(taps, group)
@@ -112,55 +132,67 @@ unsafe fn sinc<const USUAL: bool>(pass: Pass, table: &SincTable) {
             position = position.wrapping_add(pass.step);
         }
         let sums = sum_halves(sums);
-        avx2::store(
-            out,
-            _mm256_fmadd_ps(
-                _mm512_extractf32x8_ps::<1>(sums),
-                between,
-                _mm512_castps512_ps256(sums),
-            ),
-        );
+        let weighted = _mm512_castps512_ps256(sums);
+        let sloped = _mm512_extractf32x8_ps::<1>(sums);
+        avx2::store(out, _mm256_fmadd_ps(sloped, blends, weighted));
     }
 }
 
+/// Makes sixteen frames at a time, by permuting their taps out of two vectors of the source.
+///
 /// # Safety
-/// The pass must have four taps, an even number of groups, and a step of at most 7/4, so that the taps of sixteen
-/// frames lie within 32 samples.
+/// The pass must have four taps and an even number of groups. Its step must be at most 7/4, so that
+/// the taps of sixteen frames lie within 32 samples.
 #[target_feature(enable = "avx512f,avx512dq")]
 unsafe fn cubic(pass: Pass) {
-    let (source, mut position) = (pass.source.as_ptr(), pass.position);
+    let source = pass.source.as_ptr();
+    let mut position = pass.position;
+
     let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     let times = |term: u64| _mm512_mullo_epi32(lanes, _mm512_set1_epi32(term as i32));
-    // The whole part of each lane's offset, worked out in two halves so that no product overflows.
-    let wholes = _mm512_srli_epi32::<16>(_mm512_add_epi32(
+    // The whole part of each lane's offset is worked out in halves, so that no product overflows.
+    let whole_offsets = _mm512_srli_epi32::<16>(_mm512_add_epi32(
         times(pass.step >> 16),
         _mm512_srli_epi32::<16>(times(pass.step & 0xFFFF)),
     ));
-    let (parts, one) = (times(pass.step), _mm512_set1_epi32(1));
+    let fraction_offsets = times(pass.step);
+    let one = _mm512_set1_epi32(1);
+
     for out in pass.out.as_chunks_mut::<2>().0 {
         let first = source.wrapping_add((position >> 32) as usize);
-        _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(PREFETCH).cast());
-        let phases = _mm512_add_epi32(_mm512_set1_epi32(position as i32), parts);
-        let places =
-            _mm512_mask_add_epi32(wholes, _mm512_cmplt_epu32_mask(phases, parts), wholes, one);
-        // SAFETY: the first frame's taps are in the source, and the slack covers the rest of these loads.
-        let (early, late) = unsafe { (_mm512_loadu_ps(first), _mm512_loadu_ps(first.add(16))) };
+        prefetch_ahead(first);
+        let phases = _mm512_add_epi32(_mm512_set1_epi32(position as i32), fraction_offsets);
+        let carried = _mm512_cmplt_epu32_mask(phases, fraction_offsets);
+        let indices = _mm512_mask_add_epi32(whole_offsets, carried, whole_offsets, one);
+
+        // SAFETY: the first frame's taps are in the source, and the overread that `Pass::new`
+        // checked covers the rest of these loads.
+        let load_from = |offset: usize| unsafe { _mm512_loadu_ps(first.add(offset)) };
+        let early = load_from(0);
+        let late = load_from(16);
         let tap = |tap| {
-            _mm512_permutex2var_ps(early, _mm512_add_epi32(places, _mm512_set1_epi32(tap)), late)
+            _mm512_permutex2var_ps(early, _mm512_add_epi32(indices, _mm512_set1_epi32(tap)), late)
         };
-        let (a, b, c, d) = (tap(0), tap(1), tap(2), tap(3));
+
         let t = _mm512_mul_ps(
             _mm512_cvtepi32_ps(_mm512_srli_epi32::<8>(phases)),
             _mm512_set1_ps(1.0 / (1 << 24) as f32),
         );
-        let third = _mm512_fmadd_ps(_mm512_set1_ps(3.0), _mm512_sub_ps(b, c), _mm512_sub_ps(d, a));
-        let second = _mm512_sub_ps(_mm512_sub_ps(_mm512_sub_ps(a, b), _mm512_sub_ps(b, c)), third);
-        let sum = _mm512_fmadd_ps(t, _mm512_fmadd_ps(t, third, second), _mm512_sub_ps(c, a));
-        let frames = _mm512_fmadd_ps(_mm512_mul_ps(t, _mm512_set1_ps(0.5)), sum, b);
+        let frames = catmull_rom([tap(0), tap(1), tap(2), tap(3)], t);
         // SAFETY: two groups are as long as the vector.
         unsafe { _mm512_storeu_ps(out.as_mut_ptr().cast(), frames) };
         position = position.wrapping_add(pass.step * 16);
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512dq")]
+fn catmull_rom([y0, y1, y2, y3]: [__m512; 4], t: __m512) -> __m512 {
+    let cubic = _mm512_fmadd_ps(_mm512_set1_ps(3.0), _mm512_sub_ps(y1, y2), _mm512_sub_ps(y3, y0));
+    let curvature = _mm512_sub_ps(_mm512_sub_ps(y0, y1), _mm512_sub_ps(y1, y2));
+    let quadratic = _mm512_sub_ps(curvature, cubic);
+    let sum = _mm512_fmadd_ps(t, _mm512_fmadd_ps(t, cubic, quadratic), _mm512_sub_ps(y2, y0));
+    _mm512_fmadd_ps(_mm512_mul_ps(t, _mm512_set1_ps(0.5)), sum, y1)
 }
 
 #[target_feature(enable = "avx512f,avx512dq")]
@@ -169,6 +201,6 @@ fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
 }
 
 #[target_feature(enable = "avx512f,avx512dq")]
-fn filter(section: &mut Section, frames: &mut [Lanes]) {
-    section.run(frames);
+fn filter(svf: &mut Svf, frames: &mut [Lanes]) {
+    svf.run(frames);
 }

@@ -1,9 +1,17 @@
-use std::arch::aarch64::*;
+//! The kernels for 64-bit Arm processors.
 
-use super::{CUBIC_TAPS, Columns, LANES, Lanes, Pass, Rows, Section, scalar};
-use crate::resample::SincTable;
+use std::arch::aarch64::{
+    float32x4_t, vaddq_f32, vdupq_n_f32, vfmaq_f32, vfmaq_n_f32, vld1q_f32, vmulq_n_f32,
+    vpaddq_f32, vst1q_f32, vsubq_f32, vzip1q_f32, vzip2q_f32,
+};
 
-/// Exists only on a processor with NEON.
+use super::lanes::{Columns, LANES, Lanes, Rows};
+use super::pass::{CUBIC_TAPS, Pass};
+use super::scalar;
+use super::sinc_table::SincTable;
+use super::svf::Svf;
+
+/// Proof that the processor has NEON. Only [`Neon::detect`] makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Neon(());
 
@@ -22,21 +30,21 @@ impl Neon {
         unsafe { cubic(pass) }
     }
 
-    /// NEON is part of every 64-bit Arm target, so the compiler vectorises the plain loop by itself.
+    /// NEON is part of every 64-bit Arm target, so the compiler vectorises the plain loop itself.
     pub fn accumulate(self, out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
         scalar::accumulate(out, input, gain, slope);
     }
 
-    pub fn filter(self, section: &mut Section, frames: &mut [Lanes]) {
-        scalar::filter(section, frames);
+    pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
+        scalar::filter(svf, frames);
     }
 
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
         scalar::interleave(rows, columns, lanes);
     }
 
-    pub fn separate(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
-        scalar::separate(columns, rows, lanes);
+    pub fn deinterleave(self, columns: &Columns, rows: &mut Rows, lanes: usize) {
+        scalar::deinterleave(columns, rows, lanes);
     }
 }
 
@@ -55,7 +63,7 @@ fn store(lanes: &mut [f32; 4], vector: float32x4_t) {
     unsafe { vst1q_f32(lanes.as_mut_ptr(), vector) }
 }
 
-/// The positions of each four frames, and where those frames go.
+/// Splits the output into runs of four frames. Each run comes with its four source positions.
 fn quads<'a>(
     out: &'a mut [[f32; LANES]],
     position: u64,
@@ -72,12 +80,12 @@ fn sinc(pass: Pass, table: &SincTable) {
     for (positions, out) in quads(pass.out, pass.position, pass.step) {
         let mut sums = [vdupq_n_f32(0.0); 4];
         for (sum, position) in sums.iter_mut().zip(positions) {
-            let between = scalar::fraction((position as u32) << table.phase_bits());
+            let blend = scalar::fraction((position as u32) << table.phase_bits());
             let taps = pass.source[(position >> 32) as usize..][..pass.taps].as_chunks::<LANES>().0;
             let mut upper = vdupq_n_f32(0.0);
             for (group, taps) in table.row(position as u32).iter().zip(taps) {
                 let weights = |half: usize| {
-                    vfmaq_n_f32(load(&group.weights[half..]), load(&group.slopes[half..]), between)
+                    vfmaq_n_f32(load(&group.weights[half..]), load(&group.slopes[half..]), blend)
                 };
                 *sum = vfmaq_f32(*sum, load(taps), weights(0));
                 upper = vfmaq_f32(upper, load(&taps[4..]), weights(4));
@@ -91,17 +99,17 @@ fn sinc(pass: Pass, table: &SincTable) {
 #[target_feature(enable = "neon")]
 fn cubic(pass: Pass) {
     for (positions, out) in quads(pass.out, pass.position, pass.step) {
-        let [p, q, r, s] =
+        let [frame0, frame1, frame2, frame3] =
             positions.map(|position| load(&pass.source[(position >> 32) as usize..][..CUBIC_TAPS]));
-        let (early, next_early) = (vzip1q_f32(p, r), vzip1q_f32(q, s));
-        let (late, next_late) = (vzip2q_f32(p, r), vzip2q_f32(q, s));
-        let (a, b) = (vzip1q_f32(early, next_early), vzip2q_f32(early, next_early));
-        let (c, d) = (vzip1q_f32(late, next_late), vzip2q_f32(late, next_late));
+        let (early, next_early) = (vzip1q_f32(frame0, frame2), vzip1q_f32(frame1, frame3));
+        let (late, next_late) = (vzip2q_f32(frame0, frame2), vzip2q_f32(frame1, frame3));
+        let (y0, y1) = (vzip1q_f32(early, next_early), vzip2q_f32(early, next_early));
+        let (y2, y3) = (vzip1q_f32(late, next_late), vzip2q_f32(late, next_late));
 
         let t = load(&positions.map(|position| scalar::fraction(position as u32)));
-        let third = vfmaq_n_f32(vsubq_f32(d, a), vsubq_f32(b, c), 3.0);
-        let second = vsubq_f32(vaddq_f32(vsubq_f32(a, b), vsubq_f32(c, b)), third);
-        let sum = vfmaq_f32(vsubq_f32(c, a), t, vfmaq_f32(second, t, third));
-        store(out, vfmaq_f32(b, vmulq_n_f32(t, 0.5), sum));
+        let cubic = vfmaq_n_f32(vsubq_f32(y3, y0), vsubq_f32(y1, y2), 3.0);
+        let quadratic = vsubq_f32(vaddq_f32(vsubq_f32(y0, y1), vsubq_f32(y2, y1)), cubic);
+        let sum = vfmaq_f32(vsubq_f32(y2, y0), t, vfmaq_f32(quadratic, t, cubic));
+        store(out, vfmaq_f32(y1, vmulq_n_f32(t, 0.5), sum));
     }
 }

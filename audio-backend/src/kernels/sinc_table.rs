@@ -1,29 +1,32 @@
+//! The coefficients of the sinc resampler, laid out for the kernels.
+
 use std::f64::consts::PI;
 
-use crate::kernels::LANES;
+use super::lanes::LANES;
 
-/// The Kaiser window's shape. Lower lets the far images above -90 dB; higher widens the transition.
-const BETA: f64 = 9.1;
+/// The Kaiser window's shape. A lower value lets the far images rise above -90 dB, and a higher one
+/// widens the transition band.
+const KAISER_BETA: f64 = 9.1;
 
-/// A windowed sinc at evenly spaced phases, between which the kernels draw straight lines.
+/// A windowed sinc at evenly spaced phases. The kernels interpolate linearly between two phases.
 pub(crate) struct SincTable {
     taps: usize,
     phase_bits: u32,
-    /// `taps / LANES` for each of the `1 << phase_bits` phases.
-    groups: Vec<Group>,
+    /// One row of `taps / LANES` groups for each of the `1 << phase_bits` phases.
+    groups: Vec<TapGroup>,
 }
 
 /// Eight taps of one phase, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct Group {
+pub(super) struct TapGroup {
     pub weights: [f32; LANES],
-    /// How far each weight moves on the way to the next phase.
+    /// How much each weight changes on the way to the next phase.
     pub slopes: [f32; LANES],
 }
 
 impl SincTable {
-    /// `cutoff`, where the level is halved, is in cycles per source frame.
+    /// `cutoff` is the frequency at which the level is halved, in cycles per source frame.
     pub fn new(taps: usize, cutoff: f64) -> Self {
         let taps = taps.next_multiple_of(LANES);
         // A lower cutoff is a smoother curve, which needs fewer phases.
@@ -32,54 +35,63 @@ impl SincTable {
         let rows: Vec<_> = (0..=phases)
             .map(|phase| weights(taps, cutoff, f64::from(phase) / f64::from(phases)))
             .collect();
-        let group = |row: &[f64], next: &[f64]| Group {
-            weights: std::array::from_fn(|lane| row[lane] as f32),
-            slopes: std::array::from_fn(|lane| (next[lane] - row[lane]) as f32),
-        };
-        let groups =
-            rows.windows(2).flat_map(|pair| pair[0].chunks(LANES).zip(pair[1].chunks(LANES)));
-        Self { taps, phase_bits, groups: groups.map(|(row, next)| group(row, next)).collect() }
+
+        let mut groups = Vec::with_capacity(phases as usize * taps / LANES);
+        for [row, next_row] in rows.array_windows() {
+            for (this, next) in row.chunks(LANES).zip(next_row.chunks(LANES)) {
+                groups.push(TapGroup {
+                    weights: std::array::from_fn(|lane| this[lane] as f32),
+                    slopes: std::array::from_fn(|lane| (next[lane] - this[lane]) as f32),
+                });
+            }
+        }
+        Self { taps, phase_bits, groups }
     }
 
     pub fn taps(&self) -> usize {
         self.taps
     }
 
-    pub fn phase_bits(&self) -> u32 {
+    pub(super) fn phase_bits(&self) -> u32 {
         self.phase_bits
     }
 
     #[cfg(target_arch = "x86_64")]
-    pub fn groups(&self) -> &[Group] {
+    pub(super) fn groups(&self) -> &[TapGroup] {
         &self.groups
     }
 
-    /// The phase at or before a position's fraction.
-    pub fn row(&self, fraction: u32) -> &[Group] {
+    /// The row of the phase at or before a position's fraction.
+    pub(super) fn row(&self, fraction: u32) -> &[TapGroup] {
         let width = self.taps / LANES;
-        &self.groups[(fraction >> (32 - self.phase_bits)) as usize * width..][..width]
+        let phase = (fraction >> (32 - self.phase_bits)) as usize;
+        &self.groups[phase * width..][..width]
     }
 }
 
-/// They sum to 1, so that a steady level stays steady at every phase.
+/// The weights for one phase. They sum to 1, so that a steady level stays steady at every phase.
 fn weights(taps: usize, cutoff: f64, phase: f64) -> Vec<f64> {
     let half = taps as f64 / 2.0;
     let weight = |tap: usize| {
         let distance = tap as f64 + 1.0 - half - phase;
         let angle = 2.0 * PI * cutoff * distance;
         let sinc = if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle };
-        sinc * bessel(BETA * libm::sqrt((1.0 - distance * distance / (half * half)).max(0.0)))
+        let closeness = libm::sqrt((1.0 - distance * distance / (half * half)).max(0.0));
+        sinc * bessel(KAISER_BETA * closeness)
     };
+
     let weights: Vec<f64> = (0..taps).map(weight).collect();
     let sum: f64 = weights.iter().sum();
     weights.iter().map(|weight| weight / sum).collect()
 }
 
-/// The modified Bessel function of order 0.
+/// The modified Bessel function of order 0, by its power series.
 fn bessel(x: f64) -> f64 {
-    let terms = (1..28).scan(1.0, |term, k| {
-        *term *= x * x / f64::from(4 * k * k);
-        Some(*term)
-    });
-    1.0 + terms.sum::<f64>()
+    let mut term = 1.0;
+    let mut sum = 0.0;
+    for k in 1..28 {
+        term *= x * x / f64::from(4 * k * k);
+        sum += term;
+    }
+    1.0 + sum
 }

@@ -1,85 +1,124 @@
-//! One state-variable filter for sixteen channels. It is plain code, which each instruction set compiles for itself.
+//! A state-variable filter for sixteen channels at once.
+//!
+//! It is plain code that is always inlined, so each instruction set vectorises its own copy.
 
 use std::f32::consts::SQRT_2;
 
-pub(crate) const FILTER_LANES: usize = 16;
-/// State below this is flushed by hand. It takes more frames than these to fall from there to a denormal.
+use super::lanes::{FILTER_LANES, Lanes};
+
+/// State below this is flushed to 0 by hand, because denormal numbers are slow.
 const INAUDIBLE: f32 = 1e-9;
+/// State takes more frames than this to fall from `INAUDIBLE` to a denormal.
 const FRAMES_PER_FLUSH: usize = 32;
 
-pub(crate) type Lanes = [f32; FILTER_LANES];
-
-/// A lane whose cutoff is 0 and that is no low-pass lets all through.
+/// The filter kernel's arguments for one quantum. A lane that is a high-pass with a cutoff of 0
+/// lets everything through.
 #[derive(Default)]
-pub(crate) struct Section {
-    /// As tangents, at the first frame and after the last.
-    pub cutoffs: [Lanes; 2],
+pub(crate) struct Svf {
+    /// The cutoffs on the first frame, as tangents.
+    pub start_cutoff: Lanes,
+    /// The cutoffs after the last frame, as tangents.
+    pub end_cutoff: Lanes,
     pub is_lowpass: [bool; FILTER_LANES],
+    /// The band-pass integrator and the low-pass integrator. The kernel updates them.
     pub state: [Lanes; 2],
 }
 
+struct Coefficients {
+    /// What the band-pass state loses of itself.
+    damping: Lanes,
+    /// What each state passes to the other.
+    coupling: Lanes,
+    /// What the low-pass state gains of the input.
+    input_gain: Lanes,
+}
+
+impl Coefficients {
+    #[inline(always)]
+    fn new(cutoff: &Lanes) -> Self {
+        let coupling =
+            per_lane(|lane| 2.0 * cutoff[lane] / (1.0 + cutoff[lane] * (cutoff[lane] + SQRT_2)));
+        Self {
+            damping: per_lane(|lane| coupling[lane] * (cutoff[lane] + SQRT_2)),
+            coupling,
+            input_gain: per_lane(|lane| coupling[lane] * cutoff[lane]),
+        }
+    }
+
+    /// What each coefficient must gain on every frame to reach `end` after `frames`.
+    #[inline(always)]
+    fn slopes_to(&self, end: &Self, frames: usize) -> Self {
+        let share = 1.0 / frames as f32;
+        let slope = |from: &Lanes, to: &Lanes| per_lane(|lane| (to[lane] - from[lane]) * share);
+        Self {
+            damping: slope(&self.damping, &end.damping),
+            coupling: slope(&self.coupling, &end.coupling),
+            input_gain: slope(&self.input_gain, &end.input_gain),
+        }
+    }
+}
+
 #[inline(always)]
-fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
+fn per_lane(value: impl Fn(usize) -> f32) -> Lanes {
     let mut lanes = [0.0; FILTER_LANES];
-    lanes.iter_mut().enumerate().for_each(|(index, lane)| *lane = value(index));
+    for (index, lane) in lanes.iter_mut().enumerate() {
+        *lane = value(index);
+    }
     lanes
 }
 
-/// What the first state loses of itself, what each passes to the other, and what the second gains of the input.
 #[inline(always)]
-fn coefficients(cutoff: &Lanes) -> [Lanes; 3] {
-    let passed = lanes(|lane| 2.0 * cutoff[lane] / (1.0 + cutoff[lane] * (cutoff[lane] + SQRT_2)));
-    [
-        lanes(|lane| passed[lane] * (cutoff[lane] + SQRT_2)),
-        passed,
-        lanes(|lane| passed[lane] * cutoff[lane]),
-    ]
+fn flushed(state: &Lanes) -> Lanes {
+    per_lane(|lane| if state[lane].abs() < INAUDIBLE { 0.0 } else { state[lane] })
 }
 
-impl Section {
+impl Svf {
     #[inline(always)]
     pub(super) fn run(&mut self, frames: &mut [Lanes]) {
-        if self.cutoffs[0] == self.cutoffs[1] && self.is_lowpass == [true; FILTER_LANES] {
+        if self.start_cutoff == self.end_cutoff && self.is_lowpass == [true; FILTER_LANES] {
             self.run_as::<true>(frames);
         } else {
             self.run_as::<false>(frames);
         }
     }
 
-    /// The coefficients move in a straight line. No set of them lets the state grow, so none between two does.
+    /// The coefficients move in a straight line across the quantum. Neither end of the line lets
+    /// the state grow, so no point between them does.
     #[inline(always)]
     fn run_as<const STEADY_LOWPASS: bool>(&mut self, frames: &mut [Lanes]) {
-        let ([mut lost, mut passed, mut gained], ends) =
-            (coefficients(&self.cutoffs[0]), coefficients(&self.cutoffs[1]));
-        let share = 1.0 / frames.len() as f32;
-        let slope = |from: &Lanes, to: &Lanes| lanes(|lane| (to[lane] - from[lane]) * share);
-        let slopes = [slope(&lost, &ends[0]), slope(&passed, &ends[1]), slope(&gained, &ends[2])];
-        let ([mut first, mut second], highs) =
-            (self.state, lanes(|lane| f32::from(!self.is_lowpass[lane])));
+        let start = Coefficients::new(&self.start_cutoff);
+        let slopes = start.slopes_to(&Coefficients::new(&self.end_cutoff), frames.len());
+        let Coefficients { mut damping, mut coupling, mut input_gain } = start;
+        let [mut band_state, mut low_state] = self.state;
+        let high_share = per_lane(|lane| f32::from(!self.is_lowpass[lane]));
+
         for frames in frames.chunks_mut(FRAMES_PER_FLUSH) {
             for frame in frames {
                 for lane in 0..FILTER_LANES {
-                    let (input, before) = (frame[lane], [first[lane], second[lane]]);
-                    let gap = input - before[1];
-                    first[lane] = (before[0] - lost[lane] * before[0]) + passed[lane] * gap;
-                    second[lane] = (before[1] + passed[lane] * before[0]) + gained[lane] * gap;
-                    let low = 0.5 * (before[1] + second[lane]);
+                    let input = frame[lane];
+                    let old_band = band_state[lane];
+                    let old_low = low_state[lane];
+
+                    let gap = input - old_low;
+                    band_state[lane] = (old_band - damping[lane] * old_band) + coupling[lane] * gap;
+                    low_state[lane] =
+                        (old_low + coupling[lane] * old_band) + input_gain[lane] * gap;
+                    let low = 0.5 * (old_low + low_state[lane]);
                     if STEADY_LOWPASS {
                         frame[lane] = low;
                         continue;
                     }
-                    let high = input - 0.5 * SQRT_2 * (before[0] + first[lane]) - low;
-                    frame[lane] = low * (1.0 - highs[lane]) + high * highs[lane];
-                    lost[lane] += slopes[0][lane];
-                    passed[lane] += slopes[1][lane];
-                    gained[lane] += slopes[2][lane];
+
+                    let high = input - 0.5 * SQRT_2 * (old_band + band_state[lane]) - low;
+                    frame[lane] = low * (1.0 - high_share[lane]) + high * high_share[lane];
+                    damping[lane] += slopes.damping[lane];
+                    coupling[lane] += slopes.coupling[lane];
+                    input_gain[lane] += slopes.input_gain[lane];
                 }
             }
-            let flushed = |state: &Lanes| {
-                lanes(|lane| if state[lane].abs() < INAUDIBLE { 0.0 } else { state[lane] })
-            };
-            (first, second) = (flushed(&first), flushed(&second));
+            band_state = flushed(&band_state);
+            low_state = flushed(&low_state);
         }
-        self.state = [first, second];
+        self.state = [band_state, low_state];
     }
 }

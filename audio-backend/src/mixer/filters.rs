@@ -95,7 +95,7 @@ impl Batch {
                 self.run_section(index, lanes, frames, simd);
             }
         }
-        simd.separate(&self.columns.0, &mut self.rows.0, lanes);
+        simd.deinterleave(&self.columns.0, &mut self.rows.0, lanes);
         self.chains
             .iter_mut()
             .for_each(|chain| chain.ramp_left = chain.ramp_left.saturating_sub(1));
@@ -103,7 +103,7 @@ impl Batch {
 
     fn run_section(&mut self, index: usize, lanes: usize, frames: usize, simd: Simd) {
         // The lanes that are not in use become low-passes at 0 Hz, and so silence.
-        let mut all = kernels::Section { is_lowpass: [true; FILTER_LANES], ..Default::default() };
+        let mut all = kernels::Svf { is_lowpass: [true; FILTER_LANES], ..Default::default() };
         for (lane, chain) in self.chains[..lanes].iter().enumerate() {
             let Section { cutoff, target, state } = chain.sections[index];
             // A sweep moves in octaves from quantum to quantum, and straight within one.
@@ -113,7 +113,7 @@ impl Batch {
                 }
                 _ => target,
             };
-            (all.cutoffs[0][lane], all.cutoffs[1][lane]) = (cutoff, reached);
+            (all.start_cutoff[lane], all.end_cutoff[lane]) = (cutoff, reached);
             [all.state[0][lane], all.state[1][lane]] = if cutoff > 0.0 { state } else { [0.0; 2] };
             all.is_lowpass[lane] = index < 2 && cutoff > 0.0;
         }
@@ -121,7 +121,7 @@ impl Batch {
         for (lane, chain) in self.chains[..lanes].iter_mut().enumerate() {
             let section = &mut chain.sections[index];
             (section.cutoff, section.state) =
-                (all.cutoffs[1][lane], [all.state[0][lane], all.state[1][lane]]);
+                (all.end_cutoff[lane], [all.state[0][lane], all.state[1][lane]]);
         }
     }
 }
