@@ -1,138 +1,105 @@
-//! Plays a source in real time: on a sound device while there is one that works, and otherwise on none.
+//! Plays a source in real time: on a sound device while one works, and otherwise on none.
 //!
-//! The source stays on a `Stage`, where a device's callback and the `pacer` take turns at it. The `keeper` opens and
-//! watches devices, and says whose turn it is. Whatever a driver may hang in happens there, so the other two never wait.
+//! Three threads take part. A device's callback pulls audio from the source. While there is no
+//! device, the null output pulls it at the same pace instead. The supervisor opens and watches
+//! devices, and decides which output is active. Every driver call that may hang is made by the
+//! supervisor, so the other two never wait.
 
 mod callback;
 mod hardware;
+mod health;
 mod null_output;
 mod shared;
 mod supervisor;
+mod types;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 pub use hardware::list;
+pub use types::{Choice, Description, DeviceError, DeviceEvent, Format, Source};
 
-use crate::{Frame, Layout};
-use shared::Stage;
-use supervisor::Keeper;
+use shared::Shared;
+use supervisor::{Command, Supervisor};
 
-/// How long the game waits for a driver, to open and to close.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// How long the game waits for a driver to open or close.
+const DRIVER_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// What a device plays. It runs on the audio thread: it must not allocate, free, lock, wait or panic.
-pub trait Source: Send + 'static {
-    /// `latency` is the time until the first of these frames is heard.
-    fn fill(&mut self, frames: &mut [Frame], latency: Duration);
-}
-
-/// That of a source.
-#[derive(Clone, Copy)]
-pub struct Format {
-    pub rate: u32,
-    pub layout: Layout,
-    /// A wish, in frames.
-    pub buffer: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Default,
-    /// By its name or id.
-    Named(String),
-    None,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Description {
-    pub name: String,
-    /// Unlike the name, it is unique and lasts across restarts.
-    pub id: String,
-    pub is_default: bool,
-    pub rate: u32,
-    pub channels: u16,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum DeviceError {
-    #[error("there is no sound device `{name}`")]
-    Unknown { name: String, known: Vec<String> },
-    #[error("{0}")]
-    Unavailable(String),
-}
-
-/// What plays now, and what went wrong if anything did.
-pub struct News {
-    pub device: Option<Description>,
-    pub trouble: Option<DeviceError>,
-}
-
-/// Plays until it is dropped.
+/// The game's handle to the output. The source plays until this is dropped.
 pub struct Device {
-    stage: Arc<Stage>,
-    /// `None` tells the keeper to end.
-    wishes: Sender<Option<Choice>>,
-    news: Receiver<News>,
-    pacer: Option<thread::JoinHandle<()>>,
+    shared: Arc<Shared>,
+    commands: Sender<Command>,
+    events: Receiver<DeviceEvent>,
+    /// This is `None` only while the device is being dropped.
+    null_output: Option<JoinHandle<()>>,
 }
 
 impl Device {
-    /// With what came of the first try. It only fails if no thread can be started.
+    /// Starts playing, and returns the result of the first attempt to open the chosen device. It
+    /// fails only if a thread cannot be started.
     pub fn open(
         choice: Choice,
         format: Format,
         source: impl Source,
-    ) -> std::io::Result<(Self, News)> {
-        let (stage, (wishes, inbox), (outbox, news)) =
-            (Arc::new(Stage::new(source, format)), mpsc::channel(), mpsc::channel());
-        let paced = stage.clone();
-        let pacer = thread::Builder::new()
-            .name("spirant audio".into())
-            .spawn(move || null_output::keep_time(&paced))?;
-        let keeper = Keeper::new(stage.clone(), pacer.thread().clone(), choice, outbox);
-        let device = Self { stage, wishes, news, pacer: Some(pacer) };
-        thread::Builder::new().name("spirant device".into()).spawn(move || keeper.keep(&inbox))?;
-        let first = device.news.recv_timeout(PATIENCE).unwrap_or_else(|_| {
-            device.pacer.iter().for_each(|pacer| device.stage.release_pacer(pacer.thread()));
-            News {
-                device: None,
-                trouble: Some(DeviceError::Unavailable("the sound device does not answer".into())),
-            }
-        });
-        Ok((device, first))
+    ) -> std::io::Result<(Self, DeviceEvent)> {
+        let shared = Arc::new(Shared::new(source, format));
+        let (commands, command_receiver) = mpsc::channel();
+        let (event_sender, events) = mpsc::channel();
+
+        let null_output = thread::Builder::new().name("spirant audio".into()).spawn({
+            let shared = shared.clone();
+            move || null_output::run(&shared)
+        })?;
+        let null_thread = null_output.thread().clone();
+        let supervisor = Supervisor::new(shared.clone(), null_thread.clone(), choice, event_sender);
+
+        // The device is made first, so that dropping it ends the null output if this spawn fails.
+        let device = Self { shared, commands, events, null_output: Some(null_output) };
+        thread::Builder::new()
+            .name("spirant device".into())
+            .spawn(move || supervisor.run(&command_receiver))?;
+
+        if let Ok(first_event) = device.events.recv_timeout(DRIVER_TIMEOUT) {
+            return Ok((device, first_event));
+        }
+        device.shared.activate_null_output_if_idle();
+        null_thread.unpark();
+        let error = DeviceError::Unavailable("the sound device does not answer".into());
+        Ok((device, DeviceEvent { device: None, error: Some(error) }))
     }
 
-    /// News follows.
+    /// Asks for another device. An event reports the result later.
     pub fn switch(&self, choice: Choice) {
-        _ = self.wishes.send(Some(choice));
+        _ = self.commands.send(Command::Switch(choice));
     }
 
-    pub fn next_news(&self) -> Option<News> {
-        self.news.try_recv().ok()
+    pub fn next_event(&self) -> Option<DeviceEvent> {
+        self.events.try_recv().ok()
     }
 
-    /// Buffers that took longer to fill than to play. Drivers seldom report these themselves.
+    /// How many buffers took longer to fill than to play. Drivers seldom report these themselves.
     pub fn late_buffers(&self) -> u64 {
-        self.stage.late_buffers.load(Relaxed)
+        self.shared.late_buffers()
     }
 
+    /// How many errors the drivers have reported.
     pub fn errors(&self) -> u64 {
-        self.stage.errors.load(Relaxed)
+        self.shared.errors()
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
-        _ = self.wishes.send(None);
-        while self.news.recv_timeout(PATIENCE).is_ok() {}
-        self.stage.close();
-        if let Some(pacer) = self.pacer.take() {
-            pacer.thread().unpark();
-            _ = pacer.join();
+        _ = self.commands.send(Command::Close);
+        // The channel disconnects once the supervisor has faded out and closed the device.
+        while self.events.recv_timeout(DRIVER_TIMEOUT).is_ok() {}
+
+        self.shared.close();
+        if let Some(null_output) = self.null_output.take() {
+            null_output.thread().unpark();
+            _ = null_output.join();
         }
     }
 }

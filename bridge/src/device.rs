@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use spirant_audio::Frame;
-use spirant_audio::device::{self, Choice, Description, Device, DeviceError, Format, News, Source};
+use spirant_audio::device::{
+    self, Choice, Description, Device, DeviceError, DeviceEvent, Format, Source,
+};
 
 use crate::{Bank, DeviceChoice, Engine, Error, EventKind, Renderer, Settings};
 
@@ -88,7 +90,7 @@ impl Engine {
             cause: format!("no thread could be started: {error}"),
         })?;
         engine.output = Some(Output { device, playing: first.device.clone().map(DeviceInfo::new) });
-        match first.trouble {
+        match first.error {
             Some(DeviceError::Unknown { name, known }) => {
                 return Err(Error::unknown(
                     "sound device",
@@ -120,12 +122,12 @@ impl Engine {
     }
 
     pub(crate) fn take_device_news(&mut self) {
-        while let Some(news) = self.output.as_ref().and_then(|output| output.device.next_news()) {
+        while let Some(news) = self.output.as_ref().and_then(|output| output.device.next_event()) {
             self.tell_of_device(news);
         }
     }
 
-    fn tell_of_device(&mut self, News { device, trouble }: News) {
+    fn tell_of_device(&mut self, DeviceEvent { device, error: trouble }: DeviceEvent) {
         let name = device.as_ref().map(|device| device.name.as_str().into());
         self.output
             .iter_mut()

@@ -1,55 +1,48 @@
 //! Finds and opens devices through cpal.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{
-    BufferSize, FromSample, SampleFormat, SizedSample, Stream, StreamConfig, SupportedBufferSize,
+    BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig,
+    SupportedBufferSize,
 };
 
-use super::callback::Feed;
-use super::shared::{Pulse, Stage};
-use super::{Description, DeviceError, Format};
+use super::callback::Callback;
+use super::health::OutputState;
+use super::shared::{OutputId, Shared};
+use super::types::{Description, DeviceError, Format};
 
 /// The output devices that can be opened.
 pub fn list() -> Vec<Description> {
+    // This has a thread of its own, so that ALSA is not silenced on the caller's.
     let list = || {
-        silence_this_thread();
+        silence_alsa_on_this_thread();
         outputs(&cpal::default_host()).into_iter().map(|(_, description)| description).collect()
     };
-    std::thread::Builder::new()
-        .spawn(list)
-        .ok()
-        .and_then(|thread| thread.join().ok())
-        .unwrap_or_default()
+    let Ok(thread) = std::thread::Builder::new().spawn(list) else { return Vec::new() };
+    thread.join().unwrap_or_default()
 }
 
-/// From a new host, since one that has lost a device finds none.
+/// Opens the device with this name or id, or else the default one, and starts its callback.
 pub(super) fn open(
     name: Option<&str>,
-    stage: &Arc<Stage>,
-    turn: u64,
-    pulse: &Arc<Pulse>,
+    shared: &Arc<Shared>,
+    id: OutputId,
+    state: &Arc<OutputState>,
 ) -> Result<(Stream, Description), DeviceError> {
-    silence_this_thread();
-    let ((device, description), Format { rate, layout, buffer }) =
-        (find(&cpal::default_host(), name)?, stage.format);
+    silence_alsa_on_this_thread();
+    // The host is a new one each time, because one that has lost a device finds no more.
+    let (device, mut description) = find(&cpal::default_host(), name)?;
+
     let mut cause = "it offers no format".to_string();
-    for (config, format) in configs(&device, rate, buffer, layout.channels() as u16) {
-        let feed = Feed::new(stage.clone(), turn, config.sample_rate, pulse.clone());
-        match build(&device, config, format, feed, (stage.clone(), pulse.clone()))
-            .and_then(|stream| stream.play().map(|()| stream))
-        {
+    for (config, sample_format) in candidate_configs(&device, shared.format()) {
+        let start = starter_for(sample_format);
+        match start(&device, config, shared, id, state) {
             Ok(stream) => {
-                return Ok((
-                    stream,
-                    Description {
-                        rate: config.sample_rate,
-                        channels: config.channels,
-                        ..description
-                    },
-                ));
+                description.rate = config.sample_rate;
+                description.channels = config.channels;
+                return Ok((stream, description));
             }
             Err(error) => cause = error.to_string(),
         }
@@ -57,137 +50,144 @@ pub(super) fn open(
     Err(DeviceError::Unavailable(format!("`{}` cannot be opened: {cause}", description.name)))
 }
 
-/// ALSA prints lines about every card that it cannot find. They can be caught only for a whole thread, and
-/// each call forgets those before it.
-pub(super) fn silence_this_thread() {
+/// ALSA prints several lines about every card that it cannot find. They can be caught only for a
+/// whole thread. Each call discards the lines that were caught before it.
+pub(super) fn silence_alsa_on_this_thread() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
 }
 
+/// Returns `None` for a device that cannot play.
 fn describe(device: &cpal::Device, is_default: bool) -> Option<Description> {
     let config = device.default_output_config().ok()?;
     let id = device.id().map(|id| id.to_string()).unwrap_or_default();
-    let name = device
-        .description()
-        .map_or_else(|_| id.clone(), |description| description.name().to_string());
-    Some(Description {
-        name,
-        id,
-        is_default,
-        rate: config.sample_rate(),
-        channels: config.channels(),
-    })
+    let name = match device.description() {
+        Ok(description) => description.name().to_string(),
+        Err(_) => id.clone(),
+    };
+    let rate = config.sample_rate();
+    Some(Description { name, id, is_default, rate, channels: config.channels() })
 }
 
 fn outputs(host: &cpal::Host) -> Vec<(cpal::Device, Description)> {
-    let default = host.default_output_device().and_then(|device| device.id().ok());
-    let described = host.output_devices().into_iter().flatten().filter_map(|device| {
-        let description = describe(&device, default.is_some() && device.id().ok() == default)?;
+    let default_id = host.default_output_device().and_then(|device| device.id().ok());
+    let Ok(devices) = host.output_devices() else { return Vec::new() };
+
+    let mut outputs = Vec::new();
+    for device in devices {
+        let is_default = default_id.is_some() && device.id().ok() == default_id;
+        let Some(description) = describe(&device, is_default) else { continue };
         // ALSA's null device takes buffers as fast as they come, so it keeps no time.
-        (description.id != "alsa:null").then_some((device, description))
-    });
-    described.collect()
+        if description.id != "alsa:null" {
+            outputs.push((device, description));
+        }
+    }
+    outputs
 }
 
 fn find(host: &cpal::Host, name: Option<&str>) -> Result<(cpal::Device, Description), DeviceError> {
     let Some(name) = name else {
-        let device = host.default_output_device();
-        let found = device
-            .and_then(|device| describe(&device, true).map(|description| (device, description)));
-        return found.ok_or_else(|| DeviceError::Unavailable("there is no sound device".into()));
+        let missing = || DeviceError::Unavailable("there is no sound device".into());
+        let device = host.default_output_device().ok_or_else(missing)?;
+        let description = describe(&device, true).ok_or_else(missing)?;
+        return Ok((device, description));
     };
+
     let mut devices = outputs(host);
-    let is_named = |found: &Description| {
-        let short_id = found.id.split_once(':').map_or("", |(_, rest)| rest);
-        [&found.id, short_id, &found.name].iter().any(|known| known.eq_ignore_ascii_case(name))
-    };
-    match devices.iter().position(|(_, description)| is_named(description)) {
-        Some(index) => Ok(devices.swap_remove(index)),
-        None => Err(DeviceError::Unknown {
-            name: name.into(),
-            known: devices.into_iter().map(|found| found.1.name).collect(),
-        }),
+    if let Some(index) = devices.iter().position(|(_, description)| answers_to(description, name)) {
+        return Ok(devices.swap_remove(index));
     }
+    let known = devices.into_iter().map(|(_, description)| description.name).collect();
+    Err(DeviceError::Unknown { name: name.into(), known })
 }
 
-/// The best first: the engine's own rate before the device's, and the wished buffer before any other.
-fn configs(
-    device: &cpal::Device,
-    rate: u32,
-    buffer: u32,
-    channels: u16,
-) -> Vec<(StreamConfig, SampleFormat)> {
-    let Ok(usual) = device.default_output_config() else { return Vec::new() };
-    let at_our_rate = |channels| {
-        let mut ranges = device.supported_output_configs().into_iter().flatten();
-        ranges.find_map(|range| {
-            range.try_with_sample_rate(rate).filter(|_| {
-                (range.channels(), range.sample_format()) == (channels, usual.sample_format())
-            })
-        })
+/// A device can be chosen by its name or its id, in any letter case. The id's prefix, such as
+/// `alsa:`, may be left out.
+fn answers_to(device: &Description, name: &str) -> bool {
+    let short_id = device.id.split_once(':').map_or("", |(_, rest)| rest);
+    [&device.id, short_id, &device.name].iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// The configurations to try, the best first. The source's rate comes before the device's own, and
+/// the buffer size that was asked for comes before the device's default.
+fn candidate_configs(device: &cpal::Device, format: Format) -> Vec<(StreamConfig, SampleFormat)> {
+    let Ok(default) = device.default_output_config() else { return Vec::new() };
+    let at_source_rate = |channels: u16| {
+        let ranges = device.supported_output_configs().ok()?;
+        ranges
+            .filter(|range| range.channels() == channels)
+            .filter(|range| range.sample_format() == default.sample_format())
+            .find_map(|range| range.try_with_sample_rate(format.rate))
     };
-    let wished = [channels.max(usual.channels()), usual.channels()].map(at_our_rate);
+    let enough_channels = (format.layout.channels() as u16).max(default.channels());
+    let preferred = [enough_channels, default.channels()].map(at_source_rate);
+
     let mut configs = Vec::new();
-    for supported in wished.iter().flatten().chain([&usual]) {
+    for supported in preferred.iter().flatten().chain([&default]) {
         let frames = match *supported.buffer_size() {
-            SupportedBufferSize::Range { min, max } => buffer.max(min).min(max),
-            SupportedBufferSize::Unknown => buffer,
+            SupportedBufferSize::Range { min, max } => format.buffer.max(min).min(max),
+            SupportedBufferSize::Unknown => format.buffer,
         };
         for buffer_size in [BufferSize::Fixed(frames), BufferSize::Default] {
-            configs.push((
-                StreamConfig { buffer_size, ..supported.config() },
-                supported.sample_format(),
-            ));
+            let config = StreamConfig { buffer_size, ..supported.config() };
+            configs.push((config, supported.sample_format()));
         }
     }
     configs
 }
 
-fn build(
-    device: &cpal::Device,
-    config: StreamConfig,
-    format: SampleFormat,
-    feed: Feed,
-    counters: (Arc<Stage>, Arc<Pulse>),
-) -> Result<Stream, cpal::Error> {
-    let build = match format {
-        SampleFormat::I8 => build_as::<i8>,
-        SampleFormat::I16 => build_as::<i16>,
-        SampleFormat::I24 => build_as::<cpal::I24>,
-        SampleFormat::I32 => build_as::<i32>,
-        SampleFormat::I64 => build_as::<i64>,
-        SampleFormat::U8 => build_as::<u8>,
-        SampleFormat::U16 => build_as::<u16>,
-        SampleFormat::U24 => build_as::<cpal::U24>,
-        SampleFormat::U32 => build_as::<u32>,
-        SampleFormat::U64 => build_as::<u64>,
-        SampleFormat::F64 => build_as::<f64>,
-        _ => build_as::<f32>,
-    };
-    build(device, config, feed, counters)
+/// [`start_stream`] for one sample type.
+type Starter = fn(
+    &cpal::Device,
+    StreamConfig,
+    &Arc<Shared>,
+    OutputId,
+    &Arc<OutputState>,
+) -> Result<Stream, cpal::Error>;
+
+fn starter_for(sample_format: SampleFormat) -> Starter {
+    match sample_format {
+        SampleFormat::I8 => start_stream::<i8>,
+        SampleFormat::I16 => start_stream::<i16>,
+        SampleFormat::I24 => start_stream::<cpal::I24>,
+        SampleFormat::I32 => start_stream::<i32>,
+        SampleFormat::I64 => start_stream::<i64>,
+        SampleFormat::U8 => start_stream::<u8>,
+        SampleFormat::U16 => start_stream::<u16>,
+        SampleFormat::U24 => start_stream::<cpal::U24>,
+        SampleFormat::U32 => start_stream::<u32>,
+        SampleFormat::U64 => start_stream::<u64>,
+        SampleFormat::F64 => start_stream::<f64>,
+        _ => start_stream::<f32>,
+    }
 }
 
-fn build_as<T: SizedSample + FromSample<f32>>(
+fn start_stream<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
-    mut feed: Feed,
-    (stage, pulse): (Arc<Stage>, Arc<Pulse>),
+    shared: &Arc<Shared>,
+    id: OutputId,
+    state: &Arc<OutputState>,
 ) -> Result<Stream, cpal::Error> {
-    let fill = move |buffer: &mut [T], info: &cpal::OutputCallbackInfo| {
+    let mut callback = Callback::new(shared.clone(), id, config.sample_rate, state.clone());
+    let on_buffer = move |buffer: &mut [T], info: &cpal::OutputCallbackInfo| {
         let times = info.timestamp();
-        feed.fill(buffer, config.channels.into(), times.playback.duration_since(times.callback))
+        let latency = times.playback.duration_since(times.callback);
+        callback.fill(buffer, config.channels.into(), latency);
     };
-    // A dead server can report errors by the million, on the audio thread, so they are only counted.
-    let count = move |error: cpal::Error| {
-        stage.errors.fetch_add(1, Relaxed);
-        pulse.errors.fetch_add(1, Relaxed);
-        pulse.is_gone.fetch_or(
-            matches!(
-                error.kind(),
-                cpal::ErrorKind::DeviceNotAvailable | cpal::ErrorKind::StreamInvalidated
-            ),
-            Relaxed,
-        );
+
+    // A dead server can report millions of errors on the audio thread, so they are only counted.
+    let shared = shared.clone();
+    let state = state.clone();
+    let on_error = move |error: cpal::Error| {
+        shared.count_error();
+        state.count_error();
+        if matches!(error.kind(), ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated) {
+            state.mark_gone();
+        }
     };
-    device.build_output_stream(config, fill, count, None)
+
+    let stream = device.build_output_stream(config, on_buffer, on_error, None)?;
+    stream.play()?;
+    Ok(stream)
 }

@@ -1,80 +1,119 @@
-//! Where the source is, and whose turn it is to play it.
+//! What the device's threads share: the source, and which output may pull from it.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::thread::Thread;
 use std::time::Duration;
 
-use try_lock::TryLock;
+use try_lock::{Locked, TryLock};
 
-use super::{Format, Source};
+use super::types::{Format, Source};
 
-/// The turns of streams are numbered from `FIRST_STREAM` up.
-const NOBODY: u64 = 0;
-pub(super) const PACER: u64 = 1;
-pub(super) const FIRST_STREAM: u64 = 2;
+/// Identifies something that pulls audio: the null output, or one opening of a device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct OutputId(u64);
 
-pub(super) struct Stage {
-    pub format: Format,
-    /// Only ever tried, never waited for. It is contested only while a turn passes.
-    pub source: TryLock<Option<Box<dyn Source>>>,
-    /// Its release and acquire order `owed` before it. The other values stand alone.
-    turn: AtomicU64,
-    /// Nanoseconds that passed unplayed before the pacer's turn.
-    pub owed: AtomicU64,
-    pub is_closed: AtomicBool,
-    pub late_buffers: AtomicU64,
-    pub errors: AtomicU64,
+impl OutputId {
+    const NONE: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const FIRST_DEVICE: Self = Self(2);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
 }
 
-/// What one stream shows of its health. Each value stands alone.
-#[derive(Default)]
-pub(super) struct Pulse {
-    /// Nanoseconds of audio that it has asked for.
-    pub asked: AtomicU64,
-    /// Nanoseconds from the latest callback until the end of its buffer is heard.
-    pub lead: AtomicU64,
-    pub errors: AtomicU64,
-    pub is_gone: AtomicBool,
-    pub is_fading: AtomicBool,
+pub(super) struct Shared {
+    format: Format,
+    /// This lock is only ever tried, never waited for. It is contested only for a moment after the
+    /// active output changes. The source is `None` once the device is closed.
+    source: TryLock<Option<Box<dyn Source>>>,
+    /// The active [`OutputId`]. Its release and acquire make `missed_nanos` visible to the null
+    /// output. The other atomics order nothing, so they are relaxed.
+    active_output: AtomicU64,
+    missed_nanos: AtomicU64,
+    is_closed: AtomicBool,
+    late_buffers: AtomicU64,
+    errors: AtomicU64,
 }
 
-impl Stage {
+impl Shared {
     pub fn new(source: impl Source, format: Format) -> Self {
         Self {
             format,
             source: TryLock::new(Some(Box::new(source))),
-            turn: NOBODY.into(),
-            owed: 0.into(),
-            is_closed: false.into(),
-            late_buffers: 0.into(),
-            errors: 0.into(),
+            active_output: AtomicU64::new(OutputId::NONE.0),
+            missed_nanos: AtomicU64::new(0),
+            is_closed: AtomicBool::new(false),
+            late_buffers: AtomicU64::new(0),
+            errors: AtomicU64::new(0),
         }
     }
 
-    pub fn turn(&self) -> u64 {
-        self.turn.load(Acquire)
+    pub fn format(&self) -> Format {
+        self.format
     }
 
-    pub fn give_turn(&self, turn: u64) {
-        self.turn.store(turn, Release);
+    pub fn is_active(&self, output: OutputId) -> bool {
+        self.active_output.load(Acquire) == output.0
     }
 
-    /// Unless a device has just got the turn.
-    pub fn release_pacer(&self, pacer: &Thread) {
-        _ = self.turn.compare_exchange(NOBODY, PACER, Release, Relaxed);
-        pacer.unpark();
+    pub fn activate(&self, output: OutputId) {
+        self.active_output.store(output.0, Release);
     }
 
-    /// Frees the source here, and not on whichever thread ends last.
+    /// Activates the null output, unless the supervisor has just activated something.
+    pub fn activate_null_output_if_idle(&self) {
+        let OutputId(none) = OutputId::NONE;
+        _ = self.active_output.compare_exchange(none, OutputId::NULL.0, Release, Relaxed);
+    }
+
+    /// Locks the source, if `output` is the active one and no other still holds the lock.
+    pub fn try_lock_source(&self, output: OutputId) -> Option<Locked<'_, Option<Box<dyn Source>>>> {
+        if self.is_active(output) { self.source.try_lock() } else { None }
+    }
+
+    /// Notes how long a failed device played nothing, so that the null output can catch up. Call it
+    /// before activating the null output.
+    pub fn set_missed_time(&self, time: Duration) {
+        self.missed_nanos.store(time.as_nanos() as u64, Relaxed);
+    }
+
+    pub fn take_missed_time(&self) -> Duration {
+        Duration::from_nanos(self.missed_nanos.swap(0, Relaxed))
+    }
+
+    pub fn count_late_buffer(&self) {
+        self.late_buffers.fetch_add(1, Relaxed);
+    }
+
+    pub fn late_buffers(&self) -> u64 {
+        self.late_buffers.load(Relaxed)
+    }
+
+    pub fn count_error(&self) {
+        self.errors.fetch_add(1, Relaxed);
+    }
+
+    pub fn errors(&self) -> u64 {
+        self.errors.load(Relaxed)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+
+    /// Stops every output and frees the source. Without this, the source would be freed by
+    /// whichever thread ends last. It gives up after a second if an output still holds the lock.
     pub fn close(&self) {
         self.is_closed.store(true, Relaxed);
-        self.give_turn(NOBODY);
+        self.activate(OutputId::NONE);
+
         for _ in 0..1000 {
-            match self.source.try_lock() {
-                Some(mut source) => return *source = None,
-                None => std::thread::sleep(Duration::from_millis(1)),
+            if let Some(mut source) = self.source.try_lock() {
+                *source = None;
+                return;
             }
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }

@@ -1,238 +1,190 @@
-//! The thread that opens devices, and notices when one fails.
+//! The thread that opens devices, notices when one fails, and chooses the active output.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::shared::{FIRST_STREAM, PACER, Pulse, Stage};
-use super::{Choice, Description, DeviceError, News, callback, hardware};
+use super::callback::FADE_TIME;
+use super::hardware;
+use super::health::{CHECK_INTERVAL, HealthMonitor, OutputState};
+use super::shared::{OutputId, Shared};
+use super::types::{Choice, Description, DeviceError, DeviceEvent};
 
-const TICK: Duration = Duration::from_millis(20);
-const RETRY: Duration = Duration::from_secs(1);
-/// Beyond its buffers.
-const STALL: Duration = Duration::from_millis(400);
-/// A device that comes later must first play silence for this long, so that a broken one gives no event.
-const TRIAL: Duration = Duration::from_millis(500);
-/// In a second. A healthy sound server can give a thousand as it starts.
-const FLOOD: u64 = 10_000;
+/// How often the chosen device is tried again while there is none.
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// Any device but the first must play silence for this long before it is used, so that a broken one
+/// causes no event.
+const TRIAL_TIME: Duration = Duration::from_millis(500);
+/// The longest wait for a fade out to reach the speakers.
+const MAX_FADE_WAIT: Duration = Duration::from_millis(300);
 
-pub(super) struct Keeper {
-    stage: Arc<Stage>,
-    pacer: Thread,
+/// What the game tells the supervisor.
+pub(super) enum Command {
+    Switch(Choice),
+    Close,
+}
+
+pub(super) struct Supervisor {
+    shared: Arc<Shared>,
+    null_output: Thread,
     choice: Choice,
-    news: Sender<News>,
-    playing: Option<Stream>,
-    next_turn: u64,
+    events: Sender<DeviceEvent>,
+    playing: Option<OpenDevice>,
+    next_id: OutputId,
 }
 
-struct Stream {
-    _inner: cpal::Stream,
-    description: Description,
-    turn: u64,
-    pulse: Arc<Pulse>,
-    health: Health,
-}
-
-impl Keeper {
-    pub fn new(stage: Arc<Stage>, pacer: Thread, choice: Choice, news: Sender<News>) -> Self {
-        Self { stage, pacer, choice, news, playing: None, next_turn: FIRST_STREAM }
+impl Supervisor {
+    pub fn new(
+        shared: Arc<Shared>,
+        null_output: Thread,
+        choice: Choice,
+        events: Sender<DeviceEvent>,
+    ) -> Self {
+        Self { shared, null_output, choice, events, playing: None, next_id: OutputId::FIRST_DEVICE }
     }
 
-    pub fn keep(mut self, wishes: &Receiver<Option<Choice>>) {
+    /// The thread's main loop.
+    pub fn run(mut self, commands: &Receiver<Command>) {
         match self.open(&self.choice.clone()) {
-            Ok(stream) => self.hand_over(stream, None),
-            Err(trouble) => self.hand_over(None, Some(trouble)),
+            Ok(device) => self.activate(device, None),
+            Err(error) => self.activate(None, Some(error)),
         }
+
         loop {
-            match wishes.recv_timeout(if self.playing.is_some() { TICK } else { RETRY }) {
-                Ok(None) | Err(RecvTimeoutError::Disconnected) => return self.fade_out(),
-                Ok(Some(choice)) => self.switch(choice),
-                Err(RecvTimeoutError::Timeout) if self.playing.is_some() => self.watch(),
-                Err(RecvTimeoutError::Timeout) => {
-                    if let Ok(stream @ Some(_)) = self.open_on_trial(&self.choice.clone()) {
-                        self.hand_over(stream, None);
-                    }
-                }
+            let timeout = if self.playing.is_some() { CHECK_INTERVAL } else { RETRY_INTERVAL };
+            match commands.recv_timeout(timeout) {
+                Ok(Command::Close) | Err(RecvTimeoutError::Disconnected) => break,
+                Ok(Command::Switch(choice)) => self.switch(choice),
+                Err(RecvTimeoutError::Timeout) if self.playing.is_some() => self.check_health(),
+                Err(RecvTimeoutError::Timeout) => self.retry(),
             }
         }
+        self.fade_out();
     }
 
-    fn open(&mut self, choice: &Choice) -> Result<Option<Stream>, DeviceError> {
+    /// Opens a device, which plays silence until it is activated. [`Choice::None`] gives `None`.
+    fn open(&mut self, choice: &Choice) -> Result<Option<OpenDevice>, DeviceError> {
         let name = match choice {
             Choice::None => return Ok(None),
             Choice::Default => None,
             Choice::Named(name) => Some(name.as_str()),
         };
-        let (turn, pulse) = (self.next_turn, Arc::<Pulse>::default());
-        self.next_turn += 1;
-        let (inner, description) = hardware::open(name, &self.stage, turn, &pulse)?;
-        Ok(Some(Stream { _inner: inner, description, turn, pulse, health: Health::new() }))
+        let id = self.next_id;
+        self.next_id = id.next();
+
+        let state = Arc::default();
+        let (stream, description) = hardware::open(name, &self.shared, id, &state)?;
+        Ok(Some(OpenDevice {
+            _stream: stream,
+            description,
+            id,
+            state,
+            health: HealthMonitor::default(),
+            last_check: Instant::now(),
+        }))
     }
 
-    fn open_on_trial(&mut self, choice: &Choice) -> Result<Option<Stream>, DeviceError> {
-        let Some(mut stream) = self.open(choice)? else { return Ok(None) };
+    /// Like [`Self::open`], but returns only once the device has shown that it works.
+    fn open_on_trial(&mut self, choice: &Choice) -> Result<Option<OpenDevice>, DeviceError> {
+        let Some(mut device) = self.open(choice)? else { return Ok(None) };
+
         let began = Instant::now();
-        while began.elapsed() < TRIAL || !stream.health.silent_for.is_zero() {
-            thread::sleep(TICK);
-            if let Some(trouble) = stream.trouble() {
-                discard(stream);
-                return Err(trouble);
+        while began.elapsed() < TRIAL_TIME || !device.health.stalled_for().is_zero() {
+            thread::sleep(CHECK_INTERVAL);
+            if let Err(error) = device.check() {
+                device.close_in_background();
+                return Err(error);
             }
         }
-        Ok(Some(stream))
+        Ok(Some(device))
     }
 
-    /// If the new one cannot be had, all stays as it was.
+    /// Moves to another device. If that cannot be opened, the present one plays on.
     fn switch(&mut self, choice: Choice) {
         match self.open_on_trial(&choice) {
-            Ok(stream) => {
+            Ok(device) => {
                 self.choice = choice;
                 self.fade_out();
-                self.hand_over(stream, None);
+                self.activate(device, None);
             }
-            Err(trouble) => self.tell(Some(trouble)),
+            Err(error) => self.send_event(Some(error)),
         }
     }
 
-    fn watch(&mut self) {
-        if let Some(stream) = &mut self.playing
-            && let Some(trouble) = stream.trouble()
-        {
-            self.stage.owed.store(stream.health.silent_for.as_nanos() as u64, Relaxed);
-            self.hand_over(None, Some(trouble));
+    /// Tries the chosen device again. Another failure is not reported.
+    fn retry(&mut self) {
+        if let Ok(Some(device)) = self.open_on_trial(&self.choice.clone()) {
+            self.activate(Some(device), None);
         }
     }
 
-    /// Lets a short fade reach the speakers, since stopping dead would click.
+    /// Falls back on the null output if the playing device has failed.
+    fn check_health(&mut self) {
+        let Some(device) = &mut self.playing else { return };
+        if let Err(error) = device.check() {
+            self.shared.set_missed_time(device.health.stalled_for());
+            self.activate(None, Some(error));
+        }
+    }
+
+    /// Waits for a short fade to reach the speakers, since stopping dead would click.
     fn fade_out(&self) {
-        if let Some(Stream { pulse, .. }) = &self.playing {
-            pulse.is_fading.store(true, Relaxed);
-            thread::sleep(
-                (2 * Duration::from_nanos(pulse.lead.load(Relaxed)) + callback::FADE)
-                    .min(Duration::from_millis(300)),
-            );
+        let Some(device) = &self.playing else { return };
+        device.state.begin_fade_out();
+        thread::sleep((2 * device.state.buffered() + FADE_TIME).min(MAX_FADE_WAIT));
+    }
+
+    /// Gives the source to `device`, or to the null output if there is none, and tells the game.
+    fn activate(&mut self, device: Option<OpenDevice>, error: Option<DeviceError>) {
+        self.shared.activate(device.as_ref().map_or(OutputId::NULL, |device| device.id));
+        self.null_output.unpark();
+
+        if let Some(previous) = self.playing.take() {
+            previous.close_in_background();
         }
+        self.playing = device;
+        self.send_event(error);
     }
 
-    fn hand_over(&mut self, stream: Option<Stream>, trouble: Option<DeviceError>) {
-        self.stage.give_turn(stream.as_ref().map_or(PACER, |stream| stream.turn));
-        self.pacer.unpark();
-        std::mem::replace(&mut self.playing, stream).into_iter().for_each(discard);
-        self.tell(trouble);
-    }
-
-    fn tell(&self, trouble: Option<DeviceError>) {
-        _ = self.news.send(News {
-            device: self.playing.as_ref().map(|stream| stream.description.clone()),
-            trouble,
-        });
+    fn send_event(&self, error: Option<DeviceError>) {
+        let device = self.playing.as_ref().map(|device| device.description.clone());
+        _ = self.events.send(DeviceEvent { device, error });
     }
 }
 
-impl Drop for Keeper {
-    /// Before the end of the news tells the game that the device is closed.
+impl Drop for Supervisor {
+    /// Closes the device before `events` is dropped, since that tells the game that it is closed.
     fn drop(&mut self) {
         self.playing = None;
     }
 }
 
-/// Closing a stream waits for its driver, which may be the thing that hangs.
-fn discard(stream: Stream) {
-    _ = thread::Builder::new().name("spirant close".into()).spawn(move || {
-        hardware::silence_this_thread();
-        drop(stream);
-    });
+struct OpenDevice {
+    /// Dropping the stream closes the device.
+    _stream: cpal::Stream,
+    description: Description,
+    id: OutputId,
+    state: Arc<OutputState>,
+    health: HealthMonitor,
+    last_check: Instant,
 }
 
-impl Stream {
-    fn trouble(&mut self) -> Option<DeviceError> {
-        let passed = std::mem::replace(&mut self.health.looked, Instant::now()).elapsed();
-        self.health
-            .check(&self.pulse, passed)
-            .map(|what| DeviceError::Unavailable(format!("`{}` {what}", self.description.name)))
-    }
-}
+impl OpenDevice {
+    fn check(&mut self) -> Result<(), DeviceError> {
+        let now = Instant::now();
+        let elapsed = now - self.last_check;
+        self.last_check = now;
 
-struct Health {
-    looked: Instant,
-    asked: u64,
-    silent_for: Duration,
-    /// The length of the present second so far, and the audio and the errors at its start.
-    second: (Duration, u64, u64),
-}
-
-impl Health {
-    fn new() -> Self {
-        Self {
-            looked: Instant::now(),
-            asked: 0,
-            silent_for: Duration::ZERO,
-            second: Default::default(),
-        }
+        let Some(failure) = self.health.check(&self.state, elapsed) else { return Ok(()) };
+        Err(DeviceError::Unavailable(format!("`{}` {failure}", self.description.name)))
     }
 
-    fn check(&mut self, pulse: &Pulse, passed: Duration) -> Option<&'static str> {
-        let (asked, errors, lead) = (
-            pulse.asked.load(Relaxed),
-            pulse.errors.load(Relaxed),
-            Duration::from_nanos(pulse.lead.load(Relaxed)),
-        );
-        // A process that was held in a debugger has not lost its device.
-        self.silent_for = if std::mem::replace(&mut self.asked, asked) == asked {
-            self.silent_for + passed.min(3 * TICK)
-        } else {
-            Duration::ZERO
-        };
-        let (length, asked_before, errors_before) =
-            (self.second.0 + passed, self.second.1, self.second.2);
-        self.second = if length < Duration::from_secs(1) {
-            (length, asked_before, errors_before)
-        } else {
-            (Duration::ZERO, asked, errors)
-        };
-        match () {
-            () if pulse.is_gone.load(Relaxed) => Some("is gone"),
-            () if errors - errors_before > FLOOD => Some("gives only errors"),
-            () if self.silent_for > if asked == 0 { 6 * STALL } else { STALL + 2 * lead } => {
-                Some("has stopped asking for audio")
-            }
-            () if Duration::from_nanos(asked - asked_before)
-                > length + 2 * lead + Duration::from_secs(5) =>
-            {
-                Some("keeps no time")
-            }
-            () => None,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// After how many ticks a device is given up that, after a good one, asks for so much and errs so often in each.
-    fn verdict(audio: Duration, errors: u64) -> Option<(u32, &'static str)> {
-        let (pulse, mut health) = (Pulse { asked: 1.into(), ..Pulse::default() }, Health::new());
-        assert_eq!(health.check(&pulse, TICK), None);
-        (1..500).find_map(|tick| {
-            pulse.asked.fetch_add(audio.as_nanos() as u64, Relaxed);
-            pulse.errors.fetch_add(errors, Relaxed);
-            Some((tick, health.check(&pulse, TICK)?))
-        })
-    }
-
-    #[test]
-    fn each_kind_of_failure_is_told_from_health() {
-        assert_eq!(verdict(TICK, 20), None);
-        assert_eq!(verdict(Duration::ZERO, 0), Some((21, "has stopped asking for audio")));
-        assert_eq!(verdict(TICK, 9000), Some((2, "gives only errors")));
-        assert_eq!(verdict(100 * TICK, 0), Some((3, "keeps no time")));
-    }
-
-    #[test]
-    fn a_process_that_was_suspended_keeps_its_device() {
-        assert_eq!(Health::new().check(&Pulse::default(), Duration::from_secs(600)), None);
+    /// Closing waits for the driver, which may be the very thing that hangs, so it gets a thread.
+    fn close_in_background(self) {
+        _ = thread::Builder::new().name("spirant close".into()).spawn(move || {
+            hardware::silence_alsa_on_this_thread();
+            drop(self);
+        });
     }
 }
