@@ -1,62 +1,92 @@
+//! Decoded audio, ready to mix.
+
+use std::fmt;
 use std::ops::Range;
+use std::slice::ChunksExact;
 use std::sync::Arc;
 
-use crate::decode::LOUDEST_SAMPLE;
-use crate::stream::{SeekPoint, StreamedFile};
+use crate::origin::Origin;
 
-/// A recording of one or two channels. A streamed one holds only its head. Clones share the samples.
+/// The largest magnitude that counts as sound. Some tools write float files at the scale of 16-bit
+/// ones, and nothing that is meant to be heard goes past that.
+pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
+
+/// A recording of one or two channels. Clones share the samples.
+///
+/// A streamed clip holds only its head, the first half second or so, and knows where the rest is.
 #[derive(Clone)]
 pub struct Clip {
     rate: u32,
     frames: usize,
-    /// One channel after another, each `held` frames long.
+    /// One channel after another, each `frames_in_memory` long.
     samples: Arc<[f32]>,
-    held: usize,
+    frames_in_memory: usize,
     loop_points: Range<usize>,
-    pub(crate) stream: Option<Arc<StreamedFile>>,
+    streamed_file: Option<Arc<StreamedFile>>,
+}
+
+/// The file from which the rest of a streamed clip is read.
+pub(crate) struct StreamedFile {
+    pub origin: Origin,
+    /// The seek points in rising order. The first is the start of the file.
+    pub seek_points: Box<[SeekPoint]>,
+}
+
+/// A packet at which decoding can begin. Seeking to one of these is exact in every codec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SeekPoint {
+    /// The packet's timestamp, in the container's own units.
+    pub timestamp: i64,
+    /// The first frame that the packet decodes to.
+    pub frame: usize,
 }
 
 impl Clip {
-    /// `None` unless there is at least one frame, and all channels have the same length.
+    /// Returns `None` unless there is at least one frame and all channels have the same length.
     pub fn new(rate: u32, mut channels: Vec<Vec<f32>>) -> Option<Self> {
         let frames = channels.first()?.len();
         if rate == 0 || frames == 0 || channels.iter().any(|channel| channel.len() != frames) {
             return None;
         }
+
         let samples = if channels.len() == 1 { channels.remove(0) } else { channels.concat() };
         Some(Self {
             rate,
             frames,
             samples: samples.into(),
-            held: frames,
+            frames_in_memory: frames,
             loop_points: 0..frames,
-            stream: None,
+            streamed_file: None,
         })
     }
 
-    /// From what [`Self::to_bytes`] gave. `None` if they are no sound.
+    /// Reads what [`Self::to_bytes`] wrote. Returns `None` if the bytes are not valid audio.
     pub fn from_bytes(rate: u32, channels: usize, bytes: &[u8]) -> Option<Self> {
-        let samples =
-            Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        if !(1..=2).contains(&channels) {
+            return None;
+        }
+        let (words, _) = bytes.as_chunks();
+        let samples: Vec<f32> = words.iter().map(|&word| f32::from_le_bytes(word)).collect();
+
+        let frames = samples.len() / channels;
         let is_sound = samples.iter().all(|sample| sample.abs() <= LOUDEST_SAMPLE);
-        let frames = samples
-            .len()
-            .checked_div(channels)
-            .filter(|&frames| frames > 0 && channels <= 2 && is_sound)?;
+        if frames == 0 || !is_sound {
+            return None;
+        }
         Self::new(rate, samples.chunks(frames).map(Vec::from).collect())
     }
 
-    /// What it holds in memory, one channel after another, with the lowest byte first.
+    /// The samples in memory as little-endian floats, one channel after another.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
     }
 
-    /// Makes it the head of a longer file.
-    pub(crate) fn streamed(self, frames: usize, file: StreamedFile) -> Self {
-        Self { frames, loop_points: 0..frames, stream: Some(file.into()), ..self }
+    /// Turns this clip into the head of a streamed one that is `frames` long.
+    pub(crate) fn into_streamed(self, frames: usize, file: StreamedFile) -> Self {
+        Self { frames, loop_points: 0..frames, streamed_file: Some(Arc::new(file)), ..self }
     }
 
-    /// False if they do not lie inside it.
+    /// Returns false, and changes nothing, if the range is empty or does not lie inside the clip.
     pub fn set_loop_points(&mut self, points: Range<usize>) -> bool {
         let fits = points.start < points.end && points.end <= self.frames;
         if fits {
@@ -69,48 +99,89 @@ impl Clip {
         self.rate
     }
 
+    /// The whole length, including any part that is streamed.
     pub fn frames(&self) -> usize {
         self.frames
     }
 
-    /// The frames that repeat when it is looped.
+    /// The length of the part that is in memory. That is all of a clip that is not streamed.
+    pub(crate) fn frames_in_memory(&self) -> usize {
+        self.frames_in_memory
+    }
+
+    /// The frames that repeat when the clip is looped.
     pub fn loop_points(&self) -> Range<usize> {
         self.loop_points.clone()
     }
 
-    /// What it holds in memory.
-    pub fn channels(&self) -> std::slice::ChunksExact<'_, f32> {
-        self.samples.chunks_exact(self.held)
+    /// Each channel's samples that are in memory.
+    pub fn channels(&self) -> ChunksExact<'_, f32> {
+        self.samples.chunks_exact(self.frames_in_memory)
     }
 
+    /// One channel's samples that are in memory. It is empty for a channel that the clip lacks.
     #[inline]
     pub(crate) fn channel(&self, index: usize) -> &[f32] {
-        self.samples.get(index * self.held..(index + 1) * self.held).unwrap_or_default()
+        let length = self.frames_in_memory;
+        self.samples.get(index * length..(index + 1) * length).unwrap_or_default()
     }
 
-    /// The bytes that it holds.
+    /// How many bytes the samples and the seek points take.
     pub fn memory(&self) -> usize {
         size_of_val(&*self.samples) + self.seek_points().map_or(0, size_of_val)
     }
 
-    /// `None` unless it is streamed.
+    /// Returns `None` unless the clip is streamed.
     pub fn seek_points(&self) -> Option<&[SeekPoint]> {
-        self.stream.as_ref().map(|file| &*file.marks)
+        self.streamed_file().map(|file| &*file.seek_points)
+    }
+
+    pub(crate) fn streamed_file(&self) -> Option<&StreamedFile> {
+        self.streamed_file.as_deref()
     }
 
     pub fn is_streamed(&self) -> bool {
-        self.stream.is_some()
+        self.streamed_file.is_some()
     }
 }
 
-impl std::fmt::Debug for Clip {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "Clip({} frames of {} channels at {} Hz)",
-            self.frames,
-            self.channels().len(),
-            self.rate
-        )
+impl fmt::Debug for Clip {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let channels = self.channels().len();
+        write!(f, "Clip({} frames of {channels} channels at {} Hz)", self.frames, self.rate)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stereo() -> Clip {
+        Clip::new(8000, vec![vec![0.25, 0.5, 0.75], vec![-0.25, -0.5, -0.75]]).unwrap()
+    }
+
+    #[test]
+    fn a_clip_survives_being_turned_into_bytes() {
+        let copy = Clip::from_bytes(8000, 2, &stereo().to_bytes()).unwrap();
+        assert!(copy.channels().eq(stereo().channels()));
+    }
+
+    #[test]
+    fn bytes_that_are_not_audio_are_refused() {
+        let bytes = stereo().to_bytes();
+        assert!(Clip::from_bytes(8000, 0, &bytes).is_none());
+        assert!(Clip::from_bytes(8000, 3, &bytes).is_none());
+        assert!(Clip::from_bytes(0, 2, &bytes).is_none());
+        assert!(Clip::from_bytes(8000, 1, &[]).is_none());
+        assert!(Clip::from_bytes(8000, 1, &f32::NAN.to_le_bytes()).is_none());
+    }
+
+    #[test]
+    fn loop_points_must_lie_inside_the_clip() {
+        let mut clip = stereo();
+        assert!(clip.set_loop_points(1..3));
+        assert!(!clip.set_loop_points(1..4));
+        assert!(!clip.set_loop_points(2..2));
+        assert_eq!(clip.loop_points(), 1..3);
     }
 }

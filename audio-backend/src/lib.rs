@@ -17,16 +17,17 @@ mod stream;
 pub mod synth;
 mod units;
 
-pub use clip::Clip;
-pub use decode::{Bytes, DecodeError, Decoded, EXTENSIONS, Marker, Origin, decode, decode_head};
+pub use clip::{Clip, SeekPoint};
+pub use decode::{DecodeError, Decoded, EXTENSIONS, Marker, decode, decode_head};
 pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
 pub use mixer::{
     BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId,
 };
+pub use origin::{Bytes, Origin};
 pub use rate_converter::RateConverter;
 pub use resample::Quality;
-pub use stream::{SeekPoint, Streamer};
+pub use stream::Streamer;
 
 pub use units::MAX_QUANTUM;

@@ -11,24 +11,13 @@ use std::sync::Arc;
 
 use rtrb::RingBuffer;
 
-use crate::{Clip, Origin};
+use crate::Clip;
 pub(crate) use slot::Lane;
 pub use streamer::Streamer;
 
-pub(crate) const HEAD_SECONDS: f64 = 0.5;
-pub(crate) const PACKETS_PER_MARK: usize = 16;
 const CHUNK_FRAMES: usize = 512;
 /// Two thirds of a second at 48 kHz.
 const CHUNKS_AHEAD: usize = 64;
-
-/// A packet's timestamp and its first frame. Seeking by these is exact in every codec.
-pub type SeekPoint = (i64, usize);
-
-pub(crate) struct StreamedFile {
-    pub origin: Origin,
-    /// The first is the file's start.
-    pub marks: Box<[SeekPoint]>,
-}
 
 #[derive(Clone, Default)]
 struct Request {

@@ -1,58 +1,79 @@
-//! AIFF and AIFF-C.
+//! Reads the chunks of AIFF and AIFF-C files.
 
-use super::DecodeError;
-use super::chunks::Chunks;
-use super::probe::{Marker, Survey, big};
-use crate::origin::{Bytes, View};
+use std::ops::Range;
 
-/// The decoder gets only the format and the audio, with sizes that agree.
-pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
-    let chunks = Chunks::find(file, true)?;
-    let (mut format, audio) = chunks.essentials(b"COMM")?;
+use super::chunks::{Chunks, Container};
+use super::endian::read_be;
+use super::error::DecodeError;
+use super::metadata::{Marker, Metadata};
+use crate::origin::{Bytes, BytesReader};
+
+/// Gives the decoder only the format and the audio, under a new header whose sizes agree.
+pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError> {
+    let chunks = Chunks::find(file, Container::Aiff)?;
+    let (mut format, sound_chunk) = chunks.format_and_audio()?;
     format.resize(format.len().next_multiple_of(2), 0);
-    let audio = audio.part(8 + big(&audio.read(0, 4)?, 0, 4).unwrap_or(0)..u64::MAX);
-    let size = |size: u64| u32::try_from(size).unwrap_or(u32::MAX).to_be_bytes();
-    let rest = [
-        &file.read(8, 4)?,
-        &b"COMM"[..],
-        &size(format.len() as u64),
-        &format,
-        b"SSND",
-        &size(audio.size() + 8),
-        &[0; 8],
-    ]
-    .concat();
-    let header = [&b"FORM"[..], &size(rest.len() as u64 + audio.size()), &rest].concat();
 
-    let (mut markers, instrument) = (markers(&chunks.read(b"MARK")?), chunks.read(b"INST")?);
-    // The ends of the sustain loop are markers, but no cues.
-    let mut end = |at| {
-        let id = big(&instrument, at, 2).filter(|_| big(&instrument, 8, 2) > Some(0))?;
-        markers.extract_if(.., |(known, _)| *known == id).next().map(|(_, marker)| marker.frame)
-    };
-    let loop_points = end(10).zip(end(12)).map(|(start, end)| start..end);
+    // The chunk begins with two fields, of which the first is the samples' offset after them.
+    let offset = read_be(&sound_chunk.read(0, 4)?, 0, 4).unwrap_or(0);
+    let audio = sound_chunk.part(8 + offset..u64::MAX);
+    let header = header(&file.read(8, 4)?, &format, audio.size());
+
+    let mut markers = markers(&chunks.read(b"MARK")?);
+    let loop_points = take_sustain_loop(&chunks.read(b"INST")?, &mut markers);
     let markers = markers.into_iter().map(|(_, marker)| marker).collect();
-    Ok((
-        View::new(header, audio),
-        Survey {
-            loop_points,
-            markers,
-            is_cut_short: chunks.is_cut_short,
-            warnings: chunks.warnings,
-            ..Survey::default()
-        },
-    ))
+    let metadata = Metadata { loop_points, markers, ..chunks.into_metadata() };
+    Ok((BytesReader::with_header(header, audio), metadata))
 }
 
-/// Each with its id.
+/// Everything that comes before the samples in a minimal file. `form_type` is `AIFF` or `AIFC`.
+fn header(form_type: &[u8], format: &[u8], audio_bytes: u64) -> Vec<u8> {
+    let size = |size: u64| u32::try_from(size).unwrap_or(u32::MAX).to_be_bytes();
+    let format_chunk = [b"COMM", &size(format.len() as u64)[..], format].concat();
+    let sound_header = [b"SSND", &size(audio_bytes + 8)[..], &[0; 8]].concat();
+
+    let contents = [form_type, &format_chunk, &sound_header].concat();
+    [b"FORM", &size(contents.len() as u64 + audio_bytes)[..], &contents].concat()
+}
+
+/// Parses a `MARK` chunk. Each marker comes with its id.
 fn markers(chunk: &[u8]) -> Vec<(u64, Marker)> {
+    let count = read_be(chunk, 0, 2).unwrap_or(0);
     let mut rest = chunk.get(2..).unwrap_or_default();
-    let next = || {
-        let (id, frame, size) =
-            (big(rest, 0, 2)?, big(rest, 2, 4)? as usize, big(rest, 6, 1)? as usize);
-        let label = rest.get(7..7 + size)?.split(|&byte| byte == 0).next()?.into();
-        rest = rest.get((7 + size).next_multiple_of(2)..).unwrap_or_default();
-        Some((id, Marker { label, frame, length: 0 }))
+    let mut markers = Vec::new();
+    for _ in 0..count {
+        let Some(marker) = take_marker(&mut rest) else { break };
+        markers.push(marker);
+    }
+    markers
+}
+
+/// Takes one marker off the front: its id, its frame, and a label that is padded to an even length.
+fn take_marker(rest: &mut &[u8]) -> Option<(u64, Marker)> {
+    let id = read_be(rest, 0, 2)?;
+    let frame = read_be(rest, 2, 4)? as usize;
+    let end = 7 + read_be(rest, 6, 1)? as usize;
+    let label = rest.get(7..end)?.split(|&byte| byte == 0).next()?.into();
+
+    *rest = rest.get(end.next_multiple_of(2)..).unwrap_or_default();
+    Some((id, Marker { label, frame, length: 0 }))
+}
+
+/// Reads the sustain loop from an `INST` chunk. Its ends are markers, which are removed from
+/// `markers` because they are not meant as cues.
+fn take_sustain_loop(instrument: &[u8], markers: &mut Vec<(u64, Marker)>) -> Option<Range<usize>> {
+    let play_mode = read_be(instrument, 8, 2)?;
+    if play_mode == 0 {
+        return None;
+    }
+
+    let mut take_frame = |id_offset| {
+        let id = read_be(instrument, id_offset, 2)?;
+        let index = markers.iter().position(|(known, _)| *known == id)?;
+        let (_, marker) = markers.remove(index);
+        Some(marker.frame)
     };
-    std::iter::from_fn(next).take(big(chunk, 0, 2).unwrap_or(0) as usize).collect()
+    let start = take_frame(10);
+    let end = take_frame(12);
+    Some(start?..end?)
 }

@@ -1,143 +1,226 @@
-//! Finds the chunks of a WAV or AIFF file, also where their sizes are wrong.
+//! Finds the chunks of a WAV or AIFF file, even where their sizes are wrong.
 
 use std::ops::Range;
 
-use super::DecodeError;
-use super::probe::{big, little};
+use super::endian::{read_be, read_le};
+use super::error::DecodeError;
+use super::metadata::Metadata;
 use crate::origin::Bytes;
 
-const MOST_CHUNKS: usize = 65_536;
-/// No chunk but the audio is read past this.
-const LARGEST_READ: u64 = 16 << 20;
-/// How far from where it should be the next chunk is looked for.
-const SLACK: u64 = 64;
-/// A size from here up, in a shorter file, was written for "unknown".
-const UNFILLED: u64 = 0x7F00_0000;
-/// Only these are trusted away from their place, since audio can spell any name by chance.
-const WELL_KNOWN: &[u8] =
-    b"fmt datafactLISTcue smplinstbextiXMLaxml_PMXid3 ID3 JUNKjunkPAD acidcartCOMMSSNDMARKINST";
+type ChunkId = [u8; 4];
 
+const FILE_HEADER_BYTES: u64 = 12;
+/// A chunk's header is its id and its size.
+const CHUNK_HEADER_BYTES: u64 = 8;
+const MAX_CHUNKS: usize = 65_536;
+/// No more than this is read of any chunk but the audio.
+const MAX_READ_BYTES: u64 = 16 << 20;
+/// How many bytes a size may be off by. The next chunk is looked for this far from where it should
+/// be, and a smaller error in the audio's size gets no warning.
+const TOLERANCE: u64 = 64;
+/// A size from here up, in a file that is shorter, is a placeholder for "unknown".
+const PLACEHOLDER_SIZE: u64 = 0x7F00_0000;
+/// Only these ids are trusted away from where a chunk should begin, since audio can spell any id by
+/// chance.
+const WELL_KNOWN_IDS: [&ChunkId; 22] = [
+    b"fmt ", b"data", b"fact", b"LIST", b"cue ", b"smpl", b"inst", b"bext", b"iXML", b"axml",
+    b"_PMX", b"id3 ", b"ID3 ", b"JUNK", b"junk", b"PAD ", b"acid", b"cart", b"COMM", b"SSND",
+    b"MARK", b"INST",
+];
+/// How the tags begin that some tools append to a file, outside any chunk.
+const TRAILING_TAGS: [&[u8]; 3] = [b"TAG", b"ID3", b"APETAGEX"];
+/// How much of what follows the audio is looked at, to tell whether it is more audio.
+const TRAILER_BYTES: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Container {
+    Wave,
+    Aiff,
+}
+
+impl Container {
+    fn format_id(self) -> ChunkId {
+        match self {
+            Self::Wave => *b"fmt ",
+            Self::Aiff => *b"COMM",
+        }
+    }
+
+    fn audio_id(self) -> ChunkId {
+        match self {
+            Self::Wave => *b"data",
+            Self::Aiff => *b"SSND",
+        }
+    }
+
+    /// The id and size of the chunk that `bytes` begin with.
+    fn parse_header(self, bytes: &[u8]) -> Option<(ChunkId, u64)> {
+        let size = match self {
+            Self::Wave => read_le(bytes, 4, 4)?,
+            Self::Aiff => read_be(bytes, 4, 4)?,
+        };
+        Some((*bytes.first_chunk()?, size))
+    }
+}
+
+struct Chunk {
+    id: ChunkId,
+    /// Where its contents are in the file.
+    body: Range<u64>,
+}
+
+/// The chunks of one file.
 pub(super) struct Chunks<'a> {
     file: &'a Bytes,
-    is_aiff: bool,
-    found: Vec<([u8; 4], Range<u64>)>,
-    pub warnings: Vec<String>,
-    pub is_cut_short: bool,
+    container: Container,
+    chunks: Vec<Chunk>,
+    warnings: Vec<String>,
+    is_cut_short: bool,
 }
 
 impl<'a> Chunks<'a> {
-    pub fn find(file: &'a Bytes, is_aiff: bool) -> Result<Self, DecodeError> {
-        let mut chunks =
-            Self { file, is_aiff, found: Vec::new(), warnings: Vec::new(), is_cut_short: false };
-        let mut next = Some(12);
-        while let Some(at) = next.filter(|_| chunks.found.len() < MOST_CHUNKS) {
-            let Some((id, mut size)) = chunks.head(&file.read(at, 8)?) else { break };
-            if id == chunks.audio_id() && size == u32::MAX.into() {
-                size = little(&chunks.read(b"ds64")?, 8, 8).unwrap_or(size);
+    pub fn find(file: &'a Bytes, container: Container) -> Result<Self, DecodeError> {
+        let mut found =
+            Self { file, container, chunks: Vec::new(), warnings: Vec::new(), is_cut_short: false };
+
+        let mut next = Some(FILE_HEADER_BYTES);
+        while let Some(offset) = next
+            && found.chunks.len() < MAX_CHUNKS
+        {
+            let header = file.read(offset, CHUNK_HEADER_BYTES)?;
+            let Some((id, mut size)) = container.parse_header(&header) else { break };
+            let is_audio = id == container.audio_id();
+            // An RF64 file has the audio's true size in a chunk of its own.
+            if is_audio && size == u32::MAX.into() {
+                size = read_le(&found.read(b"ds64")?, 8, 8).unwrap_or(size);
             }
-            let mut body = at + 8..(at + 8).saturating_add(size);
-            next = chunks.chunk_near(&body)?;
-            if id == chunks.audio_id() {
-                body.end = chunks.end_of_audio(&body, next)?;
+
+            let start = offset + CHUNK_HEADER_BYTES;
+            let mut body = start..start.saturating_add(size);
+            next = found.chunk_after(&body)?;
+            if is_audio {
+                body.end = found.true_end_of_audio(&body, next)?;
             }
-            chunks.found.push((id, body));
+            found.chunks.push(Chunk { id, body });
         }
-        Ok(chunks)
+        Ok(found)
     }
 
-    /// The first chunk of this name, or nothing.
-    pub fn read(&self, id: &[u8; 4]) -> Result<Vec<u8>, DecodeError> {
+    /// The body of the first chunk with this id. It is empty if there is no such chunk.
+    pub fn read(&self, id: &ChunkId) -> Result<Vec<u8>, DecodeError> {
         self.read_all(id).next().unwrap_or(Ok(Vec::new()))
     }
 
-    pub fn read_all(&self, id: &[u8; 4]) -> impl Iterator<Item = Result<Vec<u8>, DecodeError>> {
-        let bodies = self.found.iter().filter(move |(found, _)| found == id);
-        bodies.map(|(_, body)| {
-            Ok(self.file.read(body.start, (body.end - body.start).min(LARGEST_READ))?)
+    /// The body of each chunk with this id.
+    pub fn read_all(&self, id: &ChunkId) -> impl Iterator<Item = Result<Vec<u8>, DecodeError>> {
+        self.bodies(*id).map(|body| {
+            let length = (body.end - body.start).min(MAX_READ_BYTES);
+            Ok(self.file.read(body.start, length)?)
         })
     }
 
-    /// The chunk that tells the format, and the audio.
-    pub fn essentials(&self, format_id: &[u8; 4]) -> Result<(Vec<u8>, Bytes), DecodeError> {
-        let missing = |id: &[u8; 4]| {
+    /// The bodies of the two chunks that every file must have.
+    pub fn format_and_audio(&self) -> Result<(Vec<u8>, Bytes), DecodeError> {
+        let missing = |id: ChunkId| {
             DecodeError::Damaged(format!("it has no `{}` chunk", id.trim_ascii().escape_ascii()))
         };
-        let format = Some(self.read(format_id)?)
-            .filter(|format| format.len() >= 16)
-            .ok_or_else(|| missing(format_id))?;
-        let mut audio = self.found.iter().filter(|(id, _)| *id == self.audio_id());
-        match (audio.next(), audio.find(|(_, body)| !body.is_empty())) {
-            (Some((_, body)), None) => Ok((format, self.file.part(body.clone()))),
-            (None, _) => Err(missing(&self.audio_id())),
-            _ => Err(DecodeError::Unsupported("its audio is in several chunks".into())),
+        let format = self.read(&self.container.format_id())?;
+        if format.len() < 16 {
+            return Err(missing(self.container.format_id()));
+        }
+
+        let mut audio_bodies = self.bodies(self.container.audio_id());
+        let audio = audio_bodies.next().ok_or_else(|| missing(self.container.audio_id()))?;
+        if audio_bodies.any(|other| !other.is_empty()) {
+            return Err(DecodeError::Unsupported("its audio is in several chunks".into()));
+        }
+        Ok((format, self.file.part(audio.clone())))
+    }
+
+    /// Metadata that holds only what was wrong with the chunks' sizes.
+    pub fn into_metadata(self) -> Metadata {
+        Metadata { is_cut_short: self.is_cut_short, warnings: self.warnings, ..Metadata::default() }
+    }
+
+    fn bodies(&self, id: ChunkId) -> impl Iterator<Item = &Range<u64>> {
+        self.chunks.iter().filter(move |chunk| chunk.id == id).map(|chunk| &chunk.body)
+    }
+
+    /// Finds where the chunk after `body` begins. Writers forget the pad byte, pad to four bytes,
+    /// or miscount.
+    fn chunk_after(&self, body: &Range<u64>) -> Result<Option<u64>, DecodeError> {
+        let first = body.end.saturating_sub(TOLERANCE).max(body.start);
+        let window = self.file.read(first, 2 * TOLERANCE + CHUNK_HEADER_BYTES)?;
+        let is_chunk = |offset: u64, is_expected: bool| {
+            let bytes = window.get((offset - first) as usize..).unwrap_or_default();
+            self.looks_like_chunk(bytes, offset, is_expected)
+        };
+
+        let padded_end = body.end.saturating_add((body.end - body.start) % 2);
+        let expected = [padded_end, body.end].into_iter().find(|&offset| is_chunk(offset, true));
+        let nearest = (first..first.saturating_add(2 * TOLERANCE))
+            .filter(|&offset| is_chunk(offset, false))
+            .min_by_key(|offset| offset.abs_diff(body.end));
+        Ok(expected.or(nearest))
+    }
+
+    /// Whether `bytes`, which are at `offset` in the file, begin a chunk. Less evidence is needed
+    /// where one `is_expected`.
+    fn looks_like_chunk(&self, bytes: &[u8], offset: u64, is_expected: bool) -> bool {
+        let Some((id, size)) = self.container.parse_header(bytes) else { return false };
+        let fits = offset + size <= self.file.size();
+
+        if id == self.container.audio_id() {
+            true
+        } else if WELL_KNOWN_IDS.contains(&&id) {
+            fits || is_expected
+        } else {
+            let is_text = id.iter().all(|&byte| byte.is_ascii_graphic() || byte == b' ');
+            is_text && fits && is_expected
         }
     }
 
-    fn audio_id(&self) -> [u8; 4] {
-        if self.is_aiff { *b"SSND" } else { *b"data" }
-    }
+    /// Decides where the audio ends, given where its header says and where the next chunk begins.
+    /// It adds a warning if the two are far apart.
+    fn true_end_of_audio(
+        &mut self,
+        body: &Range<u64>,
+        next_chunk: Option<u64>,
+    ) -> Result<u64, DecodeError> {
+        let size = body.end - body.start;
+        let is_empty = size == 0 || (self.container == Container::Aiff && size == 8);
+        let is_placeholder = is_empty || size >= PLACEHOLDER_SIZE;
+        let end = next_chunk.unwrap_or(self.file.size());
 
-    fn head(&self, bytes: &[u8]) -> Option<([u8; 4], u64)> {
-        Some((
-            *bytes.first_chunk()?,
-            if self.is_aiff { big(bytes, 4, 4)? } else { little(bytes, 4, 4)? },
-        ))
-    }
-
-    /// Where the chunk after this one begins. Writers forget the pad byte, pad to four, or miscount.
-    fn chunk_near(&self, body: &Range<u64>) -> Result<Option<u64>, DecodeError> {
-        let first = body.end.saturating_sub(SLACK).max(body.start);
-        let window = self.file.read(first, 2 * SLACK + 8)?;
-        let is_chunk = |at: u64, is_in_place: bool| {
-            window.get((at - first) as usize..).and_then(|rest| self.head(rest)).is_some_and(
-                |(id, size)| {
-                    let (is_known, fits) =
-                        (WELL_KNOWN.as_chunks().0.contains(&id), at + size <= self.file.size());
-                    let is_name = id.iter().all(|&byte| byte.is_ascii_graphic() || byte == b' ');
-                    id == self.audio_id()
-                        || (is_known && (fits || is_in_place))
-                        || (is_name && fits && is_in_place)
-                },
-            )
-        };
-        let padded = body.end.saturating_add((body.end - body.start) % 2);
-        let nearby = (first..first.saturating_add(2 * SLACK)).filter(|&at| is_chunk(at, false));
-        Ok([padded, body.end]
-            .into_iter()
-            .find(|&at| is_chunk(at, true))
-            .or(nearby.min_by_key(|at| at.abs_diff(body.end))))
-    }
-
-    fn end_of_audio(&mut self, body: &Range<u64>, next: Option<u64>) -> Result<u64, DecodeError> {
-        let (size, end) = (body.end - body.start, next.unwrap_or(self.file.size()));
-        let is_unfilled = size == 0 || size >= UNFILLED || (self.is_aiff && size == 8);
         if end <= body.end {
-            self.is_cut_short = body.end - end > SLACK && !is_unfilled;
+            let missing = body.end - end;
+            self.is_cut_short = missing > TOLERANCE && !is_placeholder;
             if self.is_cut_short {
-                self.warnings.push(format!(
-                    "is cut short: {} bytes of its audio are missing",
-                    body.end - end
-                ));
+                let warning = format!("is cut short: {missing} bytes of its audio are missing");
+                self.warnings.push(warning);
             }
             return Ok(end);
         }
-        let rest = self.file.read(body.end, (end - body.end).min(1 << 16))?;
-        let is_padding = rest.len() == 1
-            || (!is_unfilled && rest.len() < 1 << 16 && rest.iter().all(|&byte| byte == 0));
-        if is_padding
-            || [&b"TAG"[..], b"ID3", b"APETAGEX"]
-                .iter()
-                .any(|tag| rest.starts_with(tag) || rest[1..].starts_with(tag))
-        {
+
+        let extra = end - body.end;
+        let trailer = self.file.read(body.end, extra.min(TRAILER_BYTES as u64))?;
+        let is_zeros = trailer.len() < TRAILER_BYTES && trailer.iter().all(|&byte| byte == 0);
+        let is_padding = trailer.len() == 1 || (is_zeros && !is_placeholder);
+        if is_padding || is_tag(&trailer) {
             return Ok(body.end);
         }
+
         // A recorder that stops without warning leaves the size that it last wrote.
-        if end - body.end > SLACK && !is_unfilled {
+        if extra > TOLERANCE && !is_placeholder {
             self.warnings.push(format!(
-                "has {} more bytes than its header says; they are played as audio",
-                end - body.end
+                "has {extra} more bytes than its header says; they are played as audio"
             ));
         }
         Ok(end)
     }
+}
+
+/// Whether the bytes after the audio are a tag, with or without a pad byte before it.
+fn is_tag(trailer: &[u8]) -> bool {
+    TRAILING_TAGS.iter().any(|tag| trailer.starts_with(tag) || trailer[1..].starts_with(tag))
 }

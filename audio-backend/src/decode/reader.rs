@@ -1,4 +1,4 @@
-//! Reads a file one packet at a time, as clean mono or stereo.
+//! Decodes a file one packet at a time, as mono or stereo that is safe to mix.
 
 use std::io::ErrorKind;
 use std::ops::Range;
@@ -12,39 +12,48 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::units::Timestamp;
 
-use super::probe::{Survey, survey};
-use super::{DecodeError, Origin, downmix};
+use super::downmix;
+use super::error::DecodeError;
+use super::metadata::Metadata;
+use super::probe::probe;
+use crate::clip::LOUDEST_SAMPLE;
+use crate::origin::Origin;
 
-/// Some tools write float files at the scale of 16-bit ones. Nothing meant as sound goes past that.
-pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
+/// The most padding, in frames, that an MP3 encoder's tag can declare.
+const MAX_MP3_PADDING: usize = 4096;
+/// Samples below this are far below hearing, and become 0 because denormal numbers are slow.
+const QUIETEST_SAMPLE: f32 = 1e-15;
 
-/// The most that an encoder's tag can declare.
-const MP3_PADDING: usize = 4096;
-
-pub(crate) struct Reader {
-    format: Box<dyn FormatReader>,
-    decoder: Box<dyn AudioDecoder>,
-    track: u32,
-    /// The latest packet's samples, by channel.
-    pub piece: Vec<Vec<f32>>,
-    /// The rate and the file's own channel count, once a packet has been read.
-    pub form: Option<(u32, usize)>,
-    /// Frames that are still to be left out.
-    priming: usize,
-    /// The frames that the header promises, once the file has ended before its time.
-    pub broken_promise: Option<u64>,
-    pub promised: Option<u64>,
-    is_mp3: bool,
-    pub silenced: usize,
+/// The rate of a file and its own channel count, before any downmix.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Spec {
+    rate: u32,
+    channels: usize,
 }
 
-impl Reader {
+pub(crate) struct PacketReader {
+    format: Box<dyn FormatReader>,
+    decoder: Box<dyn AudioDecoder>,
+    track_id: u32,
+    is_mp3: bool,
+    declared_frames: Option<u64>,
+    /// The latest packet's samples, by channel.
+    packet: Vec<Vec<f32>>,
+    /// The spec of the first packet, which all others must have too.
+    spec: Option<Spec>,
+    /// How many frames of the encoder's priming are still to be dropped.
+    priming_left: usize,
+    ended_early: bool,
+    silenced_samples: usize,
+}
+
+impl PacketReader {
     pub fn open(origin: &Origin) -> Result<Self, DecodeError> {
-        Self::open_surveyed(origin).map(|(reader, _)| reader)
+        Self::open_with_metadata(origin).map(|(reader, _)| reader)
     }
 
-    pub(super) fn open_surveyed(origin: &Origin) -> Result<(Self, Survey), DecodeError> {
-        let (file, mut survey) = survey(origin.open()?)?;
+    pub(super) fn open_with_metadata(origin: &Origin) -> Result<(Self, Metadata), DecodeError> {
+        let (file, mut metadata) = probe(origin.open()?)?;
         let stream = MediaSourceStream::new(Box::new(file), Default::default());
         let mut format = symphonia::default::get_probe().probe(
             &Hint::new(),
@@ -52,131 +61,170 @@ impl Reader {
             FormatOptions::default(),
             MetadataOptions::default(),
         )?;
-        survey.loop_points = survey.loop_points.or_else(|| tagged_loop(&mut *format));
+        if metadata.loop_points.is_none() {
+            metadata.loop_points = loop_from_tags(&mut *format);
+        }
+
         let track = format.default_track(TrackType::Audio).ok_or(DecodeError::Empty)?;
         let codec = track.codec_params.as_ref().and_then(|params| params.audio());
         let codec = codec.ok_or_else(|| DecodeError::Unsupported("an unknown codec".into()))?;
         let decoder = symphonia::default::get_codecs()
             .make_audio_decoder(codec, &AudioDecoderOptions::default())?;
-        // Without an encoder's tag, an MP3's length is only a guess from its first frames.
+
+        // Without an encoder's tag, an MP3's length is only a guess from its first packets.
         let is_mp3 = codec.codec == CODEC_ID_MP3;
-        let promised = track.num_frames.filter(|_| !is_mp3 || track.delay.is_some());
-        let track = track.id;
+        let is_length_guessed = is_mp3 && track.delay.is_none();
+        let declared_frames = if is_length_guessed { None } else { track.num_frames };
+
         let reader = Self {
+            track_id: track.id,
             format,
             decoder,
-            track,
-            piece: Vec::new(),
-            form: None,
-            priming: survey.priming,
-            broken_promise: None,
-            promised,
             is_mp3,
-            silenced: 0,
+            declared_frames,
+            packet: Vec::new(),
+            spec: None,
+            priming_left: metadata.priming,
+            ended_early: false,
+            silenced_samples: 0,
         };
-        Ok((reader, survey))
+        Ok((reader, metadata))
     }
 
-    /// An MP3 is read to its end, and its padding taken off afterwards: one that was joined to another
-    /// holds far more than its tag says.
-    pub fn without_padding(&self, frames: usize) -> usize {
-        let padded = |promised: &usize| {
-            self.is_mp3 && (*promised..=promised + MP3_PADDING).contains(&frames)
+    /// The latest packet's samples, by channel. A packet may have no frames.
+    pub fn packet(&self) -> &[Vec<f32>] {
+        &self.packet
+    }
+
+    pub fn packet_frames(&self) -> usize {
+        self.packet.first().map_or(0, Vec::len)
+    }
+
+    /// Drops all but the first `frames` of the latest packet.
+    pub(super) fn truncate_packet(&mut self, frames: usize) {
+        for samples in &mut self.packet {
+            samples.truncate(frames);
+        }
+    }
+
+    /// The sample rate, or 0 before the first packet has been read.
+    pub(super) fn rate(&self) -> u32 {
+        self.spec.map_or(0, |spec| spec.rate)
+    }
+
+    /// The length that the file's header states, if it states one that can be believed.
+    pub(super) fn declared_frames(&self) -> Option<u64> {
+        self.declared_frames
+    }
+
+    /// Whether the file ended while its container expected more.
+    pub(super) fn ended_early(&self) -> bool {
+        self.ended_early
+    }
+
+    /// How many samples were replaced by 0 because they were not numbers or were far too loud.
+    pub(super) fn silenced_samples(&self) -> usize {
+        self.silenced_samples
+    }
+
+    /// The sound's length, given that `frames` were read in all.
+    ///
+    /// An MP3 is read to its end, and its padding is taken off afterwards. One that was joined to
+    /// another holds far more than its tag says, and must not be cut to the tag's length.
+    pub(super) fn without_padding(&self, frames: usize) -> usize {
+        let Some(declared) = self.declared_frames.map(|frames| frames as usize) else {
+            return frames;
         };
-        self.promised.map(|promised| promised as usize).filter(padded).unwrap_or(frames)
+        let is_padded = self.is_mp3 && (declared..=declared + MAX_MP3_PADDING).contains(&frames);
+        if is_padded { declared } else { frames }
     }
 
-    pub fn piece_frames(&self) -> usize {
-        self.piece.first().map_or(0, Vec::len)
-    }
-
-    /// Reads the next packet into `piece`, which may be empty, and gives its timestamp. `None` at the end.
-    pub fn next(&mut self) -> Result<Option<i64>, DecodeError> {
-        let mut packet = loop {
+    /// Decodes the next packet and returns its timestamp, or `None` at the end of the file.
+    pub fn next_packet(&mut self) -> Result<Option<i64>, DecodeError> {
+        let mut encoded = loop {
             match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id == self.track => break packet,
+                Ok(Some(packet)) if packet.track_id == self.track_id => break packet,
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(None),
                 Err(Error::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
-                    self.broken_promise = self.promised;
+                    self.ended_early = true;
                     return Ok(None);
                 }
                 Err(error) => return Err(error.into()),
             }
         };
+        // `without_padding` trims an MP3's end instead.
         if self.is_mp3 {
-            packet.trim_end = Default::default();
+            encoded.trim_end = Default::default();
         }
-        let buffer = self.decoder.decode(&packet)?;
-        buffer.copy_to_vecs_planar(&mut self.piece);
-        let form = (buffer.spec().rate(), self.piece.len());
-        if *self.form.get_or_insert(form) != form {
-            return Err(DecodeError::Unsupported(
-                "its rate or channel count changes on the way".into(),
-            ));
+        let buffer = self.decoder.decode(&encoded)?;
+        buffer.copy_to_vecs_planar(&mut self.packet);
+
+        let spec = Spec { rate: buffer.spec().rate(), channels: self.packet.len() };
+        if self.spec.is_some_and(|first| first != spec) {
+            let cause = "its rate or channel count changes on the way";
+            return Err(DecodeError::Unsupported(cause.into()));
         }
-        let primed = self.priming.min(buffer.frames());
-        self.piece.iter_mut().for_each(|piece| _ = piece.drain(..primed));
-        self.priming -= primed;
-        // Samples far below hearing become 0 as well, since denormal numbers are slow.
-        for sample in self.piece.iter_mut().flatten() {
-            let is_sound = sample.abs() <= LOUDEST_SAMPLE;
-            self.silenced += usize::from(!is_sound);
-            *sample = if is_sound && sample.abs() >= 1e-15 { *sample } else { 0.0 };
+        self.spec = Some(spec);
+
+        let priming = self.priming_left.min(buffer.frames());
+        self.priming_left -= priming;
+        for samples in &mut self.packet {
+            samples.drain(..priming);
+            self.silenced_samples += sanitise(samples);
         }
-        if self.piece.len() > 2 {
-            downmix::to_stereo(&mut self.piece, &downmix::weights(buffer.spec().channels()));
+        if self.packet.len() > 2 {
+            self.packet = downmix::to_stereo(&self.packet, buffer.spec().channels());
         }
-        Ok(Some(packet.pts.get()))
+        Ok(Some(encoded.pts.get()))
     }
 
-    /// Reads on from the packet at `from` until `piece` is that of the packet at `to`. A lossy codec needs
-    /// the packets before it to get that one right.
+    /// Makes the packet with the timestamp `to` the latest one, by decoding from the packet at
+    /// `from`. A lossy codec needs the packets before it to get that one right.
     pub fn seek(&mut self, from: i64, to: i64) -> Option<()> {
-        self.format
-            .seek(
-                SeekMode::Accurate,
-                SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track },
-            )
-            .ok()?;
+        let target = SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track_id };
+        self.format.seek(SeekMode::Accurate, target).ok()?;
         self.decoder.reset();
-        self.priming = 0;
+        self.priming_left = 0;
+
         loop {
-            match self.next().ok()?? {
-                reached if reached < to => {}
-                reached => return (reached == to).then_some(()),
+            let reached = self.next_packet().ok()??;
+            if reached >= to {
+                return (reached == to).then_some(());
             }
         }
     }
 }
 
-/// The comments by which Ogg and FLAC files carry a loop, in frames.
-fn tagged_loop(format: &mut dyn FormatReader) -> Option<Range<usize>> {
+/// Replaces samples that would harm the mix with 0. Returns how many of them were not sound at all.
+fn sanitise(samples: &mut [f32]) -> usize {
+    let mut silenced = 0;
+    for sample in samples {
+        let is_sound = sample.abs() <= LOUDEST_SAMPLE;
+        if !is_sound {
+            silenced += 1;
+        }
+        *sample = if is_sound && sample.abs() >= QUIETEST_SAMPLE { *sample } else { 0.0 };
+    }
+    silenced
+}
+
+/// Reads the comments by which Ogg and FLAC files carry a loop. A loop without an end runs to
+/// `usize::MAX`.
+fn loop_from_tags(format: &mut dyn FormatReader) -> Option<Range<usize>> {
     let mut metadata = format.metadata();
     let revision = metadata.skip_to_latest()?;
-    let tags = || {
-        revision
-            .media
-            .tags
-            .iter()
-            .chain(revision.per_track.iter().flat_map(|track| &track.metadata.tags))
+    let frames_of = |key: &str| -> Option<usize> {
+        let track_tags = revision.per_track.iter().flat_map(|track| &track.metadata.tags);
+        let mut tags = revision.media.tags.iter().chain(track_tags);
+        let tag = tags.find(|tag| tag.raw.key.replace('_', "").eq_ignore_ascii_case(key))?;
+        tag.raw.value.to_string().trim().parse().ok()
     };
-    let frames = |key: &str| {
-        tags()
-            .find(|tag| tag.raw.key.replace('_', "").eq_ignore_ascii_case(key))?
-            .raw
-            .value
-            .to_string()
-            .trim()
-            .parse::<usize>()
-            .ok()
+
+    let start = frames_of("LOOPSTART")?;
+    let end = match frames_of("LOOPLENGTH") {
+        Some(length) => start.saturating_add(length),
+        None => frames_of("LOOPEND").unwrap_or(usize::MAX),
     };
-    let start = frames("LOOPSTART")?;
-    Some(
-        start
-            ..frames("LOOPLENGTH")
-                .map(|length| start.saturating_add(length))
-                .or(frames("LOOPEND"))
-                .unwrap_or(usize::MAX),
-    )
+    Some(start..end)
 }

@@ -1,108 +1,118 @@
-//! WAV, with its broadcast and 64-bit forms.
+//! Reads the chunks of WAV files, including the broadcast and 64-bit forms.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::DecodeError;
-use super::chunks::Chunks;
-use super::probe::{Marker, Survey, little};
-use crate::origin::{Bytes, View};
+use super::chunks::{Chunks, Container};
+use super::endian::read_le;
+use super::error::DecodeError;
+use super::metadata::{Marker, Metadata};
+use crate::origin::{Bytes, BytesReader};
 
-/// The decoder reads on to the end after this size, so it also serves past 4 GB.
-const UNKNOWN: [u8; 4] = [0xFF; 4];
-/// The decoder's sums overflow with many more.
-const MOST_CHANNELS: u64 = 255;
-const ADPCM: [u64; 2] = [0x02, 0x11];
+/// Given this size, the decoder reads on to the end of the file, so it also serves past 4 GB.
+const UNKNOWN_SIZE: [u8; 4] = [0xFF; 4];
+/// The decoder's arithmetic overflows with many more channels than this.
+const MAX_CHANNELS: u64 = 255;
+/// The format tags of integer and float samples.
+const PCM_TAGS: [u64; 2] = [0x01, 0x03];
+const ADPCM_TAGS: [u64; 2] = [0x02, 0x11];
 
-/// The decoder gets only the format and the audio, so nothing else in the file can trip it.
-pub(super) fn survey(file: &Bytes) -> Result<(View, Survey), DecodeError> {
-    let chunks = Chunks::find(file, false)?;
-    let (mut format, audio) = chunks.essentials(b"fmt ")?;
-    let field = |at| little(&format, at, 2).unwrap_or(0);
-    let (tag, block, frames_per_block) = (field(0), field(12).max(1), field(18));
-    if field(2) > MOST_CHANNELS {
-        return Err(DecodeError::Unsupported(format!("{} channels", field(2))));
+/// Gives the decoder only the format and the audio, so that nothing else in the file can trip it.
+pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError> {
+    let chunks = Chunks::find(file, Container::Wave)?;
+    let (mut format, audio) = chunks.format_and_audio()?;
+
+    let field = |offset| read_le(&format, offset, 2).unwrap_or(0);
+    let tag = field(0);
+    let channels = field(2);
+    let block_bytes = field(12).max(1);
+    let frames_per_block = field(18).max(1);
+    if channels > MAX_CHANNELS {
+        return Err(DecodeError::Unsupported(format!("{channels} channels")));
     }
-    let blocks = audio.size() / block;
-    let in_last_block =
-        |frames: &u64| ADPCM.contains(&tag) && frames.div_ceil(frames_per_block.max(1)) == blocks;
-    let frames =
-        little(&chunks.read(b"fact")?, 0, 4).filter(in_last_block).map(|frames| frames as usize);
-    // Plain samples need nothing past the first 16 bytes, and the decoder refuses what some tools put there.
-    format.resize(if matches!(tag, 1 | 3) { 16 } else { format.len().next_multiple_of(2) }, 0);
-    let size = |size: u64| u32::try_from(size).map_or(UNKNOWN, u32::to_le_bytes);
-    let header = [
-        b"RIFF",
-        &UNKNOWN[..],
-        b"WAVEfmt ",
-        &size(format.len() as u64),
-        &format,
-        b"data",
-        &size(blocks * block),
-    ];
-    let (loop_points, markers) = (sampler_loop(&chunks.read(b"smpl")?), markers(&chunks)?);
-    let survey = Survey {
-        loop_points,
-        markers,
-        frames,
-        priming: 0,
-        is_cut_short: chunks.is_cut_short,
-        warnings: chunks.warnings,
-    };
-    Ok((View::new(header.concat(), audio.part(0..blocks * block)), survey))
+
+    // ADPCM pads its last block. The `fact` chunk has the true length, and is believed only if that
+    // lies in the last block.
+    let blocks = audio.size() / block_bytes;
+    let frames = read_le(&chunks.read(b"fact")?, 0, 4)
+        .filter(|frames| ADPCM_TAGS.contains(&tag) && frames.div_ceil(frames_per_block) == blocks)
+        .map(|frames| frames as usize);
+
+    // PCM needs only the first 16 bytes, and the decoder refuses what some tools put after them.
+    let format_bytes = if PCM_TAGS.contains(&tag) { 16 } else { format.len().next_multiple_of(2) };
+    format.resize(format_bytes, 0);
+    let audio = audio.part(0..blocks * block_bytes);
+    let header = header(&format, audio.size());
+
+    let loop_points = sampler_loop(&chunks.read(b"smpl")?);
+    let markers = markers(&chunks)?;
+    let metadata = Metadata { loop_points, markers, frames, ..chunks.into_metadata() };
+    Ok((BytesReader::with_header(header, audio), metadata))
 }
 
-/// The first loop. Its end is the last frame that plays.
+/// Everything that comes before the samples in a minimal file.
+fn header(format: &[u8], audio_bytes: u64) -> Vec<u8> {
+    let size = |size: u64| u32::try_from(size).map_or(UNKNOWN_SIZE, u32::to_le_bytes);
+    let format_chunk = [b"fmt ", &size(format.len() as u64)[..], format].concat();
+    [b"RIFF", &UNKNOWN_SIZE[..], b"WAVE", &format_chunk, b"data", &size(audio_bytes)].concat()
+}
+
+/// The first loop of a `smpl` chunk.
 fn sampler_loop(chunk: &[u8]) -> Option<Range<usize>> {
-    little(chunk, 28, 4).filter(|&loops| loops > 0)?;
-    Some(little(chunk, 44, 4)? as usize..(little(chunk, 48, 4)? as usize).saturating_add(1))
+    let loop_count = read_le(chunk, 28, 4)?;
+    if loop_count == 0 {
+        return None;
+    }
+    let first_frame = read_le(chunk, 44, 4)? as usize;
+    let last_frame = read_le(chunk, 48, 4)? as usize;
+    Some(first_frame..last_frame.saturating_add(1))
 }
 
+/// The points of the `cue ` chunk, with the labels and lengths that `LIST` chunks give them.
 fn markers(chunks: &Chunks) -> Result<Vec<Marker>, DecodeError> {
-    let (mut labels, mut lengths) = (HashMap::new(), HashMap::new());
+    let mut labels = HashMap::new();
+    let mut lengths = HashMap::new();
     for list in chunks.read_all(b"LIST") {
-        for (id, body) in entries(list?.strip_prefix(b"adtl").unwrap_or_default()) {
-            match id {
-                b"labl" => {
-                    _ = labels
-                        .insert(little(body, 0, 4), body.get(4..).unwrap_or_default().to_vec())
-                }
-                b"ltxt" => {
-                    _ = lengths.insert(little(body, 0, 4), little(body, 4, 4).unwrap_or(0) as usize)
-                }
-                _ => {}
+        let list = list?;
+        let mut rest = list.strip_prefix(b"adtl").unwrap_or_default();
+        while let Some((name, body)) = take_list_entry(&mut rest) {
+            let cue_id = read_le(body, 0, 4);
+            if name == b"labl" {
+                let text = body.get(4..).unwrap_or_default();
+                let label = text.split(|&byte| byte == 0).next().unwrap_or_default();
+                labels.insert(cue_id, label.to_vec());
+            } else if name == b"ltxt" {
+                lengths.insert(cue_id, read_le(body, 4, 4).unwrap_or(0) as usize);
             }
         }
     }
+
     let chunk = chunks.read(b"cue ")?;
-    let points = || {
-        chunk
-            .get(4..)
-            .unwrap_or_default()
-            .chunks_exact(24)
-            .take(little(&chunk, 0, 4).unwrap_or(0) as usize)
-    };
+    let count = read_le(&chunk, 0, 4).unwrap_or(0) as usize;
+    let points = chunk.get(4..).unwrap_or_default().chunks_exact(24).take(count);
     // The frame belongs in the last field, but some editors fill in only the second.
-    let frame_at = if points().any(|point| little(point, 20, 4) != Some(0)) { 20 } else { 4 };
+    let uses_last_field = points.clone().any(|point| read_le(point, 20, 4) != Some(0));
+    let frame_offset = if uses_last_field { 20 } else { 4 };
+
     let marker = |point: &[u8]| {
-        let id = little(point, 0, 4);
-        let label = labels.get(&id).and_then(|label| label.split(|&byte| byte == 0).next());
+        let cue_id = read_le(point, 0, 4);
         Marker {
-            label: label.unwrap_or_default().into(),
-            frame: little(point, frame_at, 4).unwrap_or(0) as usize,
-            length: lengths.get(&id).copied().unwrap_or(0),
+            label: labels.get(&cue_id).cloned().unwrap_or_default(),
+            frame: read_le(point, frame_offset, 4).unwrap_or(0) as usize,
+            length: lengths.get(&cue_id).copied().unwrap_or(0),
         }
     };
-    Ok(points().map(marker).collect())
+    Ok(points.map(marker).collect())
 }
 
-/// The chunks inside a list. No name begins with a zero, so padding is skipped whether or not it is there.
-fn entries(mut list: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    std::iter::from_fn(move || {
-        list = &list[list.iter().position(|&byte| byte != 0)?..];
-        let size = (little(list, 4, 4)? as usize).min(list.len() - 8);
-        let (entry, rest) = list.split_at(8 + size);
-        list = rest;
-        Some((&entry[..4], &entry[8..]))
-    })
+/// Takes one chunk off the front of a list, and returns its name and body.
+fn take_list_entry<'a>(list: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+    // No name begins with a zero, so this skips the padding whether or not the writer added any.
+    let start = list.iter().position(|&byte| byte != 0)?;
+    let entries = &list[start..];
+
+    let size = (read_le(entries, 4, 4)? as usize).min(entries.len() - 8);
+    let (entry, rest) = entries.split_at(8 + size);
+    *list = rest;
+    Some((&entry[..4], &entry[8..]))
 }

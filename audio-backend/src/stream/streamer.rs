@@ -2,8 +2,9 @@
 
 use rtrb::{Consumer, Producer};
 
-use super::{CHUNK_FRAMES, Chunk, Request, StreamedFile};
-use crate::decode::{Reader, contained};
+use super::{CHUNK_FRAMES, Chunk, Request};
+use crate::clip::StreamedFile;
+use crate::decode::{PacketReader, catch_panic};
 
 /// So that one stream's backlog does not hold up another's start.
 const CHUNKS_PER_STEP: usize = 8;
@@ -21,7 +22,7 @@ pub(super) struct Supply {
 }
 
 /// A reader, and the frame at which its piece begins.
-struct Cursor(Reader, usize);
+struct Cursor(PacketReader, usize);
 
 impl Streamer {
     pub(super) fn new(supplies: Vec<Supply>) -> Self {
@@ -46,7 +47,7 @@ impl Supply {
         }
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
-            let chunk = contained(|| read_chunk(&mut self.cursor, request)).flatten();
+            let chunk = catch_panic(|| read_chunk(&mut self.cursor, request)).flatten();
             request.first += CHUNK_FRAMES as u64;
             // A file that has gone or changed gives no more, and the take goes on as counted silence.
             match chunk {
@@ -77,8 +78,8 @@ fn read_chunk(cursor: &mut Option<Cursor>, request: &Request) -> Option<Chunk> {
         {
             true => clip.channels().map(|head| &head[frame..]).collect(),
             false => {
-                let Cursor(reader, first) = reach(cursor, clip.stream.as_ref()?, frame)?;
-                reader.piece.iter().map(|piece| &piece[frame - first..]).collect()
+                let Cursor(reader, first) = reach(cursor, clip.streamed_file()?, frame)?;
+                reader.packet().iter().map(|piece| &piece[frame - first..]).collect()
             }
         };
         let count = held.first()?.len().min(CHUNK_FRAMES - filled).min(end - frame);
@@ -98,25 +99,27 @@ fn reach<'a>(
     file: &StreamedFile,
     frame: usize,
 ) -> Option<&'a Cursor> {
-    let mark = file.marks.partition_point(|&(_, first)| first <= frame).saturating_sub(1);
-    let earlier = file.marks[mark.saturating_sub(1)];
-    if cursor.as_ref().is_none_or(|Cursor(_, first)| !(earlier.1..=frame).contains(first)) {
-        let reopen = || Reader::open(&file.origin).ok();
+    let mark = file.seek_points.partition_point(|point| point.frame <= frame).saturating_sub(1);
+    let earlier = file.seek_points[mark.saturating_sub(1)];
+    if cursor.as_ref().is_none_or(|Cursor(_, first)| !(earlier.frame..=frame).contains(first)) {
+        let reopen = || PacketReader::open(&file.origin).ok();
         let sought = cursor
             .take()
             .filter(|_| mark > 1)
             .map(|cursor| cursor.0)
             .or_else(|| reopen().filter(|_| mark > 1));
         let sought = sought.and_then(|mut reader| {
-            reader.seek(earlier.0, file.marks[mark].0).map(|()| Cursor(reader, file.marks[mark].1))
+            reader
+                .seek(earlier.timestamp, file.seek_points[mark].timestamp)
+                .map(|()| Cursor(reader, file.seek_points[mark].frame))
         });
         // From the top is slow, but right wherever seeking is not.
         *cursor = sought.or_else(|| Some(Cursor(reopen()?, 0)));
     }
     let Cursor(reader, first) = cursor.as_mut()?;
-    while frame >= *first + reader.piece_frames() {
-        *first += reader.piece_frames();
-        reader.next().ok()??;
+    while frame >= *first + reader.packet_frames() {
+        *first += reader.packet_frames();
+        reader.next_packet().ok()??;
     }
     cursor.as_ref()
 }

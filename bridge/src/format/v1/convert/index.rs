@@ -49,12 +49,12 @@ impl Frozen for SeekPoint {
     type Running = spirant_audio::SeekPoint;
 
     fn freeze(running: &spirant_audio::SeekPoint) -> Self {
-        let (timestamp, frame) = *running;
+        let spirant_audio::SeekPoint { timestamp, frame } = *running;
         Self(timestamp, frame)
     }
 
     fn thaw(self) -> spirant_audio::SeekPoint {
         let Self(timestamp, frame) = self;
-        (timestamp, frame)
+        spirant_audio::SeekPoint { timestamp, frame }
     }
 }

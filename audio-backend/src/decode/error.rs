@@ -1,0 +1,45 @@
+//! Why a file could not be decoded.
+
+use std::io::{self, ErrorKind};
+
+use symphonia::core::errors::Error;
+
+/// Each message is the end of a sentence that begins with the file's name.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("is not WAV, AIFF, FLAC, Ogg Vorbis, MP3, AAC or ALAC")]
+    UnknownFormat,
+    #[error("is only a Git LFS pointer to its audio; run `git lfs pull`")]
+    NotFetched,
+    #[error("is in a form that Spirant cannot read ({0}); save it as PCM WAV or FLAC")]
+    Unsupported(String),
+    #[error("is damaged ({0})")]
+    Damaged(String),
+    #[error("holds no audio")]
+    Empty,
+    #[error("cannot be read: {0}")]
+    Unreadable(ErrorKind),
+    #[error("is longer than {0} frames")]
+    TooLong(usize),
+}
+
+impl From<io::Error> for DecodeError {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error.kind())
+    }
+}
+
+impl From<Error> for DecodeError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Unsupported(what) if what.contains("no suitable format") => Self::UnknownFormat,
+            Error::Unsupported(what) | Error::LimitError(what) => Self::Unsupported(what.into()),
+            Error::ResetRequired => Self::Unsupported("several streams, one after another".into()),
+            Error::DecodeError(what) => Self::Damaged(what.into()),
+            Error::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
+                Self::Damaged("it ends too soon".into())
+            }
+            other => Self::Damaged(other.to_string()),
+        }
+    }
+}
