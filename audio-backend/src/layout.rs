@@ -1,14 +1,22 @@
-//! Speakers, and how a take is spread over them.
+//! Speaker layouts, and how a take is panned across them.
 
 use std::f32::consts::{FRAC_1_SQRT_2 as HALF_POWER, FRAC_PI_2, FRAC_PI_4};
 
 pub const MAX_CHANNELS: usize = 8;
 
-/// In the order of a WAV file: left, right, centre, effects, then pairs from the back to the sides.
+/// One value for each speaker, in the order of a WAV file: left, right, centre, low-frequency
+/// effects, the back pair, and the side pair.
 pub type Frame = [f32; MAX_CHANNELS];
 
-const CENTRE: usize = 2;
-pub(crate) const EFFECTS: usize = 3;
+const LEFT: usize = 0;
+const RIGHT: usize = 1;
+pub(crate) const CENTRE: usize = 2;
+/// The low-frequency effects channel. Nothing is panned to it.
+pub(crate) const LFE: usize = 3;
+const BACK_LEFT: usize = 4;
+const BACK_RIGHT: usize = 5;
+const SIDE_LEFT: usize = 6;
+const SIDE_RIGHT: usize = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
@@ -21,100 +29,174 @@ pub enum Layout {
 
 impl Layout {
     pub fn channels(self) -> usize {
-        [1, 2, 6, 8][self as usize]
+        match self {
+            Self::Mono => 1,
+            Self::Stereo => 2,
+            Self::Surround51 => 6,
+            Self::Surround71 => 8,
+        }
     }
 
-    /// Mono is mixed as stereo and summed at the end.
+    /// The channels that each bus has. Mono is mixed as stereo, and the limiter sums it.
     pub(crate) fn mixed_channels(self) -> usize {
         self.channels().max(2)
     }
 
-    /// Each speaker's channel and its angle in degrees, clockwise from straight ahead.
-    fn ring(self) -> &'static [(usize, f32)] {
+    /// The speakers around the listener, each as its channel and its angle in degrees clockwise
+    /// from straight ahead. The centre comes at both ends. Mono and stereo have no ring.
+    fn speaker_ring(self) -> &'static [(usize, f32)] {
         match self {
             Self::Mono | Self::Stereo => &[],
-            Self::Surround51 => {
-                &[(CENTRE, 0.0), (1, 30.0), (5, 110.0), (4, 250.0), (0, 330.0), (CENTRE, 360.0)]
-            }
+            Self::Surround51 => &[
+                (CENTRE, 0.0),
+                (RIGHT, 30.0),
+                (BACK_RIGHT, 110.0),
+                (BACK_LEFT, 250.0),
+                (LEFT, 330.0),
+                (CENTRE, 360.0),
+            ],
             Self::Surround71 => &[
                 (CENTRE, 0.0),
-                (1, 30.0),
-                (7, 90.0),
-                (5, 150.0),
-                (4, 210.0),
-                (6, 270.0),
-                (0, 330.0),
+                (RIGHT, 30.0),
+                (SIDE_RIGHT, 90.0),
+                (BACK_RIGHT, 150.0),
+                (BACK_LEFT, 210.0),
+                (SIDE_LEFT, 270.0),
+                (LEFT, 330.0),
                 (CENTRE, 360.0),
             ],
         }
     }
 
-    /// What each channel of a take gives to each speaker. `direction` is to the right and ahead, and shorter
-    /// than 1 for what is above, below or very near.
-    pub(crate) fn gains(self, pan: f32, direction: [f32; 2], is_stereo: bool) -> [Frame; 2] {
+    /// The gain from each of a take's two channels to each speaker.
+    ///
+    /// `direction` says how far the take is to the right and ahead. It is shorter than 1 for a take
+    /// that is above, below or very near.
+    pub(crate) fn pan_gains(self, pan: f32, direction: [f32; 2], is_stereo: bool) -> [Frame; 2] {
+        let point = self.point_gains(pan, direction);
         if !is_stereo {
-            return [self.point(pan, direction), Frame::default()];
+            return [point, Frame::default()];
         }
+
         // A stereo take passes as it is, and narrows to a point as it gets a direction.
-        let (point, focus) =
-            (self.point(pan, direction), direction[0].hypot(direction[1]).min(1.0));
-        [(0, pan), (1, -pan)].map(|(side, away)| {
+        let focus = focus_of(direction);
+        let channel_gains = |side: usize, pan_away: f32| {
+            let balance =
+                if pan_away >= 1.0 { 0.0 } else { libm::cosf(pan_away.max(0.0) * FRAC_PI_2) };
             let mut gains = point.map(|gain| gain * HALF_POWER * focus);
-            gains[side] += (1.0 - focus)
-                * if away >= 1.0 { 0.0 } else { libm::cosf(away.max(0.0) * FRAC_PI_2) };
+            gains[side] += (1.0 - focus) * balance;
             gains
-        })
-    }
-
-    /// The power is always 1.
-    fn point(self, pan: f32, [right, ahead]: [f32; 2]) -> Frame {
-        let side = |away: f32| {
-            if away >= 1.0 { 0.0 } else { libm::cosf((away.max(-1.0) + 1.0) * FRAC_PI_4) }
         };
-        let (mut gains, focus) = (Frame::default(), right.hypot(ahead).min(1.0));
-        let front = if self.ring().is_empty() { pan + right } else { pan };
-        (gains[0], gains[1]) = (side(front), side(-front));
-        if self.ring().is_empty() {
-            return gains;
-        }
-        let angle = libm::atan2f(right + pan * focus, ahead).to_degrees().rem_euclid(360.0);
-        if let Some(&[(first, from), (second, to)]) =
-            self.ring().array_windows().find(|[_, (_, to)]| angle <= *to).filter(|_| focus > 0.0)
-        {
-            let mut powers = gains.map(|gain| gain * gain * (1.0 - focus));
-            let share = libm::sinf((angle - from) / (to - from) * FRAC_PI_2).powi(2);
-            powers[first] += focus * (1.0 - share);
-            powers[second] += focus * share;
-            gains = powers.map(f32::sqrt);
-        }
-        gains
+        [channel_gains(LEFT, pan), channel_gains(RIGHT, -pan)]
     }
 
-    /// A frame for a device that may have other channels than the layout.
+    /// The gains for a mono take. Their powers always sum to 1.
+    fn point_gains(self, pan: f32, direction: [f32; 2]) -> Frame {
+        let [right, ahead] = direction;
+        let ring = self.speaker_ring();
+        if ring.is_empty() {
+            return front_pair_gains(pan + right);
+        }
+
+        let front = front_pair_gains(pan);
+        let focus = focus_of(direction);
+        let angle = libm::atan2f(right + pan * focus, ahead).to_degrees().rem_euclid(360.0);
+        let neighbours = ring.array_windows().find(|[_, (_, to)]| angle <= *to);
+        match neighbours {
+            Some(&[(first, from), (second, to)]) if focus > 0.0 => {
+                // As the direction gets clearer, power moves from the front pair to the two
+                // speakers on either side of the angle.
+                let share = libm::sinf((angle - from) / (to - from) * FRAC_PI_2).powi(2);
+                let mut powers = front.map(|gain| gain * gain * (1.0 - focus));
+                powers[first] += focus * (1.0 - share);
+                powers[second] += focus * share;
+                powers.map(f32::sqrt)
+            }
+            _ => front,
+        }
+    }
+
+    /// Converts a frame of this layout for a device, which may have another number of channels.
     pub fn for_device(self, frame: &Frame, channels: usize) -> Frame {
         let mut out = *frame;
         match (self, channels) {
             (Self::Mono, 1) => return out,
             (Self::Mono, _) => out[..2].fill(frame[0] * HALF_POWER),
             (Self::Surround71, 6 | 7) => {
-                [4, 5].into_iter().for_each(|back| out[back] += std::mem::take(&mut out[back + 2]))
+                out[BACK_LEFT] += frame[SIDE_LEFT];
+                out[BACK_RIGHT] += frame[SIDE_RIGHT];
+                out[SIDE_LEFT..].fill(0.0);
             }
             (Self::Surround51 | Self::Surround71, ..6) => {
                 out = Frame::default();
-                [0, 1].into_iter().for_each(|side| {
-                    out[side] = frame[side]
-                        + HALF_POWER * (frame[CENTRE] + frame[4 + side] + frame[6 + side])
-                });
+                for side in [LEFT, RIGHT] {
+                    let others = frame[CENTRE] + frame[BACK_LEFT + side] + frame[SIDE_LEFT + side];
+                    out[side] = frame[side] + HALF_POWER * others;
+                }
             }
             _ => {}
         }
+
         if channels == 1 {
-            out[0] = (out[0] + out[1]) * HALF_POWER;
+            out[0] = (out[LEFT] + out[RIGHT]) * HALF_POWER;
         }
         // ALSA has the back pair before the centre.
         if cfg!(target_os = "linux") && channels >= 6 {
-            out[2..6].rotate_left(2);
+            out[CENTRE..=BACK_RIGHT].rotate_left(2);
         }
         out
+    }
+}
+
+/// How clear a direction is, from 0 for none to 1.
+fn focus_of([right, ahead]: [f32; 2]) -> f32 {
+    right.hypot(ahead).min(1.0)
+}
+
+/// An equal-power pan between the left and right speakers.
+fn front_pair_gains(pan: f32) -> Frame {
+    let gain = |pan_away: f32| {
+        if pan_away >= 1.0 { 0.0 } else { libm::cosf((pan_away.max(-1.0) + 1.0) * FRAC_PI_4) }
+    };
+    let mut gains = Frame::default();
+    gains[LEFT] = gain(pan);
+    gains[RIGHT] = gain(-pan);
+    gains
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mono_take_keeps_its_power_all_the_way_round() {
+        for layout in [Layout::Stereo, Layout::Surround51, Layout::Surround71] {
+            for degrees in (0..360).step_by(5) {
+                let (right, ahead) = (degrees as f32).to_radians().sin_cos();
+                let [gains, _] = layout.pan_gains(0.0, [right, ahead], false);
+                let power: f32 = gains.iter().map(|gain| gain * gain).sum();
+                assert!((power - 1.0).abs() < 1e-5, "{layout:?} at {degrees}: {power}");
+                assert_eq!(gains[LFE], 0.0);
+            }
+        }
+    }
+
+    #[test]
+    fn a_take_to_the_right_comes_from_the_side_speaker() {
+        let [gains, _] = Layout::Surround71.pan_gains(0.0, [1.0, 0.0], false);
+        assert!(gains[SIDE_RIGHT] > 0.999, "{gains:?}");
+    }
+
+    #[test]
+    fn a_stereo_take_without_a_direction_passes_unchanged() {
+        let [left, right] = Layout::Surround51.pan_gains(0.0, [0.0; 2], true);
+        assert_eq!(left, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        assert_eq!(right, [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn surround_is_mixed_down_for_a_stereo_device_without_its_lfe() {
+        let frame = [0.5, 0.0, 0.0, 9.0, 0.0, 0.25, 0.0, 0.75];
+        assert_eq!(Layout::Surround71.for_device(&frame, 2)[..2], [0.5, HALF_POWER]);
     }
 }

@@ -23,11 +23,10 @@ pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
 pub use mixer::{
-    BusMix, Fitting, Limiter, Meter, Mix, Mixer, MixerSettings, Planes, Start, TakeId,
+    BusMix, Limiter, Meter, Mix, Mixer, MixerSettings, MixerSwap, PlanarBuffer, Start, TakeId,
 };
 pub use origin::{Bytes, Origin};
 pub use rate_converter::RateConverter;
 pub use resample::Quality;
 pub use stream::Streamer;
-
 pub use units::MAX_QUANTUM;

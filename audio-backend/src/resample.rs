@@ -1,18 +1,19 @@
-//! Chooses the filter for a playback speed, and feeds it from a clip.
+//! Reads a channel at any speed: chooses the filter for the speed and feeds it to a kernel.
 
-use std::ops::Range;
+mod source;
+
 use std::sync::OnceLock;
 
-pub(crate) use crate::kernels::SincTable;
+pub(crate) use source::{MemoryChannel, SampleSource, mirrored};
 
-use crate::MAX_QUANTUM;
-use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd};
+use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};
+use crate::units::{MAX_QUANTUM, ONE_FRAME};
 
-/// A step of one source frame for each output frame.
-pub(crate) const ONE: u64 = 1 << 32;
-/// Longer steps are shortened to this, so that eight frames always fit the window.
-pub(crate) const LONGEST_STEP: u64 = 2048 * ONE;
-const WINDOW: usize = 16_384;
+/// Longer steps are shortened to this, so that the taps of eight frames always fit the scratch.
+pub(crate) const MAX_STEP: u64 = 2048 * ONE_FRAME;
+/// Up to this step, the taps of a whole quantum fit the scratch.
+const MAX_STEP_IN_ONE_PASS: u64 = 64 * ONE_FRAME;
+const SCRATCH_FRAMES: usize = 16_384;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Quality {
@@ -23,111 +24,67 @@ pub enum Quality {
     Fast,
 }
 
-/// Tables by the longest step that each serves.
+/// The filter for a range of steps.
+struct Band {
+    max_step: u64,
+    table: SincTable,
+}
+
+impl Band {
+    /// `max_step` is in source frames, and `cutoff` in cycles per source frame.
+    fn new(max_step: f64, taps: usize, cutoff: f64) -> Self {
+        Self { max_step: (max_step * ONE_FRAME as f64) as u64, table: SincTable::new(taps, cutoff) }
+    }
+}
+
+/// The sinc filters, in rising order of the steps that they serve. All engines share them.
 ///
-/// At 48 kHz, a source frequency or image `f` (in cycles per source frame) is harmless while `f * step`
-/// lands between 20 and 28 kHz. So just under a step of 1 the filter can be bright, below that it must
-/// be steep, and above 1 it must close in with the step.
-fn bands() -> &'static [(u64, SincTable)] {
-    static BANDS: OnceLock<Vec<(u64, SincTable)>> = OnceLock::new();
+/// At 48 kHz, a source frequency or image `f` (in cycles per source frame) is harmless while
+/// `f * step` lands between 20 and 28 kHz. So just under a step of 1 the filter can be bright,
+/// further below it must be steep, and above 1 its cutoff must fall as the step grows.
+fn sinc_bands() -> &'static [Band] {
+    static BANDS: OnceLock<Vec<Band>> = OnceLock::new();
     BANDS.get_or_init(|| {
-        let near_one = [
-            (0.7, 32, 0.42),
-            (0.825, 24, 0.395),
-            (0.955, 16, 0.45),
-            (1.04, 16, 0.395),
-            (1.125, 16, 0.383),
+        let mut bands = vec![
+            Band::new(0.7, 32, 0.42),
+            Band::new(0.825, 24, 0.395),
+            Band::new(0.955, 16, 0.45),
+            Band::new(1.04, 16, 0.395),
+            Band::new(1.125, 16, 0.383),
         ];
-        let stretched = (1..=16).map(|index| {
-            let step = 1.125 * libm::exp2(f64::from(index) / 4.0);
-            (step, ((16.5 * step) as usize).next_multiple_of(LANES), 0.42 / step)
-        });
-        let band = |(step, taps, cutoff): (f64, usize, f64)| {
-            ((step * ONE as f64) as u64, SincTable::new(taps, cutoff))
-        };
-        near_one.into_iter().chain(stretched).map(band).collect()
+        for quarter_octaves in 1..=16 {
+            let step = 1.125 * libm::exp2(f64::from(quarter_octaves) / 4.0);
+            let taps = ((16.5 * step) as usize).next_multiple_of(LANES);
+            bands.push(Band::new(step, taps, 0.42 / step));
+        }
+        bands
     })
 }
 
-/// One channel, at any index. Beyond the ends of what does not loop lies its own reflection: silence there
-/// would dent the first and last frames, and so every join.
-pub(crate) trait Samples {
-    /// As many samples as `copy` holds, from `first` on. They need not be copied into it.
-    fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32];
-}
-
-/// A channel in memory.
-pub(crate) struct Held<'a> {
-    pub samples: &'a [f32],
-    pub looped: Option<Range<usize>>,
-    /// Once it has, the loop's end comes before its start, and not what leads into it.
-    pub has_wrapped: bool,
-}
-
-pub(crate) fn mirrored(index: i64, frames: usize) -> usize {
-    let period = (2 * frames as i64 - 2).max(1);
-    let index = if (0..frames as i64).contains(&index) { index } else { index.rem_euclid(period) };
-    index.min(period - index) as usize
-}
-
-impl Samples for Held<'_> {
-    #[inline]
-    fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
-        let plain = self.looped.as_ref().map_or(
-            0..self.samples.len(),
-            |looped| if self.has_wrapped { looped.start } else { 0 }..looped.end,
-        );
-        let plain = plain.start as i64..plain.end as i64;
-        if plain.start <= first && first + copy.len() as i64 <= plain.end {
-            return self
-                .samples
-                .get(first as usize..first as usize + copy.len())
-                .unwrap_or_default();
-        }
-        self.copy_around_edge(first, plain, copy);
-        copy
-    }
-}
-
-impl Held<'_> {
-    #[cold]
-    fn copy_around_edge(&self, first: i64, plain: Range<i64>, copy: &mut [f32]) {
-        for (sample, index) in copy.iter_mut().zip(first..) {
-            let index = match &self.looped {
-                _ if plain.contains(&index) => index as usize,
-                Some(looped) if index >= plain.end || plain.start == looped.start as i64 => {
-                    looped.start
-                        + (index - looped.start as i64).rem_euclid(looped.len().max(1) as i64)
-                            as usize
-                }
-                _ => mirrored(index, self.samples.len()),
-            };
-            *sample = self.samples.get(index).copied().unwrap_or(0.0);
-        }
-    }
-}
-
+/// Holds the buffers for resampling. It keeps no state between reads, so one serves every take.
 pub(crate) struct Resampler {
     simd: Simd,
-    /// Empty for the cubic.
-    bands: &'static [(u64, SincTable)],
-    /// A copy of the source around an edge.
-    window: Vec<f32>,
+    /// This is empty for [`Quality::Fast`], whose cubic needs no table.
+    bands: &'static [Band],
+    /// Room for source samples that are not contiguous in memory, as around a loop's seam.
+    scratch: Vec<f32>,
     out: Box<Aligned<[[f32; LANES]; MAX_QUANTUM / LANES + 1]>>,
 }
 
 impl Resampler {
     pub fn new(quality: Quality, simd: Simd) -> Self {
-        let bands = if quality == Quality::High { bands() } else { &[] };
-        Self { simd, bands, window: vec![0.0; WINDOW], out: Box::new(Aligned([[0.0; LANES]; _])) }
+        Self {
+            simd,
+            bands: if quality == Quality::High { sinc_bands() } else { &[] },
+            scratch: vec![0.0; SCRATCH_FRAMES],
+            out: Box::new(Aligned([[0.0; LANES]; _])),
+        }
     }
 
+    /// Steps beyond the last band use its table too, and so let some aliasing through.
     fn table(&self, step: u64) -> Option<&'static SincTable> {
-        self.bands
-            .iter()
-            .find(|(longest, _)| step <= *longest)
-            .or(self.bands.last())
-            .map(|(_, table)| table)
+        let band = self.bands.iter().find(|band| step <= band.max_step).or(self.bands.last())?;
+        Some(&band.table)
     }
 
     /// How many source frames the filter for `step` reads for one output frame.
@@ -135,35 +92,35 @@ impl Resampler {
         self.table(step).map_or(CUBIC_TAPS, SincTable::taps)
     }
 
-    /// Up to [`MAX_QUANTUM`] frames of `source`, from `position` on.
+    /// Makes up to [`MAX_QUANTUM`] frames from `source`, beginning at `position`.
     pub fn read<'a>(
         &'a mut self,
-        source: &'a impl Samples,
+        source: &'a impl SampleSource,
         position: u64,
         step: u64,
         frames: usize,
     ) -> &'a [f32] {
-        let (step, frames) = (step.clamp(1, LONGEST_STEP), frames.min(MAX_QUANTUM));
-        if step == ONE && position.is_multiple_of(ONE) {
-            return source.stretch((position >> 32) as i64, &mut self.window[..frames]);
+        let step = step.clamp(1, MAX_STEP);
+        let frames = frames.min(MAX_QUANTUM);
+        if step == ONE_FRAME && position.is_multiple_of(ONE_FRAME) {
+            return source.slice((position >> 32) as i64, &mut self.scratch[..frames]);
         }
+
         let table = self.table(step);
         let taps = table.map_or(CUBIC_TAPS, SincTable::taps);
+        // A kernel makes its frames in groups of `LANES`.
         let groups = frames.div_ceil(LANES);
-        let fitting = if step <= 64 * ONE { groups.max(1) } else { 1 };
-        for (index, out) in self.out.0[..groups].chunks_mut(fitting).enumerate() {
-            let position = position + (index * fitting * LANES) as u64 * step;
-            let phase = position % ONE;
-            let length =
-                ((phase + (out.len() * LANES - 1) as u64 * step) >> 32) as usize + taps + OVERREAD;
-            let first = (position >> 32) as i64 + 1 - taps as i64 / 2;
-            self.simd.resample(
-                table,
-                source.stretch(first, &mut self.window[..length]),
-                phase,
-                step,
-                out,
-            );
+        let groups_per_pass = if step <= MAX_STEP_IN_ONE_PASS { groups.max(1) } else { 1 };
+
+        for (pass, out) in self.out.0[..groups].chunks_mut(groups_per_pass).enumerate() {
+            let position = position + (pass * groups_per_pass * LANES) as u64 * step;
+            let phase = position % ONE_FRAME;
+            let last_position = phase + (out.len() * LANES - 1) as u64 * step;
+
+            let first_tap = (position >> 32) as i64 + 1 - taps as i64 / 2;
+            let length = (last_position >> 32) as usize + taps + OVERREAD;
+            let samples = source.slice(first_tap, &mut self.scratch[..length]);
+            self.simd.resample(table, samples, phase, step, out);
         }
         &self.out.0.as_flattened()[..frames]
     }

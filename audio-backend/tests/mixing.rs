@@ -1,13 +1,15 @@
 //! The mixer and resampler, measured at every SIMD level that this processor has.
 
 use std::f64::consts::TAU;
+use std::iter::zip;
 use std::sync::Arc;
 
 use spirant_audio::{
-    Clip, Fitting, Frame, Layout, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start,
+    Clip, Frame, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, RateConverter, Simd, Start,
 };
 
 const RATE: f64 = 48_000.0;
+/// One source frame in a step, which has 32 bits of fraction.
 const ONE: f64 = 4_294_967_296.0;
 
 fn sine(hertz: f64, rate: f64, frames: usize) -> Vec<f32> {
@@ -26,11 +28,11 @@ fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
         streams: 0,
     };
     let mut mixer = Mixer::new(settings);
-    mixer.refit(&mut Fitting::new(vec![Some(clip)], &[0], &settings));
+    mixer.swap(&mut MixerSwap::new(vec![Some(clip)], &[0], &settings));
     mixer
 }
 
-/// Hard left, so that the left channel has the take at its own level.
+/// A take that is panned hard left, so that the left channel has it at its own level.
 fn on_the_left(ratio: f64) -> Start {
     let mix = Mix {
         gain: 1.0,
@@ -42,10 +44,16 @@ fn on_the_left(ratio: f64) -> Start {
     Start { clip: 0, bus: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
 }
 
+/// Renders some quanta, and returns the left channel.
 fn left(mixer: &mut Mixer, quanta: usize) -> Vec<f32> {
-    (0..quanta)
-        .flat_map(|_| mixer.render().map_or(vec![0.0; 128], |master| master.channel(0).to_vec()))
-        .collect()
+    let mut samples = Vec::new();
+    for _ in 0..quanta {
+        match mixer.render() {
+            Some(master) => samples.extend(master.channel(0)),
+            None => samples.extend([0.0; 128]),
+        }
+    }
+    samples
 }
 
 /// 4,096 frames from the middle of a tone that is played at `speed`.
@@ -59,44 +67,53 @@ fn played_tone(hertz: f64, rate: f64, speed: f64) -> Vec<f32> {
 
 /// The amplitude at a frequency, through a window whose leakage is far below what is measured.
 fn level_at(samples: &[f32], hertz: f64) -> f64 {
-    let (mut real, mut imaginary, mut weight) = (0.0, 0.0, 0.0);
+    let mut real = 0.0;
+    let mut imaginary = 0.0;
+    let mut weight = 0.0;
     for (frame, &sample) in samples.iter().enumerate() {
         let window = (0.5 * TAU * frame as f64 / samples.len() as f64).sin().powi(8);
         let (sin, cos) = (TAU * hertz * frame as f64 / RATE).sin_cos();
-        (real, imaginary) =
-            (real + window * cos * f64::from(sample), imaginary + window * sin * f64::from(sample));
+        real += window * cos * f64::from(sample);
+        imaginary += window * sin * f64::from(sample);
         weight += window;
     }
     2.0 * real.hypot(imaginary) / weight
 }
 
-/// The level of everything but a sine of this frequency, against a full-scale sine.
+/// The level of everything but a sine of this frequency, in decibels against a full-scale sine.
 fn noise_beside(samples: &[f32], hertz: f64) -> f64 {
-    let waves = |frame: usize| (TAU * hertz * frame as f64 / RATE).sin_cos();
-    let [mut ss, mut sc, mut cc, mut xs, mut xc] = [0.0; 5];
-    for (frame, &sample) in samples.iter().enumerate() {
-        let ((s, c), x) = (waves(frame), f64::from(sample));
-        (ss, sc, cc, xs, xc) = (ss + s * s, sc + s * c, cc + c * c, xs + x * s, xc + x * c);
+    let angles = (0..samples.len()).map(|frame| TAU * hertz * frame as f64 / RATE);
+    let (sines, cosines): (Vec<f64>, Vec<f64>) = angles.map(f64::sin_cos).unzip();
+    let signal: Vec<f64> = samples.iter().copied().map(f64::from).collect();
+
+    // A least-squares fit finds how much of the sine and of the cosine the signal holds.
+    let dot = |one: &[f64], other: &[f64]| -> f64 { zip(one, other).map(|(a, b)| a * b).sum() };
+    let sin_sin = dot(&sines, &sines);
+    let sin_cos = dot(&sines, &cosines);
+    let cos_cos = dot(&cosines, &cosines);
+    let signal_sin = dot(&signal, &sines);
+    let signal_cos = dot(&signal, &cosines);
+    let determinant = sin_sin * cos_cos - sin_cos * sin_cos;
+    let sin_level = (signal_sin * cos_cos - signal_cos * sin_cos) / determinant;
+    let cos_level = (signal_cos * sin_sin - signal_sin * sin_cos) / determinant;
+
+    let mut energy = 0.0;
+    for (sample, (sin, cos)) in zip(signal, zip(sines, cosines)) {
+        energy += (sample - sin_level * sin - cos_level * cos).powi(2);
     }
-    let (a, b) =
-        ((xs * cc - xc * sc) / (ss * cc - sc * sc), (xc * ss - xs * sc) / (ss * cc - sc * sc));
-    let rest = |(frame, &sample): (usize, &f32)| {
-        (f64::from(sample) - a * waves(frame).0 - b * waves(frame).1).powi(2)
-    };
-    decibels(
-        (2.0 * samples.iter().enumerate().map(rest).sum::<f64>() / samples.len() as f64).sqrt(),
-    )
+    decibels((2.0 * energy / samples.len() as f64).sqrt())
 }
 
 fn decibels(amplitude: f64) -> f64 {
     20.0 * amplitude.log10()
 }
 
-/// Each source rate, with each speed from two octaves down to four up. They are exact in a step.
+/// Pairs each source rate with each speed from two octaves down to four up, in quarter tones. The
+/// speeds are rounded to what a step can hold exactly.
 fn sweeps() -> impl Iterator<Item = (f64, f64)> {
     [44_100.0, 48_000.0].into_iter().flat_map(|rate| {
         let exact = move |speed: f64| (speed * rate / RATE * ONE).round() / ONE * RATE / rate;
-        (-48..=96).map(move |half| (rate, exact((f64::from(half) / 24.0 + 0.0003).exp2())))
+        (-48..=96).map(move |note| (rate, exact((f64::from(note) / 24.0 + 0.0003).exp2())))
     })
 }
 
@@ -226,10 +243,9 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
     mixer.release(take);
     samples.extend(left(&mut mixer, 1));
     assert!(samples.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.003));
-    assert_eq!(
-        ([samples[0], samples[512], samples[649], samples[750]], mixer.sounding()),
-        ([1.0, 0.25, 0.25, 0.0], 0)
-    );
+    assert_eq!([samples[0], samples[512], samples[649], samples[750]], [1.0, 0.25, 0.25, 0.0]);
+    assert_eq!(mixer.sounding(), 0);
+
     mixer.start(Start { frame: 768, ..on_the_left(1.0) });
     assert_eq!(left(&mut mixer, 1)[0], 1.0);
 }
@@ -238,15 +254,13 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
 fn a_device_at_another_rate_keeps_the_pitch() {
     for from in [8000, 44_100, 96_000, 384_000] {
         let mut source = sine(1500.0, from.into(), from as usize).into_iter();
-        let (mut converter, mut out) =
-            (RateConverter::new(from, 48_000, 1), vec![Frame::default(); 6000]);
+        let mut converter = RateConverter::new(from, 48_000, 1);
+        let mut out = vec![Frame::default(); 6000];
         for buffer in out.chunks_mut(171) {
             converter.fill(buffer, |frames| frames.fill_with(|| [source.next().unwrap(); 8]));
         }
         let heard: Vec<f32> = out[1000..].iter().map(|frame| frame[0]).collect();
-        assert!(
-            noise_beside(&heard, 1500.0) < -88.0 && (level_at(&heard, 1500.0) - 1.0).abs() < 0.01,
-            "from {from}"
-        );
+        assert!(noise_beside(&heard, 1500.0) < -88.0, "from {from}");
+        assert!((level_at(&heard, 1500.0) - 1.0).abs() < 0.01, "from {from}");
     }
 }

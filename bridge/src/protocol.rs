@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rtrb::{Consumer, Producer, RingBuffer};
-use spirant_audio::{Clip, Fitting};
+use spirant_audio::{Clip, MixerSwap};
 use spirant_vm::{Change, EmitterKey, Refit, SoundId, VariableId, VoiceKey};
 
 use crate::Settings;
@@ -108,7 +108,7 @@ pub struct Tapped {
 /// A newly linked program, with all the memory that it needs. It comes back with the old.
 pub struct Swap {
     pub machine: Refit,
-    pub mixer: Fitting,
+    pub mixer: MixerSwap,
     pub catalogue: Arc<Catalogue>,
     /// By bus.
     pub meters: Arc<[SharedMeter]>,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
-use spirant_audio::{Fitting, Frame, Layout, Limiter, Mixer, MixerSettings};
+use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap};
 use spirant_vm::{Change, Line, Machine, MachineSettings};
 
 use crate::catalogue::Catalogue;
@@ -85,8 +85,8 @@ impl Renderer {
         }
     }
 
-    pub(crate) fn fit(&mut self, mut fitting: Fitting, meters: Arc<[SharedMeter]>) {
-        self.outlet.mixer.refit(&mut fitting);
+    pub(crate) fn fit(&mut self, mut fitting: MixerSwap, meters: Arc<[SharedMeter]>) {
+        self.outlet.mixer.swap(&mut fitting);
         self.meters = meters;
     }
 

@@ -1,15 +1,21 @@
-use crate::MAX_QUANTUM;
-use crate::kernels::Aligned;
+//! The buffer into which a bus is mixed.
 
-/// One quantum of any number of channels, each on its own.
-pub struct Planes {
+use crate::kernels::Aligned;
+use crate::units::MAX_QUANTUM;
+
+/// One quantum of audio, with each channel's samples contiguous.
+pub struct PlanarBuffer {
     channels: Vec<Aligned<[f32; MAX_QUANTUM]>>,
     frames: usize,
 }
 
-impl Planes {
+impl PlanarBuffer {
     pub(super) fn new(channels: usize, frames: usize) -> Self {
         Self { channels: vec![Aligned([0.0; MAX_QUANTUM]); channels], frames }
+    }
+
+    pub(super) fn frames(&self) -> usize {
+        self.frames
     }
 
     pub fn channel(&self, index: usize) -> &[f32] {

@@ -1,106 +1,204 @@
-//! The master limiter. It looks ahead, so the gain is down before a peak comes and no wave is flattened.
+//! The master limiter. It looks ahead, so the gain is down before a peak comes and no wave is
+//! flattened.
 
-use super::Planes;
-use crate::{Frame, Layout, MAX_QUANTUM};
+use std::f32::consts::FRAC_1_SQRT_2;
+use std::ops::Range;
 
-/// Just under full scale. A mix that stays below it passes bit for bit.
+use super::buffer::PlanarBuffer;
+use crate::layout::{Frame, Layout};
+use crate::units::MAX_QUANTUM;
+
+/// The ceiling is just under full scale. A mix that stays below it passes bit for bit.
 const CEILING: f32 = 0.98;
-const MOST_LOOKAHEAD: usize = 64;
-/// Longer than a low note's period, so that the gain does not ride on the wave.
+const MAX_LOOKAHEAD: usize = 64;
+/// The hold is longer than a low note's period, so that the gain does not follow the wave.
 const HOLD_SECONDS: f32 = 0.03;
 const RELEASE_SECONDS: f32 = 0.15;
+/// The quanta for which the buffer is rewritten, from the last one with audio, to leave it silent.
+const QUANTA_TO_FLUSH: usize = 3;
 
+/// Interleaves the master's output into frames, and keeps them under the ceiling.
 pub struct Limiter {
     layout: Layout,
     quantum: usize,
     lookahead: usize,
-    /// The last `lookahead` frames, and then the quantum's.
-    frames: Box<[Frame; MOST_LOOKAHEAD + MAX_QUANTUM]>,
-    /// For the latest frames, the gain that each needs, and the gain that is held for it.
-    needed: [f32; MOST_LOOKAHEAD + 1],
-    held: [f32; MOST_LOOKAHEAD + 1],
-    newest: usize,
-    hold_left: u32,
-    hold: u32,
-    release: f32,
-    /// Frames until all of `held` is 1 again, and until all of `frames` is silence.
-    busy: usize,
-    sounding: usize,
+    /// The last `lookahead` frames of the previous quantum, and then this quantum's frames.
+    frames: Box<[Frame; MAX_LOOKAHEAD + MAX_QUANTUM]>,
+    gain: GainComputer,
+    /// The quanta until all of `frames` is silence, after which there is nothing to do.
+    quanta_until_silent: usize,
     has_begun: bool,
 }
 
 impl Limiter {
     pub fn new(rate: u32, quantum: usize, layout: Layout) -> Self {
+        let lookahead = (quantum / 2).min(MAX_LOOKAHEAD);
         Self {
             layout,
             quantum,
-            lookahead: (quantum / 2).min(MOST_LOOKAHEAD),
+            lookahead,
             frames: Box::new([Frame::default(); _]),
-            needed: [1.0; _],
-            held: [1.0; _],
-            newest: 0,
-            hold_left: 0,
-            hold: (HOLD_SECONDS * rate as f32) as u32,
-            release: 1.0 / (RELEASE_SECONDS * rate as f32),
-            busy: 0,
-            sounding: 0,
+            gain: GainComputer::new(rate, lookahead + 1),
+            quanta_until_silent: 0,
             has_begun: false,
         }
     }
 
-    /// Takes the mixer's next quantum. Gives the part of [`Self::frames`] that is ready: less than a quantum
-    /// the first time, so that frame numbers stay the same through it.
-    pub fn push(&mut self, master: Option<&Planes>) -> std::ops::Range<usize> {
-        let (lookahead, quantum) = (self.lookahead, self.quantum);
-        self.sounding = if master.is_some() { 3 } else { self.sounding.saturating_sub(1) };
-        if self.sounding > 0 || self.busy > 0 {
-            self.frames.copy_within(quantum..quantum + lookahead, 0);
-            let (new, mut is_loud) = (&mut self.frames[lookahead..][..quantum], false);
-            new.fill(Frame::default());
-            let (mono, level) = if self.layout == Layout::Mono {
-                (0, std::f32::consts::FRAC_1_SQRT_2)
-            } else {
-                (usize::MAX, 1.0)
-            };
-            for (channel, samples) in master.iter().flat_map(|master| master.channels()).enumerate()
-            {
-                for (frame, sample) in new.iter_mut().zip(samples) {
-                    frame[channel & mono] += sample * level;
-                    is_loud |= frame[channel & mono].abs() > CEILING;
-                }
-            }
-            if is_loud || self.busy > 0 {
-                (0..quantum).for_each(|index| self.limit(index));
+    /// Takes the mixer's next quantum, and returns the range of [`Self::frames`] that is ready.
+    ///
+    /// The first range is short by the lookahead, so that the limiter shifts no frame's number.
+    pub fn push(&mut self, master: Option<&PlanarBuffer>) -> Range<usize> {
+        self.quanta_until_silent = match master {
+            Some(_) => QUANTA_TO_FLUSH,
+            None => self.quanta_until_silent.saturating_sub(1),
+        };
+        if self.quanta_until_silent > 0 || self.gain.is_reducing() {
+            let is_too_loud = self.append(master);
+            if is_too_loud || self.gain.is_reducing() {
+                self.limit();
             }
         }
-        if std::mem::replace(&mut self.has_begun, true) { 0..quantum } else { lookahead..quantum }
+
+        let first = if self.has_begun { 0 } else { self.lookahead };
+        self.has_begun = true;
+        first..self.quantum
     }
 
     pub fn frames(&self) -> &[Frame] {
         &self.frames[..]
     }
 
-    /// The gain is the mean of values that are each at most what this frame needs.
-    fn limit(&mut self, index: usize) {
-        let window = self.lookahead + 1;
-        let peak = self.frames[index + self.lookahead]
-            .iter()
-            .fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
-        let before = self.held[self.newest];
+    /// Shifts a new quantum into `frames`. Returns whether any of it passes the ceiling.
+    fn append(&mut self, master: Option<&PlanarBuffer>) -> bool {
+        self.frames.copy_within(self.quantum..self.quantum + self.lookahead, 0);
+        let new_frames = &mut self.frames[self.lookahead..][..self.quantum];
+        new_frames.fill(Frame::default());
+        let Some(master) = master else { return false };
+
+        // Mono is mixed as stereo, and summed here.
+        let is_mono = self.layout == Layout::Mono;
+        let level = if is_mono { FRAC_1_SQRT_2 } else { 1.0 };
+        let mut is_too_loud = false;
+        for (channel, samples) in master.channels().enumerate() {
+            let speaker = if is_mono { 0 } else { channel };
+            for (frame, sample) in new_frames.iter_mut().zip(samples) {
+                frame[speaker] += sample * level;
+                is_too_loud |= frame[speaker].abs() > CEILING;
+            }
+        }
+        is_too_loud
+    }
+
+    fn limit(&mut self) {
+        for index in 0..self.quantum {
+            let ahead = &self.frames[index + self.lookahead];
+            let peak = ahead.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
+            let gain = self.gain.next(peak);
+            for sample in &mut self.frames[index] {
+                *sample = (*sample * gain).clamp(-1.0, 1.0);
+            }
+        }
+    }
+}
+
+/// Turns the peaks of the frames ahead into a smooth gain.
+struct GainComputer {
+    /// How many of the latest frames count: the lookahead, and the frame that is being output.
+    window: usize,
+    /// A circular buffer of the gain that each of those frames needs.
+    needed: [f32; MAX_LOOKAHEAD + 1],
+    /// A circular buffer of the gain for each of them after the hold and the release.
+    held: [f32; MAX_LOOKAHEAD + 1],
+    /// The newest frame's index in both buffers.
+    newest: usize,
+    hold_frames: u32,
+    hold_frames_left: u32,
+    release_per_frame: f32,
+    /// The frames until all of `held` is 1 again.
+    frames_until_idle: usize,
+}
+
+impl GainComputer {
+    fn new(rate: u32, window: usize) -> Self {
+        Self {
+            window,
+            needed: [1.0; _],
+            held: [1.0; _],
+            newest: 0,
+            hold_frames: (HOLD_SECONDS * rate as f32) as u32,
+            hold_frames_left: 0,
+            release_per_frame: 1.0 / (RELEASE_SECONDS * rate as f32),
+            frames_until_idle: 0,
+        }
+    }
+
+    fn is_reducing(&self) -> bool {
+        self.frames_until_idle > 0
+    }
+
+    /// Takes the peak of the newest frame in the window, and returns the gain for the oldest.
+    ///
+    /// That gain is a mean of values that are each at most what the oldest frame needs, so it is
+    /// both smooth and low enough.
+    fn next(&mut self, peak: f32) -> f32 {
+        let window = self.window;
+        let previous = self.held[self.newest];
         self.newest = (self.newest + 1) % window;
         self.needed[self.newest] = if peak > CEILING { CEILING / peak } else { 1.0 };
-        let least = self.needed[..window].iter().fold(1.0_f32, |least, &gain| least.min(gain));
-        self.hold_left = if least <= before * 1.01 && least < 1.0 {
-            self.hold
+        let lowest = self.needed[..window].iter().fold(1.0_f32, |lowest, &gain| lowest.min(gain));
+
+        // A peak that needs about as much reduction as there is now starts the hold again.
+        if lowest <= previous * 1.01 && lowest < 1.0 {
+            self.hold_frames_left = self.hold_frames;
         } else {
-            self.hold_left.saturating_sub(1)
-        };
-        let rise = if self.hold_left > 0 { 0.0 } else { (1.01 - before) * self.release };
-        self.held[self.newest] = least.min(before + rise);
-        self.busy = if self.held[self.newest] < 1.0 { window } else { self.busy.saturating_sub(1) };
-        let gain = self.held[..window].iter().sum::<f32>() / window as f32;
-        self.frames[index]
-            .iter_mut()
-            .for_each(|sample| *sample = (*sample * gain).clamp(-1.0, 1.0));
+            self.hold_frames_left = self.hold_frames_left.saturating_sub(1);
+        }
+        // The release aims a little past 1, so that it gets there.
+        let is_holding = self.hold_frames_left > 0;
+        let rise = if is_holding { 0.0 } else { (1.01 - previous) * self.release_per_frame };
+        let held = lowest.min(previous + rise);
+        self.held[self.newest] = held;
+
+        self.frames_until_idle =
+            if held < 1.0 { window } else { self.frames_until_idle.saturating_sub(1) };
+        self.held[..window].iter().sum::<f32>() / window as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The left channel of the limiter's output, for a steady level in each quantum.
+    fn limited(levels: &[f32]) -> Vec<f32> {
+        let mut limiter = Limiter::new(48_000, 128, Layout::Stereo);
+        let mut master = PlanarBuffer::new(2, 128);
+        let mut output = Vec::new();
+        for &level in levels {
+            master.channel_mut(0).fill(level);
+            let ready = limiter.push((level != 0.0).then_some(&master));
+            output.extend(limiter.frames()[ready].iter().map(|frame| frame[0]));
+        }
+        output
+    }
+
+    #[test]
+    fn a_quiet_mix_passes_unchanged_and_on_its_own_frames() {
+        let output = limited(&[0.0, 0.9, 0.0, 0.0, 0.0, 0.0]);
+        assert_eq!(output.len(), 6 * 128 - 64);
+        assert_eq!(output[..128], [0.0; 128]);
+        assert_eq!(output[128..256], [0.9; 128]);
+        assert_eq!(output[256..], [0.0; 448]);
+    }
+
+    #[test]
+    fn the_gain_is_down_before_a_peak_and_returns_to_exactly_one() {
+        let mut levels = [0.5; 400];
+        levels[1] = 4.0;
+        let output = limited(&levels);
+
+        assert!(output[127] < 0.15);
+        assert!(output.iter().all(|&sample| sample < CEILING + 1e-5));
+        assert_eq!(output.last(), Some(&0.5));
     }
 }

@@ -1,52 +1,63 @@
-//! The one room that every send shares: all-passes that smear the input, into a feedback delay network.
+//! The one reverb that every send shares: all-pass diffusers into a feedback delay network.
 
-use super::Planes;
-use crate::MAX_QUANTUM;
-use crate::layout::EFFECTS;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+
+use super::buffer::PlanarBuffer;
+use super::ramp::Segment;
+use crate::layout::{CENTRE, LFE};
+use crate::units::MAX_QUANTUM;
 
 const LINES: usize = 16;
-/// In milliseconds. No two share a simple ratio, so their echoes never pile up.
-const DIFFUSERS: [f32; 4] = [3.1, 4.7, 8.3, 12.9];
-const DELAYS: [f32; LINES] = [
+/// No two of these delays share a simple ratio, so their echoes never pile up.
+const DIFFUSER_MILLISECONDS: [f32; 4] = [3.1, 4.7, 8.3, 12.9];
+const LINE_MILLISECONDS: [f32; LINES] = [
     11.3, 14.9, 18.7, 21.1, 25.7, 29.3, 33.1, 37.9, 41.3, 46.7, 51.1, 56.9, 61.7, 67.3, 73.9, 79.7,
 ];
-/// Above this the room dies away sooner, as air and walls make it.
+const DIFFUSION: f32 = 0.6;
+/// A set bit inverts the input to that line. The pattern follows no row of the Hadamard matrix, so
+/// the input reaches every speaker alike.
+const INPUT_SIGNS: u32 = 0x7888;
+/// Frequencies above this die away sooner, as air and walls make them.
 const DAMPING_HERTZ: f32 = 7000.0;
-/// It rests once all has stayed under this for longer than its delays.
-const QUIET: f32 = 1e-7;
+/// The reverb stops running once everything has stayed under this for longer than its delays.
+const SILENCE: f32 = 1e-7;
 
-struct Delay {
-    samples: Vec<f32>,
-    at: usize,
+/// Denormal numbers are slow, and Rust cannot have the processor flush them.
+fn flush_denormal(sample: f32) -> f32 {
+    if sample.abs() < 1e-15 { 0.0 } else { sample }
 }
 
-impl Delay {
+struct DelayLine {
+    samples: Vec<f32>,
+    position: usize,
+}
+
+impl DelayLine {
     fn new(milliseconds: f32, rate: u32) -> Self {
-        Self { samples: vec![0.0; (milliseconds * rate as f32 / 1000.0) as usize | 1], at: 0 }
+        let odd_length = (milliseconds * rate as f32 / 1000.0) as usize | 1;
+        Self { samples: vec![0.0; odd_length], position: 0 }
+    }
+
+    fn frames(&self) -> usize {
+        self.samples.len()
     }
 
     fn oldest(&self) -> f32 {
-        self.samples[self.at]
+        self.samples[self.position]
     }
 
     fn push(&mut self, sample: f32) {
-        self.samples[self.at] = if sample.abs() < 1e-15 { 0.0 } else { sample };
-        self.at = if self.at + 1 == self.samples.len() { 0 } else { self.at + 1 };
+        self.samples[self.position] = flush_denormal(sample);
+        self.position = if self.position + 1 == self.frames() { 0 } else { self.position + 1 };
     }
-}
 
-pub(super) struct Reverb {
-    rate: f32,
-    input: [f32; MAX_QUANTUM],
-    diffusers: [Delay; 4],
-    lines: [Delay; LINES],
-    feedback: [f32; LINES],
-    damped: [f32; LINES],
-    damping: f32,
-    /// Keeps the reverb about as loud as what is sent, however long it rings.
-    level: f32,
-    /// Frames until it counts as silent.
-    life: usize,
+    /// Runs the line as an all-pass filter for one frame.
+    fn all_pass(&mut self, input: f32) -> f32 {
+        let inner = input + DIFFUSION * self.oldest();
+        let output = self.oldest() - DIFFUSION * inner;
+        self.push(inner);
+        output
+    }
 }
 
 /// An orthogonal mix of every line into every other.
@@ -63,76 +74,114 @@ fn hadamard(mut values: [f32; LINES]) -> [f32; LINES] {
     values.map(|value| value * 0.25)
 }
 
+pub(super) struct Reverb {
+    rate: f32,
+    /// The mono sum of this quantum's sends.
+    input: [f32; MAX_QUANTUM],
+    diffusers: [DelayLine; 4],
+    lines: [DelayLine; LINES],
+    feedback: [f32; LINES],
+    /// The state of each line's one-pole low-pass.
+    damping_state: [f32; LINES],
+    damping: f32,
+    /// Keeps the reverb about as loud as what is sent, however long it rings.
+    output_gain: f32,
+    frames_until_silent: usize,
+}
+
 impl Reverb {
     pub fn new(rate: u32) -> Self {
         Self {
             rate: rate as f32,
             input: [0.0; MAX_QUANTUM],
-            diffusers: DIFFUSERS.map(|time| Delay::new(time, rate)),
-            lines: DELAYS.map(|time| Delay::new(time, rate)),
+            diffusers: DIFFUSER_MILLISECONDS.map(|time| DelayLine::new(time, rate)),
+            lines: LINE_MILLISECONDS.map(|time| DelayLine::new(time, rate)),
             feedback: [0.0; LINES],
-            damped: [0.0; LINES],
-            damping: libm::expf(-std::f32::consts::TAU * DAMPING_HERTZ / rate as f32) * 0.5,
-            level: 0.0,
-            life: 0,
+            damping_state: [0.0; LINES],
+            damping: libm::expf(-TAU * DAMPING_HERTZ / rate as f32) * 0.5,
+            output_gain: 0.0,
+            frames_until_silent: 0,
         }
     }
 
+    /// Sets the time in which the reverb falls by 60 dB.
     pub fn set_decay(&mut self, seconds: f32) {
-        let frames = seconds.clamp(0.1, 30.0) * self.rate;
-        self.feedback = self
-            .lines
-            .each_ref()
-            .map(|line| libm::exp10f(-3.0 * line.samples.len() as f32 / frames));
-        let kept = self.feedback.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32;
-        self.level = ((1.0 - kept) * LINES as f32 / 2.0).sqrt();
+        let decay_frames = seconds.clamp(0.1, 30.0) * self.rate;
+        for (feedback, line) in self.feedback.iter_mut().zip(&self.lines) {
+            *feedback = libm::exp10f(-3.0 * line.frames() as f32 / decay_frames);
+        }
+
+        let power_kept = self.feedback.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32;
+        self.output_gain = ((1.0 - power_kept) * LINES as f32 / 2.0).sqrt();
     }
 
-    pub fn rings(&self) -> bool {
-        self.life > 0
+    pub fn is_ringing(&self) -> bool {
+        self.frames_until_silent > 0
     }
 
-    pub fn feed(&mut self, planes: &Planes, gains: impl Iterator<Item = f32>, is_sending: bool) {
-        for (frame, gain) in gains.enumerate().take_while(|_| is_sending) {
-            self.input[frame] += gain
-                * std::f32::consts::FRAC_1_SQRT_2
-                * planes.channels().map(|samples| samples[frame]).sum::<f32>();
-            self.life = self.life.max(usize::from(self.input[frame].abs() > QUIET));
+    /// Adds a bus's send to this quantum's input.
+    pub fn add_input(&mut self, buffer: &PlanarBuffer, gain: Segment) {
+        if gain == Segment::ZERO {
+            return;
+        }
+        for (frame, gain) in gain.values(buffer.frames()).enumerate() {
+            let sum: f32 = buffer.channels().map(|samples| samples[frame]).sum();
+            self.input[frame] += gain * FRAC_1_SQRT_2 * sum;
+            if self.input[frame].abs() > SILENCE {
+                self.frames_until_silent = self.frames_until_silent.max(1);
+            }
         }
     }
 
-    /// Each speaker gets its own mix of the lines, so that none is like another.
-    pub fn pour(&mut self, planes: &mut Planes) {
-        let (frames, speakers) = (planes.channel(0).len(), planes.channels().len());
-        let (mut loudest, share) =
-            (0.0_f32, if speakers > 2 { (2.0 / (speakers - 2) as f32).sqrt() } else { 1.0 });
-        for frame in (0..frames).take_while(|_| self.life > 0) {
-            let input = self.diffusers.iter_mut().fold(self.input[frame], |input, delay| {
-                let inner = input + 0.6 * delay.oldest();
-                let output = delay.oldest() - 0.6 * inner;
-                delay.push(inner);
-                output
-            });
-            let heard = hadamard(self.lines.each_ref().map(Delay::oldest));
-            for (index, line) in self.lines.iter_mut().enumerate() {
-                // The signs follow no row of the mix, so that the input reaches every speaker alike.
-                let sign = if 0x7888_u32 >> index & 1 == 0 { 0.25 } else { -0.25 };
-                let damped = heard[index] + self.damping * (self.damped[index] - heard[index]);
-                self.damped[index] = if damped.abs() < 1e-15 { 0.0 } else { damped };
-                line.push(damped * self.feedback[index] + input * sign);
-            }
-            for speaker in (0..speakers).filter(|&speaker| speaker != 2 && speaker != EFFECTS) {
-                planes.channel_mut(speaker)[frame] += heard[5 + speaker] * self.level * share;
-            }
-            loudest = heard.iter().fold(loudest.max(self.input[frame].abs()), |loudest, sample| {
-                loudest.max(sample.abs())
-            });
+    /// Runs the reverb on this quantum's input, and adds its output to a bus.
+    pub fn mix_into(&mut self, buffer: &mut PlanarBuffer) {
+        if self.is_ringing() {
+            let peak = self.run(buffer);
+            self.frames_until_silent = if peak > SILENCE {
+                2 * self.lines[LINES - 1].frames()
+            } else {
+                self.frames_until_silent.saturating_sub(buffer.frames())
+            };
         }
         self.input.fill(0.0);
-        self.life = if loudest > QUIET {
-            2 * self.lines[LINES - 1].samples.len()
-        } else {
-            self.life.saturating_sub(frames)
-        };
+    }
+
+    /// Returns the peak of the input and of the lines.
+    fn run(&mut self, buffer: &mut PlanarBuffer) -> f32 {
+        // In surround, all speakers but the centre and the LFE share the power of a stereo pair.
+        let speakers = buffer.channels().len();
+        let share = if speakers > 2 { (2.0 / (speakers - 2) as f32).sqrt() } else { 1.0 };
+
+        let mut peak = 0.0_f32;
+        for frame in 0..buffer.frames() {
+            let outputs = self.next_frame(self.input[frame]);
+            // Each speaker gets its own mix of the lines, so that no two are correlated.
+            for speaker in (0..speakers).filter(|&speaker| speaker != CENTRE && speaker != LFE) {
+                let sample = outputs[5 + speaker] * self.output_gain * share;
+                buffer.channel_mut(speaker)[frame] += sample;
+            }
+
+            peak = peak.max(self.input[frame].abs());
+            peak = outputs.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
+        }
+        peak
+    }
+
+    /// Advances the network by one frame, and returns its sixteen mixes of the lines.
+    #[inline]
+    fn next_frame(&mut self, input: f32) -> [f32; LINES] {
+        let mut diffused = input;
+        for diffuser in &mut self.diffusers {
+            diffused = diffuser.all_pass(diffused);
+        }
+
+        let mixed = hadamard(self.lines.each_ref().map(DelayLine::oldest));
+        for (index, line) in self.lines.iter_mut().enumerate() {
+            let input_gain = if INPUT_SIGNS >> index & 1 == 0 { 0.25 } else { -0.25 };
+            let damped = mixed[index] + self.damping * (self.damping_state[index] - mixed[index]);
+            self.damping_state[index] = flush_denormal(damped);
+            line.push(damped * self.feedback[index] + diffused * input_gain);
+        }
+        mixed
     }
 }

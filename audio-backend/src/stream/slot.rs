@@ -1,113 +1,136 @@
-//! A stream's end on the audio thread.
+//! The audio thread's end of one stream.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rtrb::{Consumer, Producer};
 
-use super::{CHUNK_FRAMES, Chunk, Request};
-use crate::Clip;
-use crate::resample::{Samples, mirrored};
+use super::messages::{CHUNK_FRAMES, Chunk, Request};
+use crate::clip::Clip;
+use crate::resample::{SampleSource, mirrored};
 
-/// More than a quantum reads, at any pitch.
-const WINDOW: usize = 16_384;
-/// More than half the longest filter.
-const REACH: u64 = 256;
+/// The buffer holds more frames than a quantum reads at any pitch.
+const BUFFER_FRAMES: usize = 16_384;
+/// The frames that are needed on each side of the playhead: more than half the longest filter.
+const FILTER_MARGIN: u64 = 256;
 
-pub(crate) struct Lane {
+pub(super) struct StreamSlot {
     requests: Producer<Request>,
     chunks: Consumer<Chunk>,
     request: Request,
-    is_sent: bool,
-    /// The latest frames, each at its number's remainder.
-    window: [Vec<f32>; 2],
-    filled: Range<u64>,
-    /// The frames that the clip's head serves.
-    head: u64,
+    is_request_sent: bool,
+    /// For each channel, a circular buffer of the latest frames that have arrived.
+    buffers: [Vec<f32>; 2],
+    /// The frames that are in `buffers`, counted along the take.
+    buffered: Range<u64>,
+    /// Frames before this one are read from the clip's head.
+    head_frames: u64,
 }
 
-impl Lane {
-    pub(super) fn new(requests: Producer<Request>, chunks: Consumer<Chunk>) -> Self {
+impl StreamSlot {
+    pub fn new(requests: Producer<Request>, chunks: Consumer<Chunk>) -> Self {
         Self {
             requests,
             chunks,
             request: Request::default(),
-            is_sent: true,
-            window: [vec![0.0; WINDOW], vec![0.0; WINDOW]],
-            filled: 0..0,
-            head: 0,
+            is_request_sent: true,
+            buffers: [vec![0.0; BUFFER_FRAMES], vec![0.0; BUFFER_FRAMES]],
+            buffered: 0..0,
+            head_frames: 0,
         }
     }
 
-    pub fn begin(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) {
-        let held = clip.channels().next().map_or(0, <[f32]>::len);
-        self.head = held.min(if looped { clip.loop_points().end } else { held }) as u64;
-        let first = self.head.max(frame.saturating_sub(REACH));
-        self.request =
-            Request { ticket: self.request.ticket + 1, clip: Some(clip.clone()), first, looped };
-        (self.filled, self.is_sent) = (first..first, false);
+    /// Prepares to play a clip from `frame`. The next [`Self::fetch`] sends the request.
+    pub fn start(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) {
+        let mut head_frames = clip.frames_in_memory();
+        if looped {
+            head_frames = head_frames.min(clip.loop_points().end);
+        }
+        self.head_frames = head_frames as u64;
+
+        let first_frame = self.head_frames.max(frame.saturating_sub(FILTER_MARGIN));
+        let generation = self.request.generation + 1;
+        self.request = Request { generation, clip: Some(clip.clone()), first_frame, looped };
+        self.is_request_sent = false;
+        self.buffered = first_frame..first_frame;
     }
 
-    pub fn end(&mut self) {
+    /// Tells the streamer to close the file. If the ring is full, the next request does that.
+    pub fn stop(&mut self) {
         self.request.clip = None;
         _ = self.requests.push(self.request.clone());
     }
 
-    /// Takes in what playing up to the frame `last` needs. False if it has not all come.
-    pub fn fetch(&mut self, last: u64) -> bool {
-        self.is_sent = self.is_sent || self.requests.push(self.request.clone()).is_ok();
+    /// Receives the frames that playing up to `last_frame` needs. Returns whether all have arrived.
+    pub fn fetch(&mut self, last_frame: u64) -> bool {
+        if !self.is_request_sent {
+            self.is_request_sent = self.requests.push(self.request.clone()).is_ok();
+        }
+
+        let last_needed = last_frame + FILTER_MARGIN;
         for _ in 0..self.chunks.slots() {
             let Ok(chunk) = self.chunks.peek() else { break };
-            if chunk.ticket == self.request.ticket {
-                if self.filled.end > last + REACH {
+            if chunk.generation == self.request.generation {
+                if self.buffered.end > last_needed {
                     break;
                 }
-                for (window, samples) in self.window.iter_mut().zip(&chunk.samples) {
-                    samples
-                        .iter()
-                        .zip(self.filled.end as usize..)
-                        .for_each(|(&sample, frame)| window[frame % WINDOW] = sample);
-                }
-                self.filled.end += CHUNK_FRAMES as u64;
-                self.filled.start =
-                    self.filled.start.max(self.filled.end.saturating_sub(WINDOW as u64));
+                append(&mut self.buffers, &mut self.buffered, chunk);
             }
             _ = self.chunks.pop();
         }
-        self.filled.end > last + REACH || last + REACH < self.head
+        self.buffered.end > last_needed || last_needed < self.head_frames
     }
 
-    /// `passed` is how many frames its loops have played before the present pass.
-    pub fn channel<'a>(&'a self, clip: &'a Clip, channel: usize, passed: u64) -> impl Samples + 'a {
-        Channel { lane: self, head: clip.channel(channel), channel, frames: clip.frames(), passed }
+    pub fn channel<'a>(
+        &'a self,
+        clip: &'a Clip,
+        channel: usize,
+        looped_frames: u64,
+    ) -> impl SampleSource + 'a {
+        let head = clip.channel(channel);
+        StreamChannel { slot: self, head, channel, clip_frames: clip.frames(), looped_frames }
     }
 }
 
-struct Channel<'a> {
-    lane: &'a Lane,
+/// Copies a chunk into the circular buffers, over the oldest frames.
+fn append(buffers: &mut [Vec<f32>; 2], buffered: &mut Range<u64>, chunk: &Chunk) {
+    for (buffer, samples) in buffers.iter_mut().zip(&chunk.channels) {
+        for (&sample, frame) in samples.iter().zip(buffered.end as usize..) {
+            buffer[frame % BUFFER_FRAMES] = sample;
+        }
+    }
+    buffered.end += CHUNK_FRAMES as u64;
+    buffered.start = buffered.start.max(buffered.end.saturating_sub(BUFFER_FRAMES as u64));
+}
+
+/// One channel of a playing stream, as the resampler sees it.
+struct StreamChannel<'a> {
+    slot: &'a StreamSlot,
     head: &'a [f32],
     channel: usize,
-    frames: usize,
-    passed: u64,
+    clip_frames: usize,
+    /// Adding this to an index in the clip gives the frame's number along the take.
+    looped_frames: u64,
 }
 
-impl Samples for Channel<'_> {
-    fn stretch<'a>(&'a self, first: i64, copy: &'a mut [f32]) -> &'a [f32] {
-        let lane = self.lane;
-        for (sample, index) in copy.iter_mut().zip(first + self.passed as i64..) {
-            let frame = if lane.request.looped {
+impl SampleSource for StreamChannel<'_> {
+    fn slice<'a>(&'a self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
+        let slot = self.slot;
+        for (sample, index) in scratch.iter_mut().zip(first + self.looped_frames as i64..) {
+            // A looped stream has no end, so it is mirrored only at its start.
+            let frame = if slot.request.looped {
                 index.unsigned_abs()
             } else {
-                mirrored(index, self.frames) as u64
+                mirrored(index, self.clip_frames) as u64
             };
-            *sample = match frame {
-                _ if frame < lane.head => self.head[frame as usize],
-                _ if lane.filled.contains(&frame) => {
-                    lane.window[self.channel][frame as usize % WINDOW]
-                }
-                _ => 0.0,
+            *sample = if frame < slot.head_frames {
+                self.head[frame as usize]
+            } else if slot.buffered.contains(&frame) {
+                slot.buffers[self.channel][frame as usize % BUFFER_FRAMES]
+            } else {
+                0.0
             };
         }
-        copy
+        scratch
     }
 }

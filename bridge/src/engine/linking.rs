@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use spirant_audio::{Clip, Fitting, MixerSettings};
+use spirant_audio::{Clip, MixerSettings, MixerSwap};
 use spirant_vm::link::{Changes, LinkError, Linker, UnitId};
 use spirant_vm::{MachineSettings, Refit};
 
@@ -175,11 +175,11 @@ impl Linking {
         Swap { machine, mixer: self.fitting(), catalogue, meters: self.meters.clone() }
     }
 
-    fn fitting(&mut self) -> Fitting {
+    fn fitting(&mut self) -> MixerSwap {
         let parents =
             Vec::from_iter(self.linker.program().buses.iter().map(|bus| bus.parent.index()));
         let clips = self.audio.iter().map(|fitted| Some(fitted.as_ref()?.clip.clone())).collect();
-        let mut fitting = Fitting::new(clips, &parents, &self.mixer);
+        let mut fitting = MixerSwap::new(clips, &parents, &self.mixer);
         if self.streams.is_none()
             && self.audio.iter().flatten().any(|fitted| fitted.clip.is_streamed())
         {

@@ -75,7 +75,7 @@ impl Renderer {
                 Call::Tap(ref mut tap) => outlet.swap_tap(tap),
                 Call::Swap(ref mut swap) => {
                     machine.clear_for(&swap.machine, outlet);
-                    outlet.mixer.refit(&mut swap.mixer);
+                    outlet.mixer.swap(&mut swap.mixer);
                     machine.refit(&mut swap.machine, outlet);
                     std::mem::swap(&mut self.catalogue, &mut swap.catalogue);
                     std::mem::swap(&mut self.meters, &mut swap.meters);

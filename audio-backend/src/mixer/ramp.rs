@@ -1,0 +1,83 @@
+//! Moves a bus's settings to new values gradually, so that no change clicks.
+
+/// A value that moves to its target in a straight line, over a whole number of quanta.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ramp {
+    value: f32,
+    target: f32,
+    quanta_left: u32,
+}
+
+impl Ramp {
+    /// With 0 quanta the value jumps. Setting the same target again does not restart the ramp.
+    pub fn set_target(&mut self, target: f32, quanta: u32) {
+        if quanta == 0 {
+            self.value = target;
+        } else if target == self.target {
+            return;
+        }
+        self.target = target;
+        self.quanta_left = quanta;
+    }
+
+    /// Advances by one quantum, and returns the part of the line that it covers.
+    pub fn advance(&mut self) -> Segment {
+        let start = self.value;
+        self.value = if self.quanta_left > 1 {
+            start + (self.target - start) / self.quanta_left as f32
+        } else {
+            self.target
+        };
+        self.quanta_left = self.quanta_left.saturating_sub(1);
+        Segment { start, end: self.value }
+    }
+}
+
+/// A straight line across one quantum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Segment {
+    /// The value on the quantum's first frame.
+    start: f32,
+    /// The value on the first frame of the next quantum.
+    end: f32,
+}
+
+impl Segment {
+    pub const ZERO: Self = Self { start: 0.0, end: 0.0 };
+    pub const ONE: Self = Self { start: 1.0, end: 1.0 };
+
+    /// The line between the products of both segments' ends.
+    pub fn times(self, other: Self) -> Self {
+        Self { start: self.start * other.start, end: self.end * other.end }
+    }
+
+    /// The value on each frame of a quantum.
+    pub fn values(self, frames: usize) -> impl Iterator<Item = f32> {
+        let slope = (self.end - self.start) / frames as f32;
+        (0..frames as i32).map(move |index| self.start + slope * index as f32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ramp_arrives_on_time_even_if_its_target_is_set_again() {
+        let mut ramp = Ramp::default();
+        let mut values = Vec::new();
+        for _ in 0..3 {
+            ramp.set_target(8.0, 2);
+            values.extend(ramp.advance().values(2));
+        }
+        assert_eq!(values, [0.0, 2.0, 4.0, 6.0, 8.0, 8.0]);
+    }
+
+    #[test]
+    fn a_ramp_of_no_length_jumps() {
+        let mut ramp = Ramp::default();
+        ramp.set_target(1.0, 4);
+        ramp.set_target(1.0, 0);
+        assert_eq!(ramp.advance(), Segment::ONE);
+    }
+}
