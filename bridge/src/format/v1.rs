@@ -9,6 +9,8 @@ mod digest;
 mod index;
 mod op;
 mod program;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use digest::digest;
 pub(crate) use index::Index;
