@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use spirant::{Engine, observation};
-use spirant_story::{Line, MarkKind, Story, Told};
+use spirant_timeline::{Line, MarkKind, Story, Told};
 
 use crate::messages::{Outcome, plain, print, warn};
 

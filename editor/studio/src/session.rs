@@ -9,7 +9,7 @@ use playback::Playback;
 use spirant::observation::{PlainValue, Request};
 use spirant::tooling::{self, LinkClient, MAIN_EMITTER, Response};
 use spirant::{Bank, Name};
-use spirant_story::{Story, Track};
+use spirant_timeline::{Story, Track};
 
 use crate::rehearsal::Rehearsal;
 use crate::trials::Trials;

@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, ComboBox, Painter, Rect, Response, ScrollArea, Sense, Slider, StrokeKind, Ui,
     pos2, vec2,
 };
-use spirant_story::{MarkKind, Story, Track};
+use spirant_timeline::{MarkKind, Story, Track};
 
 use super::Desk;
 use super::inputs::{shown, unit_of};
@@ -313,7 +313,7 @@ impl Lanes<'_> {
         &mut self,
         title: String,
         frames: std::ops::Range<u64>,
-        lines: Vec<spirant_story::Line>,
+        lines: Vec<spirant_timeline::Line>,
     ) {
         self.answer = Some(Answer { title, emitter: self.emitter.into(), frames, lines });
     }

@@ -2,7 +2,7 @@
 
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{FontId, Label, RichText, ScrollArea, Sense, Ui};
-use spirant_story::Line;
+use spirant_timeline::Line;
 
 use super::Desk;
 use super::look::{BLUE, FAINT, GREEN, TEXT};

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use spirant::observation::{self, Report, Request};
 use spirant::tooling::{Capture, Replay};
 use spirant::{Bank, Name};
-use spirant_story::Story;
+use spirant_timeline::Story;
 
 /// Of each frame of the window.
 const SHARE: Duration = Duration::from_millis(12);

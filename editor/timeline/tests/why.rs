@@ -1,7 +1,7 @@
 //! Each take and silence is explained, and tracing changes nothing.
 
 use spirant::observation;
-use spirant_story::{Line, Story};
+use spirant_timeline::{Line, Story};
 use spirant_tests::World;
 
 const SCRIPT: &str = r#"
