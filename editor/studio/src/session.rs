@@ -9,7 +9,7 @@ use playback::Playback;
 use spirant::observation::{PlainValue, Request};
 use spirant::tooling::{self, LinkClient, MAIN_EMITTER, Response};
 use spirant::{Bank, Name};
-use spirant_timeline::{Story, Track};
+use spirant_timeline::{Timeline, Track};
 
 use crate::rehearsal::Rehearsal;
 use crate::trials::Trials;
@@ -29,7 +29,7 @@ pub enum Source {
 
 pub struct Session {
     pub source: Source,
-    pub story: Story,
+    pub story: Timeline,
     /// The latest version of the project that compiled.
     pub bank: Option<Bank>,
     pub trials: Trials,
@@ -53,7 +53,7 @@ impl Session {
     pub fn new(is_silent: bool) -> Self {
         Self {
             source: Source::Alone,
-            story: Story::new(LIVE_MEMORY),
+            story: Timeline::new(LIVE_MEMORY),
             bank: None,
             trials: Trials::default(),
             chosen: MAIN_EMITTER.into(),
@@ -79,13 +79,13 @@ impl Session {
         let (bank, trials) = (self.bank.take(), std::mem::take(&mut self.trials));
         *self = Self {
             source,
-            story: Story::new(memory),
+            story: Timeline::new(memory),
             bank,
             trials,
             run: self.run + 1,
             ..Self::new(self.is_silent)
         };
-        self.bank.iter().for_each(|bank| self.story.learn(bank));
+        self.bank.iter().for_each(|bank| self.story.add_scripts(bank));
     }
 
     /// A game stays attached.
@@ -136,7 +136,7 @@ impl Session {
             return;
         }
         self.trials = Trials::default();
-        self.story.learn(&bank);
+        self.story.add_scripts(&bank);
         match self.source.clone() {
             Source::Capture(path) => self.open_capture(&path),
             Source::Alone if self.peer.is_none() => self.go_alone(),
@@ -173,7 +173,7 @@ impl Session {
         self.trials.step();
         while let Some(answer) = self.peer.as_ref().and_then(LinkClient::next_response) {
             match answer {
-                Response::Report(report) => self.story.add(*report),
+                Response::Report(report) => self.story.add_report(*report),
                 Response::Contents(digest, _) => self.played_digest = Some(digest),
                 Response::Refusal(cause) => self.complain(cause),
                 Response::Closed(cause) => self.lose_peer(cause),
@@ -183,8 +183,7 @@ impl Session {
         self.playback.take_if(|playback| !playback.step(&mut self.story, &mut self.complaint));
         if !self.is_choice_fixed
             && self.track().is_none_or(|track| track.takes.is_empty())
-            && let Some((first, _)) =
-                self.story.tracks.iter().find(|(_, track)| !track.takes.is_empty())
+            && let Some((first, _)) = self.story.tracks().find(|(_, track)| !track.takes.is_empty())
         {
             self.chosen = first.clone();
             self.request(Request::Select(self.chosen.clone()));
@@ -201,7 +200,7 @@ impl Session {
     }
 
     pub fn track(&self) -> Option<&Track> {
-        self.story.tracks.get(&self.chosen)
+        self.story.track(&self.chosen)
     }
 
     pub fn choose(&mut self, emitter: Name) {
@@ -209,7 +208,7 @@ impl Session {
         self.request(Request::Select(emitter));
         // In a large world only the chosen emitter was followed.
         if let Source::Capture(path) = self.source.clone()
-            && (!self.story.now.is_all_traced
+            && (!self.story.latest().is_all_traced
                 || self.track().is_none_or(|track| track.variables.is_empty()))
         {
             self.open_capture(&path);
@@ -231,9 +230,9 @@ impl Session {
     pub fn stop_all(&mut self) {
         let voices = self
             .story
-            .tracks
-            .values()
-            .flat_map(|track| track.open.values())
+            .tracks()
+            .map(|(_, track)| track)
+            .flat_map(|track| track.current_waits.values())
             .filter(|_| self.source == Source::Alone);
         // Those that the engine numbers evenly are the scripts'.
         voices

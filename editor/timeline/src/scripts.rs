@@ -1,83 +1,96 @@
-//! The text behind a place, in whichever recent version has code there.
+//! Finds the source text of a span. After a reload, old voices still run old code, so the text is
+//! taken from the newest version that has an instruction with exactly that span.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use spirant::observation::{SourceSpan, Step};
 use spirant::{Bank, tooling};
 use spirant_compiler::{Probe, Span};
 use spirant_vm::program::Kind;
 
-const MOST_VERSIONS: usize = 6;
-const LONGEST_QUOTE: usize = 72;
+const MAX_VERSIONS: usize = 6;
+const MAX_QUOTE_BYTES: usize = 72;
 
-/// The newest first.
 #[derive(Default)]
-pub struct Scripts(VecDeque<Version>);
+pub struct Scripts {
+    /// The newest version comes first.
+    versions: VecDeque<Version>,
+}
 
+/// One compiled version of the project.
 pub struct Version {
     bank: Bank,
-    text: std::sync::Arc<tooling::Text>,
+    text: Arc<tooling::Text>,
+    /// The index of each source file, by its path.
     files: HashMap<String, u32>,
-    places: HashSet<Span>,
+    code_spans: HashSet<Span>,
     probes: HashMap<(Step, Span), Probe>,
 }
 
 impl Scripts {
-    pub fn learn(&mut self, bank: &Bank) {
+    /// Adds a version. A bank that was loaded from a file has no source text, and is ignored.
+    pub fn add(&mut self, bank: &Bank) {
         let Some(text) = tooling::text_of(bank) else { return };
-        self.0.truncate(MOST_VERSIONS - 1);
-        self.0.push_front(Version {
+        let paths = text.sources.iter().map(|source| source.path.clone());
+        let probes = text.index.probes.iter();
+
+        self.versions.truncate(MAX_VERSIONS - 1);
+        self.versions.push_front(Version {
             bank: bank.clone(),
             text: text.clone(),
-            files: text.sources.iter().map(|source| source.path.clone()).zip(0..).collect(),
-            places: tooling::code_spans(bank).collect(),
-            probes: text
-                .index
-                .probes
-                .iter()
-                .map(|probe| ((probe.step.into(), probe.span), probe.clone()))
-                .collect(),
+            files: paths.zip(0..).collect(),
+            code_spans: tooling::code_spans(bank).collect(),
+            probes: probes.map(|probe| ((probe.step.into(), probe.span), probe.clone())).collect(),
         });
     }
 
     fn find(&self, source: &SourceSpan) -> Option<(&Version, Span)> {
-        self.0.iter().find_map(|version| {
-            let span = Span {
-                file: *version.files.get(&*source.file)?,
-                start: source.start,
-                end: source.end,
-            };
-            version.places.contains(&span).then_some((version, span))
+        self.versions.iter().find_map(|version| {
+            let file = *version.files.get(&*source.file)?;
+            let span = Span { file, start: source.start, end: source.end };
+            version.code_spans.contains(&span).then_some((version, span))
         })
     }
 
+    /// Finds the compiler's description of a traced step, which says what the step's values are.
     pub fn probe(&self, step: Step, source: &SourceSpan) -> Option<(&Version, &Probe)> {
-        self.find(source)
-            .and_then(|(version, span)| Some((version, version.probes.get(&(step, span))?)))
+        let (version, span) = self.find(source)?;
+        let probe = version.probes.get(&(step, span))?;
+        Some((version, probe))
     }
 
+    /// Quotes the code of a span, or names its line if no known version has it.
     pub fn quote(&self, source: &SourceSpan) -> String {
-        self.find(source)
-            .map_or_else(|| format!("line {}", source.line), |(version, span)| version.quote(span))
+        match self.find(source) {
+            Some((version, span)) => version.quote(span),
+            None => format!("line {}", source.line),
+        }
     }
 }
 
 impl Version {
-    /// On one line, in backticks.
+    /// Quotes code in backticks, on one line and without comments. Long code is truncated.
     pub fn quote(&self, span: Span) -> String {
         let text = self.text.sources[span.file as usize].slice(span);
-        let head = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-        let words =
-            Vec::from_iter(head.flat_map(str::split_whitespace).take(LONGEST_QUOTE)).join(" ");
-        let kept = &words[..words.floor_char_boundary(LONGEST_QUOTE)];
-        format!("`{kept}{}`", if kept.len() < words.len() { "…" } else { "" })
+        let lines = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+        let words: Vec<&str> =
+            lines.flat_map(str::split_whitespace).take(MAX_QUOTE_BYTES).collect();
+        let code = words.join(" ");
+
+        let kept = &code[..code.floor_char_boundary(MAX_QUOTE_BYTES)];
+        let ellipsis = if kept.len() < code.len() { "…" } else { "" };
+        format!("`{kept}{ellipsis}`")
     }
 
-    pub fn show(&self, value: f64, kind: &Kind) -> String {
+    /// Writes a value as a script would. A number is rounded to four significant digits.
+    pub fn format_value(&self, value: f64, kind: &Kind) -> String {
         match kind {
             Kind::Bool => (value != 0.0).to_string(),
-            Kind::Enum(_) => tooling::member_name(&self.bank, kind, value)
-                .map_or_else(|| value.to_string(), String::from),
+            Kind::Enum(_) => match tooling::member_name(&self.bank, kind, value) {
+                Some(member) => member.into(),
+                None => value.to_string(),
+            },
             Kind::Measure(unit) => unit.show(format!("{value:.3e}").parse().unwrap_or(value)),
             _ => value.to_string(),
         }

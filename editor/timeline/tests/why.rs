@@ -1,8 +1,8 @@
 //! Each take and silence is explained, and tracing changes nothing.
 
 use spirant::observation;
-use spirant_timeline::{Line, Story};
 use spirant_tests::World;
+use spirant_timeline::{Explanation, Timeline};
 
 const SCRIPT: &str = r#"
 enum Gait { walk, run }
@@ -27,7 +27,7 @@ sound shout { channel: vox; priority: 1; wait 500ms }
 sound whisper { channel: vox; priority: -1; play "a.wav" }
 sound sleeper { wait until rate > 0.9; play "c.wav" }
 sound shot { limit: 1; cooldown: 10ms; play "long.wav" }
-scene story {
+scene shouting {
     start breathe
     wait 450ms
     start shout
@@ -38,78 +38,95 @@ scene story {
 scene guns { start shot; start shot; wait 50ms; start shot on emitter("other"); wait 1s }
 "#;
 
-fn story_of(start: impl Fn(&mut World)) -> Story {
-    let [mut plain, mut traced] = [(); 2].map(|()| World::new(SCRIPT));
+/// Runs a traced and an untraced world, checks that they agree, and returns the former's timeline.
+fn timeline_of(start: impl Fn(&mut World)) -> Timeline {
+    let mut plain = World::new(SCRIPT);
+    let mut traced = World::new(SCRIPT);
     observation::begin(&mut traced.engine, 1 << 12, true);
-    [&mut plain, &mut traced].into_iter().for_each(start);
+    start(&mut plain);
+    start(&mut traced);
     assert_eq!(plain.render(60_000), traced.render(60_000));
     assert_eq!(plain.run(0), traced.run(0));
-    let mut story = Story::new(100);
-    story.learn(traced.engine.bank());
-    story.add(observation::report(&mut traced.engine));
-    story
+
+    let mut timeline = Timeline::new(100);
+    timeline.add_scripts(traced.engine.bank());
+    timeline.add_report(observation::report(&mut traced.engine));
+    timeline
 }
 
-fn shown(lines: &[Line]) -> Vec<String> {
-    lines
-        .iter()
-        .map(|line| format!("{} {}", line.span.as_ref().map_or(0, |span| span.line), line.text))
-        .collect()
+fn timeline_of_scene(scene: &str) -> Timeline {
+    timeline_of(|world| {
+        world.engine.start_scene(scene).unwrap();
+    })
+}
+
+/// Puts the line number before each explanation, or 0 if it has none.
+fn numbered(explanations: &[Explanation]) -> Vec<String> {
+    let with_line = |Explanation { span, text }: &Explanation| {
+        format!("{} {text}", span.as_ref().map_or(0, |span| span.line))
+    };
+    explanations.iter().map(with_line).collect()
+}
+
+#[track_caller]
+fn assert_includes(explanations: &[Explanation], expected: &str) {
+    let lines = numbered(explanations);
+    assert!(lines.iter().any(|line| line == expected), "{lines:#?}");
 }
 
 #[test]
-fn a_take_has_the_branches_of_its_own_pass_and_what_they_saw() {
-    let story = story_of(|world| _ = world.engine.start_scene("story"));
-    let takes = &story.tracks["main"].takes;
-    let first = [
-        "25 `story` came to `start breathe`",
+fn a_take_lists_the_branches_of_its_own_loop_pass_and_their_values() {
+    let timeline = timeline_of_scene("shouting");
+    let takes = &timeline.track("main").unwrap().takes;
+
+    let at_a_high_rate = [
+        "25 `shouting` came to `start breathe`",
         "14 `..0.5`: no (`rate` was 0.6)",
         "15 `rest > 100ms and not ready`: yes (`rest` was 0.2s, `ready` was false)",
         "15 `gait` was run",
         "15 `breathe` played it with `play steps[gait]`",
     ];
-    assert_eq!(
-        (shown(&takes[0].why), shown(&takes[1].why)),
-        (first.map(String::from).into(), first.map(String::from).into())
-    );
-    assert_eq!(
-        shown(&takes[2].why)[1..],
-        ["14 `..0.5`: yes (`rate` was 0.2)", "14 `breathe` played it with `play \"a.wav\"`"]
-    );
+    assert_eq!(numbered(&takes[0].why), at_a_high_rate);
+    assert_eq!(numbered(&takes[1].why), at_a_high_rate);
+
+    let at_a_low_rate =
+        ["14 `..0.5`: yes (`rate` was 0.2)", "14 `breathe` played it with `play \"a.wav\"`"];
+    assert_eq!(numbered(&takes[2].why)[1..], at_a_low_rate);
 }
 
 #[test]
-fn a_silence_has_its_waits_and_who_interrupted_or_refused() {
-    let story = story_of(|world| _ = world.engine.start_scene("story"));
-    assert!(
-        shown(&story.why_silent("main", 4800..9000))
-            .contains(&"17 at 0.100 s, `breathe` waits 0.200 s at `wait rest`".into())
-    );
-    let reasons =
-        shown(&story.why_silent("main", story.tracks["main"].silent_since(30_000)..30_000));
-    for reason in [
-        "8 at 0.450 s, `breathe` waits to resume: `shout` has the channel `vox`",
-        "0 at 0.450 s, `whisper` was refused: `shout` has the channel `vox`",
-    ] {
-        assert!(reasons.contains(&reason.into()), "{reasons:#?}");
-    }
-    let story = story_of(|world| _ = world.engine.start(world.main, "sleeper", &[]));
+fn a_silence_lists_its_waits_and_the_voice_that_interrupted_or_refused() {
+    let timeline = timeline_of_scene("shouting");
+    let rest = timeline.why_silent("main", 4800..9000);
+    assert_includes(&rest, "17 at 0.100 s, `breathe` waits 0.200 s at `wait rest`");
+
+    let silence = timeline.track("main").unwrap().silent_since(30_000)..30_000;
+    let shout = timeline.why_silent("main", silence);
+    let cause = "`shout` has the channel `vox`";
+    assert_includes(&shout, &format!("8 at 0.450 s, `breathe` waits to resume: {cause}"));
+    assert_includes(&shout, &format!("0 at 0.450 s, `whisper` was refused: {cause}"));
+}
+
+#[test]
+fn a_wait_for_a_condition_lists_the_values_that_it_read() {
+    let timeline = timeline_of(|world| {
+        world.engine.start(world.main, "sleeper", &[]).unwrap();
+    });
     assert_eq!(
-        shown(&story.why_silent("main", 0..9000)),
+        numbered(&timeline.why_silent("main", 0..9000)),
         ["22 at 0.000 s, `sleeper` waits at `wait until rate > 0.9` (`rate` was 0.6)"]
     );
 }
 
 #[test]
-fn a_theft_and_a_cooldown_are_named_and_the_take_is_as_long_as_it_sounded() {
-    let story = story_of(|world| _ = world.engine.start_scene("guns"));
-    let track = &story.tracks["main"];
-    assert_eq!(
-        Vec::from_iter(track.marks.iter().map(|mark| &*mark.line.text)),
-        [
-            "`shot` was refused: its `cooldown` had not passed",
-            "`shot` was stolen: its `limit` was reached, and a newer `shot` on other took its place"
-        ]
-    );
+fn a_cooldown_and_a_steal_are_explained_and_the_stolen_take_ends_early() {
+    let timeline = timeline_of_scene("guns");
+    let track = timeline.track("main").unwrap();
+
+    let texts: Vec<&str> = track.markers.iter().map(|marker| &*marker.explanation.text).collect();
+    let refusal = "`shot` was refused: its `cooldown` had not passed";
+    let steal =
+        "`shot` was stolen: its `limit` was reached, and a newer `shot` on other took its place";
+    assert_eq!(texts, [refusal, steal]);
     assert_eq!(track.takes[0].frames, 0..2400);
 }

@@ -141,7 +141,7 @@ fn sound(ui: &mut Ui, desk: &mut Desk, analysis: &Analysis, bank: &Bank, name: &
         desk.session
             .track()
             .iter()
-            .flat_map(|track| track.open.values())
+            .flat_map(|track| track.current_waits.values())
             .filter(|spell| spell.sound == sound)
             .map(|spell| spell.voice),
     );

@@ -76,9 +76,9 @@ fn show_curve(
         dragged.map_or(compiled, |drag| &drag.curve).clone(),
         dragged.filter(|drag| !drag.is_over).map(|drag| drag.plot),
     );
-    let tracks = desk.session.track().into_iter().chain(desk.session.story.tracks.get(""));
+    let tracks = desk.session.track().into_iter().chain(desk.session.story.track(""));
     let live = tracks
-        .filter_map(|track| track.curves.get(curve.name.as_str()).copied())
+        .filter_map(|track| track.curve_inputs.get(curve.name.as_str()).copied())
         .find(|x| x.is_finite());
     let is_library = text.sources[definition.span.file as usize].is_embedded;
     ui.add_space(6.0);

@@ -218,14 +218,14 @@ fn take_keys(ui: &mut Ui, desk: &mut Desk, key: &Path, id: Id) {
 
 fn voice_notes(desk: &Desk, file: &str, text: &str) -> Notes {
     let (session, mut lines) = (&desk.session, BTreeMap::<u32, Vec<&str>>::new());
-    let traced = session.story.tracks.iter().filter(|(emitter, _)| {
-        session.is_live() && (session.story.now.is_all_traced || **emitter == session.chosen)
+    let traced = session.story.tracks().filter(|(emitter, _)| {
+        session.is_live() && (session.story.latest().is_all_traced || **emitter == session.chosen)
     });
     for (emitter, track) in traced {
         let spans = track
-            .open
+            .current_waits
             .values()
-            .filter_map(|spell| spell.line.span.as_ref())
+            .filter_map(|spell| spell.explanation.span.as_ref())
             .filter(|span| span.file == file);
         spans.for_each(|span| lines.entry(span.line).or_default().push(emitter));
     }

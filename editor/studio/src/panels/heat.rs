@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, session: &Session, chosen: &mut [Option<Name>; 2]) {
             .unwrap_or(0),
         [[0_u32; MOST_CELLS]; MOST_CELLS],
     );
-    let length = session.story.now.frame.saturating_sub(first);
+    let length = session.story.latest().frame.saturating_sub(first);
     let cell_at = |frame| {
         [0, 1].map(|axis| {
             track.value_at(axes[axis].0, frame).map_or(0, |value| {

@@ -135,7 +135,7 @@ fn control(
         }
         (ValueKind::Enum(members), _) => members.clone(),
         (ValueKind::Emitter, _) => {
-            session.story.emitters.iter().map(Name::to_string).chain(["none".into()]).collect()
+            session.story.emitters().iter().map(Name::to_string).chain(["none".into()]).collect()
         }
         (ValueKind::Sound, _) => bank.sounds().chain(["none"]).map(String::from).collect(),
         (ValueKind::Take, _) => bank.takes().chain(["none"]).map(String::from).collect(),

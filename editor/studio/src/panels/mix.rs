@@ -30,7 +30,7 @@ fn bar(ui: &mut Ui, name: &str, [mean, peak]: [f32; 2], text: String) {
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let now = &desk.session.story.now;
+    let now = desk.session.story.latest();
     Grid::new("meters").num_columns(3).spacing([10.0, 6.0]).show(ui, |ui| {
         bar(
             ui,
@@ -63,7 +63,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     };
     ui.separator();
     let voices = Vec::from_iter(
-        desk.session.track().into_iter().flat_map(|track| track.open.values().take(200).cloned()),
+        desk.session
+            .track()
+            .into_iter()
+            .flat_map(|track| track.current_waits.values().take(200).cloned()),
     );
     ui.weak(format!(
         "{} on {}",
@@ -85,12 +88,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             let mut job = eframe::egui::text::LayoutJob::default();
             look::add_with_code(
                 &mut job,
-                &spell.line.text,
+                &spell.explanation.text,
                 if spell.is_playing { GREEN } else { TEXT },
             );
             let row = look::row(ui, false, job);
             spell
-                .line
+                .explanation
                 .span
                 .iter()
                 .filter(|_| row.clicked())

@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, ComboBox, Painter, Rect, Response, ScrollArea, Sense, Slider, StrokeKind, Ui,
     pos2, vec2,
 };
-use spirant_timeline::{MarkKind, Story, Track};
+use spirant_timeline::{MarkerKind, Timeline, Track};
 
 use super::Desk;
 use super::inputs::{shown, unit_of};
@@ -35,7 +35,7 @@ impl Default for State {
 }
 
 struct Lanes<'a> {
-    story: &'a Story,
+    story: &'a Timeline,
     track: &'a Track,
     emitter: &'a str,
     /// The seconds at the left edge, and across.
@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     }
     show_controls(ui, desk.session, state);
     let (session, empty) = (&*desk.session, Track::default());
-    let (now, story) = (session.story.seconds(session.story.now.frame), &session.story);
+    let (now, story) = (session.story.seconds(session.story.latest().frame), &session.story);
     let (end, across) = (
         state.end.unwrap_or(now.max(state.seconds)),
         (ui.max_rect().left() + NAMES..=ui.max_rect().right() - 12.0).into(),
@@ -83,9 +83,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         lanes.show_takes(ui);
-        lanes.show_marks(ui, "commands", &[(MarkKind::Command, VIOLET)]);
-        lanes.show_marks(ui, "cues", &[(MarkKind::Cue, TEAL)]);
-        lanes.show_marks(ui, "interruptions", &[(MarkKind::Cut, RED), (MarkKind::Resume, GREEN)]);
+        lanes.show_marks(ui, "commands", &[(MarkerKind::Command, VIOLET)]);
+        lanes.show_marks(ui, "cues", &[(MarkerKind::Cue, TEAL)]);
+        lanes.show_marks(
+            ui,
+            "interruptions",
+            &[(MarkerKind::Cut, RED), (MarkerKind::Resume, GREEN)],
+        );
         lanes.show_variables(ui, session);
     });
     if lanes.dragged != 0.0 || lanes.answer.is_some() {
@@ -112,9 +116,9 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
                 let all = std::collections::BTreeSet::from_iter(
                     session
                         .story
-                        .emitters
+                        .emitters()
                         .iter()
-                        .chain(session.story.tracks.keys())
+                        .chain(session.story.tracks().map(|(name, _)| name))
                         .filter(|name| !name.is_empty()),
                 );
                 picked = all
@@ -129,7 +133,7 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
             .on_hover_text("The emitter that is shown, and that sounds start on");
         picked.into_iter().for_each(|emitter| session.choose(emitter));
         let (mut follows, now) =
-            (state.end.is_none(), session.story.seconds(session.story.now.frame));
+            (state.end.is_none(), session.story.seconds(session.story.latest().frame));
         if ui
             .checkbox(&mut follows, "Follow")
             .on_hover_text("Drag the lanes to look back")
@@ -148,7 +152,7 @@ fn show_controls(ui: &mut Ui, session: &mut Session, state: &mut State) {
         {
             session.stop_all();
         }
-        session.story.news.back().into_iter().for_each(|(frame, news)| {
+        session.story.notices().back().into_iter().for_each(|(frame, news)| {
             _ = look::row(
                 ui,
                 false,
@@ -171,7 +175,7 @@ impl Lanes<'_> {
 
     fn frame(&self, x: f32) -> u64 {
         ((self.start + f64::from((x - self.across.min) / self.across.span()) * self.seconds)
-            * f64::from(self.story.now.rate)) as u64
+            * f64::from(self.story.latest().rate)) as u64
     }
 
     fn show_ruler(&self, ui: &mut Ui) {
@@ -216,10 +220,10 @@ impl Lanes<'_> {
         );
         painter.rect_filled(rect, 2, GROUND);
         self.story
-            .news
+            .notices()
             .iter()
             .for_each(|(frame, _)| _ = painter.vline(self.x(*frame), rect.y_range(), (1.0, GRID)));
-        painter.vline(self.x(self.story.now.frame), rect.y_range(), (1.0, FAINT));
+        painter.vline(self.x(self.story.latest().frame), rect.y_range(), (1.0, FAINT));
         self.dragged += response.drag_delta().x;
         (rect, painter, response)
     }
@@ -249,7 +253,7 @@ impl Lanes<'_> {
                 .unwrap_or(index % TAKE_ROWS);
             busy[row] = take.frames.end;
             let (from, to) =
-                (self.x(take.frames.start), self.x(take.frames.end.min(self.story.now.frame)));
+                (self.x(take.frames.start), self.x(take.frames.end.min(self.story.latest().frame)));
             let block = Rect::from_min_size(
                 pos2(from, rect.top() + 3.0 + row as f32 * ROW),
                 vec2((to - from - 1.0).max(2.0), ROW - 2.0),
@@ -297,7 +301,7 @@ impl Lanes<'_> {
         if let Some(frame) = lane
             .interact_pointer_pos()
             .filter(|_| lane.clicked())
-            .map(|pointer| self.frame(pointer.x).min(self.story.now.frame))
+            .map(|pointer| self.frame(pointer.x).min(self.story.latest().frame))
         {
             let frames = self.track.silent_since(frame)..frame + 1;
             let title = if frames.start == frame { "No other take" } else { "Silence" };
@@ -313,14 +317,15 @@ impl Lanes<'_> {
         &mut self,
         title: String,
         frames: std::ops::Range<u64>,
-        lines: Vec<spirant_timeline::Line>,
+        lines: Vec<spirant_timeline::Explanation>,
     ) {
         self.answer = Some(Answer { title, emitter: self.emitter.into(), frames, lines });
     }
 
-    fn show_marks(&mut self, ui: &mut Ui, name: &str, kinds: &[(MarkKind, Color32)]) {
+    fn show_marks(&mut self, ui: &mut Ui, name: &str, kinds: &[(MarkerKind, Color32)]) {
         let (rect, painter, _) = self.lane(ui, name, ROW);
-        let (marks, right, mut free) = (&self.track.marks, self.frame(rect.right()), [f32::MIN; 2]);
+        let (marks, right, mut free) =
+            (&self.track.markers, self.frame(rect.right()), [f32::MIN; 2]);
         for (index, mark) in marks
             .iter()
             .enumerate()
@@ -365,11 +370,11 @@ impl Lanes<'_> {
                 ),
                 &format!("Mark {}", mark.name),
             );
-            if response.on_hover_text(mark.line.text.replace('`', "")).clicked() {
+            if response.on_hover_text(mark.explanation.text.replace('`', "")).clicked() {
                 self.explain(
                     format!("{} at {:.3} s", mark.name, self.story.seconds(mark.frame)),
                     mark.frame..mark.frame,
-                    vec![mark.line.clone()],
+                    vec![mark.explanation.clone()],
                 );
             }
         }
@@ -393,7 +398,7 @@ impl Lanes<'_> {
                     look::nth_colour(index),
                     &Scale::of(session, name, values),
                     |frame| self.x(frame),
-                    self.story.now.frame,
+                    self.story.latest().frame,
                 );
                 let value = self.track.value_at(
                     name,

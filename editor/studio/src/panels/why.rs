@@ -2,7 +2,7 @@
 
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{FontId, Label, RichText, ScrollArea, Sense, Ui};
-use spirant_timeline::Line;
+use spirant_timeline::Explanation;
 
 use super::Desk;
 use super::look::{BLUE, FAINT, GREEN, TEXT};
@@ -12,7 +12,7 @@ pub struct Answer {
     pub title: String,
     pub emitter: String,
     pub frames: std::ops::Range<u64>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<Explanation>,
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.add(Label::new(RichText::new(format!("Why: {title}")).strong()).truncate());
     ui.weak("The latest comes first. Click one to see its line.");
     ScrollArea::vertical().id_salt(title).auto_shrink(false).show(ui, |ui| {
-        for Line { span, text } in lines.iter().rev() {
+        for Explanation { span, text } in lines.iter().rev() {
             let mut job = LayoutJob::default();
             span.iter().for_each(|span| {
                 job.append(

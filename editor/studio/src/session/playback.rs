@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use spirant::observation::{self, Report, Request};
 use spirant::tooling::{Capture, Replay};
 use spirant::{Bank, Name};
-use spirant_timeline::Story;
+use spirant_timeline::Timeline;
 
 /// Of each frame of the window.
 const SHARE: Duration = Duration::from_millis(12);
@@ -24,11 +24,11 @@ impl Playback {
     }
 
     /// False once it is over.
-    pub fn step(&self, story: &mut Story, complaint: &mut Option<String>) -> bool {
+    pub fn step(&self, story: &mut Timeline, complaint: &mut Option<String>) -> bool {
         let began = Instant::now();
         while began.elapsed() < SHARE {
             match self.0.try_recv() {
-                Ok(Ok(report)) => story.add(report),
+                Ok(Ok(report)) => story.add_report(report),
                 Ok(Err(cause)) => *complaint = Some(cause),
                 Err(waiting) => return waiting == TryRecvError::Empty,
             }
