@@ -1,4 +1,4 @@
-//! The window.
+//! Reads the command line, and opens Studio's window.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
@@ -26,8 +26,8 @@ struct Window(Studio);
 
 impl eframe::App for Window {
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
-        self.0.step();
-        context.request_repaint_after(self.0.rest());
+        self.0.update();
+        context.request_repaint_after(self.0.update_interval());
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
@@ -37,13 +37,18 @@ impl eframe::App for Window {
 
 fn main() -> eframe::Result {
     let Arguments { path, attach, capture } = Arguments::parse();
-    let mut studio =
-        Studio::new(Options { home: spirant::tooling::user_folder(), is_silent: false });
-    path.iter().for_each(|path| studio.open(path));
-    capture.iter().for_each(|capture| studio.open(capture));
-    if attach {
-        studio.attach_nearby();
+    let options = Options { home: spirant::tooling::user_folder(), is_silent: false };
+    let mut studio = Studio::new(options);
+    if let Some(path) = path {
+        studio.open(&path);
     }
+    if let Some(capture) = capture {
+        studio.open(&capture);
+    }
+    if attach {
+        studio.attach_local();
+    }
+
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([900.0, 600.0]);

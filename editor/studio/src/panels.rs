@@ -1,51 +1,118 @@
-//! The window's layout, and what it remembers of where the user is looking.
+//! The window's layout. Each panel has a module of its own, and keeps its own state.
 
 mod browser;
-mod curve_plot;
+mod context;
 mod curves;
 mod editor;
 mod fonts;
 mod header;
 mod heat;
-mod highlight;
 mod inputs;
-mod look;
 mod mix;
 mod problems;
+mod scale;
 mod takes;
+mod theme;
 mod timeline;
-mod variables;
+mod values;
+mod waveform;
 mod why;
+mod widgets;
 
-use std::ops::Range;
-use std::path::PathBuf;
+use browser::Browser;
+use context::{Navigation, PanelContext};
+use curves::CurvesTab;
+use editor::Editor;
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
+use fonts::FallbackFonts;
+use header::Header;
+use heat::HeatTab;
+use takes::TakesTab;
+use timeline::TimelinePanel;
 
-use eframe::egui::{self, Panel, ScrollArea, Ui};
-use spirant_compiler::Span;
+use crate::workspace::Workspace;
 
-use crate::Studio;
-use crate::project::Project;
-use crate::session::Session;
+const WELCOME: &str = "Open a project, drop its folder here, or attach to a game.\n\
+    `spirant new DIR` makes one to start from.";
 
+/// The state of all panels. It starts afresh whenever a project is opened.
 #[derive(Default)]
-pub struct View {
-    /// The document in the editor.
-    shown: Option<PathBuf>,
-    /// Bytes of it to select and scroll to.
-    reveal: Option<Range<usize>>,
-    tab: Tab,
-    header: header::State,
-    browser: browser::State,
-    editor: editor::State,
-    curves: curves::State,
-    bucket: String,
-    heat: [Option<spirant::Name>; 2],
-    timeline: timeline::State,
-    why: Option<why::Answer>,
-    fonts: fonts::Fonts,
-    has_look: bool,
+pub struct Panels {
+    /// The value of [`Workspace::projects_opened`] that this state belongs to.
+    project_number: u64,
+    has_applied_theme: bool,
+    navigation: Navigation,
+    header: Header,
+    browser: Browser,
+    editor: Editor,
+    tabs: Tabs,
+    timeline: TimelinePanel,
+    fonts: FallbackFonts,
 }
 
+impl Panels {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        self.reset_if_project_changed(workspace);
+        if !self.has_applied_theme {
+            theme::apply(ui.ctx());
+            self.has_applied_theme = true;
+        }
+
+        Panel::top("header").show(ui, |ui| self.header.show(ui, workspace));
+        // The header may just have opened another project.
+        self.reset_if_project_changed(workspace);
+
+        let Some(project) = &mut workspace.project else {
+            CentralPanel::default_margins().show(ui, |ui| {
+                ui.centered_and_justified(|ui| ui.weak(WELCOME));
+            });
+            return;
+        };
+        let session = &mut workspace.session;
+        let context = &mut PanelContext { project, session, navigation: &mut self.navigation };
+        let margins = Frame::side_top_panel(ui.style()).inner_margin(8);
+
+        Panel::bottom("timeline")
+            .frame(margins)
+            .resizable(true)
+            .default_size(300.0)
+            .size_range(140.0..=700.0)
+            .show(ui, |ui| show_timeline_and_why(ui, context, &mut self.timeline, margins));
+
+        Panel::left("browser").frame(margins).default_size(240.0).min_size(160.0).show(ui, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.browser.show(ui, context));
+        });
+        Panel::right("tabs").frame(margins).default_size(430.0).min_size(320.0).show(ui, |ui| {
+            self.tabs.show(ui, context);
+        });
+        problems::show(ui, context);
+        CentralPanel::default_margins().show(ui, |ui| self.editor.show(ui, context));
+
+        self.fonts.add_missing(ui);
+    }
+
+    fn reset_if_project_changed(&mut self, workspace: &Workspace) {
+        let project_number = workspace.projects_opened();
+        if self.project_number != project_number {
+            *self = Self { project_number, ..Self::default() };
+        }
+    }
+}
+
+fn show_timeline_and_why(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    timeline: &mut TimelinePanel,
+    margins: Frame,
+) {
+    Panel::right("why").frame(margins).default_size(430.0).min_size(220.0).show(ui, |ui| {
+        why::show(ui, context, timeline.selection());
+    });
+    let right_margin = Frame::NONE.inner_margin(Margin { right: 8, ..Margin::default() });
+    CentralPanel::no_frame().frame(right_margin).show(ui, |ui| timeline.show(ui, context.session));
+}
+
+/// A tab's label is the name of its variant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Tab {
     #[default]
@@ -56,89 +123,31 @@ enum Tab {
     Heat,
 }
 
-/// What every panel works on.
-struct Desk<'a> {
-    project: &'a mut Project,
-    session: &'a mut Session,
-    view: &'a mut View,
+/// The panel on the right.
+#[derive(Default)]
+struct Tabs {
+    current: Tab,
+    curves: CurvesTab,
+    takes: TakesTab,
+    heat: HeatTab,
 }
 
-impl Desk<'_> {
-    fn go_to(&mut self, span: Span) {
-        if let Some(key) = self.project.key(span.file) {
-            (self.view.shown, self.view.reveal) = (Some(key), Some(span.range()));
-        }
-    }
-
-    fn go_to_line(&mut self, file: &str, line: u32) {
-        let file = self.project.file_called(file).zip(self.project.analysis.as_ref());
-        if let Some(span) =
-            file.map(|(file, analysis)| analysis.text.sources[file as usize].line_span(file, line))
-        {
-            self.go_to(span);
-        }
-    }
-
-    fn show_tabs(&mut self, ui: &mut Ui) {
+impl Tabs {
+    fn show(&mut self, ui: &mut Ui, context: &mut PanelContext) {
         ui.horizontal(|ui| {
-            [Tab::Inputs, Tab::Curves, Tab::Takes, Tab::Mix, Tab::Heat]
-                .map(|tab| ui.selectable_value(&mut self.view.tab, tab, format!("{tab:?}")))
-        });
-        ui.separator();
-        ScrollArea::vertical().id_salt(self.view.tab as u8).auto_shrink(false).show(ui, |ui| {
-            match self.view.tab {
-                Tab::Inputs => inputs::show(ui, self.session),
-                Tab::Curves => curves::show(ui, self),
-                Tab::Takes => takes::show(ui, self),
-                Tab::Mix => mix::show(ui, self),
-                Tab::Heat => heat::show(ui, self.session, &mut self.view.heat),
+            for tab in [Tab::Inputs, Tab::Curves, Tab::Takes, Tab::Mix, Tab::Heat] {
+                ui.selectable_value(&mut self.current, tab, format!("{tab:?}"));
             }
         });
-    }
-}
+        ui.separator();
 
-impl Studio {
-    pub fn show(&mut self, ui: &mut Ui) {
-        if !std::mem::replace(&mut self.view.has_look, true) {
-            look::apply(ui.ctx());
-        }
-        Panel::top("header").show(ui, |ui| header::show(ui, self));
-        let Some(project) = &mut self.project else {
-            egui::CentralPanel::default_margins().show(ui, |ui| {
-                ui.centered_and_justified(|ui| ui.weak("Open a project, drop its folder here, or attach to a game.\n`spirant new DIR` makes one to start from."))
-            });
-            return;
-        };
-        let desk = &mut Desk { project, session: &mut self.session, view: &mut self.view };
-        let margins = egui::Frame::side_top_panel(ui.style()).inner_margin(8);
-        Panel::bottom("story")
-            .frame(margins)
-            .resizable(true)
-            .default_size(300.0)
-            .size_range(140.0..=700.0)
-            .show(ui, |ui| {
-                Panel::right("why")
-                    .frame(margins)
-                    .default_size(430.0)
-                    .min_size(220.0)
-                    .show(ui, |ui| why::show(ui, desk));
-                egui::CentralPanel::no_frame()
-                    .frame(
-                        egui::Frame::NONE
-                            .inner_margin(egui::Margin { right: 8, ..Default::default() }),
-                    )
-                    .show(ui, |ui| timeline::show(ui, desk));
-            });
-        Panel::left("browser").frame(margins).default_size(240.0).min_size(160.0).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| browser::show(ui, desk))
+        let scroll_area = ScrollArea::vertical().id_salt(self.current as u8).auto_shrink(false);
+        scroll_area.show(ui, |ui| match self.current {
+            Tab::Inputs => inputs::show(ui, context.session),
+            Tab::Curves => self.curves.show(ui, context),
+            Tab::Takes => self.takes.show(ui, context.session),
+            Tab::Mix => mix::show(ui, context),
+            Tab::Heat => self.heat.show(ui, context.session),
         });
-        Panel::right("tabs")
-            .frame(margins)
-            .default_size(430.0)
-            .min_size(320.0)
-            .show(ui, |ui| desk.show_tabs(ui));
-        problems::show(ui, desk);
-        egui::CentralPanel::default_margins().show(ui, |ui| editor::show(ui, desk));
-        self.view.fonts.cover_letters(ui);
     }
 }

@@ -1,210 +1,248 @@
-//! The open project: its documents, what the compiler says of them, and the versions that are to be heard.
+//! The open project: its documents, the compiler's analysis of them, and the versions to play.
+//!
+//! The analysis includes all unsaved text, so that errors show as the user types. What is played
+//! includes only saved text, except for a curve that is being dragged.
+
+mod compiler;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use compiler::{BackgroundCompiler, Goal};
 use spirant::tooling::{Analyser, Analysis, SaveWatcher};
-use spirant::{Bank, Severity};
+use spirant::{Bank, BankError, Severity};
+use spirant_compiler::Source;
 
 use crate::document::Document;
 use crate::draft::Draft;
 
-const LOOK_EVERY: Duration = Duration::from_millis(500);
+/// The open documents are compared with their files, and drafts are written, this often.
+const DISK_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
-/// The unsaved texts to compile it with, and whether the result is to be heard rather than shown.
-type Job = (BTreeMap<PathBuf, String>, bool);
+/// The text from which to compile a version to play.
+enum PlayRequest {
+    SavedFiles,
+    /// The saved files, but with the unsaved text of this document.
+    WithUnsaved(PathBuf),
+}
 
 pub struct Project {
-    pub folder: PathBuf,
-    /// By their paths in full. The library's have `std/NAME.scr`.
-    pub documents: BTreeMap<PathBuf, Document>,
-    /// With all unsaved text. It may be a moment behind it.
-    pub analysis: Option<Analysis>,
-    /// Whether any text has changed since.
-    pub is_stale: bool,
-    /// What is to be heard next, with this document unsaved.
-    to_hear: Option<Option<PathBuf>>,
-    compiler: (Sender<Job>, Receiver<(Analysis, bool)>),
-    is_compiling: bool,
-    /// Once the files have compiled.
-    saves: Option<SaveWatcher>,
-    drafts: Option<PathBuf>,
-    looked: Instant,
+    folder: PathBuf,
+    /// A document's key is its full path, or `std/NAME.scr` for a module of the standard library.
+    documents: BTreeMap<PathBuf, Document>,
+    /// The latest analysis, which may be a moment behind the text.
+    analysis: Option<Analysis>,
+    /// Whether any text has changed since the latest analysis was started.
+    needs_analysis: bool,
+    play_request: Option<PlayRequest>,
+    compiler: BackgroundCompiler,
+    /// The watcher can start only once the project has compiled without errors.
+    save_watcher: Option<SaveWatcher>,
+    drafts_folder: Option<PathBuf>,
+    disk_checked_at: Instant,
 }
 
 impl Project {
-    pub fn open(path: &Path, drafts: Option<PathBuf>) -> Result<Self, String> {
-        let (mut analyser, (jobs, inbox), (outbox, results)) =
-            (Analyser::open(path)?, mpsc::channel::<Job>(), mpsc::channel());
-        let folder = PathBuf::from(analyser.folder());
-        std::thread::spawn(move || {
-            inbox.iter().try_for_each(|(texts, is_heard)| {
-                outbox.send((analyser.analyse(texts), is_heard)).map_err(drop)
-            })
-        });
+    pub fn open(path: &Path, drafts_folder: Option<PathBuf>) -> Result<Self, String> {
+        let analyser = Analyser::open(path)?;
         Ok(Self {
-            folder,
+            folder: analyser.folder().into(),
             documents: BTreeMap::new(),
             analysis: None,
-            is_stale: true,
-            to_hear: Some(None),
-            compiler: (jobs, results),
-            is_compiling: false,
-            saves: None,
-            drafts,
-            looked: Instant::now(),
+            needs_analysis: true,
+            play_request: Some(PlayRequest::SavedFiles),
+            compiler: BackgroundCompiler::spawn(analyser),
+            save_watcher: None,
+            drafts_folder,
+            disk_checked_at: Instant::now(),
         })
     }
 
-    /// Takes up what was unsaved when a Studio ended. Of two drafts of a script, the older waits for the next time.
-    pub fn recover(&mut self) {
-        for (draft, edit) in
-            self.drafts.iter().flat_map(|drafts| Draft::left_over(drafts, &self.folder))
-        {
-            self.documents.insert(edit.0.clone(), Document::recovered(draft, edit));
+    /// Restores the text that was unsaved when an earlier Studio ended. If a script has two drafts,
+    /// the newer is restored, and the older stays on disk for the next time.
+    pub fn recover_drafts(&mut self) {
+        let Some(drafts_folder) = &self.drafts_folder else { return };
+        for (draft, edit) in Draft::adopt_abandoned(drafts_folder, &self.folder) {
+            self.documents.insert(edit.script.clone(), Document::from_draft(draft, edit));
         }
     }
 
-    pub fn keep_drafts(&mut self) -> Result<(), String> {
-        let kept =
-            self.documents.values_mut().map(|document| document.keep_draft(self.drafts.as_deref()));
-        let kept: Result<(), String> = Vec::from_iter(kept).into_iter().collect();
-        kept.map_err(|cause| format!("the unsaved text cannot be kept, so save it first: {cause}"))
-    }
-
-    /// The next version to hear, or why a save gives none.
-    pub fn step(&mut self) -> Option<Result<Bank, String>> {
-        if self.looked.elapsed() > LOOK_EVERY {
-            self.look_at_disk();
-        }
-        let mut version = None;
-        if let Ok((analysis, is_heard)) = self.compiler.1.try_recv() {
-            self.is_compiling = false;
-            version = analysis.bank.clone().filter(|_| is_heard).map(Ok);
-            self.analysis = if is_heard { self.analysis.take() } else { Some(analysis) };
-        }
-        if let Some(Ok(bank)) = version.as_ref().filter(|_| self.saves.is_none()) {
-            self.saves = SaveWatcher::of(bank.clone()).ok();
-        }
-        self.compile();
-        version.or_else(|| {
-            let save = self.saves.as_ref()?.next_save()?;
-            self.is_stale = true;
-            let first_error = |error: spirant::BankError| {
-                error
-                    .diagnostics
-                    .into_iter()
-                    .find(|found| found.severity == Severity::Error)
-                    .map(|error| error.message)
-            };
-            Some(save.map_err(|error| {
-                format!("The old version plays on: {}", first_error(error).unwrap_or_default())
-            }))
-        })
-    }
-
-    fn compile(&mut self) {
-        if !self.is_compiling && (self.is_stale || self.to_hear.is_some()) {
-            let heard = self.to_hear.take();
-            let is_wanted =
-                |path: &PathBuf| heard.as_ref().is_none_or(|only| only.as_ref() == Some(path));
-            let unsaved = self
-                .documents
-                .iter()
-                .filter(|(path, document)| document.is_unsaved() && is_wanted(path));
-            self.is_compiling = self
-                .compiler
-                .0
-                .send((
-                    unsaved.map(|(path, document)| (path.clone(), document.text.clone())).collect(),
-                    heard.is_some(),
-                ))
-                .is_ok();
-            self.is_stale &= heard.is_some();
-        }
-    }
-
-    fn look_at_disk(&mut self) {
-        self.looked = Instant::now();
-        for document in self.documents.values_mut() {
-            self.is_stale |= document.look_at_disk();
-        }
-        // A failure is told when the text is about to be left.
-        _ = self.keep_drafts();
-        // Nothing watches the files until they have compiled once.
-        if self.saves.is_none() && !self.is_compiling {
-            (self.to_hear, self.is_stale) = (Some(None), true);
-        }
-    }
-
-    /// Without saving it.
-    pub fn hear(&mut self, path: &Path) {
-        self.is_stale = true;
-        self.to_hear = self.saves.as_ref().map(|_| Some(path.into()));
+    pub fn write_drafts(&mut self) -> Result<(), String> {
+        let folder = self.drafts_folder.as_deref();
+        let written = try_all(self.documents.values_mut(), |document| document.write_draft(folder));
+        written.map_err(|why| format!("the unsaved text cannot be kept, so save it first: {why}"))
     }
 
     pub fn save_all(&mut self) -> Result<(), String> {
-        let saved = self
-            .documents
-            .values_mut()
-            .filter(|document| document.is_unsaved())
-            .map(Document::save);
-        Vec::from_iter(saved).into_iter().collect()
+        let unsaved = self.documents.values_mut().filter(|document| document.is_unsaved());
+        try_all(unsaved, Document::save)
     }
 
-    /// Whether the analysis is of the text as it stands.
-    pub fn is_settled(&self) -> bool {
-        !self.is_stale && !self.is_compiling
+    /// Does the project's background work. Returns a new version to play if there is one, or the
+    /// reason why a save gave none.
+    pub fn next_version(&mut self) -> Option<Result<Bank, String>> {
+        if self.disk_checked_at.elapsed() > DISK_CHECK_INTERVAL {
+            self.check_disk();
+        }
+
+        let mut requested = None;
+        match self.compiler.poll() {
+            Some((Goal::Play, analysis)) => requested = analysis.bank,
+            Some((Goal::Show, analysis)) => self.analysis = Some(analysis),
+            None => {}
+        }
+        self.start_next_compile();
+
+        if let Some(bank) = requested {
+            if self.save_watcher.is_none() {
+                self.save_watcher = SaveWatcher::of(bank.clone()).ok();
+            }
+            return Some(Ok(bank));
+        }
+
+        let save = self.save_watcher.as_ref()?.next_save()?;
+        self.needs_analysis = true;
+        Some(save.map_err(describe_failed_save))
     }
 
-    pub fn has_unsaved(&self) -> bool {
-        self.documents.values().any(Document::is_unsaved)
+    /// A version to play is compiled before an analysis, so that a drag is heard without delay.
+    fn start_next_compile(&mut self) {
+        if self.compiler.is_busy() {
+            return;
+        }
+
+        let mut unsaved = BTreeMap::new();
+        if let Some(request) = self.play_request.take() {
+            if let PlayRequest::WithUnsaved(key) = request
+                && let Some(document) = self.documents.get(&key)
+                && document.is_unsaved()
+            {
+                unsaved.insert(key, document.text.clone());
+            }
+            self.compiler.start(unsaved, Goal::Play);
+        } else if self.needs_analysis {
+            for (key, document) in self.unsaved_documents() {
+                unsaved.insert(key.clone(), document.text.clone());
+            }
+            self.compiler.start(unsaved, Goal::Show);
+            self.needs_analysis = false;
+        }
     }
 
-    /// What the document of one of the analysis's files goes by.
-    pub fn key(&self, file: u32) -> Option<PathBuf> {
+    fn check_disk(&mut self) {
+        self.disk_checked_at = Instant::now();
+        for document in self.documents.values_mut() {
+            let has_changed = document.check_disk();
+            if has_changed {
+                self.needs_analysis = true;
+            }
+        }
+
+        // A failure is ignored here. The user is told of it when about to leave the project.
+        _ = self.write_drafts();
+
+        // Nothing watches the files until they have compiled once, so keep trying until they do.
+        if self.save_watcher.is_none() && !self.compiler.is_busy() {
+            self.play_request = Some(PlayRequest::SavedFiles);
+            self.needs_analysis = true;
+        }
+    }
+
+    /// Asks for a new analysis, after a document's text has been changed.
+    pub fn mark_edited(&mut self) {
+        self.needs_analysis = true;
+    }
+
+    /// Asks for a version to play that has this document's text, without saving the document.
+    pub fn play_unsaved(&mut self, key: &Path) {
+        self.needs_analysis = true;
+        self.play_request =
+            self.save_watcher.as_ref().map(|_| PlayRequest::WithUnsaved(key.into()));
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn analysis(&self) -> Option<&Analysis> {
+        self.analysis.as_ref()
+    }
+
+    /// Whether the analysis is of the text as it is now.
+    pub fn is_analysis_current(&self) -> bool {
+        !self.needs_analysis && !self.compiler.is_busy()
+    }
+
+    pub fn unsaved_documents(&self) -> impl Iterator<Item = (&PathBuf, &Document)> {
+        self.documents.iter().filter(|(_, document)| document.is_unsaved())
+    }
+
+    pub fn has_unsaved_text(&self) -> bool {
+        self.unsaved_documents().next().is_some()
+    }
+
+    pub fn is_unsaved(&self, key: &Path) -> bool {
+        self.documents.get(key).is_some_and(Document::is_unsaved)
+    }
+
+    /// Returns the document key of a file, which is given by its index in the analysis.
+    pub fn key_of(&self, file: u32) -> Option<PathBuf> {
         let analysis = self.analysis.as_ref()?;
-        Some(
-            analysis
-                .paths
-                .get(file as usize)?
-                .clone()
-                .unwrap_or_else(|| (&analysis.text.sources[file as usize].path).into()),
-        )
+        match analysis.paths.get(file as usize)? {
+            Some(path) => Some(path.clone()),
+            None => Some(PathBuf::from(&analysis.text.sources[file as usize].path)),
+        }
     }
 
+    /// Returns the index that a document's file has in the analysis.
     pub fn file_of(&self, key: &Path) -> Option<u32> {
-        (0..self.analysis.as_ref()?.paths.len() as u32)
-            .find(|&file| self.key(file).as_deref() == Some(key))
+        let file_count = self.analysis.as_ref()?.paths.len() as u32;
+        (0..file_count).find(|&file| self.key_of(file).as_deref() == Some(key))
     }
 
-    /// By its path from the root, as a game names it. Only the project's own files can be reached so.
-    pub fn file_called(&self, name: &str) -> Option<u32> {
-        self.analysis
-            .as_ref()?
-            .text
-            .sources
-            .iter()
-            .position(|source| source.path == name)
-            .map(|file| file as u32)
+    /// Finds a file by its path from the project's root, which is how a game names it. Only files
+    /// of the analysis are found, so a game cannot make Studio open any other file.
+    pub fn file_named(&self, name: &str) -> Option<(u32, &Source)> {
+        let sources = &self.analysis.as_ref()?.text.sources;
+        (0..).zip(sources).find(|(_, source)| source.path == name)
     }
 
+    /// Returns a document, and opens it first if need be.
     pub fn document(&mut self, key: &Path) -> &mut Document {
-        let library = self
-            .file_of(key)
-            .zip(self.analysis.as_ref())
-            .map(|(file, analysis)| &analysis.text.sources[file as usize])
-            .filter(|source| source.is_embedded);
-        self.documents.entry(key.into()).or_insert_with(|| {
-            library.map_or_else(|| Document::open(key), |source| Document::of_library(&source.text))
+        let mut source = None;
+        if let (Some(file), Some(analysis)) = (self.file_of(key), &self.analysis) {
+            source = Some(&analysis.text.sources[file as usize]);
+        }
+        self.documents.entry(key.into()).or_insert_with(|| match source {
+            Some(source) if source.is_embedded => Document::read_only(&source.text),
+            _ => Document::open(key),
         })
     }
 }
 
 impl Drop for Project {
+    /// Writes the drafts a last time.
     fn drop(&mut self) {
-        self.look_at_disk();
+        self.check_disk();
     }
+}
+
+/// Does something to every document even if it fails for one, and returns the first error.
+fn try_all<'a>(
+    documents: impl Iterator<Item = &'a mut Document>,
+    action: impl Fn(&mut Document) -> Result<(), String>,
+) -> Result<(), String> {
+    let mut outcome = Ok(());
+    for document in documents {
+        let result = action(document);
+        outcome = outcome.and(result);
+    }
+    outcome
+}
+
+fn describe_failed_save(error: BankError) -> String {
+    let first = error.diagnostics.into_iter().find(|found| found.severity == Severity::Error);
+    let message = first.map(|error| error.message).unwrap_or_default();
+    format!("The old version plays on: {message}")
 }

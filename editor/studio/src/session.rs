@@ -1,262 +1,367 @@
-//! What is being listened to: Studio's own engine, a game, or a capture.
+//! What Studio is listening to: its own engine, a game, or a capture.
 
-mod playback;
+mod capture_replay;
+mod local_engine;
+mod test_runner;
 
 use std::collections::HashMap;
+use std::error::Error;
+use std::mem;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use playback::Playback;
+use capture_replay::{CaptureReplay, Progress};
+use local_engine::LocalEngine;
 use spirant::observation::{PlainValue, Request};
 use spirant::tooling::{self, LinkClient, MAIN_EMITTER, Response};
 use spirant::{Bank, Name};
 use spirant_timeline::{Timeline, Track};
+use test_runner::TestRunner;
+pub use test_runner::TestStatus;
 
-use crate::rehearsal::Rehearsal;
-use crate::trials::Trials;
-
-/// Takes, marks and waits for each emitter.
-const LIVE_MEMORY: usize = 4096;
-const CAPTURE_MEMORY: usize = 100_000;
+/// How many takes the timeline keeps for each emitter, and how many markers and waits.
+const LIVE_TRACK_CAPACITY: usize = 4096;
+const CAPTURE_TRACK_CAPACITY: usize = 100_000;
+/// One update spends at most this long on a capture's reports, so that the window stays responsive.
+const CAPTURE_TIME_PER_UPDATE: Duration = Duration::from_millis(12);
 
 #[derive(Clone, PartialEq)]
 pub enum Source {
-    Alone,
+    /// Studio's own engine.
+    Local,
+    /// The game of this name.
     Game(String),
-    /// What it did is still shown.
+    /// A game to which the link has been lost. Its timeline is still shown.
     LostGame(String),
     Capture(PathBuf),
 }
 
+/// One emitter's variable. A global variable goes under the emitter `main`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct VariableKey {
+    pub emitter: Name,
+    pub variable: Name,
+}
+
 pub struct Session {
-    pub source: Source,
-    pub story: Timeline,
+    pub tests: TestRunner,
+    source: Source,
+    timeline: Timeline,
+    /// Counts the timelines that the session has had, so that panels can tell when one begins.
+    timeline_number: u64,
     /// The latest version of the project that compiled.
-    pub bank: Option<Bank>,
-    pub trials: Trials,
-    pub chosen: Name,
-    /// Until the user chooses, it is the first emitter that plays.
-    is_choice_fixed: bool,
-    /// By emitter and variable.
-    pub overrides: HashMap<(Name, Name), PlainValue>,
-    pub complaint: Option<String>,
-    /// Counts the stories that it has had.
-    pub run: u64,
-    peer: Option<LinkClient>,
-    /// That of the bank that the engine plays.
+    bank: Option<Bank>,
+    selected_emitter: Name,
+    /// Until the user selects an emitter, the first one that plays a take is selected.
+    has_user_selected: bool,
+    /// The inputs that the user holds at a value, whatever the game writes.
+    overrides: HashMap<VariableKey, PlainValue>,
+    error: Option<String>,
+    link: Option<LinkClient>,
+    /// The digest of the bank that the engine at the other end of the link plays.
     played_digest: Option<u128>,
-    rehearsal: Option<Rehearsal>,
-    playback: Option<Playback>,
+    local_engine: Option<LocalEngine>,
+    replay: Option<CaptureReplay>,
     is_silent: bool,
 }
 
 impl Session {
     pub fn new(is_silent: bool) -> Self {
         Self {
-            source: Source::Alone,
-            story: Timeline::new(LIVE_MEMORY),
+            tests: TestRunner::default(),
+            source: Source::Local,
+            timeline: Timeline::new(LIVE_TRACK_CAPACITY),
+            timeline_number: 0,
             bank: None,
-            trials: Trials::default(),
-            chosen: MAIN_EMITTER.into(),
-            is_choice_fixed: false,
+            selected_emitter: MAIN_EMITTER.into(),
+            has_user_selected: false,
             overrides: HashMap::new(),
-            complaint: None,
-            run: 0,
-            peer: None,
+            error: None,
+            link: None,
             played_digest: None,
-            rehearsal: None,
-            playback: None,
+            local_engine: None,
+            replay: None,
             is_silent,
         }
     }
 
-    pub fn complain(&mut self, cause: String) {
-        self.complaint = Some(cause);
-    }
+    /// Starts afresh with an empty timeline. Only the bank and the results of tests are kept.
+    fn switch_to(&mut self, source: Source) {
+        let mut timeline = Timeline::new(match source {
+            Source::Capture(_) => CAPTURE_TRACK_CAPACITY,
+            _ => LIVE_TRACK_CAPACITY,
+        });
+        if let Some(bank) = &self.bank {
+            timeline.add_scripts(bank);
+        }
 
-    fn begin(&mut self, source: Source) {
-        let memory =
-            if matches!(source, Source::Capture(_)) { CAPTURE_MEMORY } else { LIVE_MEMORY };
-        let (bank, trials) = (self.bank.take(), std::mem::take(&mut self.trials));
         *self = Self {
+            tests: mem::take(&mut self.tests),
             source,
-            story: Timeline::new(memory),
-            bank,
-            trials,
-            run: self.run + 1,
+            timeline,
+            timeline_number: self.timeline_number + 1,
+            bank: self.bank.take(),
             ..Self::new(self.is_silent)
         };
-        self.bank.iter().for_each(|bank| self.story.add_scripts(bank));
     }
 
-    /// A game stays attached.
+    /// Prepares for another project. If a game is attached, it stays attached.
     pub fn forget_project(&mut self) {
-        (self.bank, self.trials) = (None, Trials::default());
+        self.bank = None;
+        self.tests = TestRunner::default();
         if !matches!(self.source, Source::Game(_)) {
-            self.begin(Source::Alone);
+            self.switch_to(Source::Local);
         }
     }
 
-    /// In a new world.
-    pub fn go_alone(&mut self) {
-        self.begin(Source::Alone);
-        let Some(bank) = self.bank.clone() else { return };
-        match Rehearsal::open(bank, self.is_silent)
-            .and_then(|rehearsal| Ok((rehearsal.link()?, rehearsal)))
-        {
-            Ok((link, rehearsal)) => {
-                (self.peer, self.rehearsal) = (
-                    Some(LinkClient::connect(&link.address.to_string(), &link.secret)),
-                    Some(rehearsal),
-                )
-            }
-            Err(error) => self.complain(error.to_string()),
+    /// Switches to Studio's own engine, in a new world.
+    pub fn start_local(&mut self) {
+        self.switch_to(Source::Local);
+        if let Err(error) = self.link_to_local_engine() {
+            self.show_error(error.to_string());
         }
+    }
+
+    fn link_to_local_engine(&mut self) -> Result<(), spirant::Error> {
+        let Some(bank) = self.bank.clone() else { return Ok(()) };
+        let engine = LocalEngine::open(bank, self.is_silent)?;
+        let link = engine.link()?;
+        self.link = Some(LinkClient::connect(&link.address.to_string(), &link.secret));
+        self.local_engine = Some(engine);
+        Ok(())
     }
 
     pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
-        self.begin(Source::Game(game.into()));
-        self.peer = Some(LinkClient::connect(address, secret));
+        self.switch_to(Source::Game(game.into()));
+        self.link = Some(LinkClient::connect(address, secret));
     }
 
+    /// Replays a capture. If that capture is already open, the user's selected emitter is kept.
     pub fn open_capture(&mut self, path: &Path) {
-        let chosen = (self.source == Source::Capture(path.into()) && self.is_choice_fixed)
-            .then(|| self.chosen.clone());
-        self.begin(Source::Capture(path.into()));
-        (self.is_choice_fixed, self.chosen) =
-            (chosen.is_some(), chosen.unwrap_or(MAIN_EMITTER.into()));
-        self.playback =
-            self.bank.clone().map(|bank| Playback::start(path.into(), bank, self.chosen.clone()));
+        let source = Source::Capture(path.into());
+        let keeps_selection = self.source == source && self.has_user_selected;
+        let selected_emitter = self.selected_emitter.clone();
+
+        self.switch_to(source);
+        if keeps_selection {
+            self.selected_emitter = selected_emitter;
+            self.has_user_selected = true;
+        }
+        if let Some(bank) = self.bank.clone() {
+            let emitter = self.selected_emitter.clone();
+            self.replay = Some(CaptureReplay::start(path.into(), bank, emitter));
+        }
     }
 
-    /// A game is only sent what is edited while Studio is attached, and not what the project was when it was opened.
+    /// Plays a new version of the project. A game is sent only edits that are made while Studio is
+    /// attached, and not the version that the project had when it was opened.
     pub fn play(&mut self, bank: Bank) {
-        let before = self.bank.replace(bank.clone());
-        self.complaint.take_if(|_| before.is_some());
-        if before.as_ref().is_some_and(|before| tooling::digest(before) == tooling::digest(&bank)) {
-            return;
+        let previous = self.bank.replace(bank.clone());
+        if let Some(previous) = &previous {
+            self.error = None;
+            if tooling::digest(previous) == tooling::digest(&bank) {
+                return;
+            }
         }
-        self.trials = Trials::default();
-        self.story.add_scripts(&bank);
+
+        self.tests = TestRunner::default();
+        self.timeline.add_scripts(&bank);
         match self.source.clone() {
             Source::Capture(path) => self.open_capture(&path),
-            Source::Alone if self.peer.is_none() => self.go_alone(),
-            _ if before.is_some() => self.send_project(),
+            Source::Local if self.link.is_none() => self.start_local(),
+            _ if previous.is_some() => self.send_project(),
             _ => {}
         }
     }
 
-    pub fn send_project(&mut self) {
-        self.peer.iter().zip(&self.bank).for_each(|(peer, bank)| peer.edit(bank.clone()));
+    pub fn send_project(&self) {
+        if let (Some(link), Some(bank)) = (&self.link, &self.bank) {
+            link.edit(bank.clone());
+        }
     }
 
-    pub fn plays_another_version(&self) -> bool {
-        matches!(self.source, Source::Game(_))
-            && self
-                .played_digest
-                .zip(self.bank.as_ref())
-                .is_some_and(|(played, own)| played != tooling::digest(own))
+    /// Takes in all that has arrived from the tests, the link and the replay.
+    pub fn update(&mut self) {
+        self.tests.update();
+        self.read_link();
+        self.read_replay();
+        self.select_first_playing_emitter();
     }
 
-    pub fn is_live(&self) -> bool {
-        self.peer.is_some() && self.played_digest.is_some()
-    }
-
-    pub fn lacks_device(&self) -> bool {
-        self.rehearsal.as_ref().is_some_and(|rehearsal| !rehearsal.has_device())
-    }
-
-    pub fn is_replaying(&self) -> bool {
-        self.playback.is_some()
-    }
-
-    pub fn step(&mut self) {
-        self.trials.step();
-        while let Some(answer) = self.peer.as_ref().and_then(LinkClient::next_response) {
-            match answer {
-                Response::Report(report) => self.story.add_report(*report),
+    fn read_link(&mut self) {
+        while let Some(response) = self.link.as_ref().and_then(LinkClient::next_response) {
+            match response {
+                Response::Report(report) => self.timeline.add_report(*report),
                 Response::Contents(digest, _) => self.played_digest = Some(digest),
-                Response::Refusal(cause) => self.complain(cause),
-                Response::Closed(cause) => self.lose_peer(cause),
+                Response::Refusal(message) => self.show_error(message),
+                Response::Closed(reason) => self.lose_link(&reason),
                 Response::Welcome | Response::Edited => {}
             }
         }
-        self.playback.take_if(|playback| !playback.step(&mut self.story, &mut self.complaint));
-        if !self.is_choice_fixed
-            && self.track().is_none_or(|track| track.takes.is_empty())
-            && let Some((first, _)) = self.story.tracks().find(|(_, track)| !track.takes.is_empty())
-        {
-            self.chosen = first.clone();
-            self.request(Request::Select(self.chosen.clone()));
-        }
     }
 
-    fn lose_peer(&mut self, cause: String) {
+    fn lose_link(&mut self, reason: &str) {
         if let Source::Game(game) = &self.source {
             self.source = Source::LostGame(game.clone());
         }
-        self.peer = None;
+        self.link = None;
         self.overrides.clear();
-        self.complain(format!("Not attached: {cause}"));
+        self.show_error(format!("Not attached: {reason}"));
     }
 
-    pub fn track(&self) -> Option<&Track> {
-        self.story.track(&self.chosen)
-    }
-
-    pub fn choose(&mut self, emitter: Name) {
-        (self.chosen, self.is_choice_fixed) = (emitter.clone(), true);
-        self.request(Request::Select(emitter));
-        // In a large world only the chosen emitter was followed.
-        if let Source::Capture(path) = self.source.clone()
-            && (!self.story.latest().is_all_traced
-                || self.track().is_none_or(|track| track.variables.is_empty()))
+    fn read_replay(&mut self) {
+        let began = Instant::now();
+        while let Some(replay) = &self.replay
+            && began.elapsed() < CAPTURE_TIME_PER_UPDATE
         {
+            match replay.poll() {
+                Progress::Report(report) => self.timeline.add_report(report),
+                Progress::Problem(message) => self.show_error(message),
+                Progress::Pending => break,
+                Progress::Finished => self.replay = None,
+            }
+        }
+    }
+
+    fn select_first_playing_emitter(&mut self) {
+        let has_played = |track: &Track| !track.takes.is_empty();
+        if self.has_user_selected || self.selected_track().is_some_and(has_played) {
+            return;
+        }
+        let first = self.timeline.tracks().find(|(_, track)| has_played(track));
+        if let Some((emitter, _)) = first {
+            self.selected_emitter = emitter.clone();
+            self.request(Request::Select(emitter.clone()));
+        }
+    }
+
+    pub fn select_emitter(&mut self, emitter: Name) {
+        self.selected_emitter = emitter.clone();
+        self.has_user_selected = true;
+        self.request(Request::Select(emitter));
+
+        // In a large world only the selected emitter is followed, so a capture may have to be
+        // replayed again for this one.
+        let was_followed = self.timeline.latest().is_all_traced
+            && self.selected_track().is_some_and(|track| !track.variables.is_empty());
+        if !was_followed && let Source::Capture(path) = self.source.clone() {
             self.open_capture(&path);
         }
     }
 
     pub fn request(&self, request: Request) {
-        self.peer.iter().for_each(|peer| peer.request(request.clone()));
+        if let Some(link) = &self.link {
+            link.request(request);
+        }
     }
 
+    /// In Studio's own engine, a scene starts in a new world.
     pub fn start_scene(&mut self, scene: &str) {
-        if self.source == Source::Alone {
-            self.go_alone();
+        if self.source == Source::Local {
+            self.start_local();
         }
         self.request(Request::start_scene(scene.into()));
     }
 
-    /// A game's own voices play on.
-    pub fn stop_all(&mut self) {
-        let voices = self
-            .story
-            .tracks()
-            .map(|(_, track)| track)
-            .flat_map(|track| track.current_waits.values())
-            .filter(|_| self.source == Source::Alone);
-        // Those that the engine numbers evenly are the scripts'.
-        voices
-            .filter(|spell| spell.voice.number.is_multiple_of(2))
-            .for_each(|spell| self.request(Request::stop(spell.voice)));
+    /// Stops every voice of Studio's own engine. In a game, stops only what Studio started.
+    pub fn stop_all(&self) {
+        if self.source == Source::Local {
+            let waits = self.timeline.tracks().flat_map(|(_, track)| track.current_waits.values());
+            for wait in waits {
+                // Scripts' voices have even numbers. `StopOwn` stops the others.
+                if wait.voice.number.is_multiple_of(2) {
+                    self.request(Request::stop(wait.voice));
+                }
+            }
+        }
         self.request(Request::StopOwn);
     }
 
-    /// Without a value, the game gets it back.
-    pub fn set_override(&mut self, (emitter, variable): (Name, Name), value: Option<PlainValue>) {
-        self.overrides.remove(&(emitter.clone(), variable.clone()));
-        self.overrides
-            .extend(value.clone().map(|value| ((emitter.clone(), variable.clone()), value)));
-        self.request(Request::Override { emitter, variable, value });
+    pub fn override_of(&self, key: &VariableKey) -> Option<&PlainValue> {
+        self.overrides.get(key)
     }
 
-    /// Always on this machine.
+    /// Holds an input at a value. `None` gives the input back to the game.
+    pub fn set_override(&mut self, key: VariableKey, value: Option<PlainValue>) {
+        if let Some(value) = &value {
+            self.overrides.insert(key.clone(), value.clone());
+        } else {
+            self.overrides.remove(&key);
+        }
+        self.request(Request::Override { emitter: key.emitter, variable: key.variable, value });
+    }
+
+    /// Plays a take on this machine, even while a game is attached. `None` stops the take.
     pub fn audition(&mut self, take: Option<&str>) {
-        let Some(bank) = self.bank.clone() else { return };
-        let rehearsal =
-            self.rehearsal.take().map_or_else(|| Rehearsal::open(bank.clone(), self.is_silent), Ok);
-        let outcome = rehearsal
-            .map_err(Into::into)
-            .and_then(|rehearsal| self.rehearsal.insert(rehearsal).audition(&bank, take));
-        outcome.err().into_iter().for_each(|error| self.complain(error.to_string()));
+        if let Err(error) = self.try_audition(take) {
+            self.show_error(error.to_string());
+        }
+    }
+
+    fn try_audition(&mut self, take: Option<&str>) -> Result<(), Box<dyn Error>> {
+        let Some(bank) = &self.bank else { return Ok(()) };
+        let engine = match &mut self.local_engine {
+            Some(engine) => engine,
+            None => self.local_engine.insert(LocalEngine::open(bank.clone(), self.is_silent)?),
+        };
+        engine.audition(bank, take)
+    }
+
+    /// Shows a message in the header, in place of any earlier one.
+    pub fn show_error(&mut self, message: String) {
+        self.error = Some(message);
+    }
+
+    pub fn dismiss_error(&mut self) {
+        self.error = None;
+    }
+
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn bank(&self) -> Option<&Bank> {
+        self.bank.as_ref()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    pub fn timeline_number(&self) -> u64 {
+        self.timeline_number
+    }
+
+    pub fn selected_emitter(&self) -> &Name {
+        &self.selected_emitter
+    }
+
+    pub fn selected_track(&self) -> Option<&Track> {
+        self.timeline.track(&self.selected_emitter)
+    }
+
+    /// Whether an engine is linked and has answered, so that requests will reach it.
+    pub fn is_live(&self) -> bool {
+        self.link.is_some() && self.played_digest.is_some()
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    pub fn lacks_device(&self) -> bool {
+        self.local_engine.as_ref().is_some_and(|engine| !engine.has_device())
+    }
+
+    /// Whether the attached game plays a bank that differs from Studio's.
+    pub fn game_has_other_version(&self) -> bool {
+        match (&self.source, self.played_digest, &self.bank) {
+            (Source::Game(_), Some(played), Some(own)) => played != tooling::digest(own),
+            _ => false,
+        }
     }
 }

@@ -1,293 +1,220 @@
-//! Each curve as a picture, whose points rewrite their text as they are dragged.
+//! The Curves tab, which draws each curve. Dragging a point rewrites the point in the script.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+mod backdrop;
+mod drag;
+mod plot;
 
-use eframe::egui::{CollapsingHeader, ComboBox, Pos2, Rect, Sense, Ui, Vec2, vec2};
-use spirant::tooling::{self, Text};
+use backdrop::{Backdrops, takes_used_with};
+use drag::Drag;
+use eframe::egui::{CollapsingHeader, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
+use plot::Plot;
+use spirant::tooling::{self, Text, Unit};
 use spirant_compiler::{Definition, Span};
-use spirant_vm::program::{Curve, Unit};
+use spirant_vm::program::Curve;
 
-use super::Desk;
-use super::curve_plot::Plot;
-use super::look::{self, AMBER, BLUE, FAINT};
-use crate::curve_text::PointText;
-
-/// A drag that is meant to be straight changes only one of the two values.
-const SLACK: f32 = 5.0;
+use super::context::PanelContext;
+use super::theme::{AMBER, BLUE, FAINT};
+use super::values::{format_number, full_name};
+use super::widgets::{list_item, with_label};
+use crate::session::Session;
 
 #[derive(Default)]
-pub struct State {
+pub struct CurvesTab {
     drag: Option<Drag>,
-    /// For a curve over time, the take that the user has put behind it.
-    takes: HashMap<String, String>,
+    backdrops: Backdrops,
 }
 
-struct Drag {
-    /// With the point where it is by now. It is drawn until the text has been compiled.
+/// A curve, and its declaration in the latest analysis.
+struct CurveEntry<'a> {
     curve: Curve,
-    document: PathBuf,
-    text: PointText,
-    /// As it was at the start, so that it does not move under the pointer.
-    plot: Plot,
-    from: [f64; 2],
-    was_saved: bool,
-    has_moved: bool,
-    is_over: bool,
+    text: &'a Text,
+    definition: &'a Definition,
+    /// A curve of the standard library cannot be dragged.
+    is_library: bool,
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some(text) = desk.project.analysis.as_ref().map(|analysis| analysis.text.clone()) else {
-        return;
-    };
-    desk.view.curves.drag.take_if(|drag| drag.is_over && desk.project.is_settled());
-    let curves = text
-        .index
-        .curves
-        .iter()
-        .filter(|(_, curve)| !curve.points.is_empty())
-        .filter_map(|(span, curve)| Some((text.index.definition(*span)?, curve)));
-    let (library, own): (Vec<_>, Vec<_>) =
-        curves.partition(|(definition, _)| text.sources[definition.span.file as usize].is_embedded);
-    ui.weak(if own.is_empty() {
-        "The project declares no `curve`."
-    } else {
-        "Drag a point: its text is rewritten, and it is heard at once."
-    });
-    own.into_iter().for_each(|(definition, curve)| show_curve(ui, desk, &text, definition, curve));
-    if !library.is_empty() {
-        CollapsingHeader::new("The library's curves").show_unindented(ui, |ui| {
-            library
-                .into_iter()
-                .for_each(|(definition, curve)| show_curve(ui, desk, &text, definition, curve))
-        });
-    }
-}
-
-fn show_curve(
-    ui: &mut Ui,
-    desk: &mut Desk,
-    text: &Text,
-    definition: &Definition,
-    compiled: &Curve,
-) {
-    let dragged = desk.view.curves.drag.as_ref().filter(|drag| drag.curve.name == compiled.name);
-    let (curve, held_plot) = (
-        dragged.map_or(compiled, |drag| &drag.curve).clone(),
-        dragged.filter(|drag| !drag.is_over).map(|drag| drag.plot),
-    );
-    let tracks = desk.session.track().into_iter().chain(desk.session.story.track(""));
-    let live = tracks
-        .filter_map(|track| track.curve_inputs.get(curve.name.as_str()).copied())
-        .find(|x| x.is_finite());
-    let is_library = text.sources[definition.span.file as usize].is_embedded;
-    ui.add_space(6.0);
-    let heading = ui.horizontal(|ui| {
-        if look::row(ui, false, eframe::egui::RichText::new(&curve.name).strong()).clicked() {
-            desk.go_to(definition.span);
-        }
-        live.into_iter().for_each(|x| {
-            _ = ui.colored_label(
-                AMBER,
-                format!(
-                    "{} gives {}",
-                    look::rounded(x, curve.x),
-                    look::rounded(curve.at(x), curve.y)
-                ),
-            )
-        });
-        if is_library
-            && look::named(ui.small_button("override"), &format!("Override {}", curve.name))
-                .on_hover_text("Copies it into your script, where it can be dragged")
-                .clicked()
+impl CurvesTab {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext) {
+        let Some(analysis) = context.project.analysis() else { return };
+        let text = analysis.text.clone();
+        if self.drag.as_ref().is_some_and(Drag::is_released)
+            && context.project.is_analysis_current()
         {
-            add_override(desk, text, definition);
+            self.drag = None;
         }
-        (curve.x == Unit::Time)
-            .then(|| choose_take(ui, desk, text, definition, &curve.name))
-            .flatten()
-    });
-    let bank = desk.session.bank.clone();
-    let take = bank.as_ref().and_then(|bank| tooling::take(bank, heading.inner.as_ref()?));
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 150.0), Sense::hover());
-    let plot =
-        held_plot.map_or_else(|| Plot::around(rect, &curve, take), |plot| Plot { rect, ..plot });
-    plot.paint(&ui.painter_at(rect), &curve, take, live);
-    for (index, point) in curve.points.iter().enumerate() {
-        let (at, sense) = (
-            plot.place([point.x, point.y]),
-            if is_library { Sense::hover() } else { Sense::drag() },
-        );
-        let handle = look::named(
-            ui.interact(
-                Rect::from_center_size(at, Vec2::splat(16.0)),
-                ui.id().with((&curve.name, index)),
-                sense,
-            ),
-            &format!("Point {} of {}", index + 1, curve.name),
-        );
-        ui.painter_at(rect).circle_filled(
-            at,
-            if handle.hovered() || handle.dragged() { 6.0 } else { 4.0 },
-            if is_library { FAINT } else { BLUE },
-        );
-        let handle =
-            handle.on_hover_text(format!("{}: {}", curve.x.show(point.x), curve.y.show(point.y)));
-        if handle.drag_started() {
-            begin_drag(desk, definition.span, &curve, index, plot);
-        } else if let Some((pointer, origin)) =
-            handle.interact_pointer_pos().zip(ui.input(|input| input.pointer.press_origin()))
-        {
-            move_point(desk, index, pointer - origin);
-        }
-        if handle.drag_stopped() {
-            end_drag(desk);
-        }
-    }
-}
 
-fn begin_drag(desk: &mut Desk, name: Span, curve: &Curve, index: usize, plot: Plot) {
-    let Some(key) = desk.project.key(name.file) else { return };
-    let (document, from) =
-        (desk.project.document(&key), [curve.points[index].x, curve.points[index].y]);
-    match PointText::find(&document.text, &curve.name, index, curve.points.len()) {
-        Some(text) if text.is_movable(0) || text.is_movable(1) => {
-            desk.view.curves.drag = Some(Drag {
-                curve: curve.clone(),
-                was_saved: !document.is_unsaved(),
-                document: key,
-                text,
-                plot,
-                from,
-                has_moved: false,
-                is_over: false,
+        let (library, own): (Vec<_>, Vec<_>) =
+            self.list_curves(&text).into_iter().partition(|entry| entry.is_library);
+        if own.is_empty() {
+            ui.weak("The project declares no `curve`.");
+        } else {
+            ui.weak("Drag a point: its text is rewritten, and it is heard at once.");
+        }
+        for entry in &own {
+            self.show_curve(ui, context, entry);
+        }
+
+        if !library.is_empty() {
+            CollapsingHeader::new("The library's curves").show_unindented(ui, |ui| {
+                for entry in &library {
+                    self.show_curve(ui, context, entry);
+                }
             });
         }
-        Some(_) => desk.session.complain(
-            "This point is worked out from names, so only its text can change it.".into(),
-        ),
-        None => desk.session.complain(format!("`{}` has an error in its text.", curve.name)),
     }
-}
 
-fn move_point(desk: &mut Desk, index: usize, by: Vec2) {
-    let Some(drag) = desk.view.curves.drag.as_mut().filter(|drag| !drag.is_over) else { return };
-    let (target, points): (Pos2, _) = (drag.plot.place(drag.from) + by, &mut drag.curve.points);
-    let mut to = [0, 1].map(|axis| {
-        (by[axis].abs() > SLACK && drag.text.is_movable(axis))
-            .then(|| drag.plot.value(axis, target))
-    });
-    // It stays between its neighbours.
-    let (low, high) = (
-        index.checked_sub(1).map_or(f64::MIN, |before| points[before].x),
-        points.get(index + 1).map_or(f64::MAX, |after| after.x),
-    );
-    to[0] = to[0]
-        .map(|(x, step)| {
-            (
-                x.min(((high / step).round() - 1.0) * step)
-                    .max(((low / step).round() + 1.0) * step),
-                step,
-            )
-        })
-        .filter(|(x, _)| low < *x && *x < high);
-    [points[index].x, points[index].y] =
-        [0, 1].map(|axis| to[axis].map_or(drag.from[axis], |(value, _)| value));
-    let (text, document) = (drag.text.moved(to), desk.project.document(&drag.document));
-    if text != document.text {
-        if std::mem::replace(&mut drag.has_moved, true) {
-            document.text = text
-        } else {
-            document.replace(text)
+    /// A curve that is being dragged is listed with its point where the drag has put it.
+    fn list_curves<'a>(&self, text: &'a Text) -> Vec<CurveEntry<'a>> {
+        let mut entries = Vec::new();
+        for (span, compiled) in &text.index.curves {
+            if !compiled.points.is_empty()
+                && let Some(definition) = text.index.definition(*span)
+            {
+                let curve = self.drag_of(compiled).map_or(compiled, Drag::curve).clone();
+                let is_library = text.sources[definition.span.file as usize].is_embedded;
+                entries.push(CurveEntry { curve, text, definition, is_library });
+            }
         }
-        desk.project.hear(&drag.document);
+        entries
+    }
+
+    fn drag_of(&self, curve: &Curve) -> Option<&Drag> {
+        self.drag.as_ref().filter(|drag| drag.curve().name == curve.name)
+    }
+
+    fn show_curve(&mut self, ui: &mut Ui, context: &mut PanelContext, entry: &CurveEntry) {
+        let curve = &entry.curve;
+        let live_input = live_input(context.session, &curve.name);
+
+        ui.add_space(6.0);
+        let take_name = ui.horizontal(|ui| self.show_heading(ui, context, entry, live_input)).inner;
+        let bank = context.session.bank().cloned();
+        let take = bank.as_ref().and_then(|bank| tooling::take(bank, take_name.as_ref()?));
+
+        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 150.0), Sense::hover());
+        let plot = match self.drag_of(curve) {
+            Some(drag) if !drag.is_released() => drag.plot().moved_to(rect),
+            _ => Plot::fitting(rect, curve, take),
+        };
+        plot.paint(&ui.painter_at(rect), curve, take, live_input);
+
+        for point in 0..curve.points.len() {
+            let handle = show_handle(ui, entry, point, plot, rect);
+            if let Err(message) = self.follow_handle(context, entry, point, plot, &handle) {
+                context.session.show_error(message);
+            }
+        }
+    }
+
+    /// For a curve over time, returns the name of the take to draw behind it.
+    fn show_heading(
+        &mut self,
+        ui: &mut Ui,
+        context: &mut PanelContext,
+        entry: &CurveEntry,
+        live_input: Option<f64>,
+    ) -> Option<String> {
+        let curve = &entry.curve;
+        if list_item(ui, false, RichText::new(&curve.name).strong()).clicked() {
+            context.go_to(entry.definition.span);
+        }
+        if let Some(input) = live_input {
+            let output = format_number(curve.at(input), curve.y);
+            ui.colored_label(AMBER, format!("{} gives {output}", format_number(input, curve.x)));
+        }
+        if entry.is_library {
+            let label = format!("Override {}", curve.name);
+            let button = with_label(ui.small_button("override"), &label)
+                .on_hover_text("Copies it into your script, where it can be dragged");
+            if button.clicked() {
+                add_override(context, entry);
+            }
+        }
+
+        if curve.x != Unit::Time {
+            return None;
+        }
+        let takes = takes_used_with(entry.text, entry.definition);
+        self.backdrops.show_menu(ui, &curve.name, &takes, context.session.selected_track())
+    }
+
+    /// Begins, moves or releases the drag, according to what the pointer does with a point.
+    fn follow_handle(
+        &mut self,
+        context: &mut PanelContext,
+        entry: &CurveEntry,
+        point: usize,
+        plot: Plot,
+        handle: &Response,
+    ) -> Result<(), String> {
+        let project = &mut *context.project;
+        if handle.drag_started()
+            && let Some(key) = project.key_of(entry.definition.span.file)
+        {
+            self.drag = Some(Drag::begin(project, key, &entry.curve, point, plot)?);
+        }
+
+        let Some(drag) = self.drag.as_mut().filter(|drag| !drag.is_released()) else {
+            return Ok(());
+        };
+        if !handle.drag_started()
+            && let Some(pointer) = handle.interact_pointer_pos()
+            && let Some(origin) = handle.ctx.input(|input| input.pointer.press_origin())
+        {
+            drag.move_point(project, point, pointer - origin);
+        }
+        if handle.drag_stopped() {
+            drag.release(project)?;
+        }
+        Ok(())
     }
 }
 
-/// It is saved, unless that would save other edits with it.
-fn end_drag(desk: &mut Desk) {
-    let Some(drag) = desk.view.curves.drag.as_mut().filter(|drag| !drag.is_over) else { return };
-    drag.is_over = true;
-    if drag.was_saved
-        && let Err(cause) = desk.project.document(&drag.document).save()
-    {
-        desk.session.complain(cause);
-    }
+/// Returns the value at which the selected emitter last looked a curve up, or else a bus did.
+fn live_input(session: &Session, curve: &str) -> Option<f64> {
+    let bus_track = session.timeline().track("");
+    let tracks = session.selected_track().into_iter().chain(bus_track);
+    let mut inputs = tracks.filter_map(|track| track.curve_inputs.get(curve).copied());
+    inputs.find(|input| input.is_finite())
 }
 
-fn add_override(desk: &mut Desk, text: &Text, definition: &Definition) {
-    let own = (0..text.sources.len() as u32)
-        .filter(|&file| {
-            text.sources[file as usize].is_script && !text.sources[file as usize].is_embedded
-        })
-        .filter_map(|file| desk.project.key(file));
-    let Some(key) = own.min_by_key(|key| Some(key) != desk.view.shown.as_ref()) else { return };
-    let points = text.sources[definition.span.file as usize]
-        .slice(Span { start: definition.span.end, ..definition.extent });
-    let document = desk.project.document(&key);
-    let end = document.text.len();
-    document.replace(format!(
-        "{}\noverride curve {}{points}\n",
-        document.text,
-        super::browser::full_name(definition)
-    ));
-    (desk.view.shown, desk.view.reveal, desk.project.is_stale) =
-        (Some(key), Some(end + 1..end + 1), true);
+/// Adds the dot by which a point is dragged.
+fn show_handle(ui: &Ui, entry: &CurveEntry, index: usize, plot: Plot, clip: Rect) -> Response {
+    let curve = &entry.curve;
+    let point = &curve.points[index];
+    let centre = plot.position_of([point.x, point.y]);
+
+    let area = Rect::from_center_size(centre, Vec2::splat(16.0));
+    let sense = if entry.is_library { Sense::hover() } else { Sense::drag() };
+    let handle = ui.interact(area, ui.id().with((&curve.name, index)), sense);
+    let handle = with_label(handle, &format!("Point {} of {}", index + 1, curve.name));
+
+    let radius = if handle.hovered() || handle.dragged() { 6.0 } else { 4.0 };
+    let colour = if entry.is_library { FAINT } else { BLUE };
+    ui.painter_at(clip).circle_filled(centre, radius, colour);
+
+    handle.on_hover_text(format!("{}: {}", curve.x.show(point.x), curve.y.show(point.y)))
 }
 
-/// Among the takes of the sounds that use the curve: the user's choice, or else the one that was played last.
-fn choose_take(
-    ui: &mut Ui,
-    desk: &mut Desk,
-    text: &Text,
-    curve: &Definition,
-    name: &str,
-) -> Option<String> {
-    let index = &text.index;
-    let users = index.definitions.iter().filter(|user| {
-        user.owner.is_none() && index.uses(curve.span).any(|used| user.extent.holds(used))
-    });
-    let named_by = |user: &Definition| {
-        Vec::from_iter(
-            index
-                .references
-                .iter()
-                .filter(|(span, _)| user.extent.holds(*span))
-                .filter_map(|&(_, name)| index.definition(name))
-                .map(|named| named.extent)
-                .chain([user.extent]),
-        )
-    };
-    let mut takes = Vec::from_iter(
-        users
-            .flat_map(named_by)
-            .flat_map(|extent| index.takes_in(extent))
-            .map(|(take, _)| take.as_str()),
-    );
-    takes.sort_unstable();
-    takes.dedup();
-    let played = desk.session.track().and_then(|track| {
-        track.takes.iter().rev().take(64).map(|take| &*take.name).find(|take| takes.contains(take))
-    });
-    let shown = String::from(
-        desk.view
-            .curves
-            .takes
-            .get(name)
-            .map(String::as_str)
-            .or(played)
-            .or(takes.first().copied())?,
-    );
-    ComboBox::from_id_salt(name)
-        .selected_text(shown.rsplit('/').next().unwrap_or_default())
-        .truncate()
-        .show_ui(ui, |ui| {
-            desk.view.curves.takes.extend(
-                takes
-                    .iter()
-                    .filter(|take| ui.selectable_label(**take == shown, **take).clicked())
-                    .map(|take| (name.into(), take.to_string())),
-            );
-        });
-    Some(shown)
+/// Copies a library curve to the end of one of the project's scripts, as an `override`. It uses the
+/// script that the editor shows if that is one of them, and otherwise the first.
+fn add_override(context: &mut PanelContext, entry: &CurveEntry) {
+    let CurveEntry { text, definition, .. } = entry;
+    let own_scripts = (0..)
+        .zip(&text.sources)
+        .filter(|(_, source)| source.is_script && !source.is_embedded)
+        .filter_map(|(file, _)| context.project.key_of(file));
+    let shown = context.navigation.document.as_ref();
+    let Some(key) = own_scripts.min_by_key(|key| Some(key) != shown) else { return };
+
+    let after_name = Span { start: definition.span.end, ..definition.extent };
+    let points = text.sources[definition.span.file as usize].slice(after_name);
+    let declaration = format!("override curve {}{points}", full_name(definition));
+
+    let document = context.project.document(&key);
+    let start = document.text.len() + 1;
+    document.replace(format!("{}\n{declaration}\n", document.text));
+    context.project.mark_edited();
+    context.navigation.document = Some(key);
+    context.navigation.reveal = Some(start..start);
 }

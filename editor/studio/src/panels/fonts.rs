@@ -1,66 +1,78 @@
-//! Borrows the system's fonts for letters that Studio's own lack, such as Japanese.
+//! Loads the system's fonts for letters that Studio's own fonts lack, such as Japanese ones.
 
 use std::collections::HashSet;
 
 use eframe::egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use eframe::egui::{FontData, FontFamily, FontId, Shape, Ui};
+use fontdb::{Database, FaceInfo, Style, Weight};
 use skrifa::{FontRef, MetadataProvider};
 
 #[derive(Default)]
-pub struct Fonts {
-    /// Listed when the first letter is missed.
-    system: Option<fontdb::Database>,
-    seen: HashSet<char>,
+pub struct FallbackFonts {
+    /// The system's fonts are not listed until a letter is missing.
+    system_fonts: Option<Database>,
+    checked_letters: HashSet<char>,
 }
 
-impl Fonts {
-    /// Of all that has been painted on this frame. One font is added a frame, since it may have the other letters too.
-    pub fn cover_letters(&mut self, ui: &Ui) {
-        let mut letters = Vec::new();
-        ui.ctx().graphics(|layers| {
-            for painted in layers.get(ui.layer_id()).into_iter().flat_map(|list| list.all_entries())
-            {
-                if let Shape::Text(text) = &painted.shape {
-                    let unusual = text.galley.text().chars().filter(|letter| !letter.is_ascii());
-                    letters.extend(unusual.filter(|letter| !self.seen.contains(letter)));
-                }
+impl FallbackFonts {
+    /// Looks for missing letters in all that has just been painted. It adds at most one font for
+    /// each repaint, because that font may have the other missing letters too.
+    pub fn add_missing(&mut self, ui: &Ui) {
+        for letter in self.unchecked_letters(ui) {
+            let is_new = self.checked_letters.insert(letter);
+            if !is_new || !letter.is_alphabetic() {
+                continue;
             }
-        });
-        for letter in letters {
-            if self.seen.insert(letter)
-                && !ui.fonts_mut(|fonts| fonts.has_glyph(&FontId::default(), letter))
-                && letter.is_alphabetic()
-                && let Some(font) = self.font_with(letter)
-            {
+            let has_glyph = ui.fonts_mut(|fonts| fonts.has_glyph(&FontId::default(), letter));
+            if !has_glyph && let Some(font) = self.find_font_with(letter) {
                 ui.ctx().add_font(font);
-                return ui.ctx().request_repaint();
+                ui.ctx().request_repaint();
+                return;
             }
         }
     }
 
-    fn font_with(&mut self, letter: char) -> Option<FontInsert> {
-        let system = self.system.get_or_insert_with(|| {
-            let mut system = fontdb::Database::new();
-            system.load_system_fonts();
-            system
+    fn unchecked_letters(&self, ui: &Ui) -> Vec<char> {
+        let is_unchecked =
+            |letter: &char| !letter.is_ascii() && !self.checked_letters.contains(letter);
+        let mut letters = Vec::new();
+        ui.ctx().graphics(|layers| {
+            let Some(layer) = layers.get(ui.layer_id()) else { return };
+            for painted in layer.all_entries() {
+                if let Shape::Text(text) = &painted.shape {
+                    letters.extend(text.galley.text().chars().filter(is_unchecked));
+                }
+            }
         });
-        let mut faces = Vec::from_iter(system.faces());
-        faces.sort_by_key(|face| {
-            (
-                face.style != fontdb::Style::Normal,
-                face.weight.0.abs_diff(400),
-                &face.post_script_name,
-            )
-        });
-        faces.into_iter().find_map(|face| {
-            let data = system.with_face_data(face.id, |bytes, index| {
-                let font = FontRef::from_index(bytes, index).ok()?;
-                font.outline_glyphs().get(font.charmap().map(letter)?)?;
-                Some(FontData { index, ..FontData::from_owned(bytes.into()) })
-            })??;
-            let families = [FontFamily::Proportional, FontFamily::Monospace]
-                .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
-            Some(FontInsert::new(&face.post_script_name, data, families.into()))
-        })
+        letters
     }
+
+    /// An upright font of normal weight is preferred.
+    fn find_font_with(&mut self, letter: char) -> Option<FontInsert> {
+        let database = self.system_fonts.get_or_insert_with(|| {
+            let mut database = Database::new();
+            database.load_system_fonts();
+            database
+        });
+
+        let mut faces: Vec<&FaceInfo> = database.faces().collect();
+        faces.sort_by_key(|face| {
+            let weight_difference = face.weight.0.abs_diff(Weight::NORMAL.0);
+            (face.style != Style::Normal, weight_difference, &face.post_script_name)
+        });
+        faces.into_iter().find_map(|face| load_if_it_has(database, face, letter))
+    }
+}
+
+fn load_if_it_has(database: &Database, face: &FaceInfo, letter: char) -> Option<FontInsert> {
+    let data = database.with_face_data(face.id, |bytes, index| {
+        let font = FontRef::from_index(bytes, index).ok()?;
+        let glyph = font.charmap().map(letter)?;
+        let has_outline = font.outline_glyphs().get(glyph).is_some();
+        has_outline.then(|| FontData { index, ..FontData::from_owned(bytes.into()) })
+    })??;
+
+    let families = [FontFamily::Proportional, FontFamily::Monospace]
+        .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
+    Some(FontInsert::new(&face.post_script_name, data, families.into()))
 }

@@ -21,7 +21,7 @@ fn start_game(desk: &Desk) -> Child {
 #[test]
 fn a_game_is_waited_for_and_followed_when_it_starts_again() {
     let mut desk = Desk::new();
-    desk.window.state_mut().attach_nearby();
+    desk.window.state_mut().attach_local();
     desk.see("waiting for a game");
     for _ in 0..2 {
         let game = start_game(&desk);

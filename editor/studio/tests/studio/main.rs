@@ -40,7 +40,7 @@ fn window(folder: &std::path::Path) -> Harness<'static, Studio> {
     let mut studio = Studio::new(Options { home: Some(folder.join(".home")), is_silent: true });
     studio.open(folder);
     let show = |ui: &mut eframe::egui::Ui, studio: &mut Studio| {
-        studio.step();
+        studio.update();
         studio.show(ui);
     };
     Harness::builder()

@@ -1,0 +1,87 @@
+//! The timeline's rows of commands, cues and interruptions.
+
+use eframe::egui::{Align2, Color32, Rect, Sense, Ui, pos2, vec2};
+use spirant_timeline::{Marker, MarkerKind, Track};
+
+use super::row::{LINE_HEIGHT, Row};
+use crate::panels::theme::{GREEN, RED, TEAL, VIOLET};
+use crate::panels::widgets::{paint_label, with_label};
+
+/// The name of each row, and the kinds of marker that it shows.
+pub const ROWS: [(&str, &[MarkerKind]); 3] = [
+    ("commands", &[MarkerKind::Command]),
+    ("cues", &[MarkerKind::Cue]),
+    ("interruptions", &[MarkerKind::Cut, MarkerKind::Resume]),
+];
+
+const PIN_SPACING: f32 = 4.0;
+/// A pin is moved at most this many pixels to the right to make room. Otherwise it is left out.
+const MAX_PIN_SHIFT: f32 = 12.0;
+const MIN_LABEL_ROOM: f32 = 34.0;
+/// The pin that limits a label's width is looked for among this many of the next markers.
+const MARKERS_SEARCHED_FOR_NEXT: usize = 16;
+
+fn colour_of(kind: MarkerKind) -> Color32 {
+    match kind {
+        MarkerKind::Command => VIOLET,
+        MarkerKind::Cue => TEAL,
+        MarkerKind::Cut => RED,
+        MarkerKind::Resume => GREEN,
+    }
+}
+
+/// Draws each marker as a pin, with a label if there is room. Returns the marker that was clicked.
+pub fn show<'a>(ui: &Ui, row: &Row, track: &'a Track, kinds: &[MarkerKind]) -> Option<&'a Marker> {
+    let first = track.markers.partition_point(|marker| marker.frame < row.first_frame());
+    let mut clicked = None;
+    let mut pins_end = f32::MIN;
+    let mut labels_end = f32::MIN;
+    for (index, marker) in track.markers.iter().enumerate().skip(first) {
+        if marker.frame > row.last_frame() {
+            break;
+        }
+        // Markers of the same moment stand side by side, as far as they fit.
+        let exact_x = row.axis.x_of(marker.frame);
+        if !kinds.contains(&marker.kind) || exact_x + MAX_PIN_SHIFT <= pins_end {
+            continue;
+        }
+        let x = exact_x.max(pins_end);
+        pins_end = x + PIN_SPACING;
+
+        let colour = colour_of(marker.kind);
+        let middle = row.rect.center().y;
+        let pin = Rect::from_center_size(pos2(x, middle), vec2(3.0, LINE_HEIGHT - 6.0));
+        row.painter.rect_filled(pin, 1, colour);
+
+        let next = next_later_marker(track, index, kinds);
+        let next_x = next.map_or(row.rect.right(), |next| row.axis.x_of(next.frame));
+        if x > labels_end && next_x - x > MIN_LABEL_ROOM {
+            let limit = next_x - PIN_SPACING;
+            let painter = row.painter.with_clip_rect(row.rect.with_max_x(limit));
+            let without_module = marker.name.rsplit('.').next().unwrap_or_default();
+            let position = pos2(x + 10.0, middle);
+            let label =
+                paint_label(&painter, position, Align2::LEFT_CENTER, without_module, colour);
+            labels_end = label.right().min(limit);
+        }
+
+        let id = ui.id().with(("marker", index));
+        let response = ui.interact(pin.expand2(vec2(2.0, 0.0)), id, Sense::click());
+        let response = with_label(response, &format!("Mark {}", marker.name));
+        if response.on_hover_text(marker.explanation.text.replace('`', "")).clicked() {
+            clicked = Some(marker);
+        }
+    }
+    clicked
+}
+
+/// Finds the next marker of the same row that is on a later frame than the one at `index`.
+fn next_later_marker<'a>(
+    track: &'a Track,
+    index: usize,
+    kinds: &[MarkerKind],
+) -> Option<&'a Marker> {
+    let frame = track.markers[index].frame;
+    let mut following = track.markers.range(index + 1..).take(MARKERS_SEARCHED_FOR_NEXT);
+    following.find(|next| next.frame > frame && kinds.contains(&next.kind))
+}

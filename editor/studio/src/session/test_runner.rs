@@ -1,0 +1,81 @@
+//! Runs a project's tests in the background, as `spirant test` does.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use spirant::tooling::{Coverage, run_test};
+use spirant::{Bank, Place, TestInfo};
+
+/// These are the defaults of `spirant test`.
+const SEED: u64 = 0;
+const TIME_LIMIT_SECONDS: f64 = 3600.0;
+
+#[derive(Clone)]
+pub enum TestStatus {
+    Running,
+    Passed,
+    Failed { message: String, place: Option<Place> },
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct TestKey {
+    file: String,
+    name: String,
+}
+
+impl TestKey {
+    fn of(test: &TestInfo) -> Self {
+        Self { file: test.place.file.to_string(), name: test.name.clone() }
+    }
+}
+
+#[derive(Default)]
+pub struct TestRunner {
+    statuses: HashMap<TestKey, TestStatus>,
+    /// Each call of `run` has a thread, whose results arrive on one of these.
+    results: Vec<Receiver<(TestKey, TestStatus)>>,
+}
+
+impl TestRunner {
+    pub fn run(&mut self, bank: &Bank, tests: Vec<TestInfo>) {
+        for test in &tests {
+            self.statuses.insert(TestKey::of(test), TestStatus::Running);
+        }
+
+        let (sender, results) = mpsc::channel();
+        self.results.push(results);
+        let mut coverage = Coverage::new(bank);
+        thread::spawn(move || {
+            for test in tests {
+                let status = run_one(&test, &mut coverage);
+                if sender.send((TestKey::of(&test), status)).is_err() {
+                    break;
+                }
+            }
+        });
+    }
+
+    /// Collects the results that have arrived.
+    pub fn update(&mut self) {
+        for results in &self.results {
+            self.statuses.extend(results.try_iter());
+        }
+        if !self.statuses.values().any(|status| matches!(status, TestStatus::Running)) {
+            self.results.clear();
+        }
+    }
+
+    /// Returns `None` for a test that has not been run.
+    pub fn status(&self, test: &TestInfo) -> Option<&TestStatus> {
+        self.statuses.get(&TestKey::of(test))
+    }
+}
+
+fn run_one(test: &TestInfo, coverage: &mut Coverage) -> TestStatus {
+    match run_test(test, SEED, TIME_LIMIT_SECONDS, coverage) {
+        Ok(None) => TestStatus::Passed,
+        Ok(Some(problem)) => TestStatus::Failed { message: problem.message, place: problem.place },
+        Err(error) => TestStatus::Failed { message: error.to_string(), place: None },
+    }
+}

@@ -1,0 +1,49 @@
+//! The application: a workspace, and the panels that show it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use eframe::egui::Ui;
+
+use crate::panels::Panels;
+use crate::workspace::{Options, Workspace};
+
+pub struct Studio {
+    workspace: Workspace,
+    panels: Panels,
+}
+
+impl Studio {
+    pub fn new(options: Options) -> Self {
+        Self { workspace: Workspace::new(options), panels: Panels::default() }
+    }
+
+    /// Opens a project, or a capture of the project that is already open.
+    pub fn open(&mut self, path: &Path) {
+        self.workspace.open(path);
+    }
+
+    /// Attaches to the game at `address`. `game` is the name to show for it.
+    pub fn attach(&mut self, game: &str, address: &str, secret: &str) {
+        self.workspace.attach(game, address, secret);
+    }
+
+    /// Attaches to the one game on this machine, and waits for it if there is none yet.
+    pub fn attach_local(&mut self) {
+        self.workspace.attach_local();
+    }
+
+    /// Does all the work except drawing. Call it even while the window is hidden.
+    pub fn update(&mut self) {
+        self.workspace.update();
+    }
+
+    /// How long to wait before the next [`update`](Self::update).
+    pub fn update_interval(&self) -> Duration {
+        Duration::from_millis(if self.workspace.project.is_some() { 25 } else { 250 })
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.panels.show(ui, &mut self.workspace);
+    }
+}
