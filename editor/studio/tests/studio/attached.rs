@@ -1,85 +1,110 @@
+//! Studio attached to a game that runs in another process.
+
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::{env, fs, thread};
 
+use eframe::egui::accesskit::Role;
 use eframe::egui::vec2;
+use egui_kittest::kittest::Queryable;
+use spirant::Bank;
+use spirant::tooling::Announcement;
 
-use super::*;
+use crate::harness::{SCRIPT, TestStudio};
 
-/// It ends when its input does.
-fn start_game(desk: &Desk) -> Child {
-    spirant::Bank::compile(desk.folder.path()).unwrap().build(desk.path("game.bank"), &[]).unwrap();
-    Command::new(std::env::current_exe().unwrap().with_file_name("../examples/game"))
-        .arg(desk.path("game.bank"))
-        .env("SPIRANT_HOME", desk.path(".home"))
+/// Runs `examples/game.rs` on a bank of the project. The game ends when its input is closed.
+fn start_game(studio: &TestStudio) -> Child {
+    let bank = studio.path("game.bank");
+    Bank::compile(studio.folder.path()).unwrap().build(&bank, &[]).unwrap();
+    Command::new(env::current_exe().unwrap().with_file_name("../examples/game"))
+        .arg(bank)
+        .env("SPIRANT_HOME", studio.path(".home"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
         .unwrap()
 }
 
+/// Returns the latest level that the game has printed, which a thread keeps up to date.
+fn follow_level(game: &mut Child) -> Arc<Mutex<f64>> {
+    let output = BufReader::new(game.stdout.take().unwrap());
+    let level = Arc::new(Mutex::new(0.0));
+    let latest = level.clone();
+    thread::spawn(move || {
+        for line in output.lines() {
+            *latest.lock().unwrap() = line.unwrap().parse().unwrap();
+        }
+    });
+    level
+}
+
+fn attach(studio: &mut TestStudio, game: &Announcement) {
+    studio.window.state_mut().attach(&game.game, &game.address.to_string(), &game.secret);
+    studio.wait_for_text("Attached to game");
+}
+
+/// The input's slider is the one near the top of the window. The other is the timeline's.
+fn move_input_to_its_minimum(studio: &mut TestStudio) {
+    let mut sliders = studio.window.query_all_by_role(Role::Slider).map(|slider| slider.rect());
+    let slider = sliders.find(|slider| slider.top() < 300.0).unwrap();
+    let left_end = slider.left_center() + vec2(1.0, 0.0);
+    studio.window.hover_at(left_end);
+    studio.window.drag_at(left_end);
+    studio.window.drop_at(left_end);
+}
+
 #[test]
 fn a_game_is_waited_for_and_followed_when_it_starts_again() {
-    let mut desk = Desk::new();
-    desk.window.state_mut().attach_local();
-    desk.see("waiting for a game");
+    let mut studio = TestStudio::new();
+    studio.window.state_mut().attach_local();
+    studio.wait_for_text("waiting for a game");
     for _ in 0..2 {
-        let game = start_game(&desk);
-        desk.see("Attached to game");
+        let game = start_game(&studio);
+        studio.wait_for_text("Attached to game");
         assert!(game.wait_with_output().unwrap().status.success());
-        desk.see("game has gone");
+        studio.wait_for_text("game has gone");
     }
 }
 
 /// The game has a built bank and reads no script, so only the link can change what it plays.
 #[test]
-fn dragging_a_point_changes_another_process_and_that_point_alone() {
-    let mut desk = Desk::new();
-    let mut game = start_game(&desk);
-    let (level, output) =
-        (Arc::new(Mutex::new(0.0_f64)), BufReader::new(game.stdout.take().unwrap()));
-    let latest = level.clone();
-    std::thread::spawn(move || {
-        output.lines().for_each(|line| *latest.lock().unwrap() = line.unwrap().parse().unwrap())
-    });
-    // The take is at -6 dB, and a mono one loses 3 dB more.
+fn dragging_a_point_is_heard_in_the_game_and_rewrites_only_that_point() {
+    let mut studio = TestStudio::new();
+    let mut game = start_game(&studio);
+    let level = follow_level(&mut game);
+    // The take is at -6 dB, and a mono take in the centre loses 3 dB more.
     let is_at = |decibels: f64| (*level.lock().unwrap() + 9.03 - decibels).abs() < 0.05;
-    desk.until(|_| is_at(-20.0));
+    studio.wait_until(|_| is_at(-20.0));
 
-    let announcement = desk.path(".home/games").read_dir().unwrap().next().unwrap().unwrap().path();
+    // Only this user may read the file in which the game announces its secret.
+    let file = studio.path(".home/games").read_dir().unwrap().next().unwrap().unwrap().path();
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&announcement.metadata().unwrap()) & 0o077, 0);
-    let found: spirant::tooling::Announcement =
-        serde_json::from_slice(&std::fs::read(&announcement).unwrap()).unwrap();
-    desk.window.state_mut().attach(&found.game, &found.address.to_string(), &found.secret);
-    desk.see("Attached to game");
-    desk.click("Emitter");
-    desk.click("ann");
-    desk.click("Curves");
-    let held = desk.pull("Point 2 of loudness", vec2(2.0, 50.0));
-    desk.until(|_| is_at(-30.0));
-    assert_eq!(desk.file(), SCRIPT);
-    desk.window.drop_at(held);
-    desk.until(|desk| desk.file() != SCRIPT);
-    assert_eq!(desk.file(), SCRIPT.replace("-20dB", "-30dB"));
-    desk.see("1 gives -30dB");
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o077, 0);
+    let announcement: Announcement = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+    attach(&mut studio, &announcement);
 
-    desk.click("Inputs");
-    let slider = desk
-        .window
-        .query_all_by_role(Role::Slider)
-        .find(|slider| slider.rect().top() < 300.0)
-        .unwrap()
-        .rect();
-    desk.window.hover_at(slider.left_center() + vec2(1.0, 0.0));
-    desk.window.drag_at(slider.left_center() + vec2(1.0, 0.0));
-    desk.window.drop_at(slider.left_center() + vec2(1.0, 0.0));
-    desk.until(|_| is_at(-40.0));
-    desk.click("Play alone");
-    desk.until(|_| is_at(-30.0));
+    // The game plays the new curve during the drag, and the script is saved at its end.
+    studio.click("Emitter");
+    studio.click("ann");
+    studio.click("Curves");
+    let pointer = studio.drag("Point 2 of loudness", vec2(2.0, 50.0));
+    studio.wait_until(|_| is_at(-30.0));
+    assert_eq!(studio.text_on_disk(), SCRIPT);
+    studio.window.drop_at(pointer);
+    studio.wait_until(|studio| studio.text_on_disk() != SCRIPT);
+    assert_eq!(studio.text_on_disk(), SCRIPT.replace("-20dB", "-30dB"));
+    studio.wait_for_text("1 gives -30dB");
 
-    desk.window.state_mut().attach(&found.game, &found.address.to_string(), &found.secret);
-    desk.see("Attached to game");
-    assert!(game.wait().unwrap().success() && !announcement.exists());
-    desk.see("game has gone");
+    // An input that Studio overrides returns to the game's value when Studio detaches.
+    studio.click("Inputs");
+    move_input_to_its_minimum(&mut studio);
+    studio.wait_until(|_| is_at(-40.0));
+    studio.click("Play alone");
+    studio.wait_until(|_| is_at(-30.0));
+
+    attach(&mut studio, &announcement);
+    assert!(game.wait().unwrap().success());
+    assert!(!file.exists());
+    studio.wait_for_text("game has gone");
 }
