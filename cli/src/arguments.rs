@@ -1,11 +1,12 @@
-//! The command line.
+//! The commands and their flags. The doc comments of fields and variants are the `--help` text.
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::RangedI64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use spirant::Settings;
 
-use crate::run::Content;
+use crate::protection::Content;
 
 /// A scriptable audio-logic engine for games.
 #[derive(Parser)]
@@ -152,7 +153,7 @@ pub struct RunArguments {
     #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = rate)]
     pub rate: u32,
     /// The size of the buffers asked of the renderer, which changes no sample
-    #[arg(long, value_name = "FRAMES", default_value_t = 1024, value_parser = value_parser!(u32).range(1..=1 << 20))]
+    #[arg(long, value_name = "FRAMES", default_value_t = 1024, value_parser = block())]
     pub block: u32,
     /// The resampler
     #[arg(long, value_enum, default_value_t = Quality::High)]
@@ -286,32 +287,47 @@ pub enum Layout {
 
 impl RunArguments {
     pub fn layout(&self) -> spirant::Layout {
-        use spirant::Layout::*;
-        [Mono, Stereo, Surround51, Surround71][self.layout as usize]
+        match self.layout {
+            Layout::Mono => spirant::Layout::Mono,
+            Layout::Stereo => spirant::Layout::Stereo,
+            Layout::Surround51 => spirant::Layout::Surround51,
+            Layout::Surround71 => spirant::Layout::Surround71,
+        }
+    }
+
+    pub fn quality(&self) -> spirant::Quality {
+        match self.quality {
+            Quality::High => spirant::Quality::High,
+            Quality::Fast => spirant::Quality::Fast,
+        }
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = (&Path, Content)> {
         self.files.paths().chain(self.capture.as_deref().map(|path| (path, Content::Capture)))
     }
 
-    /// `--seconds`, in frames.
+    /// Returns `--seconds` in frames.
     pub fn length(&self) -> Option<u64> {
         self.seconds.map(|seconds| (seconds * f64::from(self.rate)).round() as u64)
     }
 
-    /// The name of the sound or scene, and whether it is a scene.
-    pub fn subject(&self) -> (&str, bool) {
-        (self.sound.as_deref().or(self.scene.as_deref()).unwrap_or_default(), self.scene.is_some())
+    /// Returns the name of the sound or scene that is to run.
+    pub fn subject(&self) -> &str {
+        self.sound.as_deref().or(self.scene.as_deref()).unwrap_or_default()
     }
 
-    /// A built-in scene, with every flag at its default.
+    pub fn is_scene(&self) -> bool {
+        self.scene.is_some()
+    }
+
+    /// Returns the arguments for a built-in scene, with every flag at its default.
     pub fn for_scene(scene: &str) -> Self {
         #[derive(Parser)]
-        struct Alone {
+        struct OnlyRun {
             #[command(flatten)]
             run: RunArguments,
         }
-        Alone::parse_from(["spirant", ".", "--scene", scene]).run
+        OnlyRun::parse_from(["spirant", ".", "--scene", scene]).run
     }
 }
 
@@ -329,6 +345,10 @@ impl OutputArguments {
 fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in velocity=4.2")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn block() -> RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=1 << 20)
 }
 
 fn rate(text: &str) -> Result<u32, String> {

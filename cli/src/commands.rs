@@ -1,4 +1,4 @@
-//! The subcommands. Those of a few lines stand here.
+//! The subcommands. Those of a few lines are in this file.
 
 pub mod demo;
 pub mod diff;
@@ -11,87 +11,51 @@ pub mod replay;
 pub mod report;
 pub mod test;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use spirant::{Bank, BankError, Severity, tooling};
+use clap::CommandFactory;
+use spirant::{Bank, tooling};
 
-use crate::arguments::Language;
-use crate::messages::{Failure, Outcome, bytes, counted, plain, print, say, show};
-use crate::run::{Content, protect};
-
-/// Shows the warnings, or all that is wrong.
-fn accept(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
-    let bank = compiled.map_err(|BankError { diagnostics, .. }| {
-        diagnostics.iter().for_each(show);
-        let errors =
-            diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
-        if errors > 1 {
-            say(counted(errors, "error"));
-        }
-        Failure::Shown
-    })?;
-    bank.warnings().iter().for_each(show);
-    Ok(bank)
-}
-
-/// By its ending, or else by its first bytes.
-fn is_file_of(path: &Path, ending: &str, magic: &[u8; 8]) -> bool {
-    let mut head = [0; 8];
-    let mut read_head = || {
-        std::fs::File::open(path)
-            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut head))
-    };
-    path.is_file()
-        && (path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
-            || (read_head().is_ok() && head == *magic))
-}
-
-fn is_built(path: &Path) -> bool {
-    is_file_of(path, "bank", b"SPIRBANK")
-}
-
-pub fn open(path: &Path) -> Result<Bank, BankError> {
-    if is_built(path) { Bank::load(path) } else { Bank::compile(path) }
-}
-
-fn load(path: &Path) -> Outcome<Bank> {
-    accept(open(path))
-}
-
-fn load_all(paths: &[PathBuf]) -> Outcome<Vec<Bank>> {
-    paths.iter().map(|path| load(path)).collect()
-}
+use crate::arguments::{Arguments, Language};
+use crate::load;
+use crate::messages::{Failure, Outcome, bytes, counted, print, printable, say};
+use crate::protection::{Content, is_stdout, protect};
 
 pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
-    let (bank, needed) = (load(path)?, load_all(needs)?);
+    let bank = load::bank(path)?;
+    let needed = load::banks(needs)?;
     let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs);
     protect(sources.map(PathBuf::as_path), [(out, Content::Bank)])?;
-    let built = accept(bank.build(out, &needed).and_then(|()| Bank::load(out)))?;
-    let size = out.metadata().map_or(0, |metadata| metadata.len());
-    say(format!(
-        "Wrote {} ({} with {}).",
-        out.display(),
-        bytes(size),
-        counted(built.takes().count(), "take")
-    ));
+
+    let written = bank.build(out, &needed);
+    let built = load::show_diagnostics(written.and_then(|()| Bank::load(out)))?;
+
+    let size = bytes(out.metadata().map_or(0, |metadata| metadata.len()));
+    let takes = counted(built.takes().count(), "take");
+    say(format!("Wrote {} ({size} with {takes}).", out.display()));
     Ok(())
 }
 
 pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &str) -> Outcome {
-    let bank = load(path)?;
+    let bank = load::bank(path)?;
     let code = crate::bindings::write(&tooling::Interface::of(&bank), language, prefix);
+    let Some(out) = out.filter(|out| !is_stdout(out)) else {
+        return print(code.trim_end());
+    };
+
     let sources = tooling::source_files(&bank).map(PathBuf::as_path).chain([path]);
-    protect(sources, out.map(|out| (out, Content::Other)))?;
-    match out.filter(|&out| out != "-") {
-        None => print(code.trim_end()),
-        // Left alone, so that the game is not built again for nothing.
-        Some(out) if std::fs::read(out).is_ok_and(|known| known == code.as_bytes()) => Ok(()),
-        Some(out) => std::fs::write(out, code).map_err(|error| Failure::writing(out, &error)),
+    protect(sources, [(out, Content::Other)])?;
+
+    // An unchanged file is left alone, so that the game is not built again for nothing.
+    if fs::read(out).is_ok_and(|old| old == code.as_bytes()) {
+        return Ok(());
     }
+    fs::write(out, code).map_err(|error| Failure::writing(out, &error))
 }
 
 pub fn check(path: &Path) -> Outcome {
-    let bank = load(path)?;
+    let bank = load::bank(path)?;
     let counts = [
         (tooling::scripts(&bank).count(), "script"),
         (bank.sounds().filter(|sound| !tooling::is_embedded(&bank, sound)).count(), "sound"),
@@ -110,7 +74,8 @@ pub fn check(path: &Path) -> Outcome {
 }
 
 pub fn disassemble(path: &Path) -> Outcome {
-    print(plain(tooling::disassemble(&load(path)?).replace('\t', " ").trim_end()))
+    let listing = tooling::disassemble(&load::bank(path)?).replace('\t', " ");
+    print(printable(listing.trim_end()))
 }
 
 pub fn devices() -> Outcome {
@@ -118,25 +83,17 @@ pub fn devices() -> Outcome {
     if devices.is_empty() {
         say("There is no sound device. `spirant play --device none` runs without one.");
     }
-    devices.iter().try_for_each(|device| {
+    for device in devices {
+        let channels = counted(device.channels, "channel");
         let default = if device.is_default { ", the default" } else { "" };
-        print(plain(format!(
-            "{}  ({}; {} Hz, {}{default})",
-            device.name,
-            device.id,
-            device.rate,
-            counted(device.channels, "channel")
-        )))
-    })
+        let details = format!("{}; {} Hz, {channels}{default}", device.id, device.rate);
+        print(printable(format!("{}  ({details})", device.name)))?;
+    }
+    Ok(())
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(
-        shell,
-        &mut <crate::arguments::Arguments as clap::CommandFactory>::command(),
-        "spirant",
-        &mut script,
-    );
+    clap_complete::generate(shell, &mut Arguments::command(), "spirant", &mut script);
     print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -3,8 +3,12 @@
 mod arguments;
 mod bindings;
 mod commands;
+mod interrupt;
+mod load;
+mod markup;
 mod messages;
 mod plot;
+mod protection;
 mod report;
 mod run;
 
@@ -12,6 +16,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
+use messages::Failure;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
@@ -33,9 +38,12 @@ fn main() -> ExitCode {
         Command::Devices => commands::devices(),
         Command::Fmt { paths, check } => commands::format::run(&paths, check),
         Command::Lsp { .. } => {
-            spirant_lsp::serve().map_err(|error| messages::Failure::BadInput(error.to_string()))
+            spirant_lsp::serve().map_err(|error| Failure::BadInput(error.to_string()))
         }
         Command::Completions { shell } => commands::completions(shell),
     };
-    outcome.map_or_else(messages::Failure::report, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
 }

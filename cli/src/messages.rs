@@ -1,4 +1,4 @@
-//! What the command says, and how it fails.
+//! The command's messages and its kinds of failure.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
@@ -14,19 +14,20 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub enum Failure {
     BadInput(String),
     WrongCall(String),
-    /// Its causes have been shown already.
+    /// The causes have been shown already.
     Shown,
-    /// Whoever read standard output has gone, as `head` does.
-    ReaderLeft,
+    /// The reader of standard output has closed it, as `head` does.
+    BrokenPipe,
 }
 
 impl Failure {
+    /// Shows the message, and returns the exit status.
     pub fn report(self) -> ExitCode {
         if let Self::BadInput(message) | Self::WrongCall(message) = &self {
             error(message);
         }
         ExitCode::from(match self {
-            Self::ReaderLeft => 0,
+            Self::BrokenPipe => 0,
             Self::BadInput(_) | Self::Shown => 1,
             Self::WrongCall(_) => 2,
         })
@@ -34,7 +35,7 @@ impl Failure {
 
     pub fn writing(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
-            ErrorKind::BrokenPipe => Self::ReaderLeft,
+            ErrorKind::BrokenPipe => Self::BrokenPipe,
             _ => Self::BadInput(format!(
                 "`{}` {}",
                 path.display(),
@@ -50,50 +51,64 @@ impl From<spirant::Error> for Failure {
     }
 }
 
-/// Names come from users' files, and must not steer the terminal.
-pub fn plain(text: impl Display) -> String {
+/// Replaces control characters, since names from users' files must not steer the terminal.
+pub fn printable(text: impl Display) -> String {
     text.to_string()
         .replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
-/// A closed standard error is no reason to stop.
+/// Ignores errors, since a closed standard error is no reason to stop.
 fn to_stderr(text: impl Display) {
     _ = writeln!(io::stderr(), "{text}");
 }
 
 pub fn say(text: impl Display) {
-    to_stderr(plain(text));
+    to_stderr(printable(text));
 }
 
 pub fn error(text: impl Display) {
-    to_stderr(format!("{}: {}", style("error").for_stderr().red().bold(), plain(text)));
+    to_stderr(format!("{}: {}", style("error").for_stderr().red().bold(), printable(text)));
 }
 
 pub fn warn(text: impl Display) {
-    to_stderr(format!("{}: {}", style("warning").for_stderr().yellow().bold(), plain(text)));
+    to_stderr(format!("{}: {}", style("warning").for_stderr().yellow().bold(), printable(text)));
 }
 
 pub fn show(diagnostic: &Diagnostic) {
-    to_stderr(if console::colors_enabled_stderr() {
-        format!("{diagnostic:#}\n")
+    if console::colors_enabled_stderr() {
+        to_stderr(format!("{diagnostic:#}\n"));
     } else {
-        format!("{diagnostic}\n")
-    });
+        to_stderr(format!("{diagnostic}\n"));
+    }
 }
 
-/// A line of the command's result.
+pub fn show_all(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        show(diagnostic);
+    }
+}
+
+/// Writes a line of the command's result to standard output.
 pub fn print(text: impl Display) -> Outcome {
     writeln!(io::stdout(), "{text}")
         .map_err(|error| Failure::writing(Path::new("standard output"), &error))
 }
 
-/// "1 take", "2 takes"
+/// Turns a closed standard output into success, for a command that has more to do than print.
+pub fn ignore_broken_pipe(outcome: Outcome) -> Outcome {
+    match outcome {
+        Err(Failure::BrokenPipe) => Ok(()),
+        other => other,
+    }
+}
+
+/// Formats a count with its noun, as in "1 take" or "2 takes".
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// "950 B", "1.2 MB"
+/// Formats a size, as in "950 B" or "1.2 MB".
 pub fn bytes(count: impl TryInto<u64>) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         count @ ..1000 => format!("{count} B"),
@@ -103,7 +118,7 @@ pub fn bytes(count: impl TryInto<u64>) -> String {
     }
 }
 
-/// An amplitude.
+/// Formats an amplitude, of which 1 is full scale.
 pub fn decibels(level: f64) -> String {
     if level > 0.0 { format!("{:.1} dB", 20.0 * level.log10()) } else { "silence".into() }
 }

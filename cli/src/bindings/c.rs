@@ -1,14 +1,17 @@
+//! Generates a C header.
+
 use spirant::tooling::{Interface, Signature, Type};
 
-use super::{Case, Scope};
+use super::names::{Case, Scope, identifiers, string_literal};
 
-const HELPER: &str = "
+const HELPERS: &str = "
 #include <spirant.h>
 #include <string.h>
 
 #ifndef SPIRANT_ARGUMENT_HELPERS
 #define SPIRANT_ARGUMENT_HELPERS
-static inline SpirantValue *spirant_add_argument(SpirantArgument *arguments, size_t *count, const char *name, uint32_t kind) {
+static inline SpirantValue *spirant_add_argument(SpirantArgument *arguments, size_t *count, \
+const char *name, uint32_t kind) {
     SpirantArgument *added = &arguments[(*count)++];
     memset(added, 0, sizeof *added);
     added->name = name;
@@ -27,113 +30,120 @@ static inline SpirantValue spirant_find_argument(const SpirantEvent *event, cons
 ";
 
 fn quoted(text: &str) -> String {
-    super::quoted(text, |letter| {
+    string_literal(text, |letter| {
         letter.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
     })
 }
 
-/// Its type, its kind of value, and that value's field.
-fn forms(ty: Type) -> [&'static str; 3] {
+/// How a value of one type is held in C.
+struct CType {
+    /// What stands before a name in a declaration.
+    declarator: &'static str,
+    /// The end of the name of its `SPIRANT_VALUE_` constant.
+    kind: &'static str,
+    /// Its field in a `SpirantValue`.
+    field: &'static str,
+}
+
+fn c_type(ty: Type) -> CType {
     match ty {
-        Type::Bool => ["bool ", "BOOL", "integer"],
-        Type::Int => ["int64_t ", "INT", "integer"],
-        Type::Number => ["double ", "NUMBER", "number"],
-        Type::Emitter => ["SpirantEmitter ", "EMITTER", "emitter"],
-        Type::Enum(_) | Type::Name => ["const char *", "NAME", "name"],
+        Type::Bool => CType { declarator: "bool ", kind: "BOOL", field: "integer" },
+        Type::Int => CType { declarator: "int64_t ", kind: "INT", field: "integer" },
+        Type::Number => CType { declarator: "double ", kind: "NUMBER", field: "number" },
+        Type::Emitter => CType { declarator: "SpirantEmitter ", kind: "EMITTER", field: "emitter" },
+        Type::Enum(_) | Type::Name => {
+            CType { declarator: "const char *", kind: "NAME", field: "name" }
+        }
     }
 }
 
 pub fn write(interface: &Interface, prefix: &str) -> String {
-    Scope::of("", |scope| header(interface, prefix, scope))
+    Scope::with("", |scope| header(interface, prefix, scope))
 }
 
 fn header(interface: &Interface, prefix: &str, scope: &mut Scope) -> String {
-    let mut name =
-        |kind: &str, name: &str, case| scope.name(&format!("{prefix} {kind} {name}"), case);
-    let guard = name("bindings", "h", Case::Upper);
-    let mut code = format!("#ifndef {guard}\n#define {guard}\n{HELPER}");
-    let members = interface
-        .enums
-        .iter()
-        .flat_map(|(owner, members)| members.iter().map(move |member| (owner.as_str(), member)));
-    let others = [("bus", &interface.buses), ("asset", &interface.assets)]
-        .into_iter()
-        .flat_map(|(kind, all)| all.iter().map(move |one| (kind, one)));
-    for (kind, one) in members.chain(others) {
-        code += &format!("#define {} {}\n", name(kind, one, Case::Upper), quoted(one));
+    let mut identifier =
+        |kind: &str, name: &str, case| scope.identifier(&format!("{prefix} {kind} {name}"), case);
+    let guard = identifier("bindings", "h", Case::Upper);
+    let mut code = format!("#ifndef {guard}\n#define {guard}\n{HELPERS}");
+
+    let enums = interface.enums.iter().map(|(name, members)| (name.as_str(), members));
+    for (kind, names) in enums.chain([("bus", &interface.buses), ("asset", &interface.assets)]) {
+        for name in names {
+            code += &format!("#define {} {}\n", identifier(kind, name, Case::Upper), quoted(name));
+        }
     }
+
     for variable in &interface.variables {
-        let head = format!(
-            "static inline SpirantResult {}(SpirantEngine engine, SpirantVariable *found)",
-            name("find", &variable.name, Case::Snake)
-        );
-        code += &format!(
-            "\n{head} {{\n    return spirant_variable(engine, {}, found);\n}}\n",
-            quoted(&variable.name)
-        );
+        code += &variable_finder(&variable.name, &identifier("find", &variable.name, Case::Snake));
     }
-    interface
-        .sounds
-        .iter()
-        .for_each(|one| code += &sound(one, &name("start", &one.name, Case::Snake)));
-    interface.commands.iter().for_each(|one| {
-        code +=
-            &command(one, &name("", &one.name, Case::Pascal), &name("read", &one.name, Case::Snake))
-    });
+    for sound in &interface.sounds {
+        code += &sound_starter(sound, &identifier("start", &sound.name, Case::Snake));
+    }
+    for command in &interface.commands {
+        let struct_name = identifier("", &command.name, Case::Pascal);
+        let function = identifier("read", &command.name, Case::Snake);
+        code += &command_reader(command, &struct_name, &function);
+    }
     code + "\n#endif\n"
 }
 
-fn sound(sound: &Signature, name: &str) -> String {
-    let (mut params, mut adds) = (String::new(), String::new());
-    for (param, made) in sound
-        .params
-        .iter()
-        .zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
-    {
-        let [ty, kind, field] = forms(param.ty);
-        let (ty, star) = if param.has_default && kind != "NAME" {
-            (format!("const {ty}*"), "*")
-        } else {
-            (ty.into(), "")
-        };
-        let test = if param.has_default { format!("if ({made}) ") } else { String::new() };
-        params += &format!("{ty}{made}, ");
-        adds += &format!(
-            "    {test}spirant_add_argument(arguments, &count, {}, SPIRANT_VALUE_{kind})->{field} = {star}{made};\n",
-            quoted(&param.name)
-        );
-    }
+fn variable_finder(variable: &str, function: &str) -> String {
     format!(
-        "\nstatic inline SpirantResult {name}(SpirantEngine engine, SpirantEmitter emitter, {params}SpirantVoice *voice) {{
+        "\nstatic inline SpirantResult {function}(SpirantEngine engine, SpirantVariable *found) {{
+    return spirant_variable(engine, {}, found);
+}}\n",
+        quoted(variable)
+    )
+}
+
+fn sound_starter(sound: &Signature, function: &str) -> String {
+    let mut params = String::new();
+    let mut statements = String::new();
+    let names = identifiers(sound.params.iter().map(|param| &param.name), Case::Snake);
+    for (param, name) in sound.params.iter().zip(names) {
+        // A parameter with a default is a pointer, which may be null. A name is one already.
+        let CType { declarator, kind, field } = c_type(param.ty);
+        let is_wrapped = param.has_default && kind != "NAME";
+        let value = if is_wrapped { format!("*{name}") } else { name.clone() };
+        let qualifier = if is_wrapped { "const " } else { "" };
+        params += &format!("{qualifier}{declarator}{value}, ");
+
+        let condition = if param.has_default { format!("if ({name}) ") } else { String::new() };
+        let key = quoted(&param.name);
+        let slot = format!("spirant_add_argument(arguments, &count, {key}, SPIRANT_VALUE_{kind})");
+        statements += &format!("    {condition}{slot}->{field} = {value};\n");
+    }
+
+    format!(
+        "\nstatic inline SpirantResult {function}(SpirantEngine engine, SpirantEmitter emitter, \
+         {params}SpirantVoice *voice) {{
     SpirantArgument arguments[{}];
     size_t count = 0;
-{adds}    return spirant_start(engine, emitter, {}, count ? arguments : NULL, count, voice);
+{statements}    return spirant_start(engine, emitter, {}, count ? arguments : NULL, count, voice);
 }}\n",
         sound.params.len().max(1),
         quoted(&sound.name)
     )
 }
 
-fn command(command: &Signature, name: &str, reader: &str) -> String {
-    let (mut fields, mut reads) = (String::new(), String::new());
-    for (param, made) in command
-        .params
-        .iter()
-        .zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
-    {
-        let [ty, _, field] = forms(param.ty);
-        fields += &format!("    {ty}{made};\n");
-        reads += &format!(
-            "    found->{made} = spirant_find_argument(event, {}).{field};\n",
-            quoted(&param.name)
-        );
+fn command_reader(command: &Signature, struct_name: &str, function: &str) -> String {
+    let mut fields = String::new();
+    let mut reads = String::new();
+    let names = identifiers(command.params.iter().map(|param| &param.name), Case::Snake);
+    for (param, name) in command.params.iter().zip(names) {
+        let CType { declarator, field, .. } = c_type(param.ty);
+        let key = quoted(&param.name);
+        fields += &format!("    {declarator}{name};\n");
+        reads += &format!("    found->{name} = spirant_find_argument(event, {key}).{field};\n");
     }
+
     format!(
         "\ntypedef struct {{
     SpirantEmitter emitter;
-{fields}}} {name};
+{fields}}} {struct_name};
 
-static inline bool {reader}(const SpirantEvent *event, {name} *found) {{
+static inline bool {function}(const SpirantEvent *event, {struct_name} *found) {{
     if (event->kind != SPIRANT_EVENT_COMMAND || strcmp(event->name, {})) return false;
     found->emitter = event->emitter;
 {reads}    return true;

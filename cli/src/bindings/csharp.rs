@@ -1,116 +1,134 @@
+//! Generates a C# namespace.
+
 use spirant::tooling::{Interface, Signature, Type};
 
-use super::{Case, Scope};
+use super::names::{Case, Scope, identifiers, indent, member_identifiers, string_literal};
+
+/// `Engine.Start` has overloads for up to this many arguments, and takes an array beyond that.
+const INLINE_ARGUMENTS: usize = 4;
 
 fn quoted(text: &str) -> String {
-    super::quoted(text, |letter| {
+    string_literal(text, |letter| {
         letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
     })
 }
 
-fn class(name: &str, items: impl Iterator<Item = String>) -> String {
-    let lines = String::from_iter(items)
-        .lines()
-        .map(|line| format!("        {line}\n"))
-        .collect::<String>();
-    format!("\n    public static class {name}\n    {{\n{lines}    }}\n")
-}
-
-fn constants(owner: &str, names: &[String]) -> String {
-    let named = Scope::all_in(owner, names, Case::Pascal).into_iter().zip(names);
-    class(
-        owner,
-        named.map(|(made, name)| format!("public const string {made} = {};\n", quoted(name))),
-    )
-}
-
-/// Its type, and its field in a reading.
-fn forms(ty: Type) -> [&'static str; 2] {
+fn type_name(ty: Type) -> &'static str {
     match ty {
-        Type::Bool => ["bool", "Truth"],
-        Type::Int => ["long", "Integer"],
-        Type::Number => ["double", "Number"],
-        Type::Emitter => ["global::Spirant.Emitter", "Emitter"],
-        Type::Enum(_) | Type::Name => ["string", "Name"],
+        Type::Bool => "bool",
+        Type::Int => "long",
+        Type::Number => "double",
+        Type::Emitter => "global::Spirant.Emitter",
+        Type::Enum(_) | Type::Name => "string",
+    }
+}
+
+/// Returns the field of a `Reading` that holds a value of this type.
+fn reading_field(ty: Type) -> &'static str {
+    match ty {
+        Type::Bool => "Truth",
+        Type::Int => "Integer",
+        Type::Number => "Number",
+        Type::Emitter => "Emitter",
+        Type::Enum(_) | Type::Name => "Name",
     }
 }
 
 pub fn write(interface: &Interface, prefix: &str) -> String {
-    let enums = Scope::all(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
-    let named = |all: &'_ [Signature]| Scope::all(all.iter().map(|one| &one.name), Case::Pascal);
-    let variables =
-        Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Pascal)
-            .into_iter()
-            .zip(&interface.variables);
-    let classes = [
-        String::from_iter(
-            interface.enums.iter().zip(&enums).map(|((_, members), name)| constants(name, members)),
-        ),
-        class(
-            "Variables",
-            variables.map(|(made, variable)| {
-                format!(
-                    "public static global::Spirant.Variable {made}(global::Spirant.Engine engine) => engine.Variable({});\n",
-                    quoted(&variable.name)
-                )
-            }),
-        ),
-        class(
-            "Sounds",
-            interface.sounds.iter().zip(named(&interface.sounds)).map(|(one, name)| sound(one, &name)),
-        ),
-        class(
-            "Commands",
-            interface.commands.iter().zip(named(&interface.commands)).map(|(one, name)| command(one, &name)),
-        ),
-        constants("Buses", &interface.buses),
-        constants("Assets", &interface.assets),
-    ];
-    format!("namespace {}\n{{{}}}\n", Scope::default().name(prefix, Case::Pascal), classes.concat())
+    let mut code = String::new();
+    let enum_names = identifiers(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
+    for ((_, members), name) in interface.enums.iter().zip(&enum_names) {
+        code += &constants(name, members);
+    }
+
+    code += &class("Variables", &variable_finders(interface));
+    code += &class("Sounds", &each_signature(&interface.sounds, sound_starter));
+    code += &class("Commands", &each_signature(&interface.commands, command_struct));
+    code += &constants("Buses", &interface.buses);
+    code += &constants("Assets", &interface.assets);
+
+    let namespace = Scope::default().identifier(prefix, Case::Pascal);
+    format!("namespace {namespace}\n{{{code}}}\n")
 }
 
-fn sound(sound: &Signature, name: &str) -> String {
-    let (mut params, mut arguments) = (String::new(), Vec::new());
-    for (index, (param, made)) in sound
-        .params
-        .iter()
-        .zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Camel))
-        .enumerate()
+fn class(name: &str, members: &str) -> String {
+    format!("\n    public static class {name}\n    {{\n{}    }}\n", indent(members, "        "))
+}
+
+fn constants(class_name: &str, names: &[String]) -> String {
+    let mut members = String::new();
+    for (name, identifier) in names.iter().zip(member_identifiers(class_name, names, Case::Pascal))
     {
-        let (ty, key) = (forms(param.ty)[0], quoted(&param.name));
-        let (mark, unwrap) =
-            if param.has_default && ty != "string" { ("?", ".Value") } else { ("", "") };
-        let default = if sound.params[index..].iter().all(|param| param.has_default) {
-            " = null"
-        } else {
-            ""
-        };
-        let test = if param.has_default {
-            format!("{made} == null ? default(global::Spirant.Argument) : ")
-        } else {
-            String::new()
-        };
-        params += &format!(", {ty}{mark} {made}{default}");
-        arguments.push(format!("{test}new global::Spirant.Argument({key}, {made}{unwrap})"));
+        members += &format!("public const string {identifier} = {};\n", quoted(name));
     }
+    class(class_name, &members)
+}
+
+fn variable_finders(interface: &Interface) -> String {
+    let names = interface.variables.iter().map(|variable| &variable.name);
+    let mut code = String::new();
+    for (name, method) in names.clone().zip(identifiers(names, Case::Pascal)) {
+        code += &format!(
+            "public static global::Spirant.Variable {method}(global::Spirant.Engine engine) => \
+             engine.Variable({});\n",
+            quoted(name)
+        );
+    }
+    code
+}
+
+fn each_signature(signatures: &[Signature], write: fn(&Signature, &str) -> String) -> String {
+    let names = identifiers(signatures.iter().map(|signature| &signature.name), Case::Pascal);
+    signatures.iter().zip(names).map(|(signature, name)| write(signature, &name)).collect()
+}
+
+fn sound_starter(sound: &Signature, method: &str) -> String {
+    let mut params = String::new();
+    let mut arguments = Vec::new();
+    let names = identifiers(sound.params.iter().map(|param| &param.name), Case::Camel);
+    for (index, (param, name)) in sound.params.iter().zip(names).enumerate() {
+        // A parameter with a default may be null. A string can be without a wrapper.
+        let ty = type_name(param.ty);
+        let is_wrapped = param.has_default && ty != "string";
+        let nullable = if is_wrapped { "?" } else { "" };
+
+        // C# allows an optional parameter only if all after it are optional too.
+        let is_optional = sound.params[index..].iter().all(|param| param.has_default);
+        let default = if is_optional { " = null" } else { "" };
+        params += &format!(", {ty}{nullable} {name}{default}");
+
+        let value = if is_wrapped { format!("{name}.Value") } else { name.clone() };
+        let mut argument =
+            format!("new global::Spirant.Argument({}, {value})", quoted(&param.name));
+        if param.has_default {
+            argument = format!("{name} == null ? default(global::Spirant.Argument) : {argument}");
+        }
+        arguments.push(argument);
+    }
+
     let arguments = match arguments.len() {
-        0..=4 => String::from_iter(arguments.iter().map(|argument| format!(", {argument}"))),
+        0 => String::new(),
+        1..=INLINE_ARGUMENTS => format!(", {}", arguments.join(", ")),
         _ => format!(", new[] {{ {} }}", arguments.join(", ")),
     };
     format!(
-        "public static global::Spirant.Voice {name}(global::Spirant.Engine engine, global::Spirant.Emitter emitter{params}) =>\n    engine.Start(emitter, {}{arguments});\n",
+        "public static global::Spirant.Voice {method}(global::Spirant.Engine engine, \
+         global::Spirant.Emitter emitter{params}) =>\n    engine.Start(emitter, {}{arguments});\n",
         quoted(&sound.name)
     )
 }
 
-fn command(command: &Signature, name: &str) -> String {
-    let (mut fields, mut reads) = (String::new(), String::new());
-    let names = Scope::all_in(name, command.params.iter().map(|param| &param.name), Case::Pascal);
-    for (param, made) in command.params.iter().zip(names) {
-        let [ty, field] = forms(param.ty);
-        fields += &format!("    public {ty} {made};\n");
-        reads += &format!("        found.{made} = heard[{}].{field};\n", quoted(&param.name));
+fn command_struct(command: &Signature, name: &str) -> String {
+    let mut fields = String::new();
+    let mut reads = String::new();
+    let params = command.params.iter().map(|param| &param.name);
+    for (param, field) in command.params.iter().zip(member_identifiers(name, params, Case::Pascal))
+    {
+        let value = format!("heard[{}].{}", quoted(&param.name), reading_field(param.ty));
+        fields += &format!("    public {} {field};\n", type_name(param.ty));
+        reads += &format!("        found.{field} = {value};\n");
     }
+
     format!(
         "public struct {name}
 {{

@@ -1,76 +1,51 @@
-use spirant::tooling::{Interface, Item, Signature, Type};
+//! Generates Rust modules. The parameter `enums` holds the identifier of each of the bank's enums.
 
-use super::{Case, Scope};
+use spirant::tooling::{Interface, Signature, Type};
+
+use super::names::{Case, identifiers, indent, string_literal};
 
 fn quoted(text: &str) -> String {
-    super::quoted(text, |letter| letter.escape_unicode().collect())
-}
-
-fn module(name: &str, items: impl Iterator<Item = String>) -> String {
-    let lines =
-        String::from_iter(items).lines().map(|line| format!("    {line}\n")).collect::<String>();
-    format!(
-        "\n#[allow(dead_code, unused, nonstandard_style, clippy::all)]\npub mod {name} {{\n{lines}}}\n"
-    )
-}
-
-fn constants(names: &[String]) -> impl Iterator<Item = String> {
-    Scope::all(names, Case::Upper)
-        .into_iter()
-        .zip(names)
-        .map(|(made, name)| format!("pub const {made}: &str = {};\n", quoted(name)))
+    string_literal(text, |letter| letter.escape_unicode().collect())
 }
 
 pub fn write(interface: &Interface) -> String {
-    let enums = Scope::all(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
-    let variables =
-        Scope::all(interface.variables.iter().map(|variable| &variable.name), Case::Snake);
-    let variable = |(Item { name, ty, .. }, made): (&Item, String)| {
-        let held = if matches!(ty, Type::Bool | Type::Int | Type::Number) {
-            spelled(*ty, &enums)
-        } else {
-            "spirant::Value".into()
+    let enums = identifiers(interface.enums.iter().map(|(name, _)| name), Case::Pascal);
+    let mut definitions = String::new();
+    for ((_, members), name) in interface.enums.iter().zip(&enums) {
+        definitions += &enum_definition(name, members);
+    }
+
+    let each_signature =
+        |signatures: &[Signature], case, write: fn(&Signature, &str, &[String]) -> String| {
+            let names = identifiers(signatures.iter().map(|signature| &signature.name), case);
+            let pairs = signatures.iter().zip(names);
+            pairs.map(|(signature, name)| write(signature, &name, &enums)).collect::<String>()
         };
-        let head = format!("pub fn {made}(engine: &spirant::Engine)");
-        format!(
-            "{head} -> Result<spirant::Variable<{held}>, spirant::Error> {{\n    engine.variable({})\n}}\n",
-            quoted(name)
-        )
-    };
-    let named = |all: &'_ [Signature], case| Scope::all(all.iter().map(|one| &one.name), case);
-    [
-        module(
-            "enums",
-            interface
-                .enums
-                .iter()
-                .zip(&enums)
-                .map(|((_, members), name)| enumeration(name, members)),
-        ),
-        module("variables", interface.variables.iter().zip(variables).map(variable)),
-        module(
-            "sounds",
-            interface
-                .sounds
-                .iter()
-                .zip(named(&interface.sounds, Case::Snake))
-                .map(|(one, name)| sound(one, &name, &enums)),
-        ),
-        module(
-            "commands",
-            interface
-                .commands
-                .iter()
-                .zip(named(&interface.commands, Case::Pascal))
-                .map(|(one, name)| command(one, &name, &enums)),
-        ),
-        module("buses", constants(&interface.buses)),
-        module("assets", constants(&interface.assets)),
-    ]
-    .concat()
+    let modules = [
+        module("enums", &definitions),
+        module("variables", &variable_finders(interface, &enums)),
+        module("sounds", &each_signature(&interface.sounds, Case::Snake, sound_starter)),
+        module("commands", &each_signature(&interface.commands, Case::Pascal, command_struct)),
+        module("buses", &constants(&interface.buses)),
+        module("assets", &constants(&interface.assets)),
+    ];
+    modules.concat()
 }
 
-fn spelled(ty: Type, enums: &[String]) -> String {
+fn module(name: &str, items: &str) -> String {
+    let attribute = "#[allow(dead_code, unused, nonstandard_style, clippy::all)]";
+    format!("\n{attribute}\npub mod {name} {{\n{}}}\n", indent(items, "    "))
+}
+
+fn constants(names: &[String]) -> String {
+    let mut code = String::new();
+    for (name, identifier) in names.iter().zip(identifiers(names, Case::Upper)) {
+        code += &format!("pub const {identifier}: &str = {};\n", quoted(name));
+    }
+    code
+}
+
+fn type_name(ty: Type, enums: &[String]) -> String {
     match ty {
         Type::Bool => "bool".into(),
         Type::Int => "i64".into(),
@@ -81,81 +56,100 @@ fn spelled(ty: Type, enums: &[String]) -> String {
     }
 }
 
-fn enumeration(name: &str, members: &[String]) -> String {
-    let made = Scope::all(members, Case::Pascal);
-    let arms = |arm: &dyn Fn(&str, String) -> String| {
-        String::from_iter(made.iter().zip(members).map(|(made, member)| arm(made, quoted(member))))
-    };
+fn enum_definition(name: &str, members: &[String]) -> String {
+    let variants = identifiers(members, Case::Pascal);
+    let mut from_text = String::new();
+    let mut to_text = String::new();
+    for (member, variant) in members.iter().zip(&variants) {
+        from_text += &format!("{} => Some(Self::{variant}), ", quoted(member));
+        to_text += &format!("{name}::{variant} => {}, ", quoted(member));
+    }
+
     format!(
         "#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum {name} {{ {} }}
 impl {name} {{
     pub fn read(value: &spirant::Value) -> Option<Self> {{
-        match value.as_name()? {{ {}_ => None }}
+        match value.as_name()? {{ {from_text}_ => None }}
     }}
 }}
 impl From<{name}> for spirant::Value {{
     fn from(member: {name}) -> Self {{
-        match member {{ {}}}.into()
+        match member {{ {to_text}}}.into()
     }}
 }}\n",
-        made.join(", "),
-        arms(&|made, member| format!("{member} => Some(Self::{made}), ")),
-        arms(&|made, member| format!("{name}::{made} => {member}, ")),
+        variants.join(", "),
     )
 }
 
-fn sound(sound: &Signature, name: &str, enums: &[String]) -> String {
-    let (mut params, mut pushes) = (String::new(), String::new());
-    for (param, made) in sound
-        .params
-        .iter()
-        .zip(Scope::all(sound.params.iter().map(|param| &param.name), Case::Snake))
-    {
-        let ty = match param.ty {
+fn variable_finders(interface: &Interface, enums: &[String]) -> String {
+    let functions = identifiers(interface.variables.iter().map(|one| &one.name), Case::Snake);
+    let mut code = String::new();
+    for (variable, function) in interface.variables.iter().zip(functions) {
+        let ty = match variable.ty {
+            Type::Bool | Type::Int | Type::Number => type_name(variable.ty, enums),
+            _ => "spirant::Value".into(),
+        };
+        code += &format!(
+            "pub fn {function}(engine: &spirant::Engine) -> \
+             Result<spirant::Variable<{ty}>, spirant::Error> {{\n    engine.variable({})\n}}\n",
+            quoted(&variable.name)
+        );
+    }
+    code
+}
+
+fn sound_starter(sound: &Signature, function: &str, enums: &[String]) -> String {
+    let mut params = String::new();
+    let mut statements = String::new();
+    let names = identifiers(sound.params.iter().map(|param| &param.name), Case::Snake);
+    for (param, name) in sound.params.iter().zip(names) {
+        let mut ty = match param.ty {
             Type::Emitter => "spirant::Emitter".into(),
             Type::Name => "&str".into(),
-            ty => spelled(ty, enums),
+            other => type_name(other, enums),
         };
-        let (ty, given) = if param.has_default {
-            (format!("Option<{ty}>"), made.clone())
-        } else {
-            (ty, format!("Some({made})"))
-        };
-        params += &format!(", {made}: {ty}");
-        pushes += &format!(
-            "    arguments.extend({given}.map(|value| spirant::Argument::from(({}, value))));\n",
+        if param.has_default {
+            ty = format!("Option<{ty}>");
+        }
+        params += &format!(", {name}: {ty}");
+
+        let option = if param.has_default { name } else { format!("Some({name})") };
+        statements += &format!(
+            "    arguments.extend({option}.map(|value| spirant::Argument::from(({}, value))));\n",
             quoted(&param.name)
         );
     }
+
     format!(
-        "pub fn {name}(engine: &mut spirant::Engine, emitter: spirant::Emitter{params}) -> Result<spirant::Voice, spirant::Error> {{
+        "pub fn {function}(engine: &mut spirant::Engine, emitter: spirant::Emitter{params}) -> \
+         Result<spirant::Voice, spirant::Error> {{
     let mut arguments = Vec::new();
-{pushes}    engine.start(emitter, {}, &arguments)
+{statements}    engine.start(emitter, {}, &arguments)
 }}\n",
         quoted(&sound.name)
     )
 }
 
-fn command(command: &Signature, name: &str, enums: &[String]) -> String {
-    let (mut fields, mut reads) = (String::new(), String::new());
-    for (param, made) in command
-        .params
-        .iter()
-        .zip(Scope::all(command.params.iter().map(|param| &param.name), Case::Snake))
-    {
+fn command_struct(command: &Signature, name: &str, enums: &[String]) -> String {
+    let mut fields = String::new();
+    let mut reads = String::new();
+    let names = identifiers(command.params.iter().map(|param| &param.name), Case::Snake);
+    for (param, field) in command.params.iter().zip(names) {
+        let ty = type_name(param.ty, enums);
         let value = format!("command.get({})?", quoted(&param.name));
         let read = match param.ty {
             Type::Bool => value + ".as_bool()?",
             Type::Int => value + ".as_int()?",
             Type::Number => value + ".as_number()?",
-            Type::Enum(_) => format!("{}::read({value})?", spelled(param.ty, enums)),
+            Type::Enum(_) => format!("{ty}::read({value})?"),
             Type::Emitter => value + ".as_emitter()",
             Type::Name => value + ".as_name().map(Into::into)",
         };
-        fields += &format!("    pub {made}: {},\n", spelled(param.ty, enums));
-        reads += &format!("            {made}: {read},\n");
+        fields += &format!("    pub {field}: {ty},\n");
+        reads += &format!("            {field}: {read},\n");
     }
+
     format!(
         "#[derive(Clone, Debug, PartialEq)]
 pub struct {name} {{

@@ -4,39 +4,63 @@ use std::path::Path;
 
 use spirant::tooling::{self, AudioFile, Inventory, TakeEntry};
 
-use crate::messages::{Failure, Outcome, bytes, counted, decibels, plain, print, warn};
+use crate::load;
+use crate::messages::{Failure, Outcome, bytes, counted, decibels, print, printable, warn};
 
 const WIDTH: usize = 100;
 const HEADING_WIDTH: usize = 11;
 
 pub fn run(path: &Path) -> Outcome {
-    let lines = if super::is_file_of(path, "capture", b"SPIRCAPT") {
+    let listing = if load::is_capture_file(path) {
         capture(path)?
     } else if tooling::is_audio(path) {
         audio(path)?
     } else {
         bank(path)?
     };
-    // A name's own line ends must not pass for rows.
-    lines.iter().try_for_each(|line| print(plain(line.replace('\n', " ").trim_end())))
+    for line in listing.lines {
+        // A line end inside a name must not look like the start of a row.
+        print(printable(line.replace('\n', " ").trim_end()))?;
+    }
+    Ok(())
 }
 
-/// The items run on in lines of their own.
-fn headed(heading: &str, items: &[String]) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for (index, item) in items.iter().enumerate() {
-        let item = format!("{item}{}", if index + 1 < items.len() { "," } else { "" });
-        match lines.last_mut().filter(|line| line.chars().count() + item.chars().count() < WIDTH) {
-            Some(line) => line.extend([" ", &item]),
-            None => lines
-                .push(format!("{:HEADING_WIDTH$}{item}", if index == 0 { heading } else { "" })),
+#[derive(Default)]
+struct Listing {
+    lines: Vec<String>,
+}
+
+impl Listing {
+    /// Adds the items after their heading, parted by commas and wrapped at `WIDTH`. Without items
+    /// it adds nothing.
+    fn field(&mut self, heading: &str, items: &[String]) {
+        for (index, item) in items.iter().enumerate() {
+            let comma = if index + 1 < items.len() { "," } else { "" };
+            let item = format!("{item}{comma}");
+            match self.lines.last_mut() {
+                Some(line) if index > 0 && line.chars().count() + item.chars().count() < WIDTH => {
+                    line.push(' ');
+                    line.push_str(&item);
+                }
+                _ => {
+                    let heading = if index == 0 { heading } else { "" };
+                    self.lines.push(format!("{heading:HEADING_WIDTH$}{item}"));
+                }
+            }
         }
     }
-    lines
-}
 
-fn fields<const COUNT: usize>(fields: [(&str, Vec<String>); COUNT]) -> Vec<String> {
-    fields.iter().flat_map(|(heading, items)| headed(heading, items)).collect()
+    fn blank_line(&mut self) {
+        self.lines.push(String::new());
+    }
+
+    /// Adds a row to the table of takes.
+    fn row(&mut self, cells: [&str; 7]) {
+        let [length, rate, channels, peak, stored, memory, name] = cells;
+        self.lines.push(format!(
+            "{length:>10}  {rate:>6}  {channels:8}  {peak:>8}  {stored:>8}  {memory:>8}  {name}"
+        ));
+    }
 }
 
 fn seconds(take: &TakeEntry, frames: impl TryInto<u32>) -> String {
@@ -44,116 +68,113 @@ fn seconds(take: &TakeEntry, frames: impl TryInto<u32>) -> String {
 }
 
 fn channels(take: &TakeEntry) -> &'static str {
-    ["", "mono", "stereo"][take.channels.min(2)]
+    match take.channels {
+        0 => "",
+        1 => "mono",
+        _ => "stereo",
+    }
 }
 
-fn bank(path: &Path) -> Outcome<Vec<String>> {
+fn name_with_remarks(take: &TakeEntry) -> String {
+    let mut remarks = Vec::new();
+    if take.is_streamed {
+        remarks.push("streamed".into());
+    }
+    if take.channels == 0 {
+        remarks.push("in another bank".into());
+    }
+    if take.loop_points.is_some() {
+        remarks.push("loop points".into());
+    }
+    if take.cues > 0 {
+        remarks.push(counted(take.cues, "cue"));
+    }
+
+    if remarks.is_empty() {
+        take.name.clone()
+    } else {
+        format!("{}  ({})", take.name, remarks.join(", "))
+    }
+}
+
+fn bank(path: &Path) -> Outcome<Listing> {
     let Inventory { declarations, takes, instructions, code_memory, emitter_memory } =
-        Inventory::of(&super::load(path)?);
-    let mut lines =
-        Vec::from_iter(declarations.iter().flat_map(|(heading, items)| headed(heading, items)));
-    let row = |cells: [&str; 7]| {
-        let [length, rate, channels, peak, stored, memory, name] = cells;
-        format!(
-            "{length:>10}  {rate:>6}  {channels:8}  {peak:>8}  {stored:>8}  {memory:>8}  {name}"
-        )
-    };
+        Inventory::of(&load::bank(path)?);
+    let mut listing = Listing::default();
+    for (heading, items) in &declarations {
+        listing.field(heading, items);
+    }
+
     if !takes.is_empty() {
-        lines.extend([
-            String::new(),
-            row(["length", "rate", "channels", "peak", "stored", "memory", "take"]),
-        ]);
+        listing.blank_line();
+        listing.row(["length", "rate", "channels", "peak", "stored", "memory", "take"]);
     }
     for take in &takes {
-        let notes = [
-            take.is_streamed.then(|| "streamed".into()),
-            (take.channels == 0).then(|| "in another bank".into()),
-            take.loop_points.as_ref().map(|_| "loop points".into()),
-            (take.cues > 0).then(|| counted(take.cues, "cue")),
-        ];
-        let notes = Vec::from_iter(notes.into_iter().flatten()).join(", ");
-        let name =
-            if notes.is_empty() { take.name.clone() } else { format!("{}  ({notes})", take.name) };
-        lines.push(row([
+        listing.row([
             &seconds(take, take.frames),
             &take.rate.to_string(),
             channels(take),
             &decibels(take.peak),
             &bytes(take.stored),
             &bytes(take.memory),
-            &name,
-        ]));
+            &name_with_remarks(take),
+        ]);
     }
+
+    let stored: u64 = takes.iter().map(|take| take.stored).sum();
     let audio_memory: usize = takes.iter().map(|take| take.memory).sum();
-    lines.push(String::new());
-    lines.extend(fields([
-        (
-            "takes",
-            vec![
-                takes.len().to_string(),
-                format!("{} as stored", bytes(takes.iter().map(|take| take.stored).sum::<u64>())),
-            ],
-        ),
-        (
-            "memory",
-            vec![
-                format!("{} of audio", bytes(audio_memory)),
-                format!("{} for {}", bytes(code_memory), counted(instructions, "instruction")),
-                format!("{} of variables for each emitter", bytes(emitter_memory)),
-            ],
-        ),
-    ]));
-    Ok(lines)
+    let memory = [
+        format!("{} of audio", bytes(audio_memory)),
+        format!("{} for {}", bytes(code_memory), counted(instructions, "instruction")),
+        format!("{} of variables for each emitter", bytes(emitter_memory)),
+    ];
+    listing.blank_line();
+    listing.field("takes", &[takes.len().to_string(), format!("{} as stored", bytes(stored))]);
+    listing.field("memory", &memory);
+    Ok(listing)
 }
 
-fn audio(path: &Path) -> Outcome<Vec<String>> {
+fn audio(path: &Path) -> Outcome<Listing> {
     let AudioFile { take, markers, streamed_memory, warnings } =
         AudioFile::read(path).map_err(Failure::BadInput)?;
-    warnings.iter().for_each(|warning| warn(format!("`{}` {warning}", take.name)));
-    let marker = |(label, frames): &(String, std::ops::Range<usize>)| {
-        format!("`{label}` at {}", seconds(&take, frames.start))
-    };
-    Ok(fields([
-        ("length", vec![seconds(&take, take.frames), counted(take.frames, "frame")]),
-        ("form", vec![format!("{} Hz", take.rate), format!("played as {}", channels(&take))]),
-        ("peak", vec![decibels(take.peak)]),
-        (
-            "loop",
-            Vec::from_iter(
-                take.loop_points
-                    .iter()
-                    .map(|points| format!("frames {} to {}", points.start, points.end)),
-            ),
-        ),
-        ("markers", markers.iter().map(marker).collect()),
-        ("stored", vec![bytes(take.stored)]),
-        (
-            "memory",
-            vec![bytes(take.memory), format!("or {} if it is streamed", bytes(streamed_memory))],
-        ),
-    ]))
+    for warning in warnings {
+        warn(format!("`{}` {warning}", take.name));
+    }
+
+    let markers: Vec<String> = markers
+        .iter()
+        .map(|(label, frames)| format!("`{label}` at {}", seconds(&take, frames.start)))
+        .collect();
+    let if_streamed = format!("or {} if it is streamed", bytes(streamed_memory));
+
+    let mut listing = Listing::default();
+    listing.field("length", &[seconds(&take, take.frames), counted(take.frames, "frame")]);
+    listing.field("form", &[format!("{} Hz", take.rate), format!("played as {}", channels(&take))]);
+    listing.field("peak", &[decibels(take.peak)]);
+    if let Some(points) = &take.loop_points {
+        listing.field("loop", &[format!("frames {} to {}", points.start, points.end)]);
+    }
+    listing.field("markers", &markers);
+    listing.field("stored", &[bytes(take.stored)]);
+    listing.field("memory", &[bytes(take.memory), if_streamed]);
+    Ok(listing)
 }
 
-fn capture(path: &Path) -> Outcome<Vec<String>> {
-    let capture = super::replay::open(path)?;
+fn capture(path: &Path) -> Outcome<Listing> {
+    let capture = load::capture(path)?;
+    let seconds = format!("{:.3} s", load::seconds_of(&capture));
+    let banks: Vec<String> = capture.banks().map(String::from).collect();
     let settings = capture.settings();
-    Ok(fields([
-        (
-            "length",
-            vec![
-                format!("{:.3} s", super::replay::seconds(&capture)),
-                counted(capture.frames, "frame"),
-            ],
-        ),
-        (
-            "settings",
-            vec![
-                format!("{} Hz", settings.rate),
-                counted(settings.layout.channels(), "channel"),
-                format!("seed {}", settings.seed),
-            ],
-        ),
-        ("banks", capture.banks().map(String::from).collect()),
-        ("holds", vec![counted(capture.calls, "call"), counted(capture.reloads, "reload")]),
-    ]))
+    let settings = [
+        format!("{} Hz", settings.rate),
+        counted(settings.layout.channels(), "channel"),
+        format!("seed {}", settings.seed),
+    ];
+
+    let mut listing = Listing::default();
+    listing.field("length", &[seconds, counted(capture.frames, "frame")]);
+    listing.field("settings", &settings);
+    listing.field("banks", &banks);
+    listing.field("holds", &[counted(capture.calls, "call"), counted(capture.reloads, "reload")]);
+    Ok(listing)
 }

@@ -1,4 +1,4 @@
-//! What a run leaves behind for its plot.
+//! Collects what a plot shows, while the run goes on.
 
 use std::collections::HashMap;
 
@@ -7,36 +7,43 @@ use spirant::{
     tooling,
 };
 
-const MOST_EMITTERS: usize = 16;
-const MOST_COLUMNS: usize = 8192;
+use super::waveform::Waveform;
+
+/// Variables are followed on only this many emitters.
+const MAX_EMITTERS: usize = 16;
 
 pub struct Timeline {
     pub title: String,
     pub rate: f64,
-    pub frames: u64,
-    /// The lowest and highest sample of each `stride` frames.
-    pub columns: Vec<[f32; 2]>,
-    pub stride: u64,
-    pub series: Vec<Series>,
-    pub takes: Vec<Take>,
-    /// Commands, cues, subtitles, interruptions and faults: the emitter, the name and the frame.
-    pub marks: Vec<(Name, Name, u64)>,
-    variables: Vec<(VariableInfo, Variable<Value>, Value)>,
-    emitters: Vec<Emitter>,
-    /// The takes that began on a frame, by their voice.
-    by_start: HashMap<(Voice, u64), Vec<usize>>,
-    names: HashMap<String, Name>,
-    sampled_at: u64,
+    waveform: Waveform,
+    series: Vec<Series>,
+    takes: Vec<Take>,
+    marks: Vec<Mark>,
+    variables: Vec<PlottedVariable>,
+    followed_emitters: Vec<Emitter>,
+    /// The indices of the takes that each voice began on each frame.
+    takes_by_start: HashMap<(Voice, u64), Vec<usize>>,
+    /// Lets all marks of one name share its memory.
+    interned_names: HashMap<String, Name>,
+    /// The frame on which the variables were last read.
+    last_read: u64,
 }
 
-/// A variable of one emitter, or of the world.
+#[derive(Clone)]
+struct PlottedVariable {
+    info: VariableInfo,
+    handle: Variable<Value>,
+    default: Value,
+}
+
+/// The values over time of a variable of one emitter, or of the world.
 pub struct Series {
+    /// The emitter's name, or `None` for a global variable.
     pub owner: Option<Name>,
-    pub info: VariableInfo,
-    pub default: Value,
-    /// Between two, a number moves in a straight line.
+    /// Frames and values. Between two points, a number moves in a straight line.
     pub points: Vec<(u64, Value)>,
-    source: (Emitter, Variable<Value>),
+    emitter: Emitter,
+    variable: PlottedVariable,
 }
 
 pub struct Take {
@@ -47,156 +54,190 @@ pub struct Take {
     pub is_cut: bool,
 }
 
+/// A command, cue, subtitle, reload, interruption or fault.
+pub struct Mark {
+    pub emitter: Name,
+    /// The name of something that went wrong stands in parentheses.
+    pub name: Name,
+    pub frame: u64,
+}
+
+impl PlottedVariable {
+    /// Call it before the engine's first update, while the variable still has its default.
+    fn new(engine: &Engine, emitter: Emitter, info: VariableInfo) -> Option<Self> {
+        if matches!(info.kind, ValueKind::Table | ValueKind::Record) {
+            return None;
+        }
+        let handle = engine.variable(&info.name).ok()?;
+        let default = engine.get(emitter, handle).ok()?;
+        Some(Self { info, handle, default })
+    }
+}
+
+impl Series {
+    pub fn info(&self) -> &VariableInfo {
+        &self.variable.info
+    }
+
+    /// Whether the variable ever leaves its default.
+    pub fn changes(&self) -> bool {
+        self.points.iter().any(|(_, value)| *value != self.variable.default)
+    }
+
+    /// Adds the value on the frame `now`. The previous reading was on the frame `before`.
+    fn read(&mut self, engine: &Engine, before: u64, now: u64) {
+        let value = match engine.get(self.emitter, self.variable.handle) {
+            Ok(Value::Emitter(other)) => {
+                engine.emitter_name(other).map_or(Value::None, Value::Name)
+            }
+            Ok(value) => value,
+            Err(_) => return,
+        };
+        let Some((last_frame, last_value)) = self.points.last().cloned() else {
+            self.points.push((before, value));
+            return;
+        };
+
+        if value != last_value {
+            // The line stays flat up to the previous reading.
+            if last_frame < before {
+                self.points.push((before, last_value));
+            }
+            self.points.push((now, value));
+        }
+    }
+}
+
 impl Timeline {
     pub fn new(engine: &mut Engine, title: String) -> Self {
         let bank = engine.bank().clone();
-        let named: Vec<Emitter> = tooling::emitter_names(&bank)
-            .iter()
-            .take(MOST_EMITTERS)
-            .filter_map(|name| engine.emitter(name).ok())
-            .collect();
-        let drawable = bank
-            .variables()
-            .filter(|info| !matches!(info.kind, ValueKind::Table | ValueKind::Record));
-        let with_default = |info: VariableInfo| {
-            let handle = engine.variable::<Value>(&info.name).ok()?;
-            // Nothing has been updated yet, so this is the default.
-            Some((info, handle, engine.get(*named.first()?, handle).ok()?))
-        };
+        let names = tooling::emitter_names(&bank);
+        let mut emitters = Vec::new();
+        for name in names.iter().take(MAX_EMITTERS) {
+            if let Ok(emitter) = engine.emitter(name) {
+                emitters.push(emitter);
+            }
+        }
+        let plotted = |info| PlottedVariable::new(engine, *emitters.first()?, info);
+
         let mut timeline = Self {
             title,
             rate: engine.settings().rate.into(),
-            frames: 0,
-            columns: Vec::new(),
-            stride: 1,
+            waveform: Waveform::new(),
             series: Vec::new(),
             takes: Vec::new(),
             marks: Vec::new(),
-            variables: drawable.filter_map(with_default).collect(),
-            emitters: Vec::new(),
-            by_start: HashMap::new(),
-            names: HashMap::new(),
-            sampled_at: 0,
+            variables: bank.variables().filter_map(plotted).collect(),
+            followed_emitters: Vec::new(),
+            takes_by_start: HashMap::new(),
+            interned_names: HashMap::new(),
+            last_read: 0,
         };
-        for (emitter, name) in named.into_iter().zip(tooling::emitter_names(&bank)) {
+        for (emitter, name) in emitters.into_iter().zip(names) {
             timeline.follow(emitter, &name.as_str().into());
         }
         timeline
     }
 
+    pub(super) fn waveform(&self) -> &Waveform {
+        &self.waveform
+    }
+
+    pub(super) fn series(&self) -> &[Series] {
+        &self.series
+    }
+
+    pub(super) fn takes(&self) -> &[Take] {
+        &self.takes
+    }
+
+    pub(super) fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
     fn follow(&mut self, emitter: Emitter, name: &Name) {
-        if self.emitters.len() == MOST_EMITTERS || self.emitters.contains(&emitter) {
+        let followed = &mut self.followed_emitters;
+        if followed.len() == MAX_EMITTERS || followed.contains(&emitter) {
             return;
         }
-        for (info, handle, default) in
-            self.variables.iter().filter(|(info, ..)| !info.is_global || self.emitters.is_empty())
-        {
-            let owner = (!info.is_global).then(|| name.clone());
+
+        // Global variables are read through the first emitter.
+        let is_first = followed.is_empty();
+        followed.push(emitter);
+        for variable in self.variables.iter().filter(|one| is_first || !one.info.is_global) {
+            let owner = if variable.info.is_global { None } else { Some(name.clone()) };
             self.series.push(Series {
                 owner,
-                info: info.clone(),
-                default: default.clone(),
                 points: Vec::new(),
-                source: (emitter, *handle),
+                emitter,
+                variable: variable.clone(),
             });
         }
-        self.emitters.push(emitter);
     }
 
-    pub fn note_audio(&mut self, frames: std::slice::Chunks<f32>) {
-        for frame in frames {
-            if self.frames.is_multiple_of(self.stride) {
-                if self.columns.len() == MOST_COLUMNS {
-                    self.columns = self
-                        .columns
-                        .chunks(2)
-                        .map(|pair| [pair[0][0].min(pair[1][0]), pair[0][1].max(pair[1][1])])
-                        .collect();
-                    self.stride *= 2;
-                }
-                self.columns.push([0.0; 2]);
-            }
-            if let Some([low, high]) = self.columns.last_mut() {
-                frame
-                    .iter()
-                    .for_each(|&sample| (*low, *high) = (low.min(sample), high.max(sample)));
-            }
-            self.frames += 1;
+    pub fn add_audio(&mut self, samples: &[f32], channels: usize) {
+        for frame in samples.chunks(channels) {
+            self.waveform.add(frame);
         }
     }
 
-    pub fn note_variables(&mut self, engine: &Engine) {
-        let (before, now) = (self.sampled_at, engine.frame());
-        for Series { points, source: (emitter, handle), .. } in
-            self.series.iter_mut().filter(|_| now > before)
-        {
-            let value = match engine.get(*emitter, *handle) {
-                Ok(Value::Emitter(other)) => {
-                    engine.emitter_name(other).map_or(Value::None, Value::Name)
-                }
-                Ok(value) => value,
-                Err(_) => continue,
-            };
-            match points.last().cloned() {
-                None => points.push((before, value)),
-                Some((at, last)) if last != value => points.extend(
-                    (at < before).then_some((before, last)).into_iter().chain([(now, value)]),
-                ),
-                Some(_) => {}
+    pub fn read_variables(&mut self, engine: &Engine) {
+        let now = engine.frame();
+        if now > self.last_read {
+            for series in &mut self.series {
+                series.read(engine, self.last_read, now);
             }
         }
-        self.sampled_at = now;
+        self.last_read = now;
     }
 
-    pub fn note_event(&mut self, event: &Event) {
+    pub fn add_event(&mut self, event: &Event) {
+        let frame = event.frame;
         if let EventKind::Reload { ok, .. } = event.kind {
-            self.marks.push((
-                tooling::MAIN_EMITTER.into(),
-                if ok { "reload" } else { "(reload refused)" }.into(),
-                event.frame,
-            ));
+            let name = if ok { "reload" } else { "(reload refused)" };
+            self.add_mark(&tooling::MAIN_EMITTER.into(), name, frame);
         }
+
         let Some(origin) = &event.origin else { return };
-        self.follow(origin.emitter, &origin.emitter_name);
-        let name = match &event.kind {
+        let emitter = &origin.emitter_name;
+        self.follow(origin.emitter, emitter);
+        match &event.kind {
             EventKind::Play { take, frames, looped, .. } => {
-                self.by_start
-                    .entry((origin.voice, event.frame))
+                self.takes_by_start
+                    .entry((origin.voice, frame))
                     .or_default()
                     .push(self.takes.len());
-                let end = if *looped { u64::MAX } else { event.frame + frames };
-                return self.takes.push(Take {
-                    emitter: origin.emitter_name.clone(),
+                self.takes.push(Take {
+                    emitter: emitter.clone(),
                     path: take.clone(),
-                    start: event.frame,
-                    end,
+                    start: frame,
+                    end: if *looped { u64::MAX } else { frame + frames },
                     is_cut: false,
                 });
             }
-            EventKind::Cut { take: path, began } => {
-                let mut alike =
-                    self.by_start.get(&(origin.voice, *began)).into_iter().flatten().copied();
-                if let Some(index) = alike
-                    .find(|&index| self.takes[index].path == *path && !self.takes[index].is_cut)
-                {
-                    (self.takes[index].end, self.takes[index].is_cut) = (event.frame, true);
-                }
+            EventKind::Cut { take, began } => self.cut_take(origin.voice, *began, take, frame),
+            EventKind::Command(command) => self.add_mark(emitter, command.name(), frame),
+            EventKind::Cue { name, due, .. } => self.add_mark(emitter, &format!("[{name}]"), *due),
+            EventKind::Subtitle { .. } => self.add_mark(emitter, "subtitle", frame),
+            EventKind::Interrupt => self.add_mark(emitter, "(interrupt)", frame),
+            EventKind::Fault { .. } => self.add_mark(emitter, "(fault)", frame),
+            _ => {}
+        }
+    }
+
+    fn cut_take(&mut self, voice: Voice, began: u64, path: &Name, frame: u64) {
+        for &index in self.takes_by_start.get(&(voice, began)).into_iter().flatten() {
+            let take = &mut self.takes[index];
+            if take.path == *path && !take.is_cut {
+                take.end = frame;
+                take.is_cut = true;
                 return;
             }
-            EventKind::Command(command) => command.name(),
-            EventKind::Cue { name, due, .. } => {
-                return self.marks.push((
-                    origin.emitter_name.clone(),
-                    format!("[{name}]").into(),
-                    *due,
-                ));
-            }
-            EventKind::Subtitle { .. } => "subtitle",
-            EventKind::Interrupt => "(interrupt)",
-            EventKind::Fault { .. } => "(fault)",
-            _ => return,
-        };
-        let name = self.names.entry(name.into()).or_insert_with(|| name.into()).clone();
-        self.marks.push((origin.emitter_name.clone(), name, event.frame));
+        }
+    }
+
+    fn add_mark(&mut self, emitter: &Name, name: &str, frame: u64) {
+        let name = self.interned_names.entry(name.into()).or_insert_with(|| name.into()).clone();
+        self.marks.push(Mark { emitter: emitter.clone(), name, frame });
     }
 }

@@ -1,119 +1,132 @@
-//! The plot's variables: numbers as lines, and all else as named stretches.
+//! Draws a plot's variables: numbers as lines, and all other values as named bars.
 
+use spirant::tooling::{Unit, unit_of};
 use spirant::{Value, ValueKind};
 
-use super::canvas::{Canvas, LETTER, RIGHT};
+use super::canvas::{Canvas, LETTER_WIDTH, RIGHT, ROW_HEIGHT};
+use super::rows::{Labels, draw_section, group_by};
 use super::timeline::Series;
-use super::{COLOURS, Namer, ROW, draw_rows, grouped};
-use crate::run::unit_of;
+use crate::markup::colour;
 
-/// Numbers of one emitter that declare the same range share a lane, so that a value lies beside its target.
-pub fn draw(canvas: &mut Canvas, series: &[&Series], name: Namer) {
-    let mut lanes = grouped(series.iter().copied().map(|series| {
-        let range =
-            series.info.range.as_ref().map(|range| format!("{range:?}{:?}", series.info.kind));
-        ((&series.owner, range.unwrap_or(series.info.name.clone())), series)
-    }));
-    lanes.sort_by_key(|(_, lane)| {
-        (lane[0].info.range.is_none(), unit_of(&lane[0].info.kind).is_none())
+#[derive(Clone, Copy)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+/// Numbers of one emitter that declare the same range share a row, so that a value is drawn beside
+/// its target.
+pub fn draw(canvas: &mut Canvas, series: &[&Series], labels: &Labels) {
+    let mut rows = group_by(series.iter().copied(), |&series| {
+        let info = series.info();
+        let range = info.range.as_ref().map(|range| format!("{range:?}{:?}", info.kind));
+        (&series.owner, range.unwrap_or(info.name.clone()))
     });
-    draw_rows(canvas, "variables", lanes, |canvas, (_, lane), _| {
-        let names: Vec<String> =
-            lane.iter().map(|series| name(series.owner.as_deref(), &series.info.name)).collect();
-        match unit_of(&lane[0].info.kind) {
-            Some(unit) => {
-                draw_lines(canvas, &lane, &names, |value| unit.show((value * 1e3).round() / 1e3))
-            }
-            None => draw_stretches(canvas, lane[0], &names[0]),
+
+    // Numbers with a range come first, and then the other numbers.
+    rows.sort_by_key(|(_, row)| {
+        let info = row[0].info();
+        (info.range.is_none(), unit_of(&info.kind).is_none())
+    });
+
+    draw_section(canvas, "variables", rows, |canvas, (_, row), _| {
+        let label = |series: &&Series| labels.of(series.owner.as_deref(), &series.info().name);
+        let names: Vec<String> = row.iter().map(label).collect();
+        match unit_of(&row[0].info().kind) {
+            Some(unit) => draw_lines(canvas, &row, &names, unit),
+            None => draw_bars(canvas, row[0], &names[0]),
         }
     });
 }
 
-fn draw_lines(
-    canvas: &mut Canvas,
-    lane: &[&Series],
-    names: &[String],
-    show: impl Fn(f64) -> String,
-) {
-    let numbers =
-        || lane.iter().flat_map(|series| &series.points).filter_map(|(_, value)| value.as_number());
-    let seen = numbers().fold(f64::INFINITY, f64::min).min(0.0)..=numbers().fold(0.0, f64::max);
-    let (low, high) = lane[0].info.range.clone().unwrap_or(seen).into_inner();
-    let height = if lane.len() > 1 { (ROW * lane.len() as f64).max(110.0) } else { 30.0 };
-    let top = canvas.y + 3.0;
-    for (index, (series, name)) in lane.iter().zip(names).enumerate() {
-        let level = |value: &Value| {
-            top + height
-                * (1.0
-                    - (value.as_number().unwrap_or(0.0) / 2.0 - low / 2.0)
-                        / (high / 2.0 - low / 2.0).max(f64::MIN_POSITIVE))
-        };
-        let last = series.points.last().map(|(_, value)| (RIGHT, level(value)));
-        let points =
-            series.points.iter().map(|(frame, value)| (canvas.x(*frame), level(value))).chain(last);
-        let line: String =
-            straightened(points).iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect();
-        let colour = COLOURS[index % COLOURS.len()];
-        let dashes = if index % 2 == 1 { r#" stroke-dasharray="5 3""# } else { "" };
-        canvas.add(&format!(
-            r#"<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="1.6"{dashes}/>"#
-        ));
-        canvas.label(
-            top + height / 2.0 + ROW * (index as f64 - (lane.len() - 1) as f64 / 2.0),
-            colour,
-            name,
-        );
+/// Returns the declared range, or else the range of the values together with 0.
+fn axis_of(row: &[&Series]) -> (f64, f64) {
+    if let Some(range) = &row[0].info().range {
+        return (*range.start(), *range.end());
     }
+    let values = row.iter().flat_map(|series| &series.points);
+    let numbers = values.filter_map(|(_, value)| value.as_number());
+    let low = numbers.clone().fold(f64::INFINITY, f64::min).min(0.0);
+    let high = numbers.fold(0.0, f64::max);
+    (low, high)
+}
+
+fn draw_lines(canvas: &mut Canvas, row: &[&Series], names: &[String], unit: Unit) {
+    let (low, high) = axis_of(row);
+    let height = if row.len() > 1 { (ROW_HEIGHT * row.len() as f64).max(110.0) } else { 30.0 };
+    let top = canvas.y + 3.0;
+
+    // All numbers are halved first, so that their differences cannot overflow.
+    let span = (high / 2.0 - low / 2.0).max(f64::MIN_POSITIVE);
+    let y_of = |value: &Value| {
+        let share = (value.as_number().unwrap_or(0.0) / 2.0 - low / 2.0) / span;
+        top + height * (1.0 - share)
+    };
+
+    for (index, (series, name)) in row.iter().zip(names).enumerate() {
+        let point = |(frame, value): &(u64, Value)| Point { x: canvas.x(*frame), y: y_of(value) };
+        let mut points: Vec<Point> = series.points.iter().map(point).collect();
+        if let Some(&last) = points.last() {
+            points.push(Point { x: RIGHT, ..last });
+        }
+        let line: String =
+            simplify(&points).iter().map(|Point { x, y }| format!("{x:.1},{y:.1} ")).collect();
+
+        let colour = colour(index);
+        let dashes = if index % 2 == 1 { r#" stroke-dasharray="5 3""# } else { "" };
+        let style = format!(r#"fill="none" stroke="{colour}" stroke-width="1.6"{dashes}"#);
+        canvas.add(&format!(r#"<polyline points="{line}" {style}/>"#));
+
+        let rows_from_middle = index as f64 - (row.len() - 1) as f64 / 2.0;
+        canvas.label(top + height / 2.0 + ROW_HEIGHT * rows_from_middle, colour, name);
+    }
+
+    let show = |value: f64| unit.show((value * 1e3).round() / 1e3);
     canvas.text(RIGHT + 5.0, top + 6.0, r##"fill="#555""##, &show(high));
     canvas.text(RIGHT + 5.0, top + height + 1.0, r##"fill="#555""##, &show(low));
     canvas.y = top + height + 8.0;
 }
 
-/// Leaves out the points that lie on the way between their neighbours, as those of a glide do.
-fn straightened(points: impl Iterator<Item = (f64, f64)>) -> Vec<(f64, f64)> {
-    let (mut kept, mut heading): (Vec<(f64, f64)>, _) = (Vec::new(), 0.0);
-    for (x, y) in points {
-        match kept[..] {
-            [.., (from_x, from_y), ref mut last]
-                if (from_y + heading * (x - from_x) - y).abs() < 0.1 =>
-            {
-                *last = (x, y)
-            }
-            _ => {
-                heading = kept.last().map_or(0.0, |(from_x, from_y)| (y - from_y) / (x - from_x));
-                kept.push((x, y));
-            }
+/// Leaves out the points that lie on a straight line between their neighbours, as a glide's do.
+fn simplify(points: &[Point]) -> Vec<Point> {
+    let mut kept: Vec<Point> = Vec::new();
+    let mut slope = 0.0;
+    for &point in points {
+        if let [.., from, last] = &mut kept[..]
+            && (from.y + slope * (point.x - from.x) - point.y).abs() < 0.1
+        {
+            *last = point;
+        } else {
+            slope = kept.last().map_or(0.0, |from| (point.y - from.y) / (point.x - from.x));
+            kept.push(point);
         }
     }
     kept
 }
 
-fn draw_stretches(canvas: &mut Canvas, series: &Series, name: &str) {
-    canvas.label(canvas.y + ROW / 2.0 - 1.0, "#222", name);
+/// Draws a bar for each stretch in which the value is neither `false` nor `none`.
+fn draw_bars(canvas: &mut Canvas, series: &Series, name: &str) {
+    canvas.row_label("#222", name);
     let mut changes: Vec<(f64, &Value)> =
         series.points.iter().map(|(frame, value)| (canvas.x(*frame), value)).collect();
     changes.dedup_by_key(|(_, value)| *value);
-    let ends = changes.iter().skip(1).map(|(x, _)| *x).chain([RIGHT]);
-    for (&(from, value), to) in changes
-        .iter()
-        .zip(ends)
-        .filter(|((_, value), _)| !matches!(value, Value::Bool(false) | Value::None))
-    {
+
+    let kind = &series.info().kind;
+    for (index, &(from, value)) in changes.iter().enumerate() {
+        if matches!(value, Value::Bool(false) | Value::None) {
+            continue;
+        }
+        let to = changes.get(index + 1).map_or(RIGHT, |&(x, _)| x);
         let text = value.to_string();
-        let member = if let ValueKind::Enum(members) = &series.info.kind {
-            members.iter().position(|member| *member == text)
-        } else {
-            None
+        let member = match kind {
+            ValueKind::Enum(members) => members.iter().position(|member| *member == text),
+            _ => None,
         };
-        canvas.bar(
-            [from, to - 0.6],
-            ROW - 3.0,
-            member.map_or("#777", |member| COLOURS[member % COLOURS.len()]),
-            &text,
-        );
-        if series.info.kind != ValueKind::Bool && to - from > LETTER * text.chars().count() as f64 {
-            canvas.text(from + 2.0, canvas.y + 9.0, r#"fill="white" font-size="10""#, &text);
+
+        canvas.bar(from, to, member.map_or("#777", colour), &text);
+        if *kind != ValueKind::Bool && to - from > LETTER_WIDTH * text.chars().count() as f64 {
+            canvas.bar_text(from, &text);
         }
     }
-    canvas.y += ROW;
+    canvas.y += ROW_HEIGHT;
 }

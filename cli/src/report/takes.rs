@@ -1,68 +1,78 @@
-//! How often each take was heard, and how soon again.
+//! The report's section on takes: how often each was heard, and how soon again.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use spirant::{Bank, tooling};
 
-use super::Moment;
 use super::html::{Cell, Page};
+use super::runs::Occurrence;
 
-pub struct Takes(BTreeMap<String, Hearings>);
+pub struct Takes(BTreeMap<String, Plays>);
 
 #[derive(Default)]
-struct Hearings {
+struct Plays {
     count: u64,
-    /// By run, and by emitter or for all together.
-    latest: HashMap<(usize, Option<String>), f64>,
+    /// The time of the latest play in each run.
+    latest_in_run: HashMap<usize, f64>,
+    /// The time of the latest play on each emitter of each run.
+    latest_on_emitter: HashMap<(usize, String), f64>,
+    /// The seconds between each two plays that follow each other, on any emitters.
     gaps: Vec<f64>,
-    soonest_on_one: Option<f64>,
+    shortest_gap_on_one_emitter: Option<f64>,
 }
 
 impl Takes {
-    /// The library's stand-ins are only listed if they were heard.
+    /// Lists the banks' takes as never heard, but for the library's stand-ins.
     pub fn new(banks: &[Bank]) -> Self {
-        let is_own = |bank, take: &str| {
-            !take.strip_prefix("synth/").is_some_and(|bucket| tooling::is_embedded(bank, bucket))
-        };
-        let own = banks.iter().flat_map(|bank| bank.takes().filter(move |take| is_own(bank, take)));
-        Self(own.map(|take| (take.into(), Hearings::default())).collect())
+        let mut takes = BTreeMap::new();
+        for bank in banks {
+            for take in bank.takes() {
+                let bucket = take.strip_prefix("synth/");
+                if !bucket.is_some_and(|bucket| tooling::is_embedded(bank, bucket)) {
+                    takes.insert(take.into(), Plays::default());
+                }
+            }
+        }
+        Self(takes)
     }
 
-    pub fn note(&mut self, take: &str, Moment { run, seconds, emitter, .. }: Moment) {
-        let hearings = self.0.entry(take.into()).or_default();
-        let [on_any, on_one] = [None, Some(emitter)].map(|emitter| {
-            hearings.latest.insert((run, emitter), seconds).map(|before| (seconds - before).abs())
-        });
-        hearings.count += 1;
-        hearings.gaps.extend(on_any);
-        hearings.soonest_on_one =
-            hearings.soonest_on_one.into_iter().chain(on_one).reduce(f64::min);
+    pub fn add(&mut self, take: &str, occurrence: Occurrence) {
+        let Occurrence { run, seconds, emitter, .. } = occurrence;
+        let plays = self.0.entry(take.into()).or_default();
+        plays.count += 1;
+
+        if let Some(previous) = plays.latest_in_run.insert(run, seconds) {
+            plays.gaps.push((seconds - previous).abs());
+        }
+        if let Some(previous) = plays.latest_on_emitter.insert((run, emitter), seconds) {
+            let gap = (seconds - previous).abs();
+            let shortest = plays.shortest_gap_on_one_emitter.unwrap_or(gap);
+            plays.shortest_gap_on_one_emitter = Some(shortest.min(gap));
+        }
     }
 
     pub fn write(self, page: &mut Page) {
         page.heading(2, "Takes");
-        let mut takes = Vec::from_iter(self.0);
-        takes.sort_by_key(|(_, hearings)| std::cmp::Reverse(hearings.count));
-        let Some(most) = takes.first().map(|(_, hearings)| hearings.count.max(1)) else {
-            return page.paragraph("None was heard.");
+        let mut takes: Vec<_> = self.0.into_iter().collect();
+        takes.sort_by_key(|(_, plays)| Reverse(plays.count));
+        let Some(greatest) = takes.first().map(|(_, plays)| plays.count.max(1)) else {
+            page.paragraph("None was heard.");
+            return;
         };
-        let row = |(take, mut hearings): (String, Hearings)| {
-            hearings.gaps.sort_by(f64::total_cmp);
-            let gaps = [
-                hearings.gaps.first().copied(),
-                hearings.gaps.get(hearings.gaps.len() / 2).copied(),
-                hearings.soonest_on_one,
-            ];
-            let head = [
+
+        let row = |(take, mut plays): (String, Plays)| {
+            plays.gaps.sort_by(f64::total_cmp);
+            vec![
                 Cell::Text(take),
-                Cell::Count(hearings.count),
-                Cell::Bar(hearings.count as f64 / most as f64),
-            ];
-            head.into_iter().chain(gaps.map(Cell::Seconds)).collect()
+                Cell::Count(plays.count),
+                Cell::Bar(plays.count as f64 / greatest as f64),
+                Cell::Seconds(plays.gaps.first().copied()),
+                Cell::Seconds(plays.gaps.get(plays.gaps.len() / 2).copied()),
+                Cell::Seconds(plays.shortest_gap_on_one_emitter),
+            ]
         };
-        page.table(
-            &["take", "heard", "", "soonest again", "median", "soonest on one emitter"],
-            takes.into_iter().map(row),
-        );
+        let headings = ["take", "heard", "", "soonest again", "median", "soonest on one emitter"];
+        page.table(&headings, takes.into_iter().map(row));
     }
 }

@@ -1,19 +1,21 @@
-//! What `play` shows in a terminal: variables, the latest takes and commands, and the level.
+//! What `play` shows in a terminal: the level, variables, and the latest takes and commands.
 
 use std::collections::VecDeque;
 use std::io::IsTerminal;
-use std::path::Path;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use console::{Term, style, truncate_str};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use spirant::tooling::{self, unit_of};
 use spirant::{
-    Emitter, Engine, Event, EventKind, Origin, Value, ValueKind, Variable, VariableInfo, tooling,
+    Command, Emitter, Engine, Event, EventKind, Value, ValueKind, Variable, VariableInfo,
 };
 
-use super::unit_of;
 use crate::arguments::RunArguments;
-use crate::messages::{Outcome, plain};
+use crate::interrupt::is_interrupted;
+use crate::messages::{Outcome, counted, printable, say};
+use crate::protection::is_stdout;
 
 const REDRAW: Duration = Duration::from_millis(60);
 const METER_WIDTH: usize = 24;
@@ -22,30 +24,41 @@ const SHOWN_COMMANDS: usize = 3;
 const SHOWN_SUBTITLES: usize = 2;
 const SHOWN_EMITTERS: usize = 8;
 
+/// The rows of the terminal that are kept free of variables.
+const OTHER_ROWS: usize = SHOWN_TAKES + SHOWN_COMMANDS + SHOWN_SUBTITLES + 7;
+
 pub struct LiveView {
     bar: ProgressBar,
-    variables: Vec<Watched>,
+    variables: Vec<WatchedVariable>,
     emitters: Vec<(Emitter, String)>,
     takes: VecDeque<Take>,
     commands: VecDeque<String>,
+    /// The id and the text of each subtitle that is showing.
     subtitles: VecDeque<(u64, String)>,
     rate: f64,
     peak: f32,
-    drawn: Instant,
+    last_drawn: Instant,
 }
 
-struct Watched {
+struct WatchedVariable {
     info: VariableInfo,
     handle: Variable<Value>,
     default: Value,
-    /// The emitters on which it has left its default, which are shown first when there is not room for all.
-    moved_on: Vec<Emitter>,
+    /// The emitters on which the variable has left its default.
+    changed_on: Vec<Emitter>,
+}
+
+struct VariableRow {
+    /// When there is no room for all rows, those that have changed are kept.
+    has_changed: bool,
+    name: String,
+    value: String,
 }
 
 struct Take {
-    origin: Origin,
+    emitter: String,
     path: String,
-    frames: std::ops::Range<u64>,
+    frames: Range<u64>,
     looped: bool,
 }
 
@@ -58,46 +71,91 @@ fn meter(share: f64) -> String {
     )
 }
 
-fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, most: usize) {
+fn keep_latest<T>(latest: &mut VecDeque<T>, item: T, room: usize) {
     latest.push_back(item);
-    latest.drain(..latest.len().saturating_sub(most));
+    if latest.len() > room {
+        latest.pop_front();
+    }
+}
+
+/// Formats a command as a call, without its module.
+fn format_command(command: &Command) -> String {
+    let format_argument = |(name, value): (&str, &Value)| match value {
+        Value::Number(number) => format!("{name}: {number:.2}"),
+        other => format!("{name}: {other}"),
+    };
+    let arguments: Vec<String> = command.arguments().map(format_argument).collect();
+    let name = command.name().rsplit('.').next().unwrap_or_default();
+    format!("{name}({})", arguments.join(", "))
+}
+
+impl WatchedVariable {
+    /// Returns `None` for tables and records, which have no value to show.
+    fn new(engine: &Engine, main: Emitter, info: VariableInfo) -> Option<Self> {
+        if matches!(info.kind, ValueKind::Table | ValueKind::Record) {
+            return None;
+        }
+        let handle = engine.variable(&info.name).ok()?;
+        let default = engine.get(main, handle).ok()?;
+        Some(Self { info, handle, default, changed_on: Vec::new() })
+    }
+
+    fn read(&mut self, engine: &Engine, emitter: Emitter, owner: &str) -> Option<VariableRow> {
+        let value = engine.get(emitter, self.handle).ok()?;
+        if value != self.default && !self.changed_on.contains(&emitter) {
+            self.changed_on.push(emitter);
+        }
+
+        let mut name = tooling::short_name(engine.bank(), &self.info.name).to_string();
+        if !self.info.is_global && owner != tooling::MAIN_EMITTER {
+            name = format!("{owner}.{name}");
+        }
+        let has_changed = self.changed_on.contains(&emitter);
+        Some(VariableRow { has_changed, name, value: self.format(engine, &value) })
+    }
+
+    fn format(&self, engine: &Engine, value: &Value) -> String {
+        match (value, unit_of(&self.info.kind), &self.info.range) {
+            (Value::Number(number), Some(unit), Some(range)) => {
+                let share = (number - range.start()) / (range.end() - range.start());
+                format!("{number:7.2}{:2}  {}", unit.suffix(), meter(share))
+            }
+            (Value::Number(number), Some(unit), None) => format!("{number:7.2}{}", unit.suffix()),
+            (Value::Emitter(other), ..) => {
+                engine.emitter_name(*other).map(printable).unwrap_or_default()
+            }
+            _ => format!("{:>7}", printable(value)),
+        }
+    }
 }
 
 impl LiveView {
     pub fn new(engine: &mut Engine, arguments: &RunArguments) -> Outcome<Self> {
-        let log_is_on_screen = arguments.files.events.as_deref() == Some(Path::new("-"))
+        let log_is_on_screen = arguments.files.events.as_deref().is_some_and(is_stdout)
             && std::io::stdout().is_terminal();
         let bar = if log_is_on_screen { ProgressBar::hidden() } else { ProgressBar::no_length() };
         bar.set_style(
             ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
+
         let main = engine.emitter(tooling::MAIN_EMITTER)?;
-        let watch = |info: VariableInfo| {
-            let handle = engine
-                .variable(&info.name)
-                .ok()
-                .filter(|_| !matches!(info.kind, ValueKind::Table | ValueKind::Record))?;
-            Some(Watched {
-                default: engine.get(main, handle).ok()?,
-                handle,
-                info,
-                moved_on: Vec::new(),
-            })
-        };
+        let watch = |info| WatchedVariable::new(engine, main, info);
+        let variables = engine.bank().variables().filter_map(watch).collect();
+        let mut emitters = Vec::new();
+        if arguments.sound.is_some() {
+            emitters.push((main, tooling::MAIN_EMITTER.into()));
+        }
+
         Ok(Self {
             bar,
-            variables: engine.bank().variables().filter_map(watch).collect(),
-            emitters: if arguments.sound.is_some() {
-                vec![(main, tooling::MAIN_EMITTER.into())]
-            } else {
-                Vec::new()
-            },
+            variables,
+            emitters,
             takes: VecDeque::new(),
             commands: VecDeque::new(),
             subtitles: VecDeque::new(),
             rate: arguments.rate.into(),
             peak: 0.0,
-            drawn: Instant::now(),
+            last_drawn: Instant::now(),
         })
     }
 
@@ -105,169 +163,126 @@ impl LiveView {
         self.bar.clone()
     }
 
-    pub fn note(&mut self, event: &Event) {
+    fn time(&self, frame: u64) -> String {
+        format!("{:7.2} s", frame as f64 / self.rate)
+    }
+
+    pub fn add_event(&mut self, event: &Event) {
         let Some(origin) = event.origin.as_ref().filter(|_| !self.bar.is_hidden()) else { return };
+        let emitter = printable(&origin.emitter_name);
         match &event.kind {
             EventKind::Play { take, frames, looped, .. } => {
                 let take = Take {
-                    origin: origin.clone(),
-                    path: plain(take),
+                    emitter: emitter.clone(),
+                    path: printable(take),
                     frames: event.frame..event.frame + frames,
                     looped: *looped,
                 };
                 keep_latest(&mut self.takes, take, SHOWN_TAKES);
             }
             EventKind::Command(command) => {
-                let argument = |(name, value): (&str, &Value)| {
-                    if let Value::Number(number) = value {
-                        format!("{name}: {number:.2}")
-                    } else {
-                        format!("{name}: {value}")
-                    }
-                };
-                let arguments: Vec<String> = command.arguments().map(argument).collect();
-                let line = format!(
-                    "{:7.2} s  {}  {}({})",
-                    event.frame as f64 / self.rate,
-                    origin.emitter_name,
-                    command.name().rsplit('.').next().unwrap_or_default(),
-                    arguments.join(", ")
-                );
-                keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
+                self.add_command(event.frame, &emitter, &format_command(command));
             }
             EventKind::Cue { name, due, .. } => {
-                let line =
-                    format!("{:7.2} s  {}  [{name}]", *due as f64 / self.rate, origin.emitter_name);
-                keep_latest(&mut self.commands, plain(line), SHOWN_COMMANDS);
+                self.add_command(*due, &emitter, &format!("[{name}]"));
             }
-            EventKind::Subtitle { id, text, .. } => keep_latest(
-                &mut self.subtitles,
-                (*id, plain(text.replace('\n', " "))),
-                SHOWN_SUBTITLES,
-            ),
+            EventKind::Subtitle { id, text, .. } => {
+                let text = printable(text.replace('\n', " "));
+                keep_latest(&mut self.subtitles, (*id, text), SHOWN_SUBTITLES);
+            }
             EventKind::SubtitleEnd { id, .. } => self.subtitles.retain(|(shown, _)| shown != id),
             EventKind::Cut { take: path, began } => {
-                for take in self
-                    .takes
-                    .iter_mut()
-                    .filter(|take| take.frames.start == *began && take.path == plain(path))
-                {
-                    (take.frames.end, take.looped) = (event.frame, false);
+                for take in &mut self.takes {
+                    if take.frames.start == *began && take.path == printable(path) {
+                        take.frames.end = event.frame;
+                        take.looped = false;
+                    }
                 }
             }
             _ => return,
         }
-        if self.emitters.len() < SHOWN_EMITTERS
-            && self.emitters.iter().all(|(known, _)| *known != origin.emitter)
-        {
-            self.emitters.push((origin.emitter, plain(&origin.emitter_name)));
+
+        let is_new = self.emitters.iter().all(|(known, _)| *known != origin.emitter);
+        if is_new && self.emitters.len() < SHOWN_EMITTERS {
+            self.emitters.push((origin.emitter, emitter));
         }
     }
 
+    fn add_command(&mut self, frame: u64, emitter: &str, text: &str) {
+        let line = printable(format!("{}  {emitter}  {text}", self.time(frame)));
+        keep_latest(&mut self.commands, line, SHOWN_COMMANDS);
+    }
+
+    /// `played` holds the samples since the last call.
     pub fn draw(&mut self, engine: &Engine, played: &[f32]) {
         self.peak = played.iter().fold(self.peak, |peak, sample| peak.max(sample.abs()));
-        if self.bar.is_hidden() || self.drawn.elapsed() < REDRAW {
+        if self.bar.is_hidden() || self.last_drawn.elapsed() < REDRAW {
             return;
         }
-        let (now, (height, width)) = (engine.frame(), Term::stderr().size());
-        let (level, voices) = (20.0 * f64::from(self.peak).log10(), engine.status().voices);
-        let mut lines = vec![
-            format!(
-                "{:7.2} s  {}  {}",
-                now as f64 / self.rate,
-                meter(1.0 + level / 60.0),
-                crate::messages::counted(voices, "voice")
-            ),
-            String::new(),
-        ];
-        lines.extend(self.variable_lines(
-            engine,
-            usize::from(height).saturating_sub(SHOWN_TAKES + SHOWN_COMMANDS + SHOWN_SUBTITLES + 7),
-        ));
+
+        let now = engine.frame();
+        let (height, width) = Term::stderr().size();
+        let decibels = 20.0 * f64::from(self.peak).log10();
+        let voices = counted(engine.status().voices, "voice");
+
+        let mut lines =
+            vec![format!("{}  {}  {voices}", self.time(now), meter(1.0 + decibels / 60.0))];
         lines.push(String::new());
-        lines.extend(self.takes.iter().map(|take| {
-            let (into, length) = (
-                now.saturating_sub(take.frames.start),
-                (take.frames.end - take.frames.start).max(1),
-            );
-            let state = if take.looped || into < length {
-                meter((into % length) as f64 / length as f64)
-            } else {
-                " ".repeat(METER_WIDTH)
-            };
-            format!(
-                "{:7.2} s  {state}  {}  {}",
-                take.frames.start as f64 / self.rate,
-                plain(&take.origin.emitter_name),
-                take.path
-            )
-        }));
+        lines.extend(self.variable_lines(engine, usize::from(height).saturating_sub(OTHER_ROWS)));
+        lines.push(String::new());
+        lines.extend(self.takes.iter().map(|take| self.take_line(take, now)));
         lines.push(String::new());
         lines.extend(self.commands.iter().cloned());
-        lines.extend(
-            self.subtitles
-                .iter()
-                .map(|(_, text)| format!("           {}", style(text).for_stderr().bold())),
-        );
-        let lines: Vec<_> = lines
-            .iter()
-            .map(|line| truncate_str(line, usize::from(width).saturating_sub(1), "…"))
-            .collect();
+        for (_, text) in &self.subtitles {
+            lines.push(format!("           {}", style(text).for_stderr().bold()));
+        }
+
+        let width = usize::from(width).saturating_sub(1);
+        let lines: Vec<_> = lines.iter().map(|line| truncate_str(line, width, "…")).collect();
         self.bar.set_message(lines.join("\n"));
-        (self.peak, self.drawn) = (self.peak * 0.6, Instant::now());
+        self.peak *= 0.6;
+        self.last_drawn = Instant::now();
+    }
+
+    fn take_line(&self, take: &Take, now: u64) -> String {
+        let elapsed = now.saturating_sub(take.frames.start);
+        let length = (take.frames.end - take.frames.start).max(1);
+        let playhead = if take.looped || elapsed < length {
+            meter((elapsed % length) as f64 / length as f64)
+        } else {
+            " ".repeat(METER_WIDTH)
+        };
+        format!("{}  {playhead}  {}  {}", self.time(take.frames.start), take.emitter, take.path)
     }
 
     fn variable_lines(&mut self, engine: &Engine, room: usize) -> Vec<String> {
-        let mut lines = Vec::new();
+        let mut rows = Vec::new();
         for (index, (emitter, owner)) in self.emitters.iter().enumerate() {
-            for Watched { info, handle, default, moved_on } in
-                self.variables.iter_mut().filter(|watched| index == 0 || !watched.info.is_global)
+            // Global variables are shown once, with the first emitter.
+            for variable in
+                self.variables.iter_mut().filter(|one| index == 0 || !one.info.is_global)
             {
-                let Ok(value) = engine.get(*emitter, *handle) else { continue };
-                if value != *default && !moved_on.contains(emitter) {
-                    moved_on.push(*emitter);
+                if let Some(row) = variable.read(engine, *emitter, owner) {
+                    rows.push(row);
                 }
-                let name = tooling::short_name(engine.bank(), &info.name);
-                let name = if info.is_global || owner == tooling::MAIN_EMITTER {
-                    name.into()
-                } else {
-                    format!("{owner}.{name}")
-                };
-                let text = match (&value, unit_of(&info.kind), &info.range) {
-                    (Value::Number(number), Some(unit), Some(range)) => {
-                        format!(
-                            "{number:7.2}{:2}  {}",
-                            unit.suffix(),
-                            meter((number - range.start()) / (range.end() - range.start()))
-                        )
-                    }
-                    (Value::Number(number), Some(unit), None) => {
-                        format!("{number:7.2}{}", unit.suffix())
-                    }
-                    (Value::Emitter(other), ..) => {
-                        engine.emitter_name(*other).map(plain).unwrap_or_default()
-                    }
-                    _ => format!("{:>7}", plain(&value)),
-                };
-                lines.push((moved_on.contains(emitter), name, text));
             }
         }
-        while lines.len() > room {
-            lines.remove(
-                lines.iter().rposition(|(has_moved, ..)| !has_moved).unwrap_or(lines.len() - 1),
-            );
+
+        while rows.len() > room {
+            let last_unchanged = rows.iter().rposition(|row| !row.has_changed);
+            rows.remove(last_unchanged.unwrap_or(rows.len() - 1));
         }
-        let width = lines.iter().map(|(_, name, _)| name.chars().count()).max().unwrap_or(0);
-        lines.into_iter().map(|(_, name, text)| format!("  {name:width$}  {text}")).collect()
+        let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
+        rows.iter().map(|row| format!("  {:width$}  {}", row.name, row.value)).collect()
     }
 }
 
 impl Drop for LiveView {
     fn drop(&mut self) {
         // The terminal's echo of Ctrl-C has moved the cursor, so clearing would miss a line.
-        if super::is_interrupted() && !self.bar.is_hidden() {
-            self.bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
-            crate::messages::say("");
+        if is_interrupted() && !self.bar.is_hidden() {
+            self.bar.set_draw_target(ProgressDrawTarget::hidden());
+            say("");
         }
         self.bar.finish_and_clear();
     }

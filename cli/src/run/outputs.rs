@@ -1,27 +1,37 @@
-//! The WAV file and the event log.
+//! Writes the WAV file and the event log.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
 use spirant::{Event, Settings};
 
 use crate::arguments::OutputArguments;
-use crate::messages::{Failure, Outcome};
+use crate::messages::{Failure, Outcome, warn};
+use crate::protection::is_stdout;
 
-/// A WAV file's sizes have 32 bits.
-const MOST_SAMPLES: u64 = (u32::MAX as u64 - 100) / 4;
+/// The sizes in a WAV file's header have 32 bits.
+const MAX_SAMPLES: u64 = (u32::MAX as u64 - 100) / 4;
+
+/// Where the header of a WAV file holds its mask of speakers.
+const SPEAKER_MASK_OFFSET: u64 = 40;
 
 pub struct Outputs {
-    audio: Option<(WavWriter<BufWriter<File>>, PathBuf)>,
-    log: Option<(BufWriter<Box<dyn Write>>, PathBuf)>,
-    /// Whether the run goes on for other files when the log's reader has left.
+    audio: Option<AudioFile>,
+    log: Option<Log>,
+    /// Whether the run should go on for other files when the log's reader has gone.
     has_other_files: bool,
 }
 
-pub fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-")
+struct AudioFile {
+    writer: WavWriter<BufWriter<File>>,
+    path: PathBuf,
+}
+
+struct Log {
+    writer: BufWriter<Box<dyn Write>>,
+    path: PathBuf,
 }
 
 pub fn needs_a_file(flag: &str) -> Failure {
@@ -29,64 +39,113 @@ pub fn needs_a_file(flag: &str) -> Failure {
 }
 
 fn wav_failure(path: &Path, error: hound::Error) -> Failure {
-    Failure::writing(
-        path,
-        &if let hound::Error::IoError(error) = error { error } else { io::Error::other(error) },
-    )
-}
-
-fn too_long(path: &Path, spec: WavSpec) -> Failure {
-    Failure::BadInput(format!(
-        "`{}` cannot hold more than {} seconds at this rate, since a WAV file ends at 4 GB",
-        path.display(),
-        MOST_SAMPLES / u64::from(spec.sample_rate) / u64::from(spec.channels)
-    ))
-}
-
-fn spec(rate: u32, channels: usize) -> WavSpec {
-    WavSpec {
-        channels: channels as u16,
-        sample_rate: rate,
-        bits_per_sample: 32,
-        sample_format: SampleFormat::Float,
+    match error {
+        hound::Error::IoError(error) => Failure::writing(path, &error),
+        other => Failure::writing(path, &io::Error::other(other)),
     }
 }
 
-/// Whether all the files can be written. It changes none.
+fn too_long(path: &Path, rate: u32, channels: usize) -> Failure {
+    Failure::BadInput(format!(
+        "`{}` cannot hold more than {} seconds at this rate, since a WAV file ends at 4 GB",
+        path.display(),
+        MAX_SAMPLES / u64::from(rate) / channels as u64
+    ))
+}
+
+fn create_file(path: &Path) -> Outcome<File> {
+    File::create(path).map_err(|error| Failure::writing(path, &error))
+}
+
+/// Fails unless all the files can be written. It changes none of them.
 pub fn check(
     arguments: &OutputArguments,
     rate: u32,
     channels: usize,
     length: Option<u64>,
 ) -> Outcome {
-    match arguments.out.as_deref() {
-        Some(out) if is_stdout(out) => return Err(needs_a_file("--out")),
-        _ if arguments.plot.as_deref().is_some_and(is_stdout) => {
-            return Err(needs_a_file("--plot"));
-        }
-        Some(out)
-            if length
-                .is_some_and(|length| length.saturating_mul(channels as u64) > MOST_SAMPLES) =>
-        {
-            return Err(too_long(out, spec(rate, channels)));
-        }
-        _ => {}
+    if arguments.out.as_deref().is_some_and(is_stdout) {
+        return Err(needs_a_file("--out"));
     }
-    // To open a pipe and close it again would end it for its reader.
-    let is_tried =
-        |path: &Path| !is_stdout(path) && (path.is_file() || path.is_dir() || !path.exists());
-    for (path, _) in arguments.paths().filter(|(path, _)| is_tried(path)) {
+    if arguments.plot.as_deref().is_some_and(is_stdout) {
+        return Err(needs_a_file("--plot"));
+    }
+    if let Some(out) = &arguments.out
+        && length.is_some_and(|length| length.saturating_mul(channels as u64) > MAX_SAMPLES)
+    {
+        return Err(too_long(out, rate, channels));
+    }
+
+    for (path, _) in arguments.paths() {
+        // A pipe is not tried, since opening and closing it would end it for its reader.
+        let is_special = path.exists() && !path.is_file() && !path.is_dir();
+        if is_stdout(path) || is_special {
+            continue;
+        }
         let is_new = path.symlink_metadata().is_err();
-        File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .map_err(|error| Failure::writing(path, &error))?;
+        let opened = File::options().append(true).create(true).open(path);
+        opened.map_err(|error| Failure::writing(path, &error))?;
         if is_new {
-            _ = std::fs::remove_file(path);
+            _ = fs::remove_file(path);
         }
     }
     Ok(())
+}
+
+impl AudioFile {
+    fn create(path: &Path, settings: &Settings) -> Outcome<Self> {
+        if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("wav")) {
+            warn(format!("`{}` is written as WAV, whatever it is called", path.display()));
+        }
+        let spec = WavSpec {
+            channels: settings.layout.channels() as u16,
+            sample_rate: settings.rate,
+            bits_per_sample: 32,
+            sample_format: SampleFormat::Float,
+        };
+        let file = BufWriter::with_capacity(1 << 16, create_file(path)?);
+        let writer = WavWriter::new(file, spec).map_err(|error| wav_failure(path, error))?;
+        Ok(Self { writer, path: path.into() })
+    }
+
+    fn write(&mut self, samples: &[f32]) -> Outcome {
+        if u64::from(self.writer.len()) + samples.len() as u64 > MAX_SAMPLES {
+            let spec = self.writer.spec();
+            return Err(too_long(&self.path, spec.sample_rate, spec.channels.into()));
+        }
+        for &sample in samples {
+            self.writer.write_sample(sample).map_err(|error| wav_failure(&self.path, error))?;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Outcome {
+        let Self { writer, path } = self;
+        let channels = writer.spec().channels;
+        writer.finalize().map_err(|error| wav_failure(&path, error))?;
+
+        // `hound` names the first speakers of WAV's list, which is wrong for mono and for 7.1.
+        let mask = match channels {
+            1 => 0x4,
+            8 => 0x63F,
+            _ => return Ok(()),
+        };
+        write_speaker_mask(&path, mask).map_err(|error| Failure::writing(&path, &error))
+    }
+}
+
+fn write_speaker_mask(path: &Path, mask: u32) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    file.seek(SeekFrom::Start(SPEAKER_MASK_OFFSET))?;
+    file.write_all(&mask.to_le_bytes())
+}
+
+impl Log {
+    fn create(path: &Path) -> Outcome<Self> {
+        let destination: Box<dyn Write> =
+            if is_stdout(path) { Box::new(io::stdout()) } else { Box::new(create_file(path)?) };
+        Ok(Self { writer: BufWriter::new(destination), path: path.into() })
+    }
 }
 
 impl Outputs {
@@ -97,48 +156,24 @@ impl Outputs {
         length: Option<u64>,
     ) -> Outcome<Self> {
         check(arguments, settings.rate, settings.layout.channels(), length)?;
-        let spec = spec(settings.rate, settings.layout.channels());
-        let (out, events) = (arguments.out.as_deref(), arguments.events.as_deref());
-        if let Some(out) = out
-            .filter(|out| out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("wav")))
-        {
-            crate::messages::warn(format!(
-                "`{}` is written as WAV, whatever it is called",
-                out.display()
-            ));
+
+        let has_other_files =
+            arguments.out.is_some() || arguments.plot.is_some() || settings.capture.is_some();
+        let mut outputs = Self { audio: None, log: None, has_other_files };
+        if let Some(path) = &arguments.out {
+            outputs.audio = Some(AudioFile::create(path, settings)?);
         }
-        let create =
-            |path: &Path| File::create(path).map_err(|error| Failure::writing(path, &error));
-        let audio = |path: &Path| {
-            Ok((
-                WavWriter::new(BufWriter::with_capacity(1 << 16, create(path)?), spec)
-                    .map_err(|error| wav_failure(path, error))?,
-                path.into(),
-            ))
-        };
-        let log = |path: &Path| -> Outcome<_> {
-            let writer: Box<dyn Write> =
-                if is_stdout(path) { Box::new(io::stdout()) } else { Box::new(create(path)?) };
-            Ok((BufWriter::new(writer), path.into()))
-        };
-        Ok(Self {
-            audio: out.map(|path| -> Outcome<_> { audio(path) }).transpose()?,
-            log: events.map(log).transpose()?,
-            has_other_files: out.is_some()
-                || arguments.plot.is_some()
-                || settings.capture.is_some(),
-        })
+        if let Some(path) = &arguments.events {
+            outputs.log = Some(Log::create(path)?);
+        }
+        Ok(outputs)
     }
 
     pub fn write(&mut self, samples: &[f32]) -> Outcome {
-        let Some((writer, path)) = &mut self.audio else { return Ok(()) };
-        if u64::from(writer.len()) + samples.len() as u64 > MOST_SAMPLES {
-            return Err(too_long(path, writer.spec()));
+        match &mut self.audio {
+            Some(audio) => audio.write(samples),
+            None => Ok(()),
         }
-        samples
-            .iter()
-            .try_for_each(|&sample| writer.write_sample(sample))
-            .map_err(|error| wav_failure(path, error))
     }
 
     pub fn log(&mut self, event: &Event) -> Outcome {
@@ -146,42 +181,24 @@ impl Outputs {
     }
 
     pub fn flush(&mut self) -> Outcome {
-        self.with_log(Write::flush)
+        self.with_log(|log| log.flush())
     }
 
-    fn with_log(
-        &mut self,
-        action: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>,
-    ) -> Outcome {
-        let Some((log, path)) = &mut self.log else { return Ok(()) };
-        match action(log).map_err(|error| Failure::writing(path, &error)) {
-            Err(Failure::ReaderLeft) if self.has_other_files => self.log = None,
-            result => result?,
+    fn with_log(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+        let Some(Log { writer, path }) = &mut self.log else { return Ok(()) };
+        match action(writer).map_err(|error| Failure::writing(path, &error)) {
+            Err(Failure::BrokenPipe) if self.has_other_files => self.log = None,
+            written => written?,
         }
         Ok(())
     }
 
+    /// Finishes the audio even if the log fails.
     pub fn finish(mut self) -> Outcome {
         let flushed = self.flush();
-        self.audio
-            .map_or(Ok(()), |(writer, path)| {
-                finalize(writer, &path).map_err(|error| wav_failure(&path, error))
-            })
-            .and(flushed)
+        if let Some(audio) = self.audio {
+            audio.finish()?;
+        }
+        flushed
     }
-}
-
-/// `hound` takes the speakers to be the first so many, which is wrong for mono and 7.1.
-fn finalize(writer: WavWriter<BufWriter<File>>, path: &Path) -> hound::Result<()> {
-    const SPEAKERS_AT: u64 = 40;
-    let speakers = [(1, 0x4_u32), (8, 0x63F)]
-        .into_iter()
-        .find(|&(channels, _)| channels == writer.spec().channels);
-    writer.finalize()?;
-    if let Some((_, speakers)) = speakers {
-        let mut file = File::options().write(true).open(path)?;
-        file.seek(io::SeekFrom::Start(SPEAKERS_AT))?;
-        file.write_all(&speakers.to_le_bytes())?;
-    }
-    Ok(())
 }

@@ -1,23 +1,24 @@
-//! How far an offline run has come.
+//! Shows how far an offline run has come.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// A run that is over sooner shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// A run that is over within this time shows no progress.
+const DELAY: Duration = Duration::from_millis(500);
 
 pub struct Progress {
-    seconds: Option<f64>,
+    total_seconds: Option<f64>,
     rate: u64,
     began: Instant,
-    reached: u64,
+    rendered_seconds: u64,
     bar: Option<ProgressBar>,
 }
 
 impl Progress {
-    pub fn new(seconds: Option<f64>, rate: u32) -> Self {
-        Self { seconds, rate: rate.into(), began: Instant::now(), reached: 0, bar: None }
+    pub fn new(total_seconds: Option<f64>, rate: u32) -> Self {
+        let began = Instant::now();
+        Self { total_seconds, rate: rate.into(), began, rendered_seconds: 0, bar: None }
     }
 
     pub fn bar(&self) -> Option<&ProgressBar> {
@@ -25,27 +26,34 @@ impl Progress {
     }
 
     pub fn reach(&mut self, frame: u64) {
-        if std::mem::replace(&mut self.reached, frame / self.rate) != self.reached
-            && self.began.elapsed() > PATIENCE
-        {
-            self.bar.get_or_insert_with(|| new_bar(self.seconds)).set_position(self.reached);
+        let seconds = frame / self.rate;
+        if seconds == self.rendered_seconds {
+            return;
+        }
+        self.rendered_seconds = seconds;
+
+        if self.began.elapsed() > DELAY {
+            let bar = self.bar.get_or_insert_with(|| new_bar(self.total_seconds));
+            bar.set_position(seconds);
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }
 
-fn new_bar(seconds: Option<f64>) -> ProgressBar {
-    let template = if seconds.is_some() {
+fn new_bar(total_seconds: Option<f64>) -> ProgressBar {
+    let template = if total_seconds.is_some() {
         "Rendering {bar:40} {pos} of {len} s, {eta} left"
     } else {
         "Rendering {spinner} {pos} s"
     };
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(seconds.unwrap_or(0.0).ceil() as u64).with_style(style)
+    ProgressBar::new(total_seconds.unwrap_or(0.0).ceil() as u64).with_style(style)
 }

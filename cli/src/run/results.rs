@@ -9,15 +9,16 @@ use spirant::{Engine, Event, EventKind, Status, tooling};
 
 use super::outputs::Outputs;
 use crate::arguments::OutputArguments;
-use crate::messages::{Failure, Outcome, counted, say, show, warn};
-use crate::plot::Timeline;
+use crate::interrupt::catch_interrupts;
+use crate::messages::{Failure, Outcome, counted, say, show, show_all, warn};
+use crate::plot::{self, Timeline};
 
 pub struct Results {
     channels: usize,
     outputs: Outputs,
     plot: Option<(Timeline, PathBuf)>,
     summary: Summary,
-    /// A fault that many voices have is shown once.
+    /// The place and message of each fault so far, so that one in many voices is shown once.
     shown_faults: HashSet<(String, String)>,
 }
 
@@ -29,6 +30,13 @@ pub struct Summary {
     faults: u64,
 }
 
+fn above_bar(bar: Option<&ProgressBar>, show: impl FnOnce()) {
+    match bar {
+        Some(bar) => bar.suspend(show),
+        None => show(),
+    }
+}
+
 impl Results {
     pub fn new(
         engine: &mut Engine,
@@ -36,24 +44,22 @@ impl Results {
         title: &str,
         length: Option<u64>,
     ) -> Outcome<Self> {
-        let (rate, channels) = (engine.settings().rate, engine.settings().layout.channels());
+        let rate = engine.settings().rate;
+        let channels = engine.settings().layout.channels();
         let outputs = Outputs::create(files, engine.settings(), length)?;
-        super::catch_interrupts();
-        Ok(Self {
-            channels,
-            outputs,
-            plot: files.plot.clone().map(|path| (Timeline::new(engine, title.into()), path)),
-            summary: Summary { rate, frames: 0, takes: 0, commands: 0, faults: 0 },
-            shown_faults: HashSet::new(),
-        })
+        catch_interrupts();
+
+        let plot = files.plot.clone().map(|path| (Timeline::new(engine, title.into()), path));
+        let summary = Summary { rate, frames: 0, takes: 0, commands: 0, faults: 0 };
+        Ok(Self { channels, outputs, plot, summary, shown_faults: HashSet::new() })
     }
 
     pub fn frames(&self) -> u64 {
         self.summary.frames
     }
 
-    /// Faults and reloads are shown above `bar`.
-    pub fn note_event(
+    /// Logs, plots and counts the event. Faults, reloads and devices are also shown above `bar`.
+    pub fn add_event(
         &mut self,
         event: &Event,
         engine: &Engine,
@@ -62,61 +68,64 @@ impl Results {
         if !matches!(event.kind, EventKind::Cut { .. }) {
             self.outputs.log(event)?;
         }
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_event(event));
+        if let Some((timeline, _)) = &mut self.plot {
+            timeline.add_event(event);
+        }
+
         let seconds = event.frame as f64 / f64::from(self.summary.rate);
-        let above_bar = |tell: &dyn Fn()| bar.unwrap_or(&ProgressBar::hidden()).suspend(tell);
         match &event.kind {
             EventKind::Play { .. } => self.summary.takes += 1,
             EventKind::Command(_) => self.summary.commands += 1,
             EventKind::Fault { message, place, .. } => {
                 self.summary.faults += 1;
-                if self.shown_faults.insert((place.to_string(), message.clone())) {
-                    above_bar(&|| {
-                        show(&tooling::error_at(
-                            engine.bank(),
-                            place,
-                            &format!("at {seconds:.3} s: {message}"),
-                        ))
-                    });
+                let is_new = self.shown_faults.insert((place.to_string(), message.clone()));
+                if is_new {
+                    let message = format!("at {seconds:.3} s: {message}");
+                    above_bar(bar, || show(&tooling::error_at(engine.bank(), place, &message)));
                 }
             }
             EventKind::Reload { ok, diagnostics, .. } => {
-                self.shown_faults.retain(|_| !ok);
-                above_bar(&|| {
-                    diagnostics.iter().for_each(show);
-                    say(if *ok {
-                        format!("Reloaded at {seconds:.2} s.")
-                    } else {
-                        format!("Not reloaded at {seconds:.2} s: the old version plays on.")
-                    });
+                let message = if *ok {
+                    self.shown_faults.clear();
+                    format!("Reloaded at {seconds:.2} s.")
+                } else {
+                    format!("Not reloaded at {seconds:.2} s: the old version plays on.")
+                };
+                above_bar(bar, || {
+                    show_all(diagnostics);
+                    say(message);
                 });
             }
             EventKind::Device { name: Some(name), .. } => {
-                above_bar(&|| say(format!("Playing on {name} from {seconds:.2} s.")))
+                above_bar(bar, || say(format!("Playing on {name} from {seconds:.2} s.")));
             }
-            EventKind::Device { message, .. } => above_bar(&|| {
-                warn(format!(
+            EventKind::Device { message, .. } => {
+                let warning = format!(
                     "at {seconds:.2} s: {message}; scripts run on in silence until there is one"
-                ))
-            }),
+                );
+                above_bar(bar, || warn(warning));
+            }
             _ => {}
         }
         Ok(())
     }
 
-    pub fn note_variables(&mut self, engine: &Engine) {
-        self.plot.iter_mut().for_each(|(timeline, _)| timeline.note_variables(engine));
+    pub fn read_variables(&mut self, engine: &Engine) {
+        if let Some((timeline, _)) = &mut self.plot {
+            timeline.read_variables(engine);
+        }
     }
 
-    /// As far as they lie before the frame `end`.
-    pub fn note_audio(&mut self, samples: &[f32], end: u64) -> Outcome {
-        let wanted =
-            end.saturating_sub(self.summary.frames).min((samples.len() / self.channels) as u64);
+    /// Writes and plots those of the samples that lie before the frame `end`.
+    pub fn add_audio(&mut self, samples: &[f32], end: u64) -> Outcome {
+        let given = (samples.len() / self.channels) as u64;
+        let wanted = end.saturating_sub(self.summary.frames).min(given);
         let samples = &samples[..wanted as usize * self.channels];
         self.summary.frames += wanted;
-        self.plot
-            .iter_mut()
-            .for_each(|(timeline, _)| timeline.note_audio(samples.chunks(self.channels)));
+
+        if let Some((timeline, _)) = &mut self.plot {
+            timeline.add_audio(samples, self.channels);
+        }
         self.outputs.write(samples)
     }
 
@@ -127,8 +136,8 @@ impl Results {
     pub fn finish(self, engine: &Engine) -> Outcome<Summary> {
         self.outputs.finish()?;
         if let Some((timeline, path)) = &self.plot {
-            std::fs::write(path, crate::plot::draw(timeline, engine.bank()))
-                .map_err(|error| Failure::writing(path, &error))?;
+            let picture = plot::draw(timeline, engine.bank());
+            std::fs::write(path, picture).map_err(|error| Failure::writing(path, &error))?;
         }
         warn_of_overflows(&engine.status());
         Ok(self.summary)
@@ -136,17 +145,14 @@ impl Results {
 }
 
 fn warn_of_overflows(status: &Status) {
+    let voices_fate = if status.overloaded_quanta > 0 {
+        "refused, since all voices together ran too many instructions at once"
+    } else {
+        "refused for want of room"
+    };
     let overflows = [
         (status.refused_emitters, "emitter", "refused for want of room"),
-        (
-            status.refused_voices,
-            "voice",
-            if status.overloaded_quanta > 0 {
-                "refused, since all voices together ran too many instructions at once"
-            } else {
-                "refused for want of room"
-            },
-        ),
+        (status.refused_voices, "voice", voices_fate),
         (status.refused_takes, "take", "refused for want of room"),
         (status.unmixed_takes, "take", "not heard, since too many were streaming or fading"),
         (status.starved_frames, "frame", "silence, since the disk did not keep up"),
@@ -158,15 +164,13 @@ fn warn_of_overflows(status: &Status) {
         (status.late_buffers, "buffer", "filled too late for the device"),
     ];
     for (count, noun, fate) in overflows.into_iter().filter(|&(count, ..)| count > 0) {
-        warn(format!(
-            "{} {} {fate}",
-            counted(count, noun),
-            if count == 1 { "was" } else { "were" }
-        ));
+        let verb = if count == 1 { "was" } else { "were" };
+        warn(format!("{} {verb} {fate}", counted(count, noun)));
     }
 }
 
 impl Summary {
+    /// A run with a fault fails, after its files have been written.
     pub fn outcome(&self) -> Outcome {
         if self.faults == 0 { Ok(()) } else { Err(Failure::Shown) }
     }
@@ -175,12 +179,12 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let seconds = self.frames as f64 / f64::from(self.rate);
-        write!(
-            f,
-            "{seconds:.2} s with {} and {}",
-            counted(self.takes, "take"),
-            counted(self.commands, "command")
-        )?;
-        if self.faults > 0 { write!(f, ", and {}", counted(self.faults, "fault")) } else { Ok(()) }
+        let takes = counted(self.takes, "take");
+        let commands = counted(self.commands, "command");
+        write!(f, "{seconds:.2} s with {takes} and {commands}")?;
+        if self.faults > 0 {
+            write!(f, ", and {}", counted(self.faults, "fault"))?;
+        }
+        Ok(())
     }
 }

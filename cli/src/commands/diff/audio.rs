@@ -1,13 +1,13 @@
-//! Where and by how much two mixes differ.
+//! Finds where two mixes differ, and by how much.
 
 use std::ops::Range;
 
 use spirant::tooling::suggest::listed;
 
-use super::time;
+use super::wording::time;
 use crate::messages::decibels;
 
-/// Differences that are closer together than this are one stretch.
+/// Differences that are closer together than this count as one stretch.
 const GAP_SECONDS: f64 = 0.5;
 const SHOWN_STRETCHES: usize = 8;
 
@@ -15,11 +15,20 @@ const SHOWN_STRETCHES: usize = 8;
 pub struct AudioDifference {
     rate: u32,
     channels: usize,
-    frames: u64,
-    pub first: Option<u64>,
-    /// Each with the largest difference of a sample in it.
-    stretches: Vec<(Range<u64>, f32)>,
-    energy: [f64; 2],
+    compared_frames: u64,
+    stretches: Vec<Stretch>,
+    old_energy: f64,
+    new_energy: f64,
+}
+
+struct Stretch {
+    frames: Range<u64>,
+    /// The largest difference between two samples.
+    peak: f32,
+}
+
+fn energy(samples: &[f32]) -> f64 {
+    samples.iter().map(|&sample| f64::from(sample * sample)).sum()
 }
 
 impl AudioDifference {
@@ -27,59 +36,58 @@ impl AudioDifference {
         Self { rate, channels, ..Self::default() }
     }
 
-    pub fn compare(&mut self, [old, new]: [&[f32]; 2]) {
-        let gap = (GAP_SECONDS * f64::from(self.rate)) as u64;
+    /// Compares the next block of both mixes.
+    pub fn compare(&mut self, old: &[f32], new: &[f32]) {
         for (old, new) in old.chunks(self.channels).zip(new.chunks(self.channels)) {
-            let (frame, step) = (
-                self.frames,
-                old.iter().zip(new).fold(0.0_f32, |step, (old, new)| step.max((old - new).abs())),
-            );
-            match self.stretches.last_mut() {
-                _ if step == 0.0 => {}
-                Some((stretch, largest)) if frame < stretch.end + gap => {
-                    (stretch.end, *largest) = (frame + 1, largest.max(step))
-                }
-                _ => self.stretches.push((frame..frame + 1, step)),
+            let differences = old.iter().zip(new).map(|(old, new)| (old - new).abs());
+            let peak = differences.fold(0.0, f32::max);
+            if peak != 0.0 {
+                self.add_difference(self.compared_frames, peak);
             }
-            self.frames += 1;
+            self.compared_frames += 1;
         }
-        self.first = self.stretches.first().map(|(stretch, _)| stretch.start);
-        for (energy, samples) in self.energy.iter_mut().zip([old, new]) {
-            *energy += samples.iter().map(|&sample| f64::from(sample * sample)).sum::<f64>();
+        self.old_energy += energy(old);
+        self.new_energy += energy(new);
+    }
+
+    fn add_difference(&mut self, frame: u64, peak: f32) {
+        let gap = (GAP_SECONDS * f64::from(self.rate)) as u64;
+        match self.stretches.last_mut() {
+            Some(stretch) if frame < stretch.frames.end + gap => {
+                stretch.frames.end = frame + 1;
+                stretch.peak = stretch.peak.max(peak);
+            }
+            _ => self.stretches.push(Stretch { frames: frame..frame + 1, peak }),
         }
     }
 
-    /// `sounding` has the takes that play where it first differs.
-    pub fn report(&self, sounding: &[String]) -> String {
-        let Some(first) = self.first else { return "The samples are the same.".into() };
-        let during = if sounding.is_empty() {
-            String::new()
-        } else {
-            format!(", during {}", listed(sounding.iter().map(String::as_str), "and"))
-        };
-        let mut lines = vec![format!(
-            "The audio first differs at {} (frame {first}){during}:",
-            time(first, self.rate)
-        )];
-        lines.extend(self.stretches.iter().take(SHOWN_STRETCHES).map(
-            |(Range { start, end }, largest)| {
-                format!(
-                    "  {} to {}, by a peak of {}",
-                    time(*start, self.rate),
-                    time(*end, self.rate),
-                    decibels((*largest).into())
-                )
-            },
-        ));
-        lines.extend(
-            self.stretches
-                .get(SHOWN_STRETCHES..)
-                .filter(|rest| !rest.is_empty())
-                .map(|rest| format!("  and {} more", rest.len())),
-        );
-        let [old, new] = self
-            .energy
-            .map(|energy| decibels((energy / (self.frames * self.channels as u64) as f64).sqrt()));
+    pub fn first_frame(&self) -> Option<u64> {
+        self.stretches.first().map(|stretch| stretch.frames.start)
+    }
+
+    /// `takes` are those that were playing at the first difference.
+    pub fn report(&self, takes: &[String]) -> String {
+        let Some(first) = self.first_frame() else { return "The samples are the same.".into() };
+        let time = |frame| time(frame, self.rate);
+
+        let mut heading = format!("The audio first differs at {} (frame {first})", time(first));
+        if !takes.is_empty() {
+            heading += &format!(", during {}", listed(takes.iter().map(String::as_str), "and"));
+        }
+        let mut lines = vec![heading + ":"];
+
+        for Stretch { frames, peak } in self.stretches.iter().take(SHOWN_STRETCHES) {
+            let peak = decibels(f64::from(*peak));
+            let span = format!("{} to {}", time(frames.start), time(frames.end));
+            lines.push(format!("  {span}, by a peak of {peak}"));
+        }
+        if self.stretches.len() > SHOWN_STRETCHES {
+            lines.push(format!("  and {} more", self.stretches.len() - SHOWN_STRETCHES));
+        }
+
+        let sample_count = (self.compared_frames * self.channels as u64) as f64;
+        let old = decibels((self.old_energy / sample_count).sqrt());
+        let new = decibels((self.new_energy / sample_count).sqrt());
         lines.push(format!("  Its RMS level over the whole run goes from {old} to {new}."));
         lines.join("\n")
     }

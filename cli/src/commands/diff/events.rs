@@ -1,30 +1,95 @@
-//! Where two runs' events part, emitter by emitter. Lines and the numbers of voices are no difference.
+//! Finds where the events of two runs first differ on each emitter. Line numbers and voice numbers
+//! do not count as differences.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use spirant::{Event, EventKind, Name, Value};
+use spirant::{Event, EventKind, Name, Origin};
 
-use super::{SIDES, time};
+use super::wording::{SIDES, time};
 
 const SHOWN_EMITTERS: usize = 5;
 const SHOWN_COUNTS: usize = 30;
 
+/// Arrays of two hold the old side and then the new side.
 #[derive(Default)]
 pub struct EventDifference {
     rate: u32,
-    /// By emitter, the frame on which it first differs, and what each side does then.
-    partings: BTreeMap<Name, (u64, [Option<Deed>; 2])>,
+    /// The first difference on each emitter.
+    divergences: BTreeMap<Name, Divergence>,
+    /// How often each category of action has happened.
     counts: BTreeMap<String, [u64; 2]>,
-    /// Takes of the new side that may still sound.
+    /// The takes of the new side that may still be playing.
     takes: Vec<(Name, Range<u64>)>,
 }
 
-#[derive(Clone)]
-struct Deed {
+struct Divergence {
     frame: u64,
-    what: String,
+    /// What each side does on that frame.
+    actions: [Option<Action>; 2],
+}
+
+/// An event, in the words of the report.
+#[derive(Clone)]
+struct Action {
+    frame: u64,
+    /// The heading under which it is counted.
+    category: String,
+    description: String,
     place: Option<String>,
+}
+
+impl Action {
+    /// Returns `None` for the kinds of event that are not compared.
+    fn of(event: &Event, origin: &Origin, rate: u32) -> Option<Self> {
+        let (category, what) = match &event.kind {
+            EventKind::Play { take, frames, .. } => {
+                (format!("take {take}"), format!("plays {take} for {}", time(*frames, rate)))
+            }
+            EventKind::Command(command) => {
+                let name = command.name();
+                let arguments: Vec<String> =
+                    command.arguments().map(|(name, value)| format!("{name}: {value}")).collect();
+                (format!("command {name}"), format!("sends {name}({})", arguments.join(", ")))
+            }
+            EventKind::Cue { name, .. } => {
+                (format!("cue {name}"), format!("sends the cue [{name}]"))
+            }
+            EventKind::Subtitle { key, text, .. } => {
+                (format!("subtitle {}", key.replace('\n', " ")), format!("shows {text:?}"))
+            }
+            EventKind::Interrupt => ("interruption".into(), "is interrupted".into()),
+            EventKind::Resume => ("resumption".into(), "resumes".into()),
+            EventKind::End { reason, .. } => {
+                (format!("end, {}", reason.name()), format!("ends ({})", reason.name()))
+            }
+            EventKind::Fault { message, .. } => ("fault".into(), format!("has a fault: {message}")),
+            _ => return None,
+        };
+        let place = match &event.kind {
+            EventKind::Play { place, .. } | EventKind::Fault { place, .. } => {
+                Some(place.to_string())
+            }
+            _ => None,
+        };
+        let description = format!("`{}` {what}", origin.sound);
+        Some(Self { frame: event.frame, category, description, place })
+    }
+
+    fn matches(&self, other: &Self) -> bool {
+        self.frame == other.frame && self.description == other.description
+    }
+}
+
+impl Divergence {
+    fn between(old: &[Action], new: &[Action]) -> Option<Self> {
+        let equal = old.iter().zip(new).take_while(|(old, new)| old.matches(new)).count();
+        let next = [old.get(equal), new.get(equal)];
+        let frame = next.iter().flatten().map(|action| action.frame).min()?;
+        let actions = next.map(|action| action.filter(|action| action.frame == frame).cloned());
+        Some(Self { frame, actions })
+    }
 }
 
 impl EventDifference {
@@ -32,139 +97,103 @@ impl EventDifference {
         Self { rate, ..Self::default() }
     }
 
-    /// Both sides have run to the same frame. Audio has been compared up to `heard`.
-    pub fn compare(&mut self, events: [Vec<Event>; 2], heard: u64) {
-        self.takes.retain(|(_, frames)| frames.end > heard);
-        events[1].iter().for_each(|event| self.follow_takes(event));
-        let mut by_emitter = BTreeMap::<Name, [Vec<Deed>; 2]>::new();
-        for (side, event) in events
-            .iter()
-            .enumerate()
-            .flat_map(|(side, events)| events.iter().map(move |event| (side, event)))
-        {
-            let (Some(origin), Some((counted, what, place))) =
-                (&event.origin, self.describe(event))
-            else {
-                continue;
-            };
-            self.counts.entry(counted).or_default()[side] += 1;
-            let deed =
-                Deed { frame: event.frame, what: format!("`{}` {what}", origin.sound), place };
-            by_emitter.entry(origin.emitter_name.clone()).or_default()[side].push(deed);
+    /// Compares the next events of both sides, which have run to the same frame. Their audio has
+    /// been compared up to `compared_frames`.
+    pub fn compare(&mut self, old: &[Event], new: &[Event], compared_frames: u64) {
+        self.takes.retain(|(_, frames)| frames.end > compared_frames);
+        for event in new {
+            self.follow_takes(event);
         }
+
+        let mut by_emitter = BTreeMap::<Name, [Vec<Action>; 2]>::new();
+        for (side, events) in [old, new].into_iter().enumerate() {
+            for event in events {
+                let Some(origin) = &event.origin else { continue };
+                let Some(action) = Action::of(event, origin, self.rate) else { continue };
+                self.counts.entry(action.category.clone()).or_default()[side] += 1;
+                by_emitter.entry(origin.emitter_name.clone()).or_default()[side].push(action);
+            }
+        }
+
         for (emitter, [old, new]) in by_emitter {
-            let alike = old
-                .iter()
-                .zip(&new)
-                .take_while(|(old, new)| (old.frame, &old.what) == (new.frame, &new.what))
-                .count();
-            let deeds = [old.get(alike), new.get(alike)];
-            if let Some(frame) = deeds.iter().flatten().map(|deed| deed.frame).min() {
-                self.partings.entry(emitter).or_insert_with(|| {
-                    (frame, deeds.map(|deed| deed.filter(|deed| deed.frame == frame).cloned()))
-                });
+            if let Some(divergence) = Divergence::between(&old, &new) {
+                self.divergences.entry(emitter).or_insert(divergence);
             }
         }
     }
 
     fn follow_takes(&mut self, event: &Event) {
         match &event.kind {
-            EventKind::Play { take, frames, looped, .. } => self.takes.push((
-                take.clone(),
-                event.frame..if *looped { u64::MAX } else { event.frame + frames },
-            )),
+            EventKind::Play { take, frames, looped, .. } => {
+                let end = if *looped { u64::MAX } else { event.frame + frames };
+                self.takes.push((take.clone(), event.frame..end));
+            }
             EventKind::Cut { take, began } => {
                 let cut = self.takes.iter_mut().find(|(known, frames)| {
                     known == take && frames.start == *began && frames.end > event.frame
                 });
-                cut.into_iter().for_each(|(_, frames)| frames.end = event.frame);
+                if let Some((_, frames)) = cut {
+                    frames.end = event.frame;
+                }
             }
             _ => {}
         }
     }
 
-    /// What it is counted as, what it is, and its place.
-    fn describe(&self, event: &Event) -> Option<(String, String, Option<String>)> {
-        let shown = |(name, value): (&str, &Value)| format!("{name}: {value}");
-        Some(match &event.kind {
-            EventKind::Play { take, frames, place, .. } => (
-                format!("take {take}"),
-                format!("plays {take} for {}", time(*frames, self.rate)),
-                Some(place.to_string()),
-            ),
-            EventKind::Command(command) => {
-                let arguments = Vec::from_iter(command.arguments().map(shown)).join(", ");
-                (
-                    format!("command {}", command.name()),
-                    format!("sends {}({arguments})", command.name()),
-                    None,
-                )
-            }
-            EventKind::Cue { name, .. } => {
-                (format!("cue {name}"), format!("sends the cue [{name}]"), None)
-            }
-            EventKind::Subtitle { key, text, .. } => {
-                (format!("subtitle {}", key.replace('\n', " ")), format!("shows {text:?}"), None)
-            }
-            EventKind::Interrupt => ("interruption".into(), "is interrupted".into(), None),
-            EventKind::Resume => ("resumption".into(), "resumes".into(), None),
-            EventKind::End { reason, .. } => {
-                (format!("end, {}", reason.name()), format!("ends ({})", reason.name()), None)
-            }
-            EventKind::Fault { message, place, .. } => {
-                ("fault".into(), format!("has a fault: {message}"), Some(place.to_string()))
-            }
-            _ => return None,
-        })
-    }
-
-    pub fn sounding_at(&self, frame: u64) -> Vec<String> {
-        let sounding = self.takes.iter().filter(|(_, frames)| frames.contains(&frame));
-        std::collections::BTreeSet::from_iter(sounding.map(|(take, _)| take.to_string()))
-            .into_iter()
-            .collect()
+    pub fn takes_playing_at(&self, frame: u64) -> Vec<String> {
+        let playing = self.takes.iter().filter(|(_, frames)| frames.contains(&frame));
+        let names: BTreeSet<String> = playing.map(|(take, _)| take.to_string()).collect();
+        names.into_iter().collect()
     }
 
     pub fn first_frame(&self) -> Option<u64> {
-        self.partings.values().map(|&(frame, _)| frame).min()
+        self.divergences.values().map(|divergence| divergence.frame).min()
     }
 
     pub fn report(&self) -> String {
-        let (mut partings, mut lines) = (Vec::from_iter(&self.partings), Vec::new());
-        partings.sort_by_key(|(_, (frame, _))| *frame);
-        for (index, (emitter, (frame, deeds))) in partings.iter().enumerate().take(SHOWN_EMITTERS) {
-            let lead = if index == 0 { "The events first differ" } else { "Then" };
-            lines.push(format!(
-                "{lead} at {} (frame {frame}), on {emitter}:",
-                time(*frame, self.rate)
-            ));
-            lines.extend(SIDES.iter().zip(deeds).map(|(side, deed)| match deed {
-                Some(Deed { what, place: Some(place), .. }) => {
-                    format!("  {side}  {what}  ({place})")
-                }
-                Some(Deed { what, .. }) => format!("  {side}  {what}"),
-                None => format!("  {side}  nothing on this frame"),
-            }));
-        }
-        lines.extend(
-            (partings.len() > SHOWN_EMITTERS)
-                .then(|| format!("In all, {} emitters differ.", partings.len())),
-        );
-        let mut counts = Vec::from_iter(self.counts.iter().filter(|(_, [old, new])| old != new));
-        counts.sort_by_key(|(_, [old, new])| std::cmp::Reverse(old.abs_diff(*new)));
-        lines.extend(
-            (!counts.is_empty()).then(|| format!("\n{:>7}{:>7}  how often", SIDES[0], SIDES[1])),
-        );
-        lines.extend(
-            counts
-                .iter()
-                .take(SHOWN_COUNTS)
-                .map(|(what, [old, new])| format!("{old:7}{new:7}  {what}")),
-        );
-        lines.extend(
-            (counts.len() > SHOWN_COUNTS)
-                .then(|| format!("{:16}and {} more", "", counts.len() - SHOWN_COUNTS)),
-        );
+        let lines = [self.divergence_lines(), self.count_lines()].concat();
         if lines.is_empty() { "The events are the same.".into() } else { lines.join("\n") }
+    }
+
+    fn divergence_lines(&self) -> Vec<String> {
+        let mut divergences: Vec<_> = self.divergences.iter().collect();
+        divergences.sort_by_key(|(_, divergence)| divergence.frame);
+
+        let mut lines = Vec::new();
+        for (emitter, Divergence { frame, actions }) in divergences.iter().take(SHOWN_EMITTERS) {
+            let opening = if lines.is_empty() { "The events first differ" } else { "Then" };
+            let time = time(*frame, self.rate);
+            lines.push(format!("{opening} at {time} (frame {frame}), on {emitter}:"));
+            for (side, action) in SIDES.iter().zip(actions) {
+                lines.push(match action {
+                    Some(Action { description, place: Some(place), .. }) => {
+                        format!("  {side}  {description}  ({place})")
+                    }
+                    Some(Action { description, .. }) => format!("  {side}  {description}"),
+                    None => format!("  {side}  nothing on this frame"),
+                });
+            }
+        }
+        if divergences.len() > SHOWN_EMITTERS {
+            lines.push(format!("In all, {} emitters differ.", divergences.len()));
+        }
+        lines
+    }
+
+    fn count_lines(&self) -> Vec<String> {
+        let mut counts: Vec<_> = self.counts.iter().filter(|(_, [old, new])| old != new).collect();
+        if counts.is_empty() {
+            return Vec::new();
+        }
+        counts.sort_by_key(|(_, [old, new])| Reverse(old.abs_diff(*new)));
+
+        let mut lines = vec![format!("\n{:>7}{:>7}  how often", SIDES[0], SIDES[1])];
+        for (category, [old, new]) in counts.iter().take(SHOWN_COUNTS) {
+            lines.push(format!("{old:7}{new:7}  {category}"));
+        }
+        if counts.len() > SHOWN_COUNTS {
+            lines.push(format!("{:16}and {} more", "", counts.len() - SHOWN_COUNTS));
+        }
+        lines
     }
 }
