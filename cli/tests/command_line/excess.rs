@@ -2,18 +2,18 @@
 
 use std::process::Command;
 
-use crate::{Done, Folder};
+use crate::folder::{Folder, Output};
 
-fn capped(folder: &Folder, arguments: &str) -> Done {
+fn capped(folder: &Folder, arguments: &str) -> Output {
     let line = format!("ulimit -d 500000 && ulimit -t 60 && exec \"$0\" {arguments}");
-    Done::of(
+    Output::of(
         Command::new("sh")
             .args(["-c", &line, env!("CARGO_BIN_EXE_spirant")])
             .current_dir(folder.path("")),
     )
 }
 
-/// With zeros that take no room on the disk.
+/// Extends a file with zeros that take no room on the disk.
 fn lengthen(folder: &Folder, name: &str, size: u64) {
     std::fs::File::options().write(true).open(folder.path(name)).unwrap().set_len(size).unwrap();
 }
@@ -23,13 +23,14 @@ fn a_huge_script_is_not_read() {
     let folder = Folder::with_script("");
     lengthen(&folder, "project/main.scr", 8 << 30);
     for command in ["check project", "fmt project"] {
-        capped(&folder, command).ends(1, &["main.scr` is larger than 16 MB"]);
+        capped(&folder, command).exits(1, &["main.scr` is larger than 16 MB"]);
     }
 }
 
 #[test]
 fn a_take_that_is_too_long_is_not_kept_and_can_be_streamed() {
-    let (folder, frames) = (Folder::with_script("bucket b { \"a.wav\" }"), (1_u32 << 28) + 2);
+    let folder = Folder::with_script("bucket b { \"a.wav\" }");
+    let frames = (1_u32 << 28) + 2;
     let fields = [frames + 36, 0, 0, 16, 0x1_0001, 48_000, 48_000, 0x8_0001, 0, frames]
         .map(u32::to_le_bytes);
     folder.write(
@@ -38,16 +39,16 @@ fn a_take_that_is_too_long_is_not_kept_and_can_be_streamed() {
             .concat(),
     );
     lengthen(&folder, "project/a.wav", u64::from(frames) + 44);
-    capped(&folder, "check project").ends(1, &["a.wav` is longer than 268435456 frames"]);
+    capped(&folder, "check project").exits(1, &["a.wav` is longer than 268435456 frames"]);
     folder.write("project/main.scr", "bucket b { \"a.wav\"; stream: true }");
-    capped(&folder, "check project").ends(0, &["1 take"]);
+    capped(&folder, "check project").exits(0, &["1 take"]);
 }
 
 #[test]
 fn floods_of_nesting_names_and_entries_are_refused() {
     let wide = format!(
         "enum E {{ {} }}\n",
-        String::from_iter((0..4000).map(|index| format!("m{index}, ")))
+        (0..4000).map(|index| format!("m{index}, ")).collect::<String>()
     );
     let cases = [
         (format!("sound s {{ wait {} }}", "(".repeat(1 << 20)), "never closed"),
@@ -58,9 +59,7 @@ fn floods_of_nesting_names_and_entries_are_refused() {
         ("state t: number[int; 99999999999] = [_: 0]".into(), "from 1 to 1365"),
     ];
     for (script, words) in cases {
-        assert!(
-            capped(&Folder::with_script(&script), "check project").ends(1, &[words]).stderr.len()
-                < 1 << 20
-        );
+        let output = capped(&Folder::with_script(&script), "check project").exits(1, &[words]);
+        assert!(output.stderr.len() < 1 << 20);
     }
 }

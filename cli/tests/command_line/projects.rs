@@ -1,32 +1,41 @@
-use crate::Folder;
+//! `new`, `check`, `test` and `disasm`, and the scripts of the docs and the examples.
+
+use crate::folder::Folder;
 
 #[test]
 fn a_new_project_checks_passes_its_test_and_sounds() {
     let folder = Folder::with_script("");
-    folder.run("new game").ends(0, &["spirant play game"]);
-    folder.run("check game").ends(0, &["ok: "]);
-    assert!(folder.run("test game").ends(0, &[]).stdout.contains("passed, 0 failed"));
-    folder.run("render game --scene sprint --seconds 2 --out s.wav").ends(0, &[]);
+    folder.run("new game").exits(0, &["spirant play game"]);
+    folder.run("check game").exits(0, &["ok: "]);
+    assert!(folder.run("test game").exits(0, &[]).stdout.contains("passed, 0 failed"));
+
+    folder.run("render game --scene sprint --seconds 2 --out s.wav").exits(0, &[]);
     assert!(folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.01));
-    folder.run("new game").ends(1, &["not an empty folder"]);
+
+    folder.run("new game").exits(1, &["not an empty folder"]);
 }
 
 #[test]
 fn a_failed_test_names_itself_its_place_and_what_it_saw() {
     let folder = Folder::with_script(
-        "state rate: time = 250ms\ntest \"passes\" { }\ntest \"fails\" { wait 1s; expect rate * 2 > 1s and now > 0s }\ntest \"hangs\" { wait until false }",
+        "state rate: time = 250ms\n\
+         test \"passes\" { }\n\
+         test \"fails\" { wait 1s; expect rate * 2 > 1s and now > 0s }\n\
+         test \"hangs\" { wait until false }",
     );
     let words = [
-        "in \"fails\" at 1s: expected `rate * 2 > 1s and now > 0s`, but `rate * 2` was 0.5s, `rate` was 0.25s\n",
+        "in \"fails\" at 1s: expected `rate * 2 > 1s and now > 0s`, but `rate * 2` was 0.5s, \
+         `rate` was 0.25s\n",
         "main.scr:3:25",
         "in \"hangs\" at 5s",
     ];
     assert_eq!(
-        folder.run("test project --seconds 5").ends(1, &words).stdout,
+        folder.run("test project --seconds 5").exits(1, &words).stdout,
         "ok    passes\nFAIL  fails\nFAIL  hangs\n1 test passed, 2 failed\n"
     );
-    folder.run("test project --only pass").ends(0, &[]);
-    folder.run("test project --only other").ends(1, &["no test"]);
+
+    folder.run("test project --only pass").exits(0, &[]);
+    folder.run("test project --only other").exits(1, &["no test"]);
 }
 
 #[test]
@@ -38,10 +47,10 @@ fn a_folder_is_all_its_scripts_and_a_file_is_what_it_uses() {
     folder.write("shared.scr", "use \"project/main.scr\"\nconst pause = 1s");
     folder.write("project/.backup/main.scr", "sound s { }");
     folder.write("project/other/broken.scr", "sound t { wait 200 }");
-    let done = folder.run("render project/main.scr --sound s --events -").ends(0, &[]);
-    assert_eq!(done.field("play", "take"), ["\"a.wav\""]);
+    let output = folder.run("render project/main.scr --sound s --events -").exits(0, &[]);
+    assert_eq!(output.field("play", "take"), ["\"a.wav\""]);
     assert_eq!(
-        folder.run("check project").ends(1, &["broken.scr:1:16"]).stderr.matches("error").count(),
+        folder.run("check project").exits(1, &["broken.scr:1:16"]).stderr.matches("error").count(),
         1
     );
 }
@@ -50,12 +59,10 @@ fn a_folder_is_all_its_scripts_and_a_file_is_what_it_uses() {
 fn the_bytecode_is_shown_beside_its_source() {
     let listing = Folder::with_script("sound s {\n    play \"a.wav\"\n}")
         .run("disasm project")
-        .ends(0, &[])
+        .exits(0, &[])
         .stdout;
-    assert!(
-        listing.contains("main.scr:2  play \"a.wav\"") && listing.contains("PlayTake"),
-        "{listing}"
-    );
+    assert!(listing.contains("main.scr:2  play \"a.wav\""), "{listing}");
+    assert!(listing.contains("PlayTake"), "{listing}");
 }
 
 #[test]
@@ -82,18 +89,16 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
                     .split(&format!("```{kind}\n"))
                     .nth(1)
                     .and_then(|rest| rest.split("```").next());
-                block.into_iter().for_each(|block| folder.write(&format!("project/{file}"), block));
+                if let Some(block) = block {
+                    folder.write(&format!("project/{file}"), block);
+                }
             }
             if script.contains("song.wav") {
                 folder.write("project/song.wav", spirant_tests::wav(&[0.5; 40_000], 8000, 1));
             }
-            let done = folder.run("test project");
-            assert!(
-                done.status == 0 && !done.stderr.contains("-->"),
-                "{}:\n{}",
-                page.display(),
-                done.stderr
-            );
+            let output = folder.run("test project");
+            assert_eq!(output.status, 0, "{}:\n{}", page.display(), output.stderr);
+            assert!(!output.stderr.contains("-->"), "{}:\n{}", page.display(), output.stderr);
             count += 1;
         }
     }
@@ -102,10 +107,20 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
 
 #[test]
 fn coverage_lists_the_lines_and_takes_that_no_test_reaches() {
-    let script = "use std.creatures\ninput hurt: bool = false\nsound s {\n    wait if hurt { 2s } else { 1s }\n    if hurt {\n        play \"a.wav\"\n        return\n    }\n}\nscene unused { wait 1s }\ntest \"t\" { play s }";
+    let script = r#"use std.creatures
+input hurt: bool = false
+sound s {
+    wait if hurt { 2s } else { 1s }
+    if hurt {
+        play "a.wav"
+        return
+    }
+}
+scene unused { wait 1s }
+test "t" { play s }"#;
     let report = Folder::with_script(script)
         .run("test project --coverage")
-        .ends(0, &[])
+        .exits(0, &[])
         .stdout
         .replace('\\', "/");
     let expected = "1 of 4 lines ran in full
@@ -134,7 +149,7 @@ fn the_demos_character_breathes_as_often_as_people_do() {
         ));
         let starts = folder
             .run("render project --scene held --rate 1000 --events -")
-            .ends(0, &[])
+            .exits(0, &[])
             .field("play", "frame");
         let starts: Vec<f64> = starts
             .iter()
@@ -147,20 +162,23 @@ fn the_demos_character_breathes_as_often_as_people_do() {
             / periods.len() as f64)
             .sqrt();
         println!("{inputs}: {:.1} a minute, varying by {spread:.2}", 60.0 / mean);
-        assert!(
-            usual.contains(&(60.0 / mean))
-                && (!inputs.is_empty() || (0.17..0.23).contains(&spread))
-        );
+        assert!(usual.contains(&(60.0 / mean)));
+        if inputs.is_empty() {
+            assert!((0.17..0.23).contains(&spread));
+        }
     }
 }
 
 #[test]
 fn the_readmes_plot_is_that_of_the_demo() {
     let folder = Folder::with_script("");
-    folder.run("demo --out demo.wav --plot demo.svg").ends(0, &[]);
+    folder.run("demo --out demo.wav --plot demo.svg").exits(0, &[]);
     // The waveform's last digit may depend on the processor.
     let drawn = |svg: &str| {
-        Vec::from_iter(svg.lines().filter(|line| !line.starts_with("<polygon")).map(String::from))
+        svg.lines()
+            .filter(|line| !line.starts_with("<polygon"))
+            .map(String::from)
+            .collect::<Vec<_>>()
     };
     let fresh = std::fs::read_to_string(folder.path("demo.svg")).unwrap();
     assert!(
@@ -172,12 +190,10 @@ fn the_readmes_plot_is_that_of_the_demo() {
 #[test]
 fn every_example_scene_passes_its_tests_and_sounds() {
     for (path, script) in spirant_tests::files_in("examples/scenes", "scr") {
-        let (folder, scene) = (
-            Folder::with_script(&script),
-            script.split("\nscene ").nth(1).unwrap().split(' ').next().unwrap(),
-        );
-        assert!(folder.run("test project").ends(0, &[]).stderr.is_empty(), "{}", path.display());
-        folder.run(&format!("render project --scene {scene} --out s.wav")).ends(0, &[]);
+        let folder = Folder::with_script(&script);
+        let scene = script.split("\nscene ").nth(1).unwrap().split(' ').next().unwrap();
+        assert!(folder.run("test project").exits(0, &[]).stderr.is_empty(), "{}", path.display());
+        folder.run(&format!("render project --scene {scene} --out s.wav")).exits(0, &[]);
         assert!(
             folder.audio("s.wav").iter().any(|sample| sample.abs() > 0.03),
             "{}",
@@ -193,15 +209,11 @@ fn the_song_passes_its_tests_and_is_subtitled_in_each_language() {
         let path = format!("{}/../examples/song/{file}", env!("CARGO_MANIFEST_DIR"));
         folder.write(&format!("project/{file}"), std::fs::read(path).unwrap());
     }
-    assert!(folder.run("test project").ends(0, &[]).stderr.is_empty());
+    assert!(folder.run("test project").exits(0, &[]).stderr.is_empty());
+
     for (language, words) in [("en", "Sugar"), ("da", "højre"), ("ZH_hant", "牙齒")] {
-        assert!(
-            folder
-                .run(&format!("render project --sound song --events - --language {language}"))
-                .ends(0, &[])
-                .stdout
-                .contains(words)
-        );
+        let call = format!("render project --sound song --events - --language {language}");
+        assert!(folder.run(&call).exits(0, &[]).stdout.contains(words));
     }
-    folder.run("render project --sound song --language dk").ends(1, &["`da`"]);
+    folder.run("render project --sound song --language dk").exits(1, &["`da`"]);
 }

@@ -1,4 +1,6 @@
-use crate::{Done, Folder};
+//! `render` and `play`: their files, their ends and their errors.
+
+use crate::folder::{Folder, Output};
 
 const SCRIPT: &str = r#"
 input zero: number = 0
@@ -14,15 +16,27 @@ scene go { start s on emitter("ellie"); wait 150ms }
 #[test]
 fn the_log_and_the_audio_agree_on_every_frame() {
     let folder = Folder::with_script(SCRIPT);
-    let done = folder.run("render project --sound s --out s.wav --events -").ends(0, &["0.20 s"]);
+    let output =
+        folder.run("render project --sound s --out s.wav --events -").exits(0, &["0.20 s"]);
     let log = [
-        r#"{"frame":4800,"event":"command","emitter":"main","sound":"s","voice":1,"name":"mark","args":{"n":4,"length":1.1}}"#,
-        r#"{"frame":4800,"event":"play","emitter":"main","sound":"s","voice":1,"take":"a.wav","frames":4800,"file":"main.scr","line":4}"#,
-        r#"{"frame":9600,"event":"end","emitter":"main","sound":"s","voice":1,"reason":"finished"}"#,
+        concat!(
+            r#"{"frame":4800,"event":"command","emitter":"main","sound":"s","voice":1,"#,
+            r#""name":"mark","args":{"n":4,"length":1.1}}"#
+        ),
+        concat!(
+            r#"{"frame":4800,"event":"play","emitter":"main","sound":"s","voice":1,"#,
+            r#""take":"a.wav","frames":4800,"file":"main.scr","line":4}"#
+        ),
+        concat!(
+            r#"{"frame":9600,"event":"end","emitter":"main","sound":"s","voice":1,"#,
+            r#""reason":"finished"}"#
+        ),
     ];
-    assert_eq!(Vec::from_iter(done.stdout.lines()), log);
+    assert_eq!(output.stdout.lines().collect::<Vec<_>>(), log);
+
     let audio = folder.audio("s.wav");
-    assert_eq!((audio.len(), audio.iter().position(|&sample| sample != 0.0)), (9600, Some(4800)));
+    assert_eq!(audio.len(), 9600);
+    assert_eq!(audio.iter().position(|&sample| sample != 0.0), Some(4800));
 }
 
 #[test]
@@ -35,33 +49,31 @@ fn a_run_ends_with_its_last_fade_its_last_statement_or_its_seconds() {
         ("--scene go --seconds 1", 48_000, 2),
     ] {
         for how in ["render project --block 77", "play project --device none"] {
-            let done = folder.run(&format!("{how} {what} --out s.wav --events -")).ends(0, &[]);
-            assert_eq!(
-                (folder.audio("s.wav").len(), done.field("end", "frame").len()),
-                (frames, ends),
-                "{how} {what}"
-            );
+            let output = folder.run(&format!("{how} {what} --out s.wav --events -")).exits(0, &[]);
+            assert_eq!(folder.audio("s.wav").len(), frames, "{how} {what}");
+            assert_eq!(output.field("end", "frame").len(), ends, "{how} {what}");
         }
     }
-    folder.run("render project --sound endless --rate 1000 --out s.wav").ends(0, &["10 minutes"]);
+    folder.run("render project --sound endless --rate 1000 --out s.wav").exits(0, &["10 minutes"]);
     assert_eq!(folder.audio("s.wav").len(), 600_000);
 }
 
 #[test]
 fn a_fault_names_its_place_and_the_files_are_still_written() {
     let folder = Folder::with_script(SCRIPT);
-    let done = folder
+    let output = folder
         .run("render project --sound faulty --out s.wav --events -")
-        .ends(1, &["main.scr:7:42", "1 fault"]);
-    assert_eq!((done.field("fault", "line"), folder.audio("s.wav").len()), (vec!["7".into()], 960));
+        .exits(1, &["main.scr:7:42", "1 fault"]);
+    assert_eq!(output.field("fault", "line"), ["7"]);
+    assert_eq!(folder.audio("s.wav").len(), 960);
 }
 
 #[test]
 fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
     let folder = Folder::with_script(SCRIPT);
     folder.write("kept.wav", "earlier work");
-    folder.run("render project --sound s --capture kept.capture --events kept.jsonl").ends(0, &[]);
-    folder.run("build project --out kept.bank").ends(0, &[]);
+    folder.run("render project --sound s --capture kept.capture --events kept.jsonl").exits(0, &[]);
+    folder.run("build project --out kept.bank").exits(0, &[]);
     folder.write("kept.scr", "sound other { }");
     let files = || {
         let paths =
@@ -69,7 +81,7 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         let contents = paths
             .map(|entry| entry.unwrap().path())
             .map(|path| (path.clone(), std::fs::read(path).ok()));
-        std::collections::BTreeMap::from_iter(contents)
+        contents.collect::<std::collections::BTreeMap<_, _>>()
     };
     let before = files();
     let calls: &[(&str, i32, &[&str])] = &[
@@ -112,7 +124,7 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
         ("render project --sound s --out project/a.wav", 1, &["files that are read"]),
     ];
     for &(call, status, words) in calls {
-        folder.run(call).ends(status, words);
+        folder.run(call).exits(status, words);
         assert!(files() == before, "{call}");
     }
 }
@@ -121,14 +133,14 @@ fn a_bad_call_names_its_cause_and_leaves_every_file_alone() {
 fn the_files_are_whole_when_the_reader_of_standard_output_leaves() {
     let folder =
         Folder::with_script("input v: int = 0 in 0..9\nsound s { loop { play \"a.wav\" } }");
-    for told in ["--why", "--events -"] {
+    for flag in ["--why", "--events -"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let call =
-            format!("render project --sound s --seconds 20 --set v=50 --capture s.capture {told}");
-        Done::of(folder.command(&call).stdout(writer))
-            .ends(0, &["Rendered 20.00 s", "held to 0..9"]);
-        folder.run("replay s.capture --with project").ends(0, &["Replayed 20.00 s"]);
+            format!("render project --sound s --seconds 20 --set v=50 --capture s.capture {flag}");
+        Output::of(folder.command(&call).stdout(writer))
+            .exits(0, &["Rendered 20.00 s", "held to 0..9"]);
+        folder.run("replay s.capture --with project").exits(0, &["Replayed 20.00 s"]);
     }
 }
 
@@ -140,10 +152,17 @@ state rate: number = 0 in 0..1
 state mood: Mood = calm
 command face()
 bucket breaths { "a.wav" }
-sound s { glide rate to 1 over 1s; emit face(); let v = start breaths with looped: true; wait 500ms; stop v; mood = wild }
+sound s {
+    glide rate to 1 over 1s
+    emit face()
+    let v = start breaths with looped: true
+    wait 500ms
+    stop v
+    mood = wild
+}
 scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
     let folder = Folder::with_script(script);
-    let done = folder.run("render project --scene go --plot p.svg --events -").ends(0, &[]);
+    let output = folder.run("render project --scene go --plot p.svg --events -").exits(0, &[]);
     let svg = std::fs::read_to_string(folder.path("p.svg")).unwrap();
     for text in [
         "main: rate",
@@ -157,12 +176,11 @@ scene go { start s on emitter("<b>&"); start s; wait 1s }"#;
     ] {
         assert!(svg.contains(&format!(">{text}</text>")), "{text}");
     }
-    assert!(
-        svg.contains(r#"width="489.4" height="11""#)
-            && !svg.contains("<b>")
-            && !done.stdout.contains("cut")
-    );
-    folder.run("render project --sound s --seconds 0 --plot p.svg").ends(0, &[]);
+    assert!(svg.contains(r#"width="489.4" height="11""#));
+    assert!(!svg.contains("<b>"));
+    assert!(!output.stdout.contains("cut"));
+
+    folder.run("render project --sound s --seconds 0 --plot p.svg").exits(0, &[]);
     assert!(!std::fs::read_to_string(folder.path("p.svg")).unwrap().contains("NaN"));
 }
 
@@ -172,9 +190,10 @@ fn each_layout_has_its_channels_in_render_and_play() {
     for (layout, channels, speakers) in [("mono", 1, 0x4), ("5.1", 6, 0x3F), ("7.1", 8, 0x63F_u32)]
     {
         for how in ["render project", "play project --device none"] {
-            folder.run(&format!("{how} --sound s --layout {layout} --out s.wav")).ends(0, &[]);
+            folder.run(&format!("{how} --sound s --layout {layout} --out s.wav")).exits(0, &[]);
             let file = hound::WavReader::open(folder.path("s.wav")).unwrap();
-            assert_eq!((file.spec().channels, file.duration()), (channels, 9600));
+            assert_eq!(file.spec().channels, channels);
+            assert_eq!(file.duration(), 9600);
             assert_eq!(
                 std::fs::read(folder.path("s.wav")).unwrap()[40..44],
                 speakers.to_le_bytes()

@@ -1,14 +1,15 @@
-//! A PulseAudio of a test's own.
+//! A PulseAudio server of a test's own.
 
 use std::fs::File;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::Folder;
+use crate::folder::Folder;
 
 pub const ALSA: &str =
     "pcm.default { type pulse }\npcm.spare { type pulse hint.description \"Spare\" }\n";
 
+/// A child process that is killed when this is dropped.
 pub struct Running(pub Child);
 
 impl Drop for Running {
@@ -71,7 +72,7 @@ pub fn start_server(folder: &Folder, rate: u32) -> Running {
     server
 }
 
-/// The left channel, and a fifth of a second after it.
+/// Returns the left channel of what the server plays during `action`, and for 0.2 s after it.
 pub fn heard_during(folder: &Folder, rate: u32, action: impl FnOnce()) -> Vec<f32> {
     let mut recorder = Command::new("parec");
     recorder.args([
