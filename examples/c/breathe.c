@@ -10,14 +10,15 @@ int main(int count, char **arguments) {
     SpirantEngine engine;
     SpirantEmitter ellie;
     SpirantVariable sprinting;
-    if (spirant_bank_compile(count > 1 ? arguments[1] : "audio", &bank) || spirant_engine_open(bank, NULL, &engine) ||
-        spirant_emitter(engine, "ellie", &ellie) || spirant_variable(engine, "sprinting", &sprinting) ||
+    if (spirant_bank_compile(count > 1 ? arguments[1] : "audio", &bank) ||
+        spirant_engine_open(bank, NULL, &engine) || spirant_emitter(engine, "ellie", &ellie) ||
+        spirant_variable(engine, "sprinting", &sprinting) ||
         spirant_start(engine, ellie, "running", NULL, 0, NULL)) {
         fprintf(stderr, "%s\n", spirant_last_error());
         return 1;
     }
-    for (int frame = 0; frame < 600; frame++) {
-        spirant_set_bool(engine, ellie, sprinting, frame > 120);
+    for (int tick = 0; tick < 600; tick++) {
+        spirant_set_bool(engine, ellie, sprinting, tick > 120);
         spirant_update(engine);
         SpirantEvent event = {.size = sizeof event};
         while (spirant_next_event(engine, &event) == SPIRANT_OK)

@@ -1,5 +1,5 @@
-//! A game loop at 60 frames a second. It pushes a climber's heart rate, velocity, injury and height, and
-//! prints the face commands that come back.
+//! A game loop at 60 ticks a second. It writes a climber's heart rate, velocity, injury and height,
+//! and prints the face commands that come back.
 //!
 //! `cargo run --release --example game_loop`
 
@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let climber = engine.emitter("climber")?;
     engine.start(climber, "breathe", &[])?;
 
-    let (began, mut pulse) = (Instant::now(), 0.0);
+    let began = Instant::now();
+    let mut pulse = 0.0;
     while began.elapsed().as_secs_f64() < SECONDS {
         // She stands, runs up a slope, hurts herself, and stops at the top.
         let time = began.elapsed().as_secs_f64();
@@ -35,11 +36,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         for event in engine.events() {
             if let Some(face) = event.command("face") {
-                let (anim, length) =
-                    (face.int("anim").unwrap_or(0), face.number("length").unwrap_or(0.0));
+                let anim = face.int("anim").unwrap_or(0);
+                let length = face.number("length").unwrap_or(0.0);
                 let delay = 1000.0 * event.seconds_until_heard();
                 println!(
-                    "{time:5.2} s  heart rate {pulse:.2}  face {anim} for {length:.2} s, heard in {delay:.0} ms"
+                    "{time:5.2} s  heart rate {pulse:.2}  face {anim} for {length:.2} s, \
+                     heard in {delay:.0} ms"
                 );
             } else if let EventKind::Fault { message, place, .. } = &event.kind {
                 eprintln!("{place}: {message}");

@@ -25,11 +25,21 @@ function love.load(arguments)
     love.window.setMode(640, 360)
     love.window.setTitle("Spirant")
     spirant = require("spirant")(arguments[1])
-    local bank = fetch("SpirantBank", function(out) return spirant.spirant_bank_compile(arguments[2], out) end)
-    engine = fetch("SpirantEngine", function(out) return spirant.spirant_engine_open(bank, nil, out) end)
-    runner = fetch("SpirantEmitter", function(out) return spirant.spirant_emitter(engine, "runner", out) end)
-    sprinting = fetch("SpirantVariable", function(out) return spirant.spirant_variable(engine, "sprinting", out) end)
-    heart_rate = fetch("SpirantVariable", function(out) return spirant.spirant_variable(engine, "heart_rate", out) end)
+    local bank = fetch("SpirantBank", function(out)
+        return spirant.spirant_bank_compile(arguments[2], out)
+    end)
+    engine = fetch("SpirantEngine", function(out)
+        return spirant.spirant_engine_open(bank, nil, out)
+    end)
+    runner = fetch("SpirantEmitter", function(out)
+        return spirant.spirant_emitter(engine, "runner", out)
+    end)
+    sprinting = fetch("SpirantVariable", function(out)
+        return spirant.spirant_variable(engine, "sprinting", out)
+    end)
+    heart_rate = fetch("SpirantVariable", function(out)
+        return spirant.spirant_variable(engine, "heart_rate", out)
+    end)
     event = ffi.new("SpirantEvent", { size = ffi.sizeof("SpirantEvent") })
     check(spirant.spirant_start(engine, runner, "running", nil, 0, nil))
     check(spirant.spirant_watch(engine))
@@ -44,12 +54,16 @@ function love.update(seconds)
     check(spirant.spirant_set_bool(engine, runner, sprinting, is_sprinting))
     check(spirant.spirant_update(engine))
     while spirant.spirant_next_event(engine, event) == spirant.SPIRANT_OK do
-        if event.kind == spirant.SPIRANT_EVENT_COMMAND and ffi.string(event.short_name) == "face" then
+        local is_command = event.kind == spirant.SPIRANT_EVENT_COMMAND
+        if is_command and ffi.string(event.short_name) == "face" then
             breath.began = love.timer.getTime() + event.seconds_until_heard
-            breath.length, breath.strength = event.arguments[1].value.number, event.arguments[2].value.number
+            breath.length = event.arguments[1].value.number
+            breath.strength = event.arguments[2].value.number
         end
     end
-    heart = fetch("SpirantValue", function(out) return spirant.spirant_get(engine, runner, heart_rate, out) end).number
+    heart = fetch("SpirantValue", function(out)
+        return spirant.spirant_get(engine, runner, heart_rate, out)
+    end).number
 end
 
 function love.draw()

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use spirant::{Bank, BankError, Emitter, Engine, Event, EventKind, Renderer, Settings};
 
+/// Returns a WAV file of 32-bit floats. The samples of several channels are interleaved.
 pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
     let spec = hound::WavSpec {
         channels,
@@ -16,7 +17,9 @@ pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
     };
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
-    samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+    for &sample in samples {
+        writer.write_sample(sample).unwrap();
+    }
     writer.finalize().unwrap();
     bytes.into_inner()
 }
@@ -34,7 +37,7 @@ pub fn compile(script: &str) -> Result<Bank, BankError> {
     compile_with(script, &[])
 }
 
-/// As [`compile`], with more files or other ones.
+/// Works as [`compile`] does, with files that are added or that replace the usual ones.
 pub fn compile_with(script: &str, more: &[(&str, &[u8])]) -> Result<Bank, BankError> {
     let mut files = project_files(script);
     files.extend(more.iter().map(|&(name, bytes)| (name, bytes.to_vec())));
@@ -47,23 +50,26 @@ pub fn project_files(script: &str) -> Vec<(&'static str, Vec<u8>)> {
     let tone: Vec<f32> = (0..8820)
         .map(|frame| 0.5 * (frame as f32 * 440.0 / 44_100.0 * std::f32::consts::TAU).sin())
         .collect();
-    let mut files = vec![
+    let notes = b"Recorded on Tuesday.".to_vec();
+
+    vec![
         ("main.scr", script.into()),
+        ("a.wav", flat(4800)),
+        ("b.wav", flat(4800)),
+        ("c.wav", flat(4800)),
         ("long.wav", flat(48_000)),
         ("tone.wav", wav(&tone, 44_100, 1)),
+        ("takes/1.wav", flat(480)),
+        ("takes/2.wav", flat(480)),
+        ("takes/3.wav", flat(480)),
+        ("takes/10.wav", flat(480)),
         ("empty.wav", Vec::new()),
-    ];
-    files.extend(["a.wav", "b.wav", "c.wav"].map(|name| (name, flat(4800))));
-    files.extend(
-        ["takes/1.wav", "takes/2.wav", "takes/3.wav", "takes/10.wav"].map(|name| (name, flat(480))),
-    );
-    files.extend(
-        ["notes.txt", "takes/notes.txt"].map(|name| (name, b"Recorded on Tuesday.".to_vec())),
-    );
-    files
+        ("notes.txt", notes.clone()),
+        ("takes/notes.txt", notes),
+    ]
 }
 
-/// A project on disk.
+/// Writes a project into a temporary folder.
 pub fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
@@ -74,37 +80,42 @@ pub fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     folder
 }
 
-/// What it prints, if it succeeds.
+/// Runs a command that must succeed, and returns its standard output.
 #[track_caller]
 pub fn output_of(command: &mut std::process::Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [out, errors] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "{command:?} ended with {}:\n{errors}\n{out}", output.status);
+
     out.into()
 }
 
-/// The bytes of its `.bank`.
+/// Returns the bytes of the bank's file.
 pub fn built(bank: &Bank, needed: &[Bank]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     bank.build(folder.path().join("built.bank"), needed).unwrap();
     std::fs::read(folder.path().join("built.bank")).unwrap()
 }
 
-/// The files in a folder of the repository that have this ending, in order, each with its text.
-pub fn files_in(folder: &str, ending: &str) -> Vec<(PathBuf, String)> {
+/// Returns the path and the text of each file with this extension in a folder of the repository.
+pub fn files_in(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
-    let mut paths: Vec<PathBuf> =
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == ending));
-    paths.sort();
-    assert!(!paths.is_empty());
-    paths
-        .into_iter()
-        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap().replace("\r\n", "\n")))
-        .collect()
+    let mut files = Vec::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|own| own == extension) {
+            let text = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+            files.push((path, text));
+        }
+    }
+    assert!(!files.is_empty());
+
+    files.sort();
+    files
 }
 
+/// An engine and its renderer, both driven by the test's thread.
 pub struct World {
     pub engine: Engine,
     pub renderer: Renderer,
@@ -127,7 +138,7 @@ impl World {
         Self { main: engine.emitter("main").unwrap(), engine, renderer }
     }
 
-    /// Runs for so many frames, and leaves their events out.
+    /// Starts a sound, runs for this many frames, and discards their events.
     pub fn playing(script: &str, sound: &str, frames: u64) -> Self {
         let mut world = Self::new(script);
         world.engine.start(world.main, sound, &[]).unwrap();
@@ -139,7 +150,7 @@ impl World {
         self.engine.reload(compile(script).unwrap()).unwrap();
     }
 
-    /// Updates, and renders so many frames. Gives the left and the right channel.
+    /// Updates the engine, renders this many frames, and returns the left and the right channel.
     pub fn render(&mut self, frames: usize) -> [Vec<f32>; 2] {
         let mut samples = vec![0.0; 2 * frames];
         self.engine.update();
@@ -147,7 +158,7 @@ impl World {
         [0, 1].map(|side| samples.iter().skip(side).step_by(2).copied().collect())
     }
 
-    /// Renders until scripts have run so many more frames, and gives the events in short.
+    /// Renders until scripts have run this many more frames, and returns the events [`in_short`].
     pub fn run(&mut self, frames: u64) -> Vec<String> {
         let until = self.engine.frame() + frames;
         while self.engine.frame() < until {
@@ -157,15 +168,15 @@ impl World {
     }
 }
 
-/// `4800 ellie.breathe play a.wav`. The emitter `main` is left out.
+/// Formats an event as in `4800 ellie.breathe play a.wav`. The emitter `main` is left out.
 pub fn in_short(event: &Event) -> String {
     let what = match &event.kind {
         EventKind::Play { take, .. } => format!("play {take}"),
-        EventKind::Command(command) => format!(
-            "{}({})",
-            command.name(),
-            command.arguments().map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(", ")
-        ),
+        EventKind::Command(command) => {
+            let values: Vec<String> =
+                command.arguments().map(|(_, value)| value.to_string()).collect();
+            format!("{}({})", command.name(), values.join(", "))
+        }
         EventKind::End { reason, .. } => reason.name().into(),
         EventKind::Fault { message, place, .. } => {
             format!("fault on line {}: {}", place.line, message.split([',', ';']).next().unwrap())
@@ -179,13 +190,14 @@ pub fn in_short(event: &Event) -> String {
         EventKind::Lost { count, .. } => format!("lost {count}"),
         other => format!("{other:?}").to_lowercase(),
     };
-    let who = event
-        .origin
-        .as_ref()
-        .map_or(String::new(), |origin| format!("{}.{} ", origin.emitter_name, origin.sound));
+    let who = match &event.origin {
+        Some(origin) => format!("{}.{} ", origin.emitter_name, origin.sound),
+        None => String::new(),
+    };
     format!("{} {}{what}", event.frame, who.trim_start_matches("main."))
 }
 
+/// Returns the largest difference between two neighbouring samples. A click makes it large.
 pub fn largest_step(samples: &[f32]) -> f32 {
     samples.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
 }

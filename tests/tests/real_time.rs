@@ -2,8 +2,11 @@
 
 #![cfg_attr(realtime_sanitizer, feature(sanitize))]
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
-use spirant::{EventKind, Value};
+use spirant::{Emitter, Engine, EventKind, Pose, Value, observation};
 use spirant_tests::{World, compile, compile_with, wav};
 
 #[global_allocator]
@@ -22,7 +25,11 @@ input friend: emitter = none
 state pain: number[Limb] = [_: 0]
 state next: sound = none
 channel vox
-bus room { reverb: -6dB; lowpass: smooth(if active(near) { 2kHz } else { 9kHz }, rise: 9ms, fall: 5ms); width: 0.5 }
+bus room {
+    reverb: -6dB
+    lowpass: smooth(if active(near) { 2kHz } else { 9kHz }, rise: 9ms, fall: 5ms)
+    width: 0.5
+}
 bus near { parent: room; volume: lfo(noise, 9Hz) * 30dB }
 bucket song { "long.wav"; stream: true }
 curve away { 0: 0dB; 99: -96dB }
@@ -30,7 +37,17 @@ command mark(n: number, who: emitter)
 bucket mixed { "takes/*.wav"; "tone.wav"; avoid: 2; pitch: -48st..48st }
 bucket dealt { "takes/*.wav"; order: shuffle }
 
-sound grunt { bus: near; limit: 2; steal: quietest; cooldown: 1ms; travel: true; channel: vox; priority: random(-1, 1); on stop { play dealt }; play mixed }
+sound grunt {
+    bus: near
+    limit: 2
+    steal: quietest
+    cooldown: 1ms
+    travel: true
+    channel: vox
+    priority: random(-1, 1)
+    on stop { play dealt }
+    play mixed
+}
 sound busy {
     channel: vox
     resume: effort > 0.3
@@ -54,7 +71,10 @@ sound flood { repeat 300 { emit mark(1 / effort, friend); start mixed } }
 sound runaway { while effort < 9 { pain[arm] += 1 } }
 sound multiply { next = multiply; start next; start next }
 sound endless { wait 1s / (effort - effort) }
-scene churn { repeat 20 { let e = emitter(); start busy on e; wait 3ms; remove e }; expect effort > 9 }
+scene churn {
+    repeat 20 { let e = emitter(); start busy on e; wait 3ms; remove e }
+    expect effort > 9
+}
 "#;
 
 #[test]
@@ -64,83 +84,108 @@ fn the_guard_itself_notices_both() {
     assert_eq!(violation_count(), 2);
 }
 
+/// Makes one tick's calls. The first emitter is `main`. Many calls are refused for want of room.
+fn make_calls(engine: &mut Engine, emitters: &mut Vec<Emitter>, step: usize) {
+    const SOUNDS: [&str; 7] = ["busy", "flood", "grunt", "runaway", "multiply", "endless", "busy"];
+    const BUSES: [&str; 3] = ["room", "near", "master"];
+
+    if let Ok(emitter) = engine.new_emitter() {
+        emitters.push(emitter);
+    }
+    let main = emitters[0];
+    let emitter = emitters[step % emitters.len()];
+    let effort = engine.variable::<f64>("effort").unwrap();
+    let friend = engine.variable::<Value>("friend").unwrap();
+    engine.set(emitter, effort, (step % 13) as f64 / 10.0 - 0.1).unwrap();
+    engine.set(emitter, friend, main).unwrap();
+
+    let started = engine.start(emitter, SOUNDS[step % SOUNDS.len()], &[]);
+    match step % 11 {
+        0 => {
+            if let Ok(voice) = started {
+                _ = engine.stop(voice);
+            }
+        }
+        1 | 2 if emitters.len() > 1 => engine.remove(emitters.remove(1)).unwrap(),
+        3 => engine.stop_sound(main, "busy").unwrap(),
+        4 => _ = engine.start_scene("churn"),
+        5 => _ = engine.update_at(engine.frame() + 777),
+        6 => _ = engine.transfer(emitter, main),
+        7 => engine.pause(engine.bus(BUSES[step % BUSES.len()]).unwrap()).unwrap(),
+        8 => {
+            for bus in BUSES {
+                engine.resume(engine.bus(bus).unwrap()).unwrap();
+            }
+        }
+        _ => {
+            let pose = Pose::at([step as f32 % 9.0; 3]).moving([step as f32; 3]);
+            engine.place(emitter, pose).unwrap();
+        }
+    }
+}
+
 #[test]
 fn rendering_neither_allocates_nor_frees_while_voices_start_end_fault_and_overflow() {
     let World { mut engine, mut renderer, main } = World::with(SCRIPT, |settings| {
         let capacities = &mut settings.capacities;
-        (capacities.emitters, capacities.voices, capacities.audible_takes) = (8, 48, 8);
-        (capacities.events, capacities.instructions, capacities.timed_updates) = (64, 10_000, 4);
+        capacities.emitters = 8;
+        capacities.voices = 48;
+        capacities.audible_takes = 8;
+        capacities.events = 64;
+        capacities.instructions = 10_000;
+        capacities.timed_updates = 4;
     });
-    let (effort, friend) =
-        (engine.variable::<f64>("effort").unwrap(), engine.variable::<Value>("friend").unwrap());
-    let (mut samples, mut emitters, mut seen) =
-        (vec![0.0; 2000], vec![main], std::collections::BTreeSet::new());
-    renderer.set_latency(std::time::Duration::from_millis(5));
+    let mut samples = vec![0.0; 2000];
+    let mut emitters = vec![main];
+    let mut seen = BTreeSet::new();
+    renderer.set_latency(Duration::from_millis(5));
     reset_violation_count();
     for step in 0..2000_usize {
-        // In the second half all is traced, into a ring that overflows.
-        match step {
-            1000 | 1600 => spirant::observation::begin(&mut engine, 256, true),
-            _ => drop(spirant::observation::report(&mut engine)),
+        // In the second half everything is traced, into a ring that overflows.
+        if step == 1000 || step == 1600 {
+            observation::begin(&mut engine, 256, true);
+        } else {
+            observation::report(&mut engine);
         }
-        emitters.extend(engine.new_emitter());
-        let emitter = emitters[step % emitters.len()];
-        engine.set(emitter, effort, (step % 13) as f64 / 10.0 - 0.1).unwrap();
-        engine.set(emitter, friend, emitters[0]).unwrap();
-        let voice = engine.start(
-            emitter,
-            ["busy", "flood", "grunt", "runaway", "multiply", "endless", "busy"][step % 7],
-            &[],
-        );
-        match step % 11 {
-            0 => _ = voice.map(|voice| engine.stop(voice)),
-            1 | 2 if emitters.len() > 1 => engine.remove(emitters.remove(1)).unwrap(),
-            3 => engine.stop_sound(main, "busy").unwrap(),
-            4 => _ = engine.start_scene("churn"),
-            5 => _ = engine.update_at(engine.frame() + 777),
-            6 => _ = engine.transfer(emitter, main),
-            7 => engine.pause(engine.bus(["room", "near", "master"][step % 3]).unwrap()).unwrap(),
-            8 => ["room", "near", "master"]
-                .into_iter()
-                .for_each(|bus| engine.resume(engine.bus(bus).unwrap()).unwrap()),
-            _ => engine
-                .place(emitter, spirant::Pose::at([step as f32 % 9.0; 3]).moving([step as f32; 3]))
-                .unwrap(),
-        }
+        make_calls(&mut engine, &mut emitters, step);
         engine.update();
+
         // Now and then the audio thread stalls, and the game does not read.
         if step % 400 < 300 {
             guarded(|| renderer.render(&mut samples[..2 * (step * 37 % 1000)]));
             assert!(samples.iter().all(|sample| sample.is_finite()));
         }
-        for event in engine.events().take(if step % 3 == 0 { usize::MAX } else { 0 }) {
-            seen.insert(match event.kind {
-                EventKind::End { reason, .. } => reason.name(),
-                EventKind::Lost { .. } => "lost",
-                EventKind::Resume => "resume",
-                _ => "other",
-            });
+        if step % 3 == 0 {
+            for event in engine.events() {
+                seen.insert(match event.kind {
+                    EventKind::End { reason, .. } => reason.name(),
+                    EventKind::Lost { .. } => "lost",
+                    EventKind::Resume => "resume",
+                    _ => "other",
+                });
+            }
         }
     }
+
     // With the game gone, the renderer holds the last end of every ring.
     let status = engine.status();
     drop(engine);
     guarded(|| renderer.render(&mut samples));
     assert_eq!(violation_count(), 0);
-    assert_eq!(
-        Vec::from_iter(seen),
-        [
-            "fault",
-            "finished",
-            "interrupted",
-            "lost",
-            "other",
-            "refused",
-            "resume",
-            "stolen",
-            "stopped"
-        ]
-    );
+
+    let expected = [
+        "fault",
+        "finished",
+        "interrupted",
+        "lost",
+        "other",
+        "refused",
+        "resume",
+        "stolen",
+        "stopped",
+    ];
+    assert_eq!(seen, BTreeSet::from(expected));
+
     let overflows = [
         status.refused_emitters,
         status.refused_voices,
@@ -158,7 +203,9 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
     let version = |n: usize| {
         let more = [
             "",
-            "state extra: number = 1\nbus added { volume: -3dB }\nsound late { bus: added; play song }",
+            "state extra: number = 1\n\
+             bus added { volume: -3dB }\n\
+             sound late { bus: added; play song }",
         ];
         let script = SCRIPT
             .replace("5ms", &format!("{}ms", 5 + n / 2))
@@ -171,9 +218,11 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
     )
     .unwrap();
     let World { mut engine, mut renderer, main } = World::of(version(0), |_| {});
-    let (mut samples, mut added, mut reloads) = (vec![0.0; 700], None, 0);
+    let mut samples = vec![0.0; 700];
+    let mut added = None;
+    let mut reloads = 0;
     reset_violation_count();
-    spirant::observation::begin(&mut engine, 4096, true);
+    observation::begin(&mut engine, 4096, true);
     for step in 1..=60 {
         let emitter = engine.new_emitter().unwrap();
         engine.set(emitter, engine.variable::<Value>("friend").unwrap(), main).unwrap();
@@ -184,10 +233,10 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
         guarded(|| renderer.render(&mut samples));
         engine.reload(version(step)).unwrap();
         _ = engine.restart(voice);
-        added = match added {
-            Some(added) => engine.drop_bank(added).map(|()| None).unwrap(),
-            None => Some(engine.add_bank(level.clone()).unwrap()),
-        };
+        match added.take() {
+            Some(added) => engine.drop_bank(added).unwrap(),
+            None => added = Some(engine.add_bank(level.clone()).unwrap()),
+        }
         assert_eq!(engine.start(main, "wind", &[]).is_ok(), added.is_some());
         engine.update();
         guarded(|| renderer.render(&mut samples));
@@ -199,29 +248,36 @@ fn rendering_neither_allocates_nor_frees_through_reloads_and_levels() {
     engine.reload(version(0)).unwrap();
     engine.update();
     drop(engine);
-    (0..9).for_each(|_| guarded(|| renderer.render(&mut samples)));
-    assert_eq!((violation_count(), reloads), (0, 60));
+    for _ in 0..9 {
+        guarded(|| renderer.render(&mut samples));
+    }
+    assert_eq!(violation_count(), 0);
+    assert_eq!(reloads, 60);
 }
 
 #[test]
 fn rendering_neither_allocates_nor_frees_while_a_file_streams() {
-    let script =
-        b"bucket far { \"far.wav\"; stream: true }\nsound s { play far with looped: true, pitch: 24st }";
+    let script = b"bucket far { \"far.wav\"; stream: true }\n\
+            sound s { play far with looped: true, pitch: 24st }";
     let folder = spirant_tests::folder_with(&[
         ("main.scr", script),
         ("far.wav", &wav(&vec![0.5; 400_000], 48_000, 1)),
     ]);
     let World { mut engine, mut renderer, main } =
         World::of(spirant::Bank::compile(folder.path()).unwrap(), |_| {});
-    let (mut samples, mut heard) = ([0.0; 1024], 0);
+    let mut samples = [0.0; 1024];
+    let mut heard = 0;
     engine.start(main, "s", &[]).unwrap();
     engine.update();
     reset_violation_count();
-    // Well past its head, and through its loop.
+    // The take plays well past the part that is kept in memory, and through its loop.
     while heard < 400 && engine.frame() < 1 << 24 {
         guarded(|| renderer.render(&mut samples));
-        heard += usize::from(samples[0] > 0.3);
-        std::thread::sleep(std::time::Duration::from_millis(2));
+        if samples[0] > 0.3 {
+            heard += 1;
+        }
+        std::thread::sleep(Duration::from_millis(2));
     }
-    assert_eq!((violation_count(), heard), (0, 400));
+    assert_eq!(violation_count(), 0);
+    assert_eq!(heard, 400);
 }

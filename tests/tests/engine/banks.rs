@@ -6,7 +6,10 @@ use spirant_tests::{World, built, compile, compile_with, folder_with, largest_st
 const SCRIPT: &str = r#"
 strings "lines.csv"
 bucket song { "long.wav"; stream: true }
-bucket mixed { "takes/*.wav"; "tone.wav"; "a.wav"; synth(breath, takes: 2, length: 50ms); pitch: -3st..3st }
+bucket mixed {
+    "takes/*.wav"; "tone.wav"; "a.wav"; synth(breath, takes: 2, length: 50ms)
+    pitch: -3st..3st
+}
 sound s { start song with volume: -12dB; loop { play mixed } }
 scene unshipped { wait 1s }
 "#;
@@ -23,16 +26,20 @@ fn loaded(bank: &Bank, needed: &[Bank]) -> Bank {
 fn heard(bank: Bank) -> ([Vec<f32>; 2], Vec<String>) {
     let mut world = World::of(bank, |settings| settings.offline = true);
     world.engine.start(world.main, "s", &[]).unwrap();
-    (world.render(96_000), world.engine.events().map(|event| event.to_json()).collect())
+    let samples = world.render(96_000);
+    (samples, world.engine.events().map(|event| event.to_json()).collect())
 }
 
 #[test]
 fn a_bank_plays_as_its_sources_do_from_a_path_and_from_memory() {
-    let (bytes, expected) = (built(&sources(), &[]), heard(sources()));
+    let bytes = built(&sources(), &[]);
+    let expected = heard(sources());
     let folder = folder_with(&[("game.bank", &bytes)]);
     let bank = Bank::load(folder.path().join("game.bank")).unwrap();
-    assert!(expected.1.iter().any(|line| line.contains("Hello")) && bank.scenes().next().is_none());
-    assert!(heard(bank) == expected && heard(loaded(&sources(), &[])) == expected);
+    assert!(expected.1.iter().any(|line| line.contains("Hello")));
+    assert!(bank.scenes().next().is_none());
+    assert!(heard(bank) == expected);
+    assert!(heard(loaded(&sources(), &[])) == expected);
 }
 
 #[test]
@@ -51,10 +58,8 @@ fn compressed_audio_is_stored_as_it_is() {
     let mut paths = files.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let ogg =
         std::fs::read(paths.find(|path| path.extension().unwrap() == "ogg").unwrap()).unwrap();
-    assert!(
-        built(&compile_with("sound s { play \"x.ogg\" }", &[("x.ogg", &ogg)]).unwrap(), &[])
-            .ends_with(&ogg)
-    );
+    let bank = compile_with("sound s { play \"x.ogg\" }", &[("x.ogg", &ogg)]).unwrap();
+    assert!(built(&bank, &[]).ends_with(&ogg));
 }
 
 #[test]
@@ -71,7 +76,8 @@ fn a_damaged_or_newer_bank_is_refused_by_name() {
     ];
     for (bytes, words) in cases {
         let message = Bank::load_from_memory("game.bank", bytes).unwrap_err().to_string();
-        assert!(message.starts_with("error: `game.bank` ") && message.contains(words), "{message}");
+        assert!(message.starts_with("error: `game.bank` "), "{message}");
+        assert!(message.contains(words), "{message}");
     }
 }
 
@@ -89,7 +95,8 @@ fn a_level_comes_and_goes_while_the_rest_plays() {
 
     world.engine.drop_bank(added).unwrap();
     let [samples, _] = world.render(2000);
-    assert!(largest_step(&samples) < 0.002 && (samples[0] / samples[1999] - 2.0).abs() < 1e-4);
+    assert!(largest_step(&samples) < 0.002);
+    assert!((samples[0] / samples[1999] - 2.0).abs() < 1e-4);
     assert_eq!(world.run(0), ["1152 wind stopped"]);
     assert!(world.engine.start(world.main, "wind", &[]).is_err());
     assert_eq!(world.engine.drop_bank(added), Err(Error::StaleBank));
@@ -97,8 +104,8 @@ fn a_level_comes_and_goes_while_the_rest_plays() {
 
 #[test]
 fn a_dropped_levels_bus_cannot_be_left_paused() {
-    let (mut world, level) =
-        (World::new(""), compile("bus cave\nsound drip { bus: cave; play \"a.wav\" }").unwrap());
+    let mut world = World::new("");
+    let level = compile("bus cave\nsound drip { bus: cave; play \"a.wav\" }").unwrap();
     let added = world.engine.add_bank(level.clone()).unwrap();
     let cave = world.engine.bus("cave").unwrap();
     world.engine.drop_bank(added).unwrap();
@@ -122,16 +129,12 @@ fn a_level_that_disagrees_or_lacks_its_takes_is_refused() {
     let common = loaded(&compile("sound c { play \"tone.wav\" }").unwrap(), &[]);
     let level =
         loaded(&compile("sound l { play \"tone.wav\" }").unwrap(), std::slice::from_ref(&common));
-    assert!(
-        world
-            .engine
-            .add_bank(level.clone())
-            .unwrap_err()
-            .to_string()
-            .contains("leaves its take `tone.wav`")
-    );
-    let (common, level) =
-        (world.engine.add_bank(common).unwrap(), world.engine.add_bank(level).unwrap());
+    let refusal = world.engine.add_bank(level.clone()).unwrap_err();
+    assert!(refusal.to_string().contains("leaves its take `tone.wav`"), "{refusal}");
+
+    let common = world.engine.add_bank(common).unwrap();
+    let level = world.engine.add_bank(level).unwrap();
     assert!(world.engine.drop_bank(common).unwrap_err().to_string().contains("drop that first"));
-    assert_eq!([level, common].map(|bank| world.engine.drop_bank(bank)), [Ok(()), Ok(())]);
+    assert_eq!(world.engine.drop_bank(level), Ok(()));
+    assert_eq!(world.engine.drop_bank(common), Ok(()));
 }

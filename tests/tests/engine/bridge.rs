@@ -19,7 +19,9 @@ global input paused: bool = false
 bucket calm { "a.wav" }
 curve gap { 0: 1s; 1: 2s }
 command mark(n: number)
-command all(t: Tension, b: bucket, k: take, who: emitter, nobody: emitter, i: int, yes: bool, g: gain)
+command all(
+    t: Tension, b: bucket, k: take, who: emitter, nobody: emitter, i: int, yes: bool, g: gain
+)
 
 sound hum { loop { play "long.wav" } }
 sound idle { wait 1000s }
@@ -42,20 +44,24 @@ fn an_engine_and_its_renderer_can_move_between_threads() {
         Engine::detached(compile(SCRIPT).unwrap(), Settings::default()).unwrap();
     let main = engine.emitter("main").unwrap();
     engine.start(main, "chatter", &[1.into()]).unwrap();
-    let mut engine: Engine =
-        std::thread::spawn(move || (engine.update(), engine).1).join().unwrap();
-    let _: Renderer =
-        std::thread::spawn(move || (renderer.render(&mut [0.0; 2]), renderer).1).join().unwrap();
+    let game = std::thread::spawn(move || {
+        engine.update();
+        engine
+    });
+    let mut engine: Engine = game.join().unwrap();
+    let audio = std::thread::spawn(move || {
+        renderer.render(&mut [0.0; 2]);
+        renderer
+    });
+    let _: Renderer = audio.join().unwrap();
     assert_eq!(engine.events().count(), 2);
 }
 
 #[test]
 fn arguments_pass_by_value_and_by_name_and_commands_come_back_typed() {
     let mut world = world();
-    let (ellie, weight) = (
-        world.engine.emitter("ellie").unwrap(),
-        world.engine.variable::<f64>("weights[combat]").unwrap(),
-    );
+    let ellie = world.engine.emitter("ellie").unwrap();
+    let weight = world.engine.variable::<f64>("weights[combat]").unwrap();
     world.engine.set(ellie, weight, 0.5).unwrap();
     world.engine.start(ellie, "given", &["joel".into(), ("shape", "gap").into()]).unwrap();
     world
@@ -71,7 +77,11 @@ fn arguments_pass_by_value_and_by_name_and_commands_come_back_typed() {
     assert_eq!(events[1].command("all").unwrap().get("who"), Some(&Value::Emitter(ellie)));
     assert_eq!(
         events[1].to_json(),
-        r#"{"frame":0,"event":"command","emitter":"ellie","sound":"given","voice":1,"name":"all","args":{"t":"combat","b":"calm","k":"a.wav","who":"ellie","nobody":null,"i":3,"yes":true,"g":-6.0}}"#
+        concat!(
+            r#"{"frame":0,"event":"command","emitter":"ellie","sound":"given","voice":1,"#,
+            r#""name":"all","args":{"t":"combat","b":"calm","k":"a.wav","who":"ellie","#,
+            r#""nobody":null,"i":3,"yes":true,"g":-6.0}}"#
+        )
     );
 }
 
@@ -85,30 +95,28 @@ fn calls_land_at_the_next_quantum_or_on_their_frame_and_the_last_write_wins() {
         world.engine.set(world.main, velocity, value).unwrap();
         world.engine.update_at(frame).unwrap();
     }
-    [7.0, 50.0]
-        .into_iter()
-        .for_each(|value| world.engine.set(world.main, velocity, value).unwrap());
+    for value in [7.0, 50.0] {
+        world.engine.set(world.main, velocity, value).unwrap();
+    }
     assert_eq!(
         world.run(2000),
         ["128 follow mark(10)", "300 follow mark(2)", "1001 follow mark(3)"]
     );
+
     world.engine.set(world.main, velocity, 4.0).unwrap();
     world.engine.update_at(5).unwrap();
-    assert_eq!(
-        (world.run(200), world.engine.status().late_updates),
-        (vec!["2176 follow mark(4)".into()], 1)
-    );
+    assert_eq!(world.run(200), ["2176 follow mark(4)"]);
+    assert_eq!(world.engine.status().late_updates, 1);
 }
 
 #[test]
 fn the_game_reads_states_glides_and_its_own_writes() {
     let mut world = world();
-    let (engine, main) = (&mut world.engine, world.main);
-    let (rate, velocity, paused) = (
-        engine.variable::<f64>("rate").unwrap(),
-        engine.variable::<f32>("velocity").unwrap(),
-        engine.variable::<bool>("paused").unwrap(),
-    );
+    let engine = &mut world.engine;
+    let main = world.main;
+    let rate = engine.variable::<f64>("rate").unwrap();
+    let velocity = engine.variable::<f32>("velocity").unwrap();
+    let paused = engine.variable::<bool>("paused").unwrap();
     let [friend, rival, tension] =
         ["friend", "rival", "tension"].map(|name| engine.variable::<Value>(name).unwrap());
     let dog = engine.new_emitter().unwrap();
@@ -117,17 +125,16 @@ fn the_game_reads_states_glides_and_its_own_writes() {
     engine.set(dog, tension, "combat").unwrap();
     engine.set_global(paused, true).unwrap();
     assert_eq!(engine.get(main, velocity), Ok(10.0));
+
     engine.start(main, "tire", &[]).unwrap();
     world.run(12_800);
     let engine = &world.engine;
-    assert_eq!(
-        (engine.get(main, rate), engine.get(dog, rate), engine.get(main, velocity)),
-        (Ok(12_800.0 / 48_000.0), Ok(0.0), Ok(10.0))
-    );
-    assert_eq!(
-        (engine.get(main, rival), engine.get(dog, tension), engine.get(dog, paused)),
-        (Ok(dog.into()), Ok("combat".into()), Ok(true))
-    );
+    assert_eq!(engine.get(main, rate), Ok(12_800.0 / 48_000.0));
+    assert_eq!(engine.get(dog, rate), Ok(0.0));
+    assert_eq!(engine.get(main, velocity), Ok(10.0));
+    assert_eq!(engine.get(main, rival), Ok(dog.into()));
+    assert_eq!(engine.get(dog, tension), Ok("combat".into()));
+    assert_eq!(engine.get(dog, paused), Ok(true));
 }
 
 #[test]
@@ -137,6 +144,7 @@ fn an_event_knows_how_long_until_it_is_heard() {
     world.render(48);
     let event = world.engine.events().next().unwrap();
     assert_eq!(event.seconds_until_heard(), 0.001);
+
     world.renderer.set_latency(Duration::from_secs(1000));
     world.render(1);
     assert!((900.0..=1000.001).contains(&event.seconds_until_heard()));
@@ -145,10 +153,11 @@ fn an_event_knows_how_long_until_it_is_heard() {
 #[test]
 fn bad_calls_name_their_cause_and_change_nothing() {
     let mut world = world();
-    let (engine, main) = (&mut world.engine, world.main);
+    let engine = &mut world.engine;
+    let main = world.main;
     engine.start(main, "hum", &[]).unwrap();
-    let (velocity, tension) =
-        (engine.variable::<f64>("velocity").unwrap(), engine.variable::<Value>("tension").unwrap());
+    let velocity = engine.variable::<f64>("velocity").unwrap();
+    let tension = engine.variable::<Value>("tension").unwrap();
     let errors = [
         engine.variable::<f64>("velocty").unwrap_err(),
         engine.variable::<bool>("velocity").unwrap_err(),
@@ -188,31 +197,28 @@ fn bad_calls_name_their_cause_and_change_nothing() {
 #[test]
 fn a_stale_or_foreign_handle_is_an_error_and_never_another_object() {
     let mut world = World::with(SCRIPT, |settings| {
-        (settings.capacities.emitters, settings.capacities.voices) = (2, 1)
+        settings.capacities.emitters = 2;
+        settings.capacities.voices = 1;
     });
-    let (dog, velocity) =
-        (world.engine.emitter("dog").unwrap(), world.engine.variable::<f64>("velocity").unwrap());
+    let dog = world.engine.emitter("dog").unwrap();
+    let velocity = world.engine.variable::<f64>("velocity").unwrap();
     world.engine.set(dog, velocity, 5.0).unwrap();
     let old = world.engine.start(dog, "idle", &[]).unwrap();
     world.render(1);
     world.engine.remove(dog).unwrap();
     assert_eq!(world.run(128), ["128 dog.idle stopped"]);
+
     let cat = world.engine.emitter("cat").unwrap();
     let new = world.engine.start(cat, "idle", &[]).unwrap();
-    assert_eq!(
-        (world.engine.stop(old), world.engine.set(dog, velocity, 1.0)),
-        (Err(Error::StaleVoice), Err(Error::StaleEmitter))
-    );
-    assert!(
-        world.run(128).is_empty()
-            && world.engine.is_running(new)
-            && world.engine.get(cat, velocity) == Ok(0.0)
-    );
+    assert_eq!(world.engine.stop(old), Err(Error::StaleVoice));
+    assert_eq!(world.engine.set(dog, velocity, 1.0), Err(Error::StaleEmitter));
+    assert!(world.run(128).is_empty());
+    assert!(world.engine.is_running(new));
+    assert_eq!(world.engine.get(cat, velocity), Ok(0.0));
+
     let mut other = self::world();
-    assert_eq!(
-        (other.engine.stop(new), other.engine.remove(cat)),
-        (Err(Error::ForeignHandle), Err(Error::ForeignHandle))
-    );
+    assert_eq!(other.engine.stop(new), Err(Error::ForeignHandle));
+    assert_eq!(other.engine.remove(cat), Err(Error::ForeignHandle));
     assert_eq!(other.engine.get(other.main, velocity), Err(Error::ForeignHandle));
 }
 
@@ -220,27 +226,30 @@ fn a_stale_or_foreign_handle_is_an_error_and_never_another_object() {
 fn each_capacity_is_refused_by_name_one_past_its_size() {
     let mut world = World::with(SCRIPT, |settings| {
         let capacities = &mut settings.capacities;
-        (
-            capacities.emitters,
-            capacities.voices,
-            capacities.starts_per_update,
-            capacities.timed_updates,
-        ) = (2, 3, 4, 1);
+        capacities.emitters = 2;
+        capacities.voices = 3;
+        capacities.starts_per_update = 4;
+        capacities.timed_updates = 1;
     });
-    let (engine, main) = (&mut world.engine, world.main);
+    let engine = &mut world.engine;
+    let main = world.main;
     let full = |error: Error| {
         if let Error::Full { capacity, .. } = error { capacity } else { panic!("{error}") }
     };
     engine.new_emitter().unwrap();
     assert_eq!(full(engine.new_emitter().unwrap_err()), "emitters");
+
     let voices = [(); 2].map(|()| engine.start(main, "idle", &[]).unwrap());
     assert_eq!(full(engine.start(main, "idle", &[]).unwrap_err()), "starts_per_update");
+
     engine.update_at(0).unwrap();
     engine.start(main, "idle", &[]).unwrap();
     assert_eq!(full(engine.start(main, "idle", &[]).unwrap_err()), "voices");
+
     engine.stop(voices[0]).unwrap();
     assert_eq!(full(engine.update_at(0).unwrap_err()), "timed_updates");
-    assert_eq!((world.run(128), world.engine.status().voices), (vec!["0 idle stopped".into()], 2));
+    assert_eq!(world.run(128), ["0 idle stopped"]);
+    assert_eq!(world.engine.status().voices, 2);
 }
 
 #[test]
@@ -273,7 +282,8 @@ fn a_stop_that_overtakes_its_start_still_stops_it() {
 fn lost_events_are_counted_and_told_but_offline_loses_none() {
     let chatter = |offline| {
         let mut world = World::with(SCRIPT, |settings| {
-            (settings.capacities.events, settings.offline) = (4, offline)
+            settings.capacities.events = 4;
+            settings.offline = offline;
         });
         let voice = world.engine.start(world.main, "chatter", &[9.into()]).unwrap();
         let events = [world.run(128), world.run(128)].concat();
@@ -309,9 +319,10 @@ fn settings_out_of_range_are_refused() {
 #[test]
 fn a_transfer_takes_the_writes_before_it_and_not_those_after() {
     let mut world = world();
-    let (engine, from) = (&mut world.engine, world.main);
-    let (to, velocity) =
-        (engine.emitter("to").unwrap(), engine.variable::<f64>("velocity").unwrap());
+    let engine = &mut world.engine;
+    let from = world.main;
+    let to = engine.emitter("to").unwrap();
+    let velocity = engine.variable::<f64>("velocity").unwrap();
     engine.start(from, "hum", &[]).unwrap();
     engine.set(from, velocity, 1.0).unwrap();
     engine.transfer(from, to).unwrap();

@@ -1,115 +1,107 @@
-//! What was written and stored with each release still gives what it gave. `bindings/c` runs the programs in C.
+//! What was written and stored with each release still gives the same results. The programs in C
+//! and C# are run by the tests of `bindings/c`.
 
 #[path = "../../releases/0.1/game.rs"]
 mod game_0_1;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use spirant::tooling::{self, Capture, Coverage, Replay};
-use spirant::{Bank, Settings};
+use spirant::{Bank, EventKind, Settings};
 
 fn stored(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("releases/0.1").join(name)
 }
 
-/// Of each 50 ms, in decibels. Samples may differ in their last bits from one processor to another.
+fn stored_text(name: &str) -> String {
+    fs::read_to_string(stored(name)).unwrap()
+}
+
+/// Returns the level of each 50 ms in decibels. The samples themselves are not compared, since
+/// their last bits may differ from one processor to another.
 fn levels(audio: &[f32]) -> Vec<f32> {
-    audio
-        .chunks(4800)
-        .map(|piece| {
-            10.0 * (piece.iter().map(|sample| sample * sample).sum::<f32>() / 4800.0 + 1e-9).log10()
-        })
-        .collect()
+    let level = |piece: &[f32]| {
+        let energy: f32 = piece.iter().map(|sample| sample * sample).sum();
+        10.0 * (energy / 4800.0 + 1e-9).log10()
+    };
+    audio.chunks(4800).map(level).collect()
 }
 
 #[track_caller]
-fn assert_as_stored((log, audio): (String, Vec<f32>)) {
-    let text = |name| std::fs::read_to_string(stored(name)).unwrap();
-    // Later releases may add fields.
-    let is_same = |(then, now): (&str, &str)| {
-        now.strip_prefix(&then[..then.len() - 1]).is_some_and(|rest| rest.starts_with(['}', ',']))
-    };
-    let events = text("events.jsonl");
-    assert!(
-        events.lines().count() == log.lines().count()
-            && events.lines().zip(log.lines()).all(is_same),
-        "{log}"
-    );
-    assert!(
-        text("levels.txt").lines().zip(levels(&audio)).all(|(then, now)| (then
-            .parse::<f32>()
-            .unwrap()
-            - now)
-            .abs()
-            < 0.1)
-    );
+fn assert_as_stored(log: &str, audio: &[f32]) {
+    let stored_log = stored_text("events.jsonl");
+    assert_eq!(log.lines().count(), stored_log.lines().count(), "{log}");
+
+    for (then, now) in stored_log.lines().zip(log.lines()) {
+        // Later releases may add fields at the end of an event.
+        let added = now.strip_prefix(&then[..then.len() - 1]);
+        assert!(added.is_some_and(|added| added.starts_with(['}', ','])), "{then} became {now}");
+    }
+
+    for (then, now) in stored_text("levels.txt").lines().zip(levels(audio)) {
+        let then: f32 = then.parse().unwrap();
+        assert!((then - now).abs() < 0.1, "{then} dB became {now} dB");
+    }
 }
 
+/// Writes the release's bank, capture and results.
 fn store() {
     Bank::compile(stored("project")).unwrap().build(stored("game.bank"), &[]).unwrap();
     let mut settings = Settings::default();
     settings.capture = Some(stored("run.capture"));
     let (log, audio) = game_0_1::play(Bank::load(stored("game.bank")).unwrap(), settings).unwrap();
-    std::fs::write(stored("events.jsonl"), log).unwrap();
-    std::fs::write(
-        stored("levels.txt"),
-        String::from_iter(levels(&audio).iter().map(|level| format!("{level:.2}\n"))),
-    )
-    .unwrap();
+
+    let levels: String = levels(&audio).iter().map(|level| format!("{level:.2}\n")).collect();
+    fs::write(stored("events.jsonl"), log).unwrap();
+    fs::write(stored("levels.txt"), levels).unwrap();
+}
+
+/// Returns the event log and the audio.
+fn replay(capture: &Capture, bank: Bank) -> (String, Vec<f32>) {
+    let mut replay = Replay::new(capture, &[bank], true).unwrap();
+    let mut audio = vec![0.0; 2 * capture.frames as usize];
+    replay.render(&mut audio);
+
+    let events = std::iter::from_fn(|| replay.next_event());
+    let logged = events.filter(|event| !matches!(event.kind, EventKind::Cut { .. }));
+    (logged.map(|event| event.to_json() + "\n").collect(), audio)
+}
+
+/// Returns a line of the log without its closing brace, and without a place in the library.
+fn without_library_place(line: &str) -> &str {
+    line.split(",\"file\":\"std/").next().unwrap_or_default().trim_end_matches('}')
 }
 
 #[test]
 fn the_bank_the_capture_the_scripts_and_the_game_of_0_1_still_play() {
-    if std::env::var("STORE_RELEASE").is_ok_and(|release| release == "0.1")
-        && !stored("game.bank").exists()
-    {
+    let is_asked_to_store = std::env::var("STORE_RELEASE").is_ok_and(|release| release == "0.1");
+    if is_asked_to_store && !stored("game.bank").exists() {
         store();
     }
-    let (bank, project) =
-        (Bank::load(stored("game.bank")).unwrap(), Bank::compile(stored("project")).unwrap());
-    assert_as_stored(game_0_1::play(bank.clone(), Settings::default()).unwrap());
 
-    let capture = Capture::load(&stored("run.capture")).unwrap();
-    let (mut replay, mut audio) =
-        (Replay::new(&capture, &[bank], true).unwrap(), vec![0.0; 2 * capture.frames as usize]);
-    replay.render(&mut audio);
-    assert_as_stored((
-        std::iter::from_fn(|| replay.next_event())
-            .filter(|event| !matches!(event.kind, spirant::EventKind::Cut { .. }))
-            .map(|event| event.to_json() + "\n")
-            .collect(),
-        audio,
-    ));
+    let bank = Bank::load(stored("game.bank")).unwrap();
+    let (log, audio) = game_0_1::play(bank.clone(), Settings::default()).unwrap();
+    assert_as_stored(&log, &audio);
 
-    // The library's lines may move, and nothing else.
+    let (log, audio) = replay(&Capture::load(&stored("run.capture")).unwrap(), bank);
+    assert_as_stored(&log, &audio);
+
+    // When the scripts are compiled anew, the library's lines may have moved, but nothing else.
+    let project = Bank::compile(stored("project")).unwrap();
     let (log, audio) = game_0_1::play(project.clone(), Settings::default()).unwrap();
-    let without_library = |log: &str| {
-        Vec::from_iter(log.lines().map(|line| {
-            line.split(",\"file\":\"std/")
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches('}')
-                .to_owned()
-        }))
-    };
-    let (then, now) = (
-        without_library(&std::fs::read_to_string(stored("events.jsonl")).unwrap()),
-        without_library(&log),
-    );
-    assert!(
-        then.len() == now.len()
-            && then.iter().zip(now).all(|(then, now)| now.starts_with(then))
-            && audio.iter().any(|sample| sample.abs() > 0.05)
-    );
-    assert_eq!(
-        Vec::from_iter(project.tests().map(|test| tooling::run_test(
-            &test,
-            0,
-            60.0,
-            &mut Coverage::new(&project)
-        ))),
-        [Ok(None)]
-    );
+    let stored_log = stored_text("events.jsonl");
+    assert_eq!(log.lines().count(), stored_log.lines().count());
+
+    for (then, now) in stored_log.lines().zip(log.lines()) {
+        let is_same = without_library_place(now).starts_with(without_library_place(then));
+        assert!(is_same, "{then} became {now}");
+    }
+    assert!(audio.iter().any(|sample| sample.abs() > 0.05));
+
+    let run = |test| tooling::run_test(&test, 0, 60.0, &mut Coverage::new(&project));
+    let problems: Vec<_> = project.tests().map(run).collect();
+    assert_eq!(problems, [Ok(None)]);
 }
 
 #[test]
@@ -117,8 +109,8 @@ fn events_are_the_same_at_every_simd_level() {
     for simd in spirant_audio::Simd::available() {
         let mut settings = Settings::default();
         tooling::use_simd(&mut settings, simd);
-        assert_as_stored(
-            game_0_1::play(Bank::load(stored("game.bank")).unwrap(), settings).unwrap(),
-        );
+        let bank = Bank::load(stored("game.bank")).unwrap();
+        let (log, audio) = game_0_1::play(bank, settings).unwrap();
+        assert_as_stored(&log, &audio);
     }
 }

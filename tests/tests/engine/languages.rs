@@ -1,4 +1,4 @@
-//! Cue tracks and strings tables as people save them, and what is said of them.
+//! Cue tracks and strings tables as people save them, and the compiler's messages about them.
 
 use spirant::{Bank, Diagnostic};
 use spirant_tests::{World, compile_with, wav};
@@ -19,7 +19,7 @@ fn project(table: &[u8], track: &[u8]) -> Result<Bank, spirant::BankError> {
     compile_with(SCRIPT, &[("lines.csv", table), ("long.srt", track)])
 }
 
-fn said(compiled: Result<Bank, spirant::BankError>) -> Vec<String> {
+fn messages(compiled: Result<Bank, spirant::BankError>) -> Vec<String> {
     let show = |found: &Diagnostic| format!("{}: {}", found.place.as_ref().unwrap(), found.message);
     compiled
         .map_or_else(|error| error.diagnostics, |bank| bank.warnings().into())
@@ -28,36 +28,51 @@ fn said(compiled: Result<Bank, spirant::BankError>) -> Vec<String> {
         .collect()
 }
 
-fn in_both(table: &[u8], track: &[u8]) -> [Vec<String>; 2] {
+fn in_both_languages(table: &[u8], track: &[u8]) -> [Vec<String>; 2] {
     let bank = project(table, track).unwrap();
     ["en", "DA"].map(|language| heard(bank.clone(), language))
 }
 
 #[test]
 fn loose_tracks_give_what_a_clean_one_does() {
-    let clean = in_both(TABLE.as_bytes(), TRACK.as_bytes());
+    let clean = in_both_languages(TABLE.as_bytes(), TRACK.as_bytes());
     assert_eq!(
         [&clean[0][1], &clean[1][1]],
         [r#"4800 s "Hi, \"you\"" for 38400"#, r#"4800 s "Hej på dig" for 38400"#]
     );
+
     let forms = [
         format!("\u{feff}{}", TRACK.replace('\n', "\r\n")),
         TRACK.replace('\n', "\r"),
         TRACK.replace('\n', " \r\r\n"),
         TRACK.replace('\n', "\n\n"),
         TRACK.replace("\n\n", "\n"),
-        "0:00.5->0:0:0,60 X1:40 X2:600\n<i>[ Beat ]</i>\n\n00:00:00:100-->00: 00: 00.9\n{\\an8}HI".into(),
-        "WEBVTT - a song\nKind: captions\n\nNOTE 1\nby ear\n\nverse\n00:00.100 --> 00:00.900 align:start\n<v Ann>HI\n\n00:00.500 --> 00:00.600\n[Beat]".into(),
+        "0:00.5->0:0:0,60 X1:40 X2:600\n\
+         <i>[ Beat ]</i>\n\n\
+         00:00:00:100-->00: 00: 00.9\n\
+         {\\an8}HI"
+            .into(),
+        "WEBVTT - a song\n\
+         Kind: captions\n\
+         \n\
+         NOTE 1\n\
+         by ear\n\n\
+         verse\n\
+         00:00.100 --> 00:00.900 align:start\n\
+         <v Ann>HI\n\n\
+         00:00.500 --> 00:00.600\n\
+         [Beat]"
+            .into(),
     ];
     for form in forms {
-        assert_eq!(in_both(TABLE.as_bytes(), form.as_bytes()), clean, "{form:?}");
-        assert_eq!(said(project(TABLE.as_bytes(), form.as_bytes())), [""; 0]);
+        assert_eq!(in_both_languages(TABLE.as_bytes(), form.as_bytes()), clean, "{form:?}");
+        assert_eq!(messages(project(TABLE.as_bytes(), form.as_bytes())), [""; 0]);
     }
 }
 
 #[test]
 fn tables_from_spreadsheets_give_what_a_clean_one_does() {
-    let clean = in_both(TABLE.as_bytes(), TRACK.as_bytes());
+    let clean = in_both_languages(TABLE.as_bytes(), TRACK.as_bytes());
     let forms: [Vec<u8>; 5] = [
         "Lyrics;;\r\n;;\r\nID;EN;Notes;Da\r\nHI;Hi, \"you\";loud;Hej på dig\r\n;;\r\n".into(),
         "Song, second draft\n\nnøgle, en, da\nHI, \"Hi, \"\"you\"\"\", Hej på dig".into(),
@@ -69,9 +84,9 @@ fn tables_from_spreadsheets_give_what_a_clean_one_does() {
         TABLE.chars().map(|letter| letter as u8).collect(),
     ];
     for (index, form) in forms.iter().enumerate() {
-        assert_eq!(in_both(form, TRACK.as_bytes()), clean, "form {index}");
+        assert_eq!(in_both_languages(form, TRACK.as_bytes()), clean, "form {index}");
         assert_eq!(
-            said(project(form, TRACK.as_bytes())).len(),
+            messages(project(form, TRACK.as_bytes())).len(),
             usize::from(index == 4),
             "only a guess is a warning"
         );
@@ -97,20 +112,18 @@ fn what_cannot_be_read_is_reported_with_its_line() {
         ("key,en\nHI,Hi, you", "2:1: `you` stands in no language's column"),
         ("key,en,EN\n", "1:1: `EN` has two columns"),
         ("key,en\nHI,a\nHI,b", "3:1: the key `HI` has two rows"),
-        ("key\ten\nHI\t\"Run!\" she said", "2:1: this row's quotes do not enclose a cell"),
+        ("key\ten\nHI\t\"Run!\" she messages", "2:1: this row's quotes do not enclose a cell"),
         ("key,en\n,a", "2:1: this row has no key"),
         ("key,en\nHI,\"a\nHO,b\n", "2:1: a quote in this row is never closed"),
         ("key,en\nHI,\"a\nHO,\"b\"\nHA,c", "2:1: a quote in this row is never closed"),
     ];
-    let cases = tracks.map(|(track, cause)| (TABLE, track, format!("long.srt:{cause}")));
-    for (table, track, cause) in cases
-        .into_iter()
-        .chain(tables.map(|(table, cause)| (table, TRACK, format!("lines.csv:{cause}"))))
-    {
-        let said = said(project(table.as_bytes(), track.as_bytes()));
+    let track_cases = tracks.map(|(track, cause)| (TABLE, track, format!("long.srt:{cause}")));
+    let table_cases = tables.map(|(table, cause)| (table, TRACK, format!("lines.csv:{cause}")));
+    for (table, track, cause) in track_cases.into_iter().chain(table_cases) {
+        let messages = messages(project(table.as_bytes(), track.as_bytes()));
         assert!(
-            said.iter().any(|message| message.starts_with(&cause)),
-            "{cause} is not among {said:?}"
+            messages.iter().any(|message| message.starts_with(&cause)),
+            "{cause} is not among {messages:?}"
         );
     }
 }
@@ -125,18 +138,18 @@ fn keys_that_are_missing_untranslated_unused_or_too_long_are_reported() {
         "long.srt:1:1: `HI` is too long to read in `zh`: it needs 0.60 s, and is shown for 0.50 s",
         "long.srt:7:1: `HA` is missing from the strings table, so it is shown as it is",
     ];
-    assert_eq!(said(project(table.as_bytes(), track.as_bytes())), expected);
+    assert_eq!(messages(project(table.as_bytes(), track.as_bytes())), expected);
+
     let heard = heard(project(table.as_bytes(), track.as_bytes()).unwrap(), "zh");
-    assert!(
-        heard.contains(&"24000 s \"Ho\" for 9600".into())
-            && heard.contains(&"33600 s \"HA\" for 9600".into())
-    );
+    assert!(heard.contains(&"24000 s \"Ho\" for 9600".into()));
+    assert!(heard.contains(&"33600 s \"HA\" for 9600".into()));
 }
 
 #[test]
 fn dialogue_is_in_the_language_of_its_start_and_falls_back_to_the_first() {
     let [short, long] = [4800, 9600].map(|frames| wav(&vec![0.5; frames], 48_000, 1));
-    let script = "strings \"lines.csv\"\ncommand lasts(length: time)\nbucket b { \"vo/{language}/*.wav\"; order: cycle }
+    let script = "strings \"lines.csv\"\n\
+        command lasts(length: time)\nbucket b { \"vo/{language}/*.wav\"; order: cycle }
         sound s { loop { let line = pick(b); emit lasts(line.length); play line } }";
     let files: [(&str, &[u8]); 6] = [
         ("lines.csv", b"key,en,da\nHI,H,J"),
@@ -147,18 +160,18 @@ fn dialogue_is_in_the_language_of_its_start_and_falls_back_to_the_first() {
         ("vo/en/._1.wav", b"\0\x05\x16\x07"),
     ];
     assert_eq!(
-        said(compile_with(script, &files)),
+        messages(compile_with(script, &files)),
         ["main.scr:3:12: `vo/da/2.wav` is not recorded, so `en` is heard in its place"]
     );
+
     let mut world = World::of(compile_with(script, &files).unwrap(), |_| {});
     world.engine.start(world.main, "s", &[]).unwrap();
     assert_eq!(world.run(128), ["0 s lasts(0.1)", "0 s play vo/en/1.wav", "0 s \"H\" for 4800"]);
     assert!(world.engine.set_language("de").unwrap_err().to_string().contains("`da`"));
+
     world.engine.set_language("da").unwrap();
-    assert_eq!(
-        (world.engine.language(), world.engine.text("HI").as_deref()),
-        (Some("da"), Some("J"))
-    );
+    assert_eq!(world.engine.language(), Some("da"));
+    assert_eq!(world.engine.text("HI").as_deref(), Some("J"));
     assert_eq!(
         world.run(9600)[2..],
         [

@@ -14,12 +14,12 @@ fn messages(error: spirant::BankError) -> Vec<String> {
 #[test]
 fn the_game_drives_the_library_by_short_names_and_gets_full_ones_back() {
     let mut world = World::new(
-        "use std.breathing\nbucket injured { \"a.wav\" }\nconst ann = Character([idle: \"long.wav\", injured: injured, _: none], injured_share: 1)",
+        "use std.breathing\n\
+         bucket injured { \"a.wav\" }\n\
+         const ann = Character([idle: \"long.wav\", injured: injured, _: none], injured_share: 1)",
     );
-    let (injured, tension) = (
-        world.engine.variable::<bool>("injured").unwrap(),
-        world.engine.variable::<Value>("breathing.tension").unwrap(),
-    );
+    let injured = world.engine.variable::<bool>("injured").unwrap();
+    let tension = world.engine.variable::<Value>("breathing.tension").unwrap();
     world.engine.set(world.main, injured, true).unwrap();
     world.engine.set(world.main, tension, "Tension.stealth").unwrap();
     world.engine.start(world.main, "breathe", &["ann".into()]).unwrap();
@@ -29,12 +29,11 @@ fn the_game_drives_the_library_by_short_names_and_gets_full_ones_back() {
         face.command("face").map(|face| (face.name(), face.int("anim"), face.number("length"))),
         Some(("breathing.face", Some(12), Some(0.1)))
     );
+
     world.engine.start(world.main, "suppress", &[2.0.into()]).unwrap();
     assert!(world.run(128).contains(&"128 breathing.murmur interrupt".into()));
-    assert!(
-        world.engine.start(world.main, "breathing._heart", &[]).is_err()
-            && world.engine.variable::<bool>("_walking").is_err()
-    );
+    assert!(world.engine.start(world.main, "breathing._heart", &[]).is_err());
+    assert!(world.engine.variable::<bool>("_walking").is_err());
 }
 
 #[test]
@@ -55,6 +54,7 @@ scene go {
     let mut world = World::new(script);
     world.engine.start_scene("go").unwrap();
     assert_eq!(world.run(1)[0], "0 go mark(1, 2, forever)");
+
     let kind = |name| world.engine.bank().variable(name).unwrap().kind;
     assert_eq!(
         [kind("velocity"), kind("breathing.velocity")],
@@ -64,9 +64,13 @@ scene go {
 
 #[test]
 fn an_override_replaces_the_librarys_everywhere() {
-    let script = "use std.creatures\noverride bucket groans { \"a.wav\" with tag: own }\nconst own = 9\noverride command breathing.face(anim: int, length: time, power: number)";
+    let script = "use std.creatures\n\
+        override bucket groans { \"a.wav\" with tag: own }\n\
+        const own = 9\n\
+        override command breathing.face(anim: int, length: time, power: number)";
     let mut world = World::new(script);
     assert!(world.engine.bank().takes().all(|take| !take.contains("groans")));
+
     world.engine.start(world.main, "infected", &[]).unwrap();
     assert_eq!(
         world.run(1),
@@ -86,6 +90,7 @@ fn a_name_that_two_modules_share_must_be_qualified() {
         )
     };
     assert!(project("sound s { wait a.gap + b.gap + twice }\noverride const b.gap = 3s").is_ok());
+
     for main in ["sound s { wait gap }", "override const gap = 3s"] {
         assert_eq!(
             messages(project(main).unwrap_err()),
@@ -101,7 +106,7 @@ fn a_module_in_the_project_takes_the_place_of_the_embedded_one() {
         ("own.scr", "module std.breathing\nsound sigh { }"),
     ])
     .unwrap();
-    assert_eq!(Vec::from_iter(bank.sounds()), ["breathing.sigh"]);
+    assert_eq!(bank.sounds().collect::<Vec<_>>(), ["breathing.sigh"]);
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Scripts of odd shapes and sizes: each limit from both sides, and long chains that must not overflow the stack.
+//! Scripts of odd shapes and sizes: each limit from both sides, and long chains that must not
+//! overflow the stack.
 
 use spirant_tests::{World, compile, compile_with};
 
@@ -13,6 +14,8 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 #[test]
 fn each_limit_holds_from_both_sides() {
     type Script = fn(usize) -> String;
+
+    // Each row holds a limit, the words of its error, and a script of any given size.
     let limits: [(usize, &str, Script); 15] = [
         (1024, "at most 1024 buses", |count| lines(count - 1, |index| format!("bus b{index}\n"))),
         (16 << 20, "larger than 16 MB", |size| "/".repeat(size)),
@@ -100,7 +103,8 @@ fn floods_are_refused_in_few_words() {
     for piece in ["(", "{", "}", "-", "not ", "a.", "\"", "$ ", "x\n", "if true { 1 } else "] {
         let error =
             compile(&format!("sound s {{ let x = {} }}", piece.repeat(20_001))).unwrap_err();
-        assert!(error.diagnostics.len() <= 201 && error.to_string().len() < 200_000, "{piece}");
+        assert!(error.diagnostics.len() <= 201, "{piece}");
+        assert!(error.to_string().len() < 200_000, "{piece}");
     }
 }
 
@@ -116,12 +120,11 @@ fn cues_and_leads_hold_from_both_sides() {
         compile_with(&script, &[("a.srt", track.as_bytes())]).err().map(|error| error.to_string())
     };
     assert_eq!(refusal(100_000, 32), None);
-    assert!(
-        refusal(100_001, 0).unwrap().contains("100000") && refusal(33, 33).unwrap().contains("32")
-    );
+    assert!(refusal(100_001, 0).unwrap().contains("100000"));
+    assert!(refusal(33, 33).unwrap().contains("32"));
 }
 
-/// One without a length counts as 2 s, and a tone is shorter, so this makes less than an hour of them.
+/// A stand-in without a length counts as 2 s. A tone is shorter, so these are quick to make.
 #[test]
 fn stand_ins_hold_from_both_sides() {
     let script = |count: usize| {
@@ -131,18 +134,19 @@ fn stand_ins_hold_from_both_sides() {
     assert!(refusal(&script(1_000_000)).unwrap().contains("more than an hour"));
 }
 
-fn faults(script: &str, sound: &str, change: impl FnOnce(&mut spirant::Settings)) -> Vec<String> {
-    let mut world = World::with(script, |settings| (settings.offline = true, change(settings)).1);
-    world
-        .engine
-        .start(world.main, sound, &[])
-        .or_else(|_| world.engine.start_scene(sound))
-        .unwrap();
-    world
-        .run(128)
-        .into_iter()
-        .filter(|event| event.contains("fault on") || event.contains("refused"))
-        .collect()
+/// Starts a sound or a scene, and returns the faults and refusals of its first quantum.
+fn faults(script: &str, name: &str, change: impl FnOnce(&mut spirant::Settings)) -> Vec<String> {
+    let mut world = World::with(script, |settings| {
+        settings.offline = true;
+        change(settings);
+    });
+    if world.engine.start(world.main, name, &[]).is_err() {
+        world.engine.start_scene(name).unwrap();
+    }
+
+    let mut events = world.run(128);
+    events.retain(|event| event.contains("fault on") || event.contains("refused"));
+    events
 }
 
 #[test]
@@ -151,25 +155,33 @@ fn instructions_depth_and_starts_hold_from_both_sides() {
     let straight = |count: usize| {
         faults(&format!("sound s {{ {}wait 1s }}", "let x = 1\n".repeat(count - 3)), "s", |_| {})
     };
-    assert_eq!((straight(10_000).len(), straight(10_001).len()), (0, 1));
+    assert_eq!(straight(10_000).len(), 0);
+    assert_eq!(straight(10_001).len(), 1);
+
     let nested = |depth| {
         faults(
             &format!(
-                "state n: int = 0\nstate next: sound = none\nsound s {{ next = s; n += 1; if n <= {depth} {{ play next }} }}"
+                "state n: int = 0\n\
+                 state next: sound = none\n\
+                 sound s {{ next = s; n += 1; if n <= {depth} {{ play next }} }}"
             ),
             "s",
             |_| {},
         )
     };
-    assert_eq!((nested(256).len(), nested(257).len()), (0, 1));
-    let crowd = |count: usize| {
+    assert_eq!(nested(256).len(), 0);
+    assert_eq!(nested(257).len(), 1);
+
+    let voices = |count: usize| {
         faults(
             &format!("sound c {{ wait 1s }}\nsound s {{ repeat {} {{ start c }} }}", count - 1),
             "s",
             |settings| settings.capacities.voices = 100,
         )
     };
-    assert_eq!((crowd(100).len(), crowd(101).len()), (0, 1));
+    assert_eq!(voices(100).len(), 0);
+    assert_eq!(voices(101).len(), 1);
+
     // A start counts as 50 instructions, beside the few of its statement.
     let burst = |count| {
         faults(
@@ -178,7 +190,8 @@ fn instructions_depth_and_starts_hold_from_both_sides() {
             |settings| settings.capacities.instructions = 10_000,
         )
     };
-    assert_eq!((burst(160).is_empty(), burst(200).is_empty()), (true, false));
+    assert!(burst(160).is_empty());
+    assert!(!burst(200).is_empty());
 
     let mut world =
         World::with("sound s { }", |settings| settings.capacities.starts_per_update = 5);
@@ -188,10 +201,10 @@ fn instructions_depth_and_starts_hold_from_both_sides() {
 #[test]
 fn sounds_and_scenes_that_double_on_one_frame_are_contained() {
     for (kind, verb) in [("sound", "play"), ("sound", "start"), ("scene", "play")] {
-        let script =
-            lines(60, |index| {
-                format!("{kind} s{index} {{ {verb} s{0}; {verb} s{0} }}\n", index + 1)
-            }) + &format!("{kind} s60 {{ }}\nsound bystander {{ wait 1ms; play \"a.wav\" }}");
+        let doubler =
+            |index| format!("{kind} s{index} {{ {verb} s{0}; {verb} s{0} }}\n", index + 1);
+        let rest = format!("{kind} s60 {{ }}\nsound bystander {{ wait 1ms; play \"a.wav\" }}");
+        let script = lines(60, doubler) + &rest;
         let mut world = World::new(&script);
         let doubling = world
             .engine
@@ -200,9 +213,7 @@ fn sounds_and_scenes_that_double_on_one_frame_are_contained() {
             .unwrap();
         world.run(256);
         world.engine.start(world.main, "bystander", &[]).unwrap();
-        assert!(
-            !world.engine.is_running(doubling)
-                && world.run(256).iter().any(|event| event.ends_with("bystander play a.wav"))
-        );
+        assert!(!world.engine.is_running(doubling));
+        assert!(world.run(256).iter().any(|event| event.ends_with("bystander play a.wav")));
     }
 }

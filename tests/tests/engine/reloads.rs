@@ -18,7 +18,9 @@ fn after_edit(world: &mut World, script: &str, frames: u64) -> Vec<String> {
 fn an_unchanged_voice_is_left_alone_and_hears_new_constants_and_curves() {
     let script = |n: u32| {
         format!(
-            "{}const k = {n}\ncurve c {{ 0: {n}0 }}\nsound s {{ emit mark(0); loop {{ wait 50ms; emit mark(k + c(0)) }} }}",
+            "{}const k = {n}\n\
+             curve c {{ 0: {n}0 }}\n\
+             sound s {{ emit mark(0); loop {{ wait 50ms; emit mark(k + c(0)) }} }}",
             "// moved down\n".repeat(n as usize)
         )
     };
@@ -78,17 +80,17 @@ fn neither_new_statements_nor_a_new_volume_click() {
     world.reload(&script(-20, 'b'));
     samples.extend(&world.render(12_000)[0]);
     assert!(largest_step(&samples) < 0.003, "{}", largest_step(&samples));
-    assert!(
-        (samples[0] / samples[2200] - 10.0).abs() < 0.01
-            && (samples[12_000] - samples[2200]).abs() < 1e-6
-    );
+    assert!((samples[0] / samples[2200] - 10.0).abs() < 0.01);
+    assert!((samples[12_000] - samples[2200]).abs() < 1e-6);
 }
 
 #[test]
 fn variables_glides_history_and_handles_survive_new_declarations() {
-    let rest =
-        "state x: number = 0\ninput y: number = 0\nbucket b { \"takes/*.wav\"; order: cycle }
-        sound s { glide x to 48 over 100ms; play b }\nsound t { emit mark(x + y); play b }";
+    let rest = "state x: number = 0
+        input y: number = 0
+        bucket b { \"takes/*.wav\"; order: cycle }
+        sound s { glide x to 48 over 100ms; play b }
+        sound t { emit mark(x + y); play b }";
     let mut world = playing(rest, 0);
     let [x, y] = ["x", "y"].map(|name| world.engine.variable::<f64>(name).unwrap());
     world.engine.set(world.main, y, 100.0).unwrap();
@@ -96,6 +98,7 @@ fn variables_glides_history_and_handles_survive_new_declarations() {
     world.reload(&format!("state first: number = 5\nbucket other {{ \"a.wav\" }}\n{MARK}{rest}"));
     world.engine.start(world.main, "t", &[]).unwrap();
     assert_eq!(world.run(128), ["1280 reload", "1280 t mark(112.8)", "1280 t play takes/2.wav"]);
+
     world.run(4800);
     let first = world.engine.variable::<f64>("first").unwrap();
     assert_eq!(
@@ -108,7 +111,9 @@ fn variables_glides_history_and_handles_survive_new_declarations() {
 fn an_enum_keeps_its_member_when_others_come_before_it() {
     let script = |members| {
         format!(
-            "enum E {{ {members} }}\ninput e: E = calm\nsound s {{ emit mark(if e == wild {{ 1 }} else {{ 0 }}) }}"
+            "enum E {{ {members} }}\n\
+             input e: E = calm\n\
+             sound s {{ emit mark(if e == wild {{ 1 }} else {{ 0 }}) }}"
         )
     };
     let mut world = World::new(&format!("{MARK}{}", script("calm, wild")));
@@ -117,8 +122,10 @@ fn an_enum_keeps_its_member_when_others_come_before_it() {
     world.run(128);
     after_edit(&mut world, &script("asleep, calm, tense, wild"), 128);
     assert_eq!(world.engine.get(world.main, e).unwrap(), "wild".into());
+
     world.engine.start(world.main, "s", &[]).unwrap();
     assert_eq!(world.run(128)[0], "256 s mark(1)");
+
     world.engine.set(world.main, e, "tense").unwrap();
     world.run(128);
     assert_eq!(world.engine.get(world.main, e).unwrap(), "tense".into());
@@ -133,7 +140,8 @@ fn a_replaced_take_sounds_to_its_end_and_a_replaced_loop_to_the_end_of_its_pass(
         let quieter = wav(&[0.25; 4800], 48_000, 1);
         world.engine.reload(compile_with(&script, &[("a.wav", &quieter)]).unwrap()).unwrap();
         samples.extend(&world.render(6000)[0]);
-        assert_eq!((samples[4790], samples[6000]), (samples[0], samples[0] / 2.0), "{statement}");
+        assert_eq!(samples[4790], samples[0], "{statement}");
+        assert_eq!(samples[6000], samples[0] / 2.0, "{statement}");
     }
 }
 
@@ -145,6 +153,7 @@ fn the_game_can_restart_a_voice_and_keeps_its_handle() {
     world.reload(&format!("{MARK}sound s {{ emit mark(2); play \"long.wav\" }}"));
     world.engine.restart(voice).unwrap();
     assert_eq!(world.run(128), ["1024 reload", "1024 s mark(2)", "1024 s play long.wav"]);
+
     world.engine.stop(voice).unwrap();
     assert_eq!(world.run(128), ["1152 s stopped"]);
 }
@@ -153,8 +162,8 @@ fn the_game_can_restart_a_voice_and_keeps_its_handle() {
 fn a_voice_four_versions_behind_fades_out() {
     let script = |n| format!("sound s {{ play \"long.wav\"; emit mark({n}) }}");
     let mut world = playing(&script(0), 128);
-    let events =
-        Vec::from_iter((1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")));
+    let events: Vec<_> =
+        (1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")).collect();
     assert_eq!(events, ["128 reload", "256 reload", "384 reload", "512 s stopped, 512 reload"]);
 }
 
@@ -163,12 +172,7 @@ fn a_deleted_sound_plays_on_and_cannot_be_started() {
     let mut world = playing("sound s { loop { play \"a.wav\" } }", 1024);
     world.engine.reload(compile("sound other { wait 1s }").unwrap()).unwrap();
     assert_eq!(world.run(4096), ["1024 reload", "4800 s play a.wav"]);
-    assert!(
-        world
-            .engine
-            .start(world.main, "s", &[])
-            .unwrap_err()
-            .to_string()
-            .starts_with("there is no sound")
-    );
+
+    let refusal = world.engine.start(world.main, "s", &[]).unwrap_err();
+    assert!(refusal.to_string().starts_with("there is no sound"), "{refusal}");
 }

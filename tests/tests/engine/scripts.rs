@@ -1,13 +1,14 @@
-//! Runs every script in `scripts/`. Its `test` blocks must pass, and each scene must give the events in
-//! the `//>` lines after it.
+//! Runs every script in `scripts/`. Its `test` blocks must pass, and each scene must give the
+//! events in the `//>` lines after it.
 
 use spirant::{Bank, EventKind};
 use spirant_tests::{World, compile, files_in, in_short};
 
-/// The events until the voice has ended, without that of its finishing.
+/// Returns the events up to the voice's end. That end is included unless the voice just finished.
 fn events(bank: &Bank, start: impl FnOnce(&mut World) -> spirant::Voice) -> Vec<spirant::Event> {
     let mut world = World::of(bank.clone(), |settings| settings.offline = true);
-    let (voice, mut events) = (start(&mut world), Vec::new());
+    let voice = start(&mut world);
+    let mut events = Vec::new();
     while world.engine.is_running(voice) {
         assert!(world.engine.frame() < 48_000 * 60, "it does not end");
         world.render(4800);
@@ -19,7 +20,8 @@ fn events(bank: &Bank, start: impl FnOnce(&mut World) -> spirant::Voice) -> Vec<
         .iter()
         .position(|event| is_own(event) && matches!(event.kind, EventKind::End { .. }))
         .unwrap();
-    events.truncate(end + usize::from(!in_short(&events[end]).ends_with("finished")));
+    let has_finished = in_short(&events[end]).ends_with("finished");
+    events.truncate(if has_finished { end } else { end + 1 });
     events
 }
 

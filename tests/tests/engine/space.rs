@@ -8,12 +8,12 @@ const HUM: &str = "curve away { 0: 0dB; 100: -40dB }
     sound siren { doppler: true; play \"long.wav\" }
     sound boom { travel: true; play \"a.wav\" }";
 
-/// The first frame of a hum from this place, as shares of its level.
+/// Returns the first frame of a sound from this position, as shares of the take's level.
 fn heard(layout: Layout, position: Option<[f32; 3]>, listener: Pose) -> Vec<f32> {
     let mut world = World::with(HUM, |settings| settings.layout = layout);
-    position
-        .into_iter()
-        .for_each(|position| world.engine.place(world.main, Pose::at(position)).unwrap());
+    if let Some(position) = position {
+        world.engine.place(world.main, Pose::at(position)).unwrap();
+    }
     world.engine.place_listener(listener).unwrap();
     world.engine.start(world.main, "siren", &[]).unwrap();
     world.engine.update();
@@ -24,8 +24,8 @@ fn heard(layout: Layout, position: Option<[f32; 3]>, listener: Pose) -> Vec<f32>
 
 #[test]
 fn a_sound_comes_from_its_side_in_every_layout() {
-    let (origin, turned) =
-        (Pose::at([0.0; 3]), Pose::at([5.0, 0.0, 0.0]).facing([2.0, 0.0, 0.0], [0.0, 1.0, 0.0]));
+    let origin = Pose::at([0.0; 3]);
+    let turned = Pose::at([5.0, 0.0, 0.0]).facing([2.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
     assert_eq!(heard(Layout::Mono, None, origin), [1.0]);
     assert_eq!(heard(Layout::Stereo, None, turned), [0.71, 0.71]);
     assert_eq!(heard(Layout::Stereo, Some([-9.0, 0.0, 0.0]), origin), [1.0, 0.0]);
@@ -54,11 +54,9 @@ fn moves_once_a_game_frame_are_smooth_even_through_the_listener() {
         world.engine.place(world.main, Pose::at([frame as f32 * 0.2 - 5.0, 0.0, 0.0])).unwrap();
         left.extend(&world.render(800)[0]);
     }
-    assert!(
-        left[0] > 0.39 && left[39_000] == 0.0 && largest_step(&left) < 1e-4,
-        "{}",
-        largest_step(&left)
-    );
+    assert!(left[0] > 0.39, "{}", largest_step(&left));
+    assert_eq!(left[39_000], 0.0, "{}", largest_step(&left));
+    assert!(largest_step(&left) < 1e-4, "{}", largest_step(&left));
     assert!(world.engine.place_listener(Pose::at([f32::NAN; 3])).is_err());
 }
 
@@ -70,9 +68,9 @@ fn doppler_and_travel_change_when_a_take_ends_whether_or_not_it_is_heard() {
             .engine
             .place(world.main, Pose::at([171.5, 0.0, 0.0]).moving([-85.75, 0.0, 0.0]))
             .unwrap();
-        ["siren", "boom"]
-            .into_iter()
-            .for_each(|sound| _ = world.engine.start(world.main, sound, &[]).unwrap());
+        for sound in ["siren", "boom"] {
+            world.engine.start(world.main, sound, &[]).unwrap();
+        }
         assert_eq!(
             world.run(48_000),
             [
@@ -88,16 +86,17 @@ fn doppler_and_travel_change_when_a_take_ends_whether_or_not_it_is_heard() {
 #[test]
 fn a_crowd_gives_way_by_importance_and_level_and_returns_in_its_place() {
     let script = "sound bed { pan: -1; volume: -20dB; play \"tone.wav\" with pitch: -24st }
-                  sound shout(rank: number, level: gain) { pan: 1; priority: rank; volume: level; play \"a.wav\" }";
+                  sound shout(rank: number, level: gain) { pan: 1; priority: rank; \
+                      volume: level; play \"a.wav\" }";
     let bed = |rival: Option<(f64, f64)>, is_favoured| {
         let mut world = World::with(script, |settings| settings.capacities.audible_takes = 1);
         let crowd = world.engine.new_emitter().unwrap();
         world.engine.favour(world.main, is_favoured).unwrap();
         world.engine.start(world.main, "bed", &[]).unwrap();
         world.engine.update();
-        rival.into_iter().for_each(|(rank, level)| {
-            _ = world.engine.start(crowd, "shout", &[rank.into(), level.into()]).unwrap()
-        });
+        if let Some((rank, level)) = rival {
+            world.engine.start(crowd, "shout", &[rank.into(), level.into()]).unwrap();
+        }
         world.engine.update_at(1000).unwrap();
         world.render(20_000)
     };
@@ -107,11 +106,9 @@ fn a_crowd_gives_way_by_importance_and_level_and_returns_in_its_place() {
     }
     for rival in [(0.0, -10.0), (1.0, -60.0)] {
         let [left, right] = bed(Some(rival), false);
-        assert!(
-            right[1000] > 0.0
-                && left[1480..5800].iter().all(|&sample| sample == 0.0)
-                && left[8000..] == alone[8000..]
-                && largest_step(&left) < 0.001
-        );
+        assert!(right[1000] > 0.0);
+        assert!(left[1480..5800].iter().all(|&sample| sample == 0.0));
+        assert!(left[8000..] == alone[8000..]);
+        assert!(largest_step(&left) < 0.001);
     }
 }

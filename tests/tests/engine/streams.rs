@@ -3,12 +3,15 @@
 use spirant::Bank;
 use spirant_tests::{World, wav};
 
-/// Three seconds in which every frame differs, with a loop from frame 30,000 to 100,000.
+/// Returns the samples and the file of three seconds in which every frame differs, with a loop from
+/// frame 30,000 to 100,000.
 fn song() -> (Vec<f32>, Vec<u8>) {
     let samples: Vec<f32> =
         (0..144_000_u32).map(|frame| (frame * 7 % 144_001) as f32 / 300_000.0).collect();
     let mut sampler = [0_u32; 15];
-    (sampler[7], sampler[11], sampler[12]) = (1, 30_000, 99_999);
+    sampler[7] = 1;
+    sampler[11] = 30_000;
+    sampler[12] = 99_999;
     let chunk = [&b"smpl"[..], &60_u32.to_le_bytes(), sampler.map(u32::to_le_bytes).as_flattened()]
         .concat();
     let file = [wav(&samples, 48_000, 1), chunk].concat();
@@ -48,30 +51,35 @@ fn a_stream_sounds_as_it_does_from_memory_at_any_pitch_and_offset() {
         ["pitch: 3st", "offset: 2.2s, pitch: -5st", "looped: true, offset: 1.9s, pitch: 31st"]
     {
         let body = format!(
-            "start song with {changes}; wait 100ms; repeat 2 {{ play song with volume: -9dB, {changes} }}"
+            "start song with {changes}; wait 100ms; \
+             repeat 2 {{ play song with volume: -9dB, {changes} }}"
         );
         let [held, streamed] =
             [false, true].map(|is_streamed| world(is_streamed, &body, true).render(200_000));
-        assert!(held == streamed && held[0].iter().any(|&sample| sample > 0.2), "{changes}");
+        assert!(held == streamed, "{changes}");
+        assert!(held[0].iter().any(|&sample| sample > 0.2), "{changes}");
     }
 }
 
 #[test]
 fn the_streaming_thread_keeps_a_take_going_past_its_head() {
-    let (mut world, samples) = (world(true, "play song", false), song().0);
+    let mut world = world(true, "play song", false);
+    let samples = song().0;
     let mut heard = Vec::<f32>::new();
     while heard.len() < 96_000 {
         heard.extend(&world.render(2400)[0]);
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     // A busy machine may starve it, which must then be counted and change nothing else.
-    let wrong = heard
-        .iter()
-        .zip(&samples)
-        .filter(|(heard, sample)| heard != sample)
-        .inspect(|(heard, _)| assert_eq!(**heard, 0.0))
-        .count();
-    assert!(wrong as u64 <= world.engine.status().starved_frames && wrong < 48_000);
+    let mut wrong = 0;
+    for (heard, sample) in heard.iter().zip(&samples) {
+        if heard != sample {
+            assert_eq!(*heard, 0.0);
+            wrong += 1;
+        }
+    }
+    assert!(wrong <= world.engine.status().starved_frames);
+    assert!(wrong < 48_000);
 }
 
 #[test]
@@ -87,11 +95,8 @@ fn a_file_that_is_gone_gives_its_head_and_then_counted_silence_in_time() {
     drop(folder);
     world.engine.start(world.main, "s", &[]).unwrap();
     let [left, _] = world.render(150_000);
-    assert!(
-        left[..24_000] == song().0[..24_000] && left[30_000..].iter().all(|&sample| sample == 0.0)
-    );
-    assert!(
-        world.run(1).contains(&"144000 s finished".into())
-            && (114_000..=120_400).contains(&world.engine.status().starved_frames)
-    );
+    assert!(left[..24_000] == song().0[..24_000]);
+    assert!(left[30_000..].iter().all(|&sample| sample == 0.0));
+    assert!(world.run(1).contains(&"144000 s finished".into()));
+    assert!((114_000..=120_400).contains(&world.engine.status().starved_frames));
 }

@@ -14,7 +14,9 @@ struct Watched {
 
 fn script(n: u32) -> String {
     format!(
-        "command mark(n: int)\nstrings \"lines.csv\"\nsound s {{ emit mark({n}); play \"takes/*.wav\" }}"
+        "command mark(n: int)\n\
+         strings \"lines.csv\"\n\
+         sound s {{ emit mark({n}); play \"takes/*.wav\" }}"
     )
 }
 
@@ -35,7 +37,8 @@ impl Watched {
         self.folder.path().join(name)
     }
 
-    /// The message of the next reload. A second event for an earlier save would be taken for it.
+    /// Waits for the next reload, and returns its message. If a save gave two events, the next call
+    /// would return the second one and fail its test.
     fn reload(&mut self) -> String {
         let began = Instant::now();
         while began.elapsed() < Duration::from_secs(60) {
@@ -50,11 +53,15 @@ impl Watched {
         panic!("no reload came");
     }
 
-    /// What the sound does now.
+    /// Starts the sound, and returns its events without their frames.
     fn heard(&mut self) -> String {
         self.world.engine.start(self.world.main, "s", &[]).unwrap();
         let events = self.world.run(2048);
-        Vec::from_iter(events.iter().map(|event| event.splitn(3, ' ').last().unwrap())).join(", ")
+        events
+            .iter()
+            .map(|event| event.splitn(3, ' ').last().unwrap())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -64,8 +71,14 @@ fn each_way_of_saving_is_one_reload() {
     let [main, beside] = ["main.scr", "main.scr~"].map(|name| watched.path(name));
     let ways: [&dyn Fn(String); 3] = [
         &|text| fs::write(&main, text).unwrap(),
-        &|text| fs::write(&beside, text).and_then(|()| fs::rename(&beside, &main)).unwrap(),
-        &|text| fs::rename(&main, &beside).and_then(|()| fs::write(&main, text)).unwrap(),
+        &|text| {
+            fs::write(&beside, text).unwrap();
+            fs::rename(&beside, &main).unwrap();
+        },
+        &|text| {
+            fs::rename(&main, &beside).unwrap();
+            fs::write(&main, text).unwrap();
+        },
     ];
     for (n, save) in (1..7).zip(ways.iter().cycle()) {
         save(script(n));
@@ -102,18 +115,14 @@ fn a_bad_save_is_one_refusal_and_changes_nothing() {
 fn takes_cue_tracks_and_strings_are_reloaded() {
     let mut watched = Watched::new();
     fs::write(watched.path("takes/a.srt"), "1\n00:00:00,000 --> 00:00:00,005\nhi\n").unwrap();
-    assert_eq!(
-        (watched.reload(), watched.heard().contains("\"Hello\" for 240")),
-        (String::new(), true)
-    );
+    assert_eq!(watched.reload(), "");
+    assert!(watched.heard().contains("\"Hello\" for 240"));
+
     fs::write(watched.path("lines.csv"), "key,en\nhi,Hey\n").unwrap();
-    assert_eq!(
-        (watched.reload(), watched.heard().contains("\"Hey\" for 240")),
-        (String::new(), true)
-    );
+    assert_eq!(watched.reload(), "");
+    assert!(watched.heard().contains("\"Hey\" for 240"));
+
     fs::write(watched.path("takes/a.wav"), wav(&[0.5; 120], 48_000, 1)).unwrap();
-    assert_eq!(
-        (watched.reload(), watched.heard().contains("\"Hey\" for 120")),
-        (String::new(), true)
-    );
+    assert_eq!(watched.reload(), "");
+    assert!(watched.heard().contains("\"Hey\" for 120"));
 }

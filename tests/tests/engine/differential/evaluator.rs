@@ -1,4 +1,5 @@
-//! Walks a program's tree as `docs/language.md` words it. Each voice is a future, and shares no code with the machine.
+//! Evaluates a program's tree as `docs/language.md` describes it. Each voice is a future. It shares
+//! no code with the machine.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -14,35 +15,35 @@ type Locals = HashMap<usize, f64>;
 struct World<'a> {
     program: &'a Program,
     now: Cell<u64>,
-    /// One of each type, and then the table.
+    /// The state of each type, followed by the three entries of the table.
     states: RefCell<[f64; 7]>,
     events: RefCell<Vec<String>>,
-    /// In the order they were started.
+    /// The voices, in the order in which they were started.
     voices: RefCell<Vec<Voice<'a>>>,
 }
 
 struct Voice<'a> {
     task: Option<Task<'a>>,
-    waits: Waits<'a>,
+    waiting: Waiting<'a>,
     has_written: bool,
 }
 
 #[derive(Clone)]
-enum Waits<'a> {
-    Not,
-    For(u64),
+enum Waiting<'a> {
+    No,
+    ForFrame(u64),
     Until(&'a Value, Locals),
 }
 
 #[derive(Clone)]
-struct Walker<'a> {
+struct Evaluator<'a> {
     world: Rc<World<'a>>,
     voice: usize,
     sound: usize,
     locals: Locals,
 }
 
-enum Leaving {
+enum Jump {
     Break,
     Continue,
     Return(f64),
@@ -52,7 +53,7 @@ fn poll<T>(task: &mut Task<T>) -> Poll<T> {
     task.as_mut().poll(&mut Context::from_waker(Waker::noop()))
 }
 
-/// The commands and takes before the frame `end`.
+/// Runs the program, and returns its commands and takes before the frame `end`.
 pub fn events(program: &Program, end: u64) -> Vec<String> {
     let world = Rc::new(World {
         program,
@@ -62,68 +63,73 @@ pub fn events(program: &Program, end: u64) -> Vec<String> {
         voices: Default::default(),
     });
     start(&world, 0, 1.0);
-    loop {
-        let due = |(voice, known): (usize, &Voice)| {
-            if let Waits::For(frame) = known.waits { Some((frame, voice)) } else { None }
-        };
-        let Some((frame, voice)) = world
-            .voices
-            .borrow()
-            .iter()
-            .enumerate()
-            .filter_map(due)
-            .min()
-            .filter(|&(frame, _)| frame < end)
-        else {
-            break;
-        };
+    while let Some((frame, voice)) = next_due(&world)
+        && frame < end
+    {
         world.now.set(frame);
         resume(&world, voice);
     }
+
+    // The voices hold the world, so they must be dropped by hand.
     world.voices.take();
     world.events.take()
 }
 
+/// Returns the frame and the index of the voice that runs next.
+fn next_due(world: &World) -> Option<(u64, usize)> {
+    let due = |(index, voice): (usize, &Voice)| match voice.waiting {
+        Waiting::ForFrame(frame) => Some((frame, index)),
+        _ => None,
+    };
+    world.voices.borrow().iter().enumerate().filter_map(due).min()
+}
+
 fn start(world: &Rc<World>, sound: usize, argument: f64) {
-    let (voice, body) = (world.voices.borrow().len(), &world.program.sounds[sound]);
-    let mut walker = Walker { world: world.clone(), voice, sound, locals: [(0, argument)].into() };
+    let voice = world.voices.borrow().len();
+    let body = &world.program.sounds[sound];
+    let mut evaluator =
+        Evaluator { world: world.clone(), voice, sound, locals: [(0, argument)].into() };
     world.voices.borrow_mut().push(Voice {
-        task: Some(Box::pin(async move { _ = walker.block(body).await })),
-        waits: Waits::Not,
+        task: Some(Box::pin(async move { _ = evaluator.block(body).await })),
+        waiting: Waiting::No,
         has_written: false,
     });
     resume(world, voice);
 }
 
 fn resume(world: &Rc<World>, voice: usize) {
-    let mut task = std::mem::replace(
-        &mut world.voices.borrow_mut()[voice],
-        Voice { task: None, waits: Waits::Not, has_written: false },
-    )
-    .task
-    .unwrap();
+    let running = Voice { task: None, waiting: Waiting::No, has_written: false };
+    let mut task = std::mem::replace(&mut world.voices.borrow_mut()[voice], running).task.unwrap();
     if poll(&mut task).is_pending() {
         world.voices.borrow_mut()[voice].task = Some(task);
     }
-    let (has_written, count) =
-        (world.voices.borrow()[voice].has_written, world.voices.borrow().len());
-    for other in (0..count).filter(|_| has_written) {
-        let Waits::Until(test, locals) = world.voices.borrow()[other].waits.clone() else {
-            continue;
-        };
-        if poll(&mut Walker { world: world.clone(), voice: other, sound: 0, locals }.value(test))
-            != Poll::Ready(0.0)
-        {
-            world.voices.borrow_mut()[other].waits = Waits::For(world.now.get());
+
+    let has_written = world.voices.borrow()[voice].has_written;
+    if has_written {
+        wake_conditions(world);
+    }
+}
+
+/// Makes each voice whose condition now holds due on this frame.
+fn wake_conditions(world: &Rc<World>) {
+    let count = world.voices.borrow().len();
+    for voice in 0..count {
+        let waiting = world.voices.borrow()[voice].waiting.clone();
+        let Waiting::Until(condition, locals) = waiting else { continue };
+        let mut evaluator = Evaluator { world: world.clone(), voice, sound: 0, locals };
+        if poll(&mut evaluator.value(condition)) != Poll::Ready(0.0) {
+            world.voices.borrow_mut()[voice].waiting = Waiting::ForFrame(world.now.get());
         }
     }
 }
 
+/// Returns the index of the arm of a `match` that fits the subject.
 fn arm(ty: Type, subject: f64) -> usize {
-    if ty == Type::Colour {
-        subject as usize
-    } else {
-        usize::from(subject >= 0.0) + usize::from(subject >= 2.0)
+    match subject {
+        _ if ty == Type::Colour => subject as usize,
+        2.0.. => 2,
+        0.0.. => 1,
+        _ => 0,
     }
 }
 
@@ -162,9 +168,9 @@ fn built_in(name: &str, given: &[f64]) -> f64 {
     }
 }
 
-impl<'a> Walker<'a> {
-    async fn pause(&self, waits: Waits<'a>) {
-        self.world.voices.borrow_mut()[self.voice].waits = waits;
+impl<'a> Evaluator<'a> {
+    async fn pause(&self, waiting: Waiting<'a>) {
+        self.world.voices.borrow_mut()[self.voice].waiting = waiting;
         let mut has_paused = false;
         std::future::poll_fn(|_| {
             if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending }
@@ -180,7 +186,7 @@ impl<'a> Walker<'a> {
         ));
     }
 
-    /// `None` for a local.
+    /// Returns the place's index among the states, or `None` for a local.
     async fn cell(&mut self, place: &'a Place) -> Option<usize> {
         match place {
             Place::Local(_) => None,
@@ -203,7 +209,8 @@ impl<'a> Walker<'a> {
                 Value::Literal(_, value) => *value,
                 Value::Read(Place::Local(local)) => self.locals[local],
                 Value::Read(place) => {
-                    self.cell(place).await.map(|cell| self.world.states.borrow()[cell]).unwrap()
+                    let cell = self.cell(place).await.unwrap();
+                    self.world.states.borrow()[cell]
                 }
                 Value::Constant(key) => TABLE[self.value(key).await as usize],
                 Value::Field(parts, field) => self.values(parts).await[2 - field],
@@ -223,7 +230,7 @@ impl<'a> Walker<'a> {
                 Value::Call(function, argument) => {
                     let mut callee =
                         Self { locals: [(0, self.value(argument).await)].into(), ..self.clone() };
-                    let Err(Leaving::Return(result)) =
+                    let Err(Jump::Return(result)) =
                         callee.block(&self.world.program.functions[*function]).await
                     else {
                         unreachable!()
@@ -234,7 +241,7 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn block(&mut self, block: &'a Block) -> Task<'_, Result<(), Leaving>> {
+    fn block(&mut self, block: &'a Block) -> Task<'_, Result<(), Jump>> {
         Box::pin(async move {
             for statement in &block.0 {
                 self.statement(statement).await?;
@@ -243,17 +250,17 @@ impl<'a> Walker<'a> {
         })
     }
 
-    async fn passes(
+    async fn run_loop(
         &mut self,
         counts: std::ops::Range<i32>,
         local: usize,
         body: &'a Block,
-    ) -> Result<(), Leaving> {
+    ) -> Result<(), Jump> {
         for count in counts {
             self.locals.insert(local, count.into());
             match self.block(body).await {
-                Err(Leaving::Break) => break,
-                Err(Leaving::Continue) => {}
+                Err(Jump::Break) => break,
+                Err(Jump::Continue) => {}
                 other => other?,
             }
         }
@@ -261,7 +268,8 @@ impl<'a> Walker<'a> {
     }
 
     async fn assign(&mut self, place: &'a Place, operator: &str, value: &'a Value) {
-        let (cell, value) = (self.cell(place).await, self.value(value).await);
+        let cell = self.cell(place).await;
+        let value = self.value(value).await;
         if let Place::Local(local) = place {
             self.locals.entry(*local).and_modify(|old| *old = operate(operator, *old, value));
         } else if let Some(cell) = cell {
@@ -271,8 +279,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    async fn statement(&mut self, statement: &'a Statement) -> Result<(), Leaving> {
-        // The first value of any statement that has one.
+    async fn statement(&mut self, statement: &'a Statement) -> Result<(), Jump> {
+        // Most statements begin by evaluating one value.
         let first = match statement {
             Statement::Let(.., value)
             | Statement::Emit(_, value)
@@ -290,31 +298,31 @@ impl<'a> Walker<'a> {
             Statement::Assign(place, operator, value) => self.assign(place, operator, value).await,
             Statement::Emit(Type::Bool, _) => self.log(format!("a_bool({})", first != 0.0)),
             Statement::Emit(Type::Colour, _) => {
-                self.log(format!("a_Colour({})", MEMBERS[first as usize]))
+                self.log(format!("a_Colour({})", MEMBERS[first as usize]));
             }
             Statement::Emit(ty, _) => self.log(format!("a_{ty}({})", first + 0.0)),
             Statement::Wait(_) if first > 0.0 => {
-                self.pause(Waits::For(self.world.now.get() + 48 * first as u64)).await
+                self.pause(Waiting::ForFrame(self.world.now.get() + 48 * first as u64)).await;
             }
             Statement::WaitUntil(test) if first == 0.0 => {
-                self.pause(Waits::Until(test, self.locals.clone())).await
+                self.pause(Waiting::Until(test, self.locals.clone())).await;
             }
             Statement::Wait(_) | Statement::WaitUntil(_) => {}
             Statement::Play => {
                 self.log("play takes/1.wav".into());
-                self.pause(Waits::For(self.world.now.get() + 480)).await;
+                self.pause(Waiting::ForFrame(self.world.now.get() + 480)).await;
             }
             Statement::Start(sound, _) => start(&self.world, *sound, first),
             Statement::If(_, then, otherwise) => {
-                self.block(if first != 0.0 { then } else { otherwise }).await?
+                self.block(if first != 0.0 { then } else { otherwise }).await?;
             }
             Statement::Match(ty, _, blocks) => self.block(&blocks[arm(*ty, first)]).await?,
-            Statement::Repeat(_, body) => self.passes(0..first as i32, usize::MAX, body).await?,
-            Statement::For(local, body) => self.passes(0..3, *local, body).await?,
-            Statement::While(local, body) => self.passes(1..4, *local, body).await?,
-            Statement::Break => return Err(Leaving::Break),
-            Statement::Continue => return Err(Leaving::Continue),
-            Statement::Return(_) => return Err(Leaving::Return(first)),
+            Statement::Repeat(_, body) => self.run_loop(0..first as i32, usize::MAX, body).await?,
+            Statement::For(local, body) => self.run_loop(0..3, *local, body).await?,
+            Statement::While(local, body) => self.run_loop(1..4, *local, body).await?,
+            Statement::Break => return Err(Jump::Break),
+            Statement::Continue => return Err(Jump::Continue),
+            Statement::Return(_) => return Err(Jump::Return(first)),
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Makes up well-typed programs that end, and stay far below the limit on instructions.
+//! Generates well-typed programs that end, and that stay far below the limit on instructions.
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -7,10 +7,17 @@ use super::tree::{Block, Place, Program, Statement, TYPES, Type, Value};
 
 const ROUTINES: usize = 3;
 
+#[derive(Clone, Copy)]
+struct Local {
+    number: usize,
+    ty: Type,
+    is_writable: bool,
+}
+
 struct Generator {
-    dice: TestRng,
-    /// Those in scope: the number, the type, and whether it may be written.
-    locals: Vec<(usize, Type, bool)>,
+    random: TestRng,
+    /// The locals that are in scope.
+    locals: Vec<Local>,
     next_local: usize,
     routine: usize,
     is_function: bool,
@@ -20,9 +27,9 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> Program {
-    let dice = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+    let random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
     let mut generator = Generator {
-        dice,
+        random,
         locals: Vec::new(),
         next_local: 0,
         routine: 0,
@@ -38,25 +45,29 @@ pub fn program(seed: u64) -> Program {
 
 impl Generator {
     fn below(&mut self, count: usize) -> usize {
-        self.dice.random_range(0..count)
+        self.random.random_range(0..count)
     }
 
-    fn any<T: Copy>(&mut self, all: &[T]) -> T {
+    fn pick<T: Copy>(&mut self, all: &[T]) -> T {
         all[self.below(all.len())]
     }
 
     fn routine(&mut self, routine: usize, is_function: bool) -> Block {
-        (self.routine, self.is_function, self.next_local) = (routine, is_function, 1);
-        self.locals = vec![(0, if is_function { Type::Number } else { Type::Int }, true)];
-        let mut body = Vec::from_iter(
-            (0..if is_function { 2 } else { 10 })
-                .map(|_| self.statement(if is_function { 1 } else { 2 })),
-        );
-        body.extend(is_function.then(|| Statement::Return(Some(self.bounded(Type::Number)))));
+        self.routine = routine;
+        self.is_function = is_function;
+        self.next_local = 1;
+        let ty = if is_function { Type::Number } else { Type::Int };
+        self.locals = vec![Local { number: 0, ty, is_writable: true }];
+
+        if !is_function {
+            return Block((0..10).map(|_| self.statement(2)).collect());
+        }
+        let mut body: Vec<Statement> = (0..2).map(|_| self.statement(1)).collect();
+        body.push(Statement::Return(Some(self.bounded(Type::Number))));
         Block(body)
     }
 
-    fn block(&mut self, depth: usize, counter: Option<(usize, Type, bool)>) -> Block {
+    fn block(&mut self, depth: usize, counter: Option<Local>) -> Block {
         let outer = self.locals.len();
         self.locals.extend(counter);
         let body = (0..=self.below(3)).map(|_| self.statement(depth)).collect();
@@ -71,31 +82,36 @@ impl Generator {
 
     fn repeated(&mut self, depth: usize) -> Statement {
         self.loops += 1;
-        let (local, count) = (self.new_local(), self.clamped(Type::Int, -1.0, 3.0));
+        let local = self.new_local();
+        let count = self.clamped(Type::Int, -1.0, 3.0);
+        let counter = |ty| Some(Local { number: local, ty, is_writable: false });
         let statement = match self.below(3) {
             0 => Statement::Repeat(count, self.block(depth, None)),
-            1 => Statement::For(local, self.block(depth, Some((local, Type::Colour, false)))),
-            _ => Statement::While(local, self.block(depth, Some((local, Type::Int, false)))),
+            1 => Statement::For(local, self.block(depth, counter(Type::Colour))),
+            _ => Statement::While(local, self.block(depth, counter(Type::Int))),
         };
         self.loops -= 1;
         statement
     }
 
     fn statement(&mut self, depth: usize) -> Statement {
-        let (ty, subject) = (self.any(&TYPES), self.any(&[Type::Number, Type::Int, Type::Colour]));
+        let ty = self.pick(&TYPES);
+        let subject = self.pick(&[Type::Number, Type::Int, Type::Colour]);
         match self.below(if depth == 0 { 14 } else { 19 }) {
             0 | 1 => {
-                let (value, local) = (self.bounded(ty), self.new_local());
-                self.locals.push((local, ty, true));
+                let value = self.bounded(ty);
+                let local = self.new_local();
+                self.locals.push(Local { number: local, ty, is_writable: true });
                 Statement::Let(local, ty, value)
             }
             2..=4 => {
                 let operator = if matches!(ty, Type::Int | Type::Number) {
-                    self.any(&["=", "+=", "-="])
+                    self.pick(&["=", "+=", "-="])
                 } else {
                     "="
                 };
-                // The order in which a key and a value that both have effects are worked out is not promised.
+                // The key and the value have no effects, since the language does not promise which
+                // of them is evaluated first.
                 let was = std::mem::replace(&mut self.is_in_condition, true);
                 let place = self.place(ty, 0, true);
                 self.is_in_condition = was;
@@ -114,7 +130,8 @@ impl Generator {
             9 if self.loops > 0 && self.below(2) == 0 => Statement::Break,
             9 if self.loops > 0 => Statement::Continue,
             10 if depth == 0 && self.below(3) == 0 => {
-                Statement::Return(self.is_function.then(|| self.bounded(Type::Number)))
+                let result = if self.is_function { Some(self.bounded(Type::Number)) } else { None };
+                Statement::Return(result)
             }
             14 | 15 => Statement::If(
                 self.value(Type::Bool, 2),
@@ -154,43 +171,41 @@ impl Generator {
     }
 
     fn place(&mut self, ty: Type, depth: usize, is_written: bool) -> Place {
-        let locals = Vec::from_iter(
-            self.locals
-                .iter()
-                .filter(|local| local.1 == ty && (local.2 || !is_written))
-                .map(|local| local.0),
-        );
+        let locals: Vec<_> = self
+            .locals
+            .iter()
+            .filter(|local| local.ty == ty && (local.is_writable || !is_written))
+            .map(|local| local.number)
+            .collect();
         match self.below(4) {
-            0 | 1 if !locals.is_empty() => Place::Local(self.any(&locals)),
+            0 | 1 if !locals.is_empty() => Place::Local(self.pick(&locals)),
             2 if ty == Type::Number => Place::Entry(self.value(Type::Colour, depth).into()),
             _ => Place::State(ty),
         }
     }
 
+    fn literal(&mut self, ty: Type) -> Value {
+        let truth = self.below(2) as f64;
+        let int = self.below(9) as f64 - 3.0;
+        let number = self.below(33) as f64 / 4.0 - 3.0;
+        let member = self.below(3) as f64;
+        Value::Literal(ty, [truth, int, number, member][ty as usize])
+    }
+
     fn value(&mut self, ty: Type, depth: usize) -> Value {
-        let (inner, numeric, subject) = (
-            depth.saturating_sub(1),
-            self.any(&[Type::Int, Type::Number]),
-            self.any(&[Type::Number, Type::Colour]),
-        );
+        let inner = depth.saturating_sub(1);
+        let numeric = self.pick(&[Type::Int, Type::Number]);
+        let subject = self.pick(&[Type::Number, Type::Colour]);
         let first_callable = if self.is_function { self.routine + 1 } else { 0 };
         let operator = |own: &mut Self, operators: &[&'static str], ty| {
             Value::Operator(
-                own.any(operators),
+                own.pick(operators),
                 own.value(ty, inner).into(),
                 own.value(ty, inner).into(),
             )
         };
         match (ty, self.below(if depth == 0 { 3 } else { 12 })) {
-            (_, 0) => Value::Literal(
-                ty,
-                [
-                    self.below(2) as f64,
-                    self.below(9) as f64 - 3.0,
-                    self.below(33) as f64 / 4.0 - 3.0,
-                    self.below(3) as f64,
-                ][ty as usize],
-            ),
+            (_, 0) => self.literal(ty),
             (_, 3) => Value::If([Type::Bool, ty, ty].map(|ty| self.value(ty, inner)).into()),
             (_, 4) => {
                 Value::Match(subject, [subject, ty, ty, ty].map(|ty| self.value(ty, inner)).into())
@@ -201,19 +216,20 @@ impl Generator {
             (Type::Bool, 9..) => operator(self, &["<", "<=", ">", ">=", "==", "!="], numeric),
             (Type::Int | Type::Number, 5 | 6) => operator(self, &["+", "-", "*"], ty),
             (Type::Int | Type::Number, 7) => {
-                Value::BuiltIn(self.any(&["abs", "-"]), vec![self.value(ty, inner)])
+                Value::BuiltIn(self.pick(&["abs", "-"]), vec![self.value(ty, inner)])
             }
             (_, 8) => Value::BuiltIn(
-                self.any(&["min", "max"]),
+                self.pick(&["min", "max"]),
                 vec![self.value(ty, inner), self.value(ty, inner)],
             ),
-            (Type::Int, 9 | 10) => {
-                Value::BuiltIn(self.any(&["floor", "round"]), vec![self.value(Type::Number, inner)])
-            }
+            (Type::Int, 9 | 10) => Value::BuiltIn(
+                self.pick(&["floor", "round"]),
+                vec![self.value(Type::Number, inner)],
+            ),
             (Type::Int, 11) => Value::Operator(
                 "%",
                 self.value(ty, inner).into(),
-                Value::Literal(ty, self.any(&[2.0, 5.0, -3.0])).into(),
+                Value::Literal(ty, self.pick(&[2.0, 5.0, -3.0])).into(),
             ),
             (Type::Number, 9) if !self.is_in_condition && first_callable < ROUTINES => Value::Call(
                 first_callable + self.below(ROUTINES - first_callable),

@@ -1,4 +1,5 @@
-//! A program as a tree, and as text. Every value is a number: a bool is 0 or 1, and a member its place.
+//! A program as a tree, and its text. Every value is a number: a bool is 0 or 1, and an enum's
+//! member is its index.
 
 use std::fmt::{Display, Formatter, Result};
 
@@ -21,7 +22,7 @@ pub const TYPES: [Type; 4] = [Type::Bool, Type::Int, Type::Number, Type::Colour]
 #[derive(Clone)]
 pub enum Place {
     Local(usize),
-    /// There is one of each type.
+    /// There is one state of each type.
     State(Type),
     Entry(Box<Value>),
 }
@@ -31,13 +32,14 @@ pub enum Value {
     Literal(Type, f64),
     Read(Place),
     Constant(Box<Value>),
-    /// A record is made of the first two, gets the third in place of the first, and gives the field.
+    /// Makes a record of the first two values, replaces its first field with the third value, and
+    /// reads the field with this index.
     Field(Vec<Value>, usize),
     Operator(&'static str, Box<Value>, Box<Value>),
     BuiltIn(&'static str, Vec<Value>),
     Call(usize, Box<Value>),
     If(Box<[Value; 3]>),
-    /// With an arm for each member, or for below 0, below 2 and the rest.
+    /// The subject and three arms: one for each member, or for below 0, below 2 and the rest.
     Match(Type, Box<[Value; 4]>),
 }
 
@@ -45,7 +47,7 @@ pub enum Statement {
     Let(usize, Type, Value),
     Assign(Place, &'static str, Value),
     Emit(Type, Value),
-    /// In milliseconds.
+    /// Waits for this many milliseconds.
     Wait(Value),
     WaitUntil(Value),
     Play,
@@ -54,7 +56,7 @@ pub enum Statement {
     Match(Type, Value, [Block; 3]),
     Repeat(Value, Block),
     For(usize, Block),
-    /// While the local is below 3. Each pass first adds 1 to it.
+    /// Loops while the local is below 3. Each pass first adds 1 to it.
     While(usize, Block),
     Break,
     Continue,
@@ -63,7 +65,8 @@ pub enum Statement {
 
 pub struct Block(pub Vec<Statement>);
 
-/// Each routine has one parameter, its local 0. That of a sound is an int, and a function takes and gives a number.
+/// Each routine has one parameter, which is its local 0. A sound takes an int, and a function takes
+/// and returns a number.
 pub struct Program {
     pub functions: Vec<Block>,
     pub sounds: Vec<Block>,
@@ -113,7 +116,7 @@ impl Display for Value {
                 write!(
                     f,
                     "({name}({}))",
-                    Vec::from_iter(arguments.iter().map(Self::to_string)).join(", ")
+                    arguments.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
                 )
             }
             Self::Call(function, argument) => write!(f, "f{function}({argument})"),
@@ -165,9 +168,11 @@ impl Display for Statement {
 
 impl Display for Block {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        writeln!(f, "{{")
-            .and(self.0.iter().try_for_each(|statement| writeln!(f, "{statement}")))
-            .and(write!(f, "}}"))
+        writeln!(f, "{{")?;
+        for statement in &self.0 {
+            writeln!(f, "{statement}")?;
+        }
+        write!(f, "}}")
     }
 }
 
@@ -197,12 +202,13 @@ impl Display for Program {
                 Value::Literal(ty, 0.0)
             )?;
         }
-        self.functions.iter().enumerate().try_for_each(|(index, body)| {
-            writeln!(f, "fn f{index}(v0: number) -> number {body}")
-        })?;
-        self.sounds
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, body)| writeln!(f, "sound s{index}(v0: int) {body}"))
+
+        for (index, body) in self.functions.iter().enumerate() {
+            writeln!(f, "fn f{index}(v0: number) -> number {body}")?;
+        }
+        for (index, body) in self.sounds.iter().enumerate() {
+            writeln!(f, "sound s{index}(v0: int) {body}")?;
+        }
+        Ok(())
     }
 }
