@@ -10,7 +10,9 @@ local random, yield, resume = math.random, coroutine.yield, coroutine.resume
 local function curve(xs, ys, x)
     if x <= xs[1] then return ys[1] end
     for i = 2, #xs do
-        if x < xs[i] then return ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]) end
+        if x < xs[i] then
+            return ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1])
+        end
     end
     return ys[#ys]
 end
@@ -44,7 +46,8 @@ local function breathe(own)
     local recent = {}
     while true do
         local rate, speed, is_hurt, above = own.heart_rate, own.velocity, own.injured, own.height
-        local from = is_hurt and 1 or above > 25 and 2 or rate > 0.75 and 3 or rate > 0.5 and 4 or speed > 3 and 5 or 6
+        local from = is_hurt and 1 or above > 25 and 2 or rate > 0.75 and 3
+            or rate > 0.5 and 4 or speed > 3 and 5 or 6
         recent[from] = recent[from] or { 0, 0 }
         command[1] = buckets[from].tags[pick(buckets[from].weights, recent[from])]
         command[2], command[3] = curve(rates, loudness, rate), curve(speeds, lift, speed)
@@ -55,7 +58,12 @@ end
 local voices, best, tags, waits = {}, math.huge, 0, 0
 for i = 1, VOICES do
     voices[i] = coroutine.create(breathe)
-    resume(voices[i], { heart_rate = random(), velocity = 6 * random(), injured = random() < 1 / 6, height = 30 * random() })
+    resume(voices[i], {
+        heart_rate = random(),
+        velocity = 6 * random(),
+        injured = random() < 1 / 6,
+        height = 30 * random(),
+    })
 end
 for _ = 1, ROUNDS do
     local began = os.clock()

@@ -1,14 +1,14 @@
-//! The other engines, each through its own mixer and with no device.
+//! The other engines. Each runs through its own mixer, with no device.
 
 mod firewheel;
 mod kira;
 mod oddio;
 mod openal;
 
-use crate::mixing::{Render, Work};
+use crate::workload::{Render, Workload};
 
-/// OpenAL's three come first.
-pub fn all(work: &Work) -> Vec<(String, Render)> {
+/// Sets up every peer. OpenAL's three resamplers come first, since the table refers to them.
+pub fn all(work: &Workload) -> Vec<(String, Render)> {
     let openal = ["Linear", "Cubic", "11th order Sinc"].map(|resampler| {
         (format!("OpenAL {}", resampler.to_lowercase()), openal::start(work, resampler))
     });

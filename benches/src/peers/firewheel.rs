@@ -1,3 +1,5 @@
+//! Firewheel, with a sampler node and a volume and pan node for each voice.
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,9 +12,9 @@ use firewheel::nodes::volume_pan::VolumePanNode;
 use firewheel::sample_resource::SampleResource;
 use firewheel::{ActivateInfo, FirewheelConfig, FirewheelContext, Volume};
 
-use crate::mixing::{BUFFER_FRAMES, RATE, Render, Work};
+use crate::workload::{BUFFER_FRAMES, RATE, Render, Workload};
 
-pub fn start(work: &Work) -> Render {
+pub fn start(work: &Workload) -> Render {
     let mut context = FirewheelContext::new(FirewheelConfig {
         immediate_event_capacity: 4 * work.voices.len(),
         ..Default::default()
@@ -22,7 +24,9 @@ pub fn start(work: &Work) -> Render {
             Arc::new(vec![clip.to_vec()]) as Arc<dyn SampleResource + Send + Sync>
         })
     };
-    let (clips, both) = (Vec::from_iter(work.clips.iter().map(shared)), [(0, 0), (1, 1)]);
+    let clips: Vec<_> = work.clips.iter().map(shared).collect();
+    let stereo_ports = [(0, 0), (1, 1)];
+
     for voice in &work.voices {
         let mut sampler = SamplerNode {
             repeat_mode: RepeatMode::RepeatEndlessly,
@@ -35,14 +39,16 @@ pub fn start(work: &Work) -> Render {
             pan: voice.pan,
             ..Default::default()
         };
-        let (source, panner) =
-            (context.add_node(sampler, None).unwrap(), context.add_node(panner, None).unwrap());
-        context.connect(source, panner, &both, false).unwrap();
-        context.connect(panner, context.graph_out_node_id(), &both, false).unwrap();
+
+        let source = context.add_node(sampler, None).unwrap();
+        let panner = context.add_node(panner, None).unwrap();
+        context.connect(source, panner, &stereo_ports, false).unwrap();
+        context.connect(panner, context.graph_out_node_id(), &stereo_ports, false).unwrap();
         context
             .queue_event_for(source, SamplerNode::set_dyn_sample_event(clips[voice.clip].clone()));
         context.queue_event_for(source, sampler.sync_play_event());
     }
+
     let stream = ActivateInfo {
         sample_rate: RATE.try_into().unwrap(),
         max_block_frames: (BUFFER_FRAMES as u32).try_into().unwrap(),
@@ -50,7 +56,9 @@ pub fn start(work: &Work) -> Render {
         num_stream_out_channels: 2,
         input_to_output_latency_seconds: 0.0,
     };
-    let (mut processor, mut played) = (context.activate(stream).unwrap(), Duration::ZERO);
+    let mut processor = context.activate(stream).unwrap();
+    let mut played = Duration::ZERO;
+
     Box::new(move |buffer| {
         context.update().unwrap();
         let info = BackendProcessInfo {

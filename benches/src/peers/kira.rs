@@ -1,3 +1,5 @@
+//! kira, on a backend that hands its renderer to the benchmark.
+
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -6,11 +8,11 @@ use kira::sound::static_sound::{StaticSoundData, StaticSoundSettings};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Frame};
 
-use crate::mixing::{RATE, Render, Work};
+use crate::workload::{RATE, Render, Workload};
 
-struct Pulled(Option<Renderer>);
+struct ManualBackend(Option<Renderer>);
 
-impl Backend for Pulled {
+impl Backend for ManualBackend {
     type Settings = ();
     type Error = Infallible;
 
@@ -24,16 +26,19 @@ impl Backend for Pulled {
     }
 }
 
-pub fn start(work: &Work) -> Render {
+pub fn start(work: &Workload) -> Render {
     let main_track_builder = MainTrackBuilder::new().sound_capacity(work.voices.len());
-    let mut manager = AudioManager::<Pulled>::new(AudioManagerSettings {
+    let mut manager = AudioManager::<ManualBackend>::new(AudioManagerSettings {
         main_track_builder,
         ..Default::default()
     })
     .unwrap();
-    let clips = Vec::from_iter(
-        work.clips.iter().map(|clip| Arc::from_iter(clip.iter().copied().map(Frame::from_mono))),
-    );
+    let clips: Vec<Arc<[Frame]>> = work
+        .clips
+        .iter()
+        .map(|clip| clip.iter().copied().map(Frame::from_mono).collect())
+        .collect();
+
     for voice in &work.voices {
         let settings = StaticSoundSettings::new()
             .loop_region(..)
@@ -50,6 +55,7 @@ pub fn start(work: &Work) -> Render {
             })
             .unwrap();
     }
+
     Box::new(move |buffer| {
         let renderer = manager.backend_mut().0.as_mut().unwrap();
         renderer.on_start_processing();

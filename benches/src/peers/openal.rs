@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use crate::mixing::{BUFFER_FRAMES, Buffer, RATE, Render, Work};
+use crate::workload::{BUFFER_FRAMES, Buffer, RATE, Render, Workload};
 
 const ALC_FREQUENCY: i32 = 0x1007;
 const ALC_MONO_SOURCES: i32 = 0x1010;
@@ -40,7 +40,7 @@ unsafe extern "C" {
     safe fn alSourcePlay(source: u32);
 }
 
-pub fn start(work: &Work, resampler: &str) -> Render {
+pub fn start(work: &Workload, resampler: &str) -> Render {
     let attributes = [
         [ALC_FREQUENCY, RATE as i32],
         [ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT],
@@ -48,14 +48,17 @@ pub fn start(work: &Work, resampler: &str) -> Render {
         [ALC_MONO_SOURCES, work.voices.len() as i32],
         [0, 0],
     ];
-    let (mut buffers, mut sources) = (vec![0; work.clips.len()], vec![0; work.voices.len()]);
+    let mut buffers = vec![0; work.clips.len()];
+    let mut sources = vec![0; work.voices.len()];
+
     // SAFETY: the attributes end with 0, and each pointer comes with its length.
     let device = unsafe {
         let device = alcLoopbackOpenDeviceSOFT(std::ptr::null());
-        assert!(
-            !device.is_null()
-                && alcMakeContextCurrent(alcCreateContext(device, attributes.as_ptr().cast())) != 0
-        );
+        assert!(!device.is_null());
+        let context = alcCreateContext(device, attributes.as_ptr().cast());
+        let is_current = alcMakeContextCurrent(context) != 0;
+        assert!(is_current);
+
         alGenBuffers(buffers.len() as i32, buffers.as_mut_ptr());
         alGenSources(sources.len() as i32, sources.as_mut_ptr());
         for (&buffer, clip) in buffers.iter().zip(&work.clips) {
@@ -69,6 +72,7 @@ pub fn start(work: &Work, resampler: &str) -> Render {
         }
         Device(device)
     };
+
     let is_wanted = |&index: &i32| {
         // SAFETY: each index below the count has a name, which lasts as long as the library.
         unsafe { CStr::from_ptr(alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT, index)) }
@@ -77,18 +81,12 @@ pub fn start(work: &Work, resampler: &str) -> Render {
     };
     let resampler = (0..alGetInteger(AL_NUM_RESAMPLERS_SOFT)).rfind(is_wanted).unwrap();
     for (source, voice) in sources.into_iter().zip(&work.voices) {
-        for (name, value) in [
-            (AL_BUFFER, buffers[voice.clip] as i32),
-            (AL_LOOPING, 1),
-            (AL_SOURCE_RESAMPLER_SOFT, resampler),
-        ] {
-            alSourcei(source, name, value);
-        }
-        for (name, value) in
-            [(AL_PITCH, voice.speed), (AL_GAIN, voice.gain), (AL_SEC_OFFSET, voice.offset_seconds)]
-        {
-            alSourcef(source, name, value);
-        }
+        alSourcei(source, AL_BUFFER, buffers[voice.clip] as i32);
+        alSourcei(source, AL_LOOPING, 1);
+        alSourcei(source, AL_SOURCE_RESAMPLER_SOFT, resampler);
+        alSourcef(source, AL_PITCH, voice.speed);
+        alSourcef(source, AL_GAIN, voice.gain);
+        alSourcef(source, AL_SEC_OFFSET, voice.offset_seconds);
         alSource3f(source, AL_POSITION, 0.5 * voice.pan, 0.0, -0.5);
         alSourcePlay(source);
     }
@@ -100,14 +98,14 @@ struct Device(*mut c_void);
 
 impl Device {
     fn render(&self, buffer: &mut Buffer) {
-        // SAFETY: the buffer holds so many frames of two floats, as the context was made for.
+        // SAFETY: the buffer holds that many frames, in the context's format of two floats.
         unsafe { alcRenderSamplesSOFT(self.0, buffer.as_mut_ptr(), BUFFER_FRAMES as i32) }
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: it is open, and nothing uses it afterwards.
+        // SAFETY: the device is open, and nothing uses it afterwards.
         unsafe { alcCloseDevice(self.0) };
     }
 }
