@@ -1,4 +1,5 @@
-// Calls the C interface in any order, with good, stale, foreign and made-up handles. It names no file, device or address.
+// Calls the C interface in any order, with good, stale, foreign and made-up handles. It names no
+// file, device or address.
 #include <math.h>
 #include <spirant.h>
 #include <stdlib.h>
@@ -11,15 +12,18 @@ static unsigned byte(void) { return next < end ? *next++ : 0; }
 #define COUNT(all) (sizeof(all) / sizeof *(all))
 #define ANY(all) ((all)[byte() % COUNT(all)])
 
-static const char *const NAMES[] = {"s",    "child", "effort", "limb", "friend", "storm", "pain[arm]", "pain[", "met", "room", "master",
-                                    "main", "leg",   "body",   "b",    "mixed",  "",      "\xff\xfe",  "voices", NULL};
+static const char *const NAMES[] = {
+    "s", "child", "effort", "limb", "friend", "storm", "pain[arm]", "pain[", "met", "room",
+    "master", "main", "leg", "body", "b", "mixed", "", "\xff\xfe", "voices", NULL,
+};
 static const double NUMBERS[] = {0, 0.3, 1, -1, 1e-320, 1e18, -1e300, INFINITY, NAN};
 static const uint64_t FRAMES[] = {0, 1, 300, 1ull << 32, UINT64_MAX};
 
 void call_at_random(const uint8_t *bytes, size_t count, const uint8_t *built, size_t size) {
     static SpirantBank bank;
     if (!bank.id && spirant_bank_load_from_memory("world", built, size, &bank)) abort();
-    next = bytes, end = bytes + count;
+    next = bytes;
+    end = bytes + count;
 
     SpirantEngine engines[2] = {0};
     SpirantRenderer renderers[2] = {0};
@@ -29,20 +33,28 @@ void call_at_random(const uint8_t *bytes, size_t count, const uint8_t *built, si
     SpirantBus buses[2] = {0};
     SpirantLevel levels[2] = {0};
     for (int index = 0; index < 2; index++) {
-        SpirantSettings settings = {.size = sizeof settings, .quality = 1, .layout = byte() % 4, .offline = 1, .emitters = 3, .voices = 6,
-                                    .audible_takes = 2, .streams = 1, .events = 8, .starts_per_update = 6, .timed_updates = 2};
+        SpirantSettings settings = {
+            .size = sizeof settings, .quality = 1, .layout = byte() % 4, .offline = 1,
+            .emitters = 3, .voices = 6, .audible_takes = 2, .streams = 1, .events = 8,
+            .starts_per_update = 6, .timed_updates = 2,
+        };
         if (spirant_engine_detached(bank, &settings, &engines[index], &renderers[index])) abort();
     }
     while (next < end) {
         unsigned call = byte();
         SpirantEngine engine = engines[call >> 7];
-        SpirantValue value = {byte() % 7, (int64_t)ANY(FRAMES), ANY(NUMBERS), ANY(NAMES), ANY(emitters)};
+        SpirantValue value = {
+            byte() % 7, (int64_t)ANY(FRAMES), ANY(NUMBERS), ANY(NAMES), ANY(emitters),
+        };
         SpirantArgument argument = {ANY(NAMES), value};
-        SpirantPose pose = {{value.number, 1, 0}, {0, 0, value.number}, {0, value.kind, 0}, {0, 1, 0}};
+        SpirantPose pose = {
+            {value.number, 1, 0}, {0, 0, value.number}, {0, value.kind, 0}, {0, 1, 0},
+        };
         SpirantEvent event = {.size = call % 3 ? sizeof event : 16};
         float samples[8 * 255];
         const char *text = "";
         SpirantResult result = SPIRANT_OK;
+
         switch (call % 32) {
         case 0: result = spirant_update(engine); break;
         case 1: result = spirant_update_at(engine, ANY(FRAMES)); break;
@@ -52,16 +64,25 @@ void call_at_random(const uint8_t *bytes, size_t count, const uint8_t *built, si
         case 6: result = spirant_transfer(engine, value.emitter, ANY(emitters)); break;
         case 7: result = spirant_variable(engine, value.name, &ANY(variables)); break;
         case 8: result = spirant_set(engine, ANY(emitters), ANY(variables), &value); break;
-        case 9: result = spirant_set_number(engine, value.emitter, ANY(variables), value.number); break;
+        case 9:
+            result = spirant_set_number(engine, value.emitter, ANY(variables), value.number);
+            break;
         case 10: result = spirant_get(engine, value.emitter, ANY(variables), &value); break;
-        case 11: result = spirant_start(engine, ANY(emitters), ANY(NAMES), &argument, byte() % 2, &ANY(voices)); break;
+        case 11:
+            result = spirant_start(engine, ANY(emitters), ANY(NAMES), &argument, byte() % 2,
+                                   &ANY(voices));
+            break;
         case 12: result = spirant_stop(engine, ANY(voices), value.number); break;
-        case 13: result = spirant_stop_sound(engine, value.emitter, value.name, value.number); break;
+        case 13:
+            result = spirant_stop_sound(engine, value.emitter, value.name, value.number);
+            break;
         case 14: result = spirant_restart(engine, ANY(voices)); break;
         case 15: result = spirant_place(engine, value.emitter, &pose); break;
         case 16: result = spirant_place_listener(engine, value.name ? &pose : NULL); break;
         case 17: result = spirant_bus(engine, value.name, &ANY(buses)); break;
-        case 18: result = (value.kind % 2 ? spirant_pause : spirant_resume)(engine, ANY(buses)); break;
+        case 18:
+            result = (value.kind % 2 ? spirant_pause : spirant_resume)(engine, ANY(buses));
+            break;
         case 19: result = spirant_meter(engine, ANY(buses), samples, NULL); break;
         case 20: result = spirant_reload(engine, bank); break;
         case 21: result = spirant_add_bank(engine, bank, &ANY(levels)); break;
@@ -70,14 +91,32 @@ void call_at_random(const uint8_t *bytes, size_t count, const uint8_t *built, si
         case 24: result = spirant_event_json(engine, &text); break;
         case 25: result = spirant_set_latency(ANY(renderers), value.number); break;
         case 26: result = spirant_set_language(engine, value.name); break;
-        case 27: ANY(emitters).slot = byte(), ANY(voices).serial = (uint64_t)value.integer, ANY(voices).slot ^= byte(); break;
-        case 28: result = call < 128 ? spirant_start_scene(engine, value.name, NULL) : spirant_engine_destroy(engine); break;
+        case 27:
+            ANY(emitters).slot = byte();
+            ANY(voices).serial = (uint64_t)value.integer;
+            ANY(voices).slot ^= byte();
+            break;
+        case 28:
+            result = call < 128 ? spirant_start_scene(engine, value.name, NULL)
+                                : spirant_engine_destroy(engine);
+            break;
         case 29: result = spirant_status(engine, value.name, NULL); break;
         default:
-            if (!(result = spirant_next_event(engine, &event)) && event.size == sizeof event)
-                voices[0] = event.voice, emitters[0] = event.emitter, text = event.name;
+            result = spirant_next_event(engine, &event);
+            if (result == SPIRANT_OK && event.size == sizeof event) {
+                voices[0] = event.voice;
+                emitters[0] = event.emitter;
+                text = event.name;
+            }
         }
-        if (result == SPIRANT_INTERNAL || strlen(text) + strlen(spirant_last_error()) > 100000) abort();
+
+        // Measuring the strings lets the sanitizer check that they can be read.
+        if (result == SPIRANT_INTERNAL) abort();
+        if (strlen(text) + strlen(spirant_last_error()) > 100000) abort();
     }
-    for (int index = 0; index < 2; index++) spirant_engine_destroy(engines[index]), spirant_renderer_destroy(renderers[index]);
+
+    for (int index = 0; index < 2; index++) {
+        spirant_engine_destroy(engines[index]);
+        spirant_renderer_destroy(renderers[index]);
+    }
 }
