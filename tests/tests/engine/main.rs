@@ -20,3 +20,4 @@ mod scripts;
 mod space;
 mod streams;
 mod watching;
+mod worlds;
