@@ -1,0 +1,17 @@
+//! Containers of a fixed capacity, which never allocate after they are made.
+
+mod id;
+mod lazy_table;
+mod lists;
+mod paging;
+mod pool;
+mod prefetch;
+mod sparse_set;
+
+pub use id::{Id, Row};
+pub use lazy_table::LazyTable;
+pub use lists::{ListHeads, Lists};
+pub use paging::{Paging, carry_over};
+pub use pool::{Handle, Pool};
+pub use prefetch::prefetch;
+pub use sparse_set::SparseSet;

@@ -1,0 +1,18 @@
+//! The parts of the machine. Each owns its state, and keeps its fields private.
+//!
+//! A part never changes another. It returns what happened, and `operations` passes that on.
+
+pub mod arbitration;
+pub mod buses;
+#[cfg(test)]
+pub mod fixtures;
+pub mod ids;
+pub mod interpreter;
+pub mod playback;
+pub mod reactive;
+pub mod scheduler;
+pub mod topic;
+pub mod tracer;
+pub mod virtualization;
+pub mod voices;
+pub mod world;

@@ -1,0 +1,72 @@
+//! What a machine is made with, and how often it has run out of room.
+
+use crate::collections::Paging;
+use crate::limits;
+use crate::op::Control;
+use crate::program::Program;
+
+/// A machine's rate, seed and capacities. Capacities are clamped to 1..=[`limits::SLOTS`].
+#[derive(Clone, Copy, Debug)]
+pub struct MachineSettings {
+    pub rate: u32,
+    /// The frames in a quantum, which must be a power of two.
+    pub quantum: u32,
+    pub seed: u64,
+    pub emitters: usize,
+    /// How many voices may run scripts at once.
+    pub voices: usize,
+    pub takes: usize,
+    /// How many conditions and live settings may be followed at once.
+    pub watches: usize,
+    /// How many takes are mixed at once. It may be 0.
+    pub audible: usize,
+    pub glides: usize,
+    /// How many entries the emitters' history of picks and starts may have.
+    pub history: usize,
+    /// The most memory that the registers of all voices may take.
+    pub frame_bytes: usize,
+    /// How many instructions all voices together may run in one quantum.
+    pub budget: u64,
+    /// Leaves memory untouched until it is used, which only an offline render can afford.
+    pub lazy_memory: bool,
+    /// Whether to record which instructions have run.
+    pub coverage: bool,
+    /// Whether to send an event for each take that is cut short.
+    pub reports_cuts: bool,
+}
+
+impl MachineSettings {
+    /// Adds room for the buses' settings, and clamps every capacity.
+    pub(crate) fn fitted_to(mut self, program: &Program) -> Self {
+        self.voices += program.buses.iter().map(|bus| bus.settings.len()).sum::<usize>();
+        self.watches += program.buses.len() * Control::COUNT;
+
+        let Self { emitters, voices, takes, watches, glides, history, .. } = &mut self;
+        for capacity in [emitters, voices, takes, watches, glides, history] {
+            *capacity = (*capacity).clamp(1, limits::SLOTS);
+        }
+        self
+    }
+
+    /// The size of the voice tree, in which every take is a voice too.
+    pub(crate) fn all_voices(&self) -> usize {
+        self.voices + self.takes
+    }
+
+    pub(crate) fn paging(&self) -> Paging {
+        if self.lazy_memory { Paging::Lazy } else { Paging::Eager }
+    }
+}
+
+/// How often each capacity has been exceeded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub refused_emitters: u64,
+    pub refused_voices: u64,
+    pub refused_takes: u64,
+    pub skipped_glides: u64,
+    pub lost_cues: u64,
+    pub forgotten_history: u64,
+    pub polled_watches: u64,
+    pub overloaded_quanta: u64,
+}
