@@ -1,0 +1,12 @@
+//! Decides when each voice runs: time and pauses, timers, the run stack, and the instruction budget.
+
+mod budget;
+mod clocks;
+mod run_stack;
+mod schedule;
+mod timers;
+
+pub use budget::{Account, Allowance, Budget};
+pub use clocks::{Clocks, ClocksSwap};
+pub use run_stack::RunStack;
+pub use schedule::{Alarm, Schedule, Sleeper, Turn};
