@@ -1,0 +1,17 @@
+//! The voice tree, and a voice's life from its start to its end.
+
+mod controls;
+mod cut;
+mod inherited;
+mod tickets;
+mod tree;
+mod voice;
+
+pub use controls::Controls;
+pub use cut::Cut;
+pub use tickets::{Admission, Tickets};
+pub use tree::{Home, Voices};
+pub use voice::{Kind, Script, Stage, Voice, Wait};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,85 @@
+//! The values of a voice's live settings, such as `volume` and `lowpass`.
+
+use crate::math::SILENCE_DB;
+use crate::op::Control;
+
+/// Far past every audible value, and small enough that sums over a voice's ancestors stay finite.
+const LARGEST: f64 = 1e9;
+/// The least cutoff or decay time, which keeps a setting apart from one that was never made.
+const SMALLEST: f64 = 1e-3;
+
+/// The controls that add up from parent to child.
+const ADDITIVE: [Control; 3] = [Control::Volume, Control::Pitch, Control::Pan];
+
+/// One value for each [`Control`], stored so that 0 means that the setting was never made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls([f64; Control::COUNT]);
+
+impl Controls {
+    /// The controls of a take, which has the volume and pitch that it was picked with.
+    pub fn of_take(volume: f64, pitch: f64) -> Self {
+        let mut controls = Self::default();
+        controls.0[Control::Volume as usize] = volume;
+        controls.0[Control::Pitch as usize] = pitch;
+        controls
+    }
+
+    /// Returns a value in the stored form, which [`Self::set`] describes.
+    #[inline]
+    pub fn get(&self, control: Control) -> f64 {
+        self.0[control as usize]
+    }
+
+    /// Stores a script's finite value, and returns whether that changed the control.
+    ///
+    /// `reverb` is stored as decibels above silence, and `width` as its distance below 1.
+    #[inline]
+    pub fn set(&mut self, control: Control, value: f64) -> bool {
+        let value = value.clamp(-LARGEST, LARGEST);
+        let stored = match control {
+            Control::Volume | Control::Pitch | Control::Pan => value,
+            Control::Lowpass | Control::Highpass | Control::Decay => value.max(SMALLEST),
+            Control::Reverb => (value - SILENCE_DB).max(0.0),
+            Control::Width => 1.0 - value.clamp(0.0, 1.0),
+        };
+        std::mem::replace(&mut self.0[control as usize], stored) != stored
+    }
+
+    /// Returns these controls without the settings that are not among `kept`.
+    pub fn only(&self, kept: impl Iterator<Item = Control>) -> Self {
+        let mut controls = Self::default();
+        for control in kept {
+            controls.0[control as usize] = self.get(control);
+        }
+        controls
+    }
+
+    /// Adds the volume, pitch and pan of a parent.
+    pub fn add(&mut self, parent: &Self) {
+        for control in ADDITIVE {
+            self.0[control as usize] += parent.get(control);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_neutral_reverb_and_width_are_stored_as_never_made() {
+        let mut controls = Controls::default();
+        assert!(!controls.set(Control::Reverb, SILENCE_DB));
+        assert!(!controls.set(Control::Width, 1.0));
+        assert!(controls.set(Control::Lowpass, 0.0));
+    }
+
+    #[test]
+    fn filters_do_not_add_up() {
+        let mut parent = Controls::of_take(-6.0, 2.0);
+        parent.set(Control::Lowpass, 800.0);
+        let mut child = Controls::of_take(-1.0, 1.0);
+        child.add(&parent);
+        assert_eq!(child, Controls::of_take(-7.0, 3.0));
+    }
+}

@@ -1,0 +1,37 @@
+use crate::math::nearest_frame;
+use crate::op::{BusId, CurveId, TextId, Trait};
+
+const DEFAULT_RELEASE_SECONDS: f64 = 0.01;
+
+/// The settings that are read once, when a voice starts. Its children have them too, unless they
+/// set their own.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Inherited {
+    /// The bus comes first, because it is the only one that every wake reads.
+    pub bus: BusId,
+    pub travels: bool,
+    pub has_doppler: bool,
+    pub release_frames: u64,
+    pub priority: f64,
+    pub falloff: Option<CurveId>,
+    pub caption: Option<TextId>,
+}
+
+impl Inherited {
+    /// The settings of a voice that has no parent.
+    pub fn defaults(rate: f64) -> Self {
+        Self { release_frames: nearest_frame(DEFAULT_RELEASE_SECONDS * rate).0, ..Self::default() }
+    }
+
+    /// Sets one of them from the finite value that a register holds.
+    pub fn set(&mut self, which: Trait, value: f64, rate: f64) {
+        match which {
+            Trait::Release => self.release_frames = nearest_frame(value * rate).0,
+            Trait::Priority => self.priority = value,
+            Trait::Falloff => self.falloff = CurveId::from_value(value),
+            Trait::Travel => self.travels = value != 0.0,
+            Trait::Doppler => self.has_doppler = value != 0.0,
+        }
+    }
+}
