@@ -1,0 +1,192 @@
+//! Emitters, and the keys by which the game and scenes name them.
+
+use crate::collections::{Handle, Pool};
+use crate::limits;
+use crate::op::NameId;
+use crate::output::EmitterKey;
+use crate::parts::ids::EmitterId;
+use crate::program::Program;
+use crate::random::{hash_name, scramble};
+use crate::settings::MachineSettings;
+
+pub struct Emitters {
+    pool: Pool<EmitterId, Emitter>,
+    /// One for each slot that a key can have. The first program's emitter names come first.
+    bindings: Vec<Binding>,
+    /// For each of the program's emitter names, the slot of its key.
+    named_slots: Vec<u32>,
+    unnamed_count: u32,
+    refused: u64,
+}
+
+#[derive(Clone, Default)]
+#[repr(C)]
+struct Emitter {
+    /// The key comes first, because every event needs it, and only it is prefetched.
+    key: EmitterKey,
+    seed: u64,
+    /// Its voices outrank those of all others, whatever their priorities.
+    is_favoured: bool,
+    is_removed: bool,
+}
+
+/// Ties a key to its emitter, which is made when it is first used, and again if a scene removes it.
+#[derive(Clone, Copy, Default)]
+pub struct Binding {
+    pub generation: u32,
+    pub seed: u64,
+    pub emitter: Option<EmitterId>,
+    pub had_emitter: bool,
+}
+
+impl Emitters {
+    pub fn new(program: &Program, settings: &MachineSettings) -> Self {
+        let names = &program.emitter_names;
+        let mut bindings: Vec<Binding> =
+            settings.paging().zeroed(names.len() + limits::keys(settings.emitters));
+        for (binding, name) in bindings.iter_mut().zip(names) {
+            binding.seed = hash_name(name);
+        }
+        Self {
+            pool: Pool::new(settings.emitters, settings.paging()),
+            bindings,
+            named_slots: (0..names.len() as u32).collect(),
+            unnamed_count: 0,
+            refused: 0,
+        }
+    }
+
+    pub fn contains(&self, id: EmitterId) -> bool {
+        self.pool.contains(id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = EmitterId> {
+        self.pool.iter().map(|(id, _)| id)
+    }
+
+    #[inline]
+    pub fn key(&self, id: Option<EmitterId>) -> EmitterKey {
+        self.pool.get_or_default(id).key
+    }
+
+    pub fn seed(&self, id: Option<EmitterId>) -> u64 {
+        self.pool.get_or_default(id).seed
+    }
+
+    pub fn is_favoured(&self, id: Option<EmitterId>) -> bool {
+        self.pool.get_or_default(id).is_favoured
+    }
+
+    pub fn is_removed(&self, id: EmitterId) -> bool {
+        self.pool[id].is_removed
+    }
+
+    /// Whether the game has a key for it, and so keeps a copy of its variables.
+    pub fn is_known_to_game(&self, id: Option<EmitterId>) -> bool {
+        self.key(id).slot != EmitterKey::UNOWNED
+    }
+
+    pub fn refused(&self) -> u64 {
+        self.refused
+    }
+
+    #[inline]
+    pub fn prefetch_key(&self, id: Option<EmitterId>) {
+        self.pool.prefetch(id, size_of::<EmitterKey>());
+    }
+
+    /// Returns an emitter as a register holds it.
+    pub fn to_register(&self, id: Option<EmitterId>) -> f64 {
+        id.map_or(Handle::NONE, |id| self.pool.handle(id)).to_value()
+    }
+
+    /// Returns the emitter that a register holds, unless that is `none` or has been removed.
+    pub fn in_register(&self, value: f64) -> Option<EmitterId> {
+        self.pool.find(Handle::from_value(value)).filter(|&id| !self.is_removed(id))
+    }
+
+    /// Converts an emitter from the form that registers hold to the one that the game knows.
+    pub fn export(&self, value: f64) -> f64 {
+        self.in_register(value).map_or(0.0, |id| self.pool[id].key.to_value())
+    }
+
+    /// Returns the present key of an emitter that scenes ask for by name.
+    pub fn named_key(&self, name: NameId) -> EmitterKey {
+        let slot = self.named_slots[name.index()];
+        EmitterKey { slot, generation: self.bindings[slot as usize].generation }
+    }
+
+    /// Returns `None` for a stale key.
+    #[inline]
+    pub fn binding(&self, key: EmitterKey) -> Option<Binding> {
+        let binding = self.bindings.get(key.slot as usize)?;
+        (binding.generation == key.generation).then_some(*binding)
+    }
+
+    pub fn declare(&mut self, key: EmitterKey, seed: u64) {
+        if let Some(binding) = self.bindings.get_mut(key.slot as usize)
+            && (binding.generation, binding.seed) != (key.generation, seed)
+        {
+            *binding = Binding { generation: key.generation, seed, ..Binding::default() };
+        }
+    }
+
+    /// Makes the emitter of a key that is not stale, and has none.
+    pub fn create_bound(&mut self, key: EmitterKey) -> Option<EmitterId> {
+        let id = self.create(key, self.bindings[key.slot as usize].seed)?;
+        let binding = &mut self.bindings[key.slot as usize];
+        binding.emitter = Some(id);
+        binding.had_emitter = true;
+        Some(id)
+    }
+
+    pub fn create_unnamed(&mut self) -> Option<EmitterId> {
+        self.unnamed_count = self.unnamed_count.wrapping_add(1);
+        let key = EmitterKey { slot: EmitterKey::UNOWNED, generation: self.unnamed_count };
+        self.create(key, scramble(self.unnamed_count.into()))
+    }
+
+    fn create(&mut self, key: EmitterKey, seed: u64) -> Option<EmitterId> {
+        let id = self.pool.insert(Emitter { key, seed, ..Emitter::default() });
+        if id.is_none() {
+            self.refused += 1;
+        }
+        id
+    }
+
+    pub fn set_favoured(&mut self, id: EmitterId, is_favoured: bool) {
+        self.pool[id].is_favoured = is_favoured;
+    }
+
+    pub fn retire_key(&mut self, key: EmitterKey) -> Option<EmitterId> {
+        let binding = self.bindings.get_mut(key.slot as usize)?;
+        binding.generation = key.generation.wrapping_add(1);
+        binding.had_emitter = false;
+        binding.emitter
+    }
+
+    pub fn mark_removed(&mut self, id: EmitterId) {
+        self.pool[id].is_removed = true;
+        if let Some(binding) = self.bindings.get_mut(self.pool[id].key.slot as usize) {
+            binding.emitter = None;
+        }
+    }
+
+    pub fn free(&mut self, id: EmitterId) {
+        self.pool.remove(id);
+    }
+
+    pub fn swap_named_slots(&mut self, named_slots: &mut Vec<u32>) {
+        std::mem::swap(&mut self.named_slots, named_slots);
+    }
+
+    /// Panics unless every emitter that has a key can be found by it.
+    pub fn check(&self) {
+        self.pool.check();
+        for (id, emitter) in self.pool.iter().filter(|(_, emitter)| !emitter.is_removed) {
+            if let Some(binding) = self.bindings.get(emitter.key.slot as usize) {
+                assert_eq!(binding.emitter, Some(id), "an emitter's key leads elsewhere");
+            }
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! Where the emitters and the listener are. Units are metres, and axes are right-handed with y up.
+
+use crate::collections::LazyTable;
+use crate::math::nearest_frame;
+use crate::op::Coordinate;
+use crate::parts::ids::EmitterId;
+use crate::parts::topic::Topic;
+use crate::settings::MachineSettings;
+
+pub const SPEED_OF_SOUND: f64 = 343.0;
+/// Nearer than this, a sound loses its direction, so that it does not flip sides as it passes by.
+const NEAR: f64 = 1.0;
+/// The game moves things once a tick. They take this long to get there, so that no step is heard.
+const GAME_MOVE_SECONDS: f64 = 0.02;
+/// A longer move by the game is a jump, which takes no time.
+const LONGEST_STEP: f64 = 50.0;
+const FARTHEST: f64 = 1e9;
+
+type Vector = [f64; 3];
+
+/// Where the game puts something. Directions need not have a length of 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub position: Vector,
+    pub velocity: Vector,
+    pub forward: Vector,
+    pub up: Vector,
+}
+
+/// Something that has a position.
+#[derive(Clone, Copy)]
+pub enum Body {
+    Listener,
+    Emitter(EmitterId),
+}
+
+impl Body {
+    pub fn topic(self) -> Topic {
+        match self {
+            Self::Listener => Topic::Listener,
+            Self::Emitter(emitter) => Topic::Emitter(emitter),
+        }
+    }
+}
+
+pub struct Space {
+    listener: Motion,
+    emitters: LazyTable<Option<EmitterId>, Motion>,
+    /// The last frame on which anything moves, once anything has.
+    settles_at: Option<u64>,
+    rate: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Motion {
+    is_placed: bool,
+    /// It leaves `from` on the frame `leaves_at`, and reaches `to` after `travel_frames`.
+    from: Vector,
+    to: Vector,
+    leaves_at: u64,
+    travel_frames: u64,
+    /// The velocity for doppler, which holds until the frame `velocity_ends_at`.
+    velocity: Vector,
+    velocity_ends_at: u64,
+    forward: Vector,
+    right: Vector,
+    /// The last frame on which anything about it changes.
+    settles_at: u64,
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self {
+            is_placed: false,
+            from: [0.0; 3],
+            to: [0.0; 3],
+            leaves_at: 0,
+            travel_frames: 0,
+            velocity: [0.0; 3],
+            velocity_ends_at: 0,
+            forward: [0.0, 0.0, -1.0],
+            right: [1.0, 0.0, 0.0],
+            settles_at: 0,
+        }
+    }
+}
+
+impl Motion {
+    fn position(&self, now: u64) -> Vector {
+        if now >= self.leaves_at + self.travel_frames {
+            return self.to;
+        }
+        let share = (now - self.leaves_at) as f64 / self.travel_frames as f64;
+        let way = between(self.from, self.to);
+        [0, 1, 2].map(|axis| self.from[axis] + way[axis] * share)
+    }
+
+    fn velocity(&self, now: u64) -> Vector {
+        if now < self.velocity_ends_at { self.velocity } else { [0.0; 3] }
+    }
+
+    fn head_for(&mut self, target: Vector, now: u64, frames: u64) {
+        self.from = self.position(now);
+        self.to = bounded(target);
+        self.leaves_at = now;
+        self.travel_frames = frames;
+        self.is_placed = true;
+        self.settles_at = now + frames;
+    }
+
+    /// A direction of no length changes nothing.
+    fn face(&mut self, forward: Vector, up: Vector) {
+        self.forward = normalized(forward).unwrap_or(self.forward);
+        self.right = normalized(cross(self.forward, up)).unwrap_or(self.right);
+    }
+}
+
+impl Space {
+    pub fn new(settings: &MachineSettings) -> Self {
+        Self {
+            listener: Motion::default(),
+            emitters: LazyTable::new(settings.emitters, settings.paging()),
+            settles_at: None,
+            rate: settings.rate.into(),
+        }
+    }
+
+    pub fn reset(&mut self, emitter: EmitterId) {
+        self.emitters.reset(Some(emitter));
+    }
+
+    fn motion_mut(&mut self, body: Body) -> &mut Motion {
+        match body {
+            Body::Listener => &mut self.listener,
+            Body::Emitter(emitter) => &mut self.emitters[Some(emitter)],
+        }
+    }
+
+    /// Puts a body where the game says it is.
+    pub fn place(&mut self, body: Body, pose: &Pose, now: u64) {
+        let step_frames = nearest_frame(GAME_MOVE_SECONDS * self.rate).0;
+        let motion = self.motion_mut(body);
+        let is_step =
+            motion.is_placed && length(between(motion.position(now), pose.position)) < LONGEST_STEP;
+        motion.head_for(pose.position, now, if is_step { step_frames } else { 0 });
+        motion.velocity = bounded(pose.velocity);
+        motion.velocity_ends_at = u64::MAX;
+        motion.face(pose.forward, pose.up);
+        self.mark_moved(body, now);
+    }
+
+    /// Moves a body at a steady speed, as a scene's `move` does.
+    pub fn glide(&mut self, body: Body, target: Vector, forward: Vector, now: u64, frames: u64) {
+        let rate = self.rate;
+        let motion = self.motion_mut(body);
+        motion.head_for(target, now, frames);
+        motion.velocity =
+            between(motion.from, motion.to).map(|metres| metres * rate / frames.max(1) as f64);
+        motion.velocity_ends_at = now + frames;
+        motion.face(forward, [0.0, 1.0, 0.0]);
+        self.mark_moved(body, now);
+    }
+
+    /// Has the takes that depend on a body's position updated.
+    pub fn mark_moved(&mut self, body: Body, now: u64) {
+        let motion = self.motion_mut(body);
+        motion.settles_at = motion.settles_at.max(now);
+        let settles_at = motion.settles_at;
+        self.settles_at = self.settles_at.max(Some(settles_at));
+    }
+
+    pub fn has_anything_moved_since(&self, frame: u64) -> bool {
+        self.settles_at.is_some_and(|settles_at| settles_at >= frame)
+    }
+
+    /// Whether an emitter may have moved, as the listener hears it, on this frame or after it.
+    pub fn has_moved_since(&self, emitter: Option<EmitterId>, frame: u64) -> bool {
+        let motion = &self.emitters[emitter];
+        motion.settles_at >= frame || (motion.is_placed && self.listener.settles_at >= frame)
+    }
+
+    /// Whether the emitter or the listener is on its way.
+    pub fn is_moving(&self, emitter: Option<EmitterId>, now: u64) -> bool {
+        now < self.listener.settles_at.max(self.emitters[emitter].settles_at)
+    }
+
+    #[inline]
+    pub fn is_placed(&self, emitter: Option<EmitterId>) -> bool {
+        self.emitters[emitter].is_placed
+    }
+
+    /// Returns the way from the listener to an emitter. One that was never placed is at the listener.
+    fn offset(&self, emitter: Option<EmitterId>, now: u64) -> Vector {
+        let motion = &self.emitters[emitter];
+        if !motion.is_placed {
+            return [0.0; 3];
+        }
+        between(self.listener.position(now), motion.position(now))
+    }
+
+    pub fn distance(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
+        length(self.offset(emitter, now))
+    }
+
+    /// Returns how much an emitter is to the listener's right, and ahead, each in -1..1.
+    pub fn direction(&self, emitter: Option<EmitterId>, now: u64) -> [f32; 2] {
+        let offset = self.offset(emitter, now);
+        let distance = length(offset).max(NEAR);
+        [self.listener.right, self.listener.forward]
+            .map(|axis| (dot(offset, axis) / distance) as f32)
+    }
+
+    /// Returns the doppler shift in semitones. Speeds count up to half the speed of sound.
+    pub fn doppler_shift(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
+        let Some(outward) = normalized(self.offset(emitter, now)) else { return 0.0 };
+        let relative_speed = |motion: &Motion| {
+            let limit = SPEED_OF_SOUND / 2.0;
+            SPEED_OF_SOUND + dot(motion.velocity(now), outward).clamp(-limit, limit)
+        };
+        12.0 * libm::log2(relative_speed(&self.listener) / relative_speed(&self.emitters[emitter]))
+    }
+
+    pub fn coordinate(&self, emitter: Option<EmitterId>, coordinate: Coordinate, now: u64) -> f64 {
+        let motion = &self.emitters[emitter];
+        match coordinate {
+            Coordinate::X => motion.position(now)[0],
+            Coordinate::Y => motion.position(now)[1],
+            Coordinate::Z => motion.position(now)[2],
+            Coordinate::Distance => self.distance(emitter, now),
+            Coordinate::Angle => normalized(self.offset(emitter, now)).map_or(0.0, |outward| {
+                libm::acos(-dot(outward, motion.forward).clamp(-1.0, 1.0)).to_degrees()
+            }),
+        }
+    }
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+fn between(from: Vector, to: Vector) -> Vector {
+    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
+}
+
+fn length(vector: Vector) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+fn normalized(vector: Vector) -> Option<Vector> {
+    let length = length(vector);
+    length.is_normal().then(|| vector.map(|part| part / length))
+}
+
+fn bounded(vector: Vector) -> Vector {
+    vector.map(|part| part.clamp(-FARTHEST, FARTHEST))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parts::fixtures::{self, id};
+
+    fn at(position: Vector) -> Pose {
+        Pose { position, velocity: [0.0; 3], forward: [0.0, 0.0, -1.0], up: [0.0, 1.0, 0.0] }
+    }
+
+    #[test]
+    fn a_small_move_is_smoothed_and_a_large_one_is_a_jump() {
+        let mut space = Space::new(&fixtures::settings());
+        let (body, emitter) = (Body::Emitter(id(1)), Some(id(1)));
+        space.place(body, &at([10.0, 0.0, 0.0]), 0);
+        assert_eq!(space.direction(emitter, 0), [1.0, 0.0]);
+
+        space.place(body, &at([20.0, 0.0, 0.0]), 0);
+        assert_eq!([0, 1, 2].map(|now| space.distance(emitter, now)), [10.0, 15.0, 20.0]);
+
+        space.place(body, &at([200.0, 0.0, 0.0]), 2);
+        assert_eq!(space.distance(emitter, 2), 200.0);
+    }
+
+    #[test]
+    fn an_emitter_that_was_never_placed_goes_with_the_listener() {
+        let mut space = Space::new(&fixtures::settings());
+        space.place(Body::Listener, &at([30.0, 0.0, 0.0]), 5);
+        assert_eq!(space.distance(Some(id(1)), 5), 0.0);
+        assert!(!space.has_moved_since(Some(id(1)), 5));
+    }
+
+    #[test]
+    fn an_approach_at_half_the_speed_of_sound_is_an_octave_up_until_it_ends() {
+        let mut space = Space::new(&fixtures::settings());
+        let body = Body::Emitter(id(1));
+        space.place(body, &at([SPEED_OF_SOUND, 0.0, 0.0]), 0);
+        space.glide(body, [SPEED_OF_SOUND / 2.0, 0.0, 0.0], [0.0; 3], 0, 100);
+        assert_eq!(space.doppler_shift(Some(id(1)), 50), 12.0);
+        assert_eq!(space.doppler_shift(Some(id(1)), 100), 0.0);
+    }
+}
