@@ -1,0 +1,125 @@
+//! Records what one evaluation of an expression depends on.
+
+use crate::collections::Row;
+use crate::parts::topic::Topic;
+use crate::settings::MachineSettings;
+
+/// Gives every topic a number, counting from 0 without gaps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct TopicNumbers {
+    /// The first number of each kind. `Counts` is 0, and the voices follow it.
+    playheads: u32,
+    listener: u32,
+    variables: u32,
+    buses: u32,
+    count: u32,
+}
+
+impl TopicNumbers {
+    pub fn new(settings: &MachineSettings, cells: usize, buses: usize) -> Self {
+        let playheads = settings.all_voices();
+        let listener = playheads + settings.all_voices() + 1;
+        let variables = listener + settings.emitters + 1;
+        Self {
+            playheads: playheads as u32,
+            listener: listener as u32,
+            variables: variables as u32,
+            buses: (variables + cells) as u32,
+            count: (variables + cells + buses) as u32,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    #[inline(always)]
+    pub fn of(&self, topic: Topic) -> u32 {
+        match topic {
+            Topic::Counts => 0,
+            Topic::Voice(voice) => voice.row() as u32,
+            Topic::Playhead(voice) => self.playheads + voice.row() as u32,
+            Topic::Listener => self.listener,
+            Topic::Emitter(emitter) => self.listener + emitter.row() as u32,
+            Topic::Variable { first_cell } => self.variables + first_cell as u32,
+            Topic::Bus(bus) => self.buses + bus.0,
+        }
+    }
+}
+
+pub struct Reads {
+    numbers: TopicNumbers,
+    topics: [u32; Self::CAPACITY],
+    count: usize,
+    /// A hash of the topics, which is 0 for none.
+    digest: u64,
+    has_overflowed: bool,
+    is_moving: bool,
+    has_locals: bool,
+}
+
+impl Reads {
+    /// An expression that reads more topics than this is evaluated in every quantum.
+    pub const CAPACITY: usize = 64;
+
+    #[inline]
+    pub fn new(numbers: TopicNumbers) -> Self {
+        Self {
+            numbers,
+            topics: [0; Self::CAPACITY],
+            count: 0,
+            digest: 0,
+            has_overflowed: false,
+            is_moving: false,
+            has_locals: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, topic: Topic) {
+        let topic = self.numbers.of(topic);
+        if self.topics().iter().rev().any(|&known| known == topic) {
+            return;
+        }
+        let Some(free) = self.topics.get_mut(self.count) else {
+            self.has_overflowed = true;
+            return;
+        };
+        *free = topic;
+        self.count += 1;
+        let mixed = self.digest.rotate_left(29) ^ (u64::from(topic) + 1);
+        self.digest = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    }
+
+    /// Records whether a value that was read changes with time alone, as a glide does.
+    #[inline]
+    pub fn add_motion(&mut self, is_moving: bool) {
+        self.is_moving |= is_moving;
+    }
+
+    /// Records a read of the local variables of the function that the expression stands in.
+    pub fn add_locals(&mut self) {
+        self.has_locals = true;
+    }
+
+    #[inline(always)]
+    pub(super) fn topics(&self) -> &[u32] {
+        &self.topics[..self.count]
+    }
+
+    pub(super) fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    pub(super) fn has_overflowed(&self) -> bool {
+        self.has_overflowed
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.is_moving
+    }
+
+    pub(super) fn has_locals(&self) -> bool {
+        self.has_locals
+    }
+}

@@ -1,0 +1,100 @@
+//! Which watches depend on which topics.
+
+use super::reads::Reads;
+use crate::collections::{ListHeads, Lists, Paging, Pool};
+use crate::parts::ids::{SubscriptionId, WatchId};
+
+const SUBSCRIPTIONS_PER_WATCH: usize = 4;
+/// The digest of a watch that could not subscribe to all it read, so that it tries again.
+const INCOMPLETE: u64 = u64::MAX;
+
+pub struct Subscriptions {
+    pool: Pool<SubscriptionId, Subscription>,
+    /// By the topic's number.
+    by_topic: Lists<usize, SubscriptionId>,
+}
+
+#[derive(Clone, Default)]
+struct Subscription {
+    watch: WatchId,
+    topic: u32,
+    next_of_watch: Option<SubscriptionId>,
+}
+
+/// One watch's subscriptions. It is stored in the watch, to share its cache line.
+#[derive(Clone, Copy, Default)]
+pub struct Subscribed {
+    first: Option<SubscriptionId>,
+    /// The digest of the topics. Most evaluations read the same as the last, and change nothing.
+    digest: u64,
+}
+
+impl Subscribed {
+    pub fn is_empty(&self) -> bool {
+        self.first.is_none()
+    }
+}
+
+impl Subscriptions {
+    pub fn new(watches: usize, topics: usize, paging: Paging) -> Self {
+        let capacity = watches * SUBSCRIPTIONS_PER_WATCH + Reads::CAPACITY;
+        Self { pool: Pool::new(capacity, paging), by_topic: Lists::new(topics, capacity, paging) }
+    }
+
+    /// Returns the watches that depend on a topic, the latest to subscribe first.
+    #[inline]
+    pub fn watches_of(&self, topic: u32) -> impl Iterator<Item = WatchId> {
+        self.by_topic.iter(topic as usize).map(|id| self.pool[id].watch)
+    }
+
+    /// Subscribes a watch to `reads` and nothing else. Returns false if there was no room for all.
+    #[inline]
+    pub fn replace(&mut self, watch: WatchId, own: &mut Subscribed, reads: &Reads) -> bool {
+        own.digest == reads.digest() || self.subscribe_anew(watch, own, reads)
+    }
+
+    fn subscribe_anew(&mut self, watch: WatchId, own: &mut Subscribed, reads: &Reads) -> bool {
+        self.clear(own);
+        for &topic in reads.topics() {
+            let subscription = Subscription { watch, topic, next_of_watch: own.first };
+            let Some(id) = self.pool.insert(subscription) else {
+                own.digest = INCOMPLETE;
+                return false;
+            };
+            own.first = Some(id);
+            self.by_topic.push_front(topic as usize, id);
+        }
+        own.digest = reads.digest();
+        true
+    }
+
+    pub fn clear(&mut self, own: &mut Subscribed) {
+        let mut next = std::mem::take(own).first;
+        while let Some(id) = next {
+            let Subscription { topic, next_of_watch, .. } = self.pool[id];
+            self.by_topic.remove(topic as usize, id);
+            self.pool.remove(id);
+            next = next_of_watch;
+        }
+    }
+
+    /// Makes room for more topics. Nothing may be subscribed, because the topics get new numbers.
+    pub fn grow(&mut self, topics: &mut ListHeads) {
+        self.by_topic.grow_while_empty(topics);
+    }
+
+    /// Panics unless these watches' subscriptions are all that there are, and are well linked.
+    pub fn check(&self, watches: impl Iterator<Item = (WatchId, Subscribed)>) {
+        self.pool.check();
+        let mut count = 0;
+        for (watch, own) in watches {
+            for id in std::iter::successors(own.first, |&id| self.pool[id].next_of_watch) {
+                assert!(self.pool.contains(id), "{watch:?} has a subscription that has ended");
+                assert_eq!(self.pool[id].watch, watch);
+                self.by_topic.check_linked(self.pool[id].topic as usize, id);
+                count += 1;
+            }
+        }
+        assert_eq!(count, self.pool.len(), "a subscription has outlived its watch");
+    }
+}
