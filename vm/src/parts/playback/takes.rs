@@ -1,0 +1,177 @@
+//! All takes, and which of them each voice's `playhead` and `envelope` follow.
+
+use std::ops::{Index, IndexMut};
+
+use super::take::Take;
+use crate::collections::{Handle, LazyTable, Pool, SparseSet};
+use crate::parts::ids::{TakeId, VoiceId};
+use crate::parts::topic::Topic;
+use crate::parts::voices::Voices;
+use crate::settings::MachineSettings;
+
+pub struct Takes {
+    pool: Pool<TakeId, Take>,
+    /// The takes whose pitch follows their motion.
+    with_doppler: SparseSet<TakeId>,
+    latest: LazyTable<VoiceId, LatestTake>,
+    refused: u64,
+}
+
+/// The latest take that a voice, or one below it, has played.
+#[derive(Clone, Copy, Default)]
+pub struct LatestTake {
+    pub voice: Handle<VoiceId>,
+    /// The value of `playhead` while that take is not playing.
+    pub resting_seconds: f64,
+}
+
+impl LatestTake {
+    pub fn playing(voice: Handle<VoiceId>) -> Self {
+        Self { voice, resting_seconds: 0.0 }
+    }
+
+    pub fn resting_at(seconds: f64) -> Self {
+        Self { voice: Handle::NONE, resting_seconds: seconds }
+    }
+}
+
+impl Takes {
+    pub fn new(settings: &MachineSettings) -> Self {
+        let paging = settings.paging();
+        Self {
+            pool: Pool::new(settings.takes, paging),
+            with_doppler: SparseSet::new(settings.takes, paging),
+            latest: LazyTable::new(settings.all_voices(), paging),
+            refused: 0,
+        }
+    }
+
+    /// Returns `None`, and counts that, if there is no room.
+    pub fn insert(&mut self, take: Take) -> Option<TakeId> {
+        let id = self.pool.insert(take);
+        if id.is_none() {
+            self.refused += 1;
+        }
+        id
+    }
+
+    pub fn remove(&mut self, id: TakeId) {
+        self.with_doppler.remove(id);
+        self.pool.remove(id);
+    }
+
+    pub fn contains(&self, id: TakeId) -> bool {
+        self.pool.contains(id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (TakeId, &Take)> {
+        self.pool.iter()
+    }
+
+    /// Returns every id that may be in use, without borrowing the takes.
+    pub fn all_ids(&self) -> impl Iterator<Item = TakeId> + use<> {
+        self.pool.all_ids()
+    }
+
+    /// How many takes there are, with those that are fading out.
+    pub fn count(&self) -> usize {
+        self.pool.len()
+    }
+
+    /// At most a quarter of the takes may be tails, so that fades cannot keep new takes out.
+    pub fn tail_capacity(&self) -> usize {
+        self.pool.capacity() / 4
+    }
+
+    pub fn refused(&self) -> u64 {
+        self.refused
+    }
+
+    pub fn follow_doppler(&mut self, id: TakeId) {
+        self.with_doppler.insert(id);
+    }
+
+    /// Returns one of the takes whose pitch follows their motion.
+    pub fn with_doppler(&self, position: usize) -> Option<TakeId> {
+        self.with_doppler.get(position)
+    }
+
+    pub fn latest_of(&self, voice: VoiceId) -> LatestTake {
+        self.latest[voice]
+    }
+
+    /// Called for a new voice, which has played nothing yet.
+    pub fn forget_latest_of(&mut self, voice: VoiceId) {
+        self.latest.reset(voice);
+    }
+
+    /// Gives `parent` and the voices above it a new latest take. With `replaced`, it stops at the
+    /// first voice whose latest take is another.
+    pub fn set_latest(
+        &mut self,
+        voices: &Voices,
+        parent: Option<VoiceId>,
+        replaced: Option<Handle<VoiceId>>,
+        latest: LatestTake,
+        mut on_change: impl FnMut(Topic),
+    ) {
+        for voice in voices.up_from(parent) {
+            if replaced.is_some_and(|replaced| self.latest[voice].voice != replaced) {
+                break;
+            }
+            self.latest[voice] = latest;
+            on_change(Topic::Playhead(voice));
+        }
+    }
+
+    /// Panics unless takes and their voices point at each other.
+    pub fn check(&self, voices: &Voices) {
+        self.pool.check();
+        self.with_doppler.check(|id| self.contains(id));
+        for (id, take) in self.iter() {
+            assert!(voices.contains(take.voice()), "{id:?} has outlived its voice");
+            assert_eq!(voices[take.voice()].take(), Some(id));
+        }
+        assert_eq!(voices.iter().filter(|(_, voice)| !voice.is_script()).count(), self.count());
+    }
+}
+
+impl Index<TakeId> for Takes {
+    type Output = Take;
+
+    #[inline]
+    fn index(&self, id: TakeId) -> &Take {
+        &self.pool[id]
+    }
+}
+
+impl IndexMut<TakeId> for Takes {
+    #[inline]
+    fn index_mut(&mut self, id: TakeId) -> &mut Take {
+        &mut self.pool[id]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parts::fixtures::{self, add_script};
+
+    #[test]
+    fn the_end_of_a_take_leaves_alone_the_voices_that_have_a_later_one() {
+        let mut voices = Voices::new(&fixtures::settings());
+        let mut takes = Takes::new(&fixtures::settings());
+        let parent = add_script(&mut voices, None);
+        let child = add_script(&mut voices, Some(parent));
+        let [earlier, later] = [1.0, 2.0].map(Handle::from_value);
+        takes.set_latest(&voices, Some(child), None, LatestTake::playing(earlier), |_| {});
+        takes.set_latest(&voices, Some(parent), None, LatestTake::playing(later), |_| {});
+
+        let mut changed = Vec::new();
+        let rest = LatestTake::resting_at(0.5);
+        takes.set_latest(&voices, Some(child), Some(earlier), rest, |topic| changed.push(topic));
+        assert_eq!(changed, [Topic::Playhead(child)]);
+        assert_eq!(takes.latest_of(child).resting_seconds, 0.5);
+        assert_eq!(takes.latest_of(parent).voice, later);
+    }
+}
