@@ -1,0 +1,219 @@
+//! Questions whose answers come from several parts, such as how loud a take is.
+
+use crate::limits;
+use crate::math::{SILENCE_DB, amplitude, decibels};
+use crate::op::Control;
+use crate::output::{Event, EventKind, TakeMix, TakeStart};
+use crate::parts::buses::Buses;
+use crate::parts::ids::{EmitterId, TakeId, VoiceId};
+use crate::parts::playback::Takes;
+use crate::parts::scheduler::Clocks;
+use crate::parts::virtualization::{Audibility, TakeSource};
+use crate::parts::voices::{Kind, Voices};
+use crate::parts::world::World;
+use crate::program::Audio;
+use crate::verify::Verified;
+
+/// Read-only access to the parts that scripts can read.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub program: &'a Verified,
+    pub generation: u32,
+    pub clocks: &'a Clocks,
+    pub voices: &'a Voices,
+    pub world: &'a World,
+    pub buses: &'a Buses,
+    pub takes: &'a Takes,
+}
+
+/// What `playhead` and `envelope` give.
+pub struct Playhead {
+    pub seconds: f64,
+    pub envelope: f64,
+    pub is_moving: bool,
+}
+
+impl<'a> View<'a> {
+    /// Returns an event that happens now. Without a voice, it is about none.
+    #[inline(always)]
+    pub fn event(&self, voice: Option<VoiceId>, kind: EventKind) -> Event {
+        let voice = self.voices.get_or_blank(voice);
+        Event {
+            frame: self.clocks.now(),
+            generation: self.generation,
+            emitter: self.world.emitters().key(voice.emitter()),
+            sound: voice.sound(),
+            voice: voice.key(),
+            kind,
+        }
+    }
+
+    /// Returns the frame on the clock of a voice's bus.
+    #[inline]
+    pub fn clock_of(&self, voice: VoiceId) -> u64 {
+        self.clocks.of_bus(self.voices[voice].bus())
+    }
+
+    #[inline]
+    pub fn audio_of(&self, take: TakeId) -> &'a Audio {
+        &self.program.audio[self.takes[take].audio().index()]
+    }
+
+    /// Returns where a take's playhead is now.
+    pub fn position_of(&self, take: TakeId) -> u64 {
+        self.takes[take].position_at(self.clock_of(self.takes[take].voice()), self.audio_of(take))
+    }
+
+    /// Returns how long it is until a take wraps or ends.
+    pub fn frames_left_in_pass(&self, take: TakeId) -> u64 {
+        let clock = self.clock_of(self.takes[take].voice());
+        self.takes[take].frames_left_in_pass(clock, self.audio_of(take))
+    }
+
+    /// Returns the world's frame on which a take stops sounding, unless its bus is paused first.
+    #[inline]
+    pub fn end_of(&self, take: TakeId) -> u64 {
+        let id = self.takes[take].voice();
+        let voice = &self.voices[id];
+        let end = self.takes[take].end().saturating_add(self.clocks.lag(voice.bus()));
+        if voice.is_tail() { end.min(self.voices.silent_at(id)) } else { end }
+    }
+
+    /// Returns the playhead of the latest take that a voice, or one below it, has played.
+    pub fn playhead(&self, voice: VoiceId) -> Playhead {
+        let latest = self.takes.latest_of(voice);
+        let Some(take) = self.voices.find(latest.voice).and_then(|id| self.voices[id].take())
+        else {
+            return Playhead { seconds: latest.resting_seconds, envelope: 0.0, is_moving: false };
+        };
+        let (audio, position) = (self.audio_of(take), self.position_of(take));
+        Playhead {
+            seconds: audio.seconds_at(position),
+            envelope: audio.envelope.at(position),
+            is_moving: true,
+        }
+    }
+
+    /// Returns a take's pitch in semitones, with that of the voices above it, and with doppler.
+    #[inline]
+    pub fn pitch_of(&self, id: VoiceId) -> f64 {
+        let voice = &self.voices[id];
+        let doppler = if voice.inherited().has_doppler {
+            self.world.space().doppler_shift(voice.emitter(), self.clocks.now())
+        } else {
+            0.0
+        };
+        self.voices.total(id, Control::Pitch) + doppler
+    }
+
+    /// Returns a take's volume in decibels, with that of the voices above it, and with its falloff.
+    fn level_before_buses(&self, id: VoiceId) -> f64 {
+        let (voice, space) = (&self.voices[id], self.world.space());
+        let curve = voice.inherited().falloff.and_then(|id| self.program.curves.get(id.index()));
+        let falloff = match curve {
+            Some(curve) if space.is_placed(voice.emitter()) => {
+                curve.at(space.distance(voice.emitter(), self.clocks.now()))
+            }
+            _ => 0.0,
+        };
+        self.voices.total(id, Control::Volume) + falloff
+    }
+
+    fn level_after_buses(&self, id: VoiceId) -> f64 {
+        self.level_before_buses(id) + self.buses.level(self.program, self.voices[id].bus())
+    }
+
+    /// Returns what `loudest` gives: the level of the loudest take on an emitter, without tails.
+    pub fn loudest_on(&self, emitter: Option<EmitterId>) -> f64 {
+        let voices = self.voices.on_emitter(emitter);
+        let takes = voices.filter(|&id| matches!(self.voices[id].kind(), Kind::Take(_)));
+        takes.map(|id| self.level_after_buses(id)).fold(SILENCE_DB, f64::max)
+    }
+
+    /// Returns what `steal: quietest` compares: the level of the loudest take below a voice, where
+    /// its playhead is.
+    pub fn loudest_below(&self, root: VoiceId) -> f64 {
+        let level = |id| {
+            let take = self.voices[id].take()?;
+            let envelope = self.audio_of(take).envelope.at(self.position_of(take));
+            Some(self.level_before_buses(id) + decibels(envelope))
+        };
+        self.voices.subtree(root).filter_map(level).fold(f64::MIN, f64::max)
+    }
+
+    /// Returns the two lowest low-passes above a take, and then the two highest high-passes.
+    fn cutoffs(&self, id: VoiceId) -> [f32; 4] {
+        let mut lowpasses = [0.0; 2];
+        let mut highpasses = [0.0; 2];
+        for id in self.voices.up_from(Some(id)) {
+            let controls = self.voices.controls(id);
+            keep_strongest(&mut lowpasses, controls.get(Control::Lowpass), |new, old| new < old);
+            keep_strongest(&mut highpasses, controls.get(Control::Highpass), |new, old| new >= old);
+        }
+        [lowpasses[0], lowpasses[1], highpasses[0], highpasses[1]]
+    }
+}
+
+/// Sorts a cutoff into the two that are kept. In both, 0 stands for no filter.
+#[inline]
+fn keep_strongest(kept: &mut [f32; 2], hertz: f64, is_stronger: impl Fn(f32, f32) -> bool) {
+    let mut hertz = hertz as f32;
+    for kept in kept {
+        if hertz > 0.0 && (*kept == 0.0 || is_stronger(hertz, *kept)) {
+            std::mem::swap(kept, &mut hertz);
+        }
+    }
+}
+
+impl TakeSource for View<'_> {
+    #[inline]
+    fn now(&self) -> u64 {
+        self.clocks.now()
+    }
+
+    #[inline]
+    fn is_paused(&self, take: TakeId) -> bool {
+        self.clocks.is_paused(self.voices[self.takes[take].voice()].bus())
+    }
+
+    fn is_new(&self, take: TakeId) -> bool {
+        self.takes[take].began() == Some(self.clocks.now())
+    }
+
+    fn audibility(&self, take: TakeId) -> Audibility {
+        let id = self.takes[take].voice();
+        let voice = &self.voices[id];
+        Audibility {
+            is_favoured: self.world.emitters().is_favoured(voice.emitter()),
+            priority: voice.inherited().priority,
+            level_db: self.level_after_buses(id),
+        }
+    }
+
+    fn start(&self, id: TakeId) -> TakeStart {
+        let take = &self.takes[id];
+        TakeStart {
+            audio: take.audio(),
+            bus: self.voices[take.voice()].bus(),
+            frame: self.clocks.now(),
+            position: self.position_of(id),
+            attack: take.attack_frames(),
+            looped: take.is_looped(),
+            mix: self.mix(id, &TakeMix::default()),
+        }
+    }
+
+    fn mix(&self, take: TakeId, previous: &TakeMix) -> TakeMix {
+        let id = self.takes[take].voice();
+        let voice = &self.voices[id];
+        TakeMix {
+            gain: amplitude(self.level_before_buses(id).min(limits::GAIN)) as f32,
+            pan: self.voices.total(id, Control::Pan).clamp(-1.0, 1.0) as f32,
+            direction: self.world.space().direction(voice.emitter(), self.clocks.now()),
+            // A tail keeps its filters, because the voices that set them may have ended.
+            cutoffs: if voice.is_tail() { previous.cutoffs } else { self.cutoffs(id) },
+            step: self.takes[take].step(),
+            end: self.end_of(take),
+        }
+    }
+}
