@@ -1,0 +1,33 @@
+//! What happens when something affects several parts: a start, a cut, a pause, a reload.
+//!
+//! An operation keeps no state. It asks one part, and passes the answer on to the next. The modules
+//! are layered, so each calls only those that are named before it here:
+//!
+//! 1. `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
+//! 2. `removal`, `cuts`: how takes and voices end.
+//! 3. `evaluation`, `conditions`, `settings`: `wait until`, `during` and live settings.
+//! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how they begin and go on.
+//! 5. `effects`, `run`, `swap`: running instructions and voices, and changing the program.
+
+pub mod arbitrate;
+pub mod conditions;
+pub mod cues;
+pub mod cuts;
+pub mod effects;
+pub mod emitters;
+pub mod environment;
+pub mod evaluation;
+pub mod finite;
+pub mod flow;
+pub mod mixing;
+pub mod notes;
+pub mod pauses;
+pub mod playing;
+pub mod removal;
+pub mod restarts;
+pub mod run;
+pub mod settings;
+pub mod starts;
+pub mod swap;
+pub mod transfer;
+pub mod variables;

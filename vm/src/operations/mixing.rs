@@ -1,0 +1,113 @@
+//! Keeps takes and buses in line with their settings and positions.
+
+use crate::collections::Row;
+use crate::op::BusId;
+use crate::output::Output;
+use crate::parts::ids::{TakeId, VoiceId};
+use crate::parts::scheduler::Turn;
+use crate::state::State;
+use crate::view::View;
+
+/// Sets a take's timer for its end, or for its next cue if that comes sooner.
+pub fn schedule_take(state: &mut State, id: TakeId) {
+    let take = &state.takes[id];
+    let voice = take.voice();
+    if state.voices[voice].is_tail() {
+        // A fade runs out whether or not its bus is paused.
+        let end = state.view().end_of(id);
+        state.schedule.set_unpausable(voice, end, state.voices[voice].rank());
+        return;
+    }
+    match state.cues.next_frame(id, take).unwrap_or_else(|| take.last_frame()) {
+        u64::MAX => state.schedule.cancel(voice),
+        frame => {
+            state.schedule_in(voice, frame.saturating_sub(state.clock_of(voice)), Turn::ByRank)
+        }
+    }
+}
+
+/// Gives a take the speed that its pitch asks for. If that is a change, returns how long it now is
+/// until the take wraps or ends.
+#[inline]
+pub fn update_speed(state: &mut State, id: TakeId) -> Option<u64> {
+    let voice = state.takes[id].voice();
+    let (pitch, clock) = (state.view().pitch_of(voice), state.clock_of(voice));
+    let audio = &state.program.audio[state.takes[id].audio().index()];
+    let remaining = state.takes[id].set_pitch(pitch, clock, audio, state.clocks.rate())?;
+    if let Some(carry) = remaining.carry {
+        state.voices[voice].set_carry(carry);
+    }
+    schedule_take(state, id);
+    Some(remaining.frames)
+}
+
+/// Tells the mixer of any change in a take's level, pan, filters or speed.
+#[inline]
+pub fn update_mix(state: &mut State, take: TakeId, out: &mut impl Output) {
+    let (view, parts) = state.split();
+    parts.virtualization.update_mix(take, &view, out);
+}
+
+fn update_take(state: &mut State, take: TakeId, out: &mut impl Output) {
+    let has_begun = state.takes[take].began().is_some();
+    if has_begun && state.view().end_of(take) > state.clocks.now() {
+        update_speed(state, take);
+        update_mix(state, take, out);
+    }
+}
+
+/// Updates all takes and tails below a voice whose controls have changed.
+pub fn update_below(state: &mut State, root: VoiceId, out: &mut impl Output) {
+    let mut next = Some(root);
+    while let Some(voice) = next {
+        if let Some(take) = state.voices[voice].take() {
+            update_take(state, take, out);
+        } else {
+            update_tails_of(state, voice, out);
+        }
+        next = state.voices.next_in_subtree(root, voice);
+    }
+}
+
+fn update_tails_of(state: &mut State, voice: VoiceId, out: &mut impl Output) {
+    let mut next = state.voices.first_tail(voice);
+    while let Some(tail) = next {
+        next = state.voices.next_tail(tail);
+        if let Some(take) = state.voices[tail].take() {
+            update_take(state, take, out);
+        }
+    }
+}
+
+pub fn update_bus(state: &mut State, bus: BusId, out: &mut impl Output) {
+    out.adjust_bus(bus, state.buses.update_mix(bus, &state.voices));
+}
+
+/// Updates the takes whose emitter or listener has moved. It runs at the start of each quantum.
+///
+/// Takes with doppler are updated even if they are virtual, because their ends move. The others
+/// take turns, each in every second quantum, and the mixer's ramps bridge the gap.
+pub fn follow_motion(state: &mut State, out: &mut impl Output) {
+    let (now, quantum) = (state.clocks.now(), state.clocks.quantum());
+    let since = now.saturating_sub(2 * quantum);
+    if !state.world.space().has_anything_moved_since(since) {
+        return;
+    }
+    let has_moved = |view: &View, take: TakeId| {
+        let emitter = view.voices[view.takes[take].voice()].emitter();
+        view.world.space().has_moved_since(emitter, since)
+    };
+
+    let mut position = 0;
+    while let Some(take) = state.takes.with_doppler(position) {
+        if has_moved(&state.view(), take) {
+            update_take(state, take, out);
+        }
+        position += 1;
+    }
+
+    let turn = (now / quantum % 2) as usize;
+    let (view, parts) = state.split();
+    let is_wanted = |take: TakeId| take.row() % 2 == turn && has_moved(&view, take);
+    parts.virtualization.update_mixes(is_wanted, &view, out);
+}
