@@ -1,0 +1,253 @@
+//! Runs the interpreter for a voice, and answers the instructions that read the other parts.
+
+use super::notes;
+use crate::collections::Handle;
+use crate::note::Note;
+use crate::op::{BucketId, CommandId, Op, Reg, VariableId};
+use crate::output::{EventKind, Output};
+use crate::parts::ids::{EmitterId, VoiceId};
+use crate::parts::interpreter::{
+    Code, Environment, Execution, Halt, Observer, Registers, run_observed,
+};
+use crate::parts::reactive::Reads;
+use crate::parts::topic::Topic;
+use crate::parts::tracer::Tracer;
+use crate::parts::world::Subject;
+use crate::program::Keys;
+use crate::verify::Extent;
+use crate::view::View;
+
+/// Learns what an evaluation depends on. A voice's own statements use `()`, which costs nothing.
+pub trait Dependencies {
+    fn add(&mut self, _topic: Topic) {}
+    fn add_motion(&mut self, _is_moving: bool) {}
+    fn add_locals(&mut self) {}
+}
+
+impl Dependencies for () {}
+
+impl Dependencies for &mut Reads {
+    #[inline(always)]
+    fn add(&mut self, topic: Topic) {
+        Reads::add(self, topic);
+    }
+
+    #[inline(always)]
+    fn add_motion(&mut self, is_moving: bool) {
+        Reads::add_motion(self, is_moving);
+    }
+
+    fn add_locals(&mut self) {
+        Reads::add_locals(self);
+    }
+}
+
+/// The world as one voice's code reads it.
+pub struct VoiceEnvironment<'a, D> {
+    view: View<'a>,
+    voice: VoiceId,
+    /// The first cell of the variables of the voice's emitter.
+    row: usize,
+    /// For a condition or live setting, the registers of the function that it stands in.
+    outer: &'a [f64],
+    dependencies: D,
+}
+
+impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
+    #[inline(always)]
+    pub fn new(view: View<'a>, voice: VoiceId, outer: &'a [f64], dependencies: D) -> Self {
+        let row = view.world.variables().row_start(view.voices[voice].emitter());
+        Self { view, voice, row, outer, dependencies }
+    }
+
+    /// Runs the interpreter until it halts.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        execution: &mut Execution,
+        stack: &mut [f64],
+        code: Code,
+        tracer: &mut Tracer,
+        out: &mut impl Output,
+    ) -> Halt {
+        let program = self.view.program;
+        if !tracer.is_observing() {
+            return execution.run(program, stack, self);
+        }
+        let mut observer = VoiceObserver { view: self.view, voice: self.voice, tracer, out };
+        run_observed(execution, program, stack, self, code, &mut observer)
+    }
+
+    /// Returns one slot of a variable, and whether it is gliding. `row` is as `self.row`.
+    #[inline(always)]
+    fn read_slot(&mut self, id: VariableId, row: usize, offset: usize) -> (f64, bool) {
+        let Extent { slot, width, is_global } = self.view.program.extents[id.index()];
+        if offset >= width as usize {
+            return (0.0, false);
+        }
+        let first_cell = slot as usize + if is_global { 0 } else { row };
+        let now = self.view.clocks.now();
+        let (value, is_gliding) = self.view.world.variables().read(first_cell + offset, now);
+        self.dependencies.add(Topic::Variable { first_cell });
+        self.dependencies.add_motion(is_gliding);
+        (value, is_gliding)
+    }
+
+    /// Returns the emitter in a register, or without a register the voice's own.
+    fn emitter_in(&mut self, r: &Registers, reg: Option<Reg>) -> Option<EmitterId> {
+        let Some(reg) = reg else { return self.view.voices[self.voice].emitter() };
+        let emitter = self.view.world.emitters().in_register(r.get(reg))?;
+        self.dependencies.add(Topic::Emitter(emitter));
+        Some(emitter)
+    }
+
+    fn row_in(&mut self, r: &Registers, reg: Option<Reg>) -> usize {
+        let emitter = self.emitter_in(r, reg);
+        self.view.world.variables().row_start(emitter)
+    }
+
+    /// Returns a count of the emitter in `on`, or else the `total` of all emitters.
+    fn count(&mut self, r: &Registers, on: Option<Reg>, subject: Subject, total: u64) -> f64 {
+        self.dependencies.add(Topic::Counts);
+        if on.is_none() {
+            return total as f64;
+        }
+        let emitter = self.emitter_in(r, on);
+        self.view.world.history().get(emitter, subject) as f64
+    }
+
+    /// Returns an argument of a command, as the emitter in `on`, or else any, last sent it.
+    fn latest(&mut self, r: &Registers, on: Option<Reg>, command: CommandId, param: u16) -> f64 {
+        self.dependencies.add(Topic::Counts);
+        let emitter = on.and_then(|_| self.emitter_in(r, on));
+        if on.is_some() && emitter.is_none() {
+            return 0.0;
+        }
+        let bits = self.view.world.history().get(emitter, Subject::Argument { command, param });
+        f64::from_bits(bits as u64)
+    }
+
+    /// Runs the instructions that give one number. Returns its register and the number.
+    #[inline(always)]
+    fn query_number(&mut self, op: &Op, r: &mut Registers) -> Option<(Reg, f64)> {
+        let View { program, clocks, voices, world, buses, .. } = self.view;
+        Some(match *op {
+            Op::Gliding { dst, variable, of, offset } => {
+                let row = self.row_in(r, of);
+                let (_, is_gliding) = self.read_slot(variable, row, r.offset(offset));
+                (dst, is_gliding.into())
+            }
+            Op::Length { dst, take } => (dst, program.length(&r.take(take), world.language())),
+            Op::Now { dst } => {
+                self.dependencies.add_motion(true);
+                (dst, self.view.clock_of(self.voice) as f64 / clocks.rate())
+            }
+            Op::Playhead { dst } | Op::Envelope { dst } => {
+                let playhead = self.view.playhead(self.voice);
+                self.dependencies.add(Topic::Playhead(self.voice));
+                self.dependencies.add_motion(playhead.is_moving);
+                let is_envelope = matches!(op, Op::Envelope { .. });
+                (dst, if is_envelope { playhead.envelope } else { playhead.seconds })
+            }
+            Op::OwnEmitter { dst } => {
+                (dst, world.emitters().to_register(voices[self.voice].emitter()))
+            }
+            Op::Present { dst, emitter } => {
+                (dst, world.emitters().to_register(self.emitter_in(r, Some(emitter))))
+            }
+            Op::FindEmitter { dst, name } => {
+                self.dependencies.add(Topic::Counts);
+                let emitters = world.emitters();
+                let binding = emitters.binding(emitters.named_key(name));
+                (dst, emitters.to_register(binding.and_then(|binding| binding.emitter)))
+            }
+            Op::Running { dst, voice } => {
+                let voice = voices.find(Handle::from_value(r.get(voice)));
+                if let Some(voice) = voice {
+                    self.dependencies.add(Topic::Voice(voice));
+                }
+                (dst, voice.is_some().into())
+            }
+            Op::Played { dst, bucket, on } => {
+                // No take comes from the bucket `none`, nor from one with this id.
+                let bucket = BucketId::from_value(r.get(bucket)).unwrap_or(BucketId(u32::MAX));
+                (dst, self.count(r, on, Subject::Played(bucket), world.total_played(bucket)))
+            }
+            Op::Emitted { dst, command, on } => {
+                (dst, self.count(r, on, Subject::Emitted(command), world.total_emitted(command)))
+            }
+            Op::Latest { dst, command, param, on } => (dst, self.latest(r, on, command, param)),
+            Op::Active { dst, bus } => {
+                self.dependencies.add(Topic::Bus(bus));
+                (dst, buses.is_active(bus).into())
+            }
+            Op::Locate { dst, emitter, coordinate } => {
+                let emitter = self.emitter_in(r, Some(emitter));
+                self.dependencies.add(Topic::Listener);
+                self.dependencies.add_motion(world.space().is_moving(emitter, clocks.now()));
+                (dst, world.space().coordinate(emitter, coordinate, clocks.now()))
+            }
+            Op::Loudest { dst, on } => {
+                self.dependencies.add_motion(true);
+                let emitter = self.emitter_in(r, on);
+                (dst, self.view.loudest_on(emitter))
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl<D: Dependencies> Environment for VoiceEnvironment<'_, D> {
+    #[inline(always)]
+    fn read(&mut self, variable: VariableId, offset: usize) -> f64 {
+        self.read_slot(variable, self.row, offset).0
+    }
+
+    #[inline(always)]
+    fn query(&mut self, op: &Op, r: &mut Registers) -> bool {
+        match *op {
+            Op::Outer { dst, from, count } => {
+                self.dependencies.add_locals();
+                r.load(dst, count.into(), self.outer, from.into());
+            }
+            Op::ReadPart { dst, variable, of, offset, count } => {
+                let (row, first) = (self.row_in(r, of), r.offset(offset));
+                for (register, offset) in r.slice(dst, count.into()).iter_mut().zip(first..) {
+                    *register = self.read_slot(variable, row, offset).0;
+                }
+            }
+            Op::Lodge { dst, head, key, count, are_emitters } => {
+                let emitters = self.view.world.emitters();
+                let is_gone = |key| are_emitters && emitters.in_register(key).is_none();
+                let key = r.get(key);
+                let result = Keys::lodge(r.slice(head, count.into()), key, is_gone);
+                r.load(dst, result.len(), &result, 0);
+            }
+            _ => {
+                let Some((dst, value)) = self.query_number(op, r) else { return false };
+                r.set(dst, value);
+            }
+        }
+        true
+    }
+}
+
+/// Passes the interpreter's steps on to tools.
+struct VoiceObserver<'a, O> {
+    view: View<'a>,
+    voice: VoiceId,
+    tracer: &'a mut Tracer,
+    out: &'a mut O,
+}
+
+impl<O: Output> Observer for VoiceObserver<'_, O> {
+    fn cover(&mut self, pc: u32) {
+        self.tracer.cover(pc);
+    }
+
+    fn note(&mut self, note: Note, values: &[f64]) {
+        if notes::is_traced(&self.view, self.tracer, self.voice) {
+            self.out.note(self.view.event(Some(self.voice), EventKind::Note(note)), values);
+        }
+    }
+}
