@@ -1,0 +1,199 @@
+//! Plays takes: from a script's `play`, through their travel to the listener, to their last frame.
+
+use super::flow::Flow;
+use super::starts::{self, Request, START_COST};
+use super::{cues, finite, mixing, removal, restarts, settings};
+use crate::op::AudioId;
+use crate::output::{EventKind, Output};
+use crate::parts::ids::{TakeId, VoiceId};
+use crate::parts::playback::{LatestTake, Take, TakeRequest};
+use crate::parts::scheduler::Turn;
+use crate::parts::topic::Topic;
+use crate::parts::voices::{Controls, Cut, Home, Voice};
+use crate::parts::world::SPEED_OF_SOUND;
+use crate::program::take;
+use crate::state::State;
+
+/// Plays the take that `slots` holds, as a child of `starter`.
+pub fn play(
+    state: &mut State,
+    starter: VoiceId,
+    mut slots: [f64; take::WIDTH],
+    request: Request,
+    out: &mut impl Output,
+) -> Flow {
+    state.registers(starter).set(request.dst, 0.0);
+    let audio = state.program.audio_of(&slots, state.world.language());
+    let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request)) else {
+        return Flow::Continue;
+    };
+    finite::repair(state, starter, &mut slots, out);
+    state.charge(Some(starter), START_COST);
+
+    // Live settings may read `playhead`, and must see the new take's offset.
+    set_latest(state, home.parent, LatestTake::resting_at(slots[take::OFFSET].max(0.0)));
+    settings::refresh_up_from(state, home.parent, out);
+    if state.run_stack.cut_count() > 0 {
+        // A live setting has faulted, and the starter is being cut short with it.
+        return Flow::Yield;
+    }
+
+    let Some(take) = create(state, starter, audio, slots, home) else { return Flow::Continue };
+    let voice = state.takes[take].voice();
+    match travel_frames(state, voice) {
+        0 => begin(state, take, Some(starter), out),
+        frames => state.schedule_in(voice, frames, Turn::ByRank),
+    }
+    starts::hand_to_starter(state, starter, voice, request);
+    if state.voices[starter].is_ready() { Flow::Continue } else { Flow::Yield }
+}
+
+fn create(
+    state: &mut State,
+    starter: VoiceId,
+    audio: AudioId,
+    slots: [f64; take::WIDTH],
+    home: Home,
+) -> Option<TakeId> {
+    let from = &state.voices[starter];
+    let request =
+        TakeRequest { slots, audio, carry: from.carry(), instruction: from.last_instruction() };
+    let take = Take::new(&request, &state.program.audio[audio.index()], state.clocks.rate())?;
+    let take = state.takes.insert(take)?;
+
+    // The tree has room for every take.
+    let voice = state.voices.insert(Voice::for_take(take, from), home)?;
+    state.takes[take].set_voice(voice);
+    state
+        .voices
+        .replace_controls(voice, Controls::of_take(slots[take::VOLUME], slots[take::PITCH]));
+    starts::inherit_from_on_end(state, starter, voice);
+    Some(take)
+}
+
+/// Returns how long a take's sound needs to reach the listener.
+fn travel_frames(state: &State, voice: VoiceId) -> u64 {
+    let voice = &state.voices[voice];
+    if !voice.inherited().travels {
+        return 0;
+    }
+    let distance = state.world.space().distance(voice.emitter(), state.clocks.now());
+    state.clocks.frames_in(distance / SPEED_OF_SOUND)
+}
+
+fn set_latest(state: &mut State, parent: Option<VoiceId>, latest: LatestTake) {
+    state.takes.set_latest(&state.voices, parent, None, latest, |topic| {
+        state.watches.notify(topic);
+    });
+}
+
+/// Starts a take's playhead, and offers the take to the mixer. `by` is the voice that pays for it.
+fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Output) {
+    let voice = state.takes[id].voice();
+    let clock = state.clock_of(voice);
+    state.takes[id].begin(state.clocks.now(), clock);
+    let frames = mixing::update_speed(state, id).unwrap_or(0);
+
+    let take = &state.takes[id];
+    let (audio, looped, at) = (take.audio(), take.is_looped(), take.played_by_instruction());
+    state.send(voice, EventKind::Play { audio, frames, looped, at }, &[], out);
+    let latest = LatestTake::playing(state.voices.handle(voice));
+    set_latest(state, state.voices[voice].parent(), latest);
+    cues::open(state, id, frames, out);
+
+    enter_buses(state, voice, by, out);
+    if state.voices[voice].inherited().has_doppler {
+        state.takes.follow_doppler(id);
+    }
+    let (view, parts) = state.split();
+    parts.virtualization.admit(id, &view, parts.budget, out);
+
+    if state.program.counts
+        && let Some(bucket) = state.takes[id].bucket()
+    {
+        let is_counted = state.world.count_play(bucket, state.voices[voice].emitter());
+        if is_counted {
+            state.announce(Topic::Counts, by);
+        }
+    }
+}
+
+/// Counts a take toward `active` of its bus, and of those above it.
+fn enter_buses(state: &mut State, voice: VoiceId, by: Option<VoiceId>, out: &mut impl Output) {
+    let mut next = Some(state.voices[voice].bus());
+    while let Some(bus) = next {
+        next = state.program.bus_above(bus);
+        let is_first = state.buses.add_take(bus);
+        if !is_first {
+            continue;
+        }
+        state.announce(Topic::Bus(bus), by);
+        // The first take must not start at a level that the bus is about to leave.
+        for index in 0..state.buses.voices(bus).len() {
+            let follower = state.voices.find(state.buses.voices(bus)[index]);
+            settings::refresh_up_from(state, follower, out);
+        }
+    }
+}
+
+/// Handles a take whose timer has fired: it arrives, passes a cue, ends a pass, or ends.
+pub fn on_timer(state: &mut State, take: TakeId, out: &mut impl Output) {
+    if state.takes[take].began().is_none() {
+        begin(state, take, None, out);
+        return;
+    }
+    cues::pass_due(state, take, out);
+
+    let voice = state.takes[take].voice();
+    if state.voices[voice].is_tail() || state.view().end_of(take) <= state.clocks.now() {
+        removal::end_take(state, take, None, out);
+    } else if state.takes[take].last_frame() <= state.clock_of(voice) {
+        on_loop_break(state, take, out);
+    } else {
+        mixing::schedule_take(state, take);
+    }
+}
+
+/// A reload has made a loop stop at the end of this pass. The loop ends for the voice that waits to
+/// restart, or else goes on in the audio that its recording has now.
+fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
+    let (take, audio) = (&state.takes[id], state.view().audio_of(id));
+    let recording = &state.program.recordings[take.recording().index()];
+    if state.voices.restarts_after(take.voice()).is_some() {
+        // A whole file ends where a take may end, but a loop inside a file needs its release.
+        let fade = (audio.loop_points == (0..audio.frames)).then_some(0);
+        removal::end_take(state, id, Some(Cut { fade, ..Cut::ABRUPT }), out);
+    } else if recording.has(take.audio()) || recording.is_gone {
+        state.takes[id].cancel_break();
+        mixing::schedule_take(state, id);
+    } else {
+        switch_audio(state, id, recording.audio_in(state.world.language()), out);
+    }
+}
+
+/// Crossfades a loop to the start of the loop in other audio.
+fn switch_audio(state: &mut State, take: TakeId, audio: AudioId, out: &mut impl Output) {
+    cues::close(state, take, true, out);
+    let (view, parts) = state.split();
+    parts.virtualization.withdraw(take, &view, out);
+    removal::leave_buses(state, state.takes[take].voice());
+
+    let attack = state.virtualization.fade_frames();
+    state.takes[take].switch_audio(audio, &state.program.audio[audio.index()], attack);
+    begin(state, take, None, out);
+}
+
+/// Brings a take in line with a reload, which may have edited its cues, its audio or its falloff.
+pub fn reload(state: &mut State, id: TakeId, has_new_cues: bool, out: &mut impl Output) {
+    let take = &state.takes[id];
+    let is_replaced = !state.program.recordings[take.recording().index()].has(take.audio());
+    if take.began().is_some() && !state.voices[take.voice()].is_tail() {
+        if has_new_cues {
+            cues::reopen(state, id, out);
+        }
+        if is_replaced {
+            restarts::break_after_pass(state, id);
+        }
+    }
+    mixing::update_mix(state, id, out);
+}

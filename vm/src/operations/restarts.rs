@@ -1,0 +1,130 @@
+//! Starts a voice again from the top, in the newest code of its sound.
+//!
+//! After a reload, a voice that will end by itself finishes in its old code. One that never would
+//! restarts when the last of its takes is over.
+
+use super::{cuts, mixing};
+use crate::op::SoundId;
+use crate::output::{Output, Reason};
+use crate::parts::ids::{TakeId, VoiceId};
+use crate::parts::voices::{Cut, Script, Stage, Wait};
+use crate::state::State;
+
+/// Plans the restart of a voice whose code has been replaced, or cancels it if the code is back.
+pub fn plan(state: &mut State, id: VoiceId) {
+    let voice = &state.voices[id];
+    let is_outdated = newest_sound(state, id).is_some_and(|sound| {
+        sound != voice.sound() || state.program.sounds[sound.index()].body != voice.body()
+    });
+    if !is_outdated {
+        state.voices.restart_after(id, None);
+        return;
+    }
+
+    let start = state.program.functions[voice.body().index()].start;
+    let is_at_top = voice.cursor().pc == start && !voice.is_following();
+    if is_at_top {
+        load_newest_code(state, id);
+    } else if voice.driven_bus().is_none()
+        && is_endless(state, id)
+        && !state.voices.has_planned_restart(id)
+    {
+        if let Some(take) = last_take_below(state, id) {
+            break_after_pass(state, take);
+            state.voices.restart_after(id, Some(state.takes[take].voice()));
+        } else {
+            state.run_stack.queue_restart(id);
+        }
+    }
+}
+
+/// Returns the sound in which a voice would restart, unless its arguments no longer fit.
+fn newest_sound(state: &State, voice: VoiceId) -> Option<SoundId> {
+    let own = state.voices[voice].sound();
+    match &state.program.sounds[own.index()].heir {
+        None => Some(own),
+        Some(migration) => migration.fits.then_some(migration.sound),
+    }
+}
+
+/// Whether a voice will go on until something cuts it short.
+fn is_endless(state: &State, id: VoiceId) -> bool {
+    let (program, voice) = (&state.program, &state.voices[id]);
+    if let Some(take) = voice.take() {
+        return state.takes[take].is_looped();
+    }
+    if voice.is_cut_short() {
+        return false;
+    }
+
+    let mut calls = voice.cursor().call_chain(&program.code, state.stacks.get(voice.stack()));
+    if voice.stage() == Stage::Body
+        && calls.any(|cursor| program.can_return.get(cursor.pc as usize) == Some(&false))
+    {
+        return true;
+    }
+    match voice.wait() {
+        Wait::Child { child, .. } => is_endless(state, child),
+        Wait::Children { scope } => {
+            let mut children = state.voices.children(id);
+            children.any(|child| state.voices[child].scope() >= scope && is_endless(state, child))
+        }
+        _ => false,
+    }
+}
+
+/// Returns the take below a voice that ends last. A loop counts only if nothing else plays, and
+/// then to the end of its pass.
+fn last_take_below(state: &State, root: VoiceId) -> Option<TakeId> {
+    let view = state.view();
+    let takes = view.voices.subtree(root).filter_map(|voice| view.voices[voice].take());
+    takes.max_by_key(|&take| (!view.takes[take].is_looped(), view.frames_left_in_pass(take)))
+}
+
+/// Makes a loop stop at the end of this pass, where `playing::on_timer` decides how it goes on.
+pub fn break_after_pass(state: &mut State, take: TakeId) {
+    let clock = state.clock_of(state.takes[take].voice());
+    let audio = &state.program.audio[state.takes[take].audio().index()];
+    state.takes[take].break_after_pass(clock, audio);
+    if state.takes[take].began().is_some() {
+        mixing::schedule_take(state, take);
+    }
+}
+
+/// Cuts a voice short as an interruption would, to start it again once its handlers have run. With
+/// `spares_takes`, the takes that would end by themselves play on.
+pub fn begin(state: &mut State, voice: VoiceId, spares_takes: bool, out: &mut impl Output) {
+    if state.voices[voice].can_restart() && newest_sound(state, voice).is_some() {
+        let cut = Cut { spares_takes, ..Cut::because(Reason::Interrupted) };
+        cuts::cut_short(state, voice, cut, out);
+        state.voices[voice].mark_restarting();
+    }
+}
+
+/// Puts a voice at the top of its sound's newest code, with its arguments. Returns false if they do
+/// not fit, or if there is no room for the new stack.
+pub fn load_newest_code(state: &mut State, id: VoiceId) -> bool {
+    let Some(sound) = newest_sound(state, id) else { return false };
+    let State { program, stacks, voices, .. } = state;
+    let body = program.sounds[sound.index()].body;
+    let Some(stack) = stacks.allocate(program.frames[body.index()]) else { return false };
+
+    let old_stack = voices[id].stack();
+    if let Some(migration) = &program.sounds[voices[id].sound().index()].heir {
+        stacks.fill(stack, &migration.defaults);
+        for step in &migration.moves {
+            let old = stacks.get(old_stack).get(usize::from(step.from));
+            if let Some(value) = old.and_then(|&value| step.convert(value)) {
+                stacks.set(stack, step.to.into(), value);
+            }
+        }
+    } else {
+        stacks.copy_arguments(old_stack, 0, stack, program.argument_widths[sound.index()]);
+    }
+    stacks.free(old_stack);
+
+    let start = program.functions[body.index()].start;
+    voices[id].load_script(Script { sound, body, start, stack });
+    voices.restart_after(id, None);
+    true
+}
