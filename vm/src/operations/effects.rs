@@ -1,0 +1,323 @@
+//! Performs the instructions that change the world, or suspend their voice.
+
+use super::flow::Flow;
+use super::starts::{self, Request};
+use super::{
+    arbitrate, conditions, cuts, emitters, finite, playing, settings, transfer, variables,
+};
+use crate::collections::Handle;
+use crate::limits;
+use crate::math::nearest_frame;
+use crate::op::{BucketId, BusId, CommandId, ExpectationId, Op, Reg, SoundId, Trait};
+use crate::output::{EventKind, Fault, Output};
+use crate::parts::arbitration::{Claim, InstanceLimit};
+use crate::parts::ids::{EmitterId, VoiceId};
+use crate::parts::interpreter::bulk_cost;
+use crate::parts::playback::PickerState;
+use crate::parts::scheduler::Turn;
+use crate::parts::topic::Topic;
+use crate::parts::voices::Wait;
+use crate::parts::world::{Address, Body};
+use crate::program::{Kind, take};
+use crate::state::State;
+
+/// Performs the instruction at `pc` if it is one of the common effects that never suspend or end
+/// their voice, and so need no bookkeeping in between. Returns false for any other.
+#[inline]
+pub fn perform_simple(state: &mut State, id: VoiceId, pc: u32, out: &mut impl Output) -> bool {
+    let voice = &mut state.voices[id];
+    let mut r = state.stacks.registers(voice.stack(), voice.cursor().base);
+    match state.program.code[pc as usize] {
+        Op::Random { dst, low, high } => {
+            r.set(dst, voice.random().between(r.get(low), r.get(high)))
+        }
+        Op::Chance { dst, odds } => r.set(dst, f64::from(voice.random().fraction() < r.get(odds))),
+        Op::Pick { dst, bucket, on } => {
+            let bucket = BucketId::from_value(r.get(bucket));
+            let picked = pick(state, id, bucket, on).unwrap_or_default();
+            state.registers(id).load(dst, take::WIDTH, &picked, 0);
+        }
+        Op::Emit { command, args } => emit(state, id, command, args, out),
+        _ => return false,
+    }
+    true
+}
+
+/// Performs any other effect.
+#[inline]
+pub fn perform(state: &mut State, voice: VoiceId, pc: u32, out: &mut impl Output) -> Flow {
+    match state.program.code[pc as usize] {
+        Op::Wait { time } => {
+            let seconds = state.registers(voice).get(time);
+            wait(state, voice, seconds, out)
+        }
+        op => perform_rare(state, voice, op, out),
+    }
+}
+
+#[inline(never)]
+fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output) -> Flow {
+    let mut r = state.registers(voice);
+    match op {
+        Op::Write { variable, of, offset, src, count } => {
+            let offset = r.offset(offset);
+            let emitter = emitters::in_register(state, voice, of);
+            variables::assign(state, voice, Address { variable, emitter, offset }, src, count, out);
+            Flow::Continue
+        }
+        Op::Glide { variable, of, offset, line } => {
+            let (offset, arguments) = (r.offset(offset), [r.get(line), r.get(Reg(line.0 + 1))]);
+            let emitter = emitters::in_register(state, voice, of);
+            variables::glide(state, voice, Address { variable, emitter, offset }, arguments, out);
+            Flow::Continue
+        }
+
+        Op::WaitUntil { test } => conditions::wait_until(state, voice, test, out),
+        Op::WaitCue { cue, voice: of } => {
+            let of = Handle::from_value(r.get(of));
+            conditions::wait_for_cue(state, voice, cue, of, out)
+        }
+        Op::During { test, exit } => conditions::enter_during(state, voice, test, exit.0, out),
+        Op::EndDuring {} => conditions::leave_during(state, voice),
+
+        Op::PlayTake { dst, take, on, wait } => {
+            let slots = r.take(take);
+            playing::play(state, voice, slots, Request { dst, on, waits: wait }, out)
+        }
+        Op::PlaySound { dst, sound, args, on, wait } => {
+            let sound = SoundId::from_value(r.get(sound));
+            let request = Request { dst, on, waits: wait };
+            starts::start_for_script(state, voice, sound, args, request, out)
+        }
+        Op::StopVoice { voice: target, over } => {
+            let target = Handle::from_value(r.get(target));
+            let fade = fade_frames(state, voice, over, out);
+            if let Some(target) = state.voices.find(target) {
+                cuts::stop_voice(state, target, fade, Some(voice), out);
+            }
+            Flow::Yield
+        }
+        Op::StopSound { sound, on, over } => {
+            let sound = SoundId::from_value(r.get(sound));
+            let emitter = emitters::in_register(state, voice, on);
+            let fade = fade_frames(state, voice, over, out);
+            cuts::stop_sound(state, emitter, sound, fade, Some(voice), out);
+            Flow::Yield
+        }
+        _ => perform_setting(state, voice, op, out),
+    }
+}
+
+/// Performs the instructions that the settings at the top of a sound compile to.
+fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output) -> Flow {
+    match op {
+        Op::Claim { channel, terms } => {
+            let resumes = state.registers(voice).get(Reg(terms.0 + 1)) != 0.0;
+            let [priority] = finite_arguments(state, voice, terms, out);
+            arbitrate::claim_channel(state, voice, Claim { channel, priority, resumes }, out);
+            Flow::Yield
+        }
+        Op::CheckLimits { terms } => {
+            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, terms, out));
+            arbitrate::check_limits(state, voice, limit, out);
+            Flow::Yield
+        }
+        Op::JoinCrowd { terms } => {
+            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, terms, out));
+            arbitrate::count_instance(state, voice, limit, out);
+            Flow::Yield
+        }
+        Op::SetBus { bus } => set_bus(state, voice, bus),
+        Op::SetTrait { which, src } => {
+            set_inherited(state, voice, which, src, out);
+            Flow::Continue
+        }
+        Op::SetCaption { text } => {
+            state.voices[voice].inherited_mut().caption = Some(text);
+            Flow::Continue
+        }
+        Op::FollowSettings {} => settings::begin(state, voice, out),
+        _ => perform_for_scene(state, voice, op, out),
+    }
+}
+
+/// Performs the instructions by which scenes and tests stand in for the game.
+fn perform_for_scene(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output) -> Flow {
+    match op {
+        Op::NamedEmitter { dst, name } => {
+            let emitter = emitters::resolve(state, state.world.emitters().named_key(name));
+            return_emitter(state, voice, dst, emitter);
+            Flow::Continue
+        }
+        Op::NewEmitter { dst } => {
+            let emitter = state.world.create_unnamed_emitter();
+            return_emitter(state, voice, dst, emitter);
+            Flow::Continue
+        }
+        Op::Remove { emitter } => {
+            if let Some(emitter) = emitters::in_register(state, voice, Some(emitter)) {
+                cuts::remove_emitter(state, emitter, Some(voice), out);
+            }
+            Flow::Yield
+        }
+        Op::Transfer { from, to } => {
+            let from = emitters::in_register(state, voice, Some(from));
+            let to = emitters::in_register(state, voice, Some(to));
+            if let (Some(from), Some(to)) = (from, to) {
+                transfer::transfer(state, from, to, Some(voice), out);
+            }
+            Flow::Yield
+        }
+        Op::Place { emitter, terms } => {
+            move_body(state, voice, emitter, terms, out);
+            Flow::Continue
+        }
+        Op::Fail { expectation, seen } => {
+            fail(state, voice, expectation, seen, out);
+            Flow::Yield
+        }
+        _ => cuts::fault_here(state, voice, Fault::Damaged, out),
+    }
+}
+
+#[inline]
+fn pick(
+    state: &mut State,
+    voice: VoiceId,
+    bucket: Option<BucketId>,
+    on: Option<Reg>,
+) -> Option<[f64; take::WIDTH]> {
+    let emitter = emitters::in_register(state, voice, on)?;
+    let id = bucket?;
+    let bucket = state.program.buckets.get(id.index())?;
+
+    let (random, hint) = state.voices[voice].pick_state();
+    let history = state.world.history_mut();
+    let picked = state.picker.pick(id, bucket, &mut PickerState { random, history, hint, emitter });
+    state.charge(Some(voice), bulk_cost(bucket.entries.len() as u32));
+    Some(picked)
+}
+
+fn emit(state: &mut State, voice: VoiceId, command: CommandId, args: Reg, out: &mut impl Output) {
+    let mut values = [0.0; limits::EVENT_VALUES];
+    let values = &mut values[..state.program.commands[command.index()].params.len()];
+    state.registers(voice).copy_to(args, values);
+    finite::repair(state, voice, values, out);
+
+    let emitter = state.voices[voice].emitter();
+    if state.program.counts {
+        state.world.keep_arguments(command, emitter, values);
+    }
+    for (value, param) in values.iter_mut().zip(&state.program.commands[command.index()].params) {
+        if matches!(param.kind, Kind::Emitter) {
+            *value = state.world.emitters().export(*value);
+        }
+    }
+    state.send(voice, EventKind::Command(command), values, out);
+    if state.program.counts {
+        state.world.count_command(command, emitter);
+        state.announce(Topic::Counts, Some(voice));
+    }
+}
+
+#[inline]
+fn wait(state: &mut State, id: VoiceId, seconds: f64, out: &mut impl Output) -> Flow {
+    if !seconds.is_finite() {
+        return cuts::fault_here(state, id, Fault::EndlessWait, out);
+    }
+    if seconds <= 0.0 {
+        return Flow::Continue;
+    }
+    let voice = &mut state.voices[id];
+    let (frames, carry) = nearest_frame(voice.carry() + seconds * state.clocks.rate());
+    voice.set_carry(carry);
+    if frames == 0 {
+        return Flow::Continue;
+    }
+    voice.set_wait(Wait::Time);
+    state.schedule_in(id, frames, Turn::ByRank);
+    Flow::Yield
+}
+
+/// A voice that is started on a paused bus goes no further until the bus resumes.
+fn set_bus(state: &mut State, voice: VoiceId, bus: BusId) -> Flow {
+    state.voices[voice].inherited_mut().bus = bus;
+    if !state.is_paused(voice) {
+        return Flow::Continue;
+    }
+    state.voices[voice].set_wait(Wait::Time);
+    state.schedule_in(voice, 0, Turn::ByRank);
+    Flow::Yield
+}
+
+fn set_inherited(state: &mut State, voice: VoiceId, which: Trait, src: Reg, out: &mut impl Output) {
+    let value = state.registers(voice).get(src);
+    if finite::check(state, voice, &[value], out) {
+        state.voices[voice].inherited_mut().set(which, value, state.clocks.rate());
+    }
+}
+
+/// Performs a scene's `move`. Without `emitter`, it moves the listener.
+fn move_body(
+    state: &mut State,
+    scene: VoiceId,
+    emitter: Option<Reg>,
+    args: Reg,
+    out: &mut impl Output,
+) {
+    let body = match emitter {
+        None => Some(Body::Listener),
+        Some(_) => emitters::in_register(state, scene, emitter).map(Body::Emitter),
+    };
+    let [x, y, z, seconds, forward @ ..] = finite_arguments::<7>(state, scene, args, out);
+    if let Some(body) = body {
+        let (now, frames) = (state.clocks.now(), state.clocks.frames_in(seconds));
+        state.world.space_mut().glide(body, [x, y, z], forward, now, frames);
+        state.announce(body.topic(), Some(scene));
+    }
+}
+
+/// Fails a test, and reports the values that its `expect` saw.
+fn fail(state: &mut State, voice: VoiceId, id: ExpectationId, seen: Reg, out: &mut impl Output) {
+    let mut values = [0.0; limits::EVENT_VALUES];
+    let values = &mut values[..state.program.expectations[id.index()].parts.len()];
+    state.registers(voice).copy_to(seen, values);
+    for (value, (_, kind)) in values.iter_mut().zip(&state.program.expectations[id.index()].parts) {
+        // A NaN stands for a part that `and` or `or` skipped.
+        if *kind == Kind::Emitter && !value.is_nan() {
+            *value = state.world.emitters().export(*value);
+        }
+    }
+    let at = state.voices[voice].last_instruction();
+    cuts::fault(state, voice, Fault::Expectation(id), at, values, out);
+}
+
+fn return_emitter(state: &mut State, voice: VoiceId, dst: Reg, emitter: Option<EmitterId>) {
+    let value = state.world.emitters().to_register(emitter);
+    state.registers(voice).set(dst, value);
+}
+
+/// Reads registers in a row. Each that is not finite faults, and is read as 0.
+fn finite_arguments<const COUNT: usize>(
+    state: &mut State,
+    voice: VoiceId,
+    first: Reg,
+    out: &mut impl Output,
+) -> [f64; COUNT] {
+    let mut values = [0.0; COUNT];
+    state.registers(voice).copy_to(first, &mut values);
+    finite::repair(state, voice, &mut values, out);
+    values
+}
+
+/// Returns the time of a `stop ... over` in frames, if there is one and it is finite.
+fn fade_frames(
+    state: &mut State,
+    voice: VoiceId,
+    over: Option<Reg>,
+    out: &mut impl Output,
+) -> Option<u64> {
+    let seconds = state.registers(voice).get(over?);
+    let is_finite = finite::check(state, voice, &[seconds], out);
+    is_finite.then(|| state.clocks.frames_in(seconds))
+}

@@ -1,0 +1,235 @@
+//! Runs voices, each until it waits or ends.
+
+use std::cmp::Reverse;
+
+use super::environment::VoiceEnvironment;
+use super::flow::Flow;
+use super::{arbitrate, conditions, cuts, effects, notes, playing, removal, restarts};
+use crate::output::{EventKind, Output};
+use crate::parts::arbitration::Standing;
+use crate::parts::ids::VoiceId;
+use crate::parts::interpreter::{Code, Execution, Halt};
+use crate::parts::voices::{Kind, Stage, Voice, Wait};
+use crate::state::State;
+
+/// Prefetches the voices that wake next. In a large world, waiting for memory would otherwise take
+/// several times as long as the scripts do.
+#[inline]
+pub fn prefetch_upcoming(state: &State) {
+    let State { schedule, voices, world, .. } = state;
+    // The far ones are touched four at a time, so that their page lookups overlap too.
+    if schedule.woken_count() % 4 == 1 {
+        for skip in 4..8 {
+            voices.prefetch(schedule.upcoming(skip), 1);
+        }
+    }
+    voices.prefetch(schedule.upcoming(3), Voice::HOT_BYTES);
+
+    let voice = voices.get_or_blank(schedule.upcoming(1));
+    state.stacks.prefetch(voice.stack());
+    world.variables().prefetch_row(voice.emitter());
+    world.emitters().prefetch_key(voice.emitter());
+    world.history().prefetch(voice.last_history());
+}
+
+/// Handles a voice whose timer has fired, unless a pause has held its clock back.
+#[inline]
+pub fn on_timer(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    let ignores_pauses = matches!(state.voices[id].kind(), Kind::Tail(_) | Kind::BusSettings(_));
+    if !ignores_pauses {
+        let is_due = state.schedule.confirm_due(state.voices.sleeper(id), &state.clocks);
+        if !is_due {
+            return;
+        }
+    }
+    if let Some(take) = state.voices[id].take() {
+        playing::on_timer(state, take, out);
+    } else if state.voices[id].stage() == Stage::Parked {
+        arbitrate::resume(state, id, out);
+    } else {
+        run_woken(state, id, out);
+    }
+}
+
+/// Most voices only decide something and sleep again, and for those the run stack is skipped.
+#[inline]
+fn run_woken(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    state.voices[id].set_wait(Wait::Ready);
+    if state.voices[id].stage() != Stage::Body || !state.run_stack.is_empty() {
+        state.run_next(id);
+        return;
+    }
+    run_statements(state, id, out);
+    let voice = &state.voices[id];
+    if voice.is_ready() || voice.has_written() || voice.open_scopes() > 0 || !is_settled(state) {
+        state.run_stack.push_at_bottom(state.voices.handle(id));
+    }
+}
+
+/// Whether nothing is left to do on this frame, but for the timers.
+#[inline]
+pub fn is_settled(state: &State) -> bool {
+    state.run_stack.is_empty() && !state.run_stack.has_queued() && !state.watches.has_due_now()
+}
+
+/// Runs voices and tests conditions until [`is_settled`] holds.
+pub fn settle(state: &mut State, out: &mut impl Output) {
+    loop {
+        if state.run_stack.has_queued() {
+            stack_queued_voices(state, out);
+        }
+        let Some(top) = state.run_stack.top() else {
+            conditions::test_due(state, None, out);
+            if state.run_stack.has_queued() {
+                continue;
+            }
+            return;
+        };
+        match state.voices.find(top) {
+            None => state.run_stack.pop(),
+            Some(voice) if state.voices[voice].is_ready() => {
+                state.schedule.cancel(voice);
+                advance(state, voice, out);
+            }
+            Some(voice) => {
+                state.run_stack.pop();
+                conditions::test_after_run(state, voice, out);
+            }
+        }
+    }
+}
+
+fn stack_queued_voices(state: &mut State, out: &mut impl Output) {
+    while let Some(voice) = state.run_stack.pop_restart() {
+        restarts::begin(state, voice, true, out);
+    }
+    // What is pushed last runs first: children end before parents, and older voices before newer.
+    let voices = &state.voices;
+    state.run_stack.sort_cut_by_key(|id| (Reverse(voices[id].depth()), voices[id].rank()));
+    while let Some(voice) = state.run_stack.pop_cut() {
+        state.run_next(voice);
+    }
+}
+
+/// Takes a voice that is ready one step further through its life.
+fn advance(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    let voice = &state.voices[id];
+    match voice.stage() {
+        Stage::Body | Stage::OnStop | Stage::OnEnd => run_statements(state, id, out),
+        Stage::Closing if voice.driven_bus().is_some() => state.voices[id].set_wait(Wait::Forever),
+        Stage::Closing if state.voices.newest_child(id).is_some() => {
+            state.voices[id].set_wait(Wait::Children { scope: 0 });
+            notes::wait(state, id, out);
+        }
+        Stage::Closing => close(state, id),
+        Stage::Done if voice.is_restarting() => finish_restart(state, id, out),
+        Stage::Done if state.channels.standing(id) == Standing::Waits => {
+            arbitrate::park(state, id, out);
+        }
+        Stage::Done => end(state, id, out),
+        Stage::Parked => state.voices[id].set_wait(Wait::Channel),
+    }
+}
+
+#[inline(never)]
+fn run_statements(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    state.budget.open(state.voices[id].account(), state.clocks.now());
+    loop {
+        let voice = &mut state.voices[id];
+        let is_scene = voice.is_scene();
+        let allowance = state.budget.for_statements(voice.account(), is_scene);
+        let mut execution = Execution { cursor: voice.cursor(), fuel: allowance.fuel };
+        let halt = interpret(state, id, &mut execution, out);
+
+        let spent = (allowance.fuel - execution.fuel) as u32;
+        state.voices[id].account().count_statements(spent);
+        state.charge(Some(id), spent);
+
+        let pc = execution.cursor.pc.wrapping_sub(1);
+        match halt {
+            Halt::Returned => {
+                cuts::end_conditions(state, id, 0);
+                state.voices.finish_statements(id);
+                return;
+            }
+            Halt::Effect if execution.fuel >= 0 => {
+                let flow = effects::perform(state, id, pc, out);
+                if flow == Flow::Yield {
+                    notes::wait(state, id, out);
+                    return;
+                }
+            }
+            Halt::Effect | Halt::OutOfFuel => {
+                cuts::fault(state, id, allowance.fault, pc, &[], out);
+                return;
+            }
+        }
+    }
+}
+
+/// Runs a voice's code, and its simple effects, up to anything that could suspend or end it.
+#[inline(always)]
+fn interpret(
+    state: &mut State,
+    id: VoiceId,
+    execution: &mut Execution,
+    out: &mut impl Output,
+) -> Halt {
+    loop {
+        let (view, parts) = state.split();
+        let stack = parts.stacks.get_mut(view.voices[id].stack());
+        let mut environment = VoiceEnvironment::new(view, id, &[], ());
+        let halt = environment.run(execution, stack, Code::Statements, parts.tracer, out);
+        state.voices[id].set_cursor(execution.cursor);
+        if halt != Halt::Effect || execution.fuel < 0 {
+            return halt;
+        }
+        let was_simple = effects::perform_simple(state, id, execution.cursor.pc - 1, out);
+        if !was_simple {
+            return halt;
+        }
+    }
+}
+
+/// The voice's statements are over, and its children have ended.
+fn close(state: &mut State, id: VoiceId) {
+    let voice = &mut state.voices[id];
+    voice.close(state.program.functions[voice.body().index()].on_end);
+    state.instances.remove(voice.sound(), id);
+    // The channel is given up before `on end`, so that what that starts finds it free.
+    if state.channels.standing(id) == Standing::Holds {
+        cuts::leave_channel(state, id);
+    }
+}
+
+/// Starts a restarting voice again, now that its handlers have run.
+fn finish_restart(state: &mut State, voice: VoiceId, out: &mut impl Output) {
+    state.watches.remove_all(voice);
+    let is_loaded = restarts::load_newest_code(state, voice);
+    if is_loaded {
+        state.voices.restart(voice);
+    } else {
+        state.voices.count_refusal();
+        end(state, voice, out);
+    }
+}
+
+fn end(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    let voice = &state.voices[id];
+    let (reason, has_written) = (voice.reason(), voice.has_written());
+    let silent_at = state.voices.silent_at(id).max(state.clocks.now());
+    state.stacks.free(voice.stack());
+    state.send(id, EventKind::End { reason, silent_at }, &[], out);
+
+    // Only a damaged bank can claim a channel or an instance in a handler, after they are given up.
+    state.instances.remove(voice.sound(), id);
+    cuts::leave_channel(state, id);
+
+    state.watches.remove_all(id);
+    state.voices.pass_tails_to_parent(id);
+    let is_watched = removal::remove_voice(state, id);
+    if is_watched || has_written {
+        // The voice can still be charged, because no other has taken its id yet.
+        conditions::test_due(state, Some(id), out);
+    }
+}
