@@ -1,29 +1,47 @@
-//! Spirant's bytecode and the machine that runs it.
+//! Spirant's bytecode, and the machine that runs it.
 //!
-//! Internal: games use the `spirant` crate, and nothing here is promised to stay.
+//! This crate is internal: games use the `spirant` crate, and nothing here is promised to stay.
 //!
-//! A [`Program`] is checked once by [`verify`]. A [`Machine`] then runs one coroutine per voice and
-//! reaches sound and the game only through [`Output`]. After [`Machine::new`] it never allocates.
+//! A [`Program`] is checked once by [`verify`]. A [`Machine`] then runs one coroutine for each
+//! voice, and reaches the mixer and the game only through [`Output`]. After [`Machine::new`], it
+//! never allocates.
+//!
+//! The machine's state is divided among `parts`. What involves several parts is in `operations`,
+//! and `machine` puts those in order.
 
-mod chance;
+#![warn(clippy::multiple_inherent_impl)]
+
+mod collections;
 mod disassemble;
-pub mod link;
+mod invariants;
+pub mod limits;
+pub mod linker;
 mod machine;
 pub mod math;
 mod note;
 mod op;
+mod operations;
 mod output;
+mod parts;
 pub mod program;
-mod store;
+mod ramp;
+mod random;
+mod settings;
+mod state;
 pub mod suggest;
 mod verify;
+mod view;
 
-pub use chance::hash_name;
 pub use disassemble::disassemble;
-pub use machine::{Change, Counters, Machine, MachineSettings, Pose, Refit, limits};
+pub use linker as link;
+pub use machine::Machine;
 pub use note::*;
 pub use op::*;
+pub use operations::swap::Refit;
 pub use output::*;
+pub use parts::world::{Change, Pose};
 pub use program::Program;
-pub use store::glides::Line;
+pub use ramp::Line;
+pub use random::hash_name;
+pub use settings::{Counters, MachineSettings};
 pub use verify::{Verified, VerifyError, verify};

@@ -1,271 +1,272 @@
-//! The machine: its state, and the order of things on a frame.
-
-mod buses;
-mod clocks;
-mod compute;
-mod conditions;
-mod controls;
-mod crowds;
-mod cues;
-mod drives;
-mod emitters;
-mod endings;
-mod game;
-mod hearing;
-mod lanes;
-pub mod limits;
-mod movers;
-mod perform;
-mod picks;
-mod refit;
-mod registers;
-mod restarts;
-mod run;
-mod space;
-mod starts;
-mod tails;
-mod takes;
-mod tracing;
-mod transfer;
-mod voice;
-mod world;
-mod writes;
+//! The machine: the order of things on a frame, and the calls by which the game reaches the parts.
+//!
+//! The game's calls take effect on the frame that is about to run. Keys that have gone stale on the
+//! way are ignored.
 
 use std::sync::Arc;
 
-pub use game::Change;
-pub use refit::Refit;
-pub use space::Pose;
-
-use crate::output::Output;
-use crate::store::frames::Frames;
-use crate::store::lists::Lists;
-use crate::store::pool::Pool;
-use crate::store::roster::Roster;
-use crate::store::timers::Timers;
-use crate::store::watches::Watches;
-use crate::store::{NIL, Paging};
+use crate::invariants;
+use crate::note::Tracing;
+use crate::op::{BusId, LanguageId, SoundId, VariableId};
+use crate::operations::starts::{self, Identity};
+use crate::operations::swap::{self, Refit};
+use crate::operations::{
+    conditions, cuts, emitters, mixing, notes, pauses, restarts, run, settings, transfer, variables,
+};
+use crate::output::{EmitterKey, EventKind, Output, VoiceKey};
+use crate::parts::world::{Address, Body, Change, Pose};
+use crate::settings::{Counters, MachineSettings};
+use crate::state::State;
 use crate::verify::Verified;
-use world::World;
-
-/// Capacities are clamped to 1..=[`limits::SLOTS`].
-#[derive(Clone, Copy, Debug)]
-pub struct MachineSettings {
-    pub rate: u32,
-    /// Frames between the points of the grid: a power of two.
-    pub quantum: u32,
-    pub seed: u64,
-    pub emitters: usize,
-    pub voices: usize,
-    pub takes: usize,
-    pub watches: usize,
-    /// How many takes are mixed at once. It may be 0.
-    pub audible: usize,
-    pub glides: usize,
-    pub history: usize,
-    /// The most that the registers of all voices may take.
-    pub frame_bytes: usize,
-    /// Instructions that all voices together may run in one quantum.
-    pub budget: u64,
-    /// Leaves memory untouched until it is used, which only an offline render can afford.
-    pub lazy_memory: bool,
-    /// Whether to note each instruction that runs.
-    pub coverage: bool,
-    /// Whether to send an event for each take that is cut short.
-    pub reports_cuts: bool,
-}
-
-impl MachineSettings {
-    fn paging(&self) -> Paging {
-        if self.lazy_memory { Paging::Lazy } else { Paging::Eager }
-    }
-}
-
-/// How often each capacity has been passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counters {
-    pub refused_emitters: u64,
-    pub refused_voices: u64,
-    pub refused_takes: u64,
-    pub skipped_glides: u64,
-    pub lost_cues: u64,
-    pub forgotten_history: u64,
-    pub polled_watches: u64,
-    pub overloaded_quanta: u64,
-}
 
 pub struct Machine {
     settings: MachineSettings,
-    world: World,
-    frames: Frames,
-    /// The frame on which conditions and live settings run.
-    scratch: Vec<f64>,
-    timers: Timers,
-    watches: Watches,
-    takes: Pool<takes::Take>,
-    tails: usize,
-    marks: Pool<cues::Mark>,
-    last_cue_id: u64,
-    hearing: hearing::Hearing,
-    /// The takes whose pitch follows their motion.
-    dopplers: Roster,
-    /// The last frame on which anything moves, once anything has.
-    space_settles_at: Option<u64>,
-    /// Voices that are due, and wait for their bus to run again.
-    held: Roster,
-    bus_voices: usize,
-    /// Voices that are to start again on this frame.
-    restarts: Roster,
-    movers: Pool<movers::Mover>,
-    /// By sound, and the links within each.
-    crowds: Vec<crowds::Crowd>,
-    kin: Lists,
-    siblings: Lists,
-    /// Links the voices that hold or wait for the lanes of each emitter.
-    contenders: Lists,
-    picker: picks::Picker,
-    /// The handles of the voices that are running, each above the one that started or stopped it.
-    stack: Vec<f64>,
-    /// Voices that have been cut short and are not on the stack yet.
-    cut: Vec<u32>,
-    tickets: Vec<game::Ticket>,
-    /// For each instruction, whether it has already reported a value that is not finite.
-    reported: Vec<bool>,
-    /// Instructions, and their like in other work, so far in this quantum.
-    load: u64,
-    scene_load: u64,
-    /// Voices and takes started so far, which ranks them.
-    started: u64,
-    last_voice_number: u64,
-    unnamed_emitters: u32,
-    counters: Counters,
+    state: State,
 }
 
 impl Machine {
-    pub fn new(program: Arc<Verified>, mut settings: MachineSettings) -> Self {
-        settings.voices += program.buses.iter().map(|bus| bus.settings.len()).sum::<usize>();
-        settings.watches += program.buses.len() * crate::Control::COUNT;
-        let MachineSettings { emitters, voices, takes, watches, glides, history, .. } =
-            &mut settings;
-        for capacity in [emitters, voices, takes, watches, glides, history] {
-            *capacity = (*capacity).clamp(1, limits::SLOTS);
-        }
-        let paging = settings.paging();
-        let nodes = settings.voices + settings.takes;
-        let sizes = program.sounds.iter().map(|sound| program.frames[sound.body.index()]);
-        let world = World::new(program.clone(), &settings, paging);
-        let mut machine = Self {
-            frames: Frames::new(sizes, settings.voices, settings.frame_bytes, paging),
-            scratch: paging.zeroed(limits::FRAME_SLOTS),
-            timers: Timers::new(nodes, settings.quantum.into(), paging),
-            watches: Watches::new(
-                settings.watches,
-                world::topic_count(&program, &settings),
-                paging,
-            ),
-            takes: Pool::new(settings.takes, paging),
-            tails: 0,
-            marks: Pool::new(2 * settings.takes + 1024, paging),
-            last_cue_id: 0,
-            hearing: hearing::Hearing::new(settings.takes, paging),
-            dopplers: Roster::new(settings.takes, paging),
-            space_settles_at: None,
-            held: Roster::new(nodes, paging),
-            bus_voices: 0,
-            restarts: Roster::new(nodes, paging),
-            movers: Pool::new(settings.watches, paging),
-            crowds: paging.zeroed(program.sounds.len()),
-            kin: Lists::new(nodes, paging),
-            siblings: Lists::new(nodes, paging),
-            contenders: Lists::new(nodes, paging),
-            picker: picks::Picker::new(&program, paging),
-            stack: paging.reserve(run::stack_capacity(settings.voices)),
-            cut: paging.reserve(settings.voices),
-            tickets: paging.zeroed(settings.voices),
-            reported: paging.zeroed(program.code.len()),
-            load: 0,
-            scene_load: 0,
-            started: 0,
-            last_voice_number: 0,
-            unnamed_emitters: 0,
-            counters: Counters::default(),
-            world,
-            settings,
-        };
-        machine.start_buses();
-        machine
+    pub fn new(program: Arc<Verified>, settings: MachineSettings) -> Self {
+        let settings = settings.fitted_to(&program);
+        let mut state = State::new(program, &settings);
+        starts::start_for_buses(&mut state);
+        Self { settings, state }
     }
 
-    /// With the capacities that it really has.
-    pub fn settings(&self) -> MachineSettings {
-        self.settings
-    }
-
-    /// The next frame to run, on which the game's calls take effect.
-    pub fn now(&self) -> u64 {
-        self.world.now
-    }
-
-    pub fn voice_count(&self) -> usize {
-        (self.world.voices.len() - self.takes.len()).saturating_sub(self.bus_voices)
-    }
-
-    pub fn take_count(&self) -> usize {
-        self.takes.len() - self.tails
-    }
-
-    pub fn virtual_take_count(&self) -> usize {
-        self.hearing.silent.members().len()
-    }
-
-    pub fn counters(&self) -> Counters {
-        Counters {
-            forgotten_history: self.world.history.evicted,
-            polled_watches: self.watches.polled,
-            ..self.counters
-        }
-    }
-
-    /// For each instruction, whether it has run. Empty unless the settings ask for coverage.
-    pub fn coverage(&self) -> impl Iterator<Item = bool> {
-        self.world.has_run.iter().map(std::cell::Cell::get)
-    }
-
-    /// Runs the frames from [`Self::now`] up to `limit`, but not past the end of the present quantum.
+    /// Runs the frames from [`Self::now`] up to `limit`, but not past the end of the quantum.
     pub fn run_until(&mut self, limit: u64, out: &mut impl Output) {
-        let (first, quantum) = (self.world.now, u64::from(self.settings.quantum));
+        let state = &mut self.state;
+        let (first, quantum) = (state.clocks.now(), state.clocks.quantum());
         let limit = limit.min((first + 1).next_multiple_of(quantum));
         if limit <= first {
             return;
         }
-        self.test_conditions(NIL, out);
+
+        // First comes what the game's calls have changed, and what changes once a quantum.
+        conditions::test_due(state, None, out);
         if first.is_multiple_of(quantum) {
-            self.visit_grid(out);
-            self.follow_moves(out);
-            if first.is_multiple_of(quantum * hearing::REVIEW_QUANTA) {
-                self.review_hearing(hearing::WEIGHED_PER_REVIEW, out);
+            settings::update_due(state, out);
+            mixing::follow_motion(state, out);
+            let (view, parts) = state.split();
+            parts.virtualization.review_if_due(&view, out);
+        }
+        run::settle(state, out);
+
+        // Then each voice that is due runs, with all that it sets off, before the next does.
+        while let Some((voice, frame)) = state.schedule.pop_before(limit) {
+            run::prefetch_upcoming(state);
+            state.clocks.advance_to(frame);
+            run::on_timer(state, voice, out);
+            if !run::is_settled(state) {
+                run::settle(state, out);
             }
         }
-        self.run_stack(out);
-        while let Some((slot, frame)) = self.timers.pop_before(limit) {
-            self.prefetch_upcoming();
-            self.world.now = frame.max(self.world.now);
-            if self.is_due(slot) {
-                self.fall_due(slot, out);
-            }
-            if !self.is_settled() {
-                self.run_stack(out);
-            }
-        }
-        self.world.now = limit;
+
+        state.clocks.advance_to(limit);
         if limit.is_multiple_of(quantum) {
-            self.counters.overloaded_quanta += u64::from(self.is_overloaded());
-            (self.load, self.scene_load) = (0, 0);
-            self.timers.turn();
+            state.budget.begin_next_quantum();
+            state.schedule.begin_next_quantum();
+            if invariants::IS_ENABLED {
+                invariants::check(state);
+            }
         }
     }
 
-    fn is_overloaded(&self) -> bool {
-        self.load > self.settings.budget
+    // What the game reads.
+
+    /// Returns the settings, with the capacities that the machine really has.
+    pub fn settings(&self) -> MachineSettings {
+        self.settings
+    }
+
+    /// Returns the next frame to run, on which the game's calls take effect.
+    pub fn now(&self) -> u64 {
+        self.state.clocks.now()
+    }
+
+    pub fn voice_count(&self) -> usize {
+        self.state.voices.script_count().saturating_sub(self.state.buses.voice_count())
+    }
+
+    pub fn take_count(&self) -> usize {
+        self.state.takes.count() - self.state.voices.tail_count()
+    }
+
+    pub fn virtual_take_count(&self) -> usize {
+        self.state.virtualization.virtual_count()
+    }
+
+    pub fn counters(&self) -> Counters {
+        let state = &self.state;
+        Counters {
+            refused_emitters: state.world.emitters().refused(),
+            refused_voices: state.voices.refused(),
+            refused_takes: state.takes.refused(),
+            skipped_glides: state.world.variables().skipped_glides(),
+            lost_cues: state.cues.lost(),
+            forgotten_history: state.world.history().evicted(),
+            polled_watches: state.watches.polled(),
+            overloaded_quanta: state.budget.overloaded_quanta(),
+        }
+    }
+
+    /// Returns the next slot of a variable that has changed since it was last returned.
+    pub fn next_change(&mut self) -> Option<Change> {
+        self.state.world.next_change()
+    }
+
+    // Emitters and variables.
+
+    /// Gives a key its part in the random seed. It may be repeated, and the keys of the first
+    /// program's emitter names do not need it.
+    pub fn declare_emitter(&mut self, key: EmitterKey, seed: u64) {
+        self.state.world.declare_emitter(key, seed);
+    }
+
+    /// Cuts the emitter's voices short, and makes the key stale.
+    pub fn remove_emitter(&mut self, key: EmitterKey, out: &mut impl Output) {
+        if let Some(emitter) = self.state.world.retire_key(key) {
+            cuts::remove_emitter(&mut self.state, emitter, None, out);
+        }
+    }
+
+    /// Converts an emitter from the form that the game knows to the one that registers hold.
+    pub fn import_emitter(&mut self, value: f64) -> f64 {
+        let key = EmitterKey::from_value(value);
+        let emitter = key.and_then(|key| emitters::resolve(&mut self.state, key));
+        self.state.world.emitters().to_register(emitter)
+    }
+
+    /// Converts an emitter from the form that registers hold to the one that the game knows.
+    pub fn export_emitter(&self, value: f64) -> f64 {
+        self.state.world.emitters().export(value)
+    }
+
+    pub fn favour(&mut self, key: EmitterKey, is_favoured: bool) {
+        if let Some(emitter) = emitters::resolve(&mut self.state, key) {
+            self.state.world.set_favoured(emitter, is_favoured);
+        }
+    }
+
+    pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey, out: &mut impl Output) {
+        let from = emitters::resolve(&mut self.state, from);
+        let to = emitters::resolve(&mut self.state, to);
+        if let (Some(from), Some(to)) = (from, to) {
+            transfer::transfer(&mut self.state, from, to, None, out);
+        }
+    }
+
+    /// Places an emitter, or without one the listener.
+    pub fn place(&mut self, emitter: Option<EmitterKey>, pose: &Pose) {
+        let state = &mut self.state;
+        let body = match emitter {
+            None => Some(Body::Listener),
+            Some(key) => emitters::resolve(state, key).map(Body::Emitter),
+        };
+        if let Some(body) = body {
+            state.world.space_mut().place(body, pose, state.clocks.now());
+            state.announce(body.topic(), None);
+        }
+    }
+
+    /// Writes slots of a variable from `offset` on. With `report`, the write comes back from
+    /// [`Self::next_change`].
+    pub fn set(
+        &mut self,
+        emitter: Option<EmitterKey>,
+        variable: VariableId,
+        offset: usize,
+        values: &[f64],
+        report: bool,
+    ) {
+        let emitter = emitter.and_then(|key| emitters::resolve(&mut self.state, key));
+        variables::set(&mut self.state, Address { variable, emitter, offset }, values, report);
+    }
+
+    // Voices.
+
+    /// The voice runs after all of this frame's calls, in its turn. Exactly one `End` event follows.
+    pub fn start(
+        &mut self,
+        key: VoiceKey,
+        emitter: EmitterKey,
+        sound: SoundId,
+        args: &[f64],
+        out: &mut impl Output,
+    ) {
+        starts::start_for_game(&mut self.state, Identity { key, emitter, sound }, args, out);
+    }
+
+    /// `fade`, in seconds, replaces the release.
+    pub fn stop(&mut self, key: VoiceKey, fade: Option<f64>, out: &mut impl Output) {
+        let state = &mut self.state;
+        let is_before_start = state.tickets.stop_before_start(key);
+        if !is_before_start && let Some(voice) = state.tickets.find(key, &state.voices) {
+            let fade = fade.map(|seconds| state.clocks.frames_in(seconds));
+            cuts::stop_voice(state, voice, fade, None, out);
+        }
+    }
+
+    /// Stops every voice of a sound on an emitter. `fade`, in seconds, replaces the release.
+    pub fn stop_sound(
+        &mut self,
+        emitter: EmitterKey,
+        sound: SoundId,
+        fade: Option<f64>,
+        out: &mut impl Output,
+    ) {
+        let emitter = emitters::resolve(&mut self.state, emitter);
+        let fade = fade.map(|seconds| self.state.clocks.frames_in(seconds));
+        cuts::stop_sound(&mut self.state, emitter, Some(sound), fade, None, out);
+    }
+
+    /// Cuts a voice short, and starts it from the top with the same arguments.
+    pub fn restart(&mut self, key: VoiceKey, out: &mut impl Output) {
+        if let Some(voice) = self.state.tickets.find(key, &self.state.voices) {
+            restarts::begin(&mut self.state, voice, false, out);
+        }
+    }
+
+    // The whole world.
+
+    /// Pauses or resumes a bus. It runs only if neither it nor a bus above it is paused.
+    pub fn pause(&mut self, bus: BusId, is_paused: bool, out: &mut impl Output) {
+        let is_change = self.state.clocks.request_pause(bus, is_paused);
+        if is_change {
+            pauses::apply(&mut self.state, out);
+        }
+    }
+
+    /// Sets the language of the takes and subtitles that begin from now on.
+    pub fn set_language(&mut self, language: LanguageId) {
+        self.state.world.set_language(language);
+    }
+
+    /// Sends a number back to the game, in its place among the events.
+    pub fn echo(&self, number: u32, out: &mut impl Output) {
+        out.event(self.state.view().event(None, EventKind::Echo(number)), &[]);
+    }
+
+    /// Ends all that a new program has no code or audio for. This comes before the mixer's own swap
+    /// and before [`Self::refit`], because handlers need the old program, and fades the old audio.
+    pub fn clear_for(&mut self, swap: &Refit, out: &mut impl Output) {
+        swap::prepare(&mut self.state, swap, out);
+    }
+
+    /// Takes the new program, and leaves the old one in `swap`.
+    pub fn refit(&mut self, swap: &mut Refit, out: &mut impl Output) {
+        swap::apply(&mut self.state, swap, out);
+    }
+
+    // What tools ask for.
+
+    /// Chooses whose voices are traced. Those that are waiting already report what for.
+    pub fn trace(&mut self, tracing: Tracing, out: &mut impl Output) {
+        self.state.tracer.set_tracing(tracing);
+        notes::all_waits(&self.state, out);
+    }
+
+    /// Returns whether each instruction has run. It is empty unless the settings ask for coverage.
+    pub fn coverage(&self) -> impl Iterator<Item = bool> {
+        self.state.tracer.coverage().iter().copied()
     }
 }

@@ -287,6 +287,22 @@ pub mod take {
 }
 
 impl Program {
+    pub fn bus_ids(&self) -> impl Iterator<Item = BusId> + use<> {
+        (0..self.buses.len() as u32).map(BusId)
+    }
+
+    /// Returns a bus's parent, which only the master lacks.
+    #[inline]
+    pub fn bus_above(&self, bus: BusId) -> Option<BusId> {
+        (bus != BusId::MASTER).then(|| self.buses[bus.index()].parent)
+    }
+
+    /// Returns a bus and those above it, up to the master.
+    #[inline]
+    pub fn bus_and_above(&self, bus: BusId) -> impl Iterator<Item = BusId> {
+        std::iter::successors(Some(bus), |&bus| self.bus_above(bus))
+    }
+
     pub fn audio_of(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> Option<AudioId> {
         let recording =
             self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?;
