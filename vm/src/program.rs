@@ -5,25 +5,36 @@
 //! as a take's slots, is part of the stored format: see `docs/formats.md`.
 
 mod audio;
+mod bucket;
+mod code;
 mod curve;
+mod declarations;
 mod keys;
 mod kind;
 mod leaves;
+mod sound;
+mod types;
 
-pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, folded_language};
+pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, folded_language, take};
+pub use bucket::{Bucket, Entry, Order};
+pub use code::{Function, Place};
 pub use curve::{Curve, Point, Shape};
+pub use declarations::{Command, Constant, Enum, Expectation, Param, Record, Variable};
 pub use keys::Keys;
 pub use kind::{Kind, Unit};
 pub use leaves::{Leaf, Move};
+pub use sound::{Bus, Follower, Heir, Role, Sound, Steal, Wave};
 
-use crate::op::*;
+use crate::math::speed;
+use crate::op::{AudioId, BusId, LanguageId, Op, RecordingId, SoundId};
+use types::Types;
 
-/// Scenes and tests run on it.
+/// The name of the emitter that scenes and tests run on.
 pub const MAIN_EMITTER: &str = "main";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
-    /// Paths from the project's root.
+    /// The scripts, as paths from the project's root.
     pub files: Vec<String>,
     pub code: Vec<Op>,
     /// Where each instruction came from.
@@ -41,249 +52,17 @@ pub struct Program {
     pub audio: Vec<Audio>,
     /// The names of cues, and the keys of subtitles and captions.
     pub texts: Vec<String>,
-    /// A world begins in the first.
+    /// An engine begins in the first of these languages.
     pub languages: Vec<String>,
     pub translations: Vec<Translation>,
     /// The emitters that scenes and tests ask for by name.
     pub emitter_names: Vec<String>,
     pub expectations: Vec<Expectation>,
     pub channels: Vec<String>,
-    /// The master comes first.
+    /// The master bus comes first.
     pub buses: Vec<Bus>,
     /// The library's names, such as `breathing.velocity`, that also answer without their module.
     pub short_names: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
-    pub file: u32,
-    pub line: u32,
-    pub column: u32,
-    /// Byte offsets into the file's text.
-    pub start: u32,
-    pub end: u32,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Function {
-    pub name: String,
-    pub start: u32,
-    pub end: u32,
-    /// The size of its own window, without those of the functions that it calls.
-    pub registers: u16,
-    /// For a condition or live setting, the function that it stands in. For any other, itself.
-    pub owner: FunctionId,
-    /// In a sound's body, where its handlers of each kind begin.
-    pub on_stop: Option<Target>,
-    pub on_end: Option<Target>,
-}
-
-impl Function {
-    /// A place that the linker has freed. Nothing refers to it.
-    pub fn is_vacant(&self) -> bool {
-        self.start == self.end
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    Sound,
-    Scene,
-    Test,
-    /// The settings of a bus.
-    Bus,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bus {
-    pub name: String,
-    pub parent: BusId,
-    pub settings: Vec<SoundId>,
-}
-
-/// Registers hold a place in `ALL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Steal {
-    Oldest,
-    Quietest,
-    None,
-}
-
-impl Steal {
-    pub const ALL: [(&str, Self); 3] =
-        [("oldest", Self::Oldest), ("quietest", Self::Quietest), ("none", Self::None)];
-}
-
-/// Registers hold a place in `ALL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wave {
-    Sine,
-    Triangle,
-    Square,
-    Saw,
-    Noise,
-}
-
-impl Wave {
-    pub const ALL: [(&str, Self); 5] = [
-        ("sine", Self::Sine),
-        ("triangle", Self::Triangle),
-        ("square", Self::Square),
-        ("saw", Self::Saw),
-        ("noise", Self::Noise),
-    ];
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sound {
-    pub name: String,
-    pub role: Role,
-    pub params: Vec<Param>,
-    pub body: FunctionId,
-    /// Each function reads the arguments as its outer registers.
-    pub live: Vec<(Follower, FunctionId)>,
-    pub heir: Option<Heir>,
-    /// Its bank has been dropped.
-    pub is_gone: bool,
-}
-
-/// The sound that has another's name, since its parameters have been edited.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Heir {
-    pub sound: SoundId,
-    /// Whether each of its parameters gets an argument or has a default.
-    pub fits: bool,
-    pub defaults: Vec<f64>,
-    pub moves: Vec<Move>,
-}
-
-/// What a live setting keeps up to date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Follower {
-    Control(Control),
-    /// Its function gives the value, and then the offset into the variable.
-    State(VariableId),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Param {
-    pub name: String,
-    pub kind: Kind,
-    pub default: Option<ConstantId>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Variable {
-    pub name: String,
-    pub kind: Kind,
-    pub global: bool,
-    pub input: bool,
-    /// Its first slot in an emitter's row, or in the world's.
-    pub slot: u32,
-    /// One value for each of its slots.
-    pub default: Vec<f64>,
-    pub low: f64,
-    pub high: f64,
-    /// Where its slots are in the variables that have had its name with other types.
-    pub mirrors: Vec<(VariableId, Move)>,
-}
-
-impl Variable {
-    /// Those of one slot. A table's keys have none.
-    #[inline]
-    pub fn bounds(&self, offset: usize) -> (f64, f64) {
-        match self.kind {
-            Kind::Keyed { keys, .. } if offset < keys.head() => (f64::MIN, f64::MAX),
-            _ => (self.low, self.high),
-        }
-    }
-
-    #[inline]
-    pub fn clamp(&self, offset: usize, value: f64) -> f64 {
-        let (low, high) = self.bounds(offset);
-        value.clamp(low, high)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Constant {
-    pub name: String,
-    pub kind: Kind,
-    pub value: Vec<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Enum {
-    pub name: String,
-    pub members: Vec<String>,
-}
-
-/// A record's slots are a flag that tells it from `none`, and then its fields.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    pub name: String,
-    pub fields: Vec<Param>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Command {
-    pub name: String,
-    /// Each is sent as one value: a take, as its recording.
-    pub params: Vec<Param>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bucket {
-    pub name: String,
-    pub entries: Vec<Entry>,
-    pub order: Order,
-    pub volume: [f64; 2],
-    pub pitch: [f64; 2],
-    /// Seconds by which its cues are sent early, and those that differ.
-    pub lead: f64,
-    pub leads: Vec<(TextId, f64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Random { avoid: u16 },
-    Shuffle,
-    Cycle,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
-    pub recording: RecordingId,
-    pub weight: f64,
-    pub tag: f64,
-    pub volume: f64,
-    pub pitch: f64,
-}
-
-/// An `expect`, with the text and type of each value that a failure reports.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expectation {
-    pub text: String,
-    pub parts: Vec<(String, Kind)>,
-}
-
-impl Expectation {
-    /// Stands for a part that `and` or `or` skipped. No arithmetic gives this NaN.
-    pub const SKIPPED: f64 = f64::from_bits(0x7FF8_0000_0000_0001);
-}
-
-/// The slots of a take.
-pub mod take {
-    pub const RECORDING: usize = 0;
-    pub const PITCH: usize = 1;
-    pub const VOLUME: usize = 2;
-    pub const OFFSET: usize = 3;
-    pub const ATTACK: usize = 4;
-    pub const LOOPED: usize = 5;
-    /// From here on the slots say where it was picked, which `==` leaves out.
-    pub const TAG: usize = 6;
-    pub const BUCKET: usize = 7;
-    pub const WIDTH: usize = 8;
 }
 
 impl Program {
@@ -303,26 +82,61 @@ impl Program {
         std::iter::successors(Some(bus), |&bus| self.bus_above(bus))
     }
 
+    /// Returns the audio that a take plays in a language, unless the take is `none` or is gone.
     pub fn audio_of(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> Option<AudioId> {
-        let recording =
-            self.recordings.get(RecordingId::from_value(slots[take::RECORDING])?.index())?;
+        let id = RecordingId::from_value(slots[take::RECORDING])?;
+        let recording = self.recordings.get(id.index())?;
         (!recording.is_gone).then(|| recording.audio_in(language))
     }
 
-    /// The sound that has this one's name now.
-    pub fn newest(&self, id: SoundId) -> SoundId {
-        self.sounds
-            .get(id.index())
-            .and_then(|sound| sound.heir.as_ref())
-            .map_or(id, |heir| heir.sound)
+    /// Returns how long a take lasts at its own pitch and offset, in seconds.
+    pub fn length(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> f64 {
+        let Some(id) = self.audio_of(slots, language) else { return 0.0 };
+        let audio = &self.audio[id.index()];
+        let whole = f64::from(audio.frames) / f64::from(audio.rate);
+        (whole - slots[take::OFFSET].max(0.0)).max(0.0) / speed(slots[take::PITCH])
     }
 
-    /// How long a take sounds at its own pitch, in seconds.
-    pub fn length(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> f64 {
-        let Some(audio) = self.audio_of(slots, language).map(|id| &self.audio[id.index()]) else {
-            return 0.0;
-        };
-        let whole = f64::from(audio.frames) / f64::from(audio.rate);
-        (whole - slots[take::OFFSET].max(0.0)).max(0.0) / crate::math::speed(slots[take::PITCH])
+    /// Returns the sound that has this one's name now.
+    pub fn newest(&self, id: SoundId) -> SoundId {
+        let migration = self.sounds.get(id.index()).and_then(|sound| sound.heir.as_ref());
+        migration.map_or(id, |migration| migration.sound)
+    }
+
+    // The methods below expect types that the verifier has passed.
+
+    fn types(&self) -> Types<'_> {
+        Types { enums: &self.enums, records: &self.records }
+    }
+
+    /// Returns how many slots a value of a type takes.
+    pub fn width(&self, kind: &Kind) -> usize {
+        self.types().width(kind)
+    }
+
+    /// Returns a type as a script would write it.
+    pub fn kind_name(&self, kind: &Kind) -> String {
+        self.types().name(kind)
+    }
+
+    /// Returns the slots of a value of a type.
+    pub fn leaves(&self, kind: &Kind) -> Vec<Leaf> {
+        let mut leaves = Vec::new();
+        self.types().add_leaves(kind, String::new(), &mut leaves);
+        leaves
+    }
+
+    /// Returns the slots of all the parameters, each under its parameter's name.
+    pub fn param_leaves(&self, params: &[Param]) -> Vec<Leaf> {
+        let mut leaves = Vec::new();
+        for param in params {
+            self.types().add_leaves(&param.kind, param.name.clone(), &mut leaves);
+        }
+        leaves
+    }
+
+    /// Returns the slots that have the same path in both values, and hold the same kind of thing.
+    pub fn moves(&self, from: &[Leaf], to: &[Leaf]) -> Vec<Move> {
+        self.types().moves(from, to)
     }
 }

@@ -5,10 +5,24 @@ use std::sync::Arc;
 
 use crate::op::{AudioId, LanguageId, TextId};
 
-/// One frame of a recording, in a position or step.
+/// One frame of a recording, in a position or a step. Both have 32 bits of fraction.
 pub const ONE_FRAME: u64 = 1 << 32;
 
-/// What a script names. Which audio that is can change, with the language and with a reload.
+/// The slots of a take, as registers hold it.
+pub mod take {
+    pub const RECORDING: usize = 0;
+    pub const PITCH: usize = 1;
+    pub const VOLUME: usize = 2;
+    pub const OFFSET: usize = 3;
+    pub const ATTACK: usize = 4;
+    pub const LOOPED: usize = 5;
+    /// The slots from here on say where the take was picked, and `==` ignores them.
+    pub const TAG: usize = 6;
+    pub const BUCKET: usize = 7;
+    pub const WIDTH: usize = 8;
+}
+
+/// A file as a script names it. Which audio it plays can change, with the language or a reload.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     /// Its path from the project's root.
@@ -16,7 +30,7 @@ pub struct Recording {
     pub audio: AudioId,
     /// What plays in its place in other languages.
     pub dubs: Vec<(LanguageId, AudioId)>,
-    /// Its audio has been freed, and it plays as `none`.
+    /// The linker sets this once its audio has been freed. It then plays as `none`.
     pub is_gone: bool,
 }
 
@@ -29,7 +43,7 @@ pub struct Audio {
     pub rate: u32,
     pub loop_points: Range<u32>,
     pub envelope: Envelope,
-    /// In the order of their starts.
+    /// The cues are in the order of their starts.
     pub cues: Vec<Cue>,
 }
 
@@ -42,7 +56,7 @@ pub struct Envelope {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cue {
-    /// Positions in the recording.
+    /// Where it starts and ends, as positions in the recording.
     pub start: u64,
     pub end: u64,
     /// A cue's name, or a subtitle's key.
@@ -54,18 +68,23 @@ pub struct Cue {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Translation {
     pub key: String,
-    /// Only the languages that have a text. The first stands in for those that have none.
+    /// The languages that have a text. The first stands in for those that have none.
     pub texts: Vec<(LanguageId, String)>,
 }
 
-/// Codes are the same in any letter case, and with `_` or a space for `-`.
+/// Returns the form in which language codes are compared: lower case, with `-` for `_` or a space.
 pub fn folded_language(code: &str) -> String {
     code.to_lowercase().replace(['_', ' '], "-")
 }
 
 impl Recording {
+    /// Returns its audio in every language.
+    pub fn all_audio(&self) -> impl Iterator<Item = AudioId> {
+        self.dubs.iter().map(|&(_, dub)| dub).chain([self.audio])
+    }
+
     pub fn has(&self, audio: AudioId) -> bool {
-        self.audio == audio || self.dubs.iter().any(|&(_, dub)| dub == audio)
+        self.all_audio().any(|own| own == audio)
     }
 
     pub fn audio_in(&self, language: LanguageId) -> AudioId {
@@ -80,7 +99,7 @@ impl Audio {
 }
 
 impl Envelope {
-    /// A straight line between the middles of the windows.
+    /// Returns the level at a position, on a straight line between the middles of the windows.
     pub fn at(&self, position: u64) -> f64 {
         let along =
             (position as f64 / ONE_FRAME as f64 / f64::from(self.window.max(1)) - 0.5).max(0.0);

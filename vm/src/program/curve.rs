@@ -1,4 +1,4 @@
-use super::Unit;
+use super::kind::Unit;
 use crate::math::{amplitude, decibels};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -6,7 +6,7 @@ pub struct Curve {
     pub name: String,
     pub x: Unit,
     pub y: Unit,
-    /// In rising order of `x`.
+    /// The points are in rising order of `x`.
     pub points: Vec<Point>,
 }
 
@@ -14,7 +14,7 @@ pub struct Curve {
 pub struct Point {
     pub x: f64,
     pub y: f64,
-    /// The way to the next point.
+    /// The shape of the curve from here to the next point.
     pub shape: Shape,
 }
 
@@ -51,10 +51,10 @@ impl Curve {
         if from.shape == Shape::Straight && self.x != Unit::Freq && self.y != Unit::Freq {
             return from.y + (to.y - from.y) * ((x - from.x) / (to.x - from.x));
         }
-        self.bent_between(from, to, x)
+        self.shaped_between(from, to, x)
     }
 
-    fn bent_between(&self, from: &Point, to: &Point, x: f64) -> f64 {
+    fn shaped_between(&self, from: &Point, to: &Point, x: f64) -> f64 {
         let along = match self.x {
             Unit::Freq => libm::log2(x / from.x) / libm::log2(to.x / from.x),
             _ => (x - from.x) / (to.x - from.x),

@@ -1,0 +1,86 @@
+//! Variables, constants, commands and the types that scripts declare.
+
+use super::kind::Kind;
+use super::leaves::Move;
+use crate::op::{ConstantId, VariableId};
+
+/// A parameter of a sound or command, or a field of a record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub kind: Kind,
+    pub default: Option<ConstantId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub kind: Kind,
+    pub global: bool,
+    pub input: bool,
+    /// Its first slot in an emitter's row, or among the global variables.
+    pub slot: u32,
+    /// One value for each of its slots.
+    pub default: Vec<f64>,
+    pub low: f64,
+    pub high: f64,
+    /// Where its slots are in the variables that have had its name with other types. The linker
+    /// fills this in.
+    pub mirrors: Vec<(VariableId, Move)>,
+}
+
+impl Variable {
+    /// Returns the range of one slot. The keys and stamps of a keyed table have none.
+    #[inline]
+    pub fn bounds(&self, offset: usize) -> (f64, f64) {
+        match self.kind {
+            Kind::Keyed { keys, .. } if offset < keys.head() => (f64::MIN, f64::MAX),
+            _ => (self.low, self.high),
+        }
+    }
+
+    #[inline]
+    pub fn clamp(&self, offset: usize, value: f64) -> f64 {
+        let (low, high) = self.bounds(offset);
+        value.clamp(low, high)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    pub name: String,
+    pub kind: Kind,
+    pub value: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub name: String,
+    pub members: Vec<String>,
+}
+
+/// A record's first slot is a flag that tells it from `none`, and its fields follow.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub name: String,
+    pub fields: Vec<Param>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub name: String,
+    /// Each parameter is sent as one value, so a take is sent as its recording.
+    pub params: Vec<Param>,
+}
+
+/// An `expect`, with the text and type of each value that a failure reports.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expectation {
+    pub text: String,
+    pub parts: Vec<(String, Kind)>,
+}
+
+impl Expectation {
+    /// Stands for a part that `and` or `or` skipped. No arithmetic gives this NaN.
+    pub const SKIPPED: f64 = f64::from_bits(0x7FF8_0000_0000_0001);
+}

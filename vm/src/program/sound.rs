@@ -1,0 +1,88 @@
+//! Sounds and buses, and the choices that their settings offer.
+
+use super::declarations::Param;
+use super::leaves::Move;
+use crate::op::{BusId, Control, FunctionId, SoundId, VariableId};
+
+/// Anything that a voice can run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sound {
+    pub name: String,
+    pub role: Role,
+    pub params: Vec<Param>,
+    pub body: FunctionId,
+    /// Its live settings. Each function reads the sound's arguments as its outer registers.
+    pub live: Vec<(Follower, FunctionId)>,
+    /// The linker sets this once another sound has taken its name.
+    pub heir: Option<Heir>,
+    /// The linker sets this once its bank has been dropped.
+    pub is_gone: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Sound,
+    Scene,
+    Test,
+    /// The settings of a bus.
+    Bus,
+}
+
+/// How a voice gets from a sound to the one that has its name, since its parameters were edited.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heir {
+    pub sound: SoundId,
+    /// Whether each of the new parameters gets an old argument or has a default.
+    pub fits: bool,
+    pub defaults: Vec<f64>,
+    pub moves: Vec<Move>,
+}
+
+/// What a live setting keeps up to date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follower {
+    Control(Control),
+    /// The variable of a `drive`. Its function gives the value, and then the offset to write at.
+    State(VariableId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bus {
+    pub name: String,
+    pub parent: BusId,
+    /// The sounds that hold its settings. Only the master can have more than one.
+    pub settings: Vec<SoundId>,
+}
+
+/// Which instance of a sound gives way at its limit. A register holds an index into `ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steal {
+    Oldest,
+    Quietest,
+    None,
+}
+
+impl Steal {
+    pub const ALL: [(&str, Self); 3] =
+        [("oldest", Self::Oldest), ("quietest", Self::Quietest), ("none", Self::None)];
+}
+
+/// The shape of an `lfo`. A register holds an index into `ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wave {
+    Sine,
+    Triangle,
+    Square,
+    Saw,
+    Noise,
+}
+
+impl Wave {
+    pub const ALL: [(&str, Self); 5] = [
+        ("sine", Self::Sine),
+        ("triangle", Self::Triangle),
+        ("square", Self::Square),
+        ("saw", Self::Saw),
+        ("noise", Self::Noise),
+    ];
+}
