@@ -1,108 +1,61 @@
-//! Joins programs into the one that a machine runs, so that they can be replaced, added and dropped under it.
+//! Joins programs into the one that a machine runs, so that they can be replaced, added and dropped
+//! while it runs. Each of them is a *unit*: the main bank, or a level's.
 //!
-//! Nothing that a running machine may hold ever moves. A declaration keeps its id for as long as it keeps its
-//! name and type, and stays in its table after it is gone. Only code and audio, which are large, give their
-//! places back, once no voice or take can be using them.
+//! Nothing that a running machine may hold ever moves. A declaration keeps its id for as long as it
+//! keeps its name and type, and stays in its table after it is gone. Only code and audio, which are
+//! large, give their room back, once no voice or take can be using them.
 
 mod audio;
+mod changes;
 mod code;
-mod heirs;
+mod digests;
+mod ids;
+mod migrations;
+mod recordings;
 mod tables;
+mod units;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::op::{AudioId, FunctionId, SoundId, VariableId};
+pub use audio::Fingerprint;
+pub use changes::{Changes, LinkError};
+pub use ids::Ids;
+pub use units::UnitId;
+
 use crate::program::Program;
 use crate::verify::{Verified, verify};
-
-/// Versions of a sound's code, and changes of audio, that are kept for what still plays them.
-const GENERATIONS: usize = 4;
-
-/// One of the programs that are linked. The first is 0.
-pub type UnitId = u32;
-/// Tells the contents of audio files apart.
-pub type Fingerprint = u128;
+use audio::AudioTable;
+use code::OldBodies;
+use units::{Import, Unit, Units};
 
 #[derive(Clone)]
 pub struct Linker {
     program: Arc<Verified>,
-    units: BTreeMap<UnitId, Unit>,
-    /// Bodies that have been replaced, the oldest first.
-    old_bodies: Vec<(SoundId, FunctionId)>,
-    /// For each of the program's audio, unless its place is free.
-    audio: Vec<Option<audio::Held>>,
+    units: Units,
+    old_bodies: OldBodies,
+    audio: AudioTable,
 }
 
-#[derive(Clone)]
-struct Unit {
-    program: Arc<Verified>,
-    ids: Ids,
-}
-
-/// For each entry of a unit's tables, its id in the linked program.
-#[derive(Clone, Debug, Default)]
-pub struct Ids {
-    pub files: Vec<u32>,
-    pub enums: Vec<u32>,
-    pub records: Vec<u32>,
-    pub sounds: Vec<u32>,
-    pub variables: Vec<u32>,
-    pub constants: Vec<u32>,
-    pub commands: Vec<u32>,
-    pub curves: Vec<u32>,
-    pub buckets: Vec<u32>,
-    pub recordings: Vec<u32>,
-    pub audio: Vec<u32>,
-    pub texts: Vec<u32>,
-    pub languages: Vec<u32>,
-    pub emitter_names: Vec<u32>,
-    pub expectations: Vec<u32>,
-    pub channels: Vec<u32>,
-    pub buses: Vec<u32>,
-}
-
-/// What a machine has to do, beyond taking the new program.
-#[derive(Debug, Default)]
-pub struct Changes {
-    /// Sorted, as are the next two. Their voices are cut short.
-    pub lost_code: Vec<FunctionId>,
-    /// Their takes are cut short.
-    pub lost_audio: Vec<AudioId>,
-    /// Its cues have changed.
-    pub recued: Vec<AudioId>,
-    /// Variables that were not there before, each with the one whose values it takes over.
-    pub new_variables: Vec<(VariableId, Option<VariableId>)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum LinkError {
-    /// A unit that is added declares this differently from one that is there.
-    Conflict { what: &'static str, name: String },
-    /// Together they pass a limit.
-    Unverified(String),
-}
-
-/// A program that is being linked.
-struct Draft<'a> {
-    before: &'a Linker,
+/// The next state of a linker, while it is being worked out.
+struct Draft {
     program: Program,
-    old_bodies: Vec<(SoundId, FunctionId)>,
-    audio: Vec<Option<audio::Held>>,
+    units: Units,
+    old_bodies: OldBodies,
+    audio: AudioTable,
     changes: Changes,
 }
 
 impl Linker {
-    /// `fingerprints` has one for each of the program's audio.
+    /// Begins with one unit. `fingerprints` has one for each of the program's audio.
     pub fn new(program: Arc<Verified>, fingerprints: &[Fingerprint]) -> Self {
+        let mut units = Units::default();
+        units.insert(0, Unit { ids: Ids::identity(&program), program: program.clone() });
         Self {
-            units: [(0, Unit { ids: Ids::own(&program), program: program.clone() })].into(),
-            old_bodies: Vec::new(),
-            audio: fingerprints
-                .iter()
-                .map(|&fingerprint| Some(audio::Held { fingerprint, age: 0 }))
-                .collect(),
             program,
+            units,
+            old_bodies: OldBodies::default(),
+            audio: AudioTable::new(fingerprints),
         }
     }
 
@@ -111,65 +64,70 @@ impl Linker {
     }
 
     pub fn units(&self) -> impl Iterator<Item = (UnitId, &Ids)> {
-        self.units.iter().map(|(&id, unit)| (id, &unit.ids))
+        self.units.iter().map(|(id, unit)| (id, &unit.ids))
     }
 
-    /// The ids in one table that some unit declares.
+    /// Returns the ids in one table that some unit declares.
     pub fn declared(&self, table: fn(&Ids) -> &Vec<u32>) -> HashSet<u32> {
-        declared(&self.units, table)
+        self.units.declared(table)
     }
 
     /// Adds a unit, or replaces it. Where a replacement differs from another unit, it wins.
     pub fn with(
         &self,
         id: UnitId,
-        program: &Arc<Verified>,
+        unit: &Arc<Verified>,
         fingerprints: &[Fingerprint],
     ) -> Result<(Self, Changes), LinkError> {
-        let (mut draft, mut units) = (self.draft(), self.units.clone());
-        let earlier = units.remove(&id);
-        let mut ids = draft.place_names(program);
-        draft.import_audio(program, fingerprints, &mut ids, earlier.as_ref(), &units);
-        draft.import_tables(program, &ids);
-        draft.import_code(program, &ids)?;
-        if earlier.is_none() {
-            draft.check_agreement(&ids)?;
+        let mut draft = self.draft();
+        let replaced = draft.units.remove(id);
+        let import = Import {
+            unit,
+            before: &self.program,
+            replaced: replaced.as_ref(),
+            others: &draft.units,
+        };
+        let linked = &mut draft.program;
+
+        let mut ids = tables::assign_ids(linked, unit);
+        draft.changes.recued = draft.audio.import(linked, &import, fingerprints, &mut ids);
+        recordings::import(linked, &import, &mut ids);
+        tables::import(linked, unit, &ids);
+        code::import(linked, &import, &ids, &mut draft.old_bodies)?;
+        if replaced.is_none() {
+            tables::check_agreement(linked, &import, &ids)?;
         }
-        units.insert(id, Unit { program: program.clone(), ids });
-        draft.finish(units, false)
+
+        draft.units.insert(id, Unit { program: unit.clone(), ids });
+        self.finish(draft, false)
     }
 
     pub fn without(&self, id: UnitId) -> Result<(Self, Changes), LinkError> {
-        let mut units = self.units.clone();
-        units.remove(&id);
-        self.draft().finish(units, true)
+        let mut draft = self.draft();
+        draft.units.remove(id);
+        self.finish(draft, true)
     }
 
-    fn draft(&self) -> Draft<'_> {
-        let (program, old_bodies, audio) =
-            (Program::clone(&self.program), self.old_bodies.clone(), self.audio.clone());
-        Draft { before: self, program, old_bodies, audio, changes: Changes::default() }
+    fn draft(&self) -> Draft {
+        Draft {
+            program: Program::clone(&self.program),
+            units: self.units.clone(),
+            old_bodies: self.old_bodies.clone(),
+            audio: self.audio.clone(),
+            changes: Changes::default(),
+        }
     }
-}
 
-fn declared(units: &BTreeMap<UnitId, Unit>, table: fn(&Ids) -> &Vec<u32>) -> HashSet<u32> {
-    units.values().flat_map(|unit| table(&unit.ids)).copied().collect()
-}
-
-impl Draft<'_> {
     /// With `is_drop`, what no unit declares any more stops at once. Otherwise it plays on.
-    fn finish(
-        mut self,
-        units: BTreeMap<UnitId, Unit>,
-        is_drop: bool,
-    ) -> Result<(Linker, Changes), LinkError> {
-        self.gather_shared(&units);
-        self.name_heirs(&units, is_drop);
-        self.mirror_variables(&units);
-        self.sweep_code();
-        self.sweep_audio(&units, is_drop);
-        let Self { program, old_bodies, audio, changes, .. } = self;
-        let program = verify(program).map_err(|error| LinkError::Unverified(error.message))?.into();
-        Ok((Linker { program, units, old_bodies, audio }, changes))
+    fn finish(&self, draft: Draft, is_drop: bool) -> Result<(Self, Changes), LinkError> {
+        let Draft { mut program, units, mut old_bodies, mut audio, mut changes } = draft;
+        tables::gather_shared(&mut program, &units);
+        migrations::migrate_sounds(&mut program, &self.units, &units, is_drop);
+        changes.new_variables = migrations::mirror_variables(&mut program, &self.units, &units);
+        changes.lost_code = code::sweep(&mut program, &mut old_bodies);
+        changes.lost_audio = audio.sweep(&mut program, &units, is_drop);
+
+        let program = verify(program).map_err(|error| LinkError::Unverified(error.message))?;
+        Ok((Self { program: program.into(), units, old_bodies, audio }, changes))
     }
 }

@@ -1,276 +1,242 @@
 //! Gives a unit's declarations their ids, by name and type, and copies them in.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::{Draft, Ids, LinkError, Unit, UnitId, declared};
-use crate::op::*;
-use crate::program::*;
+use super::changes::LinkError;
+use super::ids::{Ids, translate_kind, translate_params, translate_value};
+use super::units::{Import, Unit, Units};
+use crate::op::{BusId, LanguageId, RecordId, SoundId};
+use crate::program::{
+    Command, Constant, Expectation, Kind, Param, Program, Record, Role, Sound, Translation,
+    Variable, folded_language,
+};
 
-/// The id of each of `wanted` in `table`, to which those are added that it lacks. Entries of one unit that
-/// have the same key are told apart by their order.
-pub(super) fn place<T, K: Hash + Eq>(
+/// Gives ids to all but the recordings and their audio. [`import`] fills in what the entries hold.
+pub fn assign_ids(linked: &mut Program, unit: &Program) -> Ids {
+    let mut ids = assign_untyped_ids(linked, unit);
+    assign_record_ids(linked, unit, &mut ids);
+
+    let constants = unit
+        .constants
+        .iter()
+        .map(|own| Constant { kind: translate_kind(&own.kind, &ids), ..own.clone() });
+    ids.constants =
+        intern(&mut linked.constants, constants, |it| (it.name.clone(), it.kind.clone()));
+
+    let variables = unit
+        .variables
+        .iter()
+        .map(|own| Variable { kind: translate_kind(&own.kind, &ids), ..own.clone() });
+    ids.variables = intern(&mut linked.variables, variables, |it| {
+        (it.name.clone(), it.global, it.kind.clone())
+    });
+
+    let commands = unit
+        .commands
+        .iter()
+        .map(|own| Command { name: own.name.clone(), params: translate_params(&own.params, &ids) });
+    ids.commands =
+        intern(&mut linked.commands, commands, |it| (it.name.clone(), signature(&it.params)));
+
+    let sounds = unit
+        .sounds
+        .iter()
+        .map(|own| Sound { params: translate_params(&own.params, &ids), ..own.clone() });
+    ids.sounds =
+        intern(&mut linked.sounds, sounds, |it| (it.name.clone(), it.role, signature(&it.params)));
+
+    let expectations = unit.expectations.iter().map(|Expectation { text, parts }| {
+        let parts = parts.iter().map(|(text, kind)| (text.clone(), translate_kind(kind, &ids)));
+        Expectation { text: text.clone(), parts: parts.collect() }
+    });
+    ids.expectations = intern(&mut linked.expectations, expectations, Expectation::clone);
+    ids
+}
+
+/// Gives ids to the entries that are told apart without the ids of any others.
+fn assign_untyped_ids(linked: &mut Program, unit: &Program) -> Ids {
+    let names =
+        |table: &mut Vec<String>, own: &[String]| intern(table, own.to_vec(), String::clone);
+    Ids {
+        files: names(&mut linked.files, &unit.files),
+        texts: names(&mut linked.texts, &unit.texts),
+        channels: names(&mut linked.channels, &unit.channels),
+        emitter_names: names(&mut linked.emitter_names, &unit.emitter_names),
+        languages: intern(&mut linked.languages, unit.languages.clone(), |it| folded_language(it)),
+        enums: intern(&mut linked.enums, unit.enums.iter().cloned(), |it| {
+            (it.name.clone(), it.members.clone())
+        }),
+        curves: intern(&mut linked.curves, unit.curves.iter().cloned(), |it| {
+            (it.name.clone(), it.x, it.y)
+        }),
+        buckets: intern(&mut linked.buckets, unit.buckets.iter().cloned(), |it| it.name.clone()),
+        buses: intern(&mut linked.buses, unit.buses.iter().cloned(), |it| it.name.clone()),
+        ..Ids::default()
+    }
+}
+
+fn assign_record_ids(linked: &mut Program, unit: &Program, ids: &mut Ids) {
+    ids.records = vec![0; unit.records.len()];
+    // A record is wider than any that it holds, so this order gives those their ids first.
+    let mut order: Vec<RecordId> = (0..unit.records.len() as u32).map(RecordId).collect();
+    order.sort_by_cached_key(|&id| unit.width(&Kind::Record(id)));
+
+    for id in order {
+        let own = &unit.records[id.index()];
+        let record = Record { name: own.name.clone(), fields: translate_params(&own.fields, ids) };
+        let known = linked.records.iter().position(|known| {
+            known.name == record.name && signature(&known.fields) == signature(&record.fields)
+        });
+        ids.records[id.index()] = known.unwrap_or(linked.records.len()) as u32;
+        if known.is_none() {
+            linked.records.push(record);
+        }
+    }
+}
+
+/// Returns the id of each of `wanted` in `table`, and adds those that it lacks. Entries of one unit
+/// that have the same key are told apart by their order.
+fn intern<T, K: Hash + Eq>(
     table: &mut Vec<T>,
-    wanted: impl Iterator<Item = T>,
+    wanted: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<u32> {
     let mut known = HashMap::<K, Vec<u32>>::new();
-    (0..table.len()).rev().for_each(|id| known.entry(key(&table[id])).or_default().push(id as u32));
-    let id_of = |entry: T| {
-        known.get_mut(&key(&entry)).and_then(Vec::pop).unwrap_or_else(|| {
+    for (id, entry) in table.iter().enumerate().rev() {
+        known.entry(key(entry)).or_default().push(id as u32);
+    }
+
+    let mut ids = Vec::new();
+    for entry in wanted {
+        if let Some(id) = known.get_mut(&key(&entry)).and_then(Vec::pop) {
+            ids.push(id);
+        } else {
+            ids.push(table.len() as u32);
             table.push(entry);
-            table.len() as u32 - 1
-        })
-    };
-    wanted.map(id_of).collect()
+        }
+    }
+    ids
 }
 
 fn signature(params: &[Param]) -> Vec<(String, Kind)> {
     params.iter().map(|param| (param.name.clone(), param.kind.clone())).collect()
 }
 
-impl Ids {
-    pub(super) fn own(program: &Program) -> Self {
-        macro_rules! each {
-            ($($table:ident),*) => { Self { $($table: (0..program.$table.len() as u32).collect()),* } };
+/// Copies what a unit's declarations hold into the entries that they have been given.
+pub fn import(linked: &mut Program, unit: &Program, ids: &Ids) {
+    update(&mut linked.curves, &unit.curves, &ids.curves, |curve, own| curve.clone_from(own));
+    update(&mut linked.records, &unit.records, &ids.records, |record, own| {
+        record.fields = translate_params(&own.fields, ids);
+    });
+    update(&mut linked.commands, &unit.commands, &ids.commands, |command, own| {
+        command.params = translate_params(&own.params, ids);
+    });
+    update(&mut linked.sounds, &unit.sounds, &ids.sounds, |sound, own| {
+        sound.params = translate_params(&own.params, ids);
+    });
+    update(&mut linked.constants, &unit.constants, &ids.constants, |constant, own| {
+        constant.value = translate_value(unit, &own.kind, &own.value, ids);
+    });
+    update(&mut linked.buses, &unit.buses, &ids.buses, |bus, own| {
+        bus.parent = BusId(ids.buses[own.parent.index()]);
+    });
+    update(&mut linked.variables, &unit.variables, &ids.variables, |variable, own| {
+        variable.input = own.input;
+        variable.low = own.low;
+        variable.high = own.high;
+        variable.default = translate_value(unit, &own.kind, &own.default, ids);
+    });
+    update(&mut linked.buckets, &unit.buckets, &ids.buckets, |bucket, own| {
+        bucket.clone_from(own);
+        for entry in &mut bucket.entries {
+            entry.recording.0 = ids.recordings[entry.recording.index()];
         }
-        each!(
-            files,
-            enums,
-            records,
-            sounds,
-            variables,
-            constants,
-            commands,
-            curves,
-            buckets,
-            recordings,
-            audio,
-            texts,
-            languages,
-            emitter_names,
-            expectations,
-            channels,
-            buses
-        )
-    }
-
-    fn kind(&self, kind: &Kind) -> Kind {
-        match kind {
-            Kind::Enum(id) => Kind::Enum(EnumId(self.enums[id.index()])),
-            Kind::Record(id) => Kind::Record(RecordId(self.records[id.index()])),
-            Kind::Table { key, entry } => {
-                Kind::Table { key: EnumId(self.enums[key.index()]), entry: self.kind(entry).into() }
-            }
-            Kind::Keyed { keys, entry } => {
-                Kind::Keyed { keys: *keys, entry: self.kind(entry).into() }
-            }
-            plain => plain.clone(),
+        for (name, _) in &mut bucket.leads {
+            name.0 = ids.texts[name.index()];
         }
-    }
+    });
 
-    /// They have no defaults until the constants have their ids.
-    fn params(&self, params: &[Param]) -> Vec<Param> {
-        let default = |id: ConstantId| self.constants.get(id.index()).copied().map(ConstantId);
-        params
-            .iter()
-            .map(|param| Param {
-                name: param.name.clone(),
-                kind: self.kind(&param.kind),
-                default: param.default.and_then(default),
-            })
-            .collect()
-    }
-
-    fn value(&self, unit: &Program, kind: &Kind, value: &[f64]) -> Vec<f64> {
-        let linked = |table: &[u32], slot: f64| {
-            table.get((slot as usize).wrapping_sub(1)).map_or(0.0, |&id| f64::from(id) + 1.0)
-        };
-        let convert = |(leaf, &slot): (Leaf, &f64)| match leaf.kind {
-            Kind::Take => linked(&self.recordings, slot),
-            Kind::Bucket => linked(&self.buckets, slot),
-            Kind::Curve { .. } => linked(&self.curves, slot),
-            Kind::Sound => linked(&self.sounds, slot),
-            _ => slot,
-        };
-        unit.leaves(kind).into_iter().zip(value).map(convert).collect()
+    let mut next_in_row = 0;
+    let mut next_in_world = 0;
+    for variable in &mut linked.variables {
+        let next = if variable.global { &mut next_in_world } else { &mut next_in_row };
+        variable.slot = *next;
+        *next += variable.default.len() as u32;
     }
 }
 
-impl Draft<'_> {
-    /// All but the recordings and their audio. What the entries hold is filled in afterwards.
-    pub(super) fn place_names(&mut self, unit: &Program) -> Ids {
-        let program = &mut self.program;
-        let names = |table: &mut Vec<String>, wanted: &[String]| {
-            place(table, wanted.iter().cloned(), String::clone)
-        };
-        let mut ids = Ids {
-            files: names(&mut program.files, &unit.files),
-            texts: names(&mut program.texts, &unit.texts),
-            channels: names(&mut program.channels, &unit.channels),
-            emitter_names: names(&mut program.emitter_names, &unit.emitter_names),
-            languages: place(&mut program.languages, unit.languages.iter().cloned(), |code| {
-                folded_language(code)
-            }),
-            enums: place(&mut program.enums, unit.enums.iter().cloned(), |listed| {
-                (listed.name.clone(), listed.members.clone())
-            }),
-            curves: place(&mut program.curves, unit.curves.iter().cloned(), |curve| {
-                (curve.name.clone(), curve.x, curve.y)
-            }),
-            buckets: place(&mut program.buckets, unit.buckets.iter().cloned(), |bucket| {
-                bucket.name.clone()
-            }),
-            buses: place(&mut program.buses, unit.buses.iter().cloned(), |bus| bus.name.clone()),
-            records: vec![0; unit.records.len()],
-            ..Ids::default()
-        };
-        // A record is wider than any that it holds, so those come first.
-        let mut records = Vec::from_iter((0..unit.records.len() as u32).map(RecordId));
-        records.sort_by_cached_key(|&id| unit.width(&Kind::Record(id)));
-        for (id, record) in records.into_iter().map(|id| (id, &unit.records[id.index()])) {
-            let record = Record { name: record.name.clone(), fields: ids.params(&record.fields) };
-            let known = program.records.iter().position(|known| {
-                known.name == record.name && signature(&known.fields) == signature(&record.fields)
-            });
-            program.records.extend(known.is_none().then_some(record));
-            ids.records[id.index()] = known.unwrap_or(program.records.len() - 1) as u32;
-        }
-        let constants = unit
-            .constants
-            .iter()
-            .map(|constant| Constant { kind: ids.kind(&constant.kind), ..constant.clone() });
-        ids.constants = place(&mut program.constants, constants, |constant| {
-            (constant.name.clone(), constant.kind.clone())
-        });
-        let variables = unit
-            .variables
-            .iter()
-            .map(|variable| Variable { kind: ids.kind(&variable.kind), ..variable.clone() });
-        ids.variables = place(&mut program.variables, variables, |variable| {
-            (variable.name.clone(), variable.global, variable.kind.clone())
-        });
-        let commands = unit.commands.iter().map(|command| Command {
-            name: command.name.clone(),
-            params: ids.params(&command.params),
-        });
-        ids.commands = place(&mut program.commands, commands, |command| {
-            (command.name.clone(), signature(&command.params))
-        });
-        let sounds = unit
-            .sounds
-            .iter()
-            .map(|sound| Sound { params: ids.params(&sound.params), ..sound.clone() });
-        ids.sounds = place(&mut program.sounds, sounds, |sound| {
-            (sound.name.clone(), sound.role, signature(&sound.params))
-        });
-        let expectations =
-            unit.expectations.iter().map(|Expectation { text, parts }| Expectation {
-                text: text.clone(),
-                parts: parts.iter().map(|(text, kind)| (text.clone(), ids.kind(kind))).collect(),
-            });
-        ids.expectations = place(&mut program.expectations, expectations, Expectation::clone);
-        ids
+fn update<T>(table: &mut [T], own: &[T], ids: &[u32], copy: impl Fn(&mut T, &T)) {
+    for (own, &id) in own.iter().zip(ids) {
+        copy(&mut table[id as usize], own);
     }
+}
 
-    pub(super) fn import_tables(&mut self, unit: &Program, ids: &Ids) {
-        fn fill<T>(table: &mut [T], own: &[T], ids: &[u32], copy: impl Fn(&mut T, &T)) {
-            own.iter().zip(ids).for_each(|(own, &id)| copy(&mut table[id as usize], own));
-        }
-        let program = &mut self.program;
-        fill(&mut program.curves, &unit.curves, &ids.curves, Curve::clone_from);
-        fill(&mut program.records, &unit.records, &ids.records, |linked, own| {
-            linked.fields = ids.params(&own.fields)
-        });
-        fill(&mut program.commands, &unit.commands, &ids.commands, |linked, own| {
-            linked.params = ids.params(&own.params)
-        });
-        fill(&mut program.sounds, &unit.sounds, &ids.sounds, |linked, own| {
-            linked.params = ids.params(&own.params)
-        });
-        fill(&mut program.constants, &unit.constants, &ids.constants, |linked, own| {
-            linked.value = ids.value(unit, &own.kind, &own.value)
-        });
-        fill(&mut program.buses, &unit.buses, &ids.buses, |linked, own| {
-            linked.parent = BusId(ids.buses[own.parent.index()])
-        });
-        fill(&mut program.variables, &unit.variables, &ids.variables, |linked, own| {
-            (linked.input, linked.low, linked.high) = (own.input, own.low, own.high);
-            linked.default = ids.value(unit, &own.kind, &own.default);
-        });
-        fill(&mut program.buckets, &unit.buckets, &ids.buckets, |linked, own| {
-            linked.clone_from(own);
-            linked
-                .entries
-                .iter_mut()
-                .for_each(|entry| entry.recording.0 = ids.recordings[entry.recording.index()]);
-            linked.leads.iter_mut().for_each(|(name, _)| name.0 = ids.texts[name.index()]);
-        });
-        let mut widths = [0, 0];
-        for variable in &mut program.variables {
-            let next = &mut widths[usize::from(variable.global)];
-            (variable.slot, *next) = (*next, *next + variable.default.len() as u32);
-        }
-    }
-
-    /// A unit that is added may repeat what the others declare, but only exactly.
-    pub(super) fn check_agreement(&self, ids: &Ids) -> Result<(), LinkError> {
-        let (before, after) = (&**self.before.program(), &self.program);
-        macro_rules! check {
-            ($($table:ident $what:literal $is_same:expr),*) => {$(
-                let known = self.before.declared(|ids| &ids.$table);
-                let names: HashSet<&str> = known.iter().map(|&id| before.$table[id as usize].name.as_str()).collect();
-                let differs = |&&id: &&u32| match known.contains(&id) {
-                    true => !$is_same(&before.$table[id as usize], &after.$table[id as usize]),
-                    false => names.contains(after.$table[id as usize].name.as_str()),
-                };
-                if let Some(&id) = ids.$table.iter().find(differs) {
-                    return Err(LinkError::Conflict { what: $what, name: after.$table[id as usize].name.clone() });
-                }
-            )*};
-        }
-        check!(
-            variables "variable" Variable::eq,
-            commands "command" Command::eq,
-            buckets "bucket" Bucket::eq,
-            curves "curve" Curve::eq,
-            constants "constant" Constant::eq,
-            buses "bus" Bus::eq,
-            // Scenes and tests are not the game's, and the newest may have the name.
-            sounds "sound" (|one: &Sound, other: &Sound| one == other || matches!(other.role, Role::Scene | Role::Test))
-        );
-        Ok(())
-    }
-
-    /// What all units add to: the buses' settings, the short names and the translations.
-    pub(super) fn gather_shared(&mut self, units: &BTreeMap<UnitId, Unit>) {
-        let program = &mut self.program;
-        declared(units, |ids| &ids.buses)
-            .into_iter()
-            .for_each(|bus| program.buses[bus as usize].settings.clear());
-        (program.short_names, program.translations) = Default::default();
-        for Unit { program: unit, ids } in units.values() {
-            for (bus, &id) in unit.buses.iter().zip(&ids.buses) {
-                let settings = &mut program.buses[id as usize].settings;
-                settings
-                    .extend(bus.settings.iter().map(|sound| SoundId(ids.sounds[sound.index()])));
-                settings.sort();
-                settings.dedup();
+/// A unit that is added may repeat what the others declare, but only exactly.
+pub fn check_agreement(linked: &Program, import: &Import, ids: &Ids) -> Result<(), LinkError> {
+    macro_rules! check {
+        ($table:ident, $what:literal, $agree:expr) => {
+            let declared = import.others.declared(|ids| &ids.$table);
+            let tables = [&import.before.$table[..], &linked.$table[..]];
+            if let Some(name) = find_conflict(tables, &declared, &ids.$table, |it| &it.name, $agree)
+            {
+                return Err(LinkError::Conflict { what: $what, name: name.to_owned() });
             }
-            program.short_names.extend_from_slice(&unit.short_names);
-            program.translations.extend(unit.translations.iter().map(
-                |Translation { key, texts }| {
-                    Translation {
-                        key: key.clone(),
-                        texts: texts
-                            .iter()
-                            .map(|(language, text)| {
-                                (LanguageId(ids.languages[language.index()]), text.clone())
-                            })
-                            .collect(),
-                    }
-                },
-            ));
+        };
+    }
+    check!(variables, "variable", PartialEq::eq);
+    check!(commands, "command", PartialEq::eq);
+    check!(buckets, "bucket", PartialEq::eq);
+    check!(curves, "curve", PartialEq::eq);
+    check!(constants, "constant", PartialEq::eq);
+    check!(buses, "bus", PartialEq::eq);
+    // The game does not start scenes and tests, so the newest may have the name.
+    check!(sounds, "sound", |old, new| old == new || matches!(new.role, Role::Scene | Role::Test));
+    Ok(())
+}
+
+/// Returns the name of the first of `ids` that has changed, or that has the name of an entry of
+/// another type.
+fn find_conflict<'a, T>(
+    [before, after]: [&'a [T]; 2],
+    declared: &HashSet<u32>,
+    ids: &[u32],
+    name_of: impl Fn(&T) -> &str,
+    agree: impl Fn(&T, &T) -> bool,
+) -> Option<&'a str> {
+    let names: HashSet<&str> = declared.iter().map(|&id| name_of(&before[id as usize])).collect();
+    let conflicts = |id: u32| {
+        if declared.contains(&id) {
+            !agree(&before[id as usize], &after[id as usize])
+        } else {
+            names.contains(name_of(&after[id as usize]))
+        }
+    };
+    ids.iter().find(|&&id| conflicts(id)).map(|&id| name_of(&after[id as usize]))
+}
+
+/// Rebuilds what all units add to: the buses' settings, the short names and the translations.
+pub fn gather_shared(linked: &mut Program, units: &Units) {
+    for bus in units.declared(|ids| &ids.buses) {
+        linked.buses[bus as usize].settings.clear();
+    }
+    linked.short_names.clear();
+    linked.translations.clear();
+
+    for (_, Unit { program: unit, ids }) in units.iter() {
+        for (bus, &id) in unit.buses.iter().zip(&ids.buses) {
+            let settings = &mut linked.buses[id as usize].settings;
+            settings.extend(bus.settings.iter().map(|sound| SoundId(ids.sounds[sound.index()])));
+            settings.sort();
+            settings.dedup();
+        }
+        linked.short_names.extend_from_slice(&unit.short_names);
+        for Translation { key, texts } in &unit.translations {
+            let translate = |(language, text): &(LanguageId, String)| {
+                (LanguageId(ids.languages[language.index()]), text.clone())
+            };
+            let texts = texts.iter().map(translate).collect();
+            linked.translations.push(Translation { key: key.clone(), texts });
         }
     }
 }
