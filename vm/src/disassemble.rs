@@ -1,34 +1,38 @@
-//! A program as text, for people.
+//! Prints a program's code, for people.
 
-use crate::op::Operand;
+use crate::op::{Op, Operand};
 use crate::verify::Verified;
 
-/// `source` gives a line of a script by file and line number, where the text is at hand.
+/// `source` gives a line of a script by its file and line number, where the text is at hand.
 pub fn disassemble<'a>(program: &Verified, source: impl Fn(u32, u32) -> Option<&'a str>) -> String {
     let mut text = String::new();
-    for (function, frame) in program.functions.iter().zip(&program.frames) {
-        text += &format!(
-            "{}  ({} registers, {frame} with its calls)\n",
-            function.name, function.registers
-        );
-        let mut shown = None;
-        for at in function.start as usize..function.end as usize {
-            let (op, place) = (&program.code[at], program.places[at]);
-            if shown.replace((place.file, place.line)) != Some((place.file, place.line)) {
-                let line = source(place.file, place.line).unwrap_or_default().trim();
-                text +=
-                    format!("  // {}:{}  {line}", program.files[place.file as usize], place.line)
-                        .trim_end();
-                text.push('\n');
-            }
-            let shown = |&(name, operand)| Some(format!("{name}={}", show(program, operand)?));
-            let operands: Vec<String> = op.operands().iter().filter_map(shown).collect();
-            text += format!("  {at:5}  {:14}{}", op.name(), operands.join(" ")).trim_end();
-            text.push('\n');
-        }
+    let mut add_line = |line: String| {
+        text += line.trim_end();
         text.push('\n');
+    };
+    for (function, stack_size) in program.functions.iter().zip(&program.stack_sizes) {
+        let (name, registers) = (&function.name, function.registers);
+        add_line(format!("{name}  ({registers} registers, {stack_size} with its calls)"));
+
+        let mut shown_line = None;
+        for pc in function.code() {
+            let (op, place) = (&program.code[pc], program.places[pc]);
+            if shown_line != Some((place.file, place.line)) {
+                shown_line = Some((place.file, place.line));
+                let file = &program.files[place.file as usize];
+                let line = source(place.file, place.line).unwrap_or_default().trim();
+                add_line(format!("  // {file}:{}  {line}", place.line));
+            }
+            add_line(format!("  {pc:5}  {:14}{}", op.name(), show_operands(program, op)));
+        }
+        add_line(String::new());
     }
     text
+}
+
+fn show_operands(program: &Verified, op: &Op) -> String {
+    let show = |(name, operand)| Some(format!("{name}={}", show(program, operand)?));
+    op.operands().into_iter().filter_map(show).collect::<Vec<_>>().join(" ")
 }
 
 fn show(program: &Verified, operand: Operand) -> Option<String> {

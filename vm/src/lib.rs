@@ -13,6 +13,7 @@
 
 mod collections;
 mod disassemble;
+mod game_keys;
 mod invariants;
 pub mod limits;
 pub mod linker;
@@ -33,6 +34,7 @@ mod verify;
 mod view;
 
 pub use disassemble::disassemble;
+pub use game_keys::{EmitterKey, VoiceKey};
 pub use linker as link;
 pub use machine::Machine;
 pub use note::*;

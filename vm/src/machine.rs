@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::invariants;
 use crate::note::Tracing;
 use crate::op::{BusId, LanguageId, SoundId, VariableId};
@@ -13,7 +14,7 @@ use crate::operations::swap::{self, Refit};
 use crate::operations::{
     conditions, cuts, emitters, mixing, notes, pauses, restarts, run, settings, transfer, variables,
 };
-use crate::output::{EmitterKey, EventKind, Output, VoiceKey};
+use crate::output::{EventKind, Output};
 use crate::parts::world::{Address, Body, Change, Pose};
 use crate::settings::{Counters, MachineSettings};
 use crate::state::State;
@@ -184,7 +185,7 @@ impl Machine {
 
     // Voices.
 
-    /// The voice runs after all of this frame's calls, in its turn. Exactly one `End` event follows.
+    /// The voice runs after all of this frame's calls, in its turn. One `End` event follows.
     pub fn start(
         &mut self,
         key: VoiceKey,

@@ -1,6 +1,8 @@
 //! Arithmetic that the machine and the compiler's constants share. It goes through `libm`, so that
 //! every platform gets the same bits.
 
+use crate::limits;
+
 /// This gain, and every lower one, is silence.
 pub const SILENCE_DB: f64 = -96.0;
 
@@ -39,14 +41,15 @@ pub enum Binary {
     Min,
     Max,
     Pow,
-    /// These three are for values with a unit, and forgive what binary makes of decimals.
+    /// This and the next two are `-`, `/` and `%` for values with a unit. They ignore errors below
+    /// `EPSILON`, so that `0.1s + 0.2s` equals `0.3s`.
     Difference,
     Ratio,
     Leftover,
 }
 
 /// A nanosecond, and as little of any other unit. Sums of times stay within it for months of play.
-const HAIR: f64 = 1e-9;
+const EPSILON: f64 = 1e-9;
 
 impl Binary {
     pub fn apply(self, a: f64, b: f64) -> f64 {
@@ -57,9 +60,9 @@ impl Binary {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Pow => libm::pow(a, b),
-            Self::Difference if a == b || (a - b).abs() < HAIR => 0.0,
+            Self::Difference if a == b || (a - b).abs() < EPSILON => 0.0,
             Self::Difference => a - b,
-            Self::Ratio | Self::Leftover if (a / b - libm::round(a / b)).abs() < HAIR => {
+            Self::Ratio | Self::Leftover if (a / b - libm::round(a / b)).abs() < EPSILON => {
                 if self == Self::Ratio { libm::round(a / b) } else { 0.0 }
             }
             Self::Ratio => a / b,
@@ -68,7 +71,7 @@ impl Binary {
     }
 }
 
-/// Takes the divisor's sign, so that counting down wraps round as counting up does.
+/// The result has the divisor's sign, so that counting down wraps round as counting up does.
 fn remainder(a: f64, b: f64) -> f64 {
     let rest = libm::fmod(a, b);
     if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 }
@@ -85,16 +88,16 @@ pub fn decibels(amplitude: f64) -> f64 {
     (20.0 * libm::log10(amplitude.max(0.0))).max(SILENCE_DB)
 }
 
-/// How much faster a recording runs at this pitch.
+/// Returns how much faster a recording runs at this pitch.
 pub fn speed(semitones: f64) -> f64 {
-    let limit = crate::limits::PITCH;
+    let limit = limits::PITCH;
     libm::exp2(semitones.clamp(-limit, limit) / 12.0)
 }
 
 /// Splits an exact number of frames into the nearest whole one and the fraction left to carry.
 pub(crate) fn nearest_frame(exact: f64) -> (u64, f64) {
-    // Signed, which processors convert in one step.
-    let whole = ((exact + 0.5).min(crate::limits::LONGEST_WAIT as f64) as i64).max(0);
+    // Processors convert to signed integers in one instruction, and to unsigned ones in several.
+    let whole = ((exact + 0.5).min(limits::LONGEST_WAIT as f64) as i64).max(0);
     (whole as u64, (exact - whole as f64).clamp(-0.5, 0.5))
 }
 
@@ -108,15 +111,14 @@ mod tests {
     }
 
     #[test]
-    fn silence_goes_both_ways() {
-        assert_eq!((amplitude(-96.0), decibels(0.0), decibels(-1.0)), (0.0, -96.0, -96.0));
-        assert_eq!((amplitude(0.0), amplitude(-20.0)), (1.0, 0.1));
+    fn silence_converts_both_ways() {
+        assert_eq!([-96.0, -20.0, 0.0].map(amplitude), [0.0, 0.1, 1.0]);
+        assert_eq!([0.0, -1.0].map(decibels), [-96.0, -96.0]);
     }
 
     #[test]
     fn min_and_max_pass_a_nan_on() {
-        assert!(
-            Binary::Min.apply(f64::NAN, 1.0).is_nan() && Binary::Max.apply(1.0, f64::NAN).is_nan()
-        );
+        assert!(Binary::Min.apply(f64::NAN, 1.0).is_nan());
+        assert!(Binary::Max.apply(1.0, f64::NAN).is_nan());
     }
 }

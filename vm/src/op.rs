@@ -1,12 +1,12 @@
 //! The one table of instructions. The verifier, the linker and the disassembler follow from it.
 //! Files store a frozen copy of the table, in the `spirant` crate's `format` module.
 //!
-//! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and a
-//! take, record or table is a run of registers.
+//! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and
+//! a take, record or table is several registers in a row.
 
 use crate::math::{Binary, Unary};
 
-/// A register, counted from the start of the running function's window.
+/// A register, counted from the start of the running function's stack frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(pub u16);
 
@@ -25,7 +25,7 @@ macro_rules! ids {
                 self.0 as usize
             }
 
-            /// As a register holds it, which keeps 0 for `none`.
+            /// Returns the id as a register holds it, where 0 is `none`.
             pub fn to_value(self) -> f64 {
                 f64::from(self.0) + 1.0
             }
@@ -45,7 +45,7 @@ impl BusId {
     pub const MASTER: Self = Self(0);
 }
 
-/// A setting of a voice that may follow an expression.
+/// A setting of a sound or bus that may follow an expression while it plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Control {
     #[default]
@@ -61,11 +61,9 @@ pub enum Control {
 
 impl Control {
     pub const COUNT: usize = 8;
-    /// So many of them, from the first, add up from parent to child.
-    pub const ADDED: usize = 3;
 }
 
-/// A setting that is read at the start, and that children have unless they set it.
+/// A setting that is read once, when a voice starts, and that its children inherit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trait {
     Release,
@@ -81,7 +79,7 @@ pub enum Coordinate {
     Y,
     Z,
     Distance,
-    /// Degrees by which it faces away from the listener.
+    /// The degrees by which the emitter faces away from the listener.
     Angle,
 }
 
@@ -114,9 +112,10 @@ macro_rules! operands {
 operands! {
     Reg(Reg), MaybeReg(Option<Reg>), Target(Target), Count(u16), Flag(bool), Number(f64),
     Unary(Unary), Binary(Binary),
-    Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId), Command(CommandId),
-    Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId), Expectation(ExpectationId),
-    Channel(ChannelId), Bus(BusId), Trait(Trait), Coordinate(Coordinate), Text(TextId)
+    Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId),
+    Command(CommandId), Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId),
+    Expectation(ExpectationId), Channel(ChannelId), Bus(BusId), Trait(Trait),
+    Coordinate(Coordinate), Text(TextId)
 }
 
 macro_rules! ops {
@@ -141,7 +140,9 @@ macro_rules! ops {
 
             pub fn operands(&self) -> Vec<(&'static str, Operand)> {
                 match *self {
-                    $(Self::$name { $($field),* } => vec![$((stringify!($field), $field.into())),*]),*
+                    $(Self::$name { $($field),* } => {
+                        vec![$((stringify!($field), $field.into())),*]
+                    })*
                 }
             }
         }
@@ -168,9 +169,10 @@ ops! {
     Read { dst: Reg, variable: VariableId, offset: u16 }
     ReadPart { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg, count: u16 }
     Gliding { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg }
-    /// The index of `key` among the `count` registers at `keys`, or else `count`.
+    /// Gives the index of `key` among the `count` registers at `keys`, or else `count`.
     Find { dst: Reg, keys: Reg, key: Reg, count: u16 }
-    /// `Keys::lodge`, with a table's head in the `count` registers at `head`.
+    /// Finds the entry of a keyed table for a write, as `Keys::lodge` does. The table's keys and
+    /// stamps are the `count` registers at `head`.
     Lodge { dst: Reg, head: Reg, key: Reg, count: u16, are_emitters: bool }
     Add { dst: Reg, a: Reg, b: Reg }
     Subtract { dst: Reg, a: Reg, b: Reg }
@@ -188,25 +190,25 @@ ops! {
     Playhead { dst: Reg }
     Envelope { dst: Reg }
     OwnEmitter { dst: Reg }
-    /// The emitter, or `none` if it has been removed.
+    /// Gives the emitter, or `none` if it has been removed.
     Present { dst: Reg, emitter: Reg }
     Running { dst: Reg, voice: Reg }
     Played { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emitted { dst: Reg, command: CommandId, on: Option<Reg> }
-    /// An argument of the command as it was last sent, or 0.
+    /// Gives an argument of the command as it was last sent, or 0.
     Latest { dst: Reg, command: CommandId, param: u16, on: Option<Reg> }
     Loudest { dst: Reg, on: Option<Reg> }
     Active { dst: Reg, bus: BusId }
     Locate { dst: Reg, emitter: Reg, coordinate: Coordinate }
-    /// The emitter of that name, or `none` if it has not been made.
+    /// Gives the emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
     Jump { to: Target }
     JumpIf { test: Reg, to: Target }
     JumpUnless { test: Reg, to: Target }
     JumpUnlessBelow { a: Reg, value: f64, to: Target }
     JumpUnlessAbove { a: Reg, value: f64, to: Target }
-    /// `link` keeps the way back. The callee's window, arguments first, begins after it, and the result
-    /// is left at the start of that window.
+    /// `link` gets the return address. The callee's stack frame, arguments first, begins after it,
+    /// and the result is left at the start of that stack frame.
     Call { function: FunctionId, link: Reg }
     Return {}
 
@@ -220,7 +222,7 @@ ops! {
     Glide { variable: VariableId, of: Option<Reg>, offset: Reg, line: Reg }
     Random { dst: Reg, low: Reg, high: Reg }
     Chance { dst: Reg, odds: Reg }
-    /// By the memory of the emitter `on`, or else the voice's own.
+    /// Picks by the history of the emitter `on`, or else of the voice's own.
     Pick { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emit { command: CommandId, args: Reg }
     Wait { time: Reg }
@@ -229,23 +231,27 @@ ops! {
     During { test: FunctionId, exit: Target }
     /// Waits for the children of the innermost `During`, and leaves it.
     EndDuring {}
-    /// With `wait`, `dst` learns whether it finished. Without, it gets the voice.
+    /// With `wait`, `dst` learns whether the take finished. Without, it gets the take's voice.
     PlayTake { dst: Reg, take: Reg, on: Option<Reg>, wait: bool }
     /// Without `args`, the sound gets its defaults.
     PlaySound { dst: Reg, sound: Reg, args: Option<Reg>, on: Option<Reg>, wait: bool }
     StopVoice { voice: Reg, over: Option<Reg> }
     StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
-    /// Contests a lane. `terms` holds the priority, and then whether the voice resumes.
+    /// Contests a channel. `terms` holds the priority, and then whether the voice resumes.
     Claim { channel: ChannelId, terms: Reg }
-    /// For both, `terms` holds the limit, who gives way, and the cooldown.
+    /// Refuses the voice if its sound's limit or cooldown says so. `terms` holds the limit, the
+    /// index of a `Steal`, and the cooldown.
     CheckLimits { terms: Reg }
+    /// Counts the voice toward its sound's limit, and steals if need be. `terms` is as above.
     JoinCrowd { terms: Reg }
     SetBus { bus: BusId }
     SetTrait { which: Trait, src: Reg }
-    /// Without `emitter`, the listener. `terms` holds the place, the time, and the direction to face.
+    /// Moves an emitter, or without one the listener. `terms` holds the position, the time, and the
+    /// direction to face.
     Place { emitter: Option<Reg>, terms: Reg }
     SetCaption { text: TextId }
-    /// Begins the live settings of the voice's sound. They stand apart, so that editing them changes no statement.
+    /// Begins the live settings of the voice's sound. Their code is in functions of its own, so
+    /// that editing them changes no statement.
     FollowSettings {}
     NamedEmitter { dst: Reg, name: NameId }
     NewEmitter { dst: Reg }

@@ -3,10 +3,10 @@
 //! An operation keeps no state. It asks one part, and passes the answer on to the next. The modules
 //! are layered, so each calls only those that are named before it here:
 //!
-//! 1. `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
+//! 1. `flow`, `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
 //! 2. `removal`, `cuts`: how takes and voices end.
-//! 3. `evaluation`, `conditions`, `settings`: `wait until`, `during` and live settings.
-//! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how they begin and go on.
+//! 3. `environment`, `evaluation`, `conditions`, `settings`: expressions, and what follows them.
+//! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin and go on.
 //! 5. `effects`, `run`, `swap`: running instructions and voices, and changing the program.
 
 pub mod arbitrate;

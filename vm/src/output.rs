@@ -1,25 +1,29 @@
 //! Everything that leaves the machine.
 
+use crate::game_keys::{EmitterKey, VoiceKey};
+use crate::note::Note;
 use crate::op::{AudioId, BusId, CommandId, ExpectationId, LanguageId, SoundId, TextId};
 
-/// The mixer and the game, as the machine sees them. Nothing comes back, so logic never depends on
-/// what was really mixed or delivered.
+/// The mixer and the game, as the machine sees them. No method returns anything, so logic never
+/// depends on what was really mixed or delivered.
 ///
-/// These run on the audio thread: they must not allocate, free, lock, wait or panic.
+/// The methods run on the audio thread, so they must
+/// not allocate, free, lock, wait or panic.
 pub trait Output {
-    /// `take` names it until it is released, and is at most the machine's capacity for takes.
+    /// Starts mixing a take. `take` is its number until it is released, and is at most the
+    /// machine's capacity for takes.
     fn start_take(&mut self, take: u32, start: TakeStart);
-    /// Called only on the first frame of a quantum.
+    /// Changes how a take is mixed. This is called only on the first frame of a quantum.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
-    /// From whatever level it has on `frame`, the take fades to nothing over `fade` frames.
+    /// Fades a take to nothing over `fade` frames, from whatever level it has on `frame`.
     fn fade_take(&mut self, take: u32, frame: u64, fade: u64);
-    /// The take has ended or is left to its fade. If it has only gone virtual, it may be started again.
+    /// Lets go of a take that has ended, or is left to its fade. If it has only become virtual, it
+    /// may be started again.
     fn release_take(&mut self, take: u32);
     fn adjust_bus(&mut self, bus: BusId, mix: BusMix);
-    /// `values` are a command's arguments, or what a failed `expect` saw.
+    /// Sends the game an event. `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
-
-    /// An [`EventKind::Note`], which is not for the game.
+    /// Sends tools an [`EventKind::Note`].
     fn note(&mut self, event: Event, values: &[f64]);
 }
 
@@ -28,7 +32,7 @@ pub struct TakeStart {
     pub audio: AudioId,
     pub bus: BusId,
     pub frame: u64,
-    /// In frames of the recording, with 32 bits of fraction.
+    /// Where to start, in frames of the recording with 32 bits of fraction.
     pub position: u64,
     pub attack: u64,
     pub looped: bool,
@@ -39,17 +43,17 @@ pub struct TakeStart {
 pub struct TakeMix {
     pub gain: f32,
     pub pan: f32,
-    /// To the listener's right and ahead.
+    /// How much the take is to the listener's right, and ahead.
     pub direction: [f32; 2],
-    /// In hertz: two low-passes and then two high-passes, with 0 for none.
+    /// The cutoffs in hertz of two low-passes and then two high-passes, with 0 for none.
     pub cutoffs: [f32; 4],
-    /// What `position` gains each frame.
+    /// What the position gains with each frame.
     pub step: u64,
-    /// The first frame on which it no longer sounds.
+    /// The first frame on which the take no longer sounds.
     pub end: u64,
 }
 
-/// Cutoffs are in hertz, with 0 for none.
+/// The settings of a bus, as the mixer needs them. Cutoffs are in hertz, with 0 for none.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BusMix {
     pub gain: f32,
@@ -58,43 +62,6 @@ pub struct BusMix {
     pub send: f32,
     pub width: f32,
     pub decay: Option<f32>,
-}
-
-/// An emitter as the game knows it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct EmitterKey {
-    pub slot: u32,
-    pub generation: u32,
-}
-
-impl EmitterKey {
-    /// The slot of the emitters that scenes make without a name. Their generation is their number.
-    pub const UNOWNED: u32 = (1 << 21) - 1;
-
-    /// As it crosses between threads among other values, with 0 kept for `none`.
-    pub fn to_value(self) -> f64 {
-        (u64::from(self.generation) << 21 | u64::from(self.slot)) as f64 + 1.0
-    }
-
-    pub fn from_value(value: f64) -> Option<Self> {
-        let bits = (value as u64).checked_sub(1)?;
-        Some(Self { slot: bits as u32 & Self::UNOWNED, generation: (bits >> 21) as u32 })
-    }
-}
-
-/// A voice as the game knows it. The game numbers the voices that it starts 1, 3, 5 and scripts number
-/// theirs 2, 4, 6, so neither waits for the other and no number depends on timing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VoiceKey {
-    pub number: u64,
-    /// The game's ticket for an odd number, and the machine's own slot for an even one.
-    pub slot: u32,
-}
-
-impl VoiceKey {
-    pub fn is_from_game(self) -> bool {
-        self.number % 2 == 1
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +75,7 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// `at` is the instruction behind the event.
+/// In each of these, `at` is the instruction that caused the event.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u64)]
 pub enum EventKind {
@@ -123,7 +90,7 @@ pub enum EventKind {
         audio: AudioId,
         began: u64,
     },
-    /// `id` ties each of these to its end. `due` is a frame of the world.
+    /// `id` ties a cue or subtitle to the event that ends it. `due` is a frame of the world.
     Cue {
         id: u64,
         name: TextId,
@@ -148,7 +115,7 @@ pub enum EventKind {
     },
     /// A number of the game's, which comes back in its place among the events.
     Echo(u32),
-    Note(crate::Note),
+    Note(Note),
     Interrupt,
     Resume,
     End {
@@ -174,17 +141,17 @@ pub enum Reason {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// Too many instructions on one frame.
+    /// The voice ran too many instructions on one frame.
     Runaway,
-    /// Among the busiest when all voices together passed the quantum's budget.
+    /// The voice was among the busiest when all together exceeded the quantum's budget.
     Overload,
     EndlessWait,
-    /// The only fault that the voice survives.
+    /// A value was NaN or infinite. This is the only fault that the voice survives.
     NotFinite,
     /// Sounds held in variables started each other too deeply.
     TooDeep,
     NoRoomForWatch,
     Expectation(ExpectationId),
-    /// Code that no compiler writes, such as a wait inside a condition.
+    /// The bank has code that no compiler writes, such as a wait inside a condition.
     Damaged,
 }

@@ -56,7 +56,8 @@ pub struct BesideView<'a> {
 
 impl State {
     pub fn new(program: Arc<Verified>, settings: &MachineSettings) -> Self {
-        let stack_sizes = program.sounds.iter().map(|sound| program.frames[sound.body.index()]);
+        let stack_sizes =
+            program.sounds.iter().map(|sound| program.stack_sizes[sound.body.index()]);
         let cells = World::cell_count(&program, settings);
         let paging = settings.paging();
         Self {

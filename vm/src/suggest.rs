@@ -1,6 +1,6 @@
-//! The nearest known name, for every "did you mean".
+//! Finds the nearest known name, for every "did you mean".
 
-/// The candidate that `name` is most likely a slip for.
+/// Returns the candidate that `name` is most likely a typo of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let (name, length) = (name.to_lowercase(), name.chars().count());
     if length > 256 {
@@ -10,12 +10,12 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let distance = |candidate: &str| {
         let lower = candidate.to_lowercase();
         let is_close = lower.chars().count().abs_diff(length) <= allowed;
-        let slips =
-            is_close.then(|| strsim::osa_distance(&name, &lower)).filter(|&slips| slips <= allowed);
-        // Half a name, or one with more to it, is a weaker guess than any slip.
+        let typos =
+            is_close.then(|| strsim::osa_distance(&name, &lower)).filter(|&typos| typos <= allowed);
+        // Half a name, or one with more to it, is a weaker guess than any typo.
         let overlaps =
             length.min(lower.len()) >= 4 && (lower.contains(&name) || name.contains(&lower));
-        slips.or(overlaps.then(|| 5 + lower.len().abs_diff(name.len())))
+        typos.or(overlaps.then(|| 5 + lower.len().abs_diff(name.len())))
     };
     candidates
         .into_iter()
@@ -24,7 +24,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, known)| known)
 }
 
-/// "did you mean `x`?", if any candidate is near.
+/// Returns "did you mean `x`?", if any candidate is near.
 pub fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -32,7 +32,7 @@ pub fn did_you_mean<'a>(
     nearest(name, candidates).map(|known| format!("did you mean `{known}`?"))
 }
 
-/// The nearest candidate, or else the first few.
+/// Suggests the nearest candidate, or else lists the first few.
 pub fn nearest_or_all<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -45,8 +45,8 @@ pub fn nearest_or_all<'a>(
     })
 }
 
-/// "`a`, `b` and `c`", cut short if there are many.
-pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, last_joint: &str) -> String {
+/// Returns "`a`, `b` and `c`", cut short if there are many.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     const MOST: usize = 12;
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     if names.len() > MOST + 1 {
@@ -54,7 +54,7 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, last_joint: &str) ->
         names.push(format!("{rest} more"));
     }
     match names.pop() {
-        Some(last) if !names.is_empty() => format!("{} {last_joint} {last}", names.join(", ")),
+        Some(last) if !names.is_empty() => format!("{} {conjunction} {last}", names.join(", ")),
         last => last.unwrap_or_default(),
     }
 }
@@ -64,12 +64,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn slips_case_and_halves_are_near_and_strangers_are_not() {
+    fn typos_case_and_halves_are_near_and_strangers_are_not() {
         let near = |name| nearest(name, ["heart_rate", "height", "x"]);
-        assert_eq!(
-            ["hart_rate", "HEIGHT", "heart", "hieght"].map(near),
-            ["heart_rate", "height"].repeat(2).into_iter().map(Some).collect::<Vec<_>>()[..]
-        );
+        assert_eq!(["hart_rate", "heart"].map(near), [Some("heart_rate"); 2]);
+        assert_eq!(["HEIGHT", "hieght"].map(near), [Some("height"); 2]);
         assert_eq!(["y", "velocity"].map(near), [None; 2]);
     }
 }

@@ -25,7 +25,7 @@ pub struct Pool<I, T> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Handle<I>(f64, PhantomData<I>);
 
-impl<I> Handle<I> {
+impl<I: Copy> Handle<I> {
     pub const NONE: Self = Self::from_value(0.0);
 
     pub const fn from_value(value: f64) -> Self {
@@ -37,7 +37,7 @@ impl<I> Handle<I> {
     }
 }
 
-impl<I> Default for Handle<I> {
+impl<I: Copy> Default for Handle<I> {
     fn default() -> Self {
         Self::NONE
     }

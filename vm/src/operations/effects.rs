@@ -29,7 +29,7 @@ pub fn perform_simple(state: &mut State, id: VoiceId, pc: u32, out: &mut impl Ou
     let mut r = state.stacks.registers(voice.stack(), voice.cursor().base);
     match state.program.code[pc as usize] {
         Op::Random { dst, low, high } => {
-            r.set(dst, voice.random().between(r.get(low), r.get(high)))
+            r.set(dst, voice.random().between(r.get(low), r.get(high)));
         }
         Op::Chance { dst, odds } => r.set(dst, f64::from(voice.random().fraction() < r.get(odds))),
         Op::Pick { dst, bucket, on } => {
@@ -205,7 +205,7 @@ fn emit(state: &mut State, voice: VoiceId, command: CommandId, args: Reg, out: &
     finite::repair(state, voice, values, out);
 
     let emitter = state.voices[voice].emitter();
-    if state.program.counts {
+    if state.program.reads_counts {
         state.world.keep_arguments(command, emitter, values);
     }
     for (value, param) in values.iter_mut().zip(&state.program.commands[command.index()].params) {
@@ -214,7 +214,7 @@ fn emit(state: &mut State, voice: VoiceId, command: CommandId, args: Reg, out: &
         }
     }
     state.send(voice, EventKind::Command(command), values, out);
-    if state.program.counts {
+    if state.program.reads_counts {
         state.world.count_command(command, emitter);
         state.announce(Topic::Counts, Some(voice));
     }

@@ -1,7 +1,7 @@
 //! Finds emitters, makes them at their first use, and frees them after their last.
 
+use crate::game_keys::EmitterKey;
 use crate::op::Reg;
-use crate::output::EmitterKey;
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::topic::Topic;
 use crate::state::State;

@@ -21,7 +21,7 @@ pub fn schedule_take(state: &mut State, id: TakeId) {
     match state.cues.next_frame(id, take).unwrap_or_else(|| take.last_frame()) {
         u64::MAX => state.schedule.cancel(voice),
         frame => {
-            state.schedule_in(voice, frame.saturating_sub(state.clock_of(voice)), Turn::ByRank)
+            state.schedule_in(voice, frame.saturating_sub(state.clock_of(voice)), Turn::ByRank);
         }
     }
 }

@@ -108,7 +108,7 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
     let (view, parts) = state.split();
     parts.virtualization.admit(id, &view, parts.budget, out);
 
-    if state.program.counts
+    if state.program.reads_counts
         && let Some(bucket) = state.takes[id].bucket()
     {
         let is_counted = state.world.count_play(bucket, state.voices[voice].emitter());

@@ -2,10 +2,11 @@
 
 use super::flow::Flow;
 use super::{cuts, emitters, notes, restarts};
+use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::limits;
 use crate::note::Note;
 use crate::op::{BusId, Reg, SoundId};
-use crate::output::{EmitterKey, Event, EventKind, Fault, Output, Reason, VoiceKey};
+use crate::output::{Event, EventKind, Fault, Output, Reason};
 use crate::parts::ids::VoiceId;
 use crate::parts::voices::{Admission, Home, Script, Stage, Voice, Wait};
 use crate::parts::world::Subject;
@@ -129,7 +130,7 @@ fn create(
         return None;
     }
     let body = definition.body;
-    let stack = state.stacks.allocate(program.frames[body.index()])?;
+    let stack = state.stacks.allocate(program.stack_sizes[body.index()])?;
 
     // The seed depends only on this emitter and sound, so other voices cannot change its numbers.
     let emitter_seed = state.world.emitters().seed(home.emitter);

@@ -1,8 +1,8 @@
 //! A small program and settings for the parts' unit tests.
 
 use crate::collections::Id;
+use crate::game_keys::VoiceKey;
 use crate::op::{BusId, Op};
-use crate::output::VoiceKey;
 use crate::parts::ids::VoiceId;
 use crate::parts::voices::{Home, Script, Voice, Voices};
 use crate::program::{Audio, Bus, Envelope, Kind, Place, Program, Role, Unit, Variable};

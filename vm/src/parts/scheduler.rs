@@ -1,4 +1,4 @@
-//! Decides when each voice runs: time and pauses, timers, the run stack, and the instruction budget.
+//! Decides when each voice runs: clocks, timers, the run stack, and the instruction budget.
 
 mod budget;
 mod clocks;
@@ -6,7 +6,7 @@ mod run_stack;
 mod schedule;
 mod timers;
 
-pub use budget::{Account, Allowance, Budget};
+pub use budget::{Account, Budget};
 pub use clocks::{Clocks, ClocksSwap};
 pub use run_stack::RunStack;
 pub use schedule::{Alarm, Schedule, Sleeper, Turn};

@@ -1,7 +1,7 @@
 //! What tools have asked to be told, and which faults have been reported already.
 
+use crate::game_keys::EmitterKey;
 use crate::note::Tracing;
-use crate::output::EmitterKey;
 use crate::program::Program;
 use crate::settings::MachineSettings;
 

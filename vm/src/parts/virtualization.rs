@@ -317,7 +317,7 @@ impl Virtualization {
         }
     }
 
-    /// Panics unless each take that `is_playing` is mixed or virtual, and each fading one `is_tail`.
+    /// Panics unless each playing take is mixed or virtual, and each fading one is a tail.
     pub fn check(
         &self,
         takes: impl Iterator<Item = TakeId>,

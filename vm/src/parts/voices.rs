@@ -3,15 +3,17 @@
 mod controls;
 mod cut;
 mod inherited;
+mod states;
 mod tickets;
 mod tree;
 mod voice;
 
 pub use controls::Controls;
 pub use cut::Cut;
+pub use states::{Kind, Stage, Wait};
 pub use tickets::{Admission, Tickets};
 pub use tree::{Home, Voices};
-pub use voice::{Kind, Script, Stage, Voice, Wait};
+pub use voice::{Script, Voice};
 
 #[cfg(test)]
 mod tests;

@@ -12,9 +12,9 @@ pub use space::{Body, Pose, SPEED_OF_SOUND};
 pub use variables::{Address, Change};
 
 use crate::collections::carry_over;
+use crate::game_keys::EmitterKey;
 use crate::linker::Changes;
 use crate::op::{BucketId, BusId, CommandId, LanguageId, VariableId};
-use crate::output::EmitterKey;
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
 use crate::program::Program;

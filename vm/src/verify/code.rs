@@ -1,39 +1,47 @@
-//! Every operand stays inside its function's window and code, and inside the program's tables.
+//! Checks that every operand stays inside its function's registers and code, and inside the
+//! program's tables.
 
-use super::VerifyError;
+use super::error::VerifyError;
+use super::tables::has_function;
 use crate::op::{Op, Operand, Reg};
 use crate::program::{Function, Program, take};
 
-pub(super) fn check(program: &Program) -> Result<(), VerifyError> {
+pub fn check(program: &Program) -> Result<(), VerifyError> {
     for function in &program.functions {
-        for at in function.start..function.end {
-            let op = &program.code[at as usize];
-            let fail = |problem: &str| {
-                Err(VerifyError { message: format!("{}: {problem}", op.name()), at: Some(at) })
-            };
-            if let Some((name, _)) =
-                op.operands().iter().find(|(_, operand)| !fits(program, function, operand))
-            {
-                return fail(&format!("`{name}` is out of range"));
-            }
-            let window = usize::from(function.registers);
-            if runs(program, op).iter().any(|&(first, count)| usize::from(first.0) + count > window)
-            {
-                return fail("a run of registers leaves the window");
-            }
-            if at + 1 == function.end && !matches!(op, Op::Return {} | Op::Jump { .. }) {
-                return fail("the function runs off its end");
+        for pc in function.start..function.end {
+            let op = &program.code[pc as usize];
+            if let Some(problem) = find_problem(program, function, op, pc + 1 == function.end) {
+                let message = format!("{}: {problem}", op.name());
+                return Err(VerifyError { message, at: Some(pc) });
             }
         }
     }
     Ok(())
 }
 
+fn find_problem(program: &Program, function: &Function, op: &Op, is_last: bool) -> Option<String> {
+    let operands = op.operands();
+    if let Some((name, _)) = operands.iter().find(|(_, operand)| !fits(program, function, operand))
+    {
+        return Some(format!("`{name}` is out of range"));
+    }
+    let is_outside = |(first, count): (Reg, usize)| {
+        usize::from(first.0) + count > usize::from(function.registers)
+    };
+    if register_ranges(program, op).into_iter().any(is_outside) {
+        return Some("a run of registers leaves the window".into());
+    }
+    if is_last && !matches!(op, Op::Return {} | Op::Jump { .. }) {
+        return Some("the function runs off its end".into());
+    }
+    None
+}
+
 fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
     match *operand {
         Operand::Reg(reg) | Operand::MaybeReg(Some(reg)) => reg.0 < function.registers,
         Operand::Target(target) => (function.start..function.end).contains(&target.0),
-        Operand::Function(id) => super::tables::has_function(program, id),
+        Operand::Function(id) => has_function(program, id),
         Operand::Sound(id) => id.index() < program.sounds.len(),
         Operand::Variable(id) => id.index() < program.variables.len(),
         Operand::Constant(id) => id.index() < program.constants.len(),
@@ -57,8 +65,8 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
     }
 }
 
-/// The operands that stand for more than one register.
-fn runs(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
+/// Returns the operands that stand for several registers in a row, each with their number.
+fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
     match *op {
         Op::Copy { dst, src, count }
         | Op::Extract { dst, src, count, .. }

@@ -60,7 +60,7 @@ impl Execution {
         self.interpret::<true>(program, stack, environment)
     }
 
-    /// Fuel is checked only where code could go on for ever, so that a fault names the loop or call.
+    /// Fuel is checked only where code could go on for ever, so a fault names the loop or call.
     fn interpret<const ONCE: bool>(
         &mut self,
         program: &Program,

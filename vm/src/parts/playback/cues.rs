@@ -285,7 +285,10 @@ impl Cues {
     }
 
     fn handles(&self, take: TakeId, mark: MarkId, cue: &Cue) -> bool {
-        let is_its_sender = |mark| matches!(self.marks[mark].role, Role::Sender { name, .. } if name == Some(cue.text));
+        let is_its_sender = |mark: MarkId| match self.marks[mark].role {
+            Role::Sender { name, .. } => name == Some(cue.text),
+            _ => false,
+        };
         match self.marks[mark].role {
             Role::Sender { .. } if cue.is_subtitle => false,
             Role::Sender { name: Some(name), .. } => name == cue.text,

@@ -115,7 +115,7 @@ impl Timers {
         }
     }
 
-    /// Removes the first timer that fires before the frame `limit`, and returns its voice and frame.
+    /// Removes the first timer that fires before `limit`, and returns its voice and frame.
     #[inline]
     pub fn pop_before(&mut self, limit: u64) -> Option<(VoiceId, u64)> {
         while self.sorted.get(self.next_sorted).is_some_and(|entry| entry.voice.is_none()) {

@@ -1,7 +1,8 @@
 use super::tree::Woken;
 use super::*;
+use crate::game_keys::VoiceKey;
 use crate::op::{Control, Target};
-use crate::output::{Reason, VoiceKey};
+use crate::output::Reason;
 use crate::parts::fixtures::{self, CHILD_BUS, add_script, id};
 use crate::parts::ids::VoiceId;
 use crate::program::Role;

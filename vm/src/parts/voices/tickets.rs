@@ -5,7 +5,7 @@
 
 use super::tree::Voices;
 use crate::collections::{Handle, Id};
-use crate::output::VoiceKey;
+use crate::game_keys::VoiceKey;
 use crate::parts::ids::VoiceId;
 use crate::settings::MachineSettings;
 

@@ -4,10 +4,12 @@ use std::ops::{Index, IndexMut};
 
 use super::controls::Controls;
 use super::inherited::Inherited;
-use super::voice::{Kind, Voice, Wait};
+use super::states::{Kind, Wait};
+use super::voice::Voice;
 use crate::collections::{Handle, LazyTable, Lists, Pool, Row};
+use crate::game_keys::VoiceKey;
 use crate::op::Control;
-use crate::output::{Reason, VoiceKey};
+use crate::output::Reason;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::scheduler::Sleeper;
 use crate::settings::MachineSettings;

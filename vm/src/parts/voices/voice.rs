@@ -2,8 +2,10 @@
 
 use super::cut::Cut;
 use super::inherited::Inherited;
+use super::states::{Kind, Stage, Wait};
+use crate::game_keys::VoiceKey;
 use crate::op::{BusId, FunctionId, SoundId, Target};
-use crate::output::{Reason, VoiceKey};
+use crate::output::Reason;
 use crate::parts::ids::{EmitterId, HistoryId, TakeId, VoiceId};
 use crate::parts::interpreter::{Cursor, Stack};
 use crate::parts::scheduler::{Account, Alarm, Sleeper};
@@ -61,53 +63,6 @@ pub struct Voice {
     is_following: bool,
     /// True from the cut that begins a restart, until it follows its live settings again.
     is_restarting: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
-    #[default]
-    Sound,
-    /// A scene or a test.
-    Scene,
-    /// A voice that follows the live settings of a bus, and never ends.
-    BusSettings(BusId),
-    Take(TakeId),
-    /// A take that has been cut short, and is fading out. To scripts it has ended.
-    Tail(TakeId),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
-    #[default]
-    Body,
-    OnStop,
-    /// Its statements are over, and it waits for its children.
-    Closing,
-    OnEnd,
-    Done,
-    /// It has lost its channel, and will start again from the top once that is free.
-    Parked,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Wait {
-    #[default]
-    Ready,
-    Time,
-    /// For a `wait until` or a `wait cue`.
-    Condition,
-    Channel,
-    /// The voice of a bus has no more statements, and only follows its settings.
-    Forever,
-    /// `result` is the slot of the voice's stack that learns whether the child finished.
-    Child {
-        child: VoiceId,
-        result: u32,
-    },
-    /// For all children that were started in this scope or a deeper one.
-    Children {
-        scope: u32,
-    },
 }
 
 /// The code that a voice runs, and the memory that it runs in.

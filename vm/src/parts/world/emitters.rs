@@ -1,9 +1,9 @@
 //! Emitters, and the keys by which the game and scenes name them.
 
 use crate::collections::{Handle, Pool};
+use crate::game_keys::EmitterKey;
 use crate::limits;
 use crate::op::NameId;
-use crate::output::EmitterKey;
 use crate::parts::ids::EmitterId;
 use crate::program::Program;
 use crate::random::{hash_name, scramble};

@@ -189,7 +189,7 @@ impl Space {
         self.emitters[emitter].is_placed
     }
 
-    /// Returns the way from the listener to an emitter. One that was never placed is at the listener.
+    /// Returns the way from the listener to an emitter. It is zero if that was never placed.
     fn offset(&self, emitter: Option<EmitterId>, now: u64) -> Vector {
         let motion = &self.emitters[emitter];
         if !motion.is_placed {

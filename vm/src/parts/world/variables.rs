@@ -2,8 +2,8 @@
 
 use super::cells::{CellStore, Cells, Owner};
 use super::emitters::Emitters;
+use crate::game_keys::EmitterKey;
 use crate::op::{BusId, VariableId};
-use crate::output::EmitterKey;
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
 use crate::program::{Program, Variable};
