@@ -1,13 +1,15 @@
-//! One type for every error and warning, and its form in a terminal.
+//! The one type for every error and warning, and how it is shown in a terminal.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{Source, Span};
 
-/// Past this many, more would only bury the first.
-pub(crate) const MOST_SHOWN: usize = 200;
-/// In bytes. Setting a line takes time for all of it, and again for each error in it.
-const LONGEST_QUOTED_LINE: usize = 4096;
+/// More diagnostics than this would only bury the first ones.
+pub(crate) const MAX_SHOWN: usize = 200;
+/// A longer line is not quoted. Laying a line out takes time for all of it, for each error in it.
+const MAX_QUOTED_LINE_BYTES: usize = 4096;
+/// A longer fix stands below the quoted line and not beside it.
+const MAX_LABEL_CHARS: usize = 70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -18,34 +20,37 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// The cause.
+    /// What is wrong.
     pub message: String,
     pub span: Option<Span>,
     /// What to write instead.
     pub fix: Option<String>,
-    /// Another place that has a part in it.
+    /// Another place that has a part in the problem, and a note about it.
     pub related: Option<(Span, String)>,
 }
 
 impl Diagnostic {
+    pub fn new(
+        severity: Severity,
+        span: impl Into<Option<Span>>,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { severity, message: message.into(), span: span.into(), fix: None, related: None }
+    }
+
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Error,
-            message: message.into(),
-            span: span.into(),
-            fix: None,
-            related: None,
-        }
+        Self::new(Severity::Error, span, message)
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self::new(Severity::Warning, span, message)
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
         self.maybe_fix(Some(fix.into()))
     }
 
+    /// Replaces the fix if `fix` is one, and otherwise keeps the fix that is there.
     pub fn maybe_fix(self, fix: Option<String>) -> Self {
         Self { fix: fix.or(self.fix), ..self }
     }
@@ -55,54 +60,72 @@ impl Diagnostic {
     }
 
     pub fn render(&self, sources: &[Source], colour: bool) -> String {
-        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut groups = vec![Group::with_title(level.primary_title(&self.message))];
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
         // A fix may quote a file's name, whose control characters must not reach the terminal.
         let fix = self.fix.as_ref().map(|fix| fix.replace(char::is_control, "\u{fffd}"));
-        let mut fix = fix.as_deref();
+        let has_room_for_fix = self.span.is_some_and(|span| is_quotable(sources, span));
+        let label =
+            fix.as_deref().filter(|fix| has_room_for_fix && fix.chars().count() <= MAX_LABEL_CHARS);
+
+        let mut main = Group::with_title(level.primary_title(&self.message));
         if let Some(span) = self.span {
-            groups[0] = groups[0].clone().element(quote(sources, span, &mut fix));
+            main = main.element(quote(sources, span, label));
         }
-        if let Some(fix) = fix {
-            groups[0] = groups[0].clone().element(Level::HELP.message(fix));
+        if let (Some(fix), None) = (&fix, label) {
+            main = main.element(Level::HELP.message(fix));
         }
+        let mut groups = vec![main];
         if let Some((span, note)) = &self.related {
-            groups.push(Level::NOTE.primary_title(note).element(quote(sources, *span, &mut None)));
+            groups.push(Level::NOTE.primary_title(note).element(quote(sources, *span, None)));
         }
-        if colour { Renderer::styled() } else { Renderer::plain() }.render(&groups)
+
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&groups)
     }
 }
 
-/// Only the span's first line is shown. It takes the fix if that fits beside the source.
-fn quote<'a>(sources: &'a [Source], span: Span, fix: &mut Option<&'a str>) -> Element<'a> {
+fn is_quotable(sources: &[Source], span: Span) -> bool {
+    let source = &sources[span.file as usize];
+    source.line_range(source.line_at(span.start)).len() <= MAX_QUOTED_LINE_BYTES
+}
+
+/// Shows the first line of a span, or only its place if that line is too long.
+fn quote<'a>(sources: &'a [Source], span: Span, label: Option<&'a str>) -> Element<'a> {
     let source = &sources[span.file as usize];
     let line = source.line_at(span.start);
-    let bytes = source.line_range(line);
-    if bytes.len() > LONGEST_QUOTED_LINE {
+    if !is_quotable(sources, span) {
         let column = source.place(span).column as usize;
         return Origin::path(&source.shown_path).line(line as usize).char_column(column).into();
     }
-    let label = fix.take_if(|fix| fix.chars().count() <= 70);
-    let inside = |offset: u32| (offset as usize).clamp(bytes.start, bytes.end) - bytes.start;
-    let annotation =
-        AnnotationKind::Primary.span(inside(span.start)..inside(span.end)).label(label);
+
+    let bytes = source.line_range(line);
+    let within_line = |offset: u32| (offset as usize).clamp(bytes.start, bytes.end) - bytes.start;
+    let underlined = within_line(span.start)..within_line(span.end);
     Snippet::source(source.line(line))
         .line_start(line as usize)
         .path(&source.shown_path)
-        .annotation(annotation)
+        .annotation(AnnotationKind::Primary.span(underlined).label(label))
         .into()
 }
 
-/// Puts them in reading order, each once, and cuts a flood short.
-pub(crate) fn tidy(diagnostics: &mut Vec<Diagnostic>) {
+pub(crate) fn has_error(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
+
+/// Puts diagnostics in reading order and removes repeats. If there are too many, errors are kept
+/// before warnings.
+pub(crate) fn sort_and_limit(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics
         .sort_by(|a, b| (a.severity, a.span, &a.message).cmp(&(b.severity, b.span, &b.message)));
-    diagnostics.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
-    let hidden = diagnostics.split_off(diagnostics.len().min(MOST_SHOWN));
+    diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+    let hidden = diagnostics.split_off(diagnostics.len().min(MAX_SHOWN));
+
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     if let Some(first) = hidden.first() {
         let message = "more problems follow, which are not shown";
-        diagnostics
-            .push(Diagnostic { severity: first.severity, ..Diagnostic::error(None, message) });
+        diagnostics.push(Diagnostic::new(first.severity, None, message));
     }
 }

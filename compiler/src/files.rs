@@ -1,32 +1,49 @@
 //! All that the compiler asks of the world outside.
 
+use std::ops::Range;
+
 use spirant_vm::program::{Envelope, Kind};
 
-/// Paths lead from the project's root, with `/`, and may begin with `../`. The root itself is `""`.
-/// An error reads on from the file's name: "is not audio".
+/// The compiler's access to a project.
+///
+/// A path leads from the project's root, has `/` between its parts, and may begin with `../`. The
+/// root itself is `""`. An error is worded to follow the file's name, as in "is not audio".
 pub trait Files {
     fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String>;
+
     fn read_text(&mut self, path: &str) -> Result<Text, String>;
-    /// One answer for each take. They come in batches, so that they can be decoded side by side.
+
+    /// Loads takes, and gives one answer for each. They come in a batch so that they can be decoded
+    /// side by side.
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>>;
-    /// The standard library: each module's name and text.
+
+    /// The answer that [`Self::load`] gave for a take at some earlier time, if it is remembered.
+    /// This must not open the take.
+    fn known_take(&mut self, take: &TakeSource) -> Option<Result<TakeInfo, String>>;
+
+    /// The name and the text of each module of the standard library.
     fn library(&self) -> &'static [(&'static str, &'static str)];
+
     /// What `synth` can make.
     fn recipes(&self) -> Vec<Recipe>;
+
     /// The path by which the user can open a file.
     fn shown_path(&self, path: &str) -> String;
-    /// The same text for all paths that lead to one file.
+
+    /// A text that is the same for all the paths that lead to one file.
     fn identity(&self, path: &str) -> String;
 }
 
+/// Which scripts make up a project.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Root {
     /// Every script below the root.
     Folder,
-    /// This script in the root, and what it uses.
+    /// This script in the root, and those that it uses.
     Script(String),
 }
 
+/// An entry of a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listed {
     pub name: String,
@@ -34,6 +51,7 @@ pub struct Listed {
     pub is_audio: bool,
 }
 
+/// Where a take comes from, and how it is to be held.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TakeSource {
     /// A file's path, or the name of a stand-in.
@@ -43,30 +61,46 @@ pub struct TakeSource {
     pub synth: Option<(String, Vec<(String, f64)>)>,
 }
 
+impl TakeSource {
+    /// A key under which to remember the take. Its name alone does not say how a stand-in is made,
+    /// or whether a file is streamed.
+    pub fn key(&self) -> String {
+        format!("{self:?}")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TakeInfo {
     pub frames: u32,
     pub rate: u32,
-    pub loop_points: std::ops::Range<u32>,
+    pub loop_points: Range<u32>,
     pub envelope: Envelope,
     pub markers: Vec<Marker>,
+    /// Each warning is worded to follow the file's name.
     pub warnings: Vec<String>,
+}
+
+impl TakeInfo {
+    pub fn seconds(&self) -> f64 {
+        f64::from(self.frames) / f64::from(self.rate)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marker {
     pub label: String,
-    pub frames: std::ops::Range<usize>,
+    pub frames: Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text {
     pub text: String,
-    /// If its encoding had to be guessed, the first line that depends on that, and words that read on from
-    /// the file's name.
+    /// If the encoding had to be guessed, this has the first line that depends on the guess, and a
+    /// warning that is worded to follow the file's name.
     pub guess: Option<(u32, String)>,
 }
 
+/// A kind of stand-in that `synth` can make.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     pub name: String,
@@ -76,7 +110,7 @@ pub struct Recipe {
 #[derive(Clone, Debug)]
 pub struct RecipeParam {
     pub name: String,
-    /// A bool or a measure.
+    /// The kind is a bool or a measure.
     pub kind: Kind,
     pub low: f64,
     pub high: f64,

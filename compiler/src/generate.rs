@@ -1,101 +1,83 @@
-//! From the checked tree to bytecode.
+//! Turns the checked tree into bytecode.
 //!
-//! Registers are handed out like a stack: a block's locals, and above them the values that one
-//! statement is working out.
+//! Registers are handed out like a stack: first a block's locals, and above them the values that
+//! one statement is working out. Each condition and live setting becomes a function of its own,
+//! which is called a reactive function here.
 
 mod keyed;
 mod places;
 mod probes;
+mod routines;
 mod statements;
 mod values;
 mod writer;
 
 use spirant_vm::program::Function;
-use spirant_vm::{Op, Program, Target, Verified, limits, verify};
+use spirant_vm::{Program, Target, Verified, limits, verify};
 
 use crate::diagnostic::Diagnostic;
-use crate::hir::{Checked, LocalId, Routine};
+use crate::hir::Routine;
+use crate::index::Probe;
 use crate::source::{Source, Span};
-use writer::{Finished, Writer};
+use routines::write_routine;
+use writer::{FunctionCode, ReactiveFunctions, jump_target};
 
+/// Adds the code to a program that has its tables, and verifies the result.
 pub fn generate(
-    Checked { mut program, routines }: Checked,
+    mut program: Program,
+    routines: &[Routine],
     sources: &[Source],
-    probes: &mut Vec<crate::index::Probe>,
+    probes: &mut Vec<Probe>,
 ) -> Result<Verified, Box<Diagnostic>> {
-    let (mut bodies, mut watched) = (Vec::new(), Vec::new());
-    for routine in &routines {
-        bodies.push(write_routine(routine, &program, routines.len(), &mut watched));
+    let mut reactive = ReactiveFunctions::new(routines.len());
+    let mut functions = Vec::new();
+    for routine in routines {
+        let mut function = write_routine(routine, &program, &mut reactive);
+        if let Some(sound) = routine.sound {
+            program.sounds[sound.index()].live = std::mem::take(&mut function.live);
+        }
+        functions.push(function);
     }
+    functions.extend(reactive.into_vec());
+
+    // The span of each instruction in the program.
     let mut spans = Vec::new();
-    for (index, function) in bodies.into_iter().chain(watched).enumerate() {
+    for mut function in functions {
         if function.registers > limits::FRAME_SLOTS {
-            let message = format!(
-                "`{}` holds more than {} values at once",
-                function.name,
-                limits::FRAME_SLOTS
-            );
-            return Err(Diagnostic::error(function.span, message)
-                .fix("use smaller tables, or fewer of them")
-                .into());
+            let limit = limits::FRAME_SLOTS;
+            let message = format!("`{}` holds more than {limit} values at once", function.name);
+            let error = Diagnostic::error(function.span, message);
+            return Err(error.fix("use smaller tables, or fewer of them").into());
         }
-        let start = program.code.len() as u32;
-        if let Some(sound) = routines.get(index).and_then(|routine| routine.sound) {
-            program.sounds[sound.index()].live = function.live;
-        }
-        let [on_stop, on_end] =
-            function.handlers.map(|entry| entry.map(|entry| Target(start + entry.0)));
-        probes.extend(function.probes);
-        for (mut op, span) in function.code {
-            writer::target_of(&mut op).into_iter().for_each(|target| target.0 += start);
-            program.code.push(op);
-            spans.push(span);
-        }
-        program.functions.push(Function {
-            name: function.name,
-            start,
-            end: program.code.len() as u32,
-            registers: function.registers as u16,
-            owner: function.owner,
-            on_stop,
-            on_end,
-        });
+        probes.append(&mut function.probes);
+        append_function(&mut program, function, &mut spans);
     }
-    program.places =
-        spans.iter().map(|&span: &Span| sources[span.file as usize].place(span)).collect();
+    program.places = spans.iter().map(|&span| sources[span.file as usize].place(span)).collect();
+
     verify(program).map_err(|error| {
-        Diagnostic::error(error.at.map(|at| spans[at as usize]), error.message).into()
+        let span = error.at.map(|instruction| spans[instruction as usize]);
+        Diagnostic::error(span, error.message).into()
     })
 }
 
-fn write_routine(
-    routine: &Routine,
-    program: &Program,
-    first_watched: usize,
-    watched: &mut Vec<Finished>,
-) -> Finished {
-    let mut writer = Writer::new(routine, program, first_watched, watched);
-    let (parameters, others) = (0..routine.parameters, routine.parameters..routine.locals.len());
-    for id in parameters.clone() {
-        writer.declare(LocalId(id));
+/// Appends a function's code to the program's, and moves its jump targets along with it.
+fn append_function(program: &mut Program, function: FunctionCode, spans: &mut Vec<Span>) {
+    let start = program.code.len() as u32;
+    for (mut op, span) in function.code {
+        if let Some(target) = jump_target(&mut op) {
+            target.0 += start;
+        }
+        program.code.push(op);
+        spans.push(span);
     }
-    for id in others.filter(|&id| routine.locals[id].is_captured) {
-        writer.declare(LocalId(id));
-    }
-    // Live settings, and a voice that starts again, need the arguments as they were given.
-    let copied = parameters.filter(|&id| routine.locals[id].is_assigned && routine.sound.is_some());
-    let copies: Vec<_> =
-        copied.map(|id| (LocalId(id), writer.reserve(routine.locals[id].width))).collect();
-    writer.block(&routine.settings);
-    if routine.sound.is_some() {
-        writer.emit_at(Op::FollowSettings {}, routine.span);
-    }
-    for (id, copy) in copies {
-        writer.relocate(id, copy);
-    }
-    writer.block(&routine.body);
-    writer.emit_at(Op::Return {}, routine.span);
-    let handlers = [true, false].map(|is_on_stop| writer.handlers(is_on_stop));
-    writer.reserve(routine.result_width);
-    Finished { handlers, ..writer.finish(routine.name.clone(), routine.span) }
+    let moved = |target: Target| Target(start + target.0);
+    program.functions.push(Function {
+        name: function.name,
+        start,
+        end: program.code.len() as u32,
+        registers: function.registers as u16,
+        owner: function.owner,
+        on_stop: function.on_stop.map(moved),
+        on_end: function.on_end.map(moved),
+    });
 }

@@ -1,27 +1,27 @@
-//! The checked tree. Names are ids, every value is a run of slots, and `match`, `for` and `repeat` have
-//! become `if` and one kind of loop.
+//! The checked tree, which the checker builds and the code generator reads.
+//!
+//! Names have become ids, and every value is a run of slots. `match` has become `if`, and the four
+//! loops have become one.
 
 use spirant_vm::math::{Binary, Unary};
-use spirant_vm::*;
+use spirant_vm::program::Keys;
+use spirant_vm::{
+    BucketId, BusId, ChannelId, CommandId, ConstantId, Control, Coordinate, CurveId, ExpectationId,
+    FunctionId, NameId, RecordingId, SoundId, TextId, Trait, VariableId,
+};
 
 use crate::source::Span;
 use crate::types::Type;
 
-pub struct Checked {
-    /// All but its code.
-    pub program: Program,
-    /// By their function ids.
-    pub routines: Vec<Routine>,
-}
-
-#[derive(Default)]
+/// The body of a function, sound, scene, test or bus.
 pub struct Routine {
     pub id: FunctionId,
     pub name: String,
     pub span: Span,
+    /// This is `None` for a `fn`.
     pub sound: Option<SoundId>,
-    /// The first locals are the parameters.
-    pub parameters: usize,
+    /// The parameters are the first locals.
+    pub parameter_count: usize,
     pub locals: Vec<Local>,
     pub result_width: usize,
     pub settings: Block,
@@ -30,9 +30,9 @@ pub struct Routine {
 }
 
 pub struct Handler {
-    /// The local that is set when the voice passes the handler.
+    /// The local that is set when the voice passes the place where the handler is written.
     pub armed: LocalId,
-    /// Or else on its end.
+    /// Whether this is `on stop`, and not `on end`.
     pub is_on_stop: bool,
     pub body: Block,
 }
@@ -44,7 +44,7 @@ pub struct LocalId(pub usize);
 pub struct Local {
     pub width: usize,
     pub is_assigned: bool,
-    /// A handler uses it, so it must outlast its block.
+    /// Whether a handler uses the local, so that it must outlast its block.
     pub is_captured: bool,
 }
 
@@ -62,10 +62,11 @@ pub enum StatementKind {
         operator: Option<Operator>,
         value: Expr,
     },
-    Do(Expr),
+    /// Evaluates an expression for its effect.
+    Expr(Expr),
     Block(Block),
     If(Vec<(Expr, Block)>, Block),
-    /// `step` runs after each pass, and after `continue`.
+    /// `step` runs after each iteration, and after `continue`.
     Loop {
         test: Option<Expr>,
         body: Block,
@@ -89,11 +90,12 @@ pub enum StatementKind {
         over: Option<Expr>,
     },
     Emit(CommandId, Expr),
-    /// `line` holds the target and then the time.
+    /// The operands are the value to reach and the time to take.
     Glide {
         target: Expr,
-        line: Expr,
+        operands: Expr,
     },
+    /// A live setting.
     Control(Control, Expr),
     Drive {
         variable: VariableId,
@@ -101,17 +103,23 @@ pub enum StatementKind {
         value: Expr,
     },
     Caption(TextId),
-    /// `terms` are the priority, whether the voice resumes, its limit, who gives way, and its cooldown.
+    /// Decides whether the voice may run. The operands are its priority, whether it resumes, its
+    /// limit, its rule for stealing, and its cooldown.
     Admit {
-        terms: Expr,
+        operands: Expr,
         channel: Option<ChannelId>,
         has_priority: bool,
         has_limits: bool,
     },
-    Trait(Trait, Expr),
+    /// A setting that is read once, and that the voice's children inherit.
+    Inherited(Trait, Expr),
     Bus(BusId),
-    /// Without an emitter, the listener.
-    Place(Option<Expr>, Expr),
+    /// Moves an emitter, or the listener if there is none. The operands are the three coordinates
+    /// of the place, the time to take, and the three of the direction to face.
+    Move {
+        emitter: Option<Expr>,
+        operands: Expr,
+    },
     Transfer(Expr, Expr),
     Remove(Expr),
     Expect {
@@ -120,16 +128,23 @@ pub enum StatementKind {
     },
 }
 
+impl StatementKind {
+    pub fn at(self, span: Span) -> Statement {
+        Statement { kind: self, span }
+    }
+}
+
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
+    /// The number of slots that the value fills.
     pub width: usize,
     pub span: Span,
 }
 
 pub enum ExprKind {
-    /// It has had its error.
-    Broken,
+    /// Stands for a value whose error has been reported.
+    Error,
     Number(f64),
     Zeros,
     Bucket(BucketId),
@@ -138,33 +153,36 @@ pub enum ExprKind {
     Take(RecordingId),
     Local(LocalId),
     Constant(ConstantId),
-    /// Of another emitter, or else of the voice's own.
+    /// A variable of the given emitter, or else of the voice's own emitter or of the world.
     Variable(VariableId, Option<Box<Expr>>),
-    /// The slots from `offset`, and as many widths further as `key` says.
+    /// A field, or an entry of an enum's table. It starts at `offset + key * width` in `whole`.
     Part {
         whole: Box<Expr>,
         offset: usize,
         key: Option<Box<Expr>>,
     },
-    /// Of a table that is keyed by ints or emitters.
+    /// An entry of a table that is keyed by ints or emitters.
     Entry {
         whole: Box<Expr>,
-        keys: program::Keys,
+        keys: Keys,
         key: Box<Expr>,
     },
-    /// Pieces put together, or laid over a copy of `base`.
+    /// A value that is put together from pieces, which are laid over a copy of `base` if it has
+    /// one.
     Build {
         base: Option<Box<Expr>>,
         pieces: Vec<Piece>,
     },
+    /// Stores the first value in the local, and then gives the second.
     Let(LocalId, Box<Expr>, Box<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
-    Same(Box<Expr>, Box<Expr>, Vec<Compared>),
+    /// Whether two values agree in all the listed slots.
+    Equal(Box<Expr>, Box<Expr>, Vec<ComparedSlot>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
-    /// The second holds all the arguments.
+    /// A call, with all its arguments packed into one value.
     Call(FunctionId, Box<Expr>),
     Primitive(Primitive, Vec<Expr>),
     Gliding(Box<Expr>),
@@ -179,28 +197,38 @@ pub enum ExprKind {
         on: Option<Box<Expr>>,
         wait: bool,
     },
-    /// Keeps its first slot as this part of what a failed `expect` reports.
+    /// Gives the inner value, and keeps its first slot as the numbered part of the report that a
+    /// failed `expect` makes.
     Observe(usize, Box<Expr>),
 }
 
 pub struct Piece {
     pub value: Expr,
-    /// It is worked out once and put at each of these.
+    /// The value is worked out once, and put at each of these offsets.
     pub offsets: Vec<usize>,
-    /// Whether it is added to the slot that is there.
+    /// Whether the value is added to the slot that is there, instead of replacing it.
     pub adds: bool,
 }
 
 impl Piece {
     pub fn at(offset: usize, value: Expr) -> Self {
-        Self { value, offsets: vec![offset], adds: false }
+        Self::at_each([offset], value)
+    }
+
+    pub fn at_each(offsets: impl IntoIterator<Item = usize>, value: Expr) -> Self {
+        Self { value, offsets: offsets.into_iter().collect(), adds: false }
+    }
+
+    /// Sets a record's first slot, which says that it is not `none`.
+    pub fn record_is_present(span: Span) -> Self {
+        Self::at(0, Expr::bool(true, span))
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Compared {
+pub struct ComparedSlot {
     pub offset: usize,
-    /// A removed emitter equals `none`.
+    /// Emitters are compared in their own way, because one that has been removed equals `none`.
     pub is_emitter: bool,
 }
 
@@ -217,7 +245,7 @@ pub enum Operator {
     Function(Binary),
 }
 
-/// One instruction, with its operands in order.
+/// An operation that becomes one instruction.
 #[derive(Clone, Copy)]
 pub enum Primitive {
     Curve,
@@ -229,11 +257,14 @@ pub enum Primitive {
     Running,
     Played,
     Emitted(CommandId),
+    /// The argument with this index of the command's latest emission.
     Latest(CommandId, u16),
     Loudest,
     Active(BusId),
     Locate(Coordinate),
-    Smooth { in_octaves: bool },
+    Smooth {
+        in_octaves: bool,
+    },
     Lfo,
     Random,
     Chance,
@@ -243,39 +274,71 @@ pub enum Primitive {
 }
 
 impl Expr {
-    /// A value of one slot.
+    /// Makes a value that fills one slot.
     pub fn single(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { kind, ty, width: 1, span }
     }
 
-    pub fn broken(span: Span) -> Self {
-        Self::single(ExprKind::Broken, Type::Unknown, span)
+    pub fn error(span: Span) -> Self {
+        Self::single(ExprKind::Error, Type::Error, span)
     }
 
     pub fn number(value: f64, ty: Type, span: Span) -> Self {
         Self::single(ExprKind::Number(value), ty, span)
     }
 
-    pub fn binary(operator: Operator, a: Self, b: Self, ty: Type, span: Span) -> Self {
-        Self::single(ExprKind::Binary(operator, a.into(), b.into()), ty, span)
+    pub fn int(value: f64, span: Span) -> Self {
+        Self::number(value, Type::Int, span)
     }
 
-    /// Values one after another.
-    pub fn row(values: Vec<Self>, span: Span) -> Self {
-        let mut width = 0;
-        let place = |value: Self| {
-            width += value.width;
-            Piece::at(width - value.width, value)
-        };
-        let pieces = values.into_iter().map(place).collect();
+    pub fn bool(value: bool, span: Span) -> Self {
+        Self::number(f64::from(value), Type::Bool, span)
+    }
+
+    pub fn unary(function: Unary, operand: Self, ty: Type, span: Span) -> Self {
+        Self::single(ExprKind::Unary(function, operand.into()), ty, span)
+    }
+
+    pub fn binary(operator: Operator, left: Self, right: Self, ty: Type, span: Span) -> Self {
+        Self::single(ExprKind::Binary(operator, left.into(), right.into()), ty, span)
+    }
+
+    pub fn primitive(primitive: Primitive, operands: Vec<Self>, ty: Type, span: Span) -> Self {
+        Self::single(ExprKind::Primitive(primitive, operands), ty, span)
+    }
+
+    /// Makes a run of slots that has no type of its own, such as the arguments of a call.
+    pub fn packed(pieces: Vec<Piece>, width: usize, span: Span) -> Self {
         Self { kind: ExprKind::Build { base: None, pieces }, ty: Type::Nothing, width, span }
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.ty == Type::Unknown
+    /// Packs values one after another.
+    pub fn row(values: Vec<Self>, span: Span) -> Self {
+        let mut pieces = Vec::new();
+        let mut width = 0;
+        for value in values {
+            let offset = width;
+            width += value.width;
+            pieces.push(Piece::at(offset, value));
+        }
+        Self::packed(pieces, width, span)
     }
 
-    /// Whether a write to it may have to make room in a table.
+    /// Puts this value inside another that has the same type, width and span.
+    pub fn wrap(self, outer: impl FnOnce(Box<Self>) -> ExprKind) -> Self {
+        Self { ty: self.ty.clone(), width: self.width, span: self.span, kind: outer(self.into()) }
+    }
+
+    /// The field of this value that starts at `offset`.
+    pub fn part(self, offset: usize) -> ExprKind {
+        ExprKind::Part { whole: self.into(), offset, key: None }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.ty == Type::Error
+    }
+
+    /// Whether this is in an entry of a keyed table, so that a write may have to make room there.
     pub fn is_keyed(&self) -> bool {
         match &self.kind {
             ExprKind::Part { whole, .. } => whole.is_keyed(),
@@ -283,7 +346,24 @@ impl Expr {
         }
     }
 
-    /// What a chain of fields and entries is taken from.
+    /// Whether this is a field, or is reached from one through enums' tables alone.
+    pub fn is_within_field(&self) -> bool {
+        match &self.kind {
+            ExprKind::Part { whole, key, .. } => key.is_none() || whole.is_within_field(),
+            _ => false,
+        }
+    }
+
+    /// The last field in a chain of fields and entries, after the value that it is a field of.
+    pub fn outermost_field(&self) -> Option<(&Self, &Self)> {
+        match &self.kind {
+            ExprKind::Part { whole, key: None, .. } => Some((whole, self)),
+            ExprKind::Part { whole, .. } | ExprKind::Entry { whole, .. } => whole.outermost_field(),
+            _ => None,
+        }
+    }
+
+    /// The value at the start of a chain of fields and entries.
     pub fn root(&self) -> &Self {
         match &self.kind {
             ExprKind::Part { whole, .. } | ExprKind::Entry { whole, .. } => whole.root(),

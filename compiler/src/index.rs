@@ -1,4 +1,4 @@
-//! What editors and explanations need to know of the text. It is there even if the project has errors.
+//! What editors and explanations need to know about the text. It exists even if there are errors.
 
 use std::collections::HashSet;
 
@@ -7,39 +7,41 @@ use spirant_vm::program::{Curve, Kind};
 
 use crate::source::Span;
 
+/// A definition is known throughout the index by the span of its name.
 #[derive(Clone, Default)]
 pub struct Index {
-    /// In the order of their places.
+    /// All definitions, in the order of their places.
     pub definitions: Vec<Definition>,
-    /// Each use of a name, in the order of their places, with the name in its definition.
+    /// Each use of a name with its definition, in the order of the uses' places.
     pub references: Vec<(Span, Span)>,
-    /// What each path or `synth` stands for: the takes' names and seconds.
+    /// Each path or `synth(…)`, with the names of its takes and their lengths in seconds.
     pub takes: Vec<(Span, Vec<(String, f64)>)>,
-    /// By the names in their definitions.
+    /// Each curve's definition, with its points.
     pub curves: Vec<(Span, Curve)>,
-    /// Names in text that could not be parsed, whose uses there are not known.
+    /// The names in text that could not be parsed, whose uses there are not known.
     pub lost_names: HashSet<String>,
-    /// Only if there is no error.
+    /// The probes are made with the code, so a project with errors has none.
     pub probes: Vec<Probe>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Definition {
-    /// Without its module.
+    /// The name, without its module.
     pub name: String,
-    /// Empty for the project's own.
+    /// The library's module, or nothing for a name of the project's own.
     pub module: String,
     pub sort: Sort,
-    /// Of its name.
+    /// The span of the name.
     pub span: Span,
-    /// Of all of it.
+    /// The span of the whole declaration.
     pub extent: Span,
-    /// The name of the declaration that it stands in.
+    /// The definition that this one is inside, if it is not at the top level.
     pub owner: Option<Span>,
-    /// As a script would write it. Empty if it is no value.
+    /// The type as a script would write it, or nothing if this is not a value.
     pub ty: String,
 }
 
+/// The kind of thing that a definition defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Input,
@@ -62,32 +64,31 @@ pub enum Sort {
     Local,
 }
 
-/// What the two values of a traced step are.
+/// Says which text the two values of a traced step stand for.
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub step: Step,
-    /// That of its instruction.
+    /// The span of the step's instruction.
     pub span: Span,
-    /// Whether it is the whole test of an `if`, a `while` or an arm.
+    /// Whether the step is the whole test of an `if`, a `while` or an arm of a `match`.
     pub is_branch: bool,
-    /// `None` for what is written out, and so needs no telling.
+    /// The text and the kind of each value. A literal has `None`, since the text shows its value.
     pub values: [Option<(Span, Kind)>; 2],
 }
 
 impl Index {
     pub fn definition(&self, name: Span) -> Option<&Definition> {
-        self.definitions
-            .binary_search_by_key(&name, |definition| definition.span)
-            .ok()
-            .map(|at| &self.definitions[at])
+        let found = self.definitions.binary_search_by_key(&name, |definition| definition.span);
+        Some(&self.definitions[found.ok()?])
     }
 
-    /// The name at a place or just before it, and what it names.
+    /// The name that is at a place or ends just before it, and its definition.
     pub fn name_at(&self, file: u32, offset: u32) -> Option<(Span, &Definition)> {
-        let own = self.definitions.iter().map(|definition| (definition.span, definition.span));
-        let (span, name) = own
-            .chain(self.references.iter().copied())
-            .find(|(span, _)| span.file == file && (span.start..=span.end).contains(&offset))?;
+        let cursor = Span { file, start: offset, end: offset };
+        if let Some(definition) = self.definitions.iter().find(|known| known.span.holds(cursor)) {
+            return Some((definition.span, definition));
+        }
+        let &(span, name) = self.references.iter().find(|(span, _)| span.holds(cursor))?;
         Some((span, self.definition(name)?))
     }
 
@@ -95,7 +96,7 @@ impl Index {
         self.references.iter().filter(move |(_, to)| *to == name).map(|&(span, _)| span)
     }
 
-    /// Those that are named within a stretch of text.
+    /// The names and lengths of the takes that are named within a span.
     pub fn takes_in(&self, extent: Span) -> impl Iterator<Item = &(String, f64)> {
         self.takes.iter().filter(move |(span, _)| extent.holds(*span)).flat_map(|(_, takes)| takes)
     }

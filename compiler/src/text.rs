@@ -1,4 +1,4 @@
-//! The text files beside the scripts.
+//! The text files that lie beside the scripts: tables, and cue tracks.
 
 pub(crate) mod strings;
 pub(crate) mod subtitles;

@@ -2,43 +2,54 @@
 
 use spirant_vm::{ConstantId, Op, Reg, VariableId};
 
-use super::writer::{Writer, after};
+use super::writer::{LocalRegister, Writer, register_at};
 use crate::hir::{Expr, ExprKind};
 
 #[derive(Clone, Copy)]
-pub(super) enum Store {
+pub enum Storage {
     Registers(Reg),
-    Outer(Reg),
+    /// Registers of the routine that a reactive function stands in.
+    OuterRegisters(Reg),
     Constant(ConstantId),
+    /// A variable, with the register that holds its emitter if that is not the voice's own.
     Variable(VariableId, Option<Reg>),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub store: Store,
-    pub offset: usize,
-    /// Holds a further offset, which is only known when it runs.
-    pub moving: Option<Reg>,
+pub struct Place {
+    pub storage: Storage,
+    offset: usize,
+    /// A register that holds a further offset, which is only known at run time.
+    dynamic_offset: Option<Reg>,
+}
+
+impl Place {
+    fn start_of(storage: Storage) -> Self {
+        Self { storage, offset: 0, dynamic_offset: None }
+    }
+
+    pub fn advanced(self, slots: usize) -> Self {
+        Self { offset: self.offset + slots, ..self }
+    }
 }
 
 impl Writer<'_> {
-    /// A value that is kept nowhere is worked out into new registers.
+    /// Finds the place of a value. One that is not kept anywhere is worked out into new registers.
     pub fn place(&mut self, value: &Expr) -> Place {
-        let store = match &value.kind {
-            ExprKind::Local(id) => match self.locals.get(id) {
-                Some(&first) => Store::Registers(first),
-                None => Store::Outer(
-                    self.outer.and_then(|outer| outer.get(id)).copied().unwrap_or(Reg(0)),
-                ),
+        let storage = match &value.kind {
+            ExprKind::Local(id) => match self.local(*id) {
+                LocalRegister::Own(first) => Storage::Registers(first),
+                LocalRegister::Outer(first) => Storage::OuterRegisters(first),
             },
-            ExprKind::Constant(id) => Store::Constant(*id),
-            ExprKind::Variable(id, of) => {
-                Store::Variable(*id, of.as_deref().map(|of| self.operand(of)))
+            ExprKind::Constant(id) => Storage::Constant(*id),
+            ExprKind::Variable(id, emitter) => {
+                Storage::Variable(*id, self.optional_operand(emitter.as_deref()))
             }
             ExprKind::Part { whole, offset, key } => {
                 let place = self.place(whole);
-                return self.place_within(
-                    (place, whole.width),
+                return self.place_of_part(
+                    place,
+                    whole.width,
                     *offset,
                     key.as_deref(),
                     value.width,
@@ -50,128 +61,139 @@ impl Writer<'_> {
             _ => {
                 let first = self.reserve(value.width);
                 self.value_into(value, first);
-                Store::Registers(first)
+                Storage::Registers(first)
             }
         };
-        Place { store, offset: 0, moving: None }
+        Place::start_of(storage)
     }
 
-    /// `whole` comes with its width.
-    pub fn place_within(
+    /// The place that is `offset + key * width` slots into `whole`.
+    pub fn place_of_part(
         &mut self,
-        whole: (Place, usize),
+        whole: Place,
+        whole_width: usize,
         offset: usize,
         key: Option<&Expr>,
         width: usize,
     ) -> Place {
-        let place = whole.0;
-        let key = match key.map(|key| (key, &key.kind)) {
-            None => return Place { offset: place.offset + offset, ..place },
-            Some((_, ExprKind::Number(key))) => {
-                return Place { offset: place.offset + offset + *key as usize * width, ..place };
-            }
-            Some((key, _)) => key,
-        };
-        let (place, index) = (self.indexable(whole), self.operand(key));
-        self.place_at(place, offset, index, width)
+        let Some(key) = key else { return whole.advanced(offset) };
+        if let ExprKind::Number(index) = key.kind {
+            return whole.advanced(offset + index as usize * width);
+        }
+        let whole = self.make_indexable(whole, whole_width);
+        let index = self.operand(key);
+        self.indexed_place(whole, offset, index, width)
     }
 
-    pub fn indexable(&mut self, (place, width): (Place, usize)) -> Place {
-        match place.store {
-            Store::Outer(_) => Place {
-                store: Store::Registers(self.in_registers(place, width)),
-                offset: 0,
-                moving: None,
-            },
+    /// Outer registers can only be read at a fixed offset, so a value in them is copied first.
+    pub fn make_indexable(&mut self, place: Place, width: usize) -> Place {
+        match place.storage {
+            Storage::OuterRegisters(_) => {
+                Place::start_of(Storage::Registers(self.in_registers(place, width)))
+            }
             _ => place,
         }
     }
 
-    /// So many widths past `offset` as `index` says.
-    pub fn place_at(&mut self, place: Place, offset: usize, index: Reg, width: usize) -> Place {
-        let mut moving = index;
+    /// The place that is `offset + index * width` slots past `place`.
+    pub fn indexed_place(
+        &mut self,
+        place: Place,
+        offset: usize,
+        index: Reg,
+        width: usize,
+    ) -> Place {
+        let mut dynamic = index;
         if width > 1 {
             let dst = self.number(width as f64);
-            self.emit(Op::Multiply { dst, a: dst, b: moving });
-            moving = dst;
+            self.emit(Op::Multiply { dst, a: dst, b: dynamic });
+            dynamic = dst;
         }
-        if let Some(earlier) = place.moving {
+        if let Some(earlier) = place.dynamic_offset {
             let dst = self.reserve(1);
-            self.emit(Op::Add { dst, a: earlier, b: moving });
-            moving = dst;
+            self.emit(Op::Add { dst, a: earlier, b: dynamic });
+            dynamic = dst;
         }
-        Place { offset: place.offset + offset, moving: Some(moving), ..place }
+        Place { dynamic_offset: Some(dynamic), ..place.advanced(offset) }
     }
 
-    /// The first register of a value, which must not be written to: it may be a local's own.
+    /// Returns the first register of a value. It must not be written to, as it may be a local's.
     pub fn operand(&mut self, value: &Expr) -> Reg {
         let place = self.place(value);
         self.probe_read(value);
-        self.at(value.span, |writer| writer.in_registers(place, value.width))
+        self.with_span(value.span, |writer| writer.in_registers(place, value.width))
     }
 
+    pub fn optional_operand(&mut self, value: Option<&Expr>) -> Option<Reg> {
+        Some(self.operand(value?))
+    }
+
+    /// Returns the first of the registers that hold what is at `place`, loading it if need be.
     pub fn in_registers(&mut self, place: Place, width: usize) -> Reg {
-        if let (Store::Registers(first), None) = (place.store, place.moving) {
-            return after(first, place.offset);
+        if let (Storage::Registers(first), None) = (place.storage, place.dynamic_offset) {
+            return register_at(first, place.offset);
         }
         let dst = self.reserve(width);
-        self.temporarily(|writer| writer.load(place, dst, width));
+        self.with_scratch(|writer| writer.load(place, dst, width));
         dst
     }
 
-    /// A register that holds the place's whole offset.
-    pub fn offset_of(&mut self, place: Place) -> Reg {
-        if let (0, Some(moving)) = (place.offset, place.moving) {
-            return moving;
+    /// Returns a register that holds the sum of the place's two offsets.
+    pub fn total_offset(&mut self, place: Place) -> Reg {
+        if let (0, Some(dynamic)) = (place.offset, place.dynamic_offset) {
+            return dynamic;
         }
         let dst = self.number(place.offset as f64);
-        if let Some(moving) = place.moving {
-            self.emit(Op::Add { dst, a: dst, b: moving });
+        if let Some(dynamic) = place.dynamic_offset {
+            self.emit(Op::Add { dst, a: dst, b: dynamic });
         }
         dst
     }
 
     pub fn load(&mut self, place: Place, dst: Reg, width: usize) {
-        let (count, is_start) = (width as u16, place.offset == 0 && place.moving.is_none());
-        let op = match (place.store, place.moving) {
-            (Store::Registers(first), None) => {
-                return self.copy(dst, after(first, place.offset), width);
+        let count = width as u16;
+        let op = match (place.storage, place.dynamic_offset) {
+            (Storage::Registers(first), None) => {
+                self.copy(dst, register_at(first, place.offset), width);
+                return;
             }
-            (Store::Registers(first), Some(offset)) => {
-                Op::Extract { dst, src: after(first, place.offset), offset, count }
+            (Storage::Registers(first), Some(offset)) => {
+                Op::Extract { dst, src: register_at(first, place.offset), offset, count }
             }
-            (Store::Outer(first), _) => {
-                Op::Outer { dst, from: after(first, place.offset).0, count }
+            (Storage::OuterRegisters(first), _) => {
+                Op::Outer { dst, from: register_at(first, place.offset).0, count }
             }
-            (Store::Constant(constant), _) => Op::Constant {
-                dst,
-                constant,
-                offset: (!is_start).then(|| self.offset_of(place)),
-                count,
-            },
-            (Store::Variable(variable, None), None) if width == 1 => {
+            (Storage::Constant(constant), None) if place.offset == 0 => {
+                Op::Constant { dst, constant, offset: None, count }
+            }
+            (Storage::Constant(constant), _) => {
+                Op::Constant { dst, constant, offset: Some(self.total_offset(place)), count }
+            }
+            (Storage::Variable(variable, None), None) if width == 1 => {
                 Op::Read { dst, variable, offset: place.offset as u16 }
             }
-            (Store::Variable(variable, of), _) => {
-                Op::ReadPart { dst, variable, of, offset: self.offset_of(place), count }
+            (Storage::Variable(variable, of), _) => {
+                Op::ReadPart { dst, variable, of, offset: self.total_offset(place), count }
             }
         };
         self.emit(op);
     }
 
-    /// The checker lets only locals and variables be written.
     pub fn store(&mut self, place: Place, src: Reg, width: usize) {
         let count = width as u16;
-        match (place.store, place.moving) {
-            (Store::Registers(first), None) => self.copy(after(first, place.offset), src, width),
-            (Store::Registers(first), Some(offset)) => {
-                self.emit(Op::Insert { dst: after(first, place.offset), offset, src, count })
+        match (place.storage, place.dynamic_offset) {
+            (Storage::Registers(first), None) => {
+                self.copy(register_at(first, place.offset), src, width);
             }
-            (Store::Variable(variable, of), _) => {
-                let offset = self.offset_of(place);
+            (Storage::Registers(first), Some(offset)) => {
+                self.emit(Op::Insert { dst: register_at(first, place.offset), offset, src, count });
+            }
+            (Storage::Variable(variable, of), _) => {
+                let offset = self.total_offset(place);
                 self.emit(Op::Write { variable, of, offset, src, count });
             }
-            (Store::Outer(_) | Store::Constant(_), _) => {}
+            // The checker lets only locals and variables be written.
+            (Storage::OuterRegisters(_) | Storage::Constant(_), _) => {}
         }
     }
 }

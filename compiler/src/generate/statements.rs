@@ -1,233 +1,292 @@
-//! Code for statements.
+//! The code for statements.
 
 use spirant_vm::program::{Expectation, Follower};
-use spirant_vm::{ExpectationId, Op, Reg, Target, Trait};
+use spirant_vm::{ChannelId, Control, ExpectationId, Op, Reg, Target, Trait, VariableId};
 
-use super::places::{Place, Store};
-use super::values::arithmetic;
-use super::writer::{Exits, Pending, Writer, after};
+use super::places::{Place, Storage};
+use super::values::binary_op;
+use super::writer::{LoopJumps, PendingJump, Writer, register_at};
 use crate::hir::{Block, Expr, LocalId, Operator, Statement, StatementKind};
+
+/// Among the operands of [`StatementKind::Admit`], those of the limit begin at this offset.
+const LIMIT_OPERANDS: usize = 2;
 
 impl Writer<'_> {
     pub fn block(&mut self, block: &[Statement]) {
-        let outer = self.span;
-        self.temporarily(|writer| {
+        self.with_scratch(|writer| {
             for statement in block {
-                writer.span = statement.span;
-                match &statement.kind {
-                    StatementKind::Let(id, value) => writer.bind(*id, value),
-                    kind => writer.temporarily(|writer| writer.statement(kind)),
-                }
+                writer.with_span(statement.span, |writer| match &statement.kind {
+                    // The registers of a local stay reserved until its block ends.
+                    kind @ StatementKind::Let(..) => writer.statement(kind),
+                    kind => writer.with_scratch(|writer| writer.statement(kind)),
+                });
             }
         });
-        self.span = outer;
     }
 
-    fn bind(&mut self, id: LocalId, value: &Expr) {
-        self.subjects.insert(id, value.span);
-        let local = self.routine.locals[id.0];
+    fn statement(&mut self, kind: &StatementKind) {
+        match kind {
+            StatementKind::Let(id, value) => self.let_statement(*id, value),
+            StatementKind::Assign { target, operator, value } => {
+                self.assign(target, *operator, value);
+            }
+            StatementKind::Expr(value) => {
+                self.operand(value);
+            }
+            StatementKind::Block(block) => self.block(block),
+            StatementKind::If(branches, otherwise) => {
+                let otherwise = (!otherwise.is_empty()).then_some(otherwise);
+                self.branches(branches, otherwise, |writer, block| writer.block(block));
+            }
+            StatementKind::Loop { test, body, step, .. } => {
+                self.loop_statement(test.as_ref(), body, step);
+            }
+            StatementKind::Break => self.jump_in_loop(|jumps| &mut jumps.breaks),
+            StatementKind::Continue => self.jump_in_loop(|jumps| &mut jumps.continues),
+            StatementKind::Return(value) => self.return_statement(value.as_ref()),
+            StatementKind::During(test, body) => self.during(test, body),
+            StatementKind::Expect { test, expectation } => self.expect(test, *expectation),
+            StatementKind::Glide { target, operands } => self.glide(target, operands),
+            StatementKind::Control(control, value) => self.live_setting(*control, value),
+            StatementKind::Drive { variable, target, value } => {
+                self.drive(*variable, target, value);
+            }
+            StatementKind::Admit { operands, channel, has_priority, has_limits } => {
+                self.admit(operands, *channel, *has_priority, *has_limits);
+            }
+            StatementKind::Wait(time) => {
+                let time = self.operand(time);
+                self.emit(Op::Wait { time });
+            }
+            StatementKind::WaitUntil(test) => {
+                let test = self.reactive_function(test, "wait until", |_| {});
+                self.emit(Op::WaitUntil { test });
+            }
+            StatementKind::WaitCue(cue, voice) => {
+                let voice = self.operand(voice);
+                self.emit(Op::WaitCue { cue: *cue, voice });
+            }
+            StatementKind::StopVoice { voice, over } => {
+                let voice = self.operand(voice);
+                let over = self.optional_operand(over.as_ref());
+                self.emit(Op::StopVoice { voice, over });
+            }
+            StatementKind::StopSound { sound, on, over } => {
+                let sound = self.operand(sound);
+                let on = self.optional_operand(on.as_ref());
+                let over = self.optional_operand(over.as_ref());
+                self.emit(Op::StopSound { sound, on, over });
+            }
+            StatementKind::Emit(command, arguments) => {
+                let args = self.operand(arguments);
+                self.emit(Op::Emit { command: *command, args });
+            }
+            StatementKind::Caption(text) => self.emit(Op::SetCaption { text: *text }),
+            StatementKind::Bus(bus) => self.emit(Op::SetBus { bus: *bus }),
+            StatementKind::Inherited(which, value) => {
+                let src = self.operand(value);
+                self.emit(Op::SetTrait { which: *which, src });
+            }
+            StatementKind::Move { emitter, operands } => {
+                let emitter = self.optional_operand(emitter.as_ref());
+                let terms = self.operand(operands);
+                self.emit(Op::Place { emitter, terms });
+            }
+            StatementKind::Transfer(from, to) => {
+                let from = self.operand(from);
+                let to = self.operand(to);
+                self.emit(Op::Transfer { from, to });
+            }
+            StatementKind::Remove(emitter) => {
+                let emitter = self.operand(emitter);
+                self.emit(Op::Remove { emitter });
+            }
+        }
+    }
+
+    fn let_statement(&mut self, id: LocalId, value: &Expr) {
+        self.set_initialiser(id, value.span);
+        let local = self.routine().locals[id.0];
         if local.is_captured {
-            // In one step, so that a handler never finds it half made.
-            let src = self.temporarily(|writer| writer.operand(value));
-            self.copy(self.locals[&id], src, local.width);
+            // The value is copied in one step, so that a handler never finds it half made.
+            let src = self.with_scratch(|writer| writer.operand(value));
+            self.copy(self.captured_local(id), src, local.width);
         } else {
             let first = self.declare(id);
             self.value_into(value, first);
         }
     }
 
-    fn statement(&mut self, kind: &StatementKind) {
-        let op = match kind {
-            StatementKind::Let(id, value) => return self.bind(*id, value),
-            StatementKind::Assign { target, operator, value } => {
-                return self.assign(target, *operator, value);
-            }
-            StatementKind::Do(action) => {
-                self.operand(action);
-                return;
-            }
-            StatementKind::Block(block) => return self.block(block),
-            StatementKind::If(branches, otherwise) => {
-                return self.branches(
-                    branches,
-                    Some(otherwise).filter(|block| !block.is_empty()),
-                    |writer, block| writer.block(block),
-                );
-            }
-            StatementKind::Loop { test, body, step, .. } => {
-                return self.repeat(test.as_ref(), body, step);
-            }
-            StatementKind::Break | StatementKind::Continue => {
-                let jump = self.leave(self.loops.last().map_or(0, |innermost| innermost.durings));
-                let innermost = self.loops.last_mut().map(|exits| {
-                    if matches!(kind, StatementKind::Break) {
-                        &mut exits.breaks
-                    } else {
-                        &mut exits.continues
-                    }
-                });
-                return innermost
-                    .into_iter()
-                    .zip([jump])
-                    .for_each(|(jumps, jump)| jumps.push(jump));
-            }
-            StatementKind::Return(value) => return self.give_back(value.as_ref()),
-            StatementKind::During(test, body) => return self.during(test, body),
-            StatementKind::Expect { test, expectation } => return self.expect(test, *expectation),
-            StatementKind::Wait(time) => Op::Wait { time: self.operand(time) },
-            StatementKind::WaitUntil(test) => {
-                Op::WaitUntil { test: self.watched(test, "wait until") }
-            }
-            StatementKind::StopVoice { voice, over } => {
-                Op::StopVoice { voice: self.operand(voice), over: self.optional(over.as_ref()) }
-            }
-            StatementKind::StopSound { sound, on, over } => Op::StopSound {
-                sound: self.operand(sound),
-                on: self.optional(on.as_ref()),
-                over: self.optional(over.as_ref()),
-            },
-            StatementKind::Emit(command, arguments) => {
-                Op::Emit { command: *command, args: self.operand(arguments) }
-            }
-            StatementKind::Glide { target, line } => {
-                let (place @ Place { store: Store::Variable(variable, of), .. }, line) =
-                    self.destination_and(target, line)
-                else {
-                    return;
-                };
-                Op::Glide { variable, of, offset: self.offset_of(place), line }
-            }
-            StatementKind::WaitCue(cue, voice) => {
-                Op::WaitCue { cue: *cue, voice: self.operand(voice) }
-            }
-            StatementKind::Caption(text) => Op::SetCaption { text: *text },
-            StatementKind::Control(control, value) => {
-                let source = self.watched(value, &format!("{control:?}").to_lowercase());
-                return self.live.push((Follower::Control(*control), source));
-            }
-            StatementKind::Drive { variable, target, value } => {
-                let source = self.watched_and(value, "drive", |writer| {
-                    let (second, place) = (writer.reserve(1), writer.place(target));
-                    let offset = writer.offset_of(place);
-                    writer.copy(second, offset, 1);
-                });
-                return self.live.push((Follower::State(*variable), source));
-            }
-            StatementKind::Admit { terms, channel, has_priority, has_limits } => {
-                let terms = self.operand(terms);
-                let ops = [
-                    has_priority.then_some(Op::SetTrait { which: Trait::Priority, src: terms }),
-                    has_limits.then_some(Op::CheckLimits { terms: after(terms, 2) }),
-                    channel.map(|channel| Op::Claim { channel, terms }),
-                    has_limits.then_some(Op::JoinCrowd { terms: after(terms, 2) }),
-                ];
-                return ops.into_iter().flatten().for_each(|op| self.emit(op));
-            }
-            StatementKind::Bus(bus) => Op::SetBus { bus: *bus },
-            StatementKind::Place(emitter, terms) => {
-                Op::Place { emitter: self.optional(emitter.as_ref()), terms: self.operand(terms) }
-            }
-            StatementKind::Transfer(from, to) => {
-                Op::Transfer { from: self.operand(from), to: self.operand(to) }
-            }
-            StatementKind::Trait(which, value) => {
-                Op::SetTrait { which: *which, src: self.operand(value) }
-            }
-            StatementKind::Remove(emitter) => Op::Remove { emitter: self.operand(emitter) },
-        };
-        self.emit(op);
-    }
-
-    /// Room in a table is made last, since the value may read the entry that gives way, or wait.
-    fn destination_and(&mut self, target: &Expr, value: &Expr) -> (Place, Reg) {
+    /// Returns the place of a write and the register of its value. Room in a keyed table is made
+    /// last, because the value may wait, or may read the entry that is about to be evicted.
+    fn target_and_value(&mut self, target: &Expr, value: &Expr) -> (Place, Reg) {
         if !target.is_keyed() {
-            return (self.place(target), self.operand(value));
+            let place = self.place(target);
+            return (place, self.operand(value));
         }
         let src = self.reserve(value.width);
         self.value_into(value, src);
         (self.place_to_write(target), src)
     }
 
-    /// The old value of `+=` is read last, so that a call that waits cannot undo another voice's write.
     fn assign(&mut self, target: &Expr, operator: Option<Operator>, value: &Expr) {
-        let (place, mut src) = self.destination_and(target, value);
+        let (place, mut src) = self.target_and_value(target, value);
+        // `+=` reads the old value last, so that a call that waits cannot undo another's write.
         if let Some(operator) = operator {
             let old = self.in_registers(place, 1);
-            self.emit(arithmetic(operator, old, old, src));
+            self.emit(binary_op(operator, old, old, src));
             src = old;
         }
         self.store(place, src, target.width);
     }
 
-    fn repeat(&mut self, test: Option<&Expr>, body: &Block, step: &Block) {
-        let top = self.here();
-        let done = test.map(|test| self.jump_unless(test));
-        self.loops.push(Exits { durings: self.durings, ..Exits::default() });
+    fn glide(&mut self, target: &Expr, operands: &Expr) {
+        let (place, line) = self.target_and_value(target, operands);
+        if let Storage::Variable(variable, of) = place.storage {
+            let offset = self.total_offset(place);
+            self.emit(Op::Glide { variable, of, offset, line });
+        }
+    }
+
+    fn live_setting(&mut self, control: Control, value: &Expr) {
+        // The label becomes part of the function's name, which is stored in banks.
+        let label = format!("{control:?}").to_lowercase();
+        let function = self.reactive_function(value, &label, |_| {});
+        self.add_live_setting(Follower::Control(control), function);
+    }
+
+    /// The function of a `drive` gives the value, and then its offset within the variable.
+    fn drive(&mut self, variable: VariableId, target: &Expr, value: &Expr) {
+        let function = self.reactive_function(value, "drive", |writer| {
+            let second_result = writer.reserve(1);
+            let place = writer.place(target);
+            let offset = writer.total_offset(place);
+            writer.copy(second_result, offset, 1);
+        });
+        self.add_live_setting(Follower::State(variable), function);
+    }
+
+    /// The limits are checked before the channel is claimed, and the voice is only counted against
+    /// them once it has the channel.
+    fn admit(
+        &mut self,
+        operands: &Expr,
+        channel: Option<ChannelId>,
+        has_priority: bool,
+        has_limits: bool,
+    ) {
+        let first = self.operand(operands);
+        let limits = register_at(first, LIMIT_OPERANDS);
+        if has_priority {
+            self.emit(Op::SetTrait { which: Trait::Priority, src: first });
+        }
+        if has_limits {
+            self.emit(Op::CheckLimits { terms: limits });
+        }
+        if let Some(channel) = channel {
+            self.emit(Op::Claim { channel, terms: first });
+        }
+        if has_limits {
+            self.emit(Op::JoinCrowd { terms: limits });
+        }
+    }
+
+    fn loop_statement(&mut self, test: Option<&Expr>, body: &Block, step: &Block) {
+        let top = self.next_instruction();
+        let mut exits = Vec::new();
+        if let Some(test) = test {
+            exits.push(self.jump_unless(test));
+        }
+
+        let outer_durings = self.enclosing.durings;
+        self.enclosing.loops.push(LoopJumps { outer_durings, ..LoopJumps::default() });
         self.block(body);
-        let Exits { breaks, continues, .. } = self.loops.pop().unwrap_or_default();
-        self.land(continues);
+        let jumps = self.enclosing.loops.pop().unwrap_or_default();
+
+        self.patch_to_here(jumps.continues);
         self.block(step);
         self.emit(Op::Jump { to: top });
-        self.land(breaks.into_iter().chain(done));
+        exits.extend(jumps.breaks);
+        self.patch_to_here(exits);
+    }
+
+    /// Writes a `break` or a `continue`. `list` chooses which of the innermost loop's it is.
+    fn jump_in_loop(&mut self, list: fn(&mut LoopJumps) -> &mut Vec<PendingJump>) {
+        let Some(mut innermost) = self.enclosing.loops.pop() else { return };
+        self.end_durings(innermost.outer_durings);
+        let jump = self.jump(|to| Op::Jump { to });
+        list(&mut innermost).push(jump);
+        self.enclosing.loops.push(innermost);
     }
 
     fn during(&mut self, test: &Expr, body: &Block) {
-        let test = self.watched(test, "during");
+        let test = self.reactive_function(test, "during", |_| {});
         let exit = self.jump(|exit| Op::During { test, exit });
-        self.durings += 1;
+        self.enclosing.durings += 1;
         self.block(body);
-        self.end_durings(self.durings - 1);
-        self.durings -= 1;
-        self.land([exit]);
+        self.enclosing.durings -= 1;
+        self.emit(Op::EndDuring {});
+        self.patch_to_here([exit]);
     }
 
-    fn end_durings(&mut self, kept: usize) {
-        (kept..self.durings).for_each(|_| self.emit(Op::EndDuring {}));
+    /// Ends the `during` blocks that a jump leaves, so that `remaining` are still open.
+    fn end_durings(&mut self, remaining: usize) {
+        for _ in remaining..self.enclosing.durings {
+            self.emit(Op::EndDuring {});
+        }
     }
 
-    fn leave(&mut self, kept_durings: usize) -> Pending {
-        self.end_durings(kept_durings);
-        self.jump(|to| Op::Jump { to })
-    }
-
-    fn give_back(&mut self, value: Option<&Expr>) {
-        if let Some(mut handler) = self.handler.take() {
-            handler.breaks.push(self.leave(0));
-            self.handler = Some(handler);
+    fn return_statement(&mut self, value: Option<&Expr>) {
+        // In a handler, `return` ends only that handler, and the next one still runs.
+        if let Some(mut exits) = self.enclosing.handler_exits.take() {
+            self.end_durings(0);
+            exits.push(self.jump(|to| Op::Jump { to }));
+            self.enclosing.handler_exits = Some(exits);
             return;
         }
-        let result = self.optional(value);
-        // Until the `during` blocks have ended, their conditions may read the first registers.
+
+        let result = self.optional_operand(value);
+        // The result overwrites the first registers, which an open `during` may still read.
         self.end_durings(0);
-        result.into_iter().for_each(|result| self.copy(Reg(0), result, self.routine.result_width));
+        if let Some(result) = result {
+            self.copy(Reg(0), result, self.routine().result_width);
+        }
         self.emit(Op::Return {});
     }
 
     fn expect(&mut self, test: &Expr, expectation: ExpectationId) {
-        let parts = self.program.expectations[expectation.index()].parts.len();
-        let seen = self.reserve(parts);
-        (0..parts).for_each(|part| {
-            self.emit(Op::Number { dst: after(seen, part), value: Expectation::SKIPPED })
-        });
-        self.seen = seen;
+        let part_count = self.program().expectations[expectation.index()].parts.len();
+        let seen = self.reserve(part_count);
+        for part in 0..part_count {
+            self.emit(Op::Number { dst: register_at(seen, part), value: Expectation::SKIPPED });
+        }
+
+        self.enclosing.observed = Some(seen);
         let test = self.operand(test);
-        let holds = self.jump(|to| Op::JumpIf { test, to });
+        self.enclosing.observed = None;
+
+        let if_true = self.jump(|to| Op::JumpIf { test, to });
         self.emit(Op::Fail { expectation, seen });
-        self.land([holds]);
+        self.patch_to_here([if_true]);
     }
 
-    /// Each handler of one kind that has been armed, in the order they are written. Gives where they begin.
+    /// Writes the code that runs each armed handler of one kind, in the order they are written.
+    /// Returns where that code begins, if the routine has such handlers.
     pub fn handlers(&mut self, is_on_stop: bool) -> Option<Target> {
-        let handlers =
-            self.routine.handlers.iter().filter(|handler| handler.is_on_stop == is_on_stop);
-        let entry = handlers.clone().next().map(|_| self.here())?;
+        let all = self.routine().handlers.iter();
+        let handlers: Vec<_> = all.filter(|handler| handler.is_on_stop == is_on_stop).collect();
+        if handlers.is_empty() {
+            return None;
+        }
+
+        let entry = self.next_instruction();
         for handler in handlers {
-            let test = self.locals[&handler.armed];
-            let unarmed = self.jump(|to| Op::JumpUnless { test, to });
-            self.handler = Some(Exits { breaks: vec![unarmed], ..Exits::default() });
+            let test = self.captured_local(handler.armed);
+            let if_unarmed = self.jump(|to| Op::JumpUnless { test, to });
+            self.enclosing.handler_exits = Some(vec![if_unarmed]);
             self.block(&handler.body);
-            let exits = self.handler.take().unwrap_or_default();
-            self.land(exits.breaks);
+            let exits = self.enclosing.handler_exits.take().unwrap_or_default();
+            self.patch_to_here(exits);
         }
         self.emit(Op::Return {});
         Some(entry)

@@ -1,13 +1,13 @@
-//! Code that works out a value.
+//! The code that works out a value.
 
 use spirant_vm::{Op, Reg};
 
-use super::places::{Place, Store};
-use super::writer::{Pending, Writer, after};
-use crate::hir::{Compared, Expr, ExprKind, Operator, Piece, Primitive};
+use super::places::Storage;
+use super::writer::{PendingJump, Writer, register_at};
+use crate::hir::{ComparedSlot, Expr, ExprKind, Operator, Piece, Primitive};
 use crate::source::Span;
 
-pub(super) fn arithmetic(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
+pub fn binary_op(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
     match operator {
         Operator::Add => Op::Add { dst, a, b },
         Operator::Subtract => Op::Subtract { dst, a, b },
@@ -21,26 +21,34 @@ pub(super) fn arithmetic(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
     }
 }
 
-/// Whether a comparison with a number holds below or above another, which it is not equal to.
-fn strict_bound(operator: Operator, bound: f64) -> Option<(bool, f64)> {
-    match operator {
-        Operator::Less => Some((true, bound)),
-        Operator::LessOrEqual => Some((true, bound.next_up())),
-        Operator::Greater => Some((false, bound)),
-        Operator::GreaterOrEqual => Some((false, bound.next_down())),
-        _ => None,
+/// A comparison with a literal, in the strict form that the jump instructions have.
+enum StrictBound {
+    Below(f64),
+    Above(f64),
+}
+
+impl StrictBound {
+    fn new(operator: Operator, bound: f64) -> Option<Self> {
+        match operator {
+            Operator::Less => Some(Self::Below(bound)),
+            Operator::LessOrEqual => Some(Self::Below(bound.next_up())),
+            Operator::Greater => Some(Self::Above(bound)),
+            Operator::GreaterOrEqual => Some(Self::Above(bound.next_down())),
+            _ => None,
+        }
     }
 }
 
 impl Writer<'_> {
-    /// The value must not read `dst`, which may be written more than once.
+    /// Works out a value into the registers from `dst`. The value must not read those registers,
+    /// because they may be written more than once.
     pub fn value_into(&mut self, value: &Expr, dst: Reg) {
         self.probe_read(value);
         self.probe_comparison(value);
-        self.at(value.span, |writer| writer.temporarily(|writer| writer.compound(value, dst)));
+        self.with_span(value.span, |writer| writer.with_scratch(|writer| writer.value(value, dst)));
     }
 
-    fn compound(&mut self, value: &Expr, dst: Reg) {
+    fn value(&mut self, value: &Expr, dst: Reg) {
         match &value.kind {
             ExprKind::Local(_)
             | ExprKind::Constant(_)
@@ -50,113 +58,91 @@ impl Writer<'_> {
                 let place = self.place(value);
                 self.load(place, dst, value.width);
             }
-            ExprKind::Zeros => {
-                self.emit(Op::Number { dst, value: 0.0 });
-                for filled in (0..usize::BITS)
-                    .map(|power| 1 << power)
-                    .take_while(|&filled| filled < value.width)
-                {
-                    self.copy(after(dst, filled), dst, filled.min(value.width - filled));
+            ExprKind::Zeros => self.zeros(dst, value.width),
+            ExprKind::Build { base, pieces } => {
+                if let Some(base) = base {
+                    self.value_into(base, dst);
+                }
+                for piece in pieces {
+                    self.with_scratch(|writer| writer.piece(piece, dst));
                 }
             }
-            ExprKind::Build { base, pieces } => {
-                base.iter().for_each(|base| self.value_into(base, dst));
-                pieces.iter().for_each(|piece| self.temporarily(|writer| writer.piece(piece, dst)));
-            }
             ExprKind::Let(id, bound, body) => {
-                self.subjects.insert(*id, bound.span);
+                self.set_initialiser(*id, bound.span);
                 let first = self.declare(*id);
                 self.value_into(bound, first);
                 self.value_into(body, dst);
             }
-            ExprKind::And(a, b) | ExprKind::Or(a, b) => {
-                self.value_into(a, dst);
-                let is_and = matches!(value.kind, ExprKind::And(..));
-                self.probe_part(a);
-                let jump = |to| {
-                    if is_and {
-                        Op::JumpUnless { test: dst, to }
-                    } else {
-                        Op::JumpIf { test: dst, to }
-                    }
-                };
-                // The two ends of a pattern's range both have its place, and one is not the whole test.
-                let settled = self.at(
-                    if a.span == value.span {
-                        Span { end: a.span.start, ..a.span }
-                    } else {
-                        a.span
-                    },
-                    |writer| writer.jump(jump),
-                );
-                self.value_into(b, dst);
-                self.land([settled]);
-            }
+            ExprKind::And(left, right) => self.short_circuit(left, right, false, dst),
+            ExprKind::Or(left, right) => self.short_circuit(left, right, true, dst),
             ExprKind::If(branches, otherwise) => {
-                self.branches(branches, Some(&**otherwise), |writer, branch| {
-                    writer.value_into(branch, dst)
-                })
+                let write_branch =
+                    |writer: &mut Self, branch: &Expr| writer.value_into(branch, dst);
+                self.branches(branches, Some(&**otherwise), write_branch);
             }
-            ExprKind::Same(a, b, compared) => self.same(a, b, compared, dst),
+            ExprKind::Equal(left, right, slots) => self.equal(left, right, slots, dst),
             ExprKind::Call(function, arguments) => {
-                let (link, window) =
-                    (self.reserve(1), self.reserve(arguments.width.max(value.width)));
-                self.value_into(arguments, window);
+                // The callee's stack frame follows the register that holds the way back.
+                let link = self.reserve(1);
+                let stack_frame = self.reserve(arguments.width.max(value.width));
+                self.value_into(arguments, stack_frame);
                 self.emit(Op::Call { function: *function, link });
-                self.copy(dst, window, value.width);
+                self.copy(dst, stack_frame, value.width);
             }
             ExprKind::Observe(index, inner) => {
                 self.value_into(inner, dst);
-                self.copy(after(self.seen, *index), dst, 1);
+                if let Some(first) = self.enclosing.observed {
+                    self.copy(register_at(first, *index), dst, 1);
+                }
             }
             _ => {
-                let op = self.instruction(value, dst);
+                let op = self.single_instruction(value, dst);
                 self.emit(op);
             }
         }
     }
 
-    /// The values that one instruction gives, after those of its operands.
-    fn instruction(&mut self, value: &Expr, dst: Reg) -> Op {
-        match value.kind {
-            ExprKind::Number(value) => Op::Number { dst, value },
-            ExprKind::Bucket(bucket) => Op::BucketValue { dst, bucket },
-            ExprKind::Curve(curve) => Op::CurveValue { dst, curve },
-            ExprKind::Sound(sound) => Op::SoundValue { dst, sound },
-            ExprKind::Take(recording) => Op::TakeValue { dst, recording },
-            ExprKind::Unary(function, ref a) => {
-                Op::Unary { dst, function, a: self.first_operand(a, dst) }
+    /// Writes the operands of a value that one instruction gives, and returns that instruction.
+    fn single_instruction(&mut self, value: &Expr, dst: Reg) -> Op {
+        match &value.kind {
+            &ExprKind::Number(value) => Op::Number { dst, value },
+            &ExprKind::Bucket(bucket) => Op::BucketValue { dst, bucket },
+            &ExprKind::Curve(curve) => Op::CurveValue { dst, curve },
+            &ExprKind::Sound(sound) => Op::SoundValue { dst, sound },
+            &ExprKind::Take(recording) => Op::TakeValue { dst, recording },
+            ExprKind::Unary(function, operand) => {
+                Op::Unary { dst, function: *function, a: self.first_operand(operand, dst) }
             }
-            ExprKind::Binary(operator, ref a, ref b) => {
-                arithmetic(operator, dst, self.first_operand(a, dst), self.operand(b))
+            ExprKind::Binary(operator, left, right) => {
+                let left = self.first_operand(left, dst);
+                let right = self.operand(right);
+                binary_op(*operator, dst, left, right)
             }
-            ExprKind::Primitive(primitive, ref operands) => {
-                self.primitive(primitive, operands, dst)
+            ExprKind::Primitive(primitive, operands) => self.primitive(*primitive, operands, dst),
+            ExprKind::PlayTake { take, on, wait } => {
+                let take = self.operand(take);
+                let on = self.optional_operand(on.as_deref());
+                Op::PlayTake { dst, take, on, wait: *wait }
             }
-            ExprKind::PlayTake { ref take, ref on, wait } => Op::PlayTake {
-                dst,
-                take: self.operand(take),
-                on: self.optional(on.as_deref()),
-                wait,
-            },
-            ExprKind::PlaySound { ref sound, ref arguments, ref on, wait } => Op::PlaySound {
-                dst,
-                sound: self.operand(sound),
-                args: self.optional(arguments.as_deref()),
-                on: self.optional(on.as_deref()),
-                wait,
-            },
-            ExprKind::Gliding(ref state) => match self.place(state) {
-                place @ Place { store: Store::Variable(variable, of), .. } => {
-                    Op::Gliding { dst, variable, of, offset: self.offset_of(place) }
-                }
-                _ => Op::Number { dst, value: 0.0 },
-            },
+            ExprKind::PlaySound { sound, arguments, on, wait } => {
+                let sound = self.operand(sound);
+                let args = self.optional_operand(arguments.as_deref());
+                let on = self.optional_operand(on.as_deref());
+                Op::PlaySound { dst, sound, args, on, wait: *wait }
+            }
+            ExprKind::Gliding(state) => {
+                let place = self.place(state);
+                let Storage::Variable(variable, of) = place.storage else {
+                    return Op::Number { dst, value: 0.0 };
+                };
+                Op::Gliding { dst, variable, of, offset: self.total_offset(place) }
+            }
             _ => Op::Number { dst, value: 0.0 },
         }
     }
 
-    /// It is worked out where the result will be, which keeps frames small.
+    /// Works out an instruction's first operand in the register of its result, where it can. That
+    /// keeps stack frames small.
     fn first_operand(&mut self, value: &Expr, dst: Reg) -> Reg {
         if value.width != 1 || matches!(value.root().kind, ExprKind::Local(_)) {
             return self.operand(value);
@@ -165,120 +151,157 @@ impl Writer<'_> {
         dst
     }
 
-    pub fn optional(&mut self, value: Option<&Expr>) -> Option<Reg> {
-        value.map(|value| self.operand(value))
-    }
-
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr], dst: Reg) -> Op {
         if let (Primitive::Curve, [Expr { kind: ExprKind::Curve(curve), .. }, x]) =
             (primitive, operands)
         {
             return Op::NamedCurve { dst, curve: *curve, x: self.first_operand(x, dst) };
         }
-        let first = operands.first().map(|first| self.first_operand(first, dst));
-        let given = Vec::from_iter(
-            first.into_iter().chain(operands.iter().skip(1).map(|operand| self.operand(operand))),
-        );
+
+        let mut args = Vec::new();
+        if let Some((first, rest)) = operands.split_first() {
+            args.push(self.first_operand(first, dst));
+            for operand in rest {
+                args.push(self.operand(operand));
+            }
+        }
+        let optional = |index: usize| args.get(index).copied();
         match primitive {
-            Primitive::Curve => Op::Curve { dst, curve: given[0], x: given[1] },
-            Primitive::Length => Op::Length { dst, take: given[0] },
+            Primitive::Curve => Op::Curve { dst, curve: args[0], x: args[1] },
+            Primitive::Length => Op::Length { dst, take: args[0] },
             Primitive::Now => Op::Now { dst },
             Primitive::Playhead => Op::Playhead { dst },
             Primitive::Envelope => Op::Envelope { dst },
             Primitive::OwnEmitter => Op::OwnEmitter { dst },
-            Primitive::Running => Op::Running { dst, voice: given[0] },
-            Primitive::Played => Op::Played { dst, bucket: given[0], on: given.get(1).copied() },
-            Primitive::Emitted(command) => Op::Emitted { dst, command, on: given.first().copied() },
+            Primitive::Running => Op::Running { dst, voice: args[0] },
+            Primitive::Played => Op::Played { dst, bucket: args[0], on: optional(1) },
+            Primitive::Emitted(command) => Op::Emitted { dst, command, on: optional(0) },
             Primitive::Latest(command, param) => {
-                Op::Latest { dst, command, param, on: given.first().copied() }
+                Op::Latest { dst, command, param, on: optional(0) }
             }
-            Primitive::Loudest => Op::Loudest { dst, on: given.first().copied() },
+            Primitive::Loudest => Op::Loudest { dst, on: optional(0) },
             Primitive::Active(bus) => Op::Active { dst, bus },
-            Primitive::Locate(coordinate) => Op::Locate { dst, emitter: given[0], coordinate },
-            Primitive::Smooth { in_octaves } => Op::Smooth { dst, terms: given[0], in_octaves },
-            Primitive::Lfo => Op::Lfo { dst, terms: given[0] },
-            Primitive::Random => Op::Random { dst, low: given[0], high: given[1] },
-            Primitive::Chance => Op::Chance { dst, odds: given[0] },
-            Primitive::Pick => Op::Pick { dst, bucket: given[0], on: given.get(1).copied() },
-            Primitive::NamedEmitter(name) if self.outer.is_some() => Op::FindEmitter { dst, name },
+            Primitive::Locate(coordinate) => Op::Locate { dst, emitter: args[0], coordinate },
+            Primitive::Smooth { in_octaves } => Op::Smooth { dst, terms: args[0], in_octaves },
+            Primitive::Lfo => Op::Lfo { dst, terms: args[0] },
+            Primitive::Random => Op::Random { dst, low: args[0], high: args[1] },
+            Primitive::Chance => Op::Chance { dst, odds: args[0] },
+            Primitive::Pick => Op::Pick { dst, bucket: args[0], on: optional(1) },
+            Primitive::NamedEmitter(name) if self.is_reactive() => Op::FindEmitter { dst, name },
             Primitive::NamedEmitter(name) => Op::NamedEmitter { dst, name },
             Primitive::NewEmitter => Op::NewEmitter { dst },
         }
     }
 
-    fn piece(&mut self, Piece { value, offsets, adds }: &Piece, whole: Reg) {
-        if let (&[offset], false) = (&offsets[..], adds) {
-            return self.value_into(value, after(whole, offset));
+    /// Fills registers with zeros, doubling the filled part with each copy.
+    fn zeros(&mut self, dst: Reg, width: usize) {
+        self.emit(Op::Number { dst, value: 0.0 });
+        let mut filled = 1;
+        while filled < width {
+            self.copy(register_at(dst, filled), dst, filled.min(width - filled));
+            filled *= 2;
         }
-        let src = self.operand(value);
-        for dst in offsets.iter().map(|&offset| after(whole, offset)) {
-            if *adds {
-                self.emit(Op::Add { dst, a: dst, b: src })
+    }
+
+    fn piece(&mut self, piece: &Piece, whole: Reg) {
+        if let (&[offset], false) = (&piece.offsets[..], piece.adds) {
+            self.value_into(&piece.value, register_at(whole, offset));
+            return;
+        }
+        let src = self.operand(&piece.value);
+        for &offset in &piece.offsets {
+            let dst = register_at(whole, offset);
+            if piece.adds {
+                self.emit(Op::Add { dst, a: dst, b: src });
             } else {
-                self.copy(dst, src, value.width)
+                self.copy(dst, src, piece.value.width);
             }
         }
     }
 
-    fn same(&mut self, a: &Expr, b: &Expr, compared: &[Compared], dst: Reg) {
-        let (sides, mut unlike) = ([a, b].map(|side| self.operand(side)), Vec::new());
-        for (index, slot) in compared.iter().enumerate() {
-            if index > 0 {
-                unlike.push(self.jump(|to| Op::JumpUnless { test: dst, to }));
+    /// Writes an `and` or an `or`, which skips its right side if its left side is `decisive`.
+    fn short_circuit(&mut self, left: &Expr, right: &Expr, decisive: bool, dst: Reg) {
+        self.value_into(left, dst);
+        self.probe_short_circuit(left);
+
+        // Both ends of a range pattern have the pattern's span. The jump after the first gets an
+        // empty span, so that a trace does not take it for the whole test.
+        let is_range_end = left.span == self.span();
+        let span =
+            if is_range_end { Span { end: left.span.start, ..left.span } } else { left.span };
+        let skip = self.with_span(span, |writer| {
+            if decisive {
+                writer.jump(|to| Op::JumpIf { test: dst, to })
+            } else {
+                writer.jump(|to| Op::JumpUnless { test: dst, to })
             }
-            self.temporarily(|writer| {
-                let [a, b] = sides.map(|side| {
-                    let held = after(side, slot.offset);
-                    if !slot.is_emitter {
-                        return held;
-                    }
-                    let dst = writer.reserve(1);
-                    writer.emit(Op::Present { dst, emitter: held });
-                    dst
-                });
+        });
+        self.value_into(right, dst);
+        self.patch_to_here([skip]);
+    }
+
+    /// Compares slot after slot, and stops at the first that differs.
+    fn equal(&mut self, left: &Expr, right: &Expr, slots: &[ComparedSlot], dst: Reg) {
+        let left = self.operand(left);
+        let right = self.operand(right);
+        let mut if_different = Vec::new();
+        for (index, slot) in slots.iter().enumerate() {
+            if index > 0 {
+                if_different.push(self.jump(|to| Op::JumpUnless { test: dst, to }));
+            }
+            self.with_scratch(|writer| {
+                let mut a = register_at(left, slot.offset);
+                let mut b = register_at(right, slot.offset);
+                if slot.is_emitter {
+                    a = writer.emitter_or_none(a);
+                    b = writer.emitter_or_none(b);
+                }
                 writer.emit(Op::Equal { dst, a, b });
             });
         }
-        self.land(unlike);
+        self.patch_to_here(if_different);
     }
 
-    pub fn jump_unless(&mut self, test: &Expr) -> Pending {
-        if let ExprKind::Binary(operator, a, b) = &test.kind
-            && let ExprKind::Number(bound) = b.kind
-            && let Some((is_below, value)) = strict_bound(*operator, bound)
+    /// Writes a jump that is taken if `test` is false. A comparison with a literal takes only one
+    /// instruction.
+    pub fn jump_unless(&mut self, test: &Expr) -> PendingJump {
+        if let ExprKind::Binary(operator, left, right) = &test.kind
+            && let ExprKind::Number(literal) = right.kind
+            && let Some(bound) = StrictBound::new(*operator, literal)
         {
-            self.probe_branch(test, Some(a));
-            let a = self.temporarily(|writer| writer.operand(a));
-            let jump = |to| {
-                if is_below {
-                    Op::JumpUnlessBelow { a, value, to }
-                } else {
-                    Op::JumpUnlessAbove { a, value, to }
-                }
+            self.probe_branch(test, Some(left));
+            let a = self.with_scratch(|writer| writer.operand(left));
+            let op = |to| match bound {
+                StrictBound::Below(value) => Op::JumpUnlessBelow { a, value, to },
+                StrictBound::Above(value) => Op::JumpUnlessAbove { a, value, to },
             };
-            return self.at(test.span, |writer| writer.jump(jump));
+            return self.with_span(test.span, |writer| writer.jump(op));
         }
+
         self.probe_branch(test, None);
-        let held = self.temporarily(|writer| writer.operand(test));
-        self.at(test.span, |writer| writer.jump(|to| Op::JumpUnless { test: held, to }))
+        let result = self.with_scratch(|writer| writer.operand(test));
+        self.with_span(test.span, |writer| writer.jump(|to| Op::JumpUnless { test: result, to }))
     }
 
+    /// Writes an `if`, whose branches are blocks or values.
     pub fn branches<T>(
         &mut self,
         branches: &[(Expr, T)],
         otherwise: Option<&T>,
-        mut body: impl FnMut(&mut Self, &T),
+        mut write_branch: impl FnMut(&mut Self, &T),
     ) {
-        let mut done = Vec::new();
+        let mut to_end = Vec::new();
         for (index, (test, branch)) in branches.iter().enumerate() {
-            let next = self.jump_unless(test);
-            body(self, branch);
+            let to_next = self.jump_unless(test);
+            write_branch(self, branch);
             if otherwise.is_some() || index + 1 < branches.len() {
-                done.push(self.jump(|to| Op::Jump { to }));
+                to_end.push(self.jump(|to| Op::Jump { to }));
             }
-            self.land([next]);
+            self.patch_to_here([to_next]);
         }
-        otherwise.into_iter().for_each(|otherwise| body(self, otherwise));
-        self.land(done);
+        if let Some(otherwise) = otherwise {
+            write_branch(self, otherwise);
+        }
+        self.patch_to_here(to_end);
     }
 }

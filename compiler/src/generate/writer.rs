@@ -1,4 +1,4 @@
-//! The code and registers of the function that is being written.
+//! The code and the registers of the function that is being written.
 
 use std::collections::HashMap;
 
@@ -9,57 +9,96 @@ use crate::hir::{Expr, LocalId, Routine};
 use crate::index::Probe;
 use crate::source::Span;
 
-/// Its jumps count from its own start.
-pub(super) struct Finished {
+/// A function that has been written. Its jump targets count from its own first instruction.
+pub struct FunctionCode {
     pub name: String,
     pub span: Span,
     pub code: Vec<(Op, Span)>,
     pub registers: usize,
+    /// The routine that this function is, or that it stands in.
     pub owner: FunctionId,
-    /// Where `on stop` and `on end` begin.
-    pub handlers: [Option<Target>; 2],
+    pub on_stop: Option<Target>,
+    pub on_end: Option<Target>,
+    /// The live settings, each with the function that works out its value.
     pub live: Vec<(Follower, FunctionId)>,
     pub probes: Vec<Probe>,
+}
+
+/// The functions of the conditions and live settings, whose ids follow those of the routines.
+pub struct ReactiveFunctions {
+    first_id: usize,
+    functions: Vec<FunctionCode>,
+}
+
+impl ReactiveFunctions {
+    pub fn new(first_id: usize) -> Self {
+        Self { first_id, functions: Vec::new() }
+    }
+
+    fn add(&mut self, function: FunctionCode) -> FunctionId {
+        let id = FunctionId((self.first_id + self.functions.len()) as u32);
+        self.functions.push(function);
+        id
+    }
+
+    pub fn into_vec(self) -> Vec<FunctionCode> {
+        self.functions
+    }
 }
 
 /// A jump whose target is not known yet.
-pub(super) struct Pending(usize);
+pub struct PendingJump(usize);
 
-/// The jumps out of a loop or handler, and how many `during` blocks were open around it.
+/// The jumps out of the loop that is being written.
 #[derive(Default)]
-pub(super) struct Exits {
-    pub durings: usize,
-    pub breaks: Vec<Pending>,
-    pub continues: Vec<Pending>,
+pub struct LoopJumps {
+    /// The number of `during` blocks that were open around the loop.
+    pub outer_durings: usize,
+    pub breaks: Vec<PendingJump>,
+    pub continues: Vec<PendingJump>,
 }
 
-pub(super) struct Writer<'a> {
-    pub routine: &'a Routine,
-    pub program: &'a Program,
-    /// The conditions and live settings so far, whose ids follow those of the routines.
-    watched: &'a mut Vec<Finished>,
-    first_watched: usize,
+/// The constructs around the statement that is being written.
+#[derive(Default)]
+pub struct Enclosing {
+    pub durings: usize,
+    pub loops: Vec<LoopJumps>,
+    /// Inside a handler, the jumps to its end.
+    pub handler_exits: Option<Vec<PendingJump>>,
+    /// Inside an `expect`, the first of the registers that keep the values it reports.
+    pub observed: Option<Reg>,
+}
+
+/// Where a local is kept.
+pub enum LocalRegister {
+    Own(Reg),
+    /// In the stack frame of the routine that a reactive function stands in.
+    Outer(Reg),
+}
+
+pub struct Writer<'a> {
+    routine: &'a Routine,
+    program: &'a Program,
+    reactive: &'a mut ReactiveFunctions,
+
     code: Vec<(Op, Span)>,
-    /// What the next instructions come from.
-    pub span: Span,
-    /// The first free register.
-    pub top: usize,
-    registers: usize,
-    pub locals: HashMap<LocalId, Reg>,
-    /// In a condition or live setting, the locals of the function that it stands in.
-    pub outer: Option<&'a HashMap<LocalId, Reg>>,
-    pub durings: usize,
-    pub loops: Vec<Exits>,
-    pub handler: Option<Exits>,
-    /// Where the `expect` that is being written keeps what it sees.
-    pub seen: Reg,
-    pub probes: Vec<Probe>,
-    /// What each local was first given.
-    pub subjects: HashMap<LocalId, Span>,
-    pub live: Vec<(Follower, FunctionId)>,
+    /// The text that the next instructions come from.
+    span: Span,
+    live: Vec<(Follower, FunctionId)>,
+    probes: Vec<Probe>,
+
+    first_free_register: usize,
+    register_count: usize,
+    locals: HashMap<LocalId, Reg>,
+    /// In a reactive function, the locals of the routine that it stands in.
+    outer_locals: Option<&'a HashMap<LocalId, Reg>>,
+    /// The text of the value that each local was first given.
+    initialisers: HashMap<LocalId, Span>,
+
+    pub enclosing: Enclosing,
 }
 
-pub(super) fn target_of(op: &mut Op) -> Option<&mut Target> {
+pub fn jump_target(op: &mut Op) -> Option<&mut Target> {
     match op {
         Op::Jump { to }
         | Op::JumpIf { to, .. }
@@ -71,8 +110,9 @@ pub(super) fn target_of(op: &mut Op) -> Option<&mut Target> {
     }
 }
 
-/// It may wrap, but only in a function that is too large and is refused.
-pub(super) fn after(first: Reg, offset: usize) -> Reg {
+/// The register that is `offset` after `first`. The sum can only wrap in a function that has too
+/// many registers, and such a function is refused.
+pub fn register_at(first: Reg, offset: usize) -> Reg {
     Reg(first.0.wrapping_add(offset as u16))
 }
 
@@ -80,87 +120,122 @@ impl<'a> Writer<'a> {
     pub fn new(
         routine: &'a Routine,
         program: &'a Program,
-        first_watched: usize,
-        watched: &'a mut Vec<Finished>,
+        reactive: &'a mut ReactiveFunctions,
     ) -> Self {
         Self {
             routine,
             program,
-            watched,
-            first_watched,
+            reactive,
             code: Vec::new(),
             span: routine.span,
-            top: 0,
-            registers: 1,
-            locals: HashMap::new(),
-            outer: None,
-            durings: 0,
-            loops: Vec::new(),
-            handler: None,
-            seen: Reg(0),
-            probes: Vec::new(),
-            subjects: HashMap::new(),
             live: Vec::new(),
+            probes: Vec::new(),
+            first_free_register: 0,
+            register_count: 1,
+            locals: HashMap::new(),
+            outer_locals: None,
+            initialisers: HashMap::new(),
+            enclosing: Enclosing::default(),
         }
     }
 
-    pub fn finish(self, name: String, span: Span) -> Finished {
-        Finished {
+    pub fn finish(self, name: String, span: Span) -> FunctionCode {
+        FunctionCode {
             name,
             span,
             code: self.code,
-            registers: self.registers,
+            registers: self.register_count,
             owner: self.routine.id,
-            handlers: [None; 2],
+            on_stop: None,
+            on_end: None,
             live: self.live,
             probes: self.probes,
         }
     }
 
+    pub fn routine(&self) -> &'a Routine {
+        self.routine
+    }
+
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    // Instructions
+
     pub fn emit(&mut self, op: Op) {
         self.code.push((op, self.span));
     }
 
-    pub fn emit_at(&mut self, op: Op, span: Span) {
-        self.code.push((op, span));
+    pub fn span(&self) -> Span {
+        self.span
     }
 
-    pub fn here(&self) -> Target {
-        Target(self.code.len() as u32)
-    }
-
-    pub fn jump(&mut self, op: impl FnOnce(Target) -> Op) -> Pending {
-        self.emit(op(Target(0)));
-        Pending(self.code.len() - 1)
-    }
-
-    /// What `inside` writes comes from this text.
-    pub fn at<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> T) -> T {
+    /// Attributes the instructions that `write` emits to the text at `span`.
+    pub fn with_span<T>(&mut self, span: Span, write: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.span, span);
-        let result = inside(self);
+        let result = write(self);
         self.span = outer;
         result
     }
 
-    pub fn land(&mut self, jumps: impl IntoIterator<Item = Pending>) {
-        let here = self.here();
-        for Pending(at) in jumps {
-            target_of(&mut self.code[at].0).into_iter().for_each(|target| *target = here);
+    pub fn next_instruction(&self) -> Target {
+        Target(self.code.len() as u32)
+    }
+
+    /// Emits a jump whose target [`Self::patch_to_here`] sets later.
+    pub fn jump(&mut self, op: impl FnOnce(Target) -> Op) -> PendingJump {
+        self.emit(op(Target(0)));
+        PendingJump(self.code.len() - 1)
+    }
+
+    pub fn patch_to_here(&mut self, jumps: impl IntoIterator<Item = PendingJump>) {
+        let here = self.next_instruction();
+        for PendingJump(index) in jumps {
+            if let Some(target) = jump_target(&mut self.code[index].0) {
+                *target = here;
+            }
         }
     }
 
-    /// Even a value without slots gets a register that the verifier accepts.
-    pub fn reserve(&mut self, width: usize) -> Reg {
-        self.registers = self.registers.max(self.top + width.max(1));
-        self.top += width;
-        Reg((self.top - width) as u16)
+    pub fn copy(&mut self, dst: Reg, src: Reg, count: usize) {
+        if dst == src || count == 0 {
+            return;
+        }
+        if count == 1 {
+            self.emit(Op::Move { dst, src });
+        } else {
+            self.emit(Op::Copy { dst, src, count: count as u16 });
+        }
     }
 
-    /// Gives back the registers that `inside` reserves.
-    pub fn temporarily<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let top = self.top;
-        let result = inside(self);
-        self.top = top;
+    /// Puts a number in a new register.
+    pub fn number(&mut self, value: f64) -> Reg {
+        let dst = self.reserve(1);
+        self.emit(Op::Number { dst, value });
+        dst
+    }
+
+    pub fn add_probe(&mut self, probe: Probe) {
+        self.probes.push(probe);
+    }
+
+    // Registers and locals
+
+    /// Returns the first of `width` new registers. Even a value without slots gets a register
+    /// within the stack frame, because the verifier asks for that.
+    pub fn reserve(&mut self, width: usize) -> Reg {
+        let first = self.first_free_register;
+        self.first_free_register += width;
+        self.register_count = self.register_count.max(first + width.max(1));
+        Reg(first as u16)
+    }
+
+    /// Runs `write`, and then frees the registers that it reserved.
+    pub fn with_scratch<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let first_free = self.first_free_register;
+        let result = write(self);
+        self.first_free_register = first_free;
         result
     }
 
@@ -170,50 +245,62 @@ impl<'a> Writer<'a> {
         first
     }
 
+    /// Copies a local to other registers, which hold it from then on.
     pub fn relocate(&mut self, id: LocalId, to: Reg) {
         if let Some(from) = self.locals.insert(id, to) {
             self.copy(to, from, self.routine.locals[id.0].width);
         }
     }
 
-    pub fn copy(&mut self, dst: Reg, src: Reg, count: usize) {
-        match count {
-            _ if dst == src => {}
-            0 => {}
-            1 => self.emit(Op::Move { dst, src }),
-            _ => self.emit(Op::Copy { dst, src, count: count as u16 }),
+    pub fn local(&self, id: LocalId) -> LocalRegister {
+        if let Some(&first) = self.locals.get(&id) {
+            return LocalRegister::Own(first);
         }
+        let outer = self.outer_locals.and_then(|locals| locals.get(&id));
+        LocalRegister::Outer(outer.copied().unwrap_or(Reg(0)))
     }
 
-    pub fn number(&mut self, value: f64) -> Reg {
-        let dst = self.reserve(1);
-        self.emit(Op::Number { dst, value });
-        dst
+    /// The first register of a local that a handler uses. All of those are declared at the start.
+    pub fn captured_local(&self, id: LocalId) -> Reg {
+        self.locals[&id]
     }
 
-    /// Writes a condition or live setting as a function of its own, which leaves its value in register 0.
-    pub fn watched(&mut self, value: &Expr, what: &str) -> FunctionId {
-        self.watched_and(value, what, |_| {})
+    pub fn set_initialiser(&mut self, id: LocalId, value: Span) {
+        self.initialisers.insert(id, value);
     }
 
-    /// `more` leaves further values after it.
-    pub fn watched_and(
+    pub fn initialiser(&self, id: LocalId) -> Option<Span> {
+        self.initialisers.get(&id).copied()
+    }
+
+    // Reactive functions
+
+    pub fn is_reactive(&self) -> bool {
+        self.outer_locals.is_some()
+    }
+
+    pub fn add_live_setting(&mut self, follower: Follower, function: FunctionId) {
+        self.live.push((follower, function));
+    }
+
+    /// Writes a condition or a live setting as a function of its own, which leaves its value in
+    /// register 0. `write_more` may leave further values after that one.
+    pub fn reactive_function(
         &mut self,
         value: &Expr,
-        what: &str,
-        more: impl FnOnce(&mut Writer),
+        label: &str,
+        write_more: impl FnOnce(&mut Writer),
     ) -> FunctionId {
-        let mut inner = Writer {
-            outer: Some(&self.locals),
-            span: value.span,
-            ..Writer::new(self.routine, self.program, self.first_watched, self.watched)
-        };
+        let mut inner = Writer::new(self.routine, self.program, self.reactive);
+        inner.outer_locals = Some(&self.locals);
+        inner.span = value.span;
+
         let result = inner.reserve(1);
         inner.value_into(value, result);
-        more(&mut inner);
+        write_more(&mut inner);
         inner.emit(Op::Return {});
-        let finished = inner.finish(format!("{}: {what}", self.routine.name), value.span);
-        self.watched.push(finished);
-        FunctionId((self.first_watched + self.watched.len() - 1) as u32)
+
+        let function = inner.finish(format!("{}: {label}", self.routine.name), value.span);
+        self.reactive.add(function)
     }
 }

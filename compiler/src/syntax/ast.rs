@@ -4,7 +4,7 @@ use spirant_vm::program::{Role, Unit};
 
 use crate::source::Span;
 
-/// A name, or text in quotes without them.
+/// A name, or the text between a pair of quotes.
 #[derive(Clone, Debug)]
 pub struct Word {
     pub text: String,
@@ -15,9 +15,9 @@ pub struct Word {
 pub struct Declaration {
     pub kind: DeclarationKind,
     pub span: Span,
-    pub overrides: Option<Span>,
-    /// Part of it did not parse, so what seems to be missing from it may not be.
-    pub is_damaged: bool,
+    pub override_keyword: Option<Span>,
+    /// Whether a part was removed after a syntax error, so that what seems missing may not be.
+    pub has_syntax_error: bool,
 }
 
 #[derive(Debug)]
@@ -47,11 +47,11 @@ pub struct Variable {
     pub range: Option<(Expr, Expr)>,
 }
 
-/// Anything with statements. Those of a bus are its settings.
+/// A declaration that has statements. The statements of a bus are its settings.
 #[derive(Debug)]
 pub struct Routine {
     pub name: Word,
-    /// `None` for a `fn`.
+    /// The role is `None` for a `fn`.
     pub role: Option<Role>,
     pub params: Vec<Param>,
     pub result: Option<TypeName>,
@@ -67,7 +67,9 @@ pub struct Param {
 
 #[derive(Debug)]
 pub struct TypeName {
+    /// The name of the type, or of a table's entries.
     pub path: Vec<Word>,
+    /// The names of a table's key types.
     pub keys: Vec<Vec<Word>>,
     pub capacity: Option<Box<Expr>>,
     pub span: Span,
@@ -89,10 +91,10 @@ pub enum BucketEntry {
 #[derive(Debug)]
 pub struct Setting {
     pub name: Word,
-    /// As in `drive STATE:` and `lead NAME:`.
+    /// What stands between the name and the colon, as in `drive STATE:` and `lead NAME:`.
     pub subject: Option<Expr>,
     pub value: Expr,
-    /// The other end, if the value is a range.
+    /// The high end of a range, of which `value` is then the low end.
     pub high: Option<Expr>,
 }
 
@@ -117,8 +119,8 @@ pub enum StatementKind {
         operator: Option<Operator>,
         value: Expr,
     },
-    /// A call, `play` or `start`.
-    Do(Expr),
+    /// An expression that stands alone, such as a call, `play` or `start`.
+    Expr(Expr),
     If(Branches<Block>),
     Match(Match<Block>),
     Loop(Block),
@@ -192,7 +194,8 @@ pub struct Pattern {
 
 #[derive(Debug)]
 pub enum PatternKind {
-    Rest,
+    /// The pattern `_`.
+    Wildcard,
     Value(Expr),
     Range(Option<Expr>, Option<Expr>),
 }
@@ -201,21 +204,22 @@ pub enum PatternKind {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
-    /// The height of its tree, which is limited so that no walk over it overflows the stack.
+    /// The height of the expression's tree. It is limited, so that no walk overflows the stack.
     pub height: u32,
 }
 
 #[derive(Debug)]
 pub enum ExprKind {
-    /// It has had its error.
-    Broken,
+    /// Stands for text whose error has been reported.
+    Error,
     /// Braces with nothing in them.
     Missing,
     Int(f64),
     Measure(f64, Unit),
     Bool(bool),
     None,
-    Own,
+    /// The word `self`.
+    OwnEmitter,
     Text(String),
     Name(String),
     Field(Box<Expr>, Word),
@@ -226,15 +230,22 @@ pub enum ExprKind {
     Binary(Operator, Box<Expr>, Box<Expr>),
     If(Box<Branches<Expr>>),
     Match(Box<Match<Expr>>),
-    /// A key of `None` is `_`.
-    Table(Vec<(Option<Expr>, Expr)>),
+    Table(Vec<TableEntry>),
     Bucket(Vec<BucketEntry>),
     With(Box<Expr>, Vec<Change>),
     Play(Box<Play>),
 }
 
 #[derive(Debug)]
+pub struct TableEntry {
+    /// The key is `None` for `_`.
+    pub key: Option<Expr>,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
 pub struct Play {
+    /// Whether this is `play`, which waits, and not `start`.
     pub wait: bool,
     pub what: Expr,
     pub changes: Vec<Change>,
@@ -247,6 +258,7 @@ pub struct Argument {
     pub value: Expr,
 }
 
+/// One `name: value` after `with`.
 #[derive(Debug)]
 pub struct Change {
     pub name: Word,
@@ -261,7 +273,7 @@ pub enum Operator {
     Divide,
     Remainder,
     Equal,
-    Unequal,
+    NotEqual,
     Less,
     LessOrEqual,
     Greater,
@@ -270,78 +282,68 @@ pub enum Operator {
     Or,
 }
 
+/// The span of a dotted path, which is never empty.
+pub fn path_span(path: &[Word]) -> Span {
+    path[0].span.to(path[path.len() - 1].span)
+}
+
+impl Word {
+    /// The word in backticks, as messages quote it.
+    pub fn quoted(&self) -> String {
+        format!("`{}`", self.text)
+    }
+}
+
 impl Declaration {
     pub fn name(&self) -> Option<&Word> {
-        use DeclarationKind::*;
         match &self.kind {
-            Module(_) | Use(_) | UseLibrary(_) | Strings(_) => None,
-            Const { name, .. } | Enum { name, .. } | Record { name, .. } | Command { name, .. } => {
-                Some(name)
-            }
-            Curve { name, .. } | Bucket { name, .. } | Channel { name } => Some(name),
-            Variable(self::Variable { name, .. }) | Routine(self::Routine { name, .. }) => {
-                Some(name)
-            }
+            DeclarationKind::Module(_)
+            | DeclarationKind::Use(_)
+            | DeclarationKind::UseLibrary(_)
+            | DeclarationKind::Strings(_) => None,
+            DeclarationKind::Const { name, .. }
+            | DeclarationKind::Enum { name, .. }
+            | DeclarationKind::Record { name, .. }
+            | DeclarationKind::Command { name, .. }
+            | DeclarationKind::Curve { name, .. }
+            | DeclarationKind::Bucket { name, .. }
+            | DeclarationKind::Channel { name }
+            | DeclarationKind::Variable(Variable { name, .. })
+            | DeclarationKind::Routine(Routine { name, .. }) => Some(name),
         }
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        match &self.kind {
+            DeclarationKind::Routine(routine) => routine.role,
+            _ => None,
+        }
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.role() == Some(Role::Test)
     }
 }
 
-impl ExprKind {
-    pub fn children(&self) -> Vec<&Expr> {
-        match self {
-            Self::Field(inner, _) | Self::Negate(inner) | Self::Not(inner) => vec![inner],
-            Self::Binary(_, a, b) => vec![a, b],
-            Self::Index(table, keys) => keys.iter().chain([&**table]).collect(),
-            Self::Call(callee, arguments) => {
-                arguments.iter().map(|argument| &argument.value).chain([&**callee]).collect()
-            }
-            Self::With(base, changes) => {
-                changes.iter().map(|change| &change.value).chain([&**base]).collect()
-            }
-            Self::If(branches) => branches
-                .tested
-                .iter()
-                .flat_map(|(test, value)| [test, value])
-                .chain(&branches.otherwise)
-                .collect(),
-            Self::Match(choice) => {
-                let arms = choice.arms.iter().flat_map(|(patterns, value)| {
-                    patterns.iter().flat_map(Pattern::bounds).chain([value])
-                });
-                arms.chain([&choice.subject]).collect()
-            }
-            Self::Table(entries) => {
-                entries.iter().flat_map(|(key, value)| key.iter().chain([value])).collect()
-            }
-            Self::Bucket(entries) => (entries.iter())
-                .flat_map(|entry| match entry {
-                    BucketEntry::Takes(takes) => vec![takes],
-                    BucketEntry::Setting(setting) => setting
-                        .subject
-                        .iter()
-                        .chain(&setting.high)
-                        .chain([&setting.value])
-                        .collect(),
-                })
-                .collect(),
-            Self::Play(play) => play
-                .changes
-                .iter()
-                .map(|change| &change.value)
-                .chain(&play.on)
-                .chain([&play.what])
-                .collect(),
-            _ => Vec::new(),
-        }
+impl Routine {
+    /// Makes a routine that has no parameters and no result.
+    pub fn new(name: Word, role: Role, body: Block) -> Self {
+        Self { name, role: Some(role), params: Vec::new(), result: None, body }
     }
 }
 
-impl Pattern {
-    fn bounds(&self) -> Vec<&Expr> {
+impl Setting {
+    pub fn span(&self) -> Span {
+        self.name.span.to(self.value.span)
+    }
+}
+
+impl Expr {
+    /// The name, if the expression is nothing but a name.
+    pub fn as_name(&self) -> Option<&str> {
         match &self.kind {
-            PatternKind::Rest => Vec::new(),
-            PatternKind::Value(value) => vec![value],
-            PatternKind::Range(low, high) => low.iter().chain(high).collect(),
+            ExprKind::Name(name) => Some(name),
+            _ => None,
         }
     }
 }

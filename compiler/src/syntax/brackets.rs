@@ -1,175 +1,204 @@
-//! Pairs brackets, so that all that follows can rely on them. A missing one is put in where it most
-//! likely belongs, and a stray one is taken out.
+//! Pairs brackets, so that all later steps can rely on them.
+//!
+//! A missing bracket is put in where it most likely belongs, and a stray one is taken out.
 
 use std::collections::HashSet;
 
+use super::lexer::MAX_ERRORS;
 use super::token::{Lexeme, Token};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 
-/// The checker and the code generator recurse this deep.
-const DEEPEST: usize = 64;
+/// The checker and the code generator recurse once for each level of brackets.
+const MAX_DEPTH: usize = 64;
+/// Indentation is only compared up to this many bytes, so that a huge line costs little.
+const MAX_INDENTATION: usize = 1024;
 
-pub fn balance(
-    lexemes: &[Lexeme],
-    source: &Source,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Lexeme> {
+/// Returns the lexemes with balanced brackets and without comments.
+pub fn balance(lexemes: &[Lexeme], source: &Source, errors: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
     let lexemes: Vec<Lexeme> =
         lexemes.iter().copied().filter(|lexeme| lexeme.token != Token::Comment).collect();
+
+    // If a brace is missing, each declaration is balanced alone, so that it swallows no others.
     let count = |token| lexemes.iter().filter(|lexeme| lexeme.token == token).count();
-    let is_uneven = count(Token::OpenBrace) != count(Token::CloseBrace);
+    let lacks_brace = count(Token::OpenBrace) != count(Token::CloseBrace);
     let mut balanced = Vec::with_capacity(lexemes.len());
     let mut start = 0;
     for end in 1..=lexemes.len() {
-        if end == lexemes.len() || (is_uneven && begins_declaration(&lexemes, end, source)) {
-            mend(&lexemes[start..end], source, &mut balanced, diagnostics);
+        if end == lexemes.len() || (lacks_brace && begins_declaration(&lexemes, end, source)) {
+            append_balanced(&lexemes[start..end], source, &mut balanced, errors);
             start = end;
         }
     }
-    if diagnostics.len() < super::HOPELESS {
-        flatten_what_is_too_deep(balanced, diagnostics)
-    } else {
-        Vec::new()
+
+    if errors.len() >= MAX_ERRORS {
+        return Vec::new();
     }
+    limit_depth(balanced, errors)
 }
 
+/// Whether the lexeme at `at` begins an unindented line that looks like a declaration.
 fn begins_declaration(lexemes: &[Lexeme], at: usize, source: &Source) -> bool {
     let [before, word, name, ..] = lexemes[at - 1..] else { return false };
-    (before.token, before.span.end) == (Token::LineEnd, word.span.start)
+    before.token == Token::LineEnd
+        && before.span.end == word.span.start
         && Token::declaration(source.slice(word.span)).is_some()
         && matches!(name.token, Token::Name | Token::Text)
 }
 
 fn indentation(source: &Source, span: Span) -> usize {
-    source
-        .line(source.line_at(span.start))
-        .bytes()
-        .take(1024)
-        .take_while(u8::is_ascii_whitespace)
-        .count()
+    let line = source.line(source.line_at(span.start));
+    line.bytes().take(MAX_INDENTATION).take_while(u8::is_ascii_whitespace).count()
 }
 
-/// The indices of the brackets that have no partner. With `by_indentation`, a `}` that begins its line
-/// only closes a `{` whose line is indented as far.
+/// The indices of the brackets that have no partner. With `by_indentation`, a `}` that begins its
+/// line only closes a `{` whose line is indented as far.
 fn unpaired(lexemes: &[Lexeme], source: &Source, by_indentation: bool) -> HashSet<usize> {
-    let (mut open, mut lone) = (Vec::<usize>::new(), HashSet::new());
+    let mut open: Vec<usize> = Vec::new();
+    let mut unpaired = HashSet::new();
     for (index, lexeme) in lexemes.iter().enumerate() {
-        if lexeme.token.closer().is_some() {
+        if lexeme.token.is_opener() {
             open.push(index);
-        } else if lexeme.token.is_closer() {
-            let is_brace = lexeme.token == Token::CloseBrace;
-            let begins_line = is_brace && index > 0 && lexemes[index - 1].token == Token::LineEnd;
-            let closes = |opener: Lexeme| {
-                opener.token.closer() == Some(lexeme.token)
-                    && !(by_indentation
-                        && begins_line
-                        && indentation(source, opener.span) != indentation(source, lexeme.span))
-            };
-            let reach = open
-                .iter()
-                .rev()
-                .take(DEEPEST)
-                .take_while(|&&opener| is_brace || lexemes[opener].token != Token::OpenBrace);
-            match reach.copied().position(|opener| closes(lexemes[opener])) {
-                Some(skipped) => lone.extend(open.drain(open.len() - 1 - skipped..).skip(1)),
-                None => lone.extend([index]),
-            }
+        }
+        if !lexeme.token.is_closer() {
+            continue;
+        }
+
+        let is_brace = lexeme.token == Token::CloseBrace;
+        let begins_line = index > 0 && lexemes[index - 1].token == Token::LineEnd;
+        let must_align = by_indentation && is_brace && begins_line;
+        let is_partner = |opener: &Lexeme| {
+            opener.token.closer() == Some(lexeme.token)
+                && (!must_align
+                    || indentation(source, opener.span) == indentation(source, lexeme.span))
+        };
+        // A `)` or a `]` never closes anything outside the innermost braces.
+        let mut candidates = open
+            .iter()
+            .rev()
+            .take(MAX_DEPTH)
+            .map(|&opener| &lexemes[opener])
+            .take_while(|opener| is_brace || opener.token != Token::OpenBrace);
+        if let Some(skipped) = candidates.position(is_partner) {
+            unpaired.extend(open.drain(open.len() - skipped..));
+            open.pop();
+        } else {
+            unpaired.insert(index);
         }
     }
-    lone.extend(open);
-    lone
+    unpaired.extend(open);
+    unpaired
 }
 
-fn mend(
+struct OpenBracket {
+    lexeme: Lexeme,
+    is_unpaired: bool,
+}
+
+/// Appends `lexemes` to `output`, with stray brackets taken out and missing ones put in.
+fn append_balanced(
     lexemes: &[Lexeme],
     source: &Source,
-    mended: &mut Vec<Lexeme>,
-    diagnostics: &mut Vec<Diagnostic>,
+    output: &mut Vec<Lexeme>,
+    errors: &mut Vec<Diagnostic>,
 ) {
-    let mut lone = unpaired(lexemes, source, false);
-    if !lone.is_empty() {
-        lone = std::cmp::min_by_key(unpaired(lexemes, source, true), lone, HashSet::len);
+    // Indentation tells better which brace is the odd one, unless it finds more that are odd.
+    let mut odd = unpaired(lexemes, source, false);
+    if !odd.is_empty() {
+        odd = std::cmp::min_by_key(unpaired(lexemes, source, true), odd, HashSet::len);
     }
-    // Each open bracket, and whether it has no partner.
-    let mut open: Vec<(Lexeme, bool)> = Vec::new();
-    let close = |opener: Lexeme, mended: &mut Vec<Lexeme>| {
-        let span = mended.last().map_or(opener.span, |last| last.span);
-        if opener.token != Token::OpenBrace {
-            mended.push(Lexeme { token: Token::Broken, span });
-        }
-        mended.extend(opener.token.closer().map(|token| Lexeme { token, span }));
-    };
+
+    let mut open: Vec<OpenBracket> = Vec::new();
     for (index, &lexeme) in lexemes.iter().enumerate() {
-        if diagnostics.len() >= super::HOPELESS {
+        if errors.len() >= MAX_ERRORS {
             return;
         }
-        let (is_lone, text) = (lone.contains(&index), source.slice(lexeme.span));
-        if is_lone && lexeme.token.is_closer() {
-            diagnostics.push(
-                Diagnostic::error(lexeme.span, format!("this `{text}` closes nothing"))
-                    .fix("remove it, or open it"),
-            );
+        let is_unpaired = odd.contains(&index);
+        if is_unpaired {
+            errors.push(unpaired_error(lexeme, source));
+        }
+        if is_unpaired && lexeme.token.is_closer() {
             if lexeme.token != Token::CloseBrace {
-                mended.push(Lexeme { token: Token::Broken, ..lexeme });
+                output.push(Lexeme { token: Token::Error, ..lexeme });
             }
             continue;
         }
-        let ends_here = |opener: Lexeme| match lexeme.token {
-            Token::LineEnd => opener.token != Token::OpenBrace,
-            token => token.is_closer(),
+
+        // A bracket that is never closed ends with the one around it, or a `(` or `[` with its
+        // line.
+        let ends_here = |bracket: &mut OpenBracket| {
+            let ends_with_line = bracket.lexeme.token != Token::OpenBrace;
+            bracket.is_unpaired
+                && (lexeme.token.is_closer() || (lexeme.token == Token::LineEnd && ends_with_line))
         };
-        while let Some((opener, _)) =
-            open.pop_if(|&mut (opener, is_lone)| is_lone && ends_here(opener))
-        {
-            close(opener, mended);
+        while let Some(bracket) = open.pop_if(ends_here) {
+            insert_closer(bracket.lexeme, output);
         }
+
         if lexeme.token.is_closer() {
             open.pop();
-        } else if lexeme.token.closer().is_some() {
-            open.push((lexeme, is_lone));
-            if is_lone {
-                let closer = if text == "{" {
-                    '}'
-                } else if text == "(" {
-                    ')'
-                } else {
-                    ']'
-                };
-                diagnostics.push(
-                    Diagnostic::error(lexeme.span, format!("this `{text}` is never closed"))
-                        .fix(format!("add its `{closer}`")),
-                );
-            }
+        } else if lexeme.token.is_opener() {
+            open.push(OpenBracket { lexeme, is_unpaired });
         }
-        mended.push(lexeme);
+        output.push(lexeme);
     }
-    if let Some(last) = mended.last().copied().filter(|_| !open.is_empty()) {
-        open.iter().rev().for_each(|&(opener, _)| close(opener, mended));
-        mended.push(Lexeme { token: Token::LineEnd, ..last });
+
+    if !open.is_empty()
+        && let Some(&last) = output.last()
+    {
+        for bracket in open.iter().rev() {
+            insert_closer(bracket.lexeme, output);
+        }
+        output.push(Lexeme { token: Token::LineEnd, ..last });
     }
 }
 
-fn flatten_what_is_too_deep(
-    mut lexemes: Vec<Lexeme>,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Lexeme> {
-    let mut depth = 0;
-    lexemes.retain_mut(|lexeme| {
-        let opens = lexeme.token.closer().is_some();
-        depth += usize::from(opens);
-        let is_kept = depth <= DEEPEST;
-        depth -= usize::from(lexeme.token.is_closer());
-        if opens && depth == DEEPEST + 1 {
-            let error = Diagnostic::error(
-                lexeme.span,
-                format!("brackets are nested more than {DEEPEST} deep"),
-            );
-            diagnostics.push(error.fix("move part of this into a `fn` or a `let`"));
-            lexeme.token = Token::Broken;
-            return true;
+fn unpaired_error(bracket: Lexeme, source: &Source) -> Diagnostic {
+    let text = source.slice(bracket.span);
+    let closer = match bracket.token {
+        Token::OpenBrace => '}',
+        Token::OpenParen => ')',
+        Token::OpenBracket => ']',
+        _ => {
+            let error = Diagnostic::error(bracket.span, format!("this `{text}` closes nothing"));
+            return error.fix("remove it, or open it");
         }
-        is_kept
-    });
-    lexemes
+    };
+    Diagnostic::error(bracket.span, format!("this `{text}` is never closed"))
+        .fix(format!("add its `{closer}`"))
+}
+
+/// Closes a bracket that the script left open. An error token before a `)` or a `]` keeps the
+/// parser from reporting the same mistake again.
+fn insert_closer(opener: Lexeme, output: &mut Vec<Lexeme>) {
+    let span = output.last().map_or(opener.span, |last| last.span);
+    if opener.token != Token::OpenBrace {
+        output.push(Lexeme { token: Token::Error, span });
+    }
+    if let Some(token) = opener.token.closer() {
+        output.push(Lexeme { token, span });
+    }
+}
+
+/// Replaces each pair of brackets that is nested too deeply, and its contents, with an error token.
+fn limit_depth(lexemes: Vec<Lexeme>, errors: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
+    let mut kept = Vec::with_capacity(lexemes.len());
+    let mut depth = 0;
+    for lexeme in lexemes {
+        if lexeme.token.is_opener() {
+            depth += 1;
+        }
+        if depth <= MAX_DEPTH {
+            kept.push(lexeme);
+        } else if depth == MAX_DEPTH + 1 && lexeme.token.is_opener() {
+            let message = format!("brackets are nested more than {MAX_DEPTH} deep");
+            let fix = "move part of this into a `fn` or a `let`";
+            errors.push(Diagnostic::error(lexeme.span, message).fix(fix));
+            kept.push(Lexeme { token: Token::Error, ..lexeme });
+        }
+        if lexeme.token.is_closer() {
+            depth -= 1;
+        }
+    }
+    kept
 }

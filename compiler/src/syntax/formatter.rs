@@ -1,46 +1,46 @@
 //! Sets indentation, spaces and blank lines. Where a line ends is the writer's choice, and stays.
 
-use std::collections::HashSet;
-
-use super::token::{Lexeme, Token, lex};
-use crate::diagnostic::{Diagnostic, tidy};
+use super::lexer::lex;
+use super::parser::parse;
+use super::token::{Lexeme, Token, is_infix_word};
+use crate::diagnostic::{Diagnostic, sort_and_limit};
 use crate::source::Source;
 
 const INDENT: &str = "    ";
 
 /// Text with a syntax error is refused, since its layout may be all that shows what was meant.
 pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
-    let mut errors = Vec::new();
-    super::parse(0, source, &mut errors, &mut HashSet::new());
+    let mut errors = parse(0, source).errors;
     if !errors.is_empty() {
-        tidy(&mut errors);
+        sort_and_limit(&mut errors);
         return Err(errors);
     }
-    let lexemes = lex(0, source, &mut errors);
-    let mut page = Page {
+
+    let mut formatter = Formatter {
         source,
-        text: String::new(),
-        open: Vec::new(),
+        output: String::new(),
         level: Level::default(),
-        last: Token::End,
-        is_parted: false,
+        outer_levels: Vec::new(),
+        last_token: Token::Semicolon,
+        has_pending_blank_line: false,
     };
-    lexemes.split(|lexeme| lexeme.token == Token::LineEnd).for_each(|line| page.add_line(line));
-    Ok(page.text)
+    for line in lex(0, source, &mut errors).split(|lexeme| lexeme.token == Token::LineEnd) {
+        formatter.add_line(line);
+    }
+    Ok(formatter.output)
 }
 
-struct Page<'a> {
+struct Formatter<'a> {
     source: &'a Source,
-    text: String,
-    /// The levels around this one.
-    open: Vec<Level>,
+    output: String,
     level: Level,
-    /// Comments aside.
-    last: Token,
-    /// Whether a blank line is waiting to be written.
-    is_parted: bool,
+    outer_levels: Vec<Level>,
+    /// The last token that was written, other than a comment.
+    last_token: Token,
+    has_pending_blank_line: bool,
 }
 
+/// The inside of one pair of brackets, or the top level.
 #[derive(Clone, Copy, Default)]
 struct Level {
     indent: usize,
@@ -48,98 +48,143 @@ struct Level {
     has_with: bool,
 }
 
-impl Page<'_> {
+/// The indents from which the contents of a bracket that opens on the current line are indented.
+struct Anchors {
+    /// The indent for `(` and `[`.
+    brackets: usize,
+    /// The indent for `{`. On a continued line it is that of the first line, so that the block of
+    /// an `if` whose test has several lines is indented from the `if`.
+    braces: usize,
+}
+
+impl Formatter<'_> {
     fn add_line(&mut self, line: &[Lexeme]) {
         let Some(first) = line.first().map(|first| first.token) else {
-            self.is_parted = !self.text.is_empty()
-                && (self.last.closer().is_none()
-                    || self.text.lines().next_back().is_some_and(|line| line.contains("//")));
+            // No blank line is kept at the top of a file, or directly after an opening bracket.
+            let follows_comment = self.output.lines().next_back().is_some_and(|l| l.contains("//"));
+            self.has_pending_blank_line =
+                !self.output.is_empty() && (!self.last_token.is_opener() || follows_comment);
             return;
         };
-        if std::mem::take(&mut self.is_parted) && !first.is_closer() {
-            self.text.push('\n');
+        if self.has_pending_blank_line && !first.is_closer() {
+            self.output.push('\n');
         }
-        let is_unfinished =
-            self.last.needs_more() && (self.last != Token::Comma || self.level.has_with);
-        let goes_on = !first.is_closer()
-            && first != Token::OpenBrace
-            && (is_unfinished
-                || matches!(first, Token::And | Token::Or | Token::With | Token::Gives));
-        self.level.has_with &= goes_on || first == Token::Comment;
-        let indent =
-            (self.level.indent + usize::from(goes_on)).saturating_sub(first.is_closer().into());
-        let start = self.text.len();
-        self.text += &INDENT.repeat(indent);
-        // The block of an `if` whose test has several lines is indented from the `if`.
-        let (mut anchor, mut head) = (indent, indent - usize::from(goes_on));
-        let mut before = [Token::LineEnd; 2];
-        for (index, lexeme) in line.iter().enumerate() {
-            let (text, mut token) = (self.source.slice(lexeme.span), lexeme.token);
-            if token == Token::Name
-                && before[1].ends_value()
-                && ["to", "over", "of", "facing"].contains(&text)
-            {
-                token = Token::To;
-            }
-            if token == Token::Comment && index > 0 {
-                self.pad_comment(start, line[index - 1], *lexeme);
-            } else if index > 0 && is_spaced(before, token) {
-                self.text.push(' ');
-            }
-            self.text += if token == Token::Comment { text.trim_end() } else { text };
-            match token {
-                Token::Comment => continue,
-                Token::If | Token::Match | Token::Name
-                    if token != Token::Name || text == "bucket" =>
-                {
-                    head = anchor
-                }
-                Token::With | Token::End => self.level.has_with = token == Token::With,
-                _ if token.closer().is_some() => {
-                    let indent = 1 + if token == Token::OpenBrace { head } else { anchor };
-                    self.open.push(std::mem::replace(
-                        &mut self.level,
-                        Level { indent, has_with: false },
-                    ));
-                }
-                _ if token.is_closer() => {
-                    anchor = anchor.min(
-                        self.level
-                            .indent
-                            .saturating_sub(1)
-                            .max(self.open.last().map_or(0, |outer| outer.indent)),
-                    );
-                    head = head.min(anchor);
-                    self.level = self.open.pop().unwrap_or_default();
-                }
-                _ => {}
-            }
-            (before, self.last) = ([before[1], token], token);
+        self.has_pending_blank_line = false;
+
+        let is_continuation = self.continues_entry(first);
+        if !is_continuation && first != Token::Comment {
+            self.level.has_with = false;
         }
-        self.text.push('\n');
+        let indent = self.level.indent;
+        let anchors = if is_continuation {
+            Anchors { brackets: indent + 1, braces: indent }
+        } else if first.is_closer() {
+            Anchors { brackets: indent.saturating_sub(1), braces: indent.saturating_sub(1) }
+        } else {
+            Anchors { brackets: indent, braces: indent }
+        };
+        self.write_line(line, anchors);
     }
 
-    /// One that was set apart keeps its column, so that those which line up still do.
-    fn pad_comment(&mut self, line_start: usize, before: Lexeme, comment: Lexeme) {
-        let is_apart =
-            self.source.text[before.span.end as usize..comment.span.start as usize].chars().count()
-                > 1;
-        let column = if is_apart { self.source.place(comment.span).column as usize - 1 } else { 0 };
-        self.text +=
-            &" ".repeat(column.saturating_sub(self.text[line_start..].chars().count()).max(1));
+    /// Whether a line that begins with `first` continues the entry on the line before it.
+    fn continues_entry(&self, first: Token) -> bool {
+        if first.is_closer() || first == Token::OpenBrace {
+            return false;
+        }
+        let is_unfinished = self.last_token.needs_more()
+            && (self.last_token != Token::Comma || self.level.has_with);
+        is_unfinished || matches!(first, Token::And | Token::Or | Token::With | Token::Arrow)
+    }
+
+    fn write_line(&mut self, line: &[Lexeme], mut anchors: Anchors) {
+        let line_start = self.output.len();
+        self.output += &INDENT.repeat(anchors.brackets);
+
+        let mut previous = Token::LineEnd;
+        let mut before_previous = Token::LineEnd;
+        for (index, lexeme) in line.iter().enumerate() {
+            let text = self.source.slice(lexeme.span);
+            if lexeme.token == Token::Comment {
+                if index > 0 {
+                    self.pad_comment(line_start, line[index - 1], *lexeme);
+                }
+                self.output += text.trim_end();
+                continue;
+            }
+
+            let is_infix = lexeme.token == Token::Name && is_infix_word(previous, text);
+            let token = if is_infix { Token::To } else { lexeme.token };
+            if index > 0 && needs_space(before_previous, previous, token) {
+                self.output.push(' ');
+            }
+            self.output += text;
+            self.track_level(token, text, &mut anchors);
+
+            before_previous = previous;
+            previous = token;
+            self.last_token = token;
+        }
+        self.output.push('\n');
+    }
+
+    /// Updates the levels of brackets after a token has been written.
+    fn track_level(&mut self, token: Token, text: &str, anchors: &mut Anchors) {
+        match token {
+            // The braces that follow belong to a value that begins on this very line.
+            Token::If | Token::Match => anchors.braces = anchors.brackets,
+            Token::Name if text == "bucket" => anchors.braces = anchors.brackets,
+            Token::With => self.level.has_with = true,
+            Token::Semicolon => self.level.has_with = false,
+            _ if token.is_opener() => {
+                let anchor =
+                    if token == Token::OpenBrace { anchors.braces } else { anchors.brackets };
+                self.outer_levels.push(self.level);
+                self.level = Level { indent: anchor + 1, has_with: false };
+            }
+            _ if token.is_closer() => {
+                let outer = self.outer_levels.pop().unwrap_or_default();
+                let opener_indent = self.level.indent.saturating_sub(1).max(outer.indent);
+                anchors.brackets = anchors.brackets.min(opener_indent);
+                anchors.braces = anchors.braces.min(anchors.brackets);
+                self.level = outer;
+            }
+            _ => {}
+        }
+    }
+
+    /// Writes the spaces before a comment that ends a line. A comment that was set apart by several
+    /// spaces keeps its column, so that comments which line up still do.
+    fn pad_comment(&mut self, line_start: usize, previous: Lexeme, comment: Lexeme) {
+        let gap = &self.source.text[previous.span.end as usize..comment.span.start as usize];
+        let mut spaces = 1;
+        if gap.chars().count() > 1 {
+            let column = self.source.place(comment.span).column as usize - 1;
+            let written = self.output[line_start..].chars().count();
+            spaces = column.saturating_sub(written).max(1);
+        }
+        self.output += &" ".repeat(spaces);
     }
 }
 
-fn is_spaced([earlier, before]: [Token; 2], next: Token) -> bool {
-    use Token::*;
-    match (before, next) {
-        (Number, Dot) | (Dot, Number | Dot | Range) => true,
-        (_, Comma | Colon | End | CloseParen | CloseBracket | Dot)
-        | (OpenParen | OpenBracket | Dot, _) => false,
-        (Name | Own | Text | CloseParen | CloseBracket, OpenParen | OpenBracket) => false,
-        (Plus | Minus, _) if !earlier.ends_value() => false,
-        (Range, _) => matches!(next, Then | Or | CloseBrace),
-        (_, Range) => !before.ends_value(),
+/// Whether a space goes between `left` and `right`. `earlier` is the token before `left`.
+fn needs_space(earlier: Token, left: Token, right: Token) -> bool {
+    let is_callable = matches!(
+        left,
+        Token::Name | Token::SelfValue | Token::Text | Token::CloseParen | Token::CloseBracket
+    );
+    match (left, right) {
+        // Without a space, these would be read as other tokens.
+        (Token::Number, Token::Dot) | (Token::Dot, Token::Number | Token::Dot | Token::DotDot) => {
+            true
+        }
+        (_, Token::Comma | Token::Colon | Token::Semicolon | Token::Dot)
+        | (_, Token::CloseParen | Token::CloseBracket)
+        | (Token::OpenParen | Token::OpenBracket | Token::Dot, _) => false,
+        (_, Token::OpenParen | Token::OpenBracket) if is_callable => false,
+        // A sign is not followed by a space, but an operator is.
+        (Token::Plus | Token::Minus, _) if !earlier.ends_value() => false,
+        (Token::DotDot, _) => matches!(right, Token::FatArrow | Token::Or | Token::CloseBrace),
+        (_, Token::DotDot) => !left.ends_value(),
         _ => true,
     }
 }

@@ -1,148 +1,173 @@
-//! Decides which line ends end an entry, and which names are keywords where they stand. With that, the
-//! grammar is LALR(1).
+//! Decides which line ends end an entry, and which names are keywords where they stand. With that
+//! done, the grammar is LALR(1).
 
 use super::token::{Lexeme, Token};
 use crate::source::Source;
 
+/// The inside of one pair of brackets, or the top level.
 struct Level {
-    in_braces: bool,
+    /// Line ends only count between braces and at the top level.
+    line_ends_count: bool,
     /// Whether the entry that is being read has a `with`.
     has_with: bool,
 }
 
-/// The tokens of each declaration. Brackets must be balanced.
-pub fn declarations(lexemes: &[Lexeme], source: &Source) -> Vec<Vec<Lexeme>> {
-    let (mut all, mut current) = (Vec::new(), Vec::<Lexeme>::new());
-    let mut levels = vec![Level { in_braces: true, has_with: false }];
-    let mut at = 0;
-    while let Some(&lexeme) = lexemes.get(at) {
-        at += 1;
+/// Returns the tokens of each declaration. The brackets must be balanced.
+pub fn split_declarations(lexemes: &[Lexeme], source: &Source) -> Vec<Vec<Lexeme>> {
+    let mut declarations = Vec::new();
+    let mut current: Vec<Lexeme> = Vec::new();
+    let mut levels = vec![Level { line_ends_count: true, has_with: false }];
+
+    let mut rest = lexemes;
+    while let Some((&lexeme, after)) = rest.split_first() {
+        rest = after;
+        // Blank lines count as part of the line end before them.
         if lexeme.token == Token::LineEnd {
-            at += lexemes[at..].iter().take_while(|next| next.token == Token::LineEnd).count();
+            rest = &rest[rest.iter().take_while(|next| next.token == Token::LineEnd).count()..];
         }
-        let (before, rest) = (current.last().map(|last| last.token), &lexemes[at..]);
-        let (is_outermost, Some(level)) = (levels.len() == 1, levels.last_mut()) else { break };
+        let previous = current.last().map(|last| last.token);
+        let is_top_level = levels.len() == 1;
+        let Some(level) = levels.last_mut() else { break };
+
         let token = match lexeme.token {
-            Token::LineEnd if !level.in_braces || goes_on(before, rest, is_outermost, source) => {
-                continue;
-            }
-            Token::LineEnd => Token::End,
-            Token::Comma
-                if level.has_with && matches!(ahead(rest), [Token::Name, Token::Colon]) =>
-            {
+            Token::LineEnd if !level.line_ends_count => continue,
+            Token::LineEnd if entry_continues(previous, rest, is_top_level, source) => continue,
+            Token::LineEnd => Token::Semicolon,
+            Token::Comma if level.has_with && peek(rest) == [Token::Name, Token::Colon] => {
                 Token::WithComma
             }
-            Token::Name => {
-                keyword(source.slice(lexeme.span), before, rest, source).unwrap_or(Token::Name)
-            }
+            Token::Name => contextual_keyword(source.slice(lexeme.span), previous, rest, source)
+                .unwrap_or(Token::Name),
             token => token,
         };
-        level.has_with =
-            token == Token::With || (level.has_with && !matches!(token, Token::End | Token::Comma));
-        if token == Token::End && is_outermost {
-            all.push(std::mem::take(&mut current));
+        match token {
+            Token::With => level.has_with = true,
+            Token::Semicolon | Token::Comma => level.has_with = false,
+            _ => {}
+        }
+
+        if token == Token::Semicolon && is_top_level {
+            declarations.push(std::mem::take(&mut current));
             continue;
         }
-        if token.closer().is_some() {
-            levels.push(Level { in_braces: token == Token::OpenBrace, has_with: false });
+        // No empty entries are left directly inside braces.
+        if token == Token::Semicolon && previous == Some(Token::OpenBrace) {
+            continue;
+        }
+        if token.is_opener() {
+            levels.push(Level { line_ends_count: token == Token::OpenBrace, has_with: false });
         } else if token.is_closer() {
             levels.pop();
-            while current.pop_if(|last| last.token == Token::End).is_some() {}
-        } else if token == Token::End && before == Some(Token::OpenBrace) {
-            continue;
+            while current.last().is_some_and(|last| last.token == Token::Semicolon) {
+                current.pop();
+            }
         }
         current.push(Lexeme { token, ..lexeme });
     }
-    all.push(current);
-    all.retain(|declaration| !declaration.is_empty());
-    all.iter_mut().for_each(join_overridden_name);
-    all
+    declarations.push(current);
+
+    declarations.retain(|declaration| !declaration.is_empty());
+    for declaration in &mut declarations {
+        join_overridden_name(declaration);
+    }
+    declarations
 }
 
-/// `override const breathing.forever` declares one name.
+/// Makes one name of the `breathing.forever` in `override const breathing.forever`.
 fn join_overridden_name(lexemes: &mut Vec<Lexeme>) {
-    let name = lexemes
-        .iter()
-        .position(|lexeme| lexeme.token == Token::Name)
-        .filter(|_| lexemes[0].token == Token::Override);
-    if let Some(at) = name.filter(|&at| {
-        at <= 3
-            && lexemes[1].token != Token::Use
-            && ahead(&lexemes[at + 1..]) == [Token::Dot, Token::Name]
-    }) {
+    if lexemes[0].token != Token::Override {
+        return;
+    }
+    // At most three keywords stand before the name, as in `override global state`.
+    let Some(at) = lexemes.iter().take(4).position(|lexeme| lexeme.token == Token::Name) else {
+        return;
+    };
+    if lexemes[1].token != Token::Use && peek(&lexemes[at + 1..]) == [Token::Dot, Token::Name] {
         lexemes[at].span = lexemes[at].span.to(lexemes[at + 2].span);
         lexemes.drain(at + 1..at + 3);
     }
 }
 
-/// The next tokens, whatever lines they are on.
-fn ahead<const N: usize>(rest: &[Lexeme]) -> [Token; N] {
+/// The next tokens, whichever lines they are on. Past the end of the text they are semicolons.
+fn peek<const N: usize>(rest: &[Lexeme]) -> [Token; N] {
     let mut tokens =
         rest.iter().map(|lexeme| lexeme.token).filter(|&token| token != Token::LineEnd);
-    std::array::from_fn(|_| tokens.next().unwrap_or(Token::End))
+    std::array::from_fn(|_| tokens.next().unwrap_or(Token::Semicolon))
 }
 
-fn goes_on(before: Option<Token>, rest: &[Lexeme], is_outermost: bool, source: &Source) -> bool {
-    let [next, second] = ahead(rest);
-    // What follows a line that was left unfinished is not dragged into its error.
-    let begins_anew = match next {
-        Token::If | Token::Match | Token::Play | Token::Start => {
-            !matches!(before, Some(Token::Assign | Token::Then))
-                && !matches!(next, Token::If | Token::Match)
-        }
+/// Whether the entry goes on past a line end that has `previous` before it and `rest` after it.
+fn entry_continues(
+    previous: Option<Token>,
+    rest: &[Lexeme],
+    is_top_level: bool,
+    source: &Source,
+) -> bool {
+    let [next, second] = peek(rest);
+    let next_word = rest.first().map_or("", |lexeme| source.slice(lexeme.span));
+
+    // A line that clearly begins a new entry is not dragged into the error of an unfinished one.
+    let begins_entry = match next {
+        Token::If | Token::Match => false,
+        Token::Play | Token::Start => !matches!(previous, Some(Token::Assign | Token::FatArrow)),
         Token::Name => {
-            is_outermost
+            is_top_level
                 && matches!(second, Token::Name | Token::Text)
-                && Token::declaration(source.slice(rest[0].span)).is_some()
+                && Token::declaration(next_word).is_some()
         }
-        _ => next.begins_statement() && before != Some(Token::Then),
+        _ => next.begins_statement() && previous != Some(Token::FatArrow),
     };
-    (before.is_some_and(Token::needs_more) && !begins_anew)
-        || (before == Some(Token::Else) && next == Token::If)
-        || (next == Token::Name
-            && second == Token::Number
-            && matches!(source.slice(rest[0].span), "to" | "over"))
-        || matches!(
-            next,
-            Token::Gives | Token::Else | Token::And | Token::Or | Token::With | Token::OpenBrace
-        )
+    let is_unfinished = previous.is_some_and(Token::needs_more) && !begins_entry;
+
+    let next_line_continues = match next {
+        Token::Arrow | Token::Else | Token::And | Token::Or | Token::With | Token::OpenBrace => {
+            true
+        }
+        Token::If => previous == Some(Token::Else),
+        Token::Name => second == Token::Number && matches!(next_word, "to" | "over"),
+        _ => false,
+    };
+    is_unfinished || next_line_continues
 }
 
-fn keyword(word: &str, before: Option<Token>, rest: &[Lexeme], source: &Source) -> Option<Token> {
-    let Some(before) = before.filter(|before| !matches!(before, Token::Global | Token::Override))
-    else {
-        return Token::declaration(word);
+/// The keyword that a name is at this place, if it is one.
+fn contextual_keyword(
+    word: &str,
+    previous: Option<Token>,
+    rest: &[Lexeme],
+    source: &Source,
+) -> Option<Token> {
+    let previous = match previous {
+        None | Some(Token::Global | Token::Override) => return Token::declaration(word),
+        Some(previous) => previous,
     };
     let next = rest.first().map(|next| next.token);
-    let follows_value = before.ends_value() && next != Some(Token::Colon);
+    let follows_value = previous.ends_value() && next != Some(Token::Colon);
     match word {
         "to" if follows_value => Some(Token::To),
         "over" if follows_value => Some(Token::Over),
         "facing" if follows_value && next == Some(Token::OpenParen) => Some(Token::Facing),
         "of" if follows_value => Some(Token::Of),
-        "cue" if before == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => {
+        "cue" if previous == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => {
             Some(Token::Cue)
         }
-        "bucket"
-            if !matches!(
-                before,
-                Token::Gives | Token::Sound | Token::Bucket | Token::Record | Token::Bus
-            ) =>
-        {
-            let is_synth = || {
-                rest.iter()
-                    .find(|next| next.token == Token::Name)
-                    .is_some_and(|name| source.slice(name.span) == "synth")
-            };
-            match ahead(rest) {
-                [Token::OpenBrace, Token::Text, _]
-                | [Token::OpenBrace, Token::Name, Token::Colon] => Some(Token::BucketInPlace),
-                [Token::OpenBrace, Token::Name, Token::OpenParen] if is_synth() => {
-                    Some(Token::BucketInPlace)
-                }
-                _ => None,
-            }
-        }
+        "bucket" if begins_inline_bucket(previous, rest, source) => Some(Token::InlineBucket),
         _ => None,
+    }
+}
+
+/// Whether the word `bucket` is followed by a bucket's entries. It may instead be a type or a name,
+/// and be followed by a block.
+fn begins_inline_bucket(previous: Token, rest: &[Lexeme], source: &Source) -> bool {
+    if matches!(previous, Token::Arrow | Token::Sound | Token::Bucket | Token::Record | Token::Bus)
+    {
+        return false;
+    }
+    match peek(rest) {
+        [Token::OpenBrace, Token::Text, _] | [Token::OpenBrace, Token::Name, Token::Colon] => true,
+        [Token::OpenBrace, Token::Name, Token::OpenParen] => {
+            let callee = rest.iter().find(|next| next.token == Token::Name);
+            callee.is_some_and(|callee| source.slice(callee.span) == "synth")
+        }
+        _ => false,
     }
 }

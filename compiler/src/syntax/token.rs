@@ -1,19 +1,17 @@
-//! Cuts text into tokens. Bad text gets its message here and becomes a token too.
+//! The tokens of the language.
 
 use logos::Logos;
 
-use crate::diagnostic::Diagnostic;
-use crate::source::{Source, Span};
+use crate::source::Span;
 
-const LONGEST_NAME: usize = 128;
-const LONGEST_TEXT: usize = 1024;
-
+/// A token at a place in a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lexeme {
     pub token: Token,
     pub span: Span,
 }
 
+/// The order of the variants matters, because the methods below test for runs of them.
 #[rustfmt::skip]
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\x0c\u{a0}\u{200b}\u{202f}\u{3000}\u{feff}]+")]
@@ -23,103 +21,52 @@ pub enum Token {
     #[regex(r#""[^"\n]*""#)] Text,
     #[regex(r"//[^\n]*", allow_greedy = true)] Comment,
     #[token("\n")] LineEnd,
-    /// Ends an entry. `layout` turns the line ends that count into this.
-    #[token(";")] End,
+    /// Ends an entry. `layout` turns each line end that ends an entry into this token.
+    #[token(";")] Semicolon,
 
     #[token("{")] OpenBrace, #[token("}")] CloseBrace,
     #[token("(")] OpenParen, #[token(")")] CloseParen,
     #[token("[")] OpenBracket, #[token("]")] CloseBracket,
-    #[token(",")] Comma, #[token(":")] Colon, #[token(".")] Dot, #[token("..")] Range,
-    #[token("_", priority = 5)] Rest, #[token("->")] Gives, #[token("=>")] Then,
-    #[token("=")] Assign, #[token("+=")] AddAssign, #[token("-=")] SubtractAssign,
-    #[token("+")] Plus, #[token("-")] Minus, #[token("*")] Star, #[token("/")] Slash, #[token("%")] Percent,
-    #[token("==")] Equal, #[token("!=")] Unequal,
-    #[token("<")] Less, #[token("<=")] LessOrEqual, #[token(">")] Greater, #[token(">=")] GreaterOrEqual,
+    #[token(",")] Comma, #[token(":")] Colon, #[token(".")] Dot, #[token("..")] DotDot,
+    #[token("_", priority = 5)] Underscore,
 
-    // The reserved words. No more may ever be added: scripts use every other word as a name.
+    // The operators, from `Arrow` to `GreaterOrEqual`. A line that ends with one goes on.
+    #[token("->")] Arrow, #[token("=>")] FatArrow,
+    #[token("=")] Assign, #[token("+=")] AddAssign, #[token("-=")] SubtractAssign,
+    #[token("+")] Plus, #[token("-")] Minus,
+    #[token("*")] Star, #[token("/")] Slash, #[token("%")] Percent,
+    #[token("==")] Equal, #[token("!=")] NotEqual,
+    #[token("<")] Less, #[token("<=")] LessOrEqual,
+    #[token(">")] Greater, #[token(">=")] GreaterOrEqual,
+
+    // The reserved words, from `Play` to `SelfValue`. Those up to `Expect` begin a statement. No
+    // more may ever be added, because scripts use every other word as a name.
     #[token("play")] Play, #[token("start")] Start, #[token("stop")] Stop, #[token("wait")] Wait,
     #[token("during")] During, #[token("emit")] Emit, #[token("glide")] Glide, #[token("on")] On,
     #[token("let")] Let, #[token("if")] If, #[token("match")] Match, #[token("loop")] Loop,
-    #[token("while")] While, #[token("repeat")] Repeat, #[token("for")] For, #[token("break")] Break,
-    #[token("continue")] Continue, #[token("return")] Return, #[token("move")] Move,
-    #[token("transfer")] Transfer, #[token("remove")] Remove, #[token("expect")] Expect,
+    #[token("while")] While, #[token("repeat")] Repeat, #[token("for")] For,
+    #[token("break")] Break, #[token("continue")] Continue, #[token("return")] Return,
+    #[token("move")] Move, #[token("transfer")] Transfer, #[token("remove")] Remove,
+    #[token("expect")] Expect,
     #[token("and")] And, #[token("or")] Or, #[token("not")] Not, #[token("else")] Else,
     #[token("with")] With, #[token("until")] Until, #[token("in")] In, #[token("true")] True,
-    #[token("false")] False, #[token("none")] None, #[token("self")] Own,
+    #[token("false")] False, #[token("none")] None, #[token("self")] SelfValue,
 
-    // Names that `layout` makes keywords where they can be nothing else.
-    Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound, Channel, Bus,
-    Scene, Test, Fn, Strings, To, Over, Of, Facing, Cue, BucketInPlace,
+    // The contextual keywords: names that `layout` makes keywords where they can be nothing else.
+    Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound,
+    Channel, Bus, Scene, Test, Fn, Strings, To, Over, Of, Facing, Cue,
+    /// The word `bucket` where it begins a value.
+    InlineBucket,
     /// A comma between the changes of one `with`.
     WithComma,
 
-    // What other languages and word processors leave behind.
-    #[regex(r"&&?|\|\|?|!|\u{2212}|\u{2013}|===")] Foreign,
+    // Text from other languages and from word processors, which gets a message of its own.
+    #[regex(r"&&?|\|\|?|!|\u{2212}|\u{2013}|===")] ForeignOperator,
     #[regex(r"#[^\n]*", allow_greedy = true)] #[regex(r"/\*([^*]|\*+[^*/])*\*+/")] ForeignComment,
     #[regex(r#"'[^'\n]*'|[“”„][^“”"\n]*[“”"]"#)] ForeignText,
-    #[regex(r#""[^"\n{})]*"#)] OpenText,
-    /// Stands for text that has had its error.
-    Broken,
-}
-
-pub fn lex(file: u32, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Vec<Lexeme> {
-    let mut lexemes: Vec<Lexeme> = Vec::new();
-    for (token, range) in Token::lexer(&source.text).spanned() {
-        if diagnostics.len() >= super::HOPELESS {
-            break;
-        }
-        let bytes =
-            source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
-        let span = Span { file, start: bytes.start as u32, end: bytes.end as u32 };
-        let text = source.slice(span);
-        let mut refuse = |message: String, fix: &str, instead: Token| {
-            diagnostics.push(Diagnostic::error(span, message).fix(fix));
-            instead
-        };
-        let token = match token {
-            Ok(Token::Foreign) => {
-                let (word, instead) = match text {
-                    "&" | "&&" => ("and", Token::And),
-                    "|" | "||" => ("or", Token::Or),
-                    "!" => ("not", Token::Not),
-                    "===" => ("==", Token::Equal),
-                    _ => ("-", Token::Minus),
-                };
-                refuse(
-                    format!("`{text}` is not part of the language"),
-                    &format!("write `{word}`"),
-                    instead,
-                )
-            }
-            Ok(Token::ForeignComment) => {
-                refuse("this is not how a comment begins".into(), "write `//`", Token::Comment)
-            }
-            Ok(Token::ForeignText) => {
-                refuse("these are not plain double quotes".into(), "write `\"`", Token::Broken)
-            }
-            Ok(Token::OpenText) => {
-                refuse("these quotes are never closed".into(), "end them with `\"`", Token::Broken)
-            }
-            Ok(Token::Name) if text.chars().nth(LONGEST_NAME).is_some() => refuse(
-                format!("a name has at most {LONGEST_NAME} letters"),
-                "shorten it",
-                Token::Broken,
-            ),
-            Ok(Token::Text) if text.chars().nth(LONGEST_TEXT + 2).is_some() => refuse(
-                format!("text in quotes has at most {LONGEST_TEXT} letters"),
-                "shorten it",
-                Token::Broken,
-            ),
-            Ok(token) => token,
-            Err(()) if lexemes.last().is_some_and(|last| last.token == Token::Broken) => continue,
-            Err(()) => {
-                let stray = text.chars().next().unwrap_or_default().escape_debug();
-                refuse(format!("`{stray}` has no meaning here"), "remove it", Token::Broken)
-            }
-        };
-        lexemes.push(Lexeme { token, span });
-    }
-    lexemes
+    #[regex(r#""[^"\n{})]*"#)] UnclosedText,
+    /// Stands for text whose error has been reported.
+    Error,
 }
 
 const DECLARATIONS: [(&str, Token); 19] = [
@@ -149,18 +96,24 @@ pub fn declaration_words() -> impl Iterator<Item = &'static str> {
 }
 
 impl Token {
+    /// The keyword that a word is when it begins a declaration.
     pub fn declaration(word: &str) -> Option<Self> {
         DECLARATIONS.iter().find(|(known, _)| *known == word).map(|(_, token)| *token)
     }
 
+    fn is_between(self, first: Self, last: Self) -> bool {
+        (first as u8..=last as u8).contains(&(self as u8))
+    }
+
     pub fn is_reserved(self) -> bool {
-        (Self::Play as u8..=Self::Own as u8).contains(&(self as u8))
+        self.is_between(Self::Play, Self::SelfValue)
     }
 
     pub fn begins_statement(self) -> bool {
-        (Self::Play as u8..=Self::Expect as u8).contains(&(self as u8))
+        self.is_between(Self::Play, Self::Expect)
     }
 
+    /// The closing bracket for this token, if it is an opening one.
     pub fn closer(self) -> Option<Self> {
         match self {
             Self::OpenBrace => Some(Self::CloseBrace),
@@ -170,19 +123,30 @@ impl Token {
         }
     }
 
+    pub fn is_opener(self) -> bool {
+        self.closer().is_some()
+    }
+
     pub fn is_closer(self) -> bool {
         matches!(self, Self::CloseBrace | Self::CloseParen | Self::CloseBracket)
     }
 
     pub fn ends_value(self) -> bool {
-        use Token::*;
         self.is_closer()
-            || matches!(self, Name | Number | Text | True | False | None | Own | Broken)
+            || matches!(self, Self::Name | Self::Number | Self::Text | Self::Error)
+            || matches!(self, Self::True | Self::False | Self::None | Self::SelfValue)
     }
 
+    /// Whether something must follow this token, so that a line end after it ends nothing.
     pub fn needs_more(self) -> bool {
-        use Token::*;
-        (Gives as u8..=GreaterOrEqual as u8).contains(&(self as u8))
-            || matches!(self, Comma | WithComma | Colon | Range | And | Or | Not | With | Until)
+        self.is_between(Self::Arrow, Self::GreaterOrEqual)
+            || matches!(self, Self::Comma | Self::WithComma | Self::Colon | Self::DotDot)
+            || matches!(self, Self::And | Self::Or | Self::Not | Self::With | Self::Until)
     }
+}
+
+/// Whether a name reads as a keyword between two values, as `to` does in `glide x to 1`. This is
+/// for colouring and formatting, which do not parse. The parser's own test is in `layout`.
+pub fn is_infix_word(before: Token, word: &str) -> bool {
+    before.ends_value() && matches!(word, "to" | "over" | "of" | "facing")
 }

@@ -1,4 +1,4 @@
-//! The strings table: a column of keys, and a column for each language.
+//! The strings table, which has a column of keys and a column for each language.
 
 use std::cell::Cell;
 
@@ -6,9 +6,11 @@ use spirant_vm::program::folded_language;
 
 use super::table::{Row, Table, TableError};
 
+/// The usual headings of the column of keys.
 const KEY_HEADINGS: [&str; 9] =
     ["key", "keys", "id", "ids", "name", "line", "string", "string id", "identifier"];
-/// Columns for the translators' eyes.
+
+/// The headings of columns that are only notes for the translators.
 const NOTE_HEADINGS: [&str; 11] = [
     "comment",
     "comments",
@@ -26,15 +28,22 @@ const NOTE_HEADINGS: [&str; 11] = [
 pub struct Strings {
     pub header_line: usize,
     pub languages: Vec<String>,
-    /// Each has its key, and then a text for each language, which may be empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<StringRow>,
+}
+
+pub struct StringRow {
+    pub line: usize,
+    pub key: String,
+    /// A text for each language, which may be empty.
+    pub texts: Vec<String>,
 }
 
 fn is_note(heading: &str) -> bool {
     heading.starts_with(['#', '_']) || NOTE_HEADINGS.contains(&heading.to_lowercase().as_str())
 }
 
-fn is_code(heading: &str) -> bool {
+/// Whether a heading looks like a language's code, such as `en` or `pt-BR`.
+fn is_language_code(heading: &str) -> bool {
     let language = heading.split(['-', '_']).next().unwrap_or_default();
     language.len() == 2
         && language.bytes().all(|byte| byte.is_ascii_alphabetic())
@@ -45,78 +54,103 @@ fn key_column(cells: &[String]) -> Option<usize> {
     cells.iter().position(|cell| cell.eq_ignore_ascii_case("key"))
 }
 
-fn filled(cells: &[String]) -> usize {
+fn count_filled(cells: &[String]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-/// A row with a problem is left out, so that all can be reported.
-pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
-    // A row that looks like a header is no header below one that is as wide.
+/// `widest_above` is the most filled cells of any earlier row. A row that only looks like a header
+/// is not one if it stands below a row that is as wide.
+fn is_header(cells: &[String], widest_above: usize) -> bool {
+    let filled = count_filled(cells);
+    let others = &cells[1..];
+    let has_codes = count_filled(others) > 0
+        && others.iter().all(|cell| cell.is_empty() || is_language_code(cell) || is_note(cell));
+
+    let is_certain =
+        (key_column(cells).is_some() && filled > 1) || (cells[0].is_empty() && has_codes);
+    let is_likely =
+        filled > 1 && (has_codes || KEY_HEADINGS.contains(&cells[0].to_lowercase().as_str()));
+    is_certain || (is_likely && filled > widest_above)
+}
+
+/// Reads the table, with the column of keys moved to the front of every row.
+fn read_table(text: &str) -> Result<Table, TableError> {
     let widest = Cell::new(0);
-    let is_header = |cells: &[String]| {
-        let has_codes = filled(&cells[1..]) > 0
-            && cells[1..].iter().all(|cell| cell.is_empty() || is_code(cell) || is_note(cell));
-        let is_wider = filled(cells) > widest.replace(widest.get().max(filled(cells)));
-        (key_column(cells).is_some() && filled(cells) > 1)
-            || (cells[0].is_empty() && has_codes)
-            || (is_wider
-                && filled(cells) > 1
-                && (has_codes || KEY_HEADINGS.contains(&cells[0].to_lowercase().as_str())))
+    let by_headings = |cells: &[String]| {
+        let widest_above = widest.get();
+        widest.set(widest_above.max(count_filled(cells)));
+        is_header(cells, widest_above)
     };
-    let no_header = (None, "no row names the languages; the header is such as `key,en,da`".into());
-    let table =
-        Table::read(text, &[&is_header, &|cells| filled(cells) > 1]).unwrap_or(Err(no_header));
-    let Table { mut header, mut rows, separator } =
-        table.map_err(|error| problems.push(error)).ok()?;
-    let keys = key_column(&header.cells).unwrap_or(0);
-    for Row { cells, .. } in rows.iter_mut().chain([&mut header]) {
+    let by_width = |cells: &[String]| count_filled(cells) > 1;
+    let Some(table) = Table::read(text, &[&by_headings, &by_width]) else {
+        return Err((None, "no row names the languages; the header is such as `key,en,da`".into()));
+    };
+
+    let mut table = table?;
+    let keys = key_column(&table.header.cells).unwrap_or(0);
+    for Row { cells, .. } in table.rows.iter_mut().chain([&mut table.header]) {
         cells.resize(cells.len().max(keys + 1), String::new());
         cells[..=keys].rotate_right(1);
     }
-    let headings = || header.cells.iter().enumerate().skip(1);
-    let (columns, languages): (Vec<usize>, Vec<String>) = headings()
-        .filter(|(_, heading)| !heading.is_empty() && !is_note(heading))
-        .map(|(column, heading)| (column, heading.clone()))
-        .unzip();
-    let repeated = languages.iter().enumerate().find(|&(index, language)| {
-        languages[..index]
-            .iter()
-            .any(|earlier| folded_language(earlier) == folded_language(language))
-    });
-    problems.extend(repeated.map(|(_, language)| {
-        (Some(header.line), format!("`{language}` has two columns; remove one"))
-    }));
-    problems.extend(
-        languages.is_empty().then(|| (Some(header.line), "no column is a language".into())),
-    );
+    Ok(table)
+}
 
-    let mut read_row = |Row { line, cells }: Row| {
-        let stray = (1..cells.len()).find(|&column| {
-            !cells[column].is_empty() && header.cells.get(column).is_none_or(String::is_empty)
-        });
-        let cause = match stray {
-            Some(column) => format!(
-                "`{}` stands in no language's column; put quotes round a text that holds `{}`",
-                cells[column],
-                separator.escape_ascii()
-            ),
-            None if cells[0].is_empty() => "this row has no key".into(),
-            None => {
-                let cells = [0]
-                    .iter()
-                    .chain(&columns)
-                    .map(|&column| cells.get(column).cloned().unwrap_or_default());
-                return Some(Row { line, cells: cells.collect() });
-            }
-        };
-        problems.push((Some(line), cause));
-        None
+/// A row with a problem is left out and reading goes on, so that all problems can be reported.
+pub fn read(text: &str, problems: &mut Vec<TableError>) -> Option<Strings> {
+    let table = match read_table(text) {
+        Ok(table) => table,
+        Err(error) => {
+            problems.push(error);
+            return None;
+        }
     };
-    let rows =
-        rows.into_iter().filter(|row| !row.cells[0].starts_with('#') || filled(&row.cells) > 1);
-    Some(Strings {
-        header_line: header.line,
-        rows: rows.filter_map(&mut read_row).collect(),
-        languages,
-    })
+    let header = &table.header;
+
+    let is_language = |heading: &String| !heading.is_empty() && !is_note(heading);
+    let columns: Vec<usize> =
+        (1..header.cells.len()).filter(|&column| is_language(&header.cells[column])).collect();
+    let languages: Vec<String> =
+        columns.iter().map(|&column| header.cells[column].clone()).collect();
+    if let Some(language) = first_repeated(&languages) {
+        problems.push((Some(header.line), format!("`{language}` has two columns; remove one")));
+    }
+    if languages.is_empty() {
+        problems.push((Some(header.line), "no column is a language".into()));
+    }
+
+    let mut rows = Vec::new();
+    for Row { line, cells } in &table.rows {
+        let is_comment = cells[0].starts_with('#') && count_filled(cells) <= 1;
+        if is_comment {
+            continue;
+        }
+        if let Some(problem) = row_problem(cells, &table) {
+            problems.push((Some(*line), problem));
+            continue;
+        }
+        let texts = columns.iter().map(|&column| cells.get(column).cloned().unwrap_or_default());
+        rows.push(StringRow { line: *line, key: cells[0].clone(), texts: texts.collect() });
+    }
+    Some(Strings { header_line: header.line, languages, rows })
+}
+
+fn first_repeated(languages: &[String]) -> Option<&String> {
+    let folded: Vec<_> = languages.iter().map(|language| folded_language(language)).collect();
+    let index = (0..folded.len()).find(|&index| folded[..index].contains(&folded[index]))?;
+    Some(&languages[index])
+}
+
+fn row_problem(cells: &[String], table: &Table) -> Option<String> {
+    let has_no_heading =
+        |column: usize| table.header.cells.get(column).is_none_or(String::is_empty);
+    let stray =
+        (1..cells.len()).find(|&column| !cells[column].is_empty() && has_no_heading(column));
+    if let Some(column) = stray {
+        return Some(format!(
+            "`{}` stands in no language's column; put quotes round a text that holds `{}`",
+            cells[column],
+            table.separator.escape_ascii()
+        ));
+    }
+    cells[0].is_empty().then(|| "this row has no key".into())
 }

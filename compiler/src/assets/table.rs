@@ -1,0 +1,80 @@
+//! What the checker records about takes, cues and captions, for the stage that loads them.
+
+use std::collections::HashMap;
+
+use spirant_vm::program::Recording;
+use spirant_vm::{AudioId, TextId};
+
+use crate::files::TakeSource;
+use crate::localisation::ShownText;
+use crate::source::Span;
+
+#[derive(Default)]
+pub struct AssetTable {
+    /// The takes that are wanted, by their `AudioId`.
+    pub takes: Vec<WantedTake>,
+    pub recordings: Vec<Recording>,
+    /// Each path or `synth(…)` in a script, with the takes that it stands for.
+    pub mentions: Vec<(Span, Vec<AudioId>)>,
+    pub texts: Texts,
+    /// The cues that scripts name.
+    pub cue_uses: Vec<(TextId, Span)>,
+    pub captions: Vec<ShownText>,
+}
+
+pub struct WantedTake {
+    /// How the take was first asked for.
+    pub source: TakeSource,
+    /// The place that first asked for it.
+    pub span: Span,
+    /// Whether all the places that name the take stream it.
+    pub is_streamed: bool,
+}
+
+impl AssetTable {
+    /// Where each take of the finished program comes from.
+    pub fn sources(&self) -> Vec<TakeSource> {
+        let source =
+            |take: &WantedTake| TakeSource { is_streamed: take.is_streamed, ..take.source.clone() };
+        self.takes.iter().map(source).collect()
+    }
+}
+
+/// What a check took on trust, for lack of knowledge of the takes.
+#[derive(Default)]
+pub struct Assumptions {
+    /// The takes that were assumed to be sound. One may be listed more than once.
+    pub unread: Vec<TakeSource>,
+    /// Whether a value was left unknown because it needs the length of one of them.
+    pub lacks_length: bool,
+}
+
+impl Assumptions {
+    pub fn merge(&mut self, other: Self) {
+        self.unread.extend(other.unread);
+        self.lacks_length |= other.lacks_length;
+    }
+}
+
+/// Hands out the ids of the program's `texts`.
+#[derive(Default)]
+pub struct Texts {
+    list: Vec<String>,
+    ids: HashMap<String, TextId>,
+}
+
+impl Texts {
+    pub fn intern(&mut self, text: &str) -> TextId {
+        if let Some(&id) = self.ids.get(text) {
+            return id;
+        }
+        let id = TextId(self.list.len() as u32);
+        self.list.push(text.into());
+        self.ids.insert(text.into(), id);
+        id
+    }
+
+    pub fn into_vec(self) -> Vec<String> {
+        self.list
+    }
+}

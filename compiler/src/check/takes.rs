@@ -1,0 +1,6 @@
+//! The takes that scripts name, and the buckets that hold them. No take is opened here.
+
+pub mod buckets;
+mod files;
+mod shares;
+mod stand_ins;

@@ -1,0 +1,252 @@
+//! The entries and settings of a bucket.
+
+use std::collections::HashSet;
+
+use spirant_vm::program::{Entry, Order};
+use spirant_vm::{BucketId, RecordingId, limits};
+
+use super::shares::describe_distortion;
+use crate::check::expressions::fields::take_change_fix;
+use crate::check::state::Checker;
+use crate::hir::{Expr, ExprKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, BucketEntry, Change, Setting};
+use crate::types::Type;
+
+pub const SETTINGS: [&str; 6] = ["order", "avoid", "volume", "pitch", "stream", "lead"];
+const ENTRY_CHANGES: [&str; 4] = ["weight", "tag", "volume", "pitch"];
+const DEFAULT_ORDER: Order = Order::Random { avoid: 1 };
+const ORDERS: [(&str, Order); 3] =
+    [("random", DEFAULT_ORDER), ("shuffle", Order::Shuffle), ("cycle", Order::Cycle)];
+const MAX_WEIGHT: f64 = 1e9;
+
+fn plain_entry(recording: RecordingId) -> Entry {
+    Entry { recording, weight: 1.0, tag: 0.0, volume: 0.0, pitch: 0.0 }
+}
+
+impl Checker<'_> {
+    /// Checks `bucket { … }` as a value.
+    pub fn inline_bucket(&mut self, entries: &[BucketEntry], span: Span) -> Expr {
+        let id = self.declarations.add_bucket(self.body.next_inline_bucket_name());
+        self.define_bucket(id, entries, span);
+        Expr::single(ExprKind::Bucket(id), Type::Bucket, span)
+    }
+
+    /// Makes a bucket of these recordings, with no settings.
+    pub fn bucket_of(&mut self, recordings: Vec<RecordingId>, span: Span) -> Expr {
+        let id = self.declarations.add_bucket(self.body.next_inline_bucket_name());
+        let entries = recordings.into_iter().map(plain_entry).collect();
+        self.store_entries(id, entries, DEFAULT_ORDER, span);
+        Expr::single(ExprKind::Bucket(id), Type::Bucket, span)
+    }
+
+    pub fn define_bucket(&mut self, id: BucketId, lines: &[BucketEntry], span: Span) {
+        let mut settings = Vec::new();
+        let mut take_lines = Vec::new();
+        for line in lines {
+            match line {
+                BucketEntry::Setting(setting) => settings.push(&**setting),
+                BucketEntry::Takes(takes) => take_lines.push(takes),
+            }
+        }
+
+        // `stream` is read first, because it is part of how the takes are asked for.
+        let is_streamed = self.stream_setting(&settings).unwrap_or(false);
+        let mut entries = Vec::new();
+        let mut stand_in_count = 0;
+        for line in &take_lines {
+            if entries.len() > limits::BUCKET_TAKES {
+                break;
+            }
+            entries.extend(self.entries_of_line(id, line, is_streamed, &mut stand_in_count));
+        }
+        if take_lines.is_empty() {
+            let fix = "add a line such as `\"steps/*.wav\"`";
+            self.report_missing(span, "this bucket has no takes", fix);
+        }
+
+        let order = self.bucket_settings(id, &settings);
+        self.set_leads(id, &settings);
+        if !matches!(order, Order::Cycle | Order::Random { avoid: 0 }) {
+            self.warn_of_repeated_take(&entries, span);
+        }
+
+        let had_entries = !entries.is_empty();
+        entries.retain(|entry| entry.weight > 0.0);
+        if had_entries && entries.is_empty() {
+            let message = "every take in this bucket has a weight of 0";
+            self.diagnostics.error(span, message, "give one of them more");
+        }
+        self.store_entries(id, entries, order, span);
+    }
+
+    fn stream_setting(&mut self, settings: &[&Setting]) -> Option<bool> {
+        let setting = settings.iter().find(|setting| setting.name.text == "stream")?;
+        let value = self.plain_value(setting)?;
+        Some(self.constant(value, &Type::Bool, "`stream`")? == 1.0)
+    }
+
+    /// The same take at another pitch is not a repeat.
+    fn warn_of_repeated_take(&mut self, entries: &[Entry], span: Span) {
+        let mut seen = HashSet::new();
+        for entry in entries {
+            if !seen.insert((entry.recording, entry.pitch.to_bits())) {
+                let name = self.assets.recording_name(entry.recording);
+                let message =
+                    format!("`{name}` is in this bucket twice, so it can come twice in a row");
+                let fix = "name it once, and give it a `weight` instead";
+                self.diagnostics.warning(span, message, fix);
+                return;
+            }
+        }
+    }
+
+    fn store_entries(&mut self, id: BucketId, entries: Vec<Entry>, mut order: Order, span: Span) {
+        if entries.len() > limits::BUCKET_TAKES {
+            let message = format!("a bucket holds at most {} takes", limits::BUCKET_TAKES);
+            self.diagnostics.error(span, message, "split it up");
+            return;
+        }
+
+        let weights: Vec<f64> = entries.iter().map(|entry| entry.weight).collect();
+        if let Order::Random { avoid } = &mut order {
+            // At least one take must be left to pick.
+            *avoid = (*avoid).min(entries.len().saturating_sub(1) as u16);
+            let name = |index: usize| self.assets.recording_name(entries[index].recording);
+            if let Some(shares) = describe_distortion(&weights, usize::from(*avoid), name) {
+                let message = format!(
+                    "with `avoid: {avoid}` the real shares are not those of the weights: {shares}"
+                );
+                self.diagnostics.warning(span, message, "add takes, or write `avoid: 0`");
+            }
+        } else if weights.iter().any(|&weight| weight != weights[0]) {
+            let message = "weights only count with `order: random`";
+            self.diagnostics.warning(span, message, "remove them, or the `order`");
+        }
+
+        let bucket = self.declarations.bucket_mut(id);
+        bucket.entries = entries;
+        bucket.order = order;
+    }
+
+    /// The entries for one line of a bucket: a path, a glob or `synth(…)`, with its changes.
+    fn entries_of_line(
+        &mut self,
+        bucket: BucketId,
+        line: &ast::Expr,
+        is_streamed: bool,
+        stand_in_count: &mut usize,
+    ) -> Vec<Entry> {
+        let (takes, changes) = match &line.kind {
+            ast::ExprKind::With(takes, changes) => (&**takes, &changes[..]),
+            _ => (line, &[][..]),
+        };
+        let template = self.entry_template(changes);
+        let recordings = match &takes.kind {
+            ast::ExprKind::Text(path) => self.recordings_at(path, is_streamed, takes.span),
+            ast::ExprKind::Call(callee, arguments) if callee.as_name() == Some("synth") => {
+                self.stand_ins(bucket, arguments, stand_in_count, takes.span)
+            }
+            ast::ExprKind::Error => Vec::new(),
+            _ => {
+                let message = "a bucket holds files, globs and `synth(…)`";
+                let fix = "write a path in quotes, such as `\"steps/*.wav\"`";
+                self.diagnostics.error(takes.span, message, fix);
+                Vec::new()
+            }
+        };
+        recordings.into_iter().map(|recording| Entry { recording, ..template }).collect()
+    }
+
+    /// An entry with these changes, whose recording is still to be filled in.
+    fn entry_template(&mut self, changes: &[Change]) -> Entry {
+        self.diagnostics.forbid_repeats(changes.iter().map(|change| &change.name));
+        let mut entry = plain_entry(RecordingId(0));
+        for Change { name, value } in changes {
+            let (field, ty) = match name.text.as_str() {
+                "weight" => (&mut entry.weight, Type::NUMBER),
+                "tag" => (&mut entry.tag, Type::Int),
+                "volume" => (&mut entry.volume, Type::GAIN),
+                "pitch" => (&mut entry.pitch, Type::PITCH),
+                other => {
+                    let fix = "it is a setting of the bucket; put it on a line of its own";
+                    let fix = SETTINGS.contains(&other).then(|| fix.into());
+                    self.diagnostics.not_one_of(
+                        name,
+                        "a bucket's entry has no",
+                        &ENTRY_CHANGES,
+                        fix,
+                    );
+                    continue;
+                }
+            };
+            let Some(number) = self.constant(value, &ty, &name.quoted()) else { continue };
+            if name.text == "weight" && !(0.0..=MAX_WEIGHT).contains(&number) {
+                let message = format!("a weight is from 0 to {MAX_WEIGHT}");
+                self.diagnostics.error(value.span, message, "with 0 the take is never picked");
+                continue;
+            }
+            *field = number;
+        }
+        entry
+    }
+
+    /// Reads the settings other than `stream` and `lead`, and returns the bucket's order.
+    fn bucket_settings(&mut self, id: BucketId, settings: &[&Setting]) -> Order {
+        self.forbid_repeated_settings(settings);
+        let mut order = DEFAULT_ORDER;
+        let mut avoid = None;
+        for &setting in settings {
+            match setting.name.text.as_str() {
+                "volume" => {
+                    let range = self.range_setting(setting, &Type::GAIN);
+                    self.declarations.bucket_mut(id).volume = range.unwrap_or_default();
+                }
+                "pitch" => {
+                    let range = self.range_setting(setting, &Type::PITCH);
+                    self.declarations.bucket_mut(id).pitch = range.unwrap_or_default();
+                }
+                "order" => order = self.order_setting(setting).unwrap_or(order),
+                "avoid" => {
+                    if let Some(value) = self.plain_value(setting) {
+                        let count = self.constant(value, &Type::Int, "`avoid`");
+                        avoid = count.map(|count| (count, value.span));
+                    }
+                }
+                "stream" | "lead" => {}
+                other => {
+                    let fix = match other {
+                        "weight" | "tag" => {
+                            Some(format!("it belongs to an entry: `\"a.wav\" with {other}: …`"))
+                        }
+                        _ => take_change_fix(other),
+                    };
+                    let problem = "a bucket has no setting";
+                    self.diagnostics.not_one_of(&setting.name, problem, &SETTINGS, fix);
+                }
+            }
+        }
+
+        let Some((count, span)) = avoid else { return order };
+        if count < 0.0 {
+            let fix = "with 0, a take may come twice in a row";
+            self.diagnostics.error(span, "`avoid` cannot be less than 0", fix);
+        } else if let Order::Random { avoid } = &mut order {
+            *avoid = count as u16;
+        } else {
+            self.diagnostics.warning(span, "`avoid` only counts with `order: random`", "remove it");
+        }
+        order
+    }
+
+    fn range_setting(&mut self, setting: &Setting, ty: &Type) -> Option<[f64; 2]> {
+        self.forbid_subject(setting)?;
+        self.constant_range(&setting.value, setting.high.as_ref(), ty, &setting.name.quoted())
+    }
+
+    fn order_setting(&mut self, setting: &Setting) -> Option<Order> {
+        let value = self.plain_value(setting)?;
+        let position = self.one_of(value, "there is no order", &ORDERS.map(|(name, _)| name))?;
+        Some(ORDERS[position].1)
+    }
+}

@@ -1,0 +1,96 @@
+//! Runs the compiler's stages in order.
+
+use spirant_vm::Verified;
+
+use crate::assets::catalog::{TakeAccess, TakeCatalog};
+use crate::check::{Checked, check};
+use crate::diagnostic::{self, Diagnostic};
+use crate::files::{Files, Root, TakeSource};
+use crate::generate::generate;
+use crate::index::Index;
+use crate::paths::Finder;
+use crate::project::Project;
+use crate::source::Source;
+use crate::{assets, load};
+
+pub struct Compilation {
+    /// The sources in the order of the program's `files`, and then the cue tracks.
+    pub sources: Vec<Source>,
+    /// The errors and warnings, in the order of their places.
+    pub diagnostics: Vec<Diagnostic>,
+    /// This is `None` if there is an error, or if a take was not loaded.
+    pub program: Option<Verified>,
+    /// Where each entry of the program's `audio` comes from.
+    pub takes: Vec<TakeSource>,
+    pub index: Index,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Everything is compiled.
+    Work,
+    /// Scenes and tests are left out, and so are the takes that only they name.
+    Shipping,
+}
+
+pub fn compile(files: &mut dyn Files, root: &Root, purpose: Purpose) -> Compilation {
+    run(files, root, purpose, TakeAccess::Load)
+}
+
+/// Compiles for an editor, which must not wait for audio: [`Files::load`] is never called.
+///
+/// A take that [`Files::known_take`] has no answer for is assumed to be sound, and whatever depends
+/// on its length or its markers is not checked. If all takes are known, the result is that of
+/// [`compile`].
+pub fn compile_without_loading(files: &mut dyn Files, root: &Root) -> Compilation {
+    run(files, root, Purpose::Work, TakeAccess::KnownOnly)
+}
+
+fn run(files: &mut dyn Files, root: &Root, purpose: Purpose, access: TakeAccess) -> Compilation {
+    let mut diagnostics = Vec::new();
+    let mut project = load::project(Finder::new(files), root, &mut diagnostics);
+    if purpose == Purpose::Shipping {
+        project.drop_scenes_and_tests();
+    }
+
+    let (checked, catalog) = check_and_fetch_takes(&project, files, access);
+    let Checked { mut program, routines, assets: table, mut index, .. } = checked;
+    diagnostics.extend(checked.diagnostics);
+
+    let takes = table.sources();
+    let has_all_takes = catalog.has_all(&table);
+    index.takes = catalog.lengths_by_mention(&table);
+    let finder = Finder::new(files);
+    assets::attach(&mut program, table, &catalog, &mut project, finder, &mut diagnostics);
+    program.translations = project.localisation.into_translations();
+
+    let mut verified = None;
+    if has_all_takes && !diagnostic::has_error(&diagnostics) {
+        match generate(program, &routines, &project.sources, &mut index.probes) {
+            Ok(program) => verified = Some(program),
+            Err(error) => diagnostics.push(*error),
+        }
+    }
+    diagnostic::sort_and_limit(&mut diagnostics);
+    Compilation { sources: project.sources, diagnostics, program: verified, takes, index }
+}
+
+/// Checks the project, and fetches the takes that it wants.
+///
+/// The checker assumes that a take it knows nothing of is sound, and for most projects that is the
+/// end of it. But a take may turn out to have a problem, or a constant may need its length. The
+/// project is then checked again with the catalog, which may in turn ask for further takes.
+fn check_and_fetch_takes(
+    project: &Project,
+    files: &mut dyn Files,
+    access: TakeAccess,
+) -> (Checked, TakeCatalog) {
+    let mut catalog = TakeCatalog::default();
+    loop {
+        let checked = check(project, Finder::new(files), &catalog);
+        catalog.fetch(files, &checked.assumptions.unread, access);
+        if !catalog.invalidates(&checked.assumptions) {
+            return (checked, catalog);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! When the compiler opens takes, and what it can say about a script without opening any.
+
+use spirant_compiler::{
+    Compilation, Files, Listed, Marker, Purpose, Recipe, Root, TakeInfo, TakeSource, Text, compile,
+    compile_without_loading,
+};
+use spirant_vm::program::Envelope;
+
+const TAKES: [&str; 5] = ["a.wav", "b.wav", "clipped.wav", "damaged.wav", "marked.wav"];
+
+/// A script beside the takes in [`TAKES`]. Each take that is sound lasts two seconds.
+#[derive(Default)]
+struct Project {
+    script: &'static str,
+    may_load: bool,
+    remembers_takes: bool,
+    /// The names in each batch that was loaded.
+    batches: Vec<Vec<String>>,
+}
+
+fn take(name: &str) -> Result<TakeInfo, String> {
+    let mut info = TakeInfo {
+        frames: 96_000,
+        rate: 48_000,
+        loop_points: 0..96_000,
+        envelope: Envelope { window: 96_000, peaks: [100].into() },
+        markers: Vec::new(),
+        warnings: Vec::new(),
+    };
+    match name {
+        "damaged.wav" => return Err("is not audio".into()),
+        "clipped.wav" => info.warnings.push("is clipped".into()),
+        "marked.wav" => info.markers.push(Marker { label: "step".into(), frames: 10..10 }),
+        _ => {}
+    }
+    Ok(info)
+}
+
+impl Files for Project {
+    fn list(&mut self, _folder: &str) -> Result<Vec<Listed>, String> {
+        let listed = |name: &str| Listed { name: name.into(), is_folder: false, is_audio: true };
+        Ok(TAKES.map(listed).into())
+    }
+
+    fn read_text(&mut self, path: &str) -> Result<Text, String> {
+        assert_eq!(path, "main.scr");
+        Ok(Text { text: self.script.into(), guess: None })
+    }
+
+    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>> {
+        assert!(self.may_load, "these takes were opened: {takes:?}");
+        self.batches.push(takes.iter().map(|source| source.name.clone()).collect());
+        takes.iter().map(|source| take(&source.name)).collect()
+    }
+
+    fn known_take(&mut self, source: &TakeSource) -> Option<Result<TakeInfo, String>> {
+        self.remembers_takes.then(|| take(&source.name))
+    }
+
+    fn library(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    fn recipes(&self) -> Vec<Recipe> {
+        vec![Recipe { name: "hum".into(), params: Vec::new() }]
+    }
+
+    fn shown_path(&self, path: &str) -> String {
+        path.into()
+    }
+
+    fn identity(&self, path: &str) -> String {
+        path.into()
+    }
+}
+
+fn root() -> Root {
+    Root::Script("main.scr".into())
+}
+
+/// Compiles in full, and also returns the batches that were loaded.
+fn with_loading(script: &'static str) -> (Compilation, Vec<Vec<String>>) {
+    let mut project = Project { script, may_load: true, ..Project::default() };
+    let compilation = compile(&mut project, &root(), Purpose::Work);
+    (compilation, project.batches)
+}
+
+fn without_loading(script: &'static str, remembers_takes: bool) -> Compilation {
+    compile_without_loading(&mut Project { script, remembers_takes, ..Project::default() }, &root())
+}
+
+fn messages(compilation: &Compilation) -> Vec<&str> {
+    compilation.diagnostics.iter().map(|diagnostic| diagnostic.message.as_str()).collect()
+}
+
+#[test]
+fn a_script_is_checked_without_opening_a_take() {
+    let script = r#"
+        bucket steps { "*.wav"; synth(hum) }
+        sound s { play steps; play "missing.wav"; wait 200 }"#;
+    let compilation = without_loading(script, false);
+
+    let expected =
+        ["there is no file `missing.wav`", "`wait` needs a time, and this is a plain number"];
+    assert_eq!(messages(&compilation), expected);
+    assert!(compilation.index.definitions.iter().any(|definition| definition.name == "steps"));
+}
+
+#[test]
+fn what_depends_on_an_unknown_take_is_not_reported() {
+    let script = r#"
+        const half = "a.wav".length / 2
+        input t: time = half in 0s..2s
+        sound s {
+            let v = start "marked.wav"
+            wait cue step of v
+            match t { ..half => wait 1s, 1s.. => wait 2s }
+        }"#;
+    let compilation = without_loading(script, false);
+    assert_eq!(messages(&compilation), [""; 0]);
+    assert!(compilation.program.is_none());
+
+    let (compilation, _) = with_loading(script);
+    assert_eq!(messages(&compilation), [""; 0]);
+    assert!(compilation.program.is_some());
+}
+
+#[test]
+fn remembered_takes_give_the_diagnostics_of_a_full_compilation() {
+    let script = r#"
+        input t: time = "a.wav".length in 0s..1s
+        sound s { play "clipped.wav"; play "damaged.wav" }"#;
+    let remembered = without_loading(script, true);
+    let expected = [
+        "the default of `t` is outside its range",
+        "`clipped.wav` is clipped",
+        "`damaged.wav` is not audio",
+    ];
+    assert_eq!(messages(&remembered), expected);
+
+    let (loaded, _) = with_loading(script);
+    assert_eq!(remembered.diagnostics, loaded.diagnostics);
+    assert_eq!(remembered.index.takes, loaded.index.takes);
+}
+
+#[test]
+fn all_takes_are_loaded_in_one_batch_and_each_once() {
+    let (compilation, batches) = with_loading(
+        r#"
+        bucket hums { synth(hum, takes: 1) }
+        const long = "b.wav".length
+        sound s { play "a.wav"; play "b.wav"; play "clipped.wav" }"#,
+    );
+    assert_eq!(batches, [["synth/hums/hum-1", "b.wav", "a.wav", "clipped.wav"]]);
+    assert_eq!(compilation.program.unwrap().constants[0].value, [2.0]);
+}
+
+#[test]
+fn takes_that_depend_on_a_length_come_in_a_second_batch() {
+    let script = r#"bucket hums { synth(hum, takes: round("a.wav".length / 1s)) }"#;
+    let (compilation, batches) = with_loading(script);
+    assert_eq!(batches, [&["a.wav"][..], &["synth/hums/hum-1", "synth/hums/hum-2"]]);
+    assert!(compilation.program.is_some());
+}
+
+#[test]
+fn a_damaged_take_causes_no_further_errors() {
+    let (compilation, _) = with_loading(r#"sound s { let t = "damaged.wav"; wait t }"#);
+    assert_eq!(messages(&compilation), ["`damaged.wav` is not audio"]);
+}
