@@ -27,7 +27,7 @@ pub use crate::link::{
 };
 pub use crate::stored::{unreadable, unwritable};
 use crate::{Bank, Diagnostic, Engine, Error, Place};
-pub use analysis::{Analyser, Analysis, text_of};
+pub use analysis::{Analyser, Analysis, LoadedTakes, TakeLoad, WantedTakes, text_of};
 pub use coverage::{Coverage, UncoveredLine};
 pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};

@@ -1,34 +1,29 @@
-//! What could be written at a place. It goes by the words before it, since the line is seldom whole.
+//! What could be written at the cursor.
 
-use std::ops::Range;
+use std::collections::HashSet;
 use std::path::Path;
 
 use spirant::tooling::{self, Text};
-use spirant_compiler::{Class, Definition, Sort, classify, vocabulary};
+use spirant_compiler::{Class, Definition, Sort, Vocabulary, classify, vocabulary};
 
+use crate::cursor::{Cursor, is_modifier};
 use crate::hover;
 
-const STATEMENTS: &str = "play start stop wait during emit glide on let if match loop while repeat for break continue return move transfer remove expect";
-const IN_VALUES: &str =
+const STATEMENT_WORDS: &str = "play start stop wait during emit glide on let if match loop while \
+                               repeat for break continue return move transfer remove expect";
+const VALUE_WORDS: &str =
     "if match not and or else with until true false none self now playhead envelope to over on";
 
 pub struct Completion {
     pub label: String,
-    /// `None` for a word of the language, or a file.
+    /// This is `None` for a word of the language, and for a file.
     pub sort: Option<Sort>,
     pub detail: String,
     pub comment: String,
 }
 
-struct Cursor<'a> {
-    text: &'a Text,
-    file: u32,
-    source: &'a str,
-    /// All before the word that is being typed, without comments.
-    pieces: Vec<(Range<usize>, Class)>,
-}
-
-/// With where the text that they replace begins. `folder` is the script's.
+/// Returns the offset from which the completions replace the text, and the completions, best first.
+/// `folder` is the script's, in which paths are completed.
 pub fn complete(
     text: &Text,
     file: u32,
@@ -37,282 +32,244 @@ pub fn complete(
 ) -> (u32, Vec<Completion>) {
     let source = &text.sources[file as usize].text[..offset as usize];
     let mut pieces = classify(source);
-    let last = pieces
-        .last()
-        .filter(|(range, _)| range.end == source.len())
-        .map(|(range, class)| (&source[range.clone()], *class));
-    let typed = match last {
-        Some((_, Class::Comment | Class::Number)) => return (offset, Vec::new()),
-        Some((quoted, Class::Text)) if quoted.len() == 1 || !quoted.ends_with('"') => {
-            let (inner, typed) = quoted[1..].rsplit_once('/').unwrap_or(("", &quoted[1..]));
-            return (
-                offset - typed.len() as u32,
-                folder.map(|folder| files(&folder.join(inner))).unwrap_or_default(),
-            );
-        }
-        Some((word, Class::Name | Class::Keyword)) => pieces.pop().map_or(0, |_| word.len()),
-        _ => 0,
-    };
-    pieces.retain(|(_, class)| *class != Class::Comment);
-    let mut found = Cursor { text, file, source, pieces }.candidates();
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|completion| seen.insert(completion.label.clone()));
-    (offset - typed as u32, found)
-}
+    let mut start = offset;
 
-fn words<'a>(words: impl IntoIterator<Item = &'a str>, suffix: &str) -> Vec<Completion> {
-    words
-        .into_iter()
-        .map(|word| Completion {
-            label: format!("{word}{suffix}"),
-            sort: None,
-            detail: String::new(),
-            comment: String::new(),
-        })
-        .collect()
-}
-
-fn files(folder: &Path) -> Vec<Completion> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let useful = paths.filter(|path| {
-        path.is_dir()
-            || tooling::is_audio(path)
-            || path.extension().is_some_and(|ending| ending == "scr" || ending == "csv")
-    });
-    let mut names = Vec::from_iter(useful.filter_map(|path| {
-        Some(format!("{}{}", path.file_name()?.to_str()?, if path.is_dir() { "/" } else { "" }))
-    }));
-    names.sort();
-    words(names.iter().map(String::as_str).filter(|name| !name.starts_with('.')), "")
-}
-
-impl<'a> Cursor<'a> {
-    /// Counting back from 0.
-    fn back(&self, count: usize) -> &'a str {
-        self.pieces.iter().nth_back(count).map_or("\n", |(range, _)| &self.source[range.clone()])
-    }
-
-    /// How far back each bracket is that is still open, the innermost first.
-    fn open_brackets(&self) -> impl Iterator<Item = usize> {
-        let mut closed = 0;
-        (0..self.pieces.len()).filter(move |&count| {
-            let (opens, was_closed) = (matches!(self.back(count), "{" | "(" | "["), closed);
-            closed = (closed + usize::from(matches!(self.back(count), "}" | ")" | "]")))
-                .saturating_sub(opens.into());
-            opens && was_closed == 0
-        })
-    }
-
-    fn offered(&self, definitions: impl Iterator<Item = &'a Definition>) -> Vec<Completion> {
-        let offer = |definition: &Definition| Completion {
-            label: definition.name.clone(),
-            sort: Some(definition.sort),
-            detail: hover::head(self.text, definition).lines().next().unwrap_or_default().into(),
-            comment: hover::comment(&self.text.sources[definition.span.file as usize], definition),
-        };
-        definitions.map(offer).collect()
-    }
-
-    /// The nearest first: locals, the project's, and the library's.
-    fn visible(&self) -> Vec<&'a Definition> {
-        let all = || self.text.index.definitions.iter();
-        let routine = all().rfind(|definition| {
-            definition.owner.is_none()
-                && definition.span.file == self.file
-                && (definition.span.start as usize) < self.source.len()
-        });
-        let mut blocks = Vec::from_iter(
-            self.open_brackets()
-                .filter(|&count| self.back(count) == "{")
-                .map(|count| self.pieces[self.pieces.len() - 1 - count].0.start),
-        );
-        blocks.reverse();
-        let is_in_scope = |local: &Definition| {
-            let before = self
-                .pieces
-                .iter()
-                .take_while(|(range, _)| range.start < local.span.start as usize)
-                .map(|(range, _)| &self.source[range.clone()]);
-            let depth = before.fold(0_usize, |depth, piece| {
-                (depth + usize::from(piece == "{")).saturating_sub(usize::from(piece == "}"))
-            });
-            (local.span.end as usize) < self.source.len()
-                && blocks
-                    .get(depth.saturating_sub(1))
-                    .is_some_and(|&open| depth == 0 || open < local.span.start as usize)
-        };
-        let locals = all().rev().filter(|local| {
-            matches!(local.sort, Sort::Local | Sort::Parameter)
-                && local.owner == routine.map(|routine| routine.span)
-                && is_in_scope(local)
-        });
-        let is_private = |definition: &Definition| {
-            !definition.module.is_empty()
-                && definition.name.starts_with('_')
-                && definition.span.file != self.file
-        };
-        let mut declared = Vec::from_iter(all().filter(|definition| {
-            (definition.owner.is_none() || definition.sort == Sort::Member)
-                && definition.sort != Sort::Test
-                && !is_private(definition)
-        }));
-        declared.sort_by_key(|definition| {
-            (!definition.module.is_empty(), definition.sort == Sort::Member)
-        });
-        locals.chain(declared).collect()
-    }
-
-    fn of_sorts(&self, sorts: &[Sort]) -> Vec<Completion> {
-        self.offered(
-            self.visible().into_iter().filter(|definition| sorts.contains(&definition.sort)),
-        )
-    }
-
-    fn parts_of(&self, owner: &Definition) -> impl Iterator<Item = &'a Definition> + use<'a> {
-        let owner = Some(owner.span);
-        self.text
-            .index
-            .definitions
-            .iter()
-            .filter(move |part| part.owner == owner && part.sort != Sort::Local)
-    }
-
-    fn type_named(&self, ty: &str) -> Option<&'a Definition> {
-        let (module, name) = ty.split_once('.').unwrap_or(("", ty));
-        self.text.index.definitions.iter().find(|known| {
-            matches!(known.sort, Sort::Enum | Sort::Record)
-                && known.name == name
-                && known.module == module
-        })
-    }
-
-    /// What the name so far back is, which may itself follow a dot.
-    fn resolved(&self, count: usize) -> Option<&'a Definition> {
-        let is_it = |definition: &&Definition| definition.name == self.back(count);
-        let owner = (self.back(count + 1) == "." && count < 32)
-            .then(|| self.type_named(&self.resolved(count + 2)?.ty))
-            .flatten();
-        owner.map_or_else(
-            || self.visible().into_iter().find(is_it),
-            |owner| self.parts_of(owner).find(is_it),
-        )
-    }
-
-    fn after_dot(&self) -> Vec<Completion> {
-        let (name, whole) = (self.back(1), self.resolved(1));
-        let in_module = self.offered(
-            self.visible()
-                .into_iter()
-                .filter(|definition| definition.module == name && definition.owner.is_none()),
-        );
-        match whole {
-            _ if name == "std" => words(spirant_std::MODULES.iter().map(|(module, _)| *module), ""),
-            Some(whole) if whole.sort == Sort::Enum => self.offered(self.parts_of(whole)),
-            _ if !in_module.is_empty() => in_module,
-            Some(whole) if whole.ty == "take" => words(["length", "tag"], ""),
-            Some(whole) if whole.ty != "emitter" => self.offered(
-                self.type_named(&whole.ty)
-                    .into_iter()
-                    .flat_map(|ty| self.parts_of(ty))
-                    .filter(|part| part.sort == Sort::Field),
-            ),
-            _ => self
-                .of_sorts(&[Sort::Input, Sort::State])
-                .into_iter()
-                .chain(words(["x", "y", "z", "distance", "angle"], ""))
-                .collect(),
-        }
-    }
-
-    fn candidates(&self) -> Vec<Completion> {
-        let (vocabulary, open) = (vocabulary(), Vec::from_iter(self.open_brackets()));
-        let head = open.last().copied().unwrap_or(0);
-        let declaration = (head..self.pieces.len())
-            .take_while(|&count| self.back(count) != "\n")
-            .map(|count| self.back(count))
-            .filter(|word| !["override", "global"].contains(word))
-            .last();
-        let (before, is_outer, innermost) =
-            (self.back(0), open.len() == 1, open.first().map(|&count| self.back(count)));
-        let begins_entry = matches!(before, "\n" | ";" | "{");
-        let types = || {
-            self.of_sorts(&[Sort::Enum, Sort::Record])
-                .into_iter()
-                .chain(words(vocabulary.types.clone(), ""))
-                .collect()
-        };
-        match (self.back(1), before) {
-            (_, ".") => return self.after_dot(),
-            (_, "use") if open.is_empty() => return words(["std."], ""),
-            (_, "emit") => return self.of_sorts(&[Sort::Command]),
-            (_, "glide" | "drive") => return self.of_sorts(&[Sort::State]),
-            ("channel", ":") => return self.of_sorts(&[Sort::Channel]),
-            ("bus" | "parent", ":") => return self.of_sorts(&[Sort::Bus]),
-            ("order", ":") => return words(["random", "shuffle", "cycle"], ""),
-            ("steal", ":") => return words(["oldest", "quietest", "none"], ""),
-            (_, "->") => return types(),
-            (_, ":")
-                if open.is_empty()
-                    || self.back(2) == "let"
-                    || (is_outer
-                        && (innermost == Some("(") || declaration == Some("record"))
-                        && declaration != Some("const")) =>
-            {
-                return types();
+    if let Some((bytes, class)) = pieces.last().cloned()
+        && bytes.end == source.len()
+    {
+        let typed = &source[bytes.clone()];
+        match class {
+            Class::Comment | Class::Number => return (offset, Vec::new()),
+            Class::Text if typed.len() == 1 || !typed.ends_with('"') => {
+                let path = &typed[1..];
+                let (subfolder, name) = path.rsplit_once('/').unwrap_or(("", path));
+                let files = folder.map(|folder| files_in(&folder.join(subfolder)));
+                return (offset - name.len() as u32, files.unwrap_or_default());
             }
-            _ if open.is_empty() && (begins_entry || ["override", "global"].contains(&before)) => {
-                return words(vocabulary.declarations, "");
+            Class::Name | Class::Keyword => {
+                start = bytes.start as u32;
+                pieces.pop();
             }
             _ => {}
         }
-        let mut found = match declaration.filter(|_| is_outer && innermost == Some("{")) {
-            Some("bucket") if begins_entry => return words(vocabulary.bucket_settings, ":"),
-            Some("bus") if begins_entry => return words(vocabulary.bus_settings, ":"),
-            Some("sound") if begins_entry => words(vocabulary.sound_settings, ":"),
-            Some("curve") if !begins_entry && before != ":" => return words(vocabulary.shapes, ""),
-            _ => Vec::new(),
-        };
-        if let Some(callee) = open
-            .first()
-            .filter(|_| innermost == Some("(") && matches!(before, "(" | "," | "\n"))
-            .and_then(|&count| self.resolved(count + 1))
-        {
-            found.extend(self.offered(self.parts_of(callee)).into_iter().map(|parameter| {
-                Completion { label: format!("{}:", parameter.label), ..parameter }
-            }));
+    }
+
+    pieces.retain(|(_, class)| *class != Class::Comment);
+    let tokens = pieces.into_iter().map(|(bytes, _)| bytes).collect();
+    let cursor = Cursor::new(&text.index, file, source, tokens);
+    let mut completions = Completer::new(text, cursor).candidates();
+
+    // Of several with one name, the nearest shadows the others.
+    let mut seen = HashSet::new();
+    completions.retain(|completion| seen.insert(completion.label.clone()));
+    (start, completions)
+}
+
+fn word(label: String) -> Completion {
+    Completion { label, sort: None, detail: String::new(), comment: String::new() }
+}
+
+fn words<'a>(labels: impl IntoIterator<Item = &'a str>) -> Vec<Completion> {
+    labels.into_iter().map(|label| word(label.into())).collect()
+}
+
+fn settings(names: &[&str]) -> Vec<Completion> {
+    names.iter().map(|name| word(format!("{name}:"))).collect()
+}
+
+/// The subfolders of a folder, and the files in it that a script can name.
+fn files_in(folder: &Path) -> Vec<Completion> {
+    let mut names = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let path = entry.path();
+        let Ok(name) = entry.file_name().into_string() else { continue };
+        let is_text = path.extension().is_some_and(|ending| ending == "scr" || ending == "csv");
+        if name.starts_with('.') {
+            continue;
         }
-        let mut visible = self.visible();
-        match before {
+        if path.is_dir() {
+            names.push(name + "/");
+        } else if is_text || tooling::is_audio(&path) {
+            names.push(name);
+        }
+    }
+    names.sort();
+    names.into_iter().map(word).collect()
+}
+
+struct Completer<'a> {
+    text: &'a Text,
+    cursor: Cursor<'a>,
+    vocabulary: Vocabulary,
+    /// The distance to each open bracket, innermost first.
+    brackets: Vec<usize>,
+    /// The keyword of the declaration that the cursor is in.
+    declaration: Option<&'a str>,
+}
+
+impl<'a> Completer<'a> {
+    fn new(text: &'a Text, cursor: Cursor<'a>) -> Self {
+        let brackets = cursor.open_brackets();
+        let declaration = cursor.line_keyword(brackets.last().copied().unwrap_or(0));
+        Self { text, cursor, vocabulary: vocabulary(), brackets, declaration }
+    }
+
+    fn innermost_bracket(&self) -> Option<&'a str> {
+        self.brackets.first().map(|&distance| self.cursor.back(distance))
+    }
+
+    fn begins_entry(&self) -> bool {
+        matches!(self.cursor.back(0), "\n" | ";" | "{")
+    }
+
+    fn candidates(&self) -> Vec<Completion> {
+        if let Some(completions) = self.after_telling_word() {
+            return completions;
+        }
+
+        let previous = self.cursor.back(0);
+        let mut completions = Vec::new();
+        if self.brackets.len() == 1 && self.innermost_bracket() == Some("{") {
+            match (self.declaration, self.begins_entry()) {
+                (Some("bucket"), true) => return settings(&self.vocabulary.bucket_settings),
+                (Some("bus"), true) => return settings(&self.vocabulary.bus_settings),
+                (Some("sound"), true) => completions = settings(&self.vocabulary.sound_settings),
+                (Some("curve"), false) if previous != ":" => {
+                    return words(self.vocabulary.shapes.iter().copied());
+                }
+                _ => {}
+            }
+        }
+        completions.extend(self.parameter_names());
+        completions.extend(self.names_in_scope());
+        for (name, parameters) in &self.vocabulary.functions {
+            let detail = format!("{name}({})", parameters.join(", "));
+            completions.push(Completion {
+                sort: Some(Sort::Function),
+                detail,
+                ..word(name.to_string())
+            });
+        }
+        let begins_statement = self.begins_entry() && self.innermost_bracket() == Some("{");
+        let keywords = if begins_statement { STATEMENT_WORDS } else { VALUE_WORDS };
+        completions.extend(words(keywords.split(' ')));
+        completions
+    }
+
+    /// The completions after a word that allows only one kind of thing to follow it.
+    fn after_telling_word(&self) -> Option<Vec<Completion>> {
+        let is_top_level = self.brackets.is_empty();
+        let completions = match (self.cursor.back(1), self.cursor.back(0)) {
+            (_, ".") => self.after_dot(),
+            (_, "use") if is_top_level => words(["std."]),
+            (_, "emit") => self.of_sorts(&[Sort::Command]),
+            (_, "glide" | "drive") => self.of_sorts(&[Sort::State]),
+            ("channel", ":") => self.of_sorts(&[Sort::Channel]),
+            ("bus" | "parent", ":") => self.of_sorts(&[Sort::Bus]),
+            ("order", ":") => words(["random", "shuffle", "cycle"]),
+            ("steal", ":") => words(["oldest", "quietest", "none"]),
+            (_, "->") => self.types(),
+            (_, ":") if self.colon_begins_type() => self.types(),
+            (_, previous) if is_top_level && (self.begins_entry() || is_modifier(previous)) => {
+                words(self.vocabulary.declarations.iter().copied())
+            }
+            _ => return None,
+        };
+        Some(completions)
+    }
+
+    /// Whether the colon before the cursor follows a variable, a local, a parameter or a field.
+    fn colon_begins_type(&self) -> bool {
+        let is_parameter_or_field = self.brackets.len() == 1
+            && (self.innermost_bracket() == Some("(") || self.declaration == Some("record"))
+            && self.declaration != Some("const");
+        self.brackets.is_empty() || self.cursor.back(2) == "let" || is_parameter_or_field
+    }
+
+    fn types(&self) -> Vec<Completion> {
+        let mut types = self.of_sorts(&[Sort::Enum, Sort::Record]);
+        types.extend(words(self.vocabulary.types.iter().copied()));
+        types
+    }
+
+    fn after_dot(&self) -> Vec<Completion> {
+        let name = self.cursor.back(1);
+        if name == "std" {
+            return words(spirant_std::MODULES.iter().map(|(module, _)| *module));
+        }
+        let whole = self.cursor.resolve(1);
+        if let Some(whole) = whole.filter(|whole| whole.sort == Sort::Enum) {
+            return self.describe(self.cursor.parts_of(whole));
+        }
+        let mut in_module = self.cursor.visible();
+        in_module.retain(|definition| definition.module == name && definition.owner.is_none());
+        if !in_module.is_empty() {
+            return self.describe(in_module);
+        }
+
+        match whole.map(|whole| whole.ty.as_str()) {
+            Some("take") => words(["length", "tag"]),
+            // What cannot be resolved is most likely a call that gives an emitter.
+            Some("emitter") | None => {
+                let mut fields = self.of_sorts(&[Sort::Input, Sort::State]);
+                fields.extend(words(["x", "y", "z", "distance", "angle"]));
+                fields
+            }
+            Some(ty) => {
+                let Some(ty) = self.cursor.type_named(ty) else { return Vec::new() };
+                let mut fields = self.cursor.parts_of(ty);
+                fields.retain(|part| part.sort == Sort::Field);
+                self.describe(fields)
+            }
+        }
+    }
+
+    /// The callee's parameters, each with its colon, where an argument of a call begins.
+    fn parameter_names(&self) -> Vec<Completion> {
+        let begins_argument = self.innermost_bracket() == Some("(")
+            && matches!(self.cursor.back(0), "(" | "," | "\n");
+        if !begins_argument {
+            return Vec::new();
+        }
+        let Some(callee) = self.cursor.resolve(self.brackets[0] + 1) else { return Vec::new() };
+        let mut parameters = self.describe(self.cursor.parts_of(callee));
+        for parameter in &mut parameters {
+            parameter.label.push(':');
+        }
+        parameters
+    }
+
+    fn names_in_scope(&self) -> Vec<Completion> {
+        let mut visible = self.cursor.visible();
+        match self.cursor.back(0) {
             "play" | "start" => visible.retain(|definition| {
                 matches!(definition.sort, Sort::Sound | Sort::Scene)
                     || ["take", "bucket", "sound"].iter().any(|ty| definition.ty.starts_with(ty))
             }),
-            "==" | "!=" | "=" => visible.sort_by_key(|definition| !self.resolved_is(definition)),
+            "==" | "!=" | "=" => {
+                visible.sort_by_key(|definition| !self.cursor.is_member_of_left_side(definition));
+            }
             _ => {}
         }
-        found.extend(self.offered(visible.into_iter()));
-        let function = |(name, parameters): (&str, &[&str])| Completion {
-            label: name.into(),
-            sort: Some(Sort::Function),
-            detail: format!("{name}({})", parameters.join(", ")),
-            comment: String::new(),
-        };
-        found.extend(vocabulary.functions.into_iter().map(function));
-        found.extend(words(
-            if begins_entry && innermost == Some("{") { STATEMENTS } else { IN_VALUES }.split(' '),
-            "",
-        ));
-        found
+        self.describe(visible)
     }
 
-    /// Whether it is a member of the enum of what stands before the operator.
-    fn resolved_is(&self, member: &Definition) -> bool {
-        member.sort == Sort::Member
-            && self
-                .text
-                .index
-                .definitions
-                .iter()
-                .any(|known| known.name == self.back(1) && known.ty == member.ty)
+    fn of_sorts(&self, sorts: &[Sort]) -> Vec<Completion> {
+        let mut visible = self.cursor.visible();
+        visible.retain(|definition| sorts.contains(&definition.sort));
+        self.describe(visible)
+    }
+
+    fn describe(&self, definitions: Vec<&Definition>) -> Vec<Completion> {
+        let completion = |definition: &Definition| {
+            let signature = hover::signature(self.text, definition);
+            Completion {
+                label: definition.name.clone(),
+                sort: Some(definition.sort),
+                detail: signature.lines().next().unwrap_or_default().into(),
+                comment: hover::doc_comment(self.text, definition),
+            }
+        };
+        definitions.into_iter().map(completion).collect()
     }
 }

@@ -18,16 +18,22 @@ channel vox
 bucket breaths { \"takes/*.wav\" }
 ";
 
+/// Analyses `script` after [`DECLARED`], and calls `ask` with the offset of the cursor.
 fn at<T>(script: &str, ask: impl FnOnce(&Analysis, u32, &mut Analyser) -> T) -> T {
-    let (script, take) = (format!("{DECLARED}{script}"), wav(&[0.5; 12_000], 48_000, 1));
-    let folder =
-        folder_with(&[("main.scr", script.replace('‸', "").as_bytes()), ("takes/one.wav", &take)]);
+    let marked = format!("{DECLARED}{script}");
+    let offset = marked.find('‸').unwrap() as u32;
+    let text = marked.replace('‸', "");
+    let take = wav(&[0.5; 12_000], 48_000, 1);
+    let folder = folder_with(&[("main.scr", text.as_bytes()), ("takes/one.wav", &take)]);
+
     let mut analyser = Analyser::open(folder.path()).unwrap();
-    ask(&analyser.analyse(BTreeMap::new()), script.find('‸').unwrap() as u32, &mut analyser)
+    let analysis = analyser.analyse(BTreeMap::new());
+    ask(&analysis, offset, &mut analyser)
 }
 
 #[test]
 fn completion_follows_what_stands_before_it() {
+    // Each case has a script, the labels that must come first, and some that must not come at all.
     let cases = [
         ("sound s { emit ‸", "face", "effort"),
         ("sound s { channel: v‸ }", "vox", "face"),
@@ -50,19 +56,14 @@ fn completion_follows_what_stands_before_it() {
         ("// ef‸", "", "effort"),
     ];
     for (script, first, absent) in cases {
-        let labels = at(script, |analysis, offset, analyser| {
-            Vec::from_iter(
-                complete(&analysis.text, 0, offset, Some(analyser.folder()))
-                    .1
-                    .into_iter()
-                    .map(|found| found.label),
-            )
+        let (_, completions) = at(script, |analysis, offset, analyser| {
+            complete(&analysis.text, 0, offset, Some(analyser.folder()))
         });
-        assert!(
-            labels.join(" ").starts_with(first)
-                && absent.split(' ').all(|word| !labels.contains(&word.into())),
-            "{script}: {labels:?}"
-        );
+        let labels: Vec<&str> = completions.iter().map(|found| found.label.as_str()).collect();
+        assert!(labels.join(" ").starts_with(first), "{script}: {labels:?}");
+        for word in absent.split(' ') {
+            assert!(!labels.contains(&word), "{script}: {labels:?}");
+        }
     }
 }
 
@@ -73,7 +74,8 @@ fn hover_has_comments_as_text_and_lengths() {
     };
     assert_eq!(
         shown("sound s { pan: eff‸ort }"),
-        "```scr\ninput effort: number = 0\n```\n\nHow \\<b\\>hard\\</b\\> she works; see ` [x](y) `."
+        "```scr\ninput effort: number = 0\n```\n\n\
+         How \\<b\\>hard\\</b\\> she works; see ` [x](y) `."
     );
     assert_eq!(
         shown("sound s { wait +; play brea‸ths }"),
@@ -104,15 +106,12 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
         ("use std.breathing\nsound s { pan: heart_rate‸ }", "h", "standard library"),
     ];
     for (script, new, words) in refusals {
-        assert!(
-            tried(script, new).is_err_and(|cause| cause.contains(words)),
-            "{script}: {:?}",
-            tried(script, new)
-        );
+        let cause = tried(script, new).unwrap_err();
+        assert!(cause.contains(words), "{script}: {cause}");
     }
 }
 
-/// With every use of it known, a name can be changed and the project still compiles.
+/// If the index missed any use of a name, the project would no longer compile after the change.
 #[test]
 fn every_name_of_the_library_can_be_renamed_at_once() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../stdlib-scripts");
@@ -123,14 +122,19 @@ fn every_name_of_the_library_can_be_renamed_at_once() {
         .definitions
         .iter()
         .filter(|definition| definition.sort != Sort::Test && definition.name != "master");
-    let mut spans = Vec::from_iter(
-        renamed.flat_map(|definition| index.uses(definition.span).chain([definition.span])),
-    );
+    let mut spans: Vec<_> = renamed
+        .flat_map(|definition| index.uses(definition.span).chain([definition.span]))
+        .collect();
     spans.sort();
-    let mut texts = Vec::from_iter(analysis.text.sources.iter().map(|source| source.text.clone()));
-    spans.iter().rev().for_each(|span| texts[span.file as usize].insert(span.end as usize, 'ø'));
+    assert!(spans.len() > 3000);
+
+    let sources = &analysis.text.sources;
+    let mut texts: Vec<String> = sources.iter().map(|source| source.text.clone()).collect();
+    for span in spans.iter().rev() {
+        texts[span.file as usize].insert(span.end as usize, 'ø');
+    }
     let after = analyser.analyse(analysis.paths.iter().flatten().cloned().zip(texts).collect());
-    assert_eq!((after.errors().next(), spans.len() > 3000), (None, true));
+    assert_eq!(after.errors().next(), None);
 }
 
 fn formatted(text: &str) -> String {
@@ -139,7 +143,9 @@ fn formatted(text: &str) -> String {
 
 #[test]
 fn formatting_sets_spaces_and_indentation_and_keeps_comments() {
-    let written = "\n\ncurve c{0 : -1dB;1:0dB}      // aligned\n\n\nsound s( a:int=-1 ){\n\n// first\nif a>0 and\nnot false{wait 1s .. 2s}\nlet x=match a{\n..0=>- a, 0..=>a-1\n}\nmove self to(0,0,-1)over 1s// last  \n\n}";
+    let written = "\n\ncurve c{0 : -1dB;1:0dB}      // aligned\n\n\nsound s( a:int=-1 ){\n\n\
+                   // first\nif a>0 and\nnot false{wait 1s .. 2s}\nlet x=match a{\n\
+                   ..0=>- a, 0..=>a-1\n}\nmove self to(0,0,-1)over 1s// last  \n\n}";
     let wanted = "curve c { 0: -1dB; 1: 0dB }  // aligned
 
 sound s(a: int = -1) {
@@ -152,11 +158,13 @@ sound s(a: int = -1) {
     move self to (0, 0, -1) over 1s // last
 }
 ";
-    assert_eq!((&*formatted(written), &*formatted(wanted)), (wanted, wanted));
+    assert_eq!(formatted(written), wanted);
+    assert_eq!(formatted(wanted), wanted);
     assert!(format(&Source::new(String::new(), String::new(), "sound s {")).is_err());
-    for (path, text) in
-        ["stdlib-scripts", "stdlib-scripts/tests"].iter().flat_map(|folder| files_in(folder, "scr"))
-    {
-        assert!(formatted(&text) == text, "run `spirant fmt` on {}", path.display());
+
+    for folder in ["stdlib-scripts", "stdlib-scripts/tests"] {
+        for (path, text) in files_in(folder, "scr") {
+            assert!(formatted(&text) == text, "run `spirant fmt` on {}", path.display());
+        }
     }
 }
