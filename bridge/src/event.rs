@@ -184,7 +184,7 @@ pub(crate) struct CommandNames {
 
 impl CommandNames {
     /// Each different one is kept for as long as the program runs, so that events need not count their uses of it.
-    pub fn kept(self) -> &'static Self {
+    pub fn intern(self) -> &'static Self {
         static ALL: Mutex<BTreeSet<&'static CommandNames>> = Mutex::new(BTreeSet::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = all.get(&self).copied().unwrap_or_else(|| Box::leak(self.into()));

@@ -1,13 +1,35 @@
-//! What the game holds. Handles are plain copies, and only work with the engine that made them.
+//! The handles that a game holds. They are plain copies, and only work with the engine that made
+//! them.
 
 use std::marker::PhantomData;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use spirant_vm::{EmitterKey, VariableId, VoiceKey};
+use spirant_vm::link::UnitId;
+use spirant_vm::{BusId, EmitterKey, VariableId, VoiceKey};
 
-/// Tells engines apart.
-pub(crate) type EngineId = u32;
+use crate::Error;
 
-/// A thing in the game that makes sound, with its own variables.
+/// The linker's unit for the bank that an engine was made with.
+pub(crate) const MAIN_UNIT: UnitId = 0;
+
+/// Tells the engines of one process apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct EngineId(u32);
+
+impl EngineId {
+    pub fn new() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
+
+    /// Checks that a handle, which names its `maker`, belongs to this engine.
+    pub fn check_owns(self, maker: Self) -> Result<(), Error> {
+        if maker == self { Ok(()) } else { Err(Error::ForeignHandle) }
+    }
+}
+
+/// Something in the game that makes sound. Each emitter has its own variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Emitter {
     pub(crate) engine: EngineId,
@@ -18,14 +40,14 @@ pub struct Emitter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bus {
     pub(crate) engine: EngineId,
-    pub(crate) id: spirant_vm::BusId,
+    pub(crate) id: BusId,
 }
 
-/// A level's bank, while it is in an engine.
+/// A level's bank that has been [added](crate::Engine::add_bank) to an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AddedBank {
     pub(crate) engine: EngineId,
-    pub(crate) unit: spirant_vm::link::UnitId,
+    pub(crate) unit: UnitId,
 }
 
 /// One running sound on one emitter.
@@ -36,28 +58,27 @@ pub struct Voice {
 }
 
 impl Voice {
-    /// Its number in the event log, which no other voice of the engine ever has.
+    /// Returns the voice's number in the event log. No other voice of the engine ever has it.
     pub fn number(self) -> u64 {
         self.key.number
     }
 }
 
-/// An input or state, or one entry of a table, that is read and written as `T`.
+/// An input, a state, or one entry of a table, which the game reads and writes as a `T`.
 #[derive(Debug)]
 pub struct Variable<T> {
     pub(crate) engine: EngineId,
     pub(crate) address: Address,
-    pub(crate) held_as: PhantomData<fn(T) -> T>,
+    held_as: PhantomData<fn(T) -> T>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Address {
-    pub id: VariableId,
-    pub offset: u32,
-    /// How many keys lead to it.
-    pub depth: u8,
+impl<T> Variable<T> {
+    pub(crate) fn new(engine: EngineId, address: Address) -> Self {
+        Self { engine, address, held_as: PhantomData }
+    }
 }
 
+// Deriving these would require `T: Copy`, which `Value` is not.
 impl<T> Clone for Variable<T> {
     fn clone(&self) -> Self {
         *self
@@ -66,24 +87,12 @@ impl<T> Clone for Variable<T> {
 
 impl<T> Copy for Variable<T> {}
 
-macro_rules! as_numbers {
-    ($handle:ident, $key:ident, $serial:ident) => {
-        /// For Spirant's own bindings. An engine checks these as it does any handle.
-        #[doc(hidden)]
-        impl $handle {
-            pub fn to_numbers(self) -> (u32, u64) {
-                (self.key.slot, self.key.$serial.into())
-            }
-
-            pub fn from_numbers(engine: &crate::Engine, slot: u32, serial: u64) -> Option<Self> {
-                Some(Self {
-                    engine: engine.id,
-                    key: $key { slot, $serial: serial.try_into().ok()? },
-                })
-            }
-        }
-    };
+/// A variable, or an entry of a table within one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Address {
+    pub id: VariableId,
+    /// The entry's first slot, counted from the start of the variable.
+    pub offset: u32,
+    /// How many keys lead to the entry. It is 0 for a whole variable.
+    pub depth: u8,
 }
-
-as_numbers!(Emitter, EmitterKey, generation);
-as_numbers!(Voice, VoiceKey, number);

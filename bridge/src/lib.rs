@@ -36,9 +36,11 @@
 #![warn(missing_docs)]
 
 mod bank;
+mod call;
 mod capture;
 mod catalogue;
 mod clock;
+mod controller;
 #[cfg(feature = "device")]
 mod device;
 mod diagnostic;
@@ -53,13 +55,19 @@ mod link;
 mod name;
 #[doc(hidden)]
 pub mod observation;
+mod observer;
 mod protocol;
+mod recent;
 mod renderer;
+#[cfg(feature = "compiler")]
+mod replay;
 mod settings;
 mod space;
 mod status;
 mod stored;
 mod streaming;
+#[cfg(test)]
+mod testing;
 #[cfg(feature = "compiler")]
 #[doc(hidden)]
 pub mod tooling;

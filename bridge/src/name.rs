@@ -11,6 +11,12 @@ use smol_str::SmolStr;
 #[serde(transparent)]
 pub struct Name(SmolStr);
 
+impl Name {
+    pub(crate) fn into_inner(self) -> SmolStr {
+        self.0
+    }
+}
+
 impl Deref for Name {
     type Target = str;
 

@@ -1,44 +1,51 @@
-//! All that crosses between the game and the audio thread. Every ring is wait-free.
+//! Everything that crosses between the game and the audio thread. Every ring is wait-free.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rtrb::{Consumer, Producer, RingBuffer};
 use spirant_audio::{Clip, MixerSwap};
-use spirant_vm::{Change, EmitterKey, Refit, SoundId, VariableId, VoiceKey};
+use spirant_vm::limits::EVENT_VALUES;
+use spirant_vm::{Change, EmitterKey, Event, Refit, Tracing};
 
 use crate::Settings;
+use crate::call::{Call, Resolved};
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
 use crate::status::{SharedMeter, SharedStatus};
 
-/// How many untimed batches may be on their way. Beyond that, updates are merged.
-pub const PROMPT_BATCHES: usize = 64;
+/// How many untimed batches may be in flight. Further updates are merged with the next.
+pub const MAX_UNTIMED_BATCHES: usize = 64;
 
-/// The calls of one update, which land on one frame. It comes back to be used again.
+/// The messages of one update, which all land on one frame. The renderer sends the batch back
+/// afterwards, so that its memory is reused or freed on the game's side.
 #[derive(Default)]
 pub struct Batch {
-    /// `None` for the next quantum.
+    /// The frame to land on, or `None` for the start of the next quantum.
     pub frame: Option<u64>,
-    /// How many were sent before it.
+    /// How many batches were sent before this one.
     pub number: u64,
-    /// The frame on which the renderer applied it.
+    /// The frame on which the renderer applied the batch.
     pub landed: u64,
-    pub calls: Vec<Call>,
+    pub messages: Vec<Message>,
     pub slots: Slots,
 }
 
-/// The values that a batch's calls refer to.
+/// The values of a batch's writes and the arguments of its starts, encoded for the machine.
 #[derive(Default)]
 pub struct Slots {
     pub values: Vec<f64>,
-    /// Which of them are emitters' keys, which the machine holds in another form.
+    /// Marks the values that are emitters' keys, which the machine holds in another form.
     pub is_emitter: Vec<bool>,
 }
 
 impl Slots {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
     #[inline]
     pub fn push(&mut self, value: f64, is_emitter: bool) {
         self.values.push(value);
@@ -51,156 +58,144 @@ impl Slots {
     }
 }
 
-pub enum Call {
-    /// Applied as soon as it arrives, since a later batch for an earlier frame may use the key.
-    Declare {
+/// One instruction to the audio thread: a call, or the engine's own housekeeping.
+pub enum Message {
+    Call(Call<Resolved>),
+    /// Introduces an emitter. The renderer applies this as soon as it arrives, because a later
+    /// batch for an earlier frame may use the key.
+    DeclareEmitter {
         key: EmitterKey,
         seed: u64,
     },
-    Remove(EmitterKey),
-    Pause(spirant_vm::BusId, bool),
-    /// Without an emitter, the listener.
-    Place(Option<EmitterKey>, crate::Pose),
-    Favour(EmitterKey, bool),
-    Language(spirant_vm::LanguageId),
-    Transfer {
-        from: EmitterKey,
-        to: EmitterKey,
-    },
-    Set {
-        emitter: Option<EmitterKey>,
-        variable: VariableId,
-        offset: usize,
-        values: Range<usize>,
-    },
-    Start {
-        key: VoiceKey,
-        emitter: EmitterKey,
-        sound: SoundId,
-        arguments: Range<usize>,
-    },
-    Stop {
-        key: VoiceKey,
-        fade: Option<f64>,
-    },
-    StopSound {
-        emitter: EmitterKey,
-        sound: SoundId,
-        fade: Option<f64>,
-    },
-    Restart(VoiceKey),
     Swap(Box<Swap>),
-    /// Comes back as an event.
+    /// Asks for an event with this number, which marks the frame on which the message landed.
     Echo(u32),
-    Trace(spirant_vm::Tracing),
-    /// Comes back with the one before it.
-    Tap(Option<Producer<Tapped>>),
+    /// Chooses whose voices are traced.
+    Trace(Tracing),
+    /// Replaces the ring of trace records. The old ring comes back in the same message.
+    TraceRing(Option<Producer<TraceRecord>>),
 }
 
-/// A copy of an event, or a note, for an observer.
-pub struct Tapped {
-    pub event: spirant_vm::Event,
-    pub values: [f64; spirant_vm::limits::EVENT_VALUES],
-    /// How many before it found no room.
+/// A copy of an event, or a traced voice's decision, for an observer.
+pub struct TraceRecord {
+    pub event: Event,
+    pub values: [f64; EVENT_VALUES],
+    /// How many records just before this one found no room in the ring.
     pub lost: u64,
 }
 
-/// A newly linked program, with all the memory that it needs. It comes back with the old.
+/// A newly linked program with all the memory that it needs. The renderer exchanges each part for
+/// the old one, which then travels back to be freed.
 pub struct Swap {
     pub machine: Refit,
     pub mixer: MixerSwap,
     pub catalogue: Arc<Catalogue>,
-    /// By bus.
+    /// One meter for each bus.
     pub meters: Arc<[SharedMeter]>,
 }
 
+/// An entry in the ring of events.
 #[derive(Clone, Copy)]
 pub enum Notice {
-    /// So many numbers in the ring of values belong to it.
-    Event(spirant_vm::Event, usize),
-    Lost {
-        frame: u64,
-        count: u64,
-    },
+    /// An event, and how many numbers in the ring of values belong to it.
+    Event(Event, usize),
+    /// `count` events from `frame` on found no room.
+    Lost { frame: u64, count: u64 },
 }
 
+/// The ring needs a default so that a notice can be written in place.
 impl Default for Notice {
     fn default() -> Self {
         Self::Lost { frame: 0, count: 0 }
     }
 }
 
+/// The state that both threads can reach.
 pub struct Shared {
     pub clock: Arc<Clock>,
     pub status: SharedStatus,
-    /// While there is an observer: the nanoseconds of all quanta, and of the longest since it last looked.
-    pub busy: [AtomicU64; 2],
-    /// Clips that takes may still hold when the engine goes, so that the audio thread does not free them.
-    pub bequeathed: OnceLock<Vec<Arc<Clip>>>,
-    /// The next frame that scripts will run. Its release and acquire order the rings' contents before it.
+    /// The time that all quanta have taken. It is only measured while there is an observer.
+    pub busy_nanos: AtomicU64,
+    /// The time of the longest quantum since the observer last reset this.
+    pub longest_quantum_nanos: AtomicU64,
+    /// Replaced clips that takes may still hold when the engine is dropped. Keeping them here
+    /// stops the audio thread from becoming their last owner, and so from freeing them.
+    pub deferred_clips: OnceLock<Vec<Arc<Clip>>>,
+    /// The next frame that scripts will run. It is stored with release ordering, so a reader that
+    /// acquires it also sees what was put in the rings before that frame.
     pub frame: AtomicU64,
-    /// Until this is set the renderer gives silence and no time passes. It is set after a batch is sent.
+    /// Until this is set, the renderer gives silence and no time passes. An engine on a device
+    /// sets it after sending its first batch, which therefore lands on frame 0.
     pub has_begun: AtomicBool,
-    /// Offline only: events that did not fit their ring, all of which are newer than those in it.
-    pub spilled: Mutex<VecDeque<(spirant_vm::Event, Vec<f64>)>>,
+    /// Events that did not fit their ring, with their values. All of them are newer than those in
+    /// the ring. Only an offline engine uses this.
+    pub overflow: Mutex<VecDeque<(Event, Vec<f64>)>>,
 }
 
-pub struct GameEnds {
+/// One thread's ends of the two rings by which batches go out and come back.
+pub struct BatchRings {
+    pub outgoing: Producer<Batch>,
+    pub incoming: Consumer<Batch>,
+}
+
+/// The game's ends of the rings.
+pub struct GameSide {
     pub shared: Arc<Shared>,
-    pub batches: Producer<Batch>,
-    pub returned: Consumer<Batch>,
+    pub batches: BatchRings,
     pub notices: Consumer<Notice>,
     pub values: Consumer<f64>,
     pub changes: Consumer<Change>,
-    /// The tickets of the game's voices that have ended. It has room for all, so none is ever lost.
+    /// The slots of the game's voices that have ended. The ring has room for all of the game's
+    /// voices, so no end is ever lost.
     pub ended: Consumer<u32>,
 }
 
-pub struct AudioEnds {
+/// The audio thread's ends of the rings.
+pub struct AudioSide {
     pub shared: Arc<Shared>,
-    pub batches: Consumer<Batch>,
-    pub returned: Producer<Batch>,
+    pub batches: BatchRings,
     pub notices: Producer<Notice>,
     pub values: Producer<f64>,
     pub changes: Producer<Change>,
     pub ended: Producer<u32>,
 }
 
-pub fn connect(settings: &Settings) -> (GameEnds, AudioEnds) {
+pub fn connect(settings: &Settings) -> (GameSide, AudioSide) {
     let capacities = &settings.capacities;
     let shared = Arc::new(Shared {
         clock: Clock::new(settings.rate).into(),
         status: SharedStatus::default(),
-        busy: Default::default(),
-        bequeathed: OnceLock::new(),
+        busy_nanos: 0.into(),
+        longest_quantum_nanos: 0.into(),
+        deferred_clips: OnceLock::new(),
         frame: 0.into(),
         has_begun: false.into(),
-        spilled: Mutex::default(),
+        overflow: Mutex::default(),
     });
-    let [batches, returned] =
-        [(); 2].map(|()| RingBuffer::new(PROMPT_BATCHES + capacities.timed_updates));
-    let notices = RingBuffer::new(capacities.events);
-    let values = RingBuffer::new(capacities.events * spirant_vm::limits::EVENT_VALUES);
-    let changes = RingBuffer::new(4 * capacities.emitters.max(1024));
-    let ended = RingBuffer::new(capacities.voices);
-    (
-        GameEnds {
-            shared: shared.clone(),
-            batches: batches.0,
-            returned: returned.1,
-            notices: notices.1,
-            values: values.1,
-            changes: changes.1,
-            ended: ended.1,
-        },
-        AudioEnds {
-            shared,
-            batches: batches.1,
-            returned: returned.0,
-            notices: notices.0,
-            values: values.0,
-            changes: changes.0,
-            ended: ended.0,
-        },
-    )
+
+    let max_batches = MAX_UNTIMED_BATCHES + capacities.timed_updates;
+    let (send_batches, receive_batches) = RingBuffer::new(max_batches);
+    let (return_batches, returned_batches) = RingBuffer::new(max_batches);
+    let (send_notices, notices) = RingBuffer::new(capacities.events);
+    let (send_values, values) = RingBuffer::new(capacities.events * EVENT_VALUES);
+    let (send_changes, changes) = RingBuffer::new(4 * capacities.emitters.max(1024));
+    let (send_ended, ended) = RingBuffer::new(capacities.voices);
+
+    let game = GameSide {
+        shared: shared.clone(),
+        batches: BatchRings { outgoing: send_batches, incoming: returned_batches },
+        notices,
+        values,
+        changes,
+        ended,
+    };
+    let audio = AudioSide {
+        shared,
+        batches: BatchRings { outgoing: return_batches, incoming: receive_batches },
+        notices: send_notices,
+        values: send_values,
+        changes: send_changes,
+        ended: send_ended,
+    };
+    (game, audio)
 }

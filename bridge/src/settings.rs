@@ -1,81 +1,92 @@
+//! The settings that an engine is made with.
+
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use spirant_audio::MAX_QUANTUM;
+use spirant_audio::{MAX_QUANTUM, Simd};
 use spirant_vm::limits;
 
 use crate::Error;
 
-/// How an engine is made. Start from the default and change fields.
+/// How an engine is made. Start from the default, and change the fields that you need.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Frames a second, for the engine's whole life. A device at another rate is resampled. 48,000 by default.
+    /// The sample rate in frames a second, which is fixed for the engine's life. If the device
+    /// runs at another rate, the mix is resampled. The default is 48,000.
     pub rate: u32,
-    /// All chance follows from it. 0 by default.
+    /// The seed of every random choice. The default is 0.
     pub seed: u64,
-    /// The resampler.
+    /// How takes are resampled.
     pub quality: Quality,
-    /// The speakers that are mixed for.
+    /// The speakers to mix for.
     pub layout: Layout,
     /// Where [`Engine::open`](crate::Engine::open) plays.
     pub device: DeviceChoice,
-    /// The buffer that the device is asked for. It may choose another. 512 by default.
+    /// The buffer size to ask the device for, though it may choose another. The default is 512.
     pub buffer_frames: u32,
-    /// What memory is set aside for.
+    /// How much of each kind of thing there is memory for.
     pub capacities: Capacities,
-    /// For rendering to files, where nothing is late: no event is ever lost, streams are waited for, and memory is only touched
-    /// when it is used. The renderer may then allocate, lock and read files.
+    /// Set this when rendering to a file, where nothing can be late. No event is ever lost, streams
+    /// are waited for, and memory is only touched when it is used. In return, the renderer may
+    /// allocate, lock and read files.
     pub offline: bool,
-    /// A file in which to record the game's calls, for `spirant replay`. It is replaced.
+    /// A file in which to record the game's calls, for `spirant replay`. An existing file is
+    /// replaced.
     pub capture: Option<PathBuf>,
-    pub(crate) observed: Observed,
+    pub(crate) tools: ToolSettings,
 }
 
-/// What only Spirant's own tools ask of a renderer.
+/// The settings that only Spirant's own tools change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Observed {
+pub(crate) struct ToolSettings {
+    /// Whether the machine notes which instructions have run.
     pub coverage: bool,
-    pub cuts: bool,
-    /// Instead of the best.
-    pub simd: Option<spirant_audio::Simd>,
+    /// Whether there is an event for each take that is cut short.
+    pub reports_cuts: bool,
+    /// The SIMD level to use instead of the best one that the processor has.
+    pub simd: Option<Simd>,
 }
 
 /// How takes are resampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// Band-limited: 90 dB clean up to 10 kHz.
+    /// A band-limited resampler, whose noise is 90 dB below tones of up to 10 kHz.
     #[default]
     High,
-    /// Cheaper, and lets some aliasing through.
+    /// A cheaper resampler, which lets some aliasing through.
     Fast,
 }
 
-/// The speakers, in the order of a frame's samples.
+/// A set of speakers. Each variant lists them in the order of a frame's samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
-    /// One.
+    /// One speaker.
     Mono,
     /// Left and right.
     #[default]
     Stereo,
-    /// Left, right, centre, effects, and the left and right surrounds.
+    /// Left, right, centre, low-frequency effects, left surround and right surround.
     Surround51,
-    /// Left, right, centre, effects, the back pair and the side pair.
+    /// Left, right, centre, low-frequency effects, the back pair and the side pair.
     Surround71,
 }
 
 impl Layout {
-    /// The samples in a frame.
+    /// Returns the number of samples in a frame.
     pub fn channels(self) -> usize {
-        self.inner().channels()
+        self.for_mixer().channels()
     }
 
-    pub(crate) fn inner(self) -> spirant_audio::Layout {
-        use spirant_audio::Layout::*;
-        [Mono, Stereo, Surround51, Surround71][self as usize]
+    pub(crate) fn for_mixer(self) -> spirant_audio::Layout {
+        match self {
+            Self::Mono => spirant_audio::Layout::Mono,
+            Self::Stereo => spirant_audio::Layout::Stereo,
+            Self::Surround51 => spirant_audio::Layout::Surround51,
+            Self::Surround71 => spirant_audio::Layout::Surround71,
+        }
     }
 }
 
@@ -83,35 +94,39 @@ impl Layout {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceChoice {
-    /// The system's own choice.
+    /// The system's default device.
     #[default]
     Default,
     /// The device with this name or id.
     Named(String),
-    /// Nowhere. Scripts still run in real time.
+    /// No device. Scripts still run in real time.
     None,
 }
 
-/// Fixed at the start, so that the audio thread never allocates. [`Status`](crate::Status) counts each overflow.
+/// The sizes of an engine's pools. They are fixed when the engine is made, so that the audio thread
+/// never allocates. [`Status`](crate::Status) counts each overflow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Capacities {
-    /// Further emitters are refused. 1,024 by default.
+    /// How many emitters can exist. Further ones are refused. The default is 1,024.
     pub emitters: usize,
-    /// Further voices are refused. 2,048 by default.
+    /// How many voices can run. Further ones are refused. The default is 2,048.
     pub voices: usize,
-    /// Past this, the least important takes go virtual. 256 by default.
+    /// How many takes are mixed. With more, the least important go virtual. The default is 256.
     pub audible_takes: usize,
-    /// Streamed takes that are heard at once. Each holds 0.4 MB if the bank has any. 16 by default.
+    /// How many streamed takes can be heard at once. Each costs 0.4 MB, but only if a bank has
+    /// streamed takes. The default is 16.
     pub streams: usize,
-    /// Events that the game has not read. Further ones are counted and lost. 4,096 by default.
+    /// How many events can wait for the game to read them. Further ones are counted and lost. The
+    /// default is 4,096.
     pub events: usize,
-    /// Starts, transfers, new emitters and changes of banks in one update. Further ones are refused; writes and stops never are. 4,096 by default.
+    /// How many starts, restarts, transfers, new emitters and changes of banks one update can hold.
+    /// Further ones are refused, but writes and stops never are. The default is 4,096.
     pub starts_per_update: usize,
-    /// Updates that wait for their frame. 256 by default.
+    /// How many updates can wait for their frame. The default is 256.
     pub timed_updates: usize,
-    /// Instructions that all voices together may run in one quantum. Past it, starts are refused and the
-    /// busiest voices fault. 500,000 by default.
+    /// How many instructions all voices together may run in one quantum. Past that, starts are
+    /// refused and the busiest voices fault. The default is 500,000.
     pub instructions: u64,
 }
 
@@ -127,7 +142,7 @@ impl Default for Settings {
             capacities: Capacities::default(),
             offline: false,
             capture: None,
-            observed: Observed::default(),
+            tools: ToolSettings::default(),
         }
     }
 }
@@ -148,41 +163,38 @@ impl Default for Capacities {
 }
 
 impl Settings {
-    /// The rates at which an engine can run.
+    /// The sample rates at which an engine can run.
     pub const RATES: RangeInclusive<u32> = 1000..=768_000;
 
+    /// Refuses the first setting that is out of its range.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let (capacities, most) = (&self.capacities, limits::SLOTS as u64);
-        let ranges = [
-            (
-                "rate",
-                self.rate.into(),
-                u64::from(*Self::RATES.start())..=u64::from(*Self::RATES.end()),
-            ),
-            ("buffer_frames", self.buffer_frames.into(), 1..=1 << 20),
-            ("emitters", capacities.emitters as u64, 1..=most),
-            ("voices", capacities.voices as u64, 1..=most),
-            ("audible_takes", capacities.audible_takes as u64, 0..=most),
-            ("streams", capacities.streams as u64, 0..=1024),
-            ("events", capacities.events as u64, 2..=most),
-            ("starts_per_update", capacities.starts_per_update as u64, 1..=most),
-            ("timed_updates", capacities.timed_updates as u64, 0..=most),
-            (
-                "instructions",
-                capacities.instructions,
-                limits::INSTRUCTIONS.into()..=u64::from(u32::MAX),
-            ),
-        ];
-        let wrong = ranges.into_iter().find(|(_, value, range)| !range.contains(value));
-        wrong.map_or(Ok(()), |(name, value, range)| Err(Error::Setting { name, value, range }))
+        let capacities = &self.capacities;
+        let max_slots = limits::SLOTS as u64;
+        let rates = u64::from(*Self::RATES.start())..=u64::from(*Self::RATES.end());
+        let instructions = u64::from(limits::INSTRUCTIONS)..=u64::from(u32::MAX);
+
+        check_range("rate", self.rate.into(), rates)?;
+        check_range("buffer_frames", self.buffer_frames.into(), 1..=1 << 20)?;
+        check_range("emitters", capacities.emitters as u64, 1..=max_slots)?;
+        check_range("voices", capacities.voices as u64, 1..=max_slots)?;
+        check_range("audible_takes", capacities.audible_takes as u64, 0..=max_slots)?;
+        check_range("streams", capacities.streams as u64, 0..=1024)?;
+        check_range("events", capacities.events as u64, 2..=max_slots)?;
+        check_range("starts_per_update", capacities.starts_per_update as u64, 1..=max_slots)?;
+        check_range("timed_updates", capacities.timed_updates as u64, 0..=max_slots)?;
+        check_range("instructions", capacities.instructions, instructions)
     }
 
-    pub(crate) fn simd(&self) -> spirant_audio::Simd {
-        self.observed.simd.unwrap_or_else(spirant_audio::Simd::best)
+    pub(crate) fn simd(&self) -> Simd {
+        self.tools.simd.unwrap_or_else(Simd::best)
     }
 
-    /// The frames that are rendered in one go: a power of two, and at most 5 ms.
+    /// How many frames are rendered at a time: a power of two that lasts at most 5 ms.
     pub(crate) fn quantum(&self) -> u32 {
         1 << (self.rate / 200).clamp(1, MAX_QUANTUM as u32).ilog2()
     }
+}
+
+fn check_range(name: &'static str, value: u64, range: RangeInclusive<u64>) -> Result<(), Error> {
+    if range.contains(&value) { Ok(()) } else { Err(Error::Setting { name, value, range }) }
 }

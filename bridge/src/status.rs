@@ -74,6 +74,13 @@ status! {
     device_errors,
 }
 
+/// The figures of a [`Status`] that the sound device counts.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct DeviceCounts {
+    pub late_buffers: u64,
+    pub device_errors: u64,
+}
+
 /// The level of a bus, as amplitudes with 1 for full scale. Both fall away over about a second.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

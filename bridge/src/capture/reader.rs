@@ -1,132 +1,182 @@
-//! Reads a capture, as far as it is whole.
+//! Reads a capture, up to its first block that is cut off or damaged.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
 use spirant_audio::{Bytes, Clip};
 use spirant_vm::link::{Fingerprint, UnitId};
-use spirant_vm::{Program, verify};
-use xxhash_rust::xxh3::xxh3_64;
+use spirant_vm::{Program, program, verify};
 
-use super::{Beginning, FORMAT, LARGEST_BLOCK, Record};
+use super::blocks::{self, FORMAT};
 use crate::bank::Audio;
 use crate::format::Frozen;
+use crate::format::v1::capture::{Beginning, Record};
+use crate::handles::MAIN_UNIT;
 use crate::stored::{self, Format};
 use crate::{Bank, Settings};
 
-const BLOCK_HEAD: u64 = 12;
-/// The frame of a batch that had not landed when the capture ended.
+/// The landing frame of a batch that had not landed when the capture ended.
 pub(crate) const NEVER: u64 = u64::MAX;
 
-/// What a first reading finds. The calls stay in the file, which may hold hours of them.
-#[allow(missing_docs, reason = "it is internal")]
+/// What a first pass over a capture finds. The calls stay in the file, which may hold hours of
+/// them, and are read again as they are replayed.
 pub struct Capture {
+    /// The file's name, for messages.
     pub name: String,
-    file: Bytes,
-    pub(crate) beginning: Beginning,
+    /// The length of the run.
     pub frames: u64,
-    /// How many events of the frame after the last belong to it.
-    pub(crate) last_events: u64,
-    /// Whether the game ended it, and all of it could be read.
+    /// Whether the game ended the capture, and all of it could be read.
     pub is_complete: bool,
+    /// How many calls the game made.
     pub calls: u64,
+    /// How many times a bank was reloaded.
     pub reloads: u64,
-    /// For each batch, its frame.
-    pub(crate) landings: Vec<u64>,
-    /// For the main bank and each that was added, its name and the digests of its versions.
-    pub(crate) units: std::collections::BTreeMap<UnitId, (String, Vec<Fingerprint>)>,
-    versions: HashMap<Fingerprint, (Box<Program>, Vec<Fingerprint>)>,
-    samples: HashMap<Fingerprint, (usize, Vec<u8>)>,
+    file: Bytes,
+    beginning: Beginning,
+    /// How many events of the frame after the last one still belong to the capture.
+    last_events: u64,
+    /// The frame on which each batch landed.
+    landings: Vec<u64>,
+    units: BTreeMap<UnitId, CapturedBank>,
+    versions: HashMap<Fingerprint, Version>,
+    samples: HashMap<Fingerprint, Samples>,
 }
 
-#[allow(missing_docs, reason = "it is internal")]
+/// The main bank, or one that the game added.
+pub(crate) struct CapturedBank {
+    pub name: String,
+    /// The digest of its first version, and then of the version after each reload.
+    pub digests: Vec<Fingerprint>,
+}
+
+struct Version {
+    program: Box<Program>,
+    fingerprints: Vec<Fingerprint>,
+}
+
+struct Samples {
+    channels: usize,
+    bytes: Vec<u8>,
+}
+
 impl Capture {
-    /// Its errors name the file.
+    /// Reads a file. An error is a whole sentence that names the file.
     pub fn load(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
-        stored::open(path)
-            .and_then(|file| Self::read(name.clone(), file))
-            .map_err(|cause| format!("`{name}` {cause}"))
+        let capture = stored::open(path).and_then(|file| Self::read(name.clone(), file));
+        capture.map_err(|cause| format!("`{name}` {cause}"))
     }
 
+    /// Reads a capture from memory. `name` stands for it in messages.
     pub fn load_from_memory(name: &str, bytes: Vec<u8>) -> Result<Self, String> {
         Self::read(name.into(), Bytes::memory(bytes)).map_err(|cause| format!("`{name}` {cause}"))
     }
 
     fn read(name: String, file: Bytes) -> Result<Self, String> {
-        FORMAT.check(
-            &file.read(0, Format::HEAD as u64).map_err(|error| stored::unreadable(&error))?,
-        )?;
+        let head = file.read(0, Format::HEAD as u64).map_err(|error| stored::unreadable(&error))?;
+        FORMAT.check(&head)?;
         let mut records = Records::new(&file);
         let Some(Record::Begin(beginning)) = records.next() else {
             return Err("is damaged: its beginning cannot be read".into());
         };
+
+        let main = CapturedBank { name: beginning.bank.clone(), digests: vec![beginning.digest] };
         let mut capture = Self {
-            units: [(0, (beginning.bank.clone(), vec![beginning.digest]))].into(),
-            beginning: *beginning,
             name,
-            file,
             frames: 0,
-            last_events: 0,
             is_complete: false,
             calls: 0,
             reloads: 0,
+            file,
+            beginning: *beginning,
+            last_events: 0,
             landings: Vec::new(),
+            units: [(MAIN_UNIT, main)].into(),
             versions: HashMap::new(),
             samples: HashMap::new(),
         };
         capture.settings().check().map_err(|error| format!("is damaged: {error}"))?;
-        records.for_each(|record| capture.note(record));
+        for record in records {
+            capture.add(record);
+        }
         Ok(capture)
     }
 
-    fn note(&mut self, record: Record) {
+    fn add(&mut self, record: Record) {
         match record {
             Record::Update | Record::Swap => self.landings.push(NEVER),
-            Record::Landed(batch, frame) => self
-                .landings
-                .get_mut(batch as usize)
-                .into_iter()
-                .for_each(|landing| *landing = frame),
+            Record::Landed(batch, frame) => {
+                if let Some(landing) = self.landings.get_mut(batch as usize) {
+                    *landing = frame;
+                }
+            }
             Record::Reached(frame) => self.frames = frame,
             Record::End(frames, last_events) => {
-                (self.frames, self.last_events, self.is_complete) = (frames, last_events, true)
+                self.frames = frames;
+                self.last_events = last_events;
+                self.is_complete = true;
             }
             Record::Add(unit, name, digest) => {
-                _ = self.units.entry(unit).or_insert((name, vec![digest]))
+                self.units.entry(unit).or_insert(CapturedBank { name, digests: vec![digest] });
             }
             Record::Reload(unit, digest) => {
-                self.units.entry(unit).and_modify(|(_, digests)| digests.push(digest));
+                if let Some(bank) = self.units.get_mut(&unit) {
+                    bank.digests.push(digest);
+                }
                 self.reloads += 1;
             }
             Record::Version(digest, program, fingerprints) => {
-                _ = self.versions.insert(digest, (program.thaw(), fingerprints))
+                self.versions.insert(digest, Version { program: program.thaw(), fingerprints });
             }
             Record::Samples(fingerprint, channels, bytes) => {
-                _ = self.samples.insert(fingerprint, (channels, bytes))
+                self.samples.insert(fingerprint, Samples { channels, bytes });
             }
             Record::Begin(_) | Record::Refusal(_) => {}
             _ => self.calls += 1,
         }
     }
 
+    /// Returns the settings of the captured engine that affect events and samples.
     pub fn settings(&self) -> Settings {
-        let Beginning { rate, seed, quality, layout, capacities, .. } = self.beginning;
-        Settings { rate, seed, quality, layout, capacities, ..Settings::default() }
+        let beginning = &self.beginning;
+        Settings {
+            rate: beginning.rate,
+            seed: beginning.seed,
+            quality: beginning.quality.thaw(),
+            layout: beginning.layout.thaw(),
+            capacities: beginning.capacities.thaw(),
+            ..Settings::default()
+        }
     }
 
-    /// As the game named them, the main one first.
+    /// Lists the banks as the game named them, the main one first.
     pub fn banks(&self) -> impl Iterator<Item = &str> {
-        self.units.values().map(|(name, _)| name.as_str())
+        self.units.values().map(|bank| bank.name.as_str())
+    }
+
+    pub(crate) fn units(&self) -> &BTreeMap<UnitId, CapturedBank> {
+        &self.units
+    }
+
+    pub(crate) fn simd_name(&self) -> &str {
+        &self.beginning.simd
+    }
+
+    pub(crate) fn last_events(&self) -> u64 {
+        self.last_events
+    }
+
+    pub(crate) fn landings(&self) -> &[u64] {
+        &self.landings
     }
 
     pub(crate) fn records(&self) -> Records {
         Records::new(&self.file)
     }
 
-    /// A bank as it was on one side of a reload. Audio that neither `given` nor the capture holds is silence,
-    /// and is added to `missing`.
+    /// Rebuilds a bank as it was on one side of a reload. A take that neither the `given` bank nor
+    /// the capture holds becomes silence, and its name is added to `missing`.
     pub(crate) fn version(
         &self,
         digest: Fingerprint,
@@ -136,57 +186,55 @@ impl Capture {
         if digest == given.digest() {
             return Some(given.clone());
         }
-        let (program, fingerprints) = self
-            .versions
-            .get(&digest)
-            .filter(|(program, fingerprints)| program.audio.len() == fingerprints.len())?;
+        let Version { program, fingerprints } = self.versions.get(&digest)?;
+        if program.audio.len() != fingerprints.len() {
+            return None;
+        }
         let program = verify(Program::clone(program)).ok()?;
-        let own: HashMap<_, _> = given.fingerprints().iter().zip(given.audio()).collect();
-        let found = |(take, &fingerprint): (&spirant_vm::program::Audio, &Fingerprint)| {
-            if let Some(&audio) = own.get(&fingerprint) {
-                return audio.clone();
-            }
-            let kept = self
-                .samples
-                .get(&fingerprint)
-                .and_then(|(channels, bytes)| Clip::from_bytes(take.rate, *channels, bytes));
-            missing.extend(kept.is_none().then(|| take.name.clone()));
-            let mut clip = kept.or_else(|| Clip::new(take.rate, vec![vec![0.0]]))?;
-            clip.set_loop_points(take.loop_points.start as usize..take.loop_points.end as usize);
-            Some(Arc::new(Audio { clip, fingerprint, file: None, size: 0 }))
-        };
-        let audio = program.audio.iter().zip(fingerprints).map(found).collect();
+
+        let given_audio: HashMap<_, _> = given.fingerprints().iter().zip(given.audio()).collect();
+        let mut audio = Vec::new();
+        for (take, fingerprint) in program.audio.iter().zip(fingerprints) {
+            audio.push(match given_audio.get(fingerprint) {
+                Some(&audio) => audio.clone(),
+                None => self.stored_audio(take, *fingerprint, missing),
+            });
+        }
         Some(Bank::new(given.name().into(), program, fingerprints.clone(), audio))
+    }
+
+    fn stored_audio(
+        &self,
+        take: &program::Audio,
+        fingerprint: Fingerprint,
+        missing: &mut Vec<String>,
+    ) -> Option<Arc<Audio>> {
+        let samples = self.samples.get(&fingerprint);
+        let mut clip =
+            samples.and_then(|own| Clip::from_bytes(take.rate, own.channels, &own.bytes));
+        if clip.is_none() {
+            missing.push(take.name.clone());
+            clip = Clip::new(take.rate, vec![vec![0.0]]);
+        }
+
+        let mut clip = clip?;
+        clip.set_loop_points(take.loop_points.start as usize..take.loop_points.end as usize);
+        Some(Arc::new(Audio { clip, fingerprint, file: None, size: 0 }))
     }
 }
 
-/// They end at the first block that is not whole, as the last one may be after a crash.
+/// A capture's records in order. After a crash the last block may be cut off, and they end there.
 pub(crate) struct Records {
     file: Bytes,
     next_block: u64,
     block: Vec<u8>,
-    read: usize,
+    /// How many bytes of `block` have been decoded.
+    position: usize,
 }
 
 impl Records {
     fn new(file: &Bytes) -> Self {
-        Self { file: file.clone(), next_block: Format::HEAD as u64, block: Vec::new(), read: 0 }
-    }
-
-    fn read_block(&mut self) -> Option<()> {
-        let head = self.file.read(self.next_block, BLOCK_HEAD).ok()?;
-        let (length, rest) = head.split_first_chunk()?;
-        let (length, checksum) =
-            (u64::from(u32::from_le_bytes(*length)), u64::from_le_bytes(*rest.first_chunk()?));
-        let packed = self
-            .file
-            .read(self.next_block + BLOCK_HEAD, length)
-            .ok()
-            .filter(|packed| xxh3_64(packed) == checksum)?;
-        self.block =
-            miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, LARGEST_BLOCK).ok()?;
-        (self.next_block, self.read) = (self.next_block + BLOCK_HEAD + length, 0);
-        Some(())
+        Self { file: file.clone(), next_block: Format::HEAD as u64, block: Vec::new(), position: 0 }
     }
 }
 
@@ -194,12 +242,15 @@ impl Iterator for Records {
     type Item = Record;
 
     fn next(&mut self) -> Option<Record> {
-        while self.read == self.block.len() {
-            self.read_block()?;
+        while self.position == self.block.len() {
+            let (block, next_block) = blocks::unpack(&self.file, self.next_block)?;
+            self.block = block;
+            self.next_block = next_block;
+            self.position = 0;
         }
-        let mut rest = &self.block[self.read..];
+        let mut rest = &self.block[self.position..];
         let record = stored::decode(&mut rest).ok()?;
-        self.read = self.block.len() - rest.len();
+        self.position = self.block.len() - rest.len();
         Some(record)
     }
 }

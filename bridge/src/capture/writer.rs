@@ -1,4 +1,4 @@
-//! The thread that packs records and writes them, so that the game never waits for the disk.
+//! The thread that compresses records and writes them, so that the game never waits for the disk.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -9,83 +9,96 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use spirant_vm::link::Fingerprint;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::{FORMAT, LARGEST_BLOCK, Record};
+use super::blocks::{self, FORMAT, MAX_BLOCK_BYTES};
 use crate::Bank;
+use crate::format::v1::capture::Record;
 use crate::format::{Frozen, v1};
 use crate::stored::{encode, unwritable};
 
-/// About the most that a crash takes away.
+/// A block is written after this time, so a crash loses about this much of the capture.
 const BLOCK_TIME: Duration = Duration::from_millis(250);
+/// A block is written sooner if it reaches this size.
 const BLOCK_BYTES: usize = 4 << 20;
-/// Updates that may wait for the disk: minutes of a game's.
+/// How many updates may wait for the disk. It is several minutes of a game's updates.
 const BACKLOG: usize = 16_384;
 
-pub(crate) enum Parcel {
+pub(super) enum Job {
     Records(Vec<Record>),
-    /// The two sides of a reload.
+    /// The banks before and after a reload.
     Versions(Bank, Bank),
 }
 
-/// Its errors read on from the file's name.
-pub(crate) struct Writer {
-    /// `None` once the disk has fallen too far behind. A capture with a hole would replay wrongly.
-    parcels: Option<SyncSender<Parcel>>,
+/// The errors of a writer are the rest of a sentence that begins with the file's name.
+pub(super) struct Writer {
+    /// This becomes `None` if the disk falls too far behind. The capture then ends there, because
+    /// one with a hole in it would replay wrongly.
+    jobs: Option<SyncSender<Job>>,
     thread: JoinHandle<io::Result<()>>,
+    /// An offline engine waits for the disk instead.
     may_wait: bool,
 }
 
 impl Writer {
     pub fn start(path: &Path, may_wait: bool) -> Result<Self, String> {
-        let (parcels, inbox) = mpsc::sync_channel(BACKLOG);
-        let start = |mut file: File| {
-            file.write_all(&FORMAT.head())?;
-            let blocks = Blocks { file, block: Vec::new(), kept: HashSet::new() };
-            std::thread::Builder::new()
-                .name("spirant capture".into())
-                .spawn(move || blocks.write_all(&inbox))
-        };
-        let thread = File::create(path).and_then(start).map_err(|error| unwritable(&error))?;
-        Ok(Self { parcels: Some(parcels), thread, may_wait })
+        let (jobs, queue) = mpsc::sync_channel(BACKLOG);
+        let thread = BlockWriter::spawn(path, queue).map_err(|error| unwritable(&error))?;
+        Ok(Self { jobs: Some(jobs), thread, may_wait })
     }
 
-    pub fn send(&mut self, parcel: Parcel) {
-        self.parcels.take_if(|parcels| match parcels.try_send(parcel) {
-            Err(TrySendError::Full(parcel)) if self.may_wait => parcels.send(parcel).is_err(),
-            sent => sent.is_err(),
-        });
+    pub fn send(&mut self, job: Job) {
+        let Some(jobs) = &self.jobs else { return };
+        let is_sent = match jobs.try_send(job) {
+            Err(TrySendError::Full(job)) if self.may_wait => jobs.send(job).is_ok(),
+            result => result.is_ok(),
+        };
+        if !is_sent {
+            self.jobs = None;
+        }
     }
 
     pub fn finish(self) -> Result<(), String> {
-        let is_whole = self.parcels.map(drop).is_some();
+        let is_complete = self.jobs.is_some();
+        // The thread ends when the channel closes.
+        drop(self.jobs);
         match self.thread.join() {
-            Ok(Ok(())) if is_whole => Ok(()),
+            Ok(Ok(())) if is_complete => Ok(()),
             Ok(Err(error)) => Err(unwritable(&error)),
             _ => Err("ends early, since the disk did not keep up".into()),
         }
     }
 }
 
-struct Blocks {
+struct BlockWriter {
     file: File,
+    /// The encoded records of the next block.
     block: Vec<u8>,
-    /// The versions and the audio that are in the file.
-    kept: HashSet<Fingerprint>,
+    /// The digests of the banks and the takes that the file already holds.
+    stored: HashSet<Fingerprint>,
 }
 
-impl Blocks {
-    fn write_all(mut self, inbox: &Receiver<Parcel>) -> io::Result<()> {
-        // At once, so that even the shortest run leaves a file that opens.
+impl BlockWriter {
+    fn spawn(path: &Path, jobs: Receiver<Job>) -> io::Result<JoinHandle<io::Result<()>>> {
+        let mut file = File::create(path)?;
+        file.write_all(&FORMAT.head())?;
+        let writer = Self { file, block: Vec::new(), stored: HashSet::new() };
+        std::thread::Builder::new().name("spirant capture".into()).spawn(move || writer.run(&jobs))
+    }
+
+    fn run(mut self, jobs: &Receiver<Job>) -> io::Result<()> {
+        // The first block is due at once, so that even the shortest run leaves a file that opens.
         let mut due = Instant::now();
-        let mut parcel = inbox.recv().map_err(RecvTimeoutError::from);
+        let mut job = jobs.recv().map_err(RecvTimeoutError::from);
         loop {
-            match parcel {
-                Ok(Parcel::Records(records)) => {
-                    records.iter().try_for_each(|record| self.add(record))?
+            match job {
+                Ok(Job::Records(records)) => {
+                    for record in &records {
+                        self.add(record)?;
+                    }
                 }
-                Ok(Parcel::Versions(old, new)) => {
-                    self.keep(&old, &new).and_then(|()| self.keep(&new, &old))?
+                Ok(Job::Versions(old, new)) => {
+                    self.add_version(&old, &new)?;
+                    self.add_version(&new, &old)?;
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return self.flush(),
@@ -94,30 +107,30 @@ impl Blocks {
                 self.flush()?;
                 due = Instant::now() + BLOCK_TIME;
             }
-            parcel = inbox.recv_timeout(due.saturating_duration_since(Instant::now()));
+            job = jobs.recv_timeout(due.saturating_duration_since(Instant::now()));
         }
     }
 
-    /// With the audio that the other lacks, since its file has been overwritten or will be.
-    fn keep(&mut self, bank: &Bank, other: &Bank) -> io::Result<()> {
-        if self.kept.insert(bank.digest()) {
-            self.add(&Record::Version(
-                bank.digest(),
-                Box::new(v1::Program::freeze(bank.program())),
-                bank.fingerprints().to_vec(),
-            ))?;
+    /// Stores a bank's program, and the takes that the `other` side of the reload lacks, since
+    /// their files have been overwritten or may be soon.
+    fn add_version(&mut self, bank: &Bank, other: &Bank) -> io::Result<()> {
+        let is_new = self.stored.insert(bank.digest());
+        if is_new {
+            let program = Box::new(v1::Program::freeze(bank.program()));
+            self.add(&Record::Version(bank.digest(), program, bank.fingerprints().to_vec()))?;
         }
-        let shared: HashSet<_> = other.fingerprints().iter().collect();
-        for audio in bank.own_audio().filter(|audio| !shared.contains(&audio.fingerprint)) {
-            if !audio.clip.is_streamed()
-                && audio.clip.memory() < LARGEST_BLOCK / 2
-                && self.kept.insert(audio.fingerprint)
-            {
-                self.add(&Record::Samples(
-                    audio.fingerprint,
-                    audio.clip.channels().len(),
-                    audio.clip.to_bytes(),
-                ))?;
+
+        let shared: HashSet<&Fingerprint> = other.fingerprints().iter().collect();
+        for audio in bank.audio().iter().flatten() {
+            let clip = &audio.clip;
+            let fits = !clip.is_streamed() && clip.memory() < MAX_BLOCK_BYTES / 2;
+            if !fits || shared.contains(&audio.fingerprint) {
+                continue;
+            }
+            let is_new = self.stored.insert(audio.fingerprint);
+            if is_new {
+                let channels = clip.channels().len();
+                self.add(&Record::Samples(audio.fingerprint, channels, clip.to_bytes()))?;
             }
         }
         Ok(())
@@ -125,17 +138,17 @@ impl Blocks {
 
     fn add(&mut self, record: &Record) -> io::Result<()> {
         self.block.append(&mut encode(record));
-        if self.block.len() < BLOCK_BYTES { Ok(()) } else { self.flush() }
+        if self.block.len() >= BLOCK_BYTES {
+            self.flush()?;
+        }
+        Ok(())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         if self.block.is_empty() {
             return Ok(());
         }
-        let packed = miniz_oxide::deflate::compress_to_vec(&std::mem::take(&mut self.block), 1);
-        self.file.write_all(
-            &[&(packed.len() as u32).to_le_bytes()[..], &xxh3_64(&packed).to_le_bytes(), &packed]
-                .concat(),
-        )
+        let records = std::mem::take(&mut self.block);
+        self.file.write_all(&blocks::pack(&records))
     }
 }

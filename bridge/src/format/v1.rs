@@ -4,6 +4,7 @@
 //! depends on the order of fields, so no name, order or type here may change. They contain no type
 //! of the other crates. Only `convert` knows the running types, and it changes when those do.
 
+pub(crate) mod capture;
 mod convert;
 mod digest;
 mod index;

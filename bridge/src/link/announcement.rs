@@ -1,74 +1,81 @@
-//! A file, which only its user can read, that tells Studio of a game on the same machine.
+//! The file that tells Studio of a game on the same machine. Only its user can read it.
 
 use std::fs;
 use std::io::Write;
+use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+/// A running game whose live link is on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "it is internal")]
 pub struct Announcement {
+    /// The name of the game's executable.
     pub game: String,
-    /// Tells one run of the game from the next.
-    pub began: std::time::SystemTime,
-    pub address: std::net::SocketAddr,
+    /// When the link was turned on, which tells one run of the game from the next.
+    pub began: SystemTime,
+    /// Where the link listens.
+    pub address: SocketAddr,
+    /// The link's secret.
     pub secret: String,
-    /// If the game compiled its bank itself.
+    /// The path of the project, if the game compiled its bank itself.
     pub project: Option<PathBuf>,
 }
 
-/// Dropping it removes the file.
-pub(crate) struct Posted(PathBuf);
+/// An announcement on disk. Dropping this removes the file.
+pub(super) struct AnnouncementFile(PathBuf);
 
-/// Where Spirant's tools keep what is the user's own.
-pub fn user_folder() -> Option<PathBuf> {
-    std::env::var_os("SPIRANT_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".spirant")))
-}
-
-#[allow(missing_docs, reason = "it is internal")]
-impl Announcement {
-    pub(crate) fn post(&self) -> Option<Posted> {
-        let (folder, mut options) = (user_folder()?.join("games"), fs::File::options());
-        // Only one game listens there, so this takes the place of what a crashed one left.
-        let path = folder.join(format!("{}.json", self.address).replace([':', '[', ']'], "-"));
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        _ = fs::remove_file(&path);
-        let mut file = fs::create_dir_all(folder)
-            .and_then(|()| options.write(true).create_new(true).open(&path))
-            .ok()?;
-        let posted = Posted(path);
-        file.write_all(&serde_json::to_vec(self).ok()?).ok().map(|()| posted)
-    }
-
-    /// Those of games that crashed are cleared away.
-    #[cfg(feature = "compiler")]
-    pub fn all(user_folder: &std::path::Path) -> Vec<Self> {
-        let files = user_folder.join("games").read_dir().into_iter().flatten().flatten();
-        let living = files.filter_map(|file| {
-            let found: Self = serde_json::from_slice(&fs::read(file.path()).ok()?).ok()?;
-            match std::net::TcpStream::connect_timeout(
-                &found.address,
-                std::time::Duration::from_millis(200),
-            ) {
-                Ok(_) => Some(found),
-                Err(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
-                    fs::remove_file(file.path()).ok().and(None)
-                }
-                Err(_) => None,
-            }
-        });
-        let mut all = Vec::from_iter(living);
-        all.sort_by_key(|found| found.address);
-        all
-    }
-}
-
-impl Drop for Posted {
+impl Drop for AnnouncementFile {
     fn drop(&mut self) {
         _ = fs::remove_file(&self.0);
+    }
+}
+
+/// Returns the folder in which Spirant's tools keep the user's own files.
+pub fn user_folder() -> Option<PathBuf> {
+    match std::env::var_os("SPIRANT_HOME") {
+        Some(folder) => Some(folder.into()),
+        None => Some(std::env::home_dir()?.join(".spirant")),
+    }
+}
+
+impl Announcement {
+    /// Gives `None` if the file cannot be written.
+    pub(super) fn write(&self) -> Option<AnnouncementFile> {
+        let folder = user_folder()?.join("games");
+        let path = folder.join(format!("{}.json", self.address).replace([':', '[', ']'], "-"));
+        // Only one game can listen on an address, so a file of this name was left by a crash.
+        _ = fs::remove_file(&path);
+        fs::create_dir_all(folder).ok()?;
+
+        let mut options = fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.write(true).create_new(true).open(&path).ok()?;
+        let written = AnnouncementFile(path);
+        file.write_all(&serde_json::to_vec(self).ok()?).ok()?;
+        Some(written)
+    }
+
+    /// Lists the games that are running, and removes the files of games that have crashed.
+    #[cfg(feature = "compiler")]
+    pub fn all(user_folder: &std::path::Path) -> Vec<Self> {
+        let Ok(files) = user_folder.join("games").read_dir() else { return Vec::new() };
+        let timeout = std::time::Duration::from_millis(200);
+        let mut running = Vec::new();
+        for path in files.flatten().map(|file| file.path()) {
+            let Ok(bytes) = fs::read(&path) else { continue };
+            let Ok(game) = serde_json::from_slice::<Self>(&bytes) else { continue };
+            match std::net::TcpStream::connect_timeout(&game.address, timeout) {
+                Ok(_) => running.push(game),
+                Err(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
+                    _ = fs::remove_file(&path);
+                }
+                Err(_) => {}
+            }
+        }
+        running.sort_by_key(|game| game.address);
+        running
     }
 }

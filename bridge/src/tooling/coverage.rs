@@ -1,45 +1,52 @@
-//! Which lines a set of runs never reached, and which takes they never played.
+//! Finds the lines that a set of runs never reached, and the takes that they never played.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use spirant_vm::Op;
-use spirant_vm::program::Role;
+use spirant_vm::program::{Place, Role};
 
-use crate::{Bank, Engine, Error, Event, EventKind, Name, Renderer, Settings};
+use super::names::is_embedded;
+use crate::{Bank, Event, EventKind, Name, Renderer};
 
 pub struct Coverage {
-    pub(super) bank: Bank,
-    /// For each instruction.
+    bank: Bank,
+    /// Whether each instruction has run in any of the runs.
     has_run: Vec<bool>,
     played: HashSet<Name>,
 }
 
-/// A line that did not run, or only in part.
+/// A line that did not run, or that ran only in part.
 pub struct UncoveredLine {
-    /// `file:line:column` of the first thing on it that never ran.
+    /// The `file:line:column` of the first thing on the line that never ran.
     pub place: String,
-    /// The line, or the part of it.
+    /// The text of the line, or of that part of it.
     pub text: String,
     pub is_partial: bool,
 }
 
+/// The instructions of one line.
+#[derive(Default)]
+struct LineCoverage {
+    has_any_run: bool,
+    missed: Vec<Place>,
+}
+
 impl Coverage {
     pub fn new(bank: &Bank) -> Self {
-        Self {
-            bank: bank.clone(),
-            has_run: vec![false; bank.program().code.len()],
-            played: HashSet::new(),
-        }
+        let has_run = vec![false; bank.program().code.len()];
+        Self { bank: bank.clone(), has_run, played: HashSet::new() }
     }
 
-    /// As `Engine::detached`, with a renderer that notes what it runs.
-    pub(super) fn engine(&self, mut settings: Settings) -> Result<(Engine, Renderer), Error> {
-        settings.observed.coverage = true;
-        Engine::detached(self.bank.clone(), settings)
+    pub(super) fn bank(&self) -> &Bank {
+        &self.bank
     }
 
+    /// Adds the instructions that a renderer has run. Its settings must ask for coverage.
     pub(super) fn add_run(&mut self, renderer: &Renderer) {
-        self.has_run.iter_mut().zip(renderer.coverage()).for_each(|(ever, now)| *ever |= now);
+        for (has_ever_run, has_run) in self.has_run.iter_mut().zip(renderer.coverage()) {
+            *has_ever_run |= has_run;
+        }
     }
 
     pub(super) fn add_event(&mut self, event: &Event) {
@@ -48,72 +55,85 @@ impl Coverage {
         }
     }
 
-    /// How many lines of the project's sounds and functions can run, and those that did not.
+    /// Returns how many lines of the project's sounds and functions can run, and those that did
+    /// not.
     pub fn lines(&self) -> (usize, Vec<UncoveredLine>) {
-        let (program, sources) = (self.bank.program(), self.bank.sources());
-        let scenes: HashSet<_> = program
+        let program = self.bank.program();
+        let scenes_and_tests: HashSet<_> = program
             .sounds
             .iter()
             .filter(|sound| matches!(sound.role, Role::Scene | Role::Test))
             .map(|sound| sound.body)
             .collect();
-        let functions =
-            program.functions.iter().filter(|function| !scenes.contains(&function.owner));
-        let mut lines = BTreeMap::<_, Vec<_>>::new();
-        for at in functions.flat_map(|function| function.start as usize..function.end as usize) {
-            // What only joins statements up may stand where nothing can reach it.
-            let is_glue = matches!(
-                program.code[at],
-                Op::Jump { .. }
-                    | Op::Return {}
-                    | Op::EndDuring {}
-                    | Op::FollowSettings {}
-                    | Op::Fail { .. }
-                    | Op::Move { .. }
-                    | Op::Copy { .. }
-            );
-            let place = program.places[at];
-            let is_leaving = || {
-                ["break", "continue", "return"].iter().any(|word| {
-                    sources[place.file as usize].text[place.start as usize..]
-                        .split(|next: char| !next.is_alphanumeric() && next != '_')
-                        .next()
-                        == Some(word)
-                })
-            };
-            // The test of whether a handler holds is such a joint too.
-            let is_glue = is_glue || matches!(program.code[at], Op::JumpUnless { .. });
-            if !sources[place.file as usize].is_embedded && (!is_glue || is_leaving()) {
-                lines.entry((place.file, place.line)).or_default().push((place, self.has_run[at]));
+
+        let mut lines = BTreeMap::<_, LineCoverage>::new();
+        for function in &program.functions {
+            if scenes_and_tests.contains(&function.owner) {
+                continue;
+            }
+            let instructions = function.start as usize..function.end as usize;
+            for index in instructions.filter(|&index| self.counts(index)) {
+                let place = program.places[index];
+                let line = lines.entry((place.file, place.line)).or_default();
+                if self.has_run[index] {
+                    line.has_any_run = true;
+                } else {
+                    line.missed.push(place);
+                }
             }
         }
-        let gaps = lines.values().filter_map(|code| {
-            let missed = code.iter().filter(|(_, has_run)| !has_run).map(|(place, _)| place);
-            let first = missed.min_by_key(|place| (place.start, std::cmp::Reverse(place.end)))?;
-            let (source, is_partial) =
-                (&sources[first.file as usize], code.iter().any(|&(_, has_run)| has_run));
-            let text = if is_partial {
-                source.text[first.start as usize..first.end as usize].lines().next()?
-            } else {
-                source.line(first.line)
-            };
-            Some(UncoveredLine {
-                place: format!("{}:{}:{}", source.shown_path, first.line, first.column),
-                text: text.trim().into(),
-                is_partial,
-            })
-        });
-        (lines.len(), gaps.collect())
+        (lines.len(), lines.values().filter_map(|line| self.describe(line)).collect())
     }
 
-    /// How many takes the project has of its own, and those that were not played.
+    /// Returns how many takes the project has of its own, and those that were not played.
     pub fn takes(&self) -> (usize, Vec<&str>) {
-        let is_own = |take: &&str| {
-            !take
-                .strip_prefix("synth/")
-                .is_some_and(|bucket| super::is_embedded(&self.bank, bucket))
+        let is_of_library = |take: &str| {
+            take.strip_prefix("synth/").is_some_and(|bucket| is_embedded(&self.bank, bucket))
         };
-        let own = || self.bank.takes().filter(is_own);
-        (own().count(), own().filter(|take| !self.played.contains(*take)).collect())
+        let own: Vec<&str> = self.bank.takes().filter(|take| !is_of_library(take)).collect();
+        (own.len(), own.into_iter().filter(|take| !self.played.contains(*take)).collect())
+    }
+
+    /// Whether an instruction stands for something that the project's author wrote.
+    fn counts(&self, index: usize) -> bool {
+        let program = self.bank.program();
+        let place = program.places[index];
+        let source = &self.bank.sources()[place.file as usize];
+        if source.is_embedded {
+            return false;
+        }
+
+        // Instructions that only join statements up may stand where nothing can reach them. That
+        // includes the jump on whether a handler applies.
+        let is_glue = matches!(
+            program.code[index],
+            Op::Jump { .. }
+                | Op::JumpUnless { .. }
+                | Op::Return {}
+                | Op::EndDuring {}
+                | Op::FollowSettings {}
+                | Op::Fail { .. }
+                | Op::Move { .. }
+                | Op::Copy { .. }
+        );
+        let text = &source.text[place.start as usize..];
+        let first_word = text.split(|next: char| !next.is_alphanumeric() && next != '_').next();
+        !is_glue || matches!(first_word, Some("break" | "continue" | "return"))
+    }
+
+    /// Gives `None` if all of the line has run.
+    fn describe(&self, line: &LineCoverage) -> Option<UncoveredLine> {
+        let first = line.missed.iter().min_by_key(|place| (place.start, Reverse(place.end)))?;
+        let source = &self.bank.sources()[first.file as usize];
+        let text = if line.has_any_run {
+            source.text[first.start as usize..first.end as usize].lines().next()?
+        } else {
+            source.line(first.line)
+        };
+        Some(UncoveredLine {
+            place: format!("{}:{}:{}", source.shown_path, first.line, first.column),
+            text: text.trim().into(),
+            is_partial: line.has_any_run,
+        })
     }
 }

@@ -53,6 +53,13 @@ pub fn take<'a>(bank: &'a Bank, name: &str) -> Option<TakeView<'a>> {
     Some(TakeView { program, audio })
 }
 
+/// Returns the samples of one of the [`Bank::takes`], by channel, and their rate.
+pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
+    let index = bank.takes().position(|known| known == take)?;
+    let clip = &bank.audio()[index].as_ref()?.clip;
+    Some((clip.channels().collect(), clip.rate()))
+}
+
 /// Lists a sound's parameters. The list is empty if there is no such sound.
 pub fn parameters<'a>(bank: &'a Bank, sound: &str) -> Vec<Parameter<'a>> {
     let program = bank.program();

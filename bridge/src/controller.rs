@@ -1,0 +1,505 @@
+//! The game's side of a running world, below the public `Engine`.
+//!
+//! Each part in this folder owns its state and knows nothing of the [`Controller`], which only
+//! puts their steps in order. Tools, the live link and the replay drive an engine through the
+//! controller, so they take the same path as the game's calls.
+
+mod banks;
+mod check;
+mod decode;
+mod describe;
+mod emitters;
+mod encode;
+mod history;
+mod inbox;
+mod merge;
+mod outbox;
+mod read;
+mod variables;
+mod voices;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use rtrb::{Consumer, Producer};
+
+use spirant_vm::link::UnitId;
+use spirant_vm::{Change, EmitterKey, Tracing};
+
+use crate::call::{ByHandle, Call, ResolvedWrite};
+use crate::capture::recorder::Recorder;
+use crate::catalogue::Catalogue;
+use crate::format::v1::capture::Record;
+use crate::handles::{Address, EngineId};
+use crate::protocol::{GameSide, MAX_UNTIMED_BATCHES, Message, Shared, TraceRecord, connect};
+use crate::status::DeviceCounts;
+use crate::{
+    AddedBank, Bank, Bus, Emitter, Error, Event, EventKind, Renderer, Settings, Status, Voice,
+};
+use banks::{Banks, Plan};
+use check::Checker;
+pub(crate) use describe::Describer;
+use emitters::Emitters;
+pub(crate) use history::{ChangeLog, MAX_PAST_PROGRAMS};
+use inbox::Inbox;
+use outbox::Outbox;
+pub(crate) use outbox::Queue;
+use read::VariableReader;
+use variables::VariableCache;
+use voices::Voices;
+
+pub(crate) struct Controller {
+    id: EngineId,
+    settings: Settings,
+    /// The catalogue of all the banks, linked together.
+    catalogue: Arc<Catalogue>,
+    banks: Banks,
+    emitters: Emitters,
+    voices: Voices,
+    variables: VariableCache,
+    language: spirant_vm::LanguageId,
+    outbox: Outbox,
+    merged_updates: u64,
+    inbox: Inbox,
+    changes: Consumer<Change>,
+    ended_voices: Consumer<u32>,
+    shared: Arc<Shared>,
+    recorder: Option<Recorder>,
+    /// This is only kept while there is an observer.
+    change_log: Option<ChangeLog>,
+}
+
+/// The parts, for reading.
+impl Controller {
+    #[inline]
+    pub fn id(&self) -> EngineId {
+        self.id
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn catalogue(&self) -> &Arc<Catalogue> {
+        &self.catalogue
+    }
+
+    pub fn banks(&self) -> &Banks {
+        &self.banks
+    }
+
+    pub fn emitters(&self) -> &Emitters {
+        &self.emitters
+    }
+
+    pub fn voices(&self) -> &Voices {
+        &self.voices
+    }
+
+    pub fn language(&self) -> spirant_vm::LanguageId {
+        self.language
+    }
+
+    pub fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    /// How many times the program has been replaced.
+    pub fn generation(&self) -> u32 {
+        self.inbox.generation()
+    }
+
+    pub fn frame(&self) -> u64 {
+        self.shared.frame.load(Acquire)
+    }
+
+    pub fn status(&self, device: DeviceCounts) -> Status {
+        let DeviceCounts { late_buffers, device_errors } = device;
+        let merged_updates = self.merged_updates;
+        Status { merged_updates, late_buffers, device_errors, ..self.shared.status.load() }
+    }
+
+    pub fn variables(&self) -> VariableReader<'_> {
+        VariableReader::new(&self.catalogue, &self.emitters, &self.variables, self.outbox.open())
+    }
+
+    pub fn describer(&self) -> Describer<'_> {
+        Describer::new(&self.catalogue, &self.emitters)
+    }
+}
+
+/// The beginning and the end.
+impl Controller {
+    /// Makes a world in which no time passes until [`Self::begin`].
+    pub fn new(bank: &Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
+        settings.check()?;
+        let (game_side, audio_side) = connect(&settings);
+        let GameSide { shared, batches, notices, values, changes, ended } = game_side;
+        let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, audio_side);
+
+        let id = EngineId::new();
+        let capacities = settings.capacities;
+        let controller = Self {
+            id,
+            catalogue: bank.catalogue().clone(),
+            banks: Banks::new(bank, &mut renderer, settings.offline)?,
+            emitters: Emitters::new(id, &bank.program().emitter_names, capacities.emitters),
+            voices: Voices::new(id, capacities.voices),
+            variables: VariableCache::new(bank.program()),
+            language: Default::default(),
+            outbox: Outbox::new(batches, &capacities),
+            merged_updates: 0,
+            inbox: Inbox::new(notices, values, &shared, settings.offline),
+            changes,
+            ended_voices: ended,
+            shared,
+            recorder: None,
+            change_log: None,
+            settings,
+        };
+        Ok((controller, renderer))
+    }
+
+    pub fn begin(&self) {
+        self.shared.has_begun.store(true, Release);
+    }
+
+    /// Opens the capture, if the settings ask for one. This is the last step of making an engine,
+    /// so that an attempt that fails does not overwrite an earlier capture.
+    pub fn begin_capture(&mut self) -> Result<(), Error> {
+        self.recorder = Recorder::begin(&self.settings, self.banks.main())?;
+        Ok(())
+    }
+
+    /// Ends the capture before the frame `frames`, but for the first `last_events` events of it.
+    pub fn end_capture(&mut self, frames: u64, last_events: u64) -> Result<(), Error> {
+        self.receive();
+        match self.recorder.take() {
+            Some(recorder) => recorder.finish(frames, last_events),
+            None => Ok(()),
+        }
+    }
+
+    fn record(&mut self, record: impl FnOnce() -> Record) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.push(record());
+        }
+    }
+}
+
+impl Drop for Controller {
+    fn drop(&mut self) {
+        _ = self.end_capture(self.frame(), 0);
+        _ = self.shared.deferred_clips.set(self.banks.take_unused_clips());
+    }
+}
+
+/// Calls.
+impl Controller {
+    /// Checks a call, merges it into the open batch, and records it. A call that is refused has no
+    /// effect. If the call starts a voice, that voice is returned.
+    pub fn submit(&mut self, call: &Call<ByHandle>) -> Result<Option<Voice>, Error> {
+        if let Call::Start(start) = call
+            && self.voices.check_room().is_err()
+        {
+            // Voices that have ended since the last update may make room.
+            self.emitters.key_of(start.emitter)?;
+            self.receive();
+        }
+
+        let resolved = call.translate(&mut Checker {
+            catalogue: &self.catalogue,
+            emitters: &self.emitters,
+            voices: &mut self.voices,
+            open: self.outbox.open_mut(),
+        })?;
+        // A bus that a reload has deleted must be running if it comes back, as it is when it was
+        // paused before it went.
+        if let Call::Pause { bus, is_paused: true } = resolved
+            && !self.catalogue.declares_bus(bus)
+        {
+            return Ok(None);
+        }
+
+        self.outbox.open_mut().add(resolved.clone())?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_call(call, &resolved, &self.catalogue, |key| self.emitters.name(key));
+        }
+
+        // A few calls also change what the game's side knows.
+        match resolved {
+            Call::Start(start) => return Ok(Some(self.voices.handle(start.voice))),
+            Call::Remove(key) => {
+                self.emitters.remove(key);
+                self.variables.forget(key);
+            }
+            Call::Language(language) => self.language = language,
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// The shortcut through [`Self::submit`] for its commonest call: a write of one slot that needs
+    /// no conversion, because the handle's type was checked when it was made. If anything else
+    /// would need doing, this does nothing and returns false.
+    #[inline]
+    pub fn try_write_slot(&mut self, emitter: EmitterKey, address: Address, value: f64) -> bool {
+        if self.recorder.is_some()
+            || !self.emitters.is_current(emitter)
+            || self.catalogue.is_retired(address.id)
+        {
+            return false;
+        }
+
+        let declared = &self.catalogue.program.variables[address.id.index()];
+        let open = self.outbox.open_mut();
+        let first = open.slots_mut().len();
+        open.slots_mut().push(value, false);
+        open.add_write(ResolvedWrite {
+            owner: (!declared.global).then_some(emitter),
+            variable: address.id,
+            offset: address.offset,
+            row_slot: declared.slot + address.offset,
+            values: first..first + 1,
+        });
+        true
+    }
+
+    /// Gives the emitter of a name, which is made if need be, or a new emitter without a name.
+    pub fn emitter(&mut self, name: Option<&str>) -> Result<Emitter, Error> {
+        let key = match name.and_then(|name| self.emitters.held_by_name(name)) {
+            Some(key) => key,
+            None => self.add_emitter(name)?,
+        };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.introduce(key, || name.map(Into::into));
+        }
+        Ok(self.emitters.handle(key))
+    }
+
+    fn add_emitter(&mut self, name: Option<&str>) -> Result<EmitterKey, Error> {
+        self.emitters.check_room(name)?;
+        self.outbox.open_mut().count_start()?;
+        let (key, declaration) = self.emitters.add(name);
+        if let Some(declaration) = declaration {
+            self.outbox.open_mut().push(declaration);
+        }
+        Ok(key)
+    }
+
+    pub fn bus(&self, name: &str) -> Result<Bus, Error> {
+        Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
+    }
+}
+
+/// Changes of banks.
+impl Controller {
+    pub fn add_bank(&mut self, bank: &Bank) -> Result<AddedBank, Error> {
+        let unit = self.banks.next_unit();
+        self.swap_program(self.banks.plan_with(unit, bank)?, None)?;
+        self.record(|| Record::Add(unit, bank.name().into(), bank.digest()));
+        Ok(AddedBank { engine: self.id, unit })
+    }
+
+    pub fn drop_bank(&mut self, bank: AddedBank) -> Result<(), Error> {
+        self.id.check_owns(bank.engine)?;
+        self.swap_program(self.banks.plan_without(bank.unit)?, None)?;
+        self.record(|| Record::Drop(bank.unit));
+        Ok(())
+    }
+
+    pub fn reload(&mut self, unit: UnitId, bank: &Bank) -> Result<(), Error> {
+        let old = self.banks.get(unit).cloned().ok_or(Error::StaleBank)?;
+        let diagnostics = bank.warnings().into();
+        let event = EventKind::Reload { ok: true, message: String::new(), diagnostics };
+        self.swap_program(self.banks.plan_with(unit, bank)?, Some(event))?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_reload(unit, &old, bank);
+        }
+        Ok(())
+    }
+
+    /// Tells the game that a saved edit has not been taken in.
+    #[cfg(feature = "compiler")]
+    pub fn refuse_reload(&mut self, message: String, diagnostics: Vec<crate::Diagnostic>) {
+        self.record(|| Record::Refusal(message.clone()));
+        self.echo(Some(EventKind::Reload { ok: false, message, diagnostics }));
+    }
+
+    /// Delivers an event of the game's side, on the frame where the next update lands.
+    pub fn echo(&mut self, event: Option<EventKind>) {
+        let frame = self.frame();
+        if let (Some(log), Some(event)) = (&mut self.change_log, &event) {
+            log.add_event(frame, event.clone());
+        }
+        let number = self.inbox.expect_echo(event);
+        self.outbox.push_swap(Message::Echo(number));
+    }
+
+    fn swap_program(&mut self, plan: Plan, event: Option<EventKind>) -> Result<(), Error> {
+        self.outbox.open_mut().count_start()?;
+        let reservation = self.emitters.reserve(plan.emitter_names())?;
+        let swap = self.banks.commit(plan, reservation.slots);
+
+        let old_catalogue = std::mem::replace(&mut self.catalogue, swap.catalogue.clone());
+        self.inbox.retire_program(old_catalogue);
+        self.variables.extend_for(&self.catalogue.program);
+        if let Some(log) = &mut self.change_log {
+            log.add_program(self.inbox.generation(), self.catalogue.clone());
+        }
+
+        for declaration in reservation.declarations {
+            self.outbox.push_swap(declaration);
+        }
+        self.outbox.push_swap(Message::Swap(swap.into()));
+        // Even without an event, the echo lets the inbox drop the old catalogue when it arrives.
+        self.echo(event);
+        Ok(())
+    }
+}
+
+/// Traffic with the audio thread.
+impl Controller {
+    /// Takes in everything that has come back, except for events.
+    pub fn receive(&mut self) {
+        // The frame is read first, so every batch that landed before it is among those below.
+        let frame = self.frame();
+        self.outbox.take_returned(|batch| {
+            if let Some(recorder) = &mut self.recorder {
+                recorder.push(Record::Landed(batch.number, batch.landed));
+            }
+            for message in &batch.messages {
+                if let Message::Call(Call::Remove(key)) = *message {
+                    self.emitters.release(key);
+                }
+            }
+        });
+        while let Ok(slot) = self.ended_voices.pop() {
+            self.voices.release(slot);
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_progress(frame);
+        }
+
+        self.variables.set_frame(self.frame());
+        for _ in 0..self.changes.slots() {
+            let Ok(change) = self.changes.pop() else { break };
+            if change.emitter.is_none_or(|key| self.emitters.is_current(key)) {
+                self.variables.apply_change(change);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn next_event(&mut self) -> Option<Event> {
+        let Some((event, id)) = self.inbox.peek_command() else {
+            return self.next_event_of_any_kind();
+        };
+        let describer = Describer::new(&self.catalogue, &self.emitters);
+        Some(self.inbox.take_command(&event, id, describer))
+    }
+
+    fn next_event_of_any_kind(&mut self) -> Option<Event> {
+        let describer = Describer::new(&self.catalogue, &self.emitters);
+        let event = self.inbox.take_event(describer);
+        // A game that has seen a voice end, or has read all events, must not be told older news by
+        // `is_running` or `get`.
+        if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
+            self.receive();
+        }
+        event
+    }
+
+    /// False while the audio thread is far behind. Changes of banks that can wait should wait then.
+    pub fn can_send(&self) -> bool {
+        self.outbox.has_untimed_room()
+    }
+
+    /// Sends the swaps and the calls for the next quantum, or keeps them if there is no room.
+    pub fn send_now(&mut self) {
+        self.variables.apply_writes(self.outbox.open().batch(), &self.catalogue.program);
+        self.send_swaps();
+        if self.can_send() {
+            self.send(Queue::Calls, None);
+        } else if !self.outbox.open().is_empty() {
+            self.merged_updates += 1;
+        }
+    }
+
+    /// Sends the swaps at once, and the calls for a frame.
+    pub fn send_at(&mut self, frame: u64) -> Result<(), Error> {
+        self.send_swaps();
+        if self.outbox.has_swaps() {
+            return Err(Error::Full { capacity: "updates", size: MAX_UNTIMED_BATCHES });
+        }
+        if !self.outbox.open().is_empty() {
+            self.outbox.check_timed_room()?;
+        }
+        self.send(Queue::Calls, Some(frame));
+        Ok(())
+    }
+
+    /// Sends the swaps, if there is room.
+    pub fn send_swaps(&mut self) {
+        if self.can_send() {
+            self.send(Queue::Swaps, None);
+        }
+    }
+
+    /// The last step of an update.
+    pub fn finish_update(&mut self) {
+        self.banks.free_unused_clips();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.flush();
+        }
+    }
+
+    fn send(&mut self, queue: Queue, frame: Option<u64>) {
+        let is_sent = self.outbox.send(queue, frame);
+        if is_sent {
+            self.record(|| if queue == Queue::Calls { Record::Update } else { Record::Swap });
+        }
+    }
+}
+
+/// What only an observer or a replay needs.
+impl Controller {
+    /// Has the audio thread copy its events to `ring`, and begins a [`ChangeLog`].
+    pub fn start_trace(&mut self, ring: Producer<TraceRecord>) {
+        self.outbox.start_trace(ring);
+        self.change_log = Some(ChangeLog::default());
+    }
+
+    pub fn set_tracing(&mut self, tracing: Tracing) {
+        self.outbox.set_tracing(tracing);
+    }
+
+    pub fn end_trace(&mut self) {
+        self.outbox.end_trace();
+        self.change_log = None;
+    }
+
+    pub fn take_change_log(&mut self) -> ChangeLog {
+        self.change_log.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Sends a queue for `frame`. Unlike a game's, any swaps before it also wait for a frame.
+    #[cfg(feature = "compiler")]
+    pub fn send_replayed(
+        &mut self,
+        queue: Queue,
+        swap_frame: u64,
+        frame: u64,
+    ) -> Result<(), Error> {
+        self.outbox.check_timed_room()?;
+        self.send(Queue::Swaps, Some(swap_frame));
+        self.send(queue, Some(frame));
+        Ok(())
+    }
+
+    /// Gives the next voice this number, unless a higher one has been given out already.
+    #[cfg(feature = "compiler")]
+    pub fn skip_to_voice(&mut self, number: u64) {
+        self.voices.skip_to(number);
+    }
+}

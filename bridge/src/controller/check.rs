@@ -1,0 +1,89 @@
+//! Checks a call from the game, and resolves its handles, names and values for the audio thread.
+
+use spirant_vm::program::Role;
+use spirant_vm::{BusId, EmitterKey, LanguageId, SoundId, VoiceKey};
+
+use super::emitters::Emitters;
+use super::encode::Encoder;
+use super::merge::OpenBatch;
+use super::voices::Voices;
+use crate::call::{ByHandle, Resolved, ResolvedStart, ResolvedWrite, Start, Translator, Write};
+use crate::catalogue::Catalogue;
+
+use crate::{Bus, Emitter, Error, Pose, Voice};
+
+/// A call that passes leaves its values in the open batch's slots, and a start also takes its
+/// place among the voices. A call that is refused changes nothing.
+pub(super) struct Checker<'a> {
+    pub catalogue: &'a Catalogue,
+    pub emitters: &'a Emitters,
+    pub voices: &'a mut Voices,
+    pub open: &'a mut OpenBatch,
+}
+
+impl Checker<'_> {
+    fn encoder(&mut self) -> Encoder<'_> {
+        Encoder { catalogue: self.catalogue, emitters: self.emitters, slots: self.open.slots_mut() }
+    }
+}
+
+impl<'a> Translator<'_, ByHandle<'a>, Resolved> for Checker<'_> {
+    fn emitter(&mut self, emitter: &Emitter) -> Result<EmitterKey, Error> {
+        self.emitters.key_of(*emitter)
+    }
+
+    fn voice(&mut self, voice: &Voice) -> Result<VoiceKey, Error> {
+        self.voices.key_of(*voice)
+    }
+
+    fn sound(&mut self, name: &&'a str) -> Result<SoundId, Error> {
+        self.catalogue.sound(name, Role::Sound)
+    }
+
+    fn bus(&mut self, bus: &Bus) -> Result<BusId, Error> {
+        self.emitters.engine().check_owns(bus.engine)?;
+        Ok(bus.id)
+    }
+
+    fn language(&mut self, code: &&'a str) -> Result<LanguageId, Error> {
+        self.catalogue.language(code)
+    }
+
+    fn pose(&mut self, pose: &Pose) -> Result<Pose, Error> {
+        pose.check_finite()?;
+        Ok(*pose)
+    }
+
+    fn write(&mut self, write: &Write) -> Result<ResolvedWrite, Error> {
+        let address = write.location.address;
+        let declared = &self.catalogue.program.variables[address.id.index()];
+        let kind = self.catalogue.kind_at(address);
+
+        let first = self.open.slots_mut().len();
+        self.encoder().push_value(&declared.name, &write.value, kind)?;
+        Ok(ResolvedWrite {
+            owner: write.location.owner,
+            variable: address.id,
+            offset: address.offset,
+            row_slot: declared.slot + address.offset,
+            values: first..self.open.slots_mut().len(),
+        })
+    }
+
+    fn start(&mut self, start: &Start<'a>) -> Result<ResolvedStart, Error> {
+        let emitter = self.emitters.key_of(start.emitter)?;
+        self.voices.check_room()?;
+
+        // The start is counted here and not when it is merged, so that a start that is refused
+        // does not use up a voice's number.
+        let first = self.open.slots_mut().len();
+        let encoded = self.encoder().push_arguments(start.sound, &start.arguments);
+        if let Err(error) = encoded.and_then(|()| self.open.count_start()) {
+            self.open.slots_mut().truncate(first);
+            return Err(error);
+        }
+
+        let arguments = first..self.open.slots_mut().len();
+        Ok(ResolvedStart { voice: self.voices.add(), emitter, sound: start.sound, arguments })
+    }
+}

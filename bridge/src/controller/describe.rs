@@ -1,0 +1,176 @@
+//! Turns the machine's events, which hold ids, into the game's, which hold names and messages.
+
+use spirant_vm::program::{Expectation, Kind, Unit};
+use spirant_vm::{self as vm, Fault, Reason, limits};
+
+use super::decode::{decode, number};
+use super::emitters::Emitters;
+use crate::catalogue::Catalogue;
+use crate::handles::EngineId;
+use crate::{Command, Emitter, EndReason, EventKind, Origin, Value, Voice};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Describer<'a> {
+    engine: EngineId,
+    /// The present program's catalogue. It serves for declarations, which keep their ids through a
+    /// reload. Code and audio are looked up in the catalogue of the event's own generation.
+    pub(super) catalogue: &'a Catalogue,
+    pub(super) emitters: &'a Emitters,
+}
+
+impl<'a> Describer<'a> {
+    #[inline]
+    pub(super) fn new(catalogue: &'a Catalogue, emitters: &'a Emitters) -> Self {
+        Self { engine: emitters.engine(), catalogue, emitters }
+    }
+
+    /// Gives `None` for the voices that follow the settings of buses, which have no number.
+    #[inline]
+    pub(super) fn origin(self, event: &vm::Event, names: &Catalogue) -> Option<Origin> {
+        (event.voice.number > 0).then(|| Origin {
+            emitter: Emitter { engine: self.engine, key: event.emitter },
+            emitter_name: self.emitters.name(event.emitter),
+            sound: names.sounds[event.sound.index()].clone(),
+            voice: Voice { engine: self.engine, key: event.voice },
+        })
+    }
+
+    /// Gives `None` for an event that is not meant for the game. `names` is the catalogue of the
+    /// event's generation.
+    pub fn kind(self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<EventKind> {
+        let text = |id: vm::TextId| names.texts[id.index()].clone();
+        Some(match event.kind {
+            vm::EventKind::Play { audio, frames, looped, at } => {
+                let take = names.audio[audio.index()].clone();
+                EventKind::Play { take, frames, looped, place: names.place(at) }
+            }
+            vm::EventKind::Cut { audio, began } => {
+                EventKind::Cut { take: names.audio[audio.index()].clone(), began }
+            }
+            vm::EventKind::Cue { id, name, due, frames } => {
+                EventKind::Cue { id, name: text(name), due, frames }
+            }
+            vm::EventKind::CueCancel { id, name, due } => {
+                EventKind::CueCancel { id, name: text(name), due }
+            }
+            vm::EventKind::Subtitle { id, key, frames, language, is_caption } => {
+                let key = text(key);
+                let text = names.translate(&key, language).unwrap_or(&key).clone();
+                EventKind::Subtitle { id, key, text, frames, is_caption }
+            }
+            vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },
+            vm::EventKind::Interrupt => EventKind::Interrupt,
+            vm::EventKind::Resume => EventKind::Resume,
+            vm::EventKind::Command(id) => {
+                let mut values = values.iter().copied();
+                EventKind::Command(self.command(id, || values.next().unwrap_or(0.0)))
+            }
+            vm::EventKind::Fault { fault, at } => {
+                let message = self.fault_message(fault, values);
+                EventKind::Fault { message, place: names.place(at) }
+            }
+            vm::EventKind::End { reason, silent_at } => {
+                EventKind::End { reason: end_reason(reason), silent_at }
+            }
+            vm::EventKind::Echo(_) | vm::EventKind::Note(_) => return None,
+        })
+    }
+
+    /// Builds a command, calling `next_slot` once for each parameter.
+    #[inline(always)]
+    pub(super) fn command(self, id: vm::CommandId, mut next_slot: impl FnMut() -> f64) -> Command {
+        let mut command = Command {
+            names: self.catalogue.commands[id.index()],
+            values: Default::default(),
+            emitter_names: Vec::new(),
+        };
+        for param in &self.catalogue.program.commands[id.index()].params {
+            let slot = next_slot();
+            // Numbers are by far the commonest arguments, so they skip the call to `decode`.
+            match &param.kind {
+                Kind::Measure(_) => command.values.push(number(slot)),
+                Kind::Int => command.values.push(Value::Int(slot as i64)),
+                kind => {
+                    let value = decode(self.catalogue, self.engine, &[slot], kind);
+                    if let Value::Emitter(emitter) = value {
+                        command.emitter_names.push(self.emitters.name(emitter.key));
+                    }
+                    command.values.push(value);
+                }
+            }
+        }
+        command
+    }
+
+    fn fault_message(self, fault: Fault, values: &[f64]) -> String {
+        let message = match fault {
+            Fault::Runaway => {
+                "this ran on and on without waiting, so its voice was ended; make every pass of \
+                 the loop wait, also when a `during` is skipped or a `play` is refused"
+            }
+            Fault::Overload => {
+                "all voices together ran too many instructions at once, and this was among the \
+                 busiest, so it was ended"
+            }
+            Fault::EndlessWait => {
+                "this time is not a finite number, so the voice was ended; look for a division by 0"
+            }
+            Fault::NotFinite => {
+                "this value is not a finite number, and was not used; look for a division by 0, \
+                 or a root or ratio of 0 or less"
+            }
+            Fault::TooDeep => {
+                return format!(
+                    "sounds have started each other more than {} deep, so this voice was ended",
+                    limits::DEPTH
+                );
+            }
+            Fault::NoRoomForWatch => {
+                "too many conditions and live settings are being followed, so this voice was \
+                 ended; raise the capacity `voices`"
+            }
+            Fault::Damaged => "the bank's code is damaged here",
+            Fault::Expectation(id) => {
+                let expectation = &self.catalogue.program.expectations[id.index()];
+                return self.expectation_message(expectation, values);
+            }
+        };
+        message.into()
+    }
+
+    fn expectation_message(self, expectation: &Expectation, values: &[f64]) -> String {
+        let mut seen = Vec::new();
+        for ((part, kind), &value) in expectation.parts.iter().zip(values) {
+            if value.to_bits() != Expectation::SKIPPED.to_bits() {
+                seen.push(format!("`{part}` was {}", self.show_value(value, kind)));
+            }
+        }
+        if seen.is_empty() {
+            format!("expected `{}`", expectation.text)
+        } else {
+            format!("expected `{}`, but {}", expectation.text, seen.join(", "))
+        }
+    }
+
+    fn show_value(self, slot: f64, kind: &Kind) -> String {
+        match (kind, decode(self.catalogue, self.engine, &[slot], kind)) {
+            // Plain numbers are compared exactly, so their last digit may be the cause.
+            (Kind::Measure(Unit::Number), _) => slot.to_string(),
+            (Kind::Measure(unit), _) => unit.show(slot),
+            (Kind::Voice, _) if slot != 0.0 => "a voice".into(),
+            (_, Value::Emitter(emitter)) => self.emitters.name(emitter.key).to_string(),
+            (_, value) => value.to_string(),
+        }
+    }
+}
+
+fn end_reason(reason: Reason) -> EndReason {
+    match reason {
+        Reason::Finished => EndReason::Finished,
+        Reason::Stopped => EndReason::Stopped,
+        Reason::Interrupted => EndReason::Interrupted,
+        Reason::Stolen => EndReason::Stolen,
+        Reason::Refused => EndReason::Refused,
+        Reason::Fault => EndReason::Fault,
+    }
+}

@@ -1,0 +1,200 @@
+//! Reads the audio thread's events from their rings, in order.
+
+use std::sync::{Arc, PoisonError};
+
+use rtrb::Consumer;
+use spirant_vm::{self as vm, limits};
+
+use super::describe::Describer;
+use super::history::{Echoes, ProgramHistory};
+use crate::catalogue::Catalogue;
+use crate::clock::Clock;
+use crate::protocol::{Notice, Shared};
+use crate::{Event, EventKind};
+
+pub(super) struct Inbox {
+    rings: Rings,
+    clock: Arc<Clock>,
+    history: ProgramHistory,
+    echoes: Echoes,
+}
+
+struct Rings {
+    notices: Consumer<Notice>,
+    values: Consumer<f64>,
+    /// For an offline engine, the state that holds the events that did not fit the rings.
+    overflow: Option<Arc<Shared>>,
+}
+
+impl Inbox {
+    pub fn new(
+        notices: Consumer<Notice>,
+        values: Consumer<f64>,
+        shared: &Arc<Shared>,
+        is_offline: bool,
+    ) -> Self {
+        Self {
+            rings: Rings { notices, values, overflow: is_offline.then(|| shared.clone()) },
+            clock: shared.clock.clone(),
+            history: ProgramHistory::default(),
+            echoes: Echoes::default(),
+        }
+    }
+
+    /// How many times the program has been replaced.
+    pub fn generation(&self) -> u32 {
+        self.history.generation()
+    }
+
+    /// Keeps the catalogue of a replaced program until its last event has been read.
+    pub fn retire_program(&mut self, catalogue: Arc<Catalogue>) {
+        self.history.retire(catalogue);
+    }
+
+    /// Gives a number for a `Message::Echo`. When that comes back, `event` is delivered.
+    pub fn expect_echo(&mut self, event: Option<EventKind>) -> u32 {
+        self.echoes.add(event)
+    }
+
+    /// Peeks at the next event, if it is of the commonest kind: a command of the present program.
+    #[inline]
+    pub fn peek_command(&self) -> Option<(vm::Event, vm::CommandId)> {
+        match self.rings.notices.peek() {
+            Ok(&Notice::Event(event @ vm::Event { kind: vm::EventKind::Command(id), .. }, _))
+                if self.history.is_empty() =>
+            {
+                Some((event, id))
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes the event that [`Self::peek_command`] gave. This is inlined so that the event is built
+    /// where the game will use it, because moving an event costs as much as building one.
+    #[inline]
+    pub fn take_command(
+        &mut self,
+        event: &vm::Event,
+        id: vm::CommandId,
+        describer: Describer,
+    ) -> Event {
+        self.rings.skip_notice(describer);
+        let command = describer.command(id, || self.rings.values.pop().unwrap_or(0.0));
+        let origin = describer.origin(event, describer.catalogue);
+        let clock = self.clock.clone();
+        Event { frame: event.frame, origin, kind: EventKind::Command(command), clock }
+    }
+
+    /// Takes the next event of any kind.
+    pub fn take_event(&mut self, describer: Describer) -> Option<Event> {
+        let mut values = [0.0; limits::EVENT_VALUES];
+        loop {
+            let event = match self.rings.next_notice(&mut values, describer)? {
+                Notice::Event(event, count) => self.describe(&event, &values[..count], describer),
+                Notice::Lost { frame, count } => {
+                    Some(self.event_without_origin(frame, EventKind::Lost { count }))
+                }
+            };
+            if event.is_some() {
+                return event;
+            }
+        }
+    }
+
+    /// Gives `None` for an event that is not meant for the game.
+    fn describe(
+        &mut self,
+        event: &vm::Event,
+        values: &[f64],
+        describer: Describer,
+    ) -> Option<Event> {
+        let names = self.history.advance_to(event.generation).unwrap_or(describer.catalogue);
+        if let vm::EventKind::Echo(number) = event.kind {
+            let kind = self.echoes.take(number)?;
+            return Some(self.event_without_origin(event.frame, kind));
+        }
+        Some(Event {
+            frame: event.frame,
+            origin: describer.origin(event, names),
+            kind: describer.kind(event, values, names)?,
+            clock: self.clock.clone(),
+        })
+    }
+
+    fn event_without_origin(&self, frame: u64, kind: EventKind) -> Event {
+        Event { frame, origin: None, kind, clock: self.clock.clone() }
+    }
+}
+
+impl Rings {
+    /// Takes the oldest notice, and copies its values to the start of `values`.
+    fn next_notice(&mut self, values: &mut [f64], describer: Describer) -> Option<Notice> {
+        if let Some(notice) = self.next_in_ring(values, describer) {
+            return Some(notice);
+        }
+
+        let shared = self.overflow.clone()?;
+        let mut overflow = shared.overflow.lock().unwrap_or_else(PoisonError::into_inner);
+        // A renderer on another thread may have filled the ring since it was found empty, and the
+        // ring's events are older than those in the overflow.
+        if let Some(notice) = self.next_in_ring(values, describer) {
+            return Some(notice);
+        }
+        let (event, own_values) = overflow.pop_front()?;
+        values[..own_values.len()].copy_from_slice(&own_values);
+        Some(Notice::Event(event, own_values.len()))
+    }
+
+    fn next_in_ring(&mut self, values: &mut [f64], describer: Describer) -> Option<Notice> {
+        let notice = *self.notices.peek().ok()?;
+        self.skip_notice(describer);
+        if let Notice::Event(_, count) = notice {
+            _ = self.values.pop_entire_slice(&mut values[..count]);
+        }
+        Some(notice)
+    }
+
+    /// Drops the first notice, and prefetches the emitter's name for one that is a little further
+    /// on. In a large world, the cache miss on that name would be most of an event's cost.
+    #[inline]
+    fn skip_notice(&mut self, describer: Describer) {
+        if let Ok(ahead) = self.notices.read_chunk(4) {
+            if let Some(Notice::Event(event, _)) = ahead.as_slices().0.last() {
+                describer.emitters.prefetch(event.emitter);
+            }
+            ahead.commit(1);
+        } else {
+            _ = self.notices.pop();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+    use crate::controller::emitters::Emitters;
+    use crate::handles::EngineId;
+    use crate::protocol::connect;
+    use crate::testing::{compile, event_on};
+
+    #[test]
+    fn the_ring_is_read_before_the_overflow_and_echoes_become_their_events() {
+        let (game, mut audio) = connect(&Settings::default());
+        let mut inbox = Inbox::new(game.notices, game.values, &game.shared, true);
+        let silent = vm::EventKind::Echo(inbox.expect_echo(None));
+        let interrupt = vm::EventKind::Echo(inbox.expect_echo(Some(EventKind::Interrupt)));
+        audio.shared.overflow.lock().unwrap().push_back((event_on(3), Vec::new()));
+        for (frame, kind) in [(1, silent), (2, interrupt)] {
+            let notice = Notice::Event(vm::Event { kind, ..event_on(frame) }, 0);
+            assert!(audio.notices.push(notice).is_ok());
+        }
+
+        let bank = compile("sound s { wait 1s }");
+        let emitters = Emitters::new(EngineId::new(), &[], 1);
+        let describer = Describer::new(bank.catalogue(), &emitters);
+        let events = std::iter::from_fn(|| inbox.take_event(describer));
+        let events: Vec<_> = events.map(|event| (event.frame, event.kind)).collect();
+        assert_eq!(events, [(2, EventKind::Interrupt), (3, EventKind::Resume)]);
+    }
+}

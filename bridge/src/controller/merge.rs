@@ -1,0 +1,311 @@
+//! The batch that collects calls until the next update.
+//!
+//! The batch stays bounded however long it is kept: writes to one place are merged, only the last
+//! of some calls is kept, a repeated stop is dropped, and the rest count against a limit.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirant_vm::{BusId, EmitterKey, SoundId, VoiceKey};
+
+use crate::Error;
+use crate::call::{Call, Resolved, ResolvedWrite};
+use crate::protocol::{Batch, Message, Slots};
+
+/// How a call joins the calls that are already in the batch.
+enum MergeRule {
+    /// The call is appended. Whatever bounds such calls was checked when it was resolved.
+    Append,
+    /// The call is appended, and counts against `starts_per_update`.
+    CountAsStart,
+    /// The call replaces an earlier one about the same subject, in that one's position.
+    KeepLast(Subject),
+    /// The call is dropped if the batch has an earlier one about the same subject.
+    KeepFirst(Subject),
+    /// The call's values replace those of an earlier write to the same slots.
+    MergeValues(ResolvedWrite),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Subject {
+    Pause(BusId),
+    Place(Option<EmitterKey>),
+    Favour(EmitterKey),
+    Language,
+    Stop(VoiceKey),
+    /// A voice that starts after a stop needs a stop of its own, so the number of starts that came
+    /// before is part of the subject.
+    StopSound {
+        emitter: EmitterKey,
+        sound: SoundId,
+        starts: usize,
+    },
+}
+
+impl MergeRule {
+    fn of(call: &Call<Resolved>, starts: usize) -> Self {
+        match *call {
+            Call::Remove(_) | Call::Start(_) => Self::Append,
+            Call::Transfer { .. } | Call::Restart(_) => Self::CountAsStart,
+            Call::Set(ref write) => Self::MergeValues(write.clone()),
+            Call::Stop { voice, .. } => Self::KeepFirst(Subject::Stop(voice)),
+            Call::StopSound { emitter, sound, .. } => {
+                Self::KeepFirst(Subject::StopSound { emitter, sound, starts })
+            }
+            Call::Pause { bus, .. } => Self::KeepLast(Subject::Pause(bus)),
+            Call::Place { emitter, .. } => Self::KeepLast(Subject::Place(emitter)),
+            Call::Favour { emitter, .. } => Self::KeepLast(Subject::Favour(emitter)),
+            Call::Language(_) => Self::KeepLast(Subject::Language),
+        }
+    }
+}
+
+pub(super) struct OpenBatch {
+    batch: Batch,
+    /// Tells where the batch holds the value for each slot of each row: first the global row, and
+    /// then a row for each emitter's slot. A position counts the values of all batches so far,
+    /// from 1, so the positions of earlier batches are simply too low and need no clearing.
+    write_positions: Vec<Vec<u64>>,
+    /// How many values all earlier batches held.
+    values_sent: u64,
+    /// The index of the message about each subject of a [`MergeRule::KeepLast`].
+    last_messages: FxHashMap<Subject, usize>,
+    /// The subjects of a [`MergeRule::KeepFirst`] that the batch has a message about.
+    seen_subjects: FxHashSet<Subject>,
+    starts: usize,
+    max_starts: usize,
+}
+
+#[inline]
+fn row_index(owner: Option<EmitterKey>) -> usize {
+    owner.map_or(0, |key| key.slot as usize + 1)
+}
+
+#[cold]
+fn grow_row(rows: &mut Vec<Vec<u64>>, row: usize, length: usize) {
+    rows.resize_with(rows.len().max(row + 1), Vec::new);
+    rows[row].resize(length, 0);
+}
+
+impl OpenBatch {
+    pub fn new(max_starts: usize) -> Self {
+        Self {
+            batch: Batch::default(),
+            write_positions: Vec::new(),
+            values_sent: 0,
+            last_messages: FxHashMap::default(),
+            seen_subjects: FxHashSet::default(),
+            starts: 0,
+            max_starts,
+        }
+    }
+
+    pub fn batch(&self) -> &Batch {
+        &self.batch
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.batch.messages.is_empty()
+    }
+
+    /// The slots to which a call's values are appended before the call is added.
+    #[inline]
+    pub fn slots_mut(&mut self) -> &mut Slots {
+        &mut self.batch.slots
+    }
+
+    /// Adds a call by its [`MergeRule`].
+    pub fn add(&mut self, call: Call<Resolved>) -> Result<(), Error> {
+        match MergeRule::of(&call, self.starts) {
+            MergeRule::Append => self.append(call),
+            MergeRule::CountAsStart => {
+                self.count_start()?;
+                self.append(call);
+            }
+            MergeRule::KeepLast(subject) => {
+                let index = *self.last_messages.entry(subject).or_insert(self.batch.messages.len());
+                match self.batch.messages.get_mut(index) {
+                    Some(earlier) => *earlier = Message::Call(call),
+                    None => self.append(call),
+                }
+            }
+            MergeRule::KeepFirst(subject) => {
+                let is_first = self.seen_subjects.insert(subject);
+                if is_first {
+                    self.append(call);
+                }
+            }
+            MergeRule::MergeValues(write) => self.add_write(write),
+        }
+        Ok(())
+    }
+
+    /// Adds a write whose values are the last of the batch's slots.
+    ///
+    /// Writes are merged slot by slot, so that the last one also wins between a whole table and
+    /// one of its entries.
+    #[inline]
+    pub fn add_write(&mut self, write: ResolvedWrite) {
+        let row = row_index(write.owner);
+        let first_slot = write.row_slot as usize;
+        let end_slot = first_slot + write.values.len();
+        if self.write_positions.get(row).is_none_or(|row| row.len() < end_slot) {
+            grow_row(&mut self.write_positions, row, end_slot);
+        }
+
+        let positions = &mut self.write_positions[row][first_slot..end_slot];
+        let first_value = write.values.start;
+        let sent = self.values_sent;
+        let is_all_in_batch = positions.iter().all(|&position| position > sent);
+        if is_all_in_batch {
+            let values = &mut self.batch.slots.values;
+            for (&position, index) in positions.iter().zip(first_value..) {
+                values[(position - sent) as usize - 1] = values[index];
+            }
+            self.batch.slots.truncate(first_value);
+        } else {
+            for (position, new) in positions.iter_mut().zip(sent + first_value as u64 + 1..) {
+                *position = new;
+            }
+            self.batch.messages.push(Message::Call(Call::Set(write)));
+        }
+    }
+
+    /// Appends a message that is not a call.
+    pub fn push(&mut self, message: Message) {
+        self.batch.messages.push(message);
+    }
+
+    /// The value that is waiting to be sent to a slot of a row, if there is one.
+    pub fn pending_value(&self, owner: Option<EmitterKey>, slot: usize) -> Option<f64> {
+        let position = self.write_positions.get(row_index(owner))?.get(slot)?;
+        let index = position.checked_sub(self.values_sent + 1)?;
+        Some(self.batch.slots.values[index as usize])
+    }
+
+    /// Counts one more start, or anything else that gives the audio thread as much work.
+    pub fn count_start(&mut self) -> Result<(), Error> {
+        if self.starts >= self.max_starts {
+            return Err(Error::Full { capacity: "starts_per_update", size: self.max_starts });
+        }
+        self.starts += 1;
+        Ok(())
+    }
+
+    pub fn reset_starts(&mut self) {
+        self.starts = 0;
+    }
+
+    /// Hands over the batch, and goes on with the empty batch `next`.
+    pub fn close(&mut self, next: Batch) -> Batch {
+        self.values_sent += self.batch.slots.len() as u64;
+        self.last_messages.clear();
+        self.seen_subjects.clear();
+        self.reset_starts();
+        std::mem::replace(&mut self.batch, next)
+    }
+
+    fn append(&mut self, call: Call<Resolved>) {
+        match call {
+            Call::Remove(emitter) => self.seal_writes(emitter),
+            Call::Transfer { from, to } => {
+                self.seal_writes(from);
+                self.seal_writes(to);
+            }
+            _ => {}
+        }
+        self.batch.messages.push(Message::Call(call));
+    }
+
+    /// Keeps later writes to an emitter from being merged into earlier ones, which would move them
+    /// before a call that replaces the emitter's variables.
+    fn seal_writes(&mut self, emitter: EmitterKey) {
+        if let Some(row) = self.write_positions.get_mut(row_index(Some(emitter))) {
+            row.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spirant_vm::VariableId;
+
+    use super::*;
+    use crate::testing::emitter_key;
+
+    const OWNER: Option<EmitterKey> = Some(EmitterKey { slot: 0, generation: 0 });
+
+    fn write(open: &mut OpenBatch, row_slot: u32, values: &[f64]) {
+        let first = open.slots_mut().len();
+        for &value in values {
+            open.slots_mut().push(value, false);
+        }
+        let values = first..first + values.len();
+        let variable = VariableId(0);
+        let write = ResolvedWrite { owner: OWNER, variable, offset: row_slot, row_slot, values };
+        open.add(Call::Set(write)).unwrap();
+    }
+
+    #[test]
+    fn the_last_write_wins_between_a_table_and_its_entry() {
+        let mut open = OpenBatch::new(1);
+        write(&mut open, 0, &[1.0, 2.0]);
+        for value in [3.0, 4.0] {
+            write(&mut open, 1, &[value]);
+        }
+        assert_eq!(open.batch().messages.len(), 1);
+        assert_eq!(open.batch().slots.values, [1.0, 4.0]);
+        assert_eq!(open.pending_value(OWNER, 1), Some(4.0));
+
+        open.close(Batch::default());
+        assert_eq!(open.pending_value(OWNER, 1), None);
+    }
+
+    #[test]
+    fn a_write_is_not_merged_across_a_transfer() {
+        let mut open = OpenBatch::new(1);
+        write(&mut open, 0, &[1.0]);
+        open.add(Call::Transfer { from: emitter_key(1), to: emitter_key(0) }).unwrap();
+        write(&mut open, 0, &[2.0]);
+        assert_eq!(open.batch().messages.len(), 3);
+        assert_eq!(open.batch().slots.values, [1.0, 2.0]);
+    }
+
+    #[test]
+    fn only_the_last_favour_of_each_emitter_is_kept() {
+        let mut open = OpenBatch::new(1);
+        for (slot, is_favoured) in [(0, true), (1, true), (0, false)] {
+            open.add(Call::Favour { emitter: emitter_key(slot), is_favoured }).unwrap();
+        }
+        assert!(matches!(
+            open.batch().messages[..],
+            [
+                Message::Call(Call::Favour { is_favoured: false, .. }),
+                Message::Call(Call::Favour { is_favoured: true, .. })
+            ]
+        ));
+    }
+
+    #[test]
+    fn a_sound_is_stopped_again_only_after_a_start() {
+        let mut open = OpenBatch::new(1);
+        let stop = Call::StopSound { emitter: emitter_key(0), sound: SoundId(0), fade: None };
+        open.add(stop.clone()).unwrap();
+        open.add(stop.clone()).unwrap();
+        assert_eq!(open.batch().messages.len(), 1);
+
+        open.count_start().unwrap();
+        open.add(stop).unwrap();
+        assert_eq!(open.batch().messages.len(), 2);
+    }
+
+    #[test]
+    fn restarts_past_the_limit_are_refused_until_the_next_batch() {
+        let mut open = OpenBatch::new(1);
+        let restart = Call::Restart(VoiceKey::default());
+        open.add(restart.clone()).unwrap();
+        let full = Error::Full { capacity: "starts_per_update", size: 1 };
+        assert_eq!(open.add(restart.clone()), Err(full));
+
+        open.close(Batch::default());
+        assert_eq!(open.add(restart), Ok(()));
+    }
+}

@@ -1,0 +1,231 @@
+//! Chooses which voices are traced, and turns the audio thread's trace records into trace events.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use rtrb::{Consumer, RingBuffer};
+use spirant_vm::{self as vm, Note, Tracing};
+
+use crate::catalogue::Catalogue;
+use crate::controller::{ChangeLog, Controller, MAX_PAST_PROGRAMS};
+use crate::observation::{Cause, CurveInput, Report, SourceSpan, TraceEvent, TraceKind};
+use crate::protocol::TraceRecord;
+use crate::recent::push_limited;
+use crate::{Command, EventKind, Name, Value};
+
+/// In a world with more voices than this, only the selected emitter is traced.
+const MAX_TRACED_VOICES: u64 = 48;
+
+pub(super) struct Tracer {
+    ring: Consumer<TraceRecord>,
+    /// The programs that the records in the ring may come from, by generation, oldest first.
+    programs: VecDeque<(u32, Arc<Catalogue>)>,
+    tracing: Tracing,
+    traces_all: bool,
+}
+
+impl Tracer {
+    pub fn start(controller: &mut Controller, capacity: usize, traces_all: bool) -> Self {
+        let (producer, ring) = RingBuffer::new(capacity);
+        controller.start_trace(producer);
+        let programs = [(controller.generation(), controller.catalogue().clone())].into();
+        Self { ring, programs, tracing: Tracing::Off, traces_all }
+    }
+
+    pub fn is_all_traced(&self) -> bool {
+        self.tracing == Tracing::All
+    }
+
+    /// Traces all voices while the world is small, and otherwise those of the selected emitter.
+    pub fn choose_voices(&mut self, controller: &mut Controller, selected: &str) {
+        // The limit is doubled on the way up, so that a world near it does not go back and forth.
+        let limit = if self.is_all_traced() { 2 * MAX_TRACED_VOICES } else { MAX_TRACED_VOICES };
+        let tracing = if self.traces_all || controller.shared().status.load().voices <= limit {
+            Tracing::All
+        } else {
+            let emitter = controller.emitters().find(selected);
+            emitter.map_or(Tracing::Off, |emitter| Tracing::Of(emitter.key))
+        };
+        if tracing != self.tracing {
+            self.tracing = tracing;
+            controller.set_tracing(tracing);
+        }
+    }
+
+    /// Fills in a report's `events` and `curves`, from at most `max_records` records.
+    pub fn add_events(
+        &mut self,
+        controller: &Controller,
+        changes: ChangeLog,
+        max_records: usize,
+        report: &mut Report,
+    ) {
+        for program in changes.programs {
+            push_limited(&mut self.programs, program, MAX_PAST_PROGRAMS);
+        }
+
+        let mut curve_inputs = HashMap::new();
+        for _ in 0..self.ring.slots().min(max_records) {
+            let Ok(TraceRecord { event, values, lost }) = self.ring.pop() else { break };
+            if lost > 0 {
+                report.events.push(TraceEvent::without_voice(event.frame, TraceKind::Lost(lost)));
+            }
+            let Some(names) = self.advance_to(event.generation) else { continue };
+
+            let namer = Namer { controller, names };
+            if let vm::EventKind::Note(Note::Curve(curve)) = event.kind {
+                let curve = names.curves[curve.index()].clone();
+                curve_inputs.insert((namer.emitter(&event), curve), values[0]);
+            } else {
+                report.events.extend(namer.trace_event(&event, &values));
+            }
+        }
+
+        for (frame, event) in changes.events {
+            if let Some(message) = notice(event) {
+                report.events.push(TraceEvent::without_voice(frame, TraceKind::Notice(message)));
+            }
+        }
+        for ((emitter, curve), input) in curve_inputs {
+            report.curves.push(CurveInput { emitter, curve, input });
+        }
+    }
+
+    /// Gives the catalogue of a generation, if it is still kept, and drops the older ones.
+    fn advance_to(&mut self, generation: u32) -> Option<&Catalogue> {
+        // Generations wrap around, so the later of two is found by their difference.
+        let has_reached = |next: u32| generation.wrapping_sub(next) < 1 << 31;
+        while self.programs.get(1).is_some_and(|&(next, _)| has_reached(next)) {
+            self.programs.pop_front();
+        }
+        let (oldest, catalogue) = self.programs.front()?;
+        (*oldest == generation).then_some(catalogue)
+    }
+}
+
+/// Puts an event about a reload or a device into words.
+fn notice(event: EventKind) -> Option<String> {
+    Some(match event {
+        EventKind::Reload { ok: true, .. } => "reloaded".into(),
+        EventKind::Reload { message, .. } => format!("not reloaded: {message}"),
+        EventKind::Device { name: Some(name), message } if message.is_empty() => {
+            format!("playing on {name}")
+        }
+        EventKind::Device { message, .. } => message,
+        _ => return None,
+    })
+}
+
+/// Replaces the ids in one record with names and spans.
+struct Namer<'a> {
+    controller: &'a Controller,
+    /// The catalogue of the record's generation.
+    names: &'a Catalogue,
+}
+
+/// The voices that follow the settings of buses have no number.
+fn is_of_a_bus(event: &vm::Event) -> bool {
+    event.voice.number == 0
+}
+
+impl Namer<'_> {
+    fn emitter(&self, event: &vm::Event) -> Name {
+        if is_of_a_bus(event) {
+            return Name::default();
+        }
+        self.controller.emitters().name(event.emitter)
+    }
+
+    fn trace_event(&self, event: &vm::Event, values: &[f64]) -> Option<TraceEvent> {
+        let kind = match event.kind {
+            vm::EventKind::Note(note) => self.kind_of_note(note, [values[0], values[1]])?,
+            _ => self.kind_of_event(event, values)?,
+        };
+        if is_of_a_bus(event) {
+            let is_fault = matches!(kind, TraceKind::Fault(..));
+            return is_fault.then(|| TraceEvent::without_voice(event.frame, kind));
+        }
+        Some(TraceEvent {
+            frame: event.frame,
+            emitter: self.emitter(event),
+            sound: self.names.sounds.get(event.sound.index()).cloned().unwrap_or_default(),
+            voice: event.voice.into(),
+            kind,
+        })
+    }
+
+    fn kind_of_event(&self, event: &vm::Event, values: &[f64]) -> Option<TraceKind> {
+        let described = self.controller.describer().kind(event, values, self.names)?;
+        Some(match (described, event.kind) {
+            (EventKind::Play { take, frames, looped, .. }, vm::EventKind::Play { at, .. }) => {
+                TraceKind::Take { take, frames, looped, span: self.span(at) }
+            }
+            (EventKind::Fault { message, .. }, vm::EventKind::Fault { at, .. }) => {
+                TraceKind::Fault(message, self.span(at))
+            }
+            (EventKind::Command(command), _) => {
+                TraceKind::Command(command.name().into(), self.show_arguments(&command))
+            }
+            (EventKind::Cue { name, due, .. }, _) => TraceKind::Cue { name, due },
+            (EventKind::Subtitle { text, .. }, _) => TraceKind::Subtitle(text),
+            (EventKind::Interrupt, _) => TraceKind::Interrupt,
+            (EventKind::Resume, _) => TraceKind::Resume,
+            (EventKind::End { reason, .. }, _) => TraceKind::End(reason.name().into()),
+            _ => return None,
+        })
+    }
+
+    fn kind_of_note(&self, note: Note, values: [f64; 2]) -> Option<TraceKind> {
+        Some(match note {
+            Note::Curve(_) => return None,
+            Note::Step { at, step, depth, is_in_condition } => {
+                let span = self.span(at);
+                TraceKind::Step { span, step: step.into(), values, depth, is_in_condition }
+            }
+            Note::Waits { at, waiting } => TraceKind::Waits(waiting.into(), self.span(at)),
+            Note::Starts { at, child } => TraceKind::Starts(child, self.span(at)),
+            Note::TakeOver { audio, began } => {
+                TraceKind::TakeEnded { take: self.names.audio.get(audio.index())?.clone(), began }
+            }
+            Note::Loses { cause, rival } => {
+                let rival = rival.map(|(emitter, sound)| {
+                    let emitter = self.controller.emitters().name(emitter);
+                    (emitter, self.names.sounds[sound.index()].clone())
+                });
+                TraceKind::Loses(self.cause(cause)?, rival)
+            }
+        })
+    }
+
+    fn cause(&self, cause: vm::Cause) -> Option<Cause> {
+        Some(match cause {
+            vm::Cause::Channel(id) => {
+                Cause::Channel(self.names.program.channels.get(id.index())?.as_str().into())
+            }
+            vm::Cause::Limit => Cause::Limit,
+            vm::Cause::Cooldown => Cause::Cooldown,
+            vm::Cause::Stop => Cause::Stop,
+            vm::Cause::During => Cause::During,
+        })
+    }
+
+    fn show_arguments(&self, command: &Command) -> String {
+        let show = |(name, value): (&str, &Value)| match value {
+            Value::Number(number) => format!("{name}: {}", (number * 1e3).round() / 1e3),
+            Value::Emitter(emitter) => {
+                format!("{name}: {}", self.controller.emitters().name(emitter.key))
+            }
+            _ => format!("{name}: {value}"),
+        };
+        let arguments: Vec<String> = command.arguments().map(show).collect();
+        arguments.join(", ")
+    }
+
+    fn span(&self, instruction: u32) -> SourceSpan {
+        let Some(place) = self.names.program.places.get(instruction as usize) else {
+            return SourceSpan::default();
+        };
+        let file = self.names.files[place.file as usize].clone();
+        SourceSpan { file, line: place.line, start: place.start, end: place.end }
+    }
+}

@@ -1,0 +1,124 @@
+//! Where the machine's output goes: takes to the mixer, events to the game, and copies of events
+//! to an observer.
+
+use rtrb::Producer;
+use spirant_audio::{Mix, Mixer, Start, TakeId};
+use spirant_vm::{BusId, BusMix, Event, Output, TakeMix, TakeStart};
+
+use super::event_sender::EventSender;
+use crate::protocol::TraceRecord;
+
+pub(super) struct MachineOutput {
+    mixer: Mixer,
+    /// The mixer's id for each of the machine's takes, or `None` if the take is not being mixed.
+    mixed: Vec<Option<TakeId>>,
+    unmixed_takes: u64,
+    events: EventSender,
+    trace_ring: Option<Producer<TraceRecord>>,
+    /// How many trace records in a row have found no room.
+    lost_trace_records: u64,
+}
+
+impl MachineOutput {
+    pub fn new(mixer: Mixer, max_takes: usize, events: EventSender) -> Self {
+        let mixed = std::iter::repeat_with(|| None).take(max_takes + 1).collect();
+        Self { mixer, mixed, unmixed_takes: 0, events, trace_ring: None, lost_trace_records: 0 }
+    }
+
+    pub fn mixer(&self) -> &Mixer {
+        &self.mixer
+    }
+
+    pub fn mixer_mut(&mut self) -> &mut Mixer {
+        &mut self.mixer
+    }
+
+    pub fn swap_trace_ring(&mut self, ring: &mut Option<Producer<TraceRecord>>) {
+        std::mem::swap(&mut self.trace_ring, ring);
+        self.lost_trace_records = 0;
+    }
+
+    pub fn is_observed(&self) -> bool {
+        self.trace_ring.is_some()
+    }
+
+    pub fn report_lost_events(&mut self) {
+        self.events.report_loss();
+    }
+
+    pub fn lost_events(&self) -> u64 {
+        self.events.lost_events()
+    }
+
+    /// How many takes the mixer has refused for want of a stream or a place.
+    pub fn unmixed_takes(&self) -> u64 {
+        self.unmixed_takes
+    }
+}
+
+fn mix_for_mixer(mix: TakeMix) -> Mix {
+    let TakeMix { gain, pan, direction, cutoffs, step, end } = mix;
+    Mix { gain, pan, direction, cutoffs, step, end }
+}
+
+impl Output for MachineOutput {
+    fn start_take(&mut self, take: u32, start: TakeStart) {
+        let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
+        *mixed = self.mixer.start(Start {
+            clip: start.audio.index(),
+            bus: start.bus.index(),
+            frame: start.frame,
+            position: start.position,
+            attack: start.attack,
+            looped: start.looped,
+            mix: mix_for_mixer(start.mix),
+        });
+        if mixed.is_none() {
+            self.unmixed_takes += 1;
+        }
+    }
+
+    fn adjust_take(&mut self, take: u32, mix: TakeMix) {
+        if let Some(Some(id)) = self.mixed.get(take as usize) {
+            self.mixer.adjust(id, mix_for_mixer(mix));
+        }
+    }
+
+    fn fade_take(&mut self, take: u32, frame: u64, fade: u64) {
+        if let Some(Some(id)) = self.mixed.get(take as usize) {
+            self.mixer.fade(id, frame, fade);
+        }
+    }
+
+    fn release_take(&mut self, take: u32) {
+        let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
+        if let Some(id) = mixed.take() {
+            self.mixer.release(id);
+        }
+    }
+
+    fn adjust_bus(&mut self, bus: BusId, mix: BusMix) {
+        let BusMix { gain, lowpass, highpass, send, width, decay } = mix;
+        let decay = decay.unwrap_or(spirant_audio::BusMix::default().decay);
+        let mix = spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay };
+        self.mixer.adjust_bus(bus.index(), mix);
+    }
+
+    #[cold]
+    fn note(&mut self, event: Event, values: &[f64]) {
+        let Some(ring) = &mut self.trace_ring else { return };
+        let values = std::array::from_fn(|index| values.get(index).copied().unwrap_or(0.0));
+        match ring.push(TraceRecord { event, values, lost: self.lost_trace_records }) {
+            Ok(()) => self.lost_trace_records = 0,
+            Err(_) => self.lost_trace_records += 1,
+        }
+    }
+
+    #[inline(always)]
+    fn event(&mut self, event: Event, values: &[f64]) {
+        if self.is_observed() {
+            self.note(event, values);
+        }
+        self.events.send(event, values);
+    }
+}

@@ -1,0 +1,44 @@
+//! Works out the sizes of the machine's and the mixer's pools from the game's settings.
+
+use spirant_audio::MixerSettings;
+use spirant_vm::MachineSettings;
+
+use crate::{Quality, Settings};
+
+pub(super) fn machine_settings(settings: &Settings) -> MachineSettings {
+    let capacities = settings.capacities;
+    MachineSettings {
+        rate: settings.rate,
+        quantum: settings.quantum(),
+        seed: settings.seed,
+        emitters: capacities.emitters,
+        voices: capacities.voices,
+        takes: 2 * capacities.voices.max(capacities.audible_takes),
+        audible: capacities.audible_takes,
+        watches: 4 * capacities.voices + 64,
+        glides: 4 * capacities.emitters + 1024,
+        history: 16 * capacities.emitters + 4096,
+        frame_bytes: 2048 * capacities.voices + (4 << 20),
+        budget: capacities.instructions,
+        lazy_memory: settings.offline,
+        coverage: settings.tools.coverage,
+        reports_cuts: settings.tools.reports_cuts,
+    }
+}
+
+pub(super) fn mixer_settings(settings: &Settings) -> MixerSettings {
+    let quantum = settings.quantum() as usize;
+    MixerSettings {
+        rate: settings.rate,
+        quantum,
+        quality: match settings.quality {
+            Quality::High => spirant_audio::Quality::High,
+            Quality::Fast => spirant_audio::Quality::Fast,
+        },
+        simd: settings.simd(),
+        layout: settings.layout.for_mixer(),
+        // A take that has ended or is fading out overlaps the take that follows it.
+        takes: 3 * settings.capacities.audible_takes + 2 * quantum,
+        streams: settings.capacities.streams,
+    }
+}

@@ -1,0 +1,69 @@
+//! The options of an engine that only tools use.
+
+use crate::{Engine, Error, Settings};
+
+/// Returns settings with the large capacities that the command line uses.
+pub fn command_line_settings() -> Settings {
+    let mut settings = Settings::default();
+    let capacities = &mut settings.capacities;
+    capacities.emitters = 16_384;
+    capacities.voices = 32_768;
+    capacities.audible_takes = 4096;
+    capacities.streams = 64;
+    capacities.events = 1 << 17;
+    capacities.starts_per_update = 32_768;
+    capacities.instructions = 20_000_000;
+    settings
+}
+
+/// Mixes with this SIMD level instead of the best one that the processor has.
+pub fn use_simd(settings: &mut Settings, simd: spirant_audio::Simd) {
+    settings.tools.simd = Some(simd);
+}
+
+/// Asks for an `EventKind::Cut` whenever a take is cut short.
+pub fn report_cuts(settings: &mut Settings) {
+    settings.tools.reports_cuts = true;
+}
+
+/// Like `Engine::open`, but `tap` is given each buffer from frame 0 on, on the audio thread.
+#[cfg(feature = "device")]
+pub fn open_tapped(
+    bank: crate::Bank,
+    settings: Settings,
+    tap: impl FnMut(&[[f32; spirant_audio::MAX_CHANNELS]]) + Send + 'static,
+) -> Result<Engine, Error> {
+    Engine::open_tapped(&bank, settings, tap)
+}
+
+/// Like `Engine::end_capture`, but the run ends before the frame `frames`. The first `last_events`
+/// events of that frame still belong to it.
+pub fn end_capture_at(engine: &mut Engine, frames: u64, last_events: u64) -> Result<(), Error> {
+    engine.controller.end_capture(frames, last_events)
+}
+
+/// Like `Engine::watch`, but a save of the main bank is refused if `validate` gives a reason.
+#[cfg(feature = "watch")]
+pub fn watch_for(
+    engine: &mut Engine,
+    validate: impl Fn(&crate::Bank) -> Result<(), String> + Send + 'static,
+) -> Result<(), Error> {
+    engine.watch_with(Box::new(validate))
+}
+
+/// Compiles a project whenever it is saved, as `Engine::watch` does, but without an engine.
+#[cfg(feature = "watch")]
+pub struct SaveWatcher(crate::watch::Watcher);
+
+#[cfg(feature = "watch")]
+impl SaveWatcher {
+    pub fn of(bank: crate::Bank) -> std::io::Result<Self> {
+        let watcher = crate::watch::Watcher::start(Box::new(|_| Ok(())))?;
+        watcher.follow(crate::handles::MAIN_UNIT, Some(bank));
+        Ok(Self(watcher))
+    }
+
+    pub fn next_save(&self) -> Option<Result<crate::Bank, crate::BankError>> {
+        self.0.next_save().map(|(_, save)| save)
+    }
+}
