@@ -1,19 +1,21 @@
-//! Where the renderer is, and when its frames are heard.
+//! Keeps track of when rendered frames are heard.
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::time::{Duration, Instant};
 
-/// Each value stands alone, so relaxed ordering is enough.
+/// The renderer writes this and the game reads it. No value depends on another, so relaxed ordering
+/// is enough.
 #[derive(Debug)]
 pub(crate) struct Clock {
     rate: f64,
-    /// Frames that have been handed to the host.
+    /// How many frames have been handed to the host.
     delivered: AtomicU64,
-    /// Set once a latency is known. Until then no system clock is read, which wasm does not have.
+    /// This is set once a latency is known. Until then no system clock is read, because wasm has
+    /// none.
     epoch: OnceLock<Instant>,
-    /// When frame 0 was heard, going by the latest buffer, in nanoseconds after the epoch.
+    /// When frame 0 was heard, in nanoseconds after the epoch, as estimated from the latest buffer.
     beginning: AtomicI64,
 }
 
@@ -22,7 +24,8 @@ impl Clock {
         Self { rate: rate.into(), delivered: 0.into(), epoch: OnceLock::new(), beginning: 0.into() }
     }
 
-    /// Only the renderer calls this, so setting the epoch never waits.
+    /// Notes a buffer that is handed to the host. Only the renderer calls this, so setting the
+    /// epoch never waits.
     pub fn deliver(&self, frames: usize, latency: Option<Duration>) {
         let first = self.delivered.fetch_add(frames as u64, Relaxed);
         let Some(latency) = latency else { return };

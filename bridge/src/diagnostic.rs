@@ -8,13 +8,13 @@ use crate::Name;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
-    /// The script's path from the project's root, with `/`.
+    /// The script's path from the project's root, written with `/`.
     pub file: Name,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: u32,
-    /// In characters, from 1.
+    /// The column in characters, counted from 1.
     pub column: u32,
-    /// Of what is meant there, in bytes.
+    /// The length in bytes of the text that the place refers to.
     pub(crate) length: u32,
 }
 
@@ -28,30 +28,31 @@ impl fmt::Display for Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// It does.
+    /// The project cannot be used.
     Error,
-    /// It does not.
+    /// The project can be used, but something in it is odd.
     Warning,
 }
 
-/// One error or warning. It displays with its source line, and with `{:#}` in a terminal's colours.
+/// One error or warning. Formatting it with `{}` shows its source line too, and `{:#}` adds a
+/// terminal's colours.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// Error or warning.
+    /// Whether it is an error or a warning.
     pub severity: Severity,
-    /// The cause.
+    /// What is wrong.
     pub message: String,
-    /// What to write instead.
+    /// What to write instead, if there is a suggestion.
     pub fix: Option<String>,
-    /// `None` if it is about a file or folder as a whole.
+    /// Where the problem is, or `None` if it concerns a file or a folder as a whole.
     pub place: Option<Place>,
-    /// Plain, and in colour.
+    /// The formatted text: first plain, and then in colour.
     pub(crate) shown: [String; 2],
 }
 
 impl Diagnostic {
-    /// An error with no place in a script.
+    /// Makes an error that has no place in a script.
     pub(crate) fn general(message: String) -> Self {
         let safe = message.replace(char::is_control, "\u{fffd}");
         let shown =
@@ -66,7 +67,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Why there is no bank.
+/// Why a bank could not be compiled, loaded or built.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BankError {
@@ -83,14 +84,16 @@ impl BankError {
 impl fmt::Display for BankError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (index, diagnostic) in self.diagnostics.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { "\n\n" })?;
+            if index > 0 {
+                f.write_str("\n\n")?;
+            }
             diagnostic.fmt(f)?;
         }
         Ok(())
     }
 }
 
-/// `unwrap` and `?` in `main` print this form, so it is the readable one too.
+/// `unwrap` and `?` in `main` print the `Debug` form, so it is made readable too.
 impl fmt::Debug for BankError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "\n{self}")

@@ -1,24 +1,26 @@
+//! The errors of an engine's calls.
+
 use std::ops::RangeInclusive;
 
-/// Why a call on an [`Engine`](crate::Engine) was refused. The call then did nothing, and all that is
-/// playing goes on.
+/// Why a call on an [`Engine`](crate::Engine) was refused. A refused call does nothing, and
+/// everything that is playing goes on.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's text explains its fields")]
+#[expect(missing_docs, reason = "each variant's text explains its fields")]
 pub enum Error {
     /// The bank has no such sound, variable, parameter, member or asset.
-    #[error("there is no {what} `{name}`{}", hint.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
+    #[error("there is no {what} `{name}`{}", after_semicolon(hint))]
     #[non_exhaustive]
     UnknownName { what: String, name: String, hint: Option<String> },
     /// A value has the wrong type, or is not finite.
     #[error("`{name}` needs {needed}, and was given {given}")]
     #[non_exhaustive]
     WrongValue { name: String, needed: String, given: String },
-    /// Arguments are missing, too many, or given twice.
+    /// A sound's arguments are missing, too many, or given twice.
     #[error("`{sound}` {problem}")]
     #[non_exhaustive]
     WrongArguments { sound: String, problem: String },
-    /// The variable belongs to each emitter, and none was named.
+    /// Each emitter has its own value of the variable, and the call named no emitter.
     #[error("`{name}` is not global, so it needs an emitter")]
     #[non_exhaustive]
     NotGlobal { name: String },
@@ -31,11 +33,11 @@ pub enum Error {
     /// The bank has been dropped.
     #[error("the bank has been dropped")]
     StaleBank,
-    /// A bank does not go with those in the engine, or cannot be dropped or watched.
+    /// A bank does not fit beside the engine's others, or cannot be dropped or watched.
     #[error("`{bank}` {problem}")]
     #[non_exhaustive]
     Bank { bank: String, problem: String },
-    /// The file of [`Settings::capture`](crate::Settings::capture) could not be written, or not all of it.
+    /// The file of [`Settings::capture`](crate::Settings::capture) could not be written in full.
     #[error("the capture `{path}` {problem}")]
     #[non_exhaustive]
     Capture { path: String, problem: String },
@@ -47,20 +49,30 @@ pub enum Error {
     #[non_exhaustive]
     Full { capacity: &'static str, size: usize },
     /// A field of [`Settings`](crate::Settings) is out of range.
-    #[error("the setting `{name}` is {value}, and must be from {} to {}", range.start(), range.end())]
+    #[error(
+        "the setting `{name}` is {value}, and must be from {} to {}",
+        range.start(),
+        range.end()
+    )]
     #[non_exhaustive]
     Setting { name: &'static str, value: u64, range: RangeInclusive<u64> },
     /// The live link could not be turned on.
     #[error("the live link {problem}")]
     #[non_exhaustive]
     Link { problem: String },
-    /// The engine is detached, or the system gives it no thread. A missing device is an event, and no error.
+    /// The engine is detached, or the system would not start a thread for the device. A device that
+    /// is merely missing gives an event instead of this error.
     #[error("no sound device could be opened: {cause}")]
     #[non_exhaustive]
     NoDevice { cause: String },
 }
 
+fn after_semicolon(hint: &Option<String>) -> String {
+    hint.as_ref().map_or(String::new(), |hint| format!("; {hint}"))
+}
+
 impl Error {
+    /// Makes an [`Error::UnknownName`] that suggests the nearest of the `known` names.
     pub(crate) fn unknown<'a>(
         what: &str,
         name: &str,

@@ -1,4 +1,4 @@
-//! What comes back to the game.
+//! The events that an engine gives the game.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,83 +12,86 @@ use crate::{Diagnostic, Emitter, Name, Place, Value, Voice};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Event {
-    /// When, counted from the world's beginning.
+    /// When it happened, in frames from the beginning of the world.
     pub frame: u64,
-    /// The voice behind it. A bare take's events have its starter's.
+    /// The voice that caused it, if one did. The events of a take that was started without a sound
+    /// of its own have the voice that started the take.
     pub origin: Option<Origin>,
-    /// What.
+    /// What happened.
     pub kind: EventKind,
     pub(crate) clock: Arc<Clock>,
 }
 
-/// The voice behind an event.
+/// The voice that caused an event.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Origin {
-    /// Where it runs.
+    /// The emitter that the voice runs on.
     pub emitter: Emitter,
-    /// One without a name is called `#1`, `#2` and so on, or `scene#1` if a scene made it.
+    /// The emitter's name. Emitters without a name are called `#1`, `#2` and so on, or `scene#1`
+    /// and so on if a scene made them.
     pub emitter_name: Name,
-    /// The name of its sound, scene or test.
+    /// The name of the voice's sound, scene or test.
     pub sound: Name,
     /// The voice itself.
     pub voice: Voice,
 }
 
-/// What an [`Event`] tells.
+/// What happened in an [`Event`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EventKind {
     /// A take begins.
     #[non_exhaustive]
     Play {
-        /// Its path from the project's root.
+        /// The take's path from the project's root.
         take: Name,
-        /// How long it will sound at its starting pitch; for a loop, until it first wraps.
+        /// How many frames it will sound for at its starting pitch. For a loop, this is the time
+        /// until it first wraps around.
         frames: u64,
-        /// Whether it goes on until it is stopped.
+        /// Whether it loops until it is stopped.
         looped: bool,
         /// The statement that played it.
         place: Place,
     },
-    /// Only for Spirant's own tools, which ask for it: a take is cut short.
+    /// A take is cut short. Only Spirant's own tools get this event, by asking for it.
     #[doc(hidden)]
     Cut { take: Name, began: u64 },
     /// A script ran `emit`.
     Command(Command),
-    /// A take is coming to a cue. Its bucket's `lead` says how early this is sent.
+    /// A take is coming to a cue. The `lead` of its bucket says how early the event is sent.
     #[non_exhaustive]
     Cue {
-        /// No other cue or subtitle of the engine has it.
+        /// An id that no other cue or subtitle of the engine has.
         id: u64,
-        /// Without its brackets.
+        /// The cue's name, without its brackets.
         name: Name,
-        /// The frame on which it will be heard, at the take's present speed. See
+        /// The frame on which the cue will be heard, at the take's present speed. See
         /// [`Engine::seconds_until_heard`](crate::Engine::seconds_until_heard).
         due: u64,
-        /// How long its entry or region lasts.
+        /// How many frames the cue's entry or region lasts.
         frames: u64,
     },
-    /// A cue that was sent early will not be heard, since its take was cut short.
+    /// A cue that was announced early will not be heard, because its take was cut short.
     #[non_exhaustive]
     CueCancel {
-        /// That of the [`Cue`](Self::Cue).
+        /// The id of the [`Cue`](Self::Cue) event.
         id: u64,
         /// The cue's name.
         name: Name,
-        /// As it was sent.
+        /// The frame that the [`Cue`](Self::Cue) event gave.
         due: u64,
     },
     /// A subtitle or caption begins. Exactly one [`SubtitleEnd`](Self::SubtitleEnd) follows.
     #[non_exhaustive]
     Subtitle {
-        /// No other cue or subtitle of the engine has it.
+        /// An id that no other cue or subtitle of the engine has.
         id: u64,
-        /// As the cue track or script has it.
+        /// The key, as the cue track or the script writes it.
         key: Name,
-        /// From the strings table, or else the key.
+        /// The key's text in the strings table, or the key itself if the table has none.
         text: Name,
-        /// How long it will stay, at the take's present speed.
+        /// How many frames it will show for, at the take's present speed.
         frames: u64,
         /// Whether it is a sound's `caption`.
         is_caption: bool,
@@ -96,19 +99,19 @@ pub enum EventKind {
     /// A subtitle's time is over, or its take was cut short.
     #[non_exhaustive]
     SubtitleEnd {
-        /// That of the [`Subtitle`](Self::Subtitle).
+        /// The id of the [`Subtitle`](Self::Subtitle) event.
         id: u64,
-        /// Its key.
+        /// The subtitle's key.
         key: Name,
     },
     /// A voice with `resume: true` has lost its channel, and waits for it. Its fade follows.
     Interrupt,
-    /// Such a voice has got its channel, and starts from the top.
+    /// An interrupted voice has got its channel back, and starts from the top.
     Resume,
     /// A voice has ended. If it was cut short, its fade follows.
     #[non_exhaustive]
     End {
-        /// Why.
+        /// Why it ended.
         reason: EndReason,
         /// The frame on which its last fade is over.
         silent_at: u64,
@@ -116,17 +119,18 @@ pub enum EventKind {
     /// A script went wrong, or an `expect` failed. Other voices go on.
     #[non_exhaustive]
     Fault {
-        /// The cause.
+        /// What went wrong.
         message: String,
-        /// Where.
+        /// Where in the scripts it went wrong.
         place: Place,
     },
-    /// A save has been taken in on this frame, or was refused and changed nothing.
+    /// A new version of a bank takes effect on this frame, or a save was refused and changed
+    /// nothing.
     #[non_exhaustive]
     Reload {
-        /// Which of the two.
+        /// True if the new version takes effect, and false if it was refused.
         ok: bool,
-        /// The errors, a line each with its place. Empty if there are none.
+        /// The errors, one to a line, each with its place. It is empty if there are none.
         message: String,
         /// The errors and warnings, with their source lines.
         diagnostics: Vec<Diagnostic>,
@@ -134,15 +138,16 @@ pub enum EventKind {
     /// The sound device has been lost, found or switched, or a switch has failed.
     #[non_exhaustive]
     Device {
-        /// That of the one that plays now. Without one, scripts still run in real time.
+        /// The name of the device that is playing now. Without a device, scripts still run in real
+        /// time.
         name: Option<Name>,
-        /// What went wrong. Empty if nothing did.
+        /// What went wrong. It is empty if nothing did.
         message: String,
     },
-    /// The game did not read events in time, and those from this frame on are missing.
+    /// The game did not read events in time, so some are missing from this frame on.
     #[non_exhaustive]
     Lost {
-        /// How many.
+        /// How many events are missing.
         count: u64,
     },
 }
@@ -151,21 +156,22 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EndReason {
-    /// Its statements and children ran to their ends.
+    /// Its statements and its children ran to their ends.
     Finished,
-    /// It, an ancestor or a `during` was stopped, or its emitter was removed.
+    /// The voice, an ancestor or a `during` around it was stopped, or its emitter was removed.
     Stopped,
-    /// Another took its channel, or an ancestor's.
+    /// Another voice took its channel, or an ancestor's channel.
     Interrupted,
-    /// It gave way to a newer voice of its sound, or an ancestor did.
+    /// The voice or an ancestor gave way to a newer voice of the same sound.
     Stolen,
-    /// It never began, because of its channel, limit or cooldown, or for want of room.
+    /// It never began, because of its channel, its limit or its cooldown, or for lack of room.
     Refused,
     /// It had a fault.
     Fault,
 }
 
-/// A message from a script, with the types that its `command` declares.
+/// A message that a script has sent with `emit`. Its values have the types that the `command`
+/// declares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
     pub(crate) names: &'static CommandNames,
@@ -177,30 +183,35 @@ pub struct Command {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CommandNames {
     pub command: String,
-    /// A library's command also answers to this.
+    /// A library's command also answers to its name without the module.
     pub short_name: Option<String>,
     pub params: Vec<String>,
 }
 
 impl CommandNames {
-    /// Each different one is kept for as long as the program runs, so that events need not count their uses of it.
+    /// Keeps one copy of each distinct set of names for as long as the process runs, so that an
+    /// event can refer to it without counting references.
     pub fn intern(self) -> &'static Self {
         static ALL: Mutex<BTreeSet<&'static CommandNames>> = Mutex::new(BTreeSet::new());
         let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = all.get(&self).copied().unwrap_or_else(|| Box::leak(self.into()));
-        all.insert(kept);
-        kept
+        if let Some(&known) = all.get(&self) {
+            return known;
+        }
+        let leaked = Box::leak(Box::new(self));
+        all.insert(leaked);
+        leaked
     }
 }
 
 impl Event {
-    /// How long until the event's frame reaches the speakers: below zero once it has. It counts down on
-    /// each call.
+    /// Returns the time until the event's frame reaches the speakers. It counts down from call to
+    /// call, and is negative once the frame has been heard.
     pub fn seconds_until_heard(&self) -> f64 {
         self.clock.seconds_until(self.frame)
     }
 
-    /// The command, if the event is one of this name. A library's may be named as scripts can name it.
+    /// Returns the command, if the event is the command of this name. A library's command answers
+    /// to the same names as it does in scripts.
     pub fn command(&self, name: &str) -> Option<&Command> {
         match &self.kind {
             EventKind::Command(command)
@@ -215,12 +226,12 @@ impl Event {
 
 impl PartialEq for Event {
     fn eq(&self, other: &Self) -> bool {
-        (self.frame, &self.origin, &self.kind) == (other.frame, &other.origin, &other.kind)
+        self.frame == other.frame && self.origin == other.origin && self.kind == other.kind
     }
 }
 
 impl EndReason {
-    /// Its word in the event log.
+    /// Returns the reason's word in the event log.
     pub fn name(self) -> &'static str {
         match self {
             Self::Finished => "finished",
@@ -234,30 +245,31 @@ impl EndReason {
 }
 
 impl Command {
-    /// As it is declared. A library's has its module, as in `breathing.face`.
+    /// Returns the command's declared name. A library's command has its module in front, as in
+    /// `breathing.face`.
     pub fn name(&self) -> &str {
         &self.names.command
     }
 
-    /// Each parameter's name and value, in their declared order.
+    /// Returns each parameter's name and value, in the order they are declared.
     #[inline]
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
         self.names.params.iter().map(String::as_str).zip(&self.values)
     }
 
-    /// The argument of this parameter.
+    /// Returns a parameter's value, or `None` if there is no such parameter.
     #[inline]
     pub fn get(&self, param: &str) -> Option<&Value> {
         self.arguments().find(|(name, _)| *name == param).map(|(_, value)| value)
     }
 
-    /// The argument, if it is a number or an int.
+    /// Returns a parameter's value, if it is a number or an int.
     #[inline]
     pub fn number(&self, param: &str) -> Option<f64> {
         self.get(param)?.as_number()
     }
 
-    /// The argument, if it is an int.
+    /// Returns a parameter's value, if it is an int.
     #[inline]
     pub fn int(&self, param: &str) -> Option<i64> {
         self.get(param)?.as_int()

@@ -1,8 +1,8 @@
 //! A scriptable audio-logic engine for games.
 //!
 //! A [`Bank`] holds compiled scripts and their audio. An [`Engine`] is the game's side: it writes
-//! variables, starts sounds and reads [`Event`]s. A [`Renderer`] is the audio thread's side, which the
-//! engine drives on a device of its own or hands to the host.
+//! variables, starts sounds and reads [`Event`]s. A [`Renderer`] is the audio thread's side. An
+//! engine either runs its renderer on a sound device, or hands it to the host.
 //!
 //! ```
 //! use spirant::{Bank, Engine, Settings};
@@ -29,9 +29,9 @@
 //!
 //! - No call on an [`Engine`] waits for the audio thread.
 //! - [`Renderer::render`] never allocates, frees, locks, does I/O or panics.
-//! - The same bank, seed and calls give the same events on every machine, and the same samples at every
-//!   buffer size.
-//! - A stale handle is an [`Error`], never another object.
+//! - The same bank, seed and calls give the same events on every machine, and the same samples at
+//!   every buffer size.
+//! - Using a stale handle gives an [`Error`], and never reaches another object.
 
 #![warn(missing_docs)]
 

@@ -1,3 +1,5 @@
+//! The string type of names in events.
+
 use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
@@ -5,8 +7,8 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-/// Text that is cheap to copy, and reads as a `str`. A short one is held in place, so that an event shares no
-/// memory for it.
+/// A string that is cheap to clone, and dereferences to `str`. A short one is stored inline, so an
+/// event that holds it shares no memory with the engine.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Name(SmolStr);

@@ -1,9 +1,12 @@
+//! The counts and levels that the audio thread publishes for the game.
+
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+/// Declares [`Status`] and its atomic twin from one list of fields.
 macro_rules! status {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
-        /// What is running, and how often each capacity has been passed since the engine was made.
+        /// Counts of what is running now, and of each kind of overflow since the engine was made.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Status {
@@ -11,13 +14,13 @@ macro_rules! status {
         }
 
         impl Status {
-            /// Each field's name and value.
+            /// Returns the name and the value of each field.
             pub fn figures(&self) -> impl Iterator<Item = (&'static str, u64)> {
                 [$((stringify!($name), self.$name)),*].into_iter()
             }
         }
 
-        /// Each figure stands alone, so relaxed ordering is enough.
+        /// No figure depends on another, so relaxed ordering is enough.
         #[derive(Default)]
         pub(crate) struct SharedStatus {
             $($name: AtomicU64),*
@@ -38,35 +41,39 @@ macro_rules! status {
 status! {
     /// Voices that are running now.
     voices,
-    /// Takes that are playing now, mixed or not.
+    /// Takes that are playing now, whether or not they are mixed.
     takes,
-    /// Takes that are being mixed now, with those that are fading out.
+    /// Takes that are being mixed now, including those that are fading out.
     mixed_takes,
-    /// Takes that are playing now but are not mixed, since they are crowded out or paused.
+    /// Takes that are playing now but are not mixed, because they are crowded out or paused.
     virtual_takes,
     /// Emitters that scenes could not make.
     refused_emitters,
-    /// Voices that found no room, or came in an overloaded quantum.
+    /// Voices that were refused because there was no room, or because the quantum was overloaded.
     refused_voices,
-    /// Takes that were not played, since twice as many as there is room for voices were playing.
+    /// Takes that were not played because too many were playing. The limit is twice the capacity
+    /// for voices.
     refused_takes,
-    /// Takes that should have been heard, but found no free stream, or too many fades in the mixer.
+    /// Takes that should have been heard, but found no free stream, or found the mixer full of
+    /// fades.
     unmixed_takes,
-    /// Frames of streams that the disk did not give in time, and that were silence.
+    /// Frames of streams that were replaced by silence because the disk did not deliver them in
+    /// time.
     starved_frames,
-    /// Glides that found no room, and jumped to their ends.
+    /// Glides that found no room, and jumped straight to their targets.
     skipped_glides,
-    /// Times that cues or subtitles were left out, since too many were open or came at once.
+    /// Times that cues or subtitles were left out because too many were open or came at once.
     lost_cues,
-    /// Memories of picks and starts that gave way to newer ones.
+    /// Records of earlier picks and starts that were dropped to make room for newer ones.
     forgotten_history,
-    /// Quanta in which the budget of instructions was passed.
+    /// Quanta in which scripts ran more instructions than their budget.
     overloaded_quanta,
     /// Events that the game did not read in time.
     lost_events,
-    /// Updates that were merged with the next, since the audio thread had not taken the earlier ones.
+    /// Updates that were merged with the next because the audio thread had not taken the earlier
+    /// ones.
     merged_updates,
-    /// Timed updates whose frame had passed.
+    /// Timed updates that arrived after their frame.
     late_updates,
     /// Device buffers that took longer to fill than to play.
     late_buffers,
@@ -81,16 +88,18 @@ pub(crate) struct DeviceCounts {
     pub device_errors: u64,
 }
 
-/// The level of a bus, as amplitudes with 1 for full scale. Both fall away over about a second.
+/// The level of a bus, as amplitudes with 1 for full scale. After a sound, both values fall away
+/// over about a second.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Meter {
     /// The highest recent sample of any channel.
     pub peak: f32,
-    /// Over about the last 300 ms.
+    /// The root mean square over about the last 300 ms.
     pub rms: f32,
 }
 
+/// Both values share one atomic, so that a reader gets a pair from the same quantum.
 #[derive(Default)]
 pub(crate) struct SharedMeter(AtomicU64);
 

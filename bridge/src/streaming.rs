@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use spirant_audio::Streamer;
 
-/// It looks for work by itself, since the audio thread may not wake it.
-const REST: Duration = Duration::from_millis(5);
+/// How often an idle thread looks for work. It has to poll, because the audio thread may not wake
+/// it.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct StreamThread {
     is_stopping: Arc<AtomicBool>,
@@ -17,14 +18,16 @@ pub(crate) struct StreamThread {
 }
 
 impl StreamThread {
-    /// Where no thread can be started, streams give their heads and then counted silence.
+    /// If no thread can be started, each stream plays the part that is in memory, and then silence,
+    /// which is counted.
     pub fn start(mut streamer: Streamer) -> Self {
         let is_stopping = Arc::new(AtomicBool::new(false));
         let stop = is_stopping.clone();
         let serve = move || {
             while !stop.load(Relaxed) {
-                if !streamer.step() {
-                    thread::park_timeout(REST);
+                let has_worked = streamer.step();
+                if !has_worked {
+                    thread::park_timeout(POLL_INTERVAL);
                 }
             }
         };
@@ -36,9 +39,11 @@ impl StreamThread {
 }
 
 impl Drop for StreamThread {
-    /// It is not joined: a disk that hangs must not hang the game.
+    /// The thread is not joined, because a disk that hangs must not hang the game.
     fn drop(&mut self) {
         self.is_stopping.store(true, Relaxed);
-        self.thread.iter().for_each(|thread| thread.thread().unpark());
+        if let Some(thread) = &self.thread {
+            thread.thread().unpark();
+        }
     }
 }

@@ -13,20 +13,23 @@ pub enum Value {
     None,
     /// True or false.
     Bool(bool),
-    /// It also serves as a number, and as an enum's member counted from 0.
+    /// A whole number. It is also accepted as a number, and as the index of an enum's member,
+    /// counted from 0.
     Int(i64),
-    /// Times are in seconds, gains in decibels, pitches in semitones and frequencies in hertz.
+    /// A number. Times are in seconds, gains in decibels, pitches in semitones and frequencies in
+    /// hertz.
     Number(f64),
-    /// An enum's member, a bucket, curve, sound or constant, or a take's path.
+    /// The name of an enum's member, a bucket, a curve, a sound or a constant, or the path of a
+    /// take.
     Name(Name),
     /// An emitter.
     Emitter(Emitter),
 }
 
-/// What a variable holds.
+/// The type of a variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "they are the language's types")]
+#[expect(missing_docs, reason = "they are the language's types")]
 pub enum ValueKind {
     Bool,
     Int,
@@ -35,7 +38,7 @@ pub enum ValueKind {
     Gain,
     Pitch,
     Freq,
-    /// With its members.
+    /// An enum, with the names of its members.
     Enum(Vec<String>),
     Take,
     Bucket,
@@ -48,18 +51,18 @@ pub enum ValueKind {
 }
 
 impl Value {
-    /// `None` unless it is a bool.
+    /// Returns the value, if it is a bool.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(truth) = *self { Some(truth) } else { None }
     }
 
-    /// `None` unless it is an int.
+    /// Returns the value, if it is an int.
     #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(whole) = *self { Some(whole) } else { None }
     }
 
-    /// `None` unless it is a number or an int.
+    /// Returns the value, if it is a number or an int.
     #[inline]
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(number) = *self {
@@ -69,12 +72,12 @@ impl Value {
         }
     }
 
-    /// `None` unless it is a name.
+    /// Returns the value, if it is a name.
     pub fn as_name(&self) -> Option<&str> {
         if let Self::Name(name) = self { Some(name) } else { None }
     }
 
-    /// `None` unless it is an emitter.
+    /// Returns the value, if it is an emitter.
     pub fn as_emitter(&self) -> Option<Emitter> {
         if let Self::Emitter(emitter) = *self { Some(emitter) } else { None }
     }
@@ -117,7 +120,8 @@ into_value! {
     Emitter => Value::Emitter
 }
 
-/// An argument of a sound: `0.8.into()`, or with its parameter's name, `("effort", 0.8).into()`.
+/// An argument of a sound. Write `0.8.into()` to pass it by position, or `("effort", 0.8).into()`
+/// to pass it by its parameter's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument<'a> {
     pub(crate) name: Option<&'a str>,
@@ -136,49 +140,110 @@ impl<'a, T: Into<Value>> From<(&'a str, T)> for Argument<'a> {
     }
 }
 
-/// What a [`Variable`](crate::Variable) can be held as: `bool`, `i64`, `f64` or `f32`, or [`Value`] for any type.
+/// A type that a [`Variable`](crate::Variable) can be read and written as: `bool`, `i64`, `f64` or
+/// `f32`, or [`Value`] for a variable of any type.
 pub trait VariableType: Into<Value> + sealed::Held {}
 
 pub(crate) mod sealed {
     use super::{Value, ValueKind};
 
     pub trait Held {
+        /// Whether a variable of this kind can be held as `Self`.
         fn holds(kind: &ValueKind) -> bool;
         fn from_value(value: Value) -> Self;
-        /// If it is plain, and needs no further check.
+        /// The value as one slot of the machine, if it needs no further check or conversion.
         fn as_slot(&self) -> Option<f64>;
     }
 }
 
-macro_rules! variable_types {
-    ($($held:ty: $kinds:pat => $convert:expr, $slot:expr);*) => {$(
-        impl VariableType for $held {}
-
-        impl sealed::Held for $held {
-            fn holds(kind: &ValueKind) -> bool {
-                use ValueKind::*;
-                matches!(kind, $kinds)
-            }
-
-            fn from_value(value: Value) -> Self {
-                $convert(value)
-            }
-
-            #[inline]
-            fn as_slot(&self) -> Option<f64> {
-                $slot(self)
-            }
-        }
-    )*};
+fn is_measure(kind: &ValueKind) -> bool {
+    matches!(
+        kind,
+        ValueKind::Number | ValueKind::Time | ValueKind::Gain | ValueKind::Pitch | ValueKind::Freq
+    )
 }
 
-variable_types! {
-    bool: Bool => |value: Value| value.as_bool().unwrap_or_default(), |&truth: &bool| Some(f64::from(truth));
-    i64: Int => |value: Value| value.as_int().unwrap_or_default(), |&whole: &i64| i32::try_from(whole).ok().map(f64::from);
-    f64: Number | Time | Gain | Pitch | Freq => |value: Value| value.as_number().unwrap_or_default(),
-        |&number: &f64| number.is_finite().then_some(number);
-    f32: Number | Time | Gain | Pitch | Freq => |value: Value| value.as_number().unwrap_or_default() as f32,
-        |&number: &f32| number.is_finite().then_some(number.into());
-    Value: Bool | Int | Number | Time | Gain | Pitch | Freq | Enum(_) | Take | Bucket | Curve | Sound | Emitter | Record | Table
-        => std::convert::identity, |_| None
+impl VariableType for bool {}
+
+impl sealed::Held for bool {
+    fn holds(kind: &ValueKind) -> bool {
+        *kind == ValueKind::Bool
+    }
+
+    fn from_value(value: Value) -> Self {
+        value.as_bool().unwrap_or_default()
+    }
+
+    #[inline]
+    fn as_slot(&self) -> Option<f64> {
+        Some(f64::from(*self))
+    }
+}
+
+impl VariableType for i64 {}
+
+impl sealed::Held for i64 {
+    fn holds(kind: &ValueKind) -> bool {
+        *kind == ValueKind::Int
+    }
+
+    fn from_value(value: Value) -> Self {
+        value.as_int().unwrap_or_default()
+    }
+
+    #[inline]
+    fn as_slot(&self) -> Option<f64> {
+        i32::try_from(*self).ok().map(f64::from)
+    }
+}
+
+impl VariableType for f64 {}
+
+impl sealed::Held for f64 {
+    fn holds(kind: &ValueKind) -> bool {
+        is_measure(kind)
+    }
+
+    fn from_value(value: Value) -> Self {
+        value.as_number().unwrap_or_default()
+    }
+
+    #[inline]
+    fn as_slot(&self) -> Option<f64> {
+        self.is_finite().then_some(*self)
+    }
+}
+
+impl VariableType for f32 {}
+
+impl sealed::Held for f32 {
+    fn holds(kind: &ValueKind) -> bool {
+        is_measure(kind)
+    }
+
+    fn from_value(value: Value) -> Self {
+        value.as_number().unwrap_or_default() as f32
+    }
+
+    #[inline]
+    fn as_slot(&self) -> Option<f64> {
+        self.is_finite().then_some(f64::from(*self))
+    }
+}
+
+impl VariableType for Value {}
+
+impl sealed::Held for Value {
+    fn holds(kind: &ValueKind) -> bool {
+        *kind != ValueKind::Voice
+    }
+
+    fn from_value(value: Value) -> Self {
+        value
+    }
+
+    #[inline]
+    fn as_slot(&self) -> Option<f64> {
+        None
+    }
 }

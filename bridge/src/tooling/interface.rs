@@ -6,14 +6,14 @@ use crate::Bank;
 use crate::catalogue::is_public;
 
 pub struct Interface {
-    /// Each with its members.
+    /// Each enum's name and its members.
     pub enums: Vec<(String, Vec<String>)>,
-    /// An entry of a table is one, as `target[combat]`.
+    /// Each entry of a table is a variable of its own here, as in `target[combat]`.
     pub variables: Vec<Item>,
     pub sounds: Vec<Signature>,
     pub commands: Vec<Signature>,
     pub buses: Vec<String>,
-    /// Constants and buckets, which a game passes by name.
+    /// The constants and buckets, which a game passes by name.
     pub assets: Vec<String>,
 }
 
@@ -22,7 +22,7 @@ pub enum Type {
     Bool,
     Int,
     Number,
-    /// By its place among the enums.
+    /// The enum at this index of [`Interface::enums`].
     Enum(usize),
     Emitter,
     Name,
@@ -80,7 +80,7 @@ impl Interface {
             enums: program
                 .enums
                 .iter()
-                .map(|listed| (listed.name.clone(), listed.members.clone()))
+                .map(|declared| (declared.name.clone(), declared.members.clone()))
                 .collect(),
             variables,
             sounds: sounds.map(|sound| signature(&sound.name, &sound.params)).collect(),

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use spirant_audio::Origin;
+use spirant_vm::Program;
 use spirant_vm::program::{self, Param, Role};
 
 use crate::bank::{Audio, loader};
@@ -11,13 +12,13 @@ use crate::catalogue::is_public;
 use crate::{Bank, stored};
 
 pub struct Inventory {
-    /// Under each heading, declarations as a script would write them.
+    /// Headings, each with its declarations as a script would write them.
     pub declarations: Vec<(&'static str, Vec<String>)>,
     pub takes: Vec<TakeEntry>,
     pub instructions: usize,
-    /// The bytes of the code and its places.
+    /// The bytes that the instructions and their places take.
     pub code_memory: usize,
-    /// The bytes of the variables of one emitter.
+    /// The bytes that one emitter's variables take.
     pub emitter_memory: usize,
 }
 
@@ -25,21 +26,23 @@ pub struct TakeEntry {
     pub name: String,
     pub frames: u32,
     pub rate: u32,
-    /// 0 if another bank holds it.
+    /// The number of channels, or 0 if another bank holds the audio.
     pub channels: usize,
     pub is_streamed: bool,
     pub loop_points: Option<Range<u32>>,
     pub cues: usize,
-    /// From 0 to 1.
+    /// The highest sample, from 0 to 1.
     pub peak: f64,
+    /// The bytes that the take occupies in a bank, and those that it takes in memory.
     pub stored: u64,
     pub memory: usize,
 }
 
 pub struct AudioFile {
     pub take: TakeEntry,
-    /// Each with its label and frames.
+    /// Each marker's label and frames.
     pub markers: Vec<(String, Range<usize>)>,
+    /// The bytes that the take would take in memory if it were streamed.
     pub streamed_memory: usize,
     pub warnings: Vec<String>,
 }
@@ -72,69 +75,8 @@ impl TakeEntry {
 impl Inventory {
     pub fn of(bank: &Bank) -> Self {
         let program = bank.program();
-        let signature = |name: &str, params: &[Param]| {
-            let params = Vec::from_iter(
-                params
-                    .iter()
-                    .map(|param| format!("{}: {}", param.name, program.kind_name(&param.kind))),
-            );
-            if params.is_empty() { name.into() } else { format!("{name}({})", params.join(", ")) }
-        };
-        let routines = |role| {
-            let sounds =
-                program.sounds.iter().filter(|sound| sound.role == role && is_public(&sound.name));
-            sounds.map(|sound| signature(&sound.name, &sound.params)).collect()
-        };
-        let variables = |input| {
-            let variables = program
-                .variables
-                .iter()
-                .filter(|variable| variable.input == input && is_public(&variable.name));
-            variables
-                .map(|variable| {
-                    format!(
-                        "{}{}: {}",
-                        if variable.global { "global " } else { "" },
-                        variable.name,
-                        program.kind_name(&variable.kind)
-                    )
-                })
-                .collect()
-        };
-        let buckets = program.buckets.iter().filter(|bucket| is_public(&bucket.name));
-        let declarations = vec![
-            (
-                "scripts",
-                program
-                    .files
-                    .iter()
-                    .filter(|file| file.to_lowercase().ends_with(".scr"))
-                    .cloned()
-                    .collect(),
-            ),
-            ("sounds", routines(Role::Sound)),
-            ("scenes", routines(Role::Scene)),
-            ("inputs", variables(true)),
-            ("states", variables(false)),
-            (
-                "commands",
-                program
-                    .commands
-                    .iter()
-                    .map(|command| signature(&command.name, &command.params))
-                    .collect(),
-            ),
-            (
-                "buckets",
-                buckets
-                    .map(|bucket| format!("{} [{}]", bucket.name, bucket.entries.len()))
-                    .collect(),
-            ),
-            ("buses", program.buses.iter().map(|bus| bus.name.clone()).collect()),
-            ("languages", program.languages.clone()),
-        ];
         Self {
-            declarations,
+            declarations: declarations(program),
             takes: program
                 .audio
                 .iter()
@@ -148,22 +90,73 @@ impl Inventory {
     }
 }
 
+fn declarations(program: &Program) -> Vec<(&'static str, Vec<String>)> {
+    let scripts = program.files.iter().filter(|file| file.to_lowercase().ends_with(".scr"));
+    let commands =
+        program.commands.iter().map(|command| signature(program, &command.name, &command.params));
+    let buckets = program
+        .buckets
+        .iter()
+        .filter(|bucket| is_public(&bucket.name))
+        .map(|bucket| format!("{} [{}]", bucket.name, bucket.entries.len()));
+    vec![
+        ("scripts", scripts.cloned().collect()),
+        ("sounds", routines(program, Role::Sound)),
+        ("scenes", routines(program, Role::Scene)),
+        ("inputs", variables(program, true)),
+        ("states", variables(program, false)),
+        ("commands", commands.collect()),
+        ("buckets", buckets.collect()),
+        ("buses", program.buses.iter().map(|bus| bus.name.clone()).collect()),
+        ("languages", program.languages.clone()),
+    ]
+}
+
+fn routines(program: &Program, role: Role) -> Vec<String> {
+    let sounds = program.sounds.iter().filter(|sound| sound.role == role && is_public(&sound.name));
+    sounds.map(|sound| signature(program, &sound.name, &sound.params)).collect()
+}
+
+fn variables(program: &Program, is_input: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for variable in &program.variables {
+        if variable.input == is_input && is_public(&variable.name) {
+            let scope = if variable.global { "global " } else { "" };
+            lines.push(format!("{scope}{}: {}", variable.name, program.kind_name(&variable.kind)));
+        }
+    }
+    lines
+}
+
+fn signature(program: &Program, name: &str, params: &[Param]) -> String {
+    if params.is_empty() {
+        return name.into();
+    }
+    let describe = |param: &Param| format!("{}: {}", param.name, program.kind_name(&param.kind));
+    let params: Vec<String> = params.iter().map(describe).collect();
+    format!("{name}({})", params.join(", "))
+}
+
 impl AudioFile {
-    /// Its error names the file. It is read as a stream is, so that no length is too much.
+    /// Reads the file as a stream, so that it may be of any length. An error names the file.
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
         let loaded =
             stored::open(path).and_then(|bytes| loader::load_file(Origin::Open(bytes), true, None));
         let loader::Loaded { audio, info, .. } =
             loaded.map_err(|cause| format!("`{name}` {cause}"))?;
-        let (frames, rate, loop_points, envelope) =
-            (info.frames, info.rate, info.loop_points, info.envelope);
-        let streamed = TakeEntry::new(
-            &program::Audio { name, frames, rate, loop_points, envelope, cues: Vec::new() },
-            Some(&audio),
-        );
-        let memory = streamed.memory - audio.clip.memory()
-            + frames as usize * streamed.channels * size_of::<f32>();
+        let take = program::Audio {
+            name,
+            frames: info.frames,
+            rate: info.rate,
+            loop_points: info.loop_points,
+            envelope: info.envelope,
+            cues: Vec::new(),
+        };
+
+        let streamed = TakeEntry::new(&take, Some(&audio));
+        let sample_memory = take.frames as usize * streamed.channels * size_of::<f32>();
+        let memory = streamed.memory - audio.clip.memory() + sample_memory;
         Ok(Self {
             streamed_memory: streamed.memory,
             take: TakeEntry { memory, is_streamed: false, ..streamed },
