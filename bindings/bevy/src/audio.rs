@@ -1,13 +1,15 @@
+//! The resource through which systems call the engine.
+
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use bevy_ecs::prelude::*;
 use spirant::{Argument, Emitter, Engine, Error, Variable, VariableType, Voice};
 
-/// The engine, with the emitters of entities.
+/// The engine, and the emitter of each entity.
 #[derive(Resource)]
 pub struct Audio {
-    /// Never locked: it only makes the resource `Sync`.
+    /// The mutex is never locked. It is only there to make the resource `Sync`.
     engine: Mutex<Engine>,
     emitters: HashMap<Entity, Result<Emitter, Error>>,
     entities: HashMap<Emitter, Entity>,
@@ -18,58 +20,68 @@ impl Audio {
         Self { engine: engine.into(), emitters: HashMap::new(), entities: HashMap::new() }
     }
 
-    /// For all that has no shorter way here. The plugin updates it and takes its events.
+    /// Returns the engine, for the calls that have no shortcut here. Leave updating it and reading
+    /// its events to the plugin.
     pub fn engine(&mut self) -> &mut Engine {
         self.engine.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// That of an entity with a [`SoundEmitter`](crate::SoundEmitter), or why it has none.
+    /// Returns the emitter of an entity that has a [`SoundEmitter`](crate::SoundEmitter), or the
+    /// reason why it has none.
     pub fn emitter(&self, entity: Entity) -> Result<Emitter, Error> {
         self.emitters.get(&entity).cloned().unwrap_or(Err(Error::StaleEmitter))
     }
 
-    /// The entity that has this emitter.
+    /// Returns the entity that an emitter belongs to.
     pub fn entity(&self, emitter: Emitter) -> Option<Entity> {
         self.entities.get(&emitter).copied()
     }
 
-    /// As [`Engine::start`].
+    /// Starts a sound on an entity, as [`Engine::start`] does on an emitter.
     pub fn start(
         &mut self,
         entity: Entity,
         sound: &str,
         arguments: &[Argument],
     ) -> Result<Voice, Error> {
-        self.emitter(entity).and_then(|emitter| self.engine().start(emitter, sound, arguments))
+        let emitter = self.emitter(entity)?;
+        self.engine().start(emitter, sound, arguments)
     }
 
-    /// As [`Engine::set`].
+    /// Writes an entity's variable, as [`Engine::set`] does an emitter's.
     pub fn set<T: VariableType>(
         &mut self,
         entity: Entity,
         variable: Variable<T>,
         value: impl Into<T>,
     ) -> Result<(), Error> {
-        self.emitter(entity).and_then(|emitter| self.engine().set(emitter, variable, value))
+        let emitter = self.emitter(entity)?;
+        self.engine().set(emitter, variable, value)
     }
 
-    /// As [`Engine::get`].
+    /// Reads an entity's variable, as [`Engine::get`] does an emitter's.
     pub fn get<T: VariableType>(
         &mut self,
         entity: Entity,
         variable: Variable<T>,
     ) -> Result<T, Error> {
-        self.emitter(entity).and_then(|emitter| self.engine().get(emitter, variable))
+        let emitter = self.emitter(entity)?;
+        self.engine().get(emitter, variable)
     }
 
-    /// An entity whose name another has gets an emitter without one, so that neither removes the other's.
+    /// Gives an entity its emitter. If another entity has the name already, the emitter gets no
+    /// name, so that neither entity removes the other's.
     pub(crate) fn add(&mut self, entity: Entity, name: Option<&str>) {
-        let named = name.map(|name| self.engine().emitter(name));
-        let named = named.filter(|named| {
-            !named.as_ref().is_ok_and(|emitter| self.entities.contains_key(emitter))
-        });
-        let emitter = named.unwrap_or_else(|| self.engine().new_emitter());
-        self.entities.extend(emitter.as_ref().map(|&emitter| (emitter, entity)));
+        let emitter = match name {
+            Some(name) => match self.engine().emitter(name) {
+                Ok(emitter) if self.entities.contains_key(&emitter) => self.engine().new_emitter(),
+                named => named,
+            },
+            None => self.engine().new_emitter(),
+        };
+        if let Ok(emitter) = emitter {
+            self.entities.insert(emitter, entity);
+        }
         self.emitters.insert(entity, emitter);
     }
 

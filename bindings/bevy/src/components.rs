@@ -1,3 +1,5 @@
+//! The components that make entities emitters and listeners.
+
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -7,24 +9,31 @@ use spirant::Pose;
 
 use crate::Audio;
 
-/// Makes its entity an emitter, which follows the transform if there is one. Removing it, or despawning the entity,
-/// fades its voices out.
+/// Makes its entity an emitter, which follows the entity's transform if there is one. Removing the
+/// component, or despawning the entity, fades the emitter's voices out.
 #[derive(Component, Clone, Debug, Default)]
 #[component(immutable, on_insert = add_emitter, on_discard = remove_emitter)]
-#[require(Trail)]
+#[require(LastPlacement)]
 pub struct SoundEmitter(Option<String>);
 
-/// Where the world is heard from.
+/// Makes its entity the place that the world is heard from.
 #[derive(Component, Clone, Copy, Debug, Default)]
-#[require(Trail)]
+#[require(LastPlacement)]
 pub struct SoundListener;
 
-/// The latest position, and the pose that the engine has.
+/// What the engine was last told about an entity's position.
 #[derive(Component, Default)]
-pub(crate) struct Trail(Option<([f32; 3], Pose)>);
+pub(crate) struct LastPlacement(Option<Placement>);
+
+#[derive(Clone, Copy)]
+struct Placement {
+    position: [f32; 3],
+    pose: Pose,
+}
 
 impl SoundEmitter {
-    /// The name is in its events, and is part of the seed of its chance.
+    /// Makes an emitter with a name. The name appears in its events, and is part of the seed of its
+    /// random choices.
     pub fn named(name: impl Into<String>) -> Self {
         Self(Some(name.into()))
     }
@@ -32,34 +41,51 @@ impl SoundEmitter {
 
 fn add_emitter(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let name = world.get::<SoundEmitter>(entity).and_then(|emitter| emitter.0.clone());
-    world.get_mut::<Trail>(entity).into_iter().for_each(|mut trail| trail.0 = None);
-    world
-        .get_resource_mut::<Audio>()
-        .into_iter()
-        .for_each(|mut audio| audio.add(entity, name.as_deref()));
+    // The new emitter has not been placed yet.
+    if let Some(mut last) = world.get_mut::<LastPlacement>(entity) {
+        last.0 = None;
+    }
+    if let Some(mut audio) = world.get_resource_mut::<Audio>() {
+        audio.add(entity, name.as_deref());
+    }
 }
 
 fn remove_emitter(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    world.get_resource_mut::<Audio>().into_iter().for_each(|mut audio| audio.remove(entity));
+    if let Some(mut audio) = world.get_resource_mut::<Audio>() {
+        audio.remove(entity);
+    }
 }
 
 pub(crate) fn follow_transforms(
     mut audio: ResMut<Audio>,
     time: Option<Res<Time>>,
-    mut placed: Query<(Entity, &GlobalTransform, &mut Trail, Has<SoundListener>)>,
+    mut placed: Query<(Entity, &GlobalTransform, &mut LastPlacement, Has<SoundListener>)>,
 ) {
     let seconds = time.map_or(0.0, |time| time.delta_secs());
-    for (entity, transform, mut trail, is_listener) in &mut placed {
+    for (entity, transform, mut last, is_listener) in &mut placed {
         let position = transform.translation().to_array();
-        let before = trail.0.filter(|_| seconds > 0.0).map_or(position, |(before, _)| before);
+        let before = match last.0 {
+            Some(placement) if seconds > 0.0 => placement.position,
+            _ => position,
+        };
         let velocity = [0, 1, 2].map(|axis| (position[axis] - before[axis]) / seconds.max(1e-6));
         let [forward, up] = [[0.0, 0.0, -1.0], [0.0, 1.0, 0.0]]
             .map(|axis| transform.affine().transform_vector3(axis.into()).to_array());
         let pose = Pose::at(position).moving(velocity).facing(forward, up);
-        // What stands still costs the audio thread nothing. A pose that is not finite leaves the last good one.
-        if trail.0.replace((position, pose)).is_none_or(|(_, known)| known != pose) {
-            _ = audio.emitter(entity).and_then(|emitter| audio.engine().place(emitter, pose));
-            _ = is_listener.then(|| audio.engine().place_listener(pose));
+
+        // An entity that stands still costs the audio thread nothing.
+        let has_changed = last.0.is_none_or(|placement| placement.pose != pose);
+        last.0 = Some(Placement { position, pose });
+        if !has_changed {
+            continue;
+        }
+
+        // A pose that is not finite is refused, which leaves the last good one in effect.
+        if let Ok(emitter) = audio.emitter(entity) {
+            _ = audio.engine().place(emitter, pose);
+        }
+        if is_listener {
+            _ = audio.engine().place_listener(pose);
         }
     }
 }

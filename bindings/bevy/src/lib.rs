@@ -1,7 +1,7 @@
 //! Spirant as a Bevy plugin.
 //!
-//! Add [`SpirantPlugin`], give entities a [`SoundEmitter`] and the camera a [`SoundListener`], call the engine through
-//! [`Audio`], and read [`SoundCommand`] and [`SoundEvent`] messages.
+//! Add [`SpirantPlugin`], give entities a [`SoundEmitter`] and the camera a [`SoundListener`], call
+//! the engine through [`Audio`], and read [`SoundCommand`] and [`SoundEvent`] messages.
 
 #![warn(missing_docs)]
 
@@ -22,17 +22,18 @@ pub use spirant;
 /// Runs an engine with the app.
 pub struct SpirantPlugin(Mutex<Option<spirant::Engine>>);
 
-/// For ordering other systems around the plugin's.
+/// The plugin's systems, for ordering other systems around them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SpirantSystems {
-    /// In `PreUpdate`: events become messages.
+    /// Runs in `PreUpdate`, and turns the engine's events into messages.
     Receive,
-    /// In `PostUpdate`, once transforms are known: all is placed, and the frame's calls are sent.
+    /// Runs in `PostUpdate`, once transforms are known. It places the emitters and the listener,
+    /// and then updates the engine.
     Send,
 }
 
 impl SpirantPlugin {
-    /// With an engine that is open or detached.
+    /// Makes the plugin from an engine, which may be open or detached.
     pub fn new(engine: spirant::Engine) -> Self {
         Self(Mutex::new(Some(engine)))
     }

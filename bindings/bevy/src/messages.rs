@@ -1,3 +1,5 @@
+//! The engine's events, as Bevy messages.
+
 use bevy_ecs::prelude::*;
 use spirant::{Command, EventKind};
 
@@ -6,23 +8,23 @@ use crate::Audio;
 /// Any of the engine's events.
 #[derive(Message, Clone, Debug)]
 pub struct SoundEvent {
-    /// That of its emitter, if it is still there.
+    /// The entity of the event's emitter, if it still exists.
     pub entity: Option<Entity>,
     /// The event itself.
     pub event: spirant::Event,
 }
 
-/// A command that a script has sent. It comes as a [`SoundEvent`] too.
+/// A command that a script has sent. Each also arrives as a [`SoundEvent`].
 #[derive(Message, Clone, Debug)]
 pub struct SoundCommand {
-    /// That of its emitter, if it is still there.
+    /// The entity of the command's emitter, if it still exists.
     pub entity: Option<Entity>,
-    /// With its voice, and how long until it is heard.
+    /// The whole event, which also has the voice and the time until it is heard.
     pub event: spirant::Event,
 }
 
 impl SoundCommand {
-    /// Its arguments, if it is the command of this name.
+    /// Returns the command with its arguments, if it is the one of this name.
     pub fn named(&self, name: &str) -> Option<&Command> {
         self.event.command(name)
     }

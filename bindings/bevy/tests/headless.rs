@@ -9,14 +9,18 @@ use spirant_bevy::{Audio, SoundCommand, SoundEmitter, SoundEvent, SoundListener,
 use spirant_tests::{compile, in_short};
 
 fn app() -> (App, Renderer) {
-    let script = "command far(metres: number)\nsound s { start \"long.wav\" with looped: true; loop { emit far(self.distance); wait 50ms } }";
-    let ((engine, renderer), mut app) =
-        (Engine::detached(compile(script).unwrap(), Settings::default()).unwrap(), App::new());
+    let script = r#"
+        command far(metres: number)
+        sound s { start "long.wav" with looped: true; loop { emit far(self.distance); wait 50ms } }
+    "#;
+    let (engine, renderer) =
+        Engine::detached(compile(script).unwrap(), Settings::default()).unwrap();
+    let mut app = App::new();
     app.add_plugins((TransformPlugin, SpirantPlugin::new(engine)));
     (app, renderer)
 }
 
-/// Gives the last frame of audio.
+/// Updates the app around some rendering, and gives the last frame of audio.
 fn run(app: &mut App, renderer: &mut Renderer) -> [f32; 2] {
     let mut samples = [0.0; 2 * 2600];
     app.update();
@@ -43,16 +47,12 @@ fn an_emitter_follows_its_transform_sends_commands_and_goes_with_its_entity() {
         let last = taken::<SoundCommand>(app).pop().unwrap();
         (last.entity, last.named("far").unwrap().number("metres"))
     };
-    assert_eq!(
-        (run(&mut app, &mut renderer), distance(&mut app)),
-        ([0.0, 0.5], (Some(ellie), Some(5.0)))
-    );
+    assert_eq!(run(&mut app, &mut renderer), [0.0, 0.5]);
+    assert_eq!(distance(&mut app), (Some(ellie), Some(5.0)));
 
     app.world_mut().entity_mut(cart).insert(Transform::from_xyz(-9.0, 0.0, 0.0));
-    assert_eq!(
-        (run(&mut app, &mut renderer), distance(&mut app)),
-        ([0.5, 0.0], (Some(ellie), Some(8.0)))
-    );
+    assert_eq!(run(&mut app, &mut renderer), [0.5, 0.0]);
+    assert_eq!(distance(&mut app), (Some(ellie), Some(8.0)));
 
     app.world_mut().despawn(cart);
     assert_eq!(run(&mut app, &mut renderer), [0.0; 2]);
@@ -60,10 +60,8 @@ fn an_emitter_follows_its_transform_sends_commands_and_goes_with_its_entity() {
         in_short(&taken::<SoundEvent>(&mut app).pop().unwrap().event).ends_with("ellie.s stopped")
     );
     let mut audio = app.world_mut().resource_mut::<Audio>();
-    assert_eq!(
-        (audio.emitter(ellie), audio.engine().status().voices),
-        (Err(Error::StaleEmitter), 0)
-    );
+    assert_eq!(audio.emitter(ellie), Err(Error::StaleEmitter));
+    assert_eq!(audio.engine().status().voices, 0);
 }
 
 #[test]
