@@ -1,20 +1,26 @@
 // Spirant: a scriptable audio-logic engine for games. This file is generated from bindings/c/src.
 //
-// A bank holds compiled scripts and their audio. An engine plays a bank. Each game frame, write variables and start
-// sounds, call spirant_update, and then spirant_next_event until it gives SPIRANT_NO_MORE.
+// A bank holds compiled scripts and their audio, and an engine plays a bank. In each tick of the
+// game, write variables and start sounds, call spirant_update, and then call spirant_next_event
+// until it returns SPIRANT_NO_MORE.
 //
-// Results. Every call gives a SpirantResult. One that is below 0 did nothing, and spirant_last_error says why.
-// The two calls for the audio callback set no message.
+// Results. Nearly every function returns a SpirantResult. A result below 0 is an error: the call
+// did nothing, and spirant_last_error says why. Only spirant_render and spirant_set_latency set no
+// message.
 //
-// Handles are plain values, and all zeros is no handle. One that is null, stale or another engine's is an error.
+// Handles. A handle is a plain value that can be copied freely. One whose fields are all zero is
+// the null handle. Passing a handle that is null, stale or another engine's is an error.
 //
-// Strings are UTF-8 and end with a zero. Those that you pass are copied. A pointer for a result may be NULL if you do
-// not want that result. Any other pointer that is not NULL must be good.
+// Pointers. Strings are UTF-8 and end with a zero. The library copies the strings that you pass. A
+// pointer through which a function gives you something may be NULL if you do not want it. Every
+// pointer that is not NULL must be valid.
 //
-// Structs that begin with `size` may grow. Set it to their sizeof, and a newer library fills only that much.
+// Structs. A struct that begins with `size` may grow in later releases. Set `size` to the struct's
+// sizeof, and a newer library reads or fills only that much of it.
 //
-// Threads. Any call may be made on any thread, and calls on one engine take turns. None waits for the audio thread.
-// In your audio callback call only spirant_render and spirant_set_latency, which never allocate or wait.
+// Threads. Any function may be called on any thread, and calls on one engine take turns. No call
+// waits for the audio thread. In your audio callback, call only spirant_render and
+// spirant_set_latency, which never allocate or wait.
 
 #ifndef SPIRANT_H
 #define SPIRANT_H
@@ -23,14 +29,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Below 0 is an error. Later releases may add more.
+// What a function returns. A value below 0 is an error. Later releases may add more values.
 typedef enum {
     SPIRANT_OK = 0,
-    // There is no further event or device. It is no error.
+    // There is no further event or device. This is not an error.
     SPIRANT_NO_MORE = 1,
     // A pointer is NULL, a string is not UTF-8, or a size, time or setting is out of range.
     SPIRANT_BAD_ARGUMENT = -1,
-    // A handle is null, stale or another engine's.
+    // A handle is null or stale, or belongs to another engine.
     SPIRANT_BAD_HANDLE = -2,
     // The bank has nothing of that name.
     SPIRANT_UNKNOWN_NAME = -3,
@@ -38,115 +44,145 @@ typedef enum {
     SPIRANT_WRONG_VALUE = -4,
     // A capacity is used up.
     SPIRANT_FULL = -5,
-    // Scripts do not compile, or a bank is damaged or does not fit.
+    // The scripts do not compile, or a bank is damaged or does not fit beside the engine's others.
     SPIRANT_BAD_BANK = -6,
-    // The engine is detached, and has no device.
+    // The engine is detached, so it has no device.
     SPIRANT_NO_DEVICE = -7,
     // The capture could not be written.
     SPIRANT_BAD_CAPTURE = -8,
-    // The library was built without this.
+    // The library was built without the feature that this function needs.
     SPIRANT_UNSUPPORTED = -9,
     // Another thread is using the renderer.
     SPIRANT_BUSY = -10,
-    // A fault in Spirant itself.
+    // Spirant itself has a fault.
     SPIRANT_INTERNAL = -11,
     // The live link cannot listen, or its secret is too short.
     SPIRANT_BAD_LINK = -12,
 } SpirantResult;
 
-// Each says which fields of an event it fills. Pass over those that you do not know.
+// What an event tells. Each kind lists the fields that it fills. Later releases may add kinds, so
+// skip any that you do not know.
 typedef enum {
+    // An event that this interface has no kind for.
     SPIRANT_EVENT_OTHER,
-    // A take begins: its path as `name`, `frames`, `flag` if it loops, and `file` and `line`.
+    // A take begins. `name` is its path, `frames` is its length, and `flag` is set if it loops.
+    // `file` and `line` lead to the statement that played it.
     SPIRANT_EVENT_PLAY,
-    // A script ran `emit`: `name`, `short_name` and `arguments`.
+    // A script ran `emit`. The command is in `name` and `short_name`, and its values in
+    // `arguments`.
     SPIRANT_EVENT_COMMAND,
-    // A take is coming to a cue: `name`, `id`, the frame `due` on which it is heard, and `frames`.
+    // A take is coming to a cue. The cue has a `name` and an `id`, is heard on the frame `due`,
+    // and lasts for `frames`.
     SPIRANT_EVENT_CUE,
-    // That cue will not be heard after all: `name`, `id` and `due`.
+    // A cue that was announced will not be heard after all. `name`, `id` and `due` are the same as
+    // in its SPIRANT_EVENT_CUE.
     SPIRANT_EVENT_CUE_CANCEL,
-    // Its key as `name`, `text`, `id`, `frames`, and `flag` if it is a caption.
+    // A subtitle begins. `name` is its key and `text` its words. It has an `id`, and lasts for
+    // `frames`. `flag` is set if it is a caption.
     SPIRANT_EVENT_SUBTITLE,
-    // Its key as `name`, and `id`.
+    // A subtitle is over. `name` is its key, and `id` is the same as in its
+    // SPIRANT_EVENT_SUBTITLE.
     SPIRANT_EVENT_SUBTITLE_END,
-    // A voice that resumes has lost its channel.
+    // A voice with `resume: true` has lost its channel, and waits for it.
     SPIRANT_EVENT_INTERRUPT,
-    // It has got it back.
+    // An interrupted voice has got its channel back, and starts from the top.
     SPIRANT_EVENT_RESUME,
-    // A voice has ended: `name` is "finished", "stopped", "interrupted", "stolen", "refused" or "fault", and its last
-    // fade is over on the frame `due`.
+    // A voice has ended. `name` is the reason: "finished", "stopped", "interrupted", "stolen",
+    // "refused" or "fault". Its last fade is over on the frame `due`.
     SPIRANT_EVENT_END,
-    // A script went wrong: `text`, `file` and `line`.
+    // A script went wrong. `text` is the message, and `file` and `line` say where.
     SPIRANT_EVENT_FAULT,
-    // A save was taken in if `flag` is set, and otherwise refused with the errors in `text`.
+    // A bank was reloaded, if `flag` is set. Otherwise a save was refused, and `text` has the
+    // errors.
     SPIRANT_EVENT_RELOAD,
-    // `count` events from this frame on were not polled in time.
+    // Events were not read in time, and `count` of them are missing from this frame on.
     SPIRANT_EVENT_LOST,
-    // The sound device has changed: `flag` if one plays now, its `name`, and in `text` what went wrong.
+    // The sound device has changed. If a device is playing now, `flag` is set and `name` is the
+    // device's. If something went wrong, `text` says what.
     SPIRANT_EVENT_DEVICE,
 } SpirantEventKind;
 
+// The kind of a value, which says which of its fields holds it.
 typedef enum {
+    // No take, bucket, sound, emitter or record.
     SPIRANT_VALUE_NONE,
-    // `integer` is 0 or 1.
+    // `integer` is 0 for false and 1 for true.
     SPIRANT_VALUE_BOOL,
-    // In `integer`. It also serves as a number.
+    // `integer` holds a whole number. It is also accepted where a number is needed.
     SPIRANT_VALUE_INT,
-    // In `number`: seconds, decibels, semitones or hertz.
+    // `number` holds the value. Times are in seconds, gains in decibels, pitches in semitones and
+    // frequencies in hertz.
     SPIRANT_VALUE_NUMBER,
-    // In `name`: an enum's member, a bucket, curve, sound or constant, or a take's path.
+    // `name` holds the name of an enum's member, a bucket, a curve, a sound or a constant, or the
+    // path of a take.
     SPIRANT_VALUE_NAME,
-    // In `emitter`.
+    // `emitter` holds the value.
     SPIRANT_VALUE_EMITTER,
 } SpirantValueKind;
 
+// How takes are resampled.
 typedef enum {
+    // A band-limited resampler. This is the default.
     SPIRANT_QUALITY_HIGH,
+    // A cheaper resampler, which lets some aliasing through.
     SPIRANT_QUALITY_FAST,
 } SpirantQuality;
 
+// A set of speakers. Each lists them in the order of a frame's samples.
 typedef enum {
+    // Left and right. This is the default.
     SPIRANT_LAYOUT_STEREO,
+    // One speaker.
     SPIRANT_LAYOUT_MONO,
-    // 5.1: left, right, centre, effects, and the surrounds.
+    // Left, right, centre, low-frequency effects, left surround and right surround.
     SPIRANT_LAYOUT_SURROUND51,
-    // 7.1: left, right, centre, effects, the back pair and the side pair.
+    // Left, right, centre, low-frequency effects, the back pair and the side pair.
     SPIRANT_LAYOUT_SURROUND71,
 } SpirantLayout;
 
-// Compiled scripts and their audio. Any number of engines can use one.
+// Compiled scripts and their audio. Any number of engines can use one bank.
 typedef struct {
     uint32_t id;
 } SpirantBank;
 
-// Fill it with zeros and set `size`. Whatever is left at 0 has its default.
+// How an engine is made. Fill the struct with zeros, set `size` to its sizeof, and then set the
+// fields that you need. A field that is left at 0 gets its default.
 typedef struct {
     uint32_t size;
-    // Frames a second: 48,000.
+    // The sample rate, in frames a second. The default is 48,000.
     uint32_t rate;
-    // All chance follows from it.
+    // The seed of every random choice.
     uint64_t seed;
-    // A device's name or id, or NULL for the system's choice. "none" keeps real time in silence.
+    // A device's name or id, or NULL for the system's default. With "none", scripts run in real
+    // time without sound.
     const char *device;
-    // A file in which to record all calls, for `spirant replay`.
+    // A file in which to record all calls for `spirant replay`, or NULL.
     const char *capture;
     // A SpirantQuality.
     uint32_t quality;
     // A SpirantLayout.
     uint32_t layout;
-    // What the device is asked for: 512.
+    // The buffer size to ask the device for, though it may choose another. The default is 512.
     uint32_t buffer_frames;
-    // 1 for rendering to a file. No event is lost then, and the renderer may allocate and wait for the disk.
+    // Set this to 1 when rendering to a file. No event is lost then, and in return the renderer
+    // may allocate and wait for the disk.
     uint32_t offline;
-    // The capacities: 1,024 emitters, 2,048 voices, 256 audible takes, 16 streams, 4,096 unread events, 4,096 starts
-    // in an update, 256 timed updates, and 500,000 instructions in a quantum.
+    // How many emitters can exist. The default is 1,024.
     uint32_t emitters;
+    // How many voices can run. The default is 2,048.
     uint32_t voices;
+    // How many takes are mixed. With more, the least important go virtual. The default is 256.
     uint32_t audible_takes;
+    // How many streamed takes can be heard at once. The default is 16.
     uint32_t streams;
+    // How many events can wait to be read. The default is 4,096.
     uint32_t events;
+    // How many starts, restarts, transfers, new emitters and changes of banks one update can hold.
+    // The default is 4,096.
     uint32_t starts_per_update;
+    // How many updates can wait for their frame. The default is 256.
     uint32_t timed_updates;
+    // How many instructions all voices together may run in one quantum. The default is 500,000.
     uint32_t instructions;
 } SpirantSettings;
 
@@ -155,32 +191,37 @@ typedef struct {
     uint32_t id;
 } SpirantEngine;
 
-// Makes the audio of a detached engine.
+// Produces the audio of a detached engine.
 typedef struct {
     uint32_t id;
 } SpirantRenderer;
 
-// A level's bank, while it is in an engine.
+// A level's bank that has been added to an engine.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
 } SpirantLevel;
 
-// A thing in the game that makes sound. Two handles of the same one have equal fields.
+// Something in the game that makes sound. Each emitter has its own variables. Two handles are of
+// the same emitter if all their fields are equal.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
     uint64_t serial;
 } SpirantEmitter;
 
-// An input or state, or one entry of a table. It outlasts reloads. If one deletes it, or gives it a type that
-// the game's values do not fit, or its level is dropped, a write may still succeed, but only old code reads it.
+// An input, a state, or one entry of a table.
+//
+// The handle stays valid through reloads. If a reload deletes the variable or gives it a type that
+// the game's values do not fit, or if its level is dropped, a write may still succeed, but only
+// old code reads it.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
 } SpirantVariable;
 
-// In one that you are given, a bool or int is in `number` too, and `name` is never NULL.
+// A variable's value, or an argument's. In a value that the library gives you, a bool or an int is
+// also in `number`, and `name` is never NULL.
 typedef struct {
     // A SpirantValueKind.
     uint32_t kind;
@@ -190,23 +231,25 @@ typedef struct {
     SpirantEmitter emitter;
 } SpirantValue;
 
-// Of a sound or a command. For a sound, a `name` of NULL goes by its place.
+// An argument of a sound or of a command. `name` is the parameter's. When you start a sound, it
+// may be NULL to pass the argument by its position.
 typedef struct {
     const char *name;
     SpirantValue value;
 } SpirantArgument;
 
-// One running sound on one emitter. `serial` is its number in the event log.
+// One running sound on one emitter. `serial` is the voice's number in the event log.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
     uint64_t serial;
 } SpirantVoice;
 
-// Metres, right-handed, with y up. A direction of all zeros stays as it was, which at first is facing -z.
+// Where an emitter or the listener is. Distances are in metres, and the axes are right-handed,
+// with y up. A direction of all zeros leaves the direction as it was, which at first is facing -z.
 typedef struct {
     float position[3];
-    // In metres a second. It only sets the doppler shift.
+    // The velocity is in metres a second. It only causes the doppler shift, and moves nothing.
     float velocity[3];
     float forward[3];
     float up[3];
@@ -218,20 +261,24 @@ typedef struct {
     uint32_t slot;
 } SpirantBus;
 
-// Its strings and arguments last until the engine's next event is asked for. No string is NULL.
+// Something that happened in the engine. Its strings and arguments are valid until the next
+// spirant_next_event on the same engine. No string is ever NULL.
 typedef struct {
     uint32_t size;
     SpirantEventKind kind;
+    // When the event happened, in frames from the beginning of the world.
     uint64_t frame;
-    // When it was polled. Delay an animation by this, or start it that far in if it is below 0.
+    // The time from spirant_next_event until that frame is heard. Delay an animation by this much,
+    // or if it is negative, start the animation that far in.
     double seconds_until_heard;
-    // The voice behind it, or null handles.
+    // The emitter and the voice that caused the event. They are null handles if no voice did.
     SpirantEmitter emitter;
     SpirantVoice voice;
     const char *emitter_name;
     const char *sound;
     const char *name;
-    // A library's command without its module, such as "face", unless the project has that name. Otherwise as `name`.
+    // The name of a library's command without its module, such as "face", unless the project
+    // declares that name itself. In all other cases it is the same as `name`.
     const char *short_name;
     const char *text;
     const char *file;
@@ -249,114 +296,141 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// The cause of this thread's latest error, or "". It lasts until its next.
+// Returns the message of the latest error on this thread, or "" if there has been none. The string
+// is valid until this thread's next error.
 const char *spirant_last_error(void);
 
-// The library's version, such as "0.1.0".
+// Returns the library's version, such as "0.1.0".
 const char *spirant_version(void);
 
-// Compiles a .scr file or a project folder. The message of an error has every diagnostic.
+// Compiles a .scr file or a project folder into a bank. If that fails, spirant_last_error has
+// every diagnostic.
 SpirantResult spirant_bank_compile(const char *path, SpirantBank *bank);
 
-// Opens a file that `spirant build` wrote.
+// Loads a bank from a file that `spirant build` wrote.
 SpirantResult spirant_bank_load(const char *path, SpirantBank *bank);
 
-// The same from memory, which is copied. `name` stands for it in messages.
-SpirantResult spirant_bank_load_from_memory(const char *name, const void *bytes, size_t count, SpirantBank *bank);
+// Loads a bank from `count` bytes of memory, which are copied. Error messages call the bank
+// `name`.
+SpirantResult spirant_bank_load_from_memory(const char *name,
+                                            const void *bytes,
+                                            size_t count,
+                                            SpirantBank *bank);
 
-// Engines that have the bank keep it for as long as they need it.
+// Releases a bank's handle. Engines that use the bank keep it for as long as they need it.
 SpirantResult spirant_bank_release(SpirantBank bank);
 
-// Makes an engine that plays on a sound device. Its world begins with the first update. `settings` may be NULL.
-// While there is no device, scripts still run in real time, and sound comes when the device does.
-SpirantResult spirant_engine_open(SpirantBank bank, const SpirantSettings *settings, SpirantEngine *engine);
+// Makes an engine that plays a bank on a sound device. `settings` may be NULL for the defaults.
+//
+// The engine's world begins with its first spirant_update. While there is no working device,
+// scripts still run in real time, and sound returns when a device does.
+SpirantResult spirant_engine_open(SpirantBank bank,
+                                  const SpirantSettings *settings,
+                                  SpirantEngine *engine);
 
-// Makes an engine whose audio you pull with spirant_render.
+// Makes an engine without a sound device. Pull its audio by passing `renderer` to spirant_render.
+// `settings` may be NULL for the defaults.
 SpirantResult spirant_engine_detached(SpirantBank bank,
                                       const SpirantSettings *settings,
                                       SpirantEngine *engine,
                                       SpirantRenderer *renderer);
 
-// Closes its device and finishes its capture. All its handles go stale, but for its renderer.
+// Destroys an engine, closes its device and finishes its capture. All of its handles become stale,
+// except for its renderer, which has spirant_renderer_destroy.
 SpirantResult spirant_engine_destroy(SpirantEngine engine);
 
-// Sends the calls since the last update, to land together. Call it once a game frame.
+// Sends the calls made since the last update. They take effect together, on one frame. Call this
+// once in every tick of the game.
 SpirantResult spirant_update(SpirantEngine engine);
 
-// The same, but they land on exactly this frame, or at once if it has passed.
+// Like spirant_update, but the calls take effect on exactly this frame, or at once if the frame
+// has passed.
 SpirantResult spirant_update_at(SpirantEngine engine, uint64_t frame);
 
-// The earliest frame on which a call can still land.
+// Gets the earliest frame on which a call can still take effect.
 SpirantResult spirant_frame(SpirantEngine engine, uint64_t *frame);
 
-// How long until a frame reaches the speakers: below 0 once it has.
+// Gets the time until a frame reaches the speakers. It is negative once the frame has been heard.
 SpirantResult spirant_seconds_until_heard(SpirantEngine engine, uint64_t frame, double *seconds);
 
-// A count, by name. What is running: "voices", "takes", "mixed_takes" and "virtual_takes". What has overflowed so far:
-// "refused_emitters", "refused_voices", "refused_takes", "unmixed_takes", "starved_frames", "skipped_glides",
-// "lost_cues", "forgotten_history", "overloaded_quanta", "lost_events", "merged_updates", "late_updates",
-// "late_buffers" and "device_errors".
-SpirantResult spirant_status(SpirantEngine engine,
-                             const char *name,
-                             uint64_t *count);
+// Gets one of the engine's counts by its name.
+//
+// These count what is running now: "voices", "takes", "mixed_takes" and "virtual_takes".
+//
+// These count what has overflowed so far: "refused_emitters", "refused_voices", "refused_takes",
+// "unmixed_takes", "starved_frames", "skipped_glides", "lost_cues", "forgotten_history",
+// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers" and
+// "device_errors".
+SpirantResult spirant_status(SpirantEngine engine, const char *name, uint64_t *count);
 
-// Reloads whatever is saved from now on, in banks that were compiled. Each save gives a reload event.
+// From now on, reloads each bank that was compiled from disk whenever one of its files is saved.
+// Each save gives one SPIRANT_EVENT_RELOAD.
 SpirantResult spirant_watch(SpirantEngine engine);
 
-// Puts another version of the bank that the engine began with in its place.
-// Variables, voices and handles carry on.
+// Replaces the bank that the engine was made with by another version of it. Variables, voices and
+// handles carry on.
 SpirantResult spirant_reload(SpirantEngine engine, SpirantBank bank);
 
-// Adds a level's bank to those that are playing.
+// Adds a level's bank to the banks that are playing. Its names can be used at once.
 SpirantResult spirant_add_bank(SpirantEngine engine, SpirantBank bank, SpirantLevel *level);
 
-// Fades its voices, and frees its audio.
+// Removes a level's bank. Its voices fade out, and its audio is then freed.
 SpirantResult spirant_drop_bank(SpirantEngine engine, SpirantLevel level);
 
-// Finishes the capture, and tells whether all of it was written.
+// Finishes the capture's file, and waits for the disk. The result is SPIRANT_BAD_CAPTURE if any of
+// the file could not be written.
 SpirantResult spirant_end_capture(SpirantEngine engine);
 
-// The emitter of this name, made if need be; or with NULL, a new one. Its name is part of the seed of its chance.
+// Gets the emitter with this name, and makes it first if there is none. If `name` is NULL, makes a
+// new emitter without a name. The name is part of the seed of the emitter's random choices.
 SpirantResult spirant_emitter(SpirantEngine engine, const char *name, SpirantEmitter *emitter);
 
-// Removes an emitter: cuts its voices short, each with its fade, and forgets its variables.
+// Removes an emitter. Its voices are cut short, each with its fade, and its variables are
+// forgotten.
 SpirantResult spirant_remove(SpirantEngine engine, SpirantEmitter emitter);
 
-// Moves an emitter's voices and variables to another, without a break.
+// Moves the voices and variables of `source` to `target`, without a break in the sound.
 SpirantResult spirant_transfer(SpirantEngine engine, SpirantEmitter source, SpirantEmitter target);
 
-// Looks up "velocity", "breathing.velocity" or "target[combat]". Do it once.
+// Looks up a variable by a name such as "velocity", "breathing.velocity" or "target[combat]". Do
+// this once, and keep the handle.
 SpirantResult spirant_variable(SpirantEngine engine, const char *name, SpirantVariable *variable);
 
-// Writes a variable, clamped to its range. For a global one, the emitter may be the null handle.
+// Writes an emitter's variable, clamping the value to the variable's range. For a global variable,
+// `emitter` may be the null handle.
 SpirantResult spirant_set(SpirantEngine engine,
                           SpirantEmitter emitter,
                           SpirantVariable variable,
                           const SpirantValue *value);
 
-// The same for a number, an int that is whole, or a value with a unit. An enum goes by name.
+// Like spirant_set, for a number, a value with a unit, or an int if `number` is whole. For an
+// enum, use spirant_set_name.
 SpirantResult spirant_set_number(SpirantEngine engine,
                                  SpirantEmitter emitter,
                                  SpirantVariable variable,
                                  double number);
 
-// The same for a bool.
-SpirantResult spirant_set_bool(SpirantEngine engine, SpirantEmitter emitter, SpirantVariable variable, bool truth);
+// Like spirant_set, for a bool.
+SpirantResult spirant_set_bool(SpirantEngine engine,
+                               SpirantEmitter emitter,
+                               SpirantVariable variable,
+                               bool truth);
 
-// The same for an enum's member, or anything else that goes by name.
+// Like spirant_set, for an enum's member or anything else that is passed by its name.
 SpirantResult spirant_set_name(SpirantEngine engine,
                                SpirantEmitter emitter,
                                SpirantVariable variable,
                                const char *name);
 
-// Reads a variable as of the latest update, or as you have written it since.
-// A name in it lasts until this engine's next spirant_get or spirant_text.
+// Reads a variable. The value is the one at the latest update, unless you have written another
+// since. A name in the value is valid until the next spirant_get or spirant_text on this engine.
 SpirantResult spirant_get(SpirantEngine engine,
                           SpirantEmitter emitter,
                           SpirantVariable variable,
                           SpirantValue *value);
 
-// Starts a sound. Parameters without an argument have their defaults. Exactly one end event follows.
+// Starts a sound on an emitter, with `count` arguments. Parameters without an argument get their
+// defaults. Exactly one SPIRANT_EVENT_END follows.
 SpirantResult spirant_start(SpirantEngine engine,
                             SpirantEmitter emitter,
                             const char *sound,
@@ -364,79 +438,98 @@ SpirantResult spirant_start(SpirantEngine engine,
                             size_t count,
                             SpirantVoice *voice);
 
-// Starts a scene, on the emitter "main".
+// Starts a scene on the emitter "main".
 SpirantResult spirant_start_scene(SpirantEngine engine, const char *scene, SpirantVoice *voice);
 
-// Cuts a voice short over so many seconds, or below 0 with its own release. A stop is never lost.
-// For a voice that you started and that has ended, it gives SPIRANT_BAD_HANDLE, which does no harm.
+// Cuts a voice short, fading it out over `fade` seconds. If `fade` is negative, the sound's own
+// release is used. A stop is never lost.
+//
+// If you started the voice and it has ended, the result is SPIRANT_BAD_HANDLE, which does no harm.
 SpirantResult spirant_stop(SpirantEngine engine, SpirantVoice voice, double fade);
 
-// The same for every voice of a sound on an emitter.
-SpirantResult spirant_stop_sound(SpirantEngine engine, SpirantEmitter emitter, const char *sound, double fade);
+// Like spirant_stop, for every voice of a sound on an emitter.
+SpirantResult spirant_stop_sound(SpirantEngine engine,
+                                 SpirantEmitter emitter,
+                                 const char *sound,
+                                 double fade);
 
-// Starts a voice from the top, in its newest code.
+// Starts a voice again from the top, with its sound's newest code.
 SpirantResult spirant_restart(SpirantEngine engine, SpirantVoice voice);
 
-// Whether a voice that you started was still running at the latest update.
+// Gets whether a voice that you started was still running at the latest update.
 SpirantResult spirant_is_running(SpirantEngine engine, SpirantVoice voice, bool *is_running);
 
-// Chooses a column of the strings table, for the subtitles and takes that begin from now on.
+// Chooses the language by its column's code in the strings table. It applies to the subtitles and
+// takes that begin from the next update on.
 SpirantResult spirant_set_language(SpirantEngine engine, const char *code);
 
-// A key's text in that language. It lasts as a name from spirant_get does.
+// Gets a key's text in the chosen language. The string is valid until the next spirant_get or
+// spirant_text on this engine.
 SpirantResult spirant_text(SpirantEngine engine, const char *key, const char **translated);
 
-// Moves an emitter. Until its first placing it has no direction or falloff.
+// Moves an emitter. An emitter that has never been placed has no direction and no falloff.
 SpirantResult spirant_place(SpirantEngine engine, SpirantEmitter emitter, const SpirantPose *pose);
 
-// Moves the listener.
+// Moves the listener, who starts at the origin.
 SpirantResult spirant_place_listener(SpirantEngine engine, const SpirantPose *pose);
 
-// Makes an emitter's voices outrank all others'. It is meant for the player.
+// Makes an emitter's voices outrank those of all other emitters, whatever their priorities. It is
+// meant for the player.
 SpirantResult spirant_favour(SpirantEngine engine, SpirantEmitter emitter, bool is_favoured);
 
-// Looks up a bus. "master" is always there.
+// Looks up a bus by its name. The bus "master" always exists.
 SpirantResult spirant_bus(SpirantEngine engine, const char *name, SpirantBus *bus);
 
-// Pauses a bus and those below it, with their scripts' time.
+// Pauses a bus and the buses below it. Time stands still for their scripts too.
 SpirantResult spirant_pause(SpirantEngine engine, SpirantBus bus);
 
-// Lets it go on.
+// Lets a bus go on from where it was paused, unless a bus above it is paused too.
 SpirantResult spirant_resume(SpirantEngine engine, SpirantBus bus);
 
-// A bus's level, with 1 for full scale.
+// Gets a bus's peak and RMS levels, as amplitudes with 1 for full scale.
 SpirantResult spirant_meter(SpirantEngine engine, SpirantBus bus, float *peak, float *rms);
 
-// The next event, in the order of their frames, or SPIRANT_NO_MORE. Set `event->size` first.
+// Gets the next event, in the order of their frames. The result is SPIRANT_NO_MORE if there is
+// none. Set `event->size` before the call.
 SpirantResult spirant_next_event(SpirantEngine engine, SpirantEvent *event);
 
-// That event as a line of the event log. It lasts as long as the event does.
+// Gets the latest event from spirant_next_event as a line of the event log. The string is valid
+// for as long as the event's own strings are.
 SpirantResult spirant_event_json(SpirantEngine engine, const char **line);
 
-// One of the sound devices, counting from 0, or SPIRANT_NO_MORE. The strings last until this thread asks again.
+// Gets the name and the id of a sound device. `index` counts from 0, and the result is
+// SPIRANT_NO_MORE past the last device. The strings are valid until this thread calls the function
+// again.
 SpirantResult spirant_device(uint32_t index, const char **name, const char **id);
 
-// Moves the sound to a device as the settings name one, without waiting. One device event follows.
+// Moves the sound to another device, without waiting for the device to open. `device` is given as
+// in SpirantSettings. One SPIRANT_EVENT_DEVICE follows.
 SpirantResult spirant_switch_device(SpirantEngine engine, const char *device);
 
-// Lets Studio attach, to watch and edit. Leave it out of what players get. With NULL for both, it listens on loopback and
-// Studio on this machine finds it. Otherwise give an address such as "0.0.0.0:7700", and a secret of 8 to 200 bytes.
-SpirantResult spirant_link(SpirantEngine engine,
-                           const char *address,
-                           const char *secret);
+// Turns on the live link, through which Studio attaches to watch and edit the game. Leave this
+// call out of the builds that players get.
+//
+// If both strings are NULL, the link listens on loopback, and Studio on this machine finds it by
+// itself. Otherwise give an address such as "0.0.0.0:7700", and a secret of 8 to 200 bytes.
+SpirantResult spirant_link(SpirantEngine engine, const char *address, const char *secret);
 
-// Turns the link off, if it is on.
+// Turns the live link off, if it is on.
 SpirantResult spirant_unlink(SpirantEngine engine);
 
-// Fills `frames` frames of interleaved samples, one for each channel of the layout. Any size gives the same audio.
-// An error leaves the buffer as it was, and sets no message.
+// Fills `samples` with the next `frames` frames. The samples are interleaved, with one for each
+// channel of the layout. The audio is the same whatever the size of the buffers.
+//
+// This is safe in an audio callback. An error leaves the buffer as it was, and sets no message.
 SpirantResult spirant_render(SpirantRenderer renderer, float *samples, uint32_t frames);
 
-// How long after a call to spirant_render its first frame is heard. It makes `seconds_until_heard` follow the clock.
-SpirantResult spirant_set_latency(SpirantRenderer renderer,
-                                  double seconds);
+// Tells the engine how long after a call to spirant_render its first frame is heard. Times until a
+// frame is heard then follow the wall clock.
+//
+// This is safe in an audio callback. An error sets no message.
+SpirantResult spirant_set_latency(SpirantRenderer renderer, double seconds);
 
-// Not in the audio callback, since it frees memory. It waits for a render that is under way.
+// Destroys a renderer, after waiting for a spirant_render that is under way. Do not call this in
+// the audio callback, because it frees memory.
 SpirantResult spirant_renderer_destroy(SpirantRenderer renderer);
 
 #ifdef __cplusplus

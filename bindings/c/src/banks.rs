@@ -1,14 +1,14 @@
-//! Banks.
+//! Compiling, loading and releasing banks.
 
 use std::ffi::{c_char, c_void};
 
-use crate::outcome::{Done, Outcome, guard};
-use crate::pointers::{give, items, text};
+use crate::outcome::{Fallible, Outcome, guard};
+use crate::pointers::{read_slice, read_string, write_out};
 use crate::registry::Registry;
 
 static BANKS: Registry<spirant::Bank, 1024> = Registry::new("bank");
 
-/// Compiled scripts and their audio. Any number of engines can use one.
+/// Compiled scripts and their audio. Any number of engines can use one bank.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C)]
 pub struct Bank {
@@ -16,34 +16,41 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub fn get(self) -> Done<spirant::Bank> {
+    pub fn get(self) -> Fallible<spirant::Bank> {
         BANKS.with(self.id, |bank| Ok(bank.clone()))
     }
 
-    unsafe fn hand_out(bank: spirant::Bank, out: *mut Self) -> Done {
-        BANKS.add(bank).map(|id| give(out, Self { id }))
+    unsafe fn register(bank: spirant::Bank, out: *mut Self) -> Fallible {
+        let id = BANKS.add(|_| bank)?;
+        write_out(out, Self { id });
+        Ok(())
     }
 }
 
-/// Compiles a .scr file or a project folder. The message of an error has every diagnostic.
+/// Compiles a .scr file or a project folder into a bank. If that fails, spirant_last_error has
+/// every diagnostic.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_bank_compile(path: *const c_char, bank: *mut Bank) -> Outcome {
     guard(|| {
-        let path = text(path, "path")?;
+        let path = read_string(path, "path")?;
         #[cfg(feature = "compiler")]
-        return Bank::hand_out(spirant::Bank::compile(path)?, bank);
+        return Bank::register(spirant::Bank::compile(path)?, bank);
         #[cfg(not(feature = "compiler"))]
-        Err((crate::outcome::Failure::without("compiler"), path, bank).0)
+        {
+            _ = (path, bank);
+            Err(crate::outcome::Failure::without("compiler"))
+        }
     })
 }
 
-/// Opens a file that `spirant build` wrote.
+/// Loads a bank from a file that `spirant build` wrote.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_bank_load(path: *const c_char, bank: *mut Bank) -> Outcome {
-    guard(|| Bank::hand_out(spirant::Bank::load(text(path, "path")?)?, bank))
+    guard(|| Bank::register(spirant::Bank::load(read_string(path, "path")?)?, bank))
 }
 
-/// The same from memory, which is copied. `name` stands for it in messages.
+/// Loads a bank from `count` bytes of memory, which are copied. Error messages call the bank
+/// `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_bank_load_from_memory(
     name: *const c_char,
@@ -52,12 +59,12 @@ pub unsafe extern "C" fn spirant_bank_load_from_memory(
     bank: *mut Bank,
 ) -> Outcome {
     guard(|| {
-        let bytes = items(bytes.cast::<u8>(), count, "bytes")?.to_vec();
-        Bank::hand_out(spirant::Bank::load_from_memory(text(name, "name")?, bytes)?, bank)
+        let bytes = read_slice(bytes.cast::<u8>(), count, "bytes")?.to_vec();
+        Bank::register(spirant::Bank::load_from_memory(read_string(name, "name")?, bytes)?, bank)
     })
 }
 
-/// Engines that have the bank keep it for as long as they need it.
+/// Releases a bank's handle. Engines that use the bank keep it for as long as they need it.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_bank_release(bank: Bank) -> Outcome {
     guard(|| BANKS.remove(bank.id))

@@ -1,22 +1,14 @@
-//! Sound devices.
+//! Listing and switching sound devices.
 
 use std::ffi::c_char;
 
-use spirant::DeviceChoice;
+use crate::handles::Engine;
+use crate::outcome::{Failure, Outcome, guard};
+use crate::settings::read_device;
 
-use crate::engines::Engine;
-use crate::outcome::{Done, Failure, Outcome, guard};
-use crate::pointers::optional_text;
-
-pub unsafe fn device_choice(name: *const c_char) -> Done<DeviceChoice> {
-    Ok(match optional_text(name, "device")? {
-        None => DeviceChoice::Default,
-        Some("none") => DeviceChoice::None,
-        Some(name) => DeviceChoice::Named(name.into()),
-    })
-}
-
-/// One of the sound devices, counting from 0, or SPIRANT_NO_MORE. The strings last until this thread asks again.
+/// Gets the name and the id of a sound device. `index` counts from 0, and the result is
+/// SPIRANT_NO_MORE past the last device. The strings are valid until this thread calls the function
+/// again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_device(
     index: u32,
@@ -26,32 +18,37 @@ pub unsafe extern "C" fn spirant_device(
     guard(|| {
         #[cfg(feature = "device")]
         {
-            use crate::pointers::{Lent, give};
-            thread_local! { static LENT: std::cell::RefCell<Lent> = Default::default(); }
-            let device = spirant::devices()
-                .into_iter()
-                .nth(index as usize)
-                .ok_or(Failure(Outcome::SpirantNoMore, String::new()))?;
-            LENT.with_borrow_mut(|lent| {
-                lent.take_back();
-                give(name, lent.lend(&device.name));
-                give(id, lent.lend(&device.id));
+            use crate::pointers::{StringPool, write_out};
+            thread_local! { static STRINGS: std::cell::RefCell<StringPool> = Default::default(); }
+            let device =
+                spirant::devices().into_iter().nth(index as usize).ok_or_else(Failure::no_more)?;
+            STRINGS.with_borrow_mut(|strings| {
+                strings.clear();
+                write_out(name, strings.add(&device.name));
+                write_out(id, strings.add(&device.id));
             });
             Ok(())
         }
         #[cfg(not(feature = "device"))]
-        Err((Failure::without("device"), index, name, id).0)
+        {
+            _ = (index, name, id);
+            Err(Failure::without("device"))
+        }
     })
 }
 
-/// Moves the sound to a device as the settings name one, without waiting. One device event follows.
+/// Moves the sound to another device, without waiting for the device to open. `device` is given as
+/// in SpirantSettings. One SPIRANT_EVENT_DEVICE follows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_switch_device(engine: Engine, device: *const c_char) -> Outcome {
-    engine.call(|game| {
-        let device = device_choice(device)?;
+    engine.call(|state| {
+        let device = read_device(device)?;
         #[cfg(feature = "device")]
-        return Ok(game.engine.switch_device(&device)?);
+        return Ok(state.engine.switch_device(&device)?);
         #[cfg(not(feature = "device"))]
-        Err((Failure::without("device"), game, device).0)
+        {
+            _ = (state, device);
+            Err(Failure::without("device"))
+        }
     })
 }

@@ -1,165 +1,18 @@
-//! Engines: making them, their clock, and changing their banks.
+//! Making and updating engines, and changing their banks.
 
 use std::ffi::c_char;
 
 use crate::banks::Bank;
-use crate::devices::device_choice;
-use crate::events::Mailbox;
-use crate::outcome::{Done, Failure, Outcome, guard};
-use crate::pointers::{Lent, copy_fields, give, optional_text, shared_size, text};
-use crate::registry::Registry;
+use crate::handles::{Engine, Level};
+use crate::outcome::{Failure, Outcome, guard};
+use crate::pointers::{read_string, write_out};
 use crate::rendering::Renderer;
-use crate::world::HeldVariable;
+use crate::settings::{Settings, read_settings};
 
-static ENGINES: Registry<Game, 256> = Registry::new("engine");
-
-pub struct Game {
-    pub id: u32,
-    pub engine: spirant::Engine,
-    pub variables: Vec<(String, HeldVariable)>,
-    pub buses: Vec<spirant::Bus>,
-    levels: Vec<spirant::AddedBank>,
-    pub mailbox: Mailbox,
-    pub answers: Lent,
-}
-
-/// The game's side of a running world.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(C)]
-pub struct Engine {
-    pub id: u32,
-}
-
-/// A level's bank, while it is in an engine.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(C)]
-pub struct Level {
-    pub engine: u32,
-    pub slot: u32,
-}
-
-#[repr(C)]
-#[expect(dead_code, reason = "only the header needs it")]
-pub enum Quality {
-    SpirantQualityHigh,
-    SpirantQualityFast,
-}
-
-#[repr(C)]
-#[expect(dead_code, reason = "only the header needs it")]
-pub enum Layout {
-    SpirantLayoutStereo,
-    SpirantLayoutMono,
-    /// 5.1: left, right, centre, effects, and the surrounds.
-    SpirantLayoutSurround51,
-    /// 7.1: left, right, centre, effects, the back pair and the side pair.
-    SpirantLayoutSurround71,
-}
-
-/// Fill it with zeros and set `size`. Whatever is left at 0 has its default.
-#[repr(C)]
-pub struct Settings {
-    pub size: u32,
-    /// Frames a second: 48,000.
-    pub rate: u32,
-    /// All chance follows from it.
-    pub seed: u64,
-    /// A device's name or id, or NULL for the system's choice. "none" keeps real time in silence.
-    pub device: *const c_char,
-    /// A file in which to record all calls, for `spirant replay`.
-    pub capture: *const c_char,
-    /// A SpirantQuality.
-    pub quality: u32,
-    /// A SpirantLayout.
-    pub layout: u32,
-    /// What the device is asked for: 512.
-    pub buffer_frames: u32,
-    /// 1 for rendering to a file. No event is lost then, and the renderer may allocate and wait for the disk.
-    pub offline: u32,
-    /// The capacities: 1,024 emitters, 2,048 voices, 256 audible takes, 16 streams, 4,096 unread events, 4,096 starts
-    /// in an update, 256 timed updates, and 500,000 instructions in a quantum.
-    pub emitters: u32,
-    pub voices: u32,
-    pub audible_takes: u32,
-    pub streams: u32,
-    pub events: u32,
-    pub starts_per_update: u32,
-    pub timed_updates: u32,
-    pub instructions: u32,
-}
-
-unsafe fn settings_from(given: *const Settings) -> Done<spirant::Settings> {
-    // SAFETY: all zeros are numbers and NULL pointers.
-    let (mut own, mut settings) =
-        (unsafe { std::mem::zeroed::<Settings>() }, spirant::Settings::default());
-    copy_fields(given, &raw mut own, shared_size(given, "settings")?);
-    fn change<T: TryFrom<u32>>(setting: &mut T, given: u32) {
-        T::try_from(given).into_iter().filter(|_| given != 0).for_each(|given| *setting = given);
-    }
-    fn chosen<T: Copy>(choices: &[T], index: u32, what: &str) -> Done<T> {
-        choices
-            .get(index as usize)
-            .copied()
-            .ok_or_else(|| Failure::argument(format!("the setting `{what}` cannot be {index}")))
-    }
-    change(&mut settings.rate, own.rate);
-    change(&mut settings.buffer_frames, own.buffer_frames);
-    change(&mut settings.capacities.emitters, own.emitters);
-    change(&mut settings.capacities.voices, own.voices);
-    change(&mut settings.capacities.audible_takes, own.audible_takes);
-    change(&mut settings.capacities.streams, own.streams);
-    change(&mut settings.capacities.events, own.events);
-    change(&mut settings.capacities.starts_per_update, own.starts_per_update);
-    change(&mut settings.capacities.timed_updates, own.timed_updates);
-    change(&mut settings.capacities.instructions, own.instructions);
-
-    (settings.seed, settings.offline) = (own.seed, own.offline != 0);
-    settings.quality =
-        chosen(&[spirant::Quality::High, spirant::Quality::Fast], own.quality, "quality")?;
-    let layouts = [
-        spirant::Layout::Stereo,
-        spirant::Layout::Mono,
-        spirant::Layout::Surround51,
-        spirant::Layout::Surround71,
-    ];
-    settings.layout = chosen(&layouts, own.layout, "layout")?;
-    settings.capture = optional_text(own.capture, "capture")?.map(Into::into);
-    settings.device = device_choice(own.device)?;
-    Ok(settings)
-}
-
-impl Engine {
-    fn new(engine: spirant::Engine) -> Done<Self> {
-        let (mailbox, answers) = Default::default();
-        let id = ENGINES.add(Game {
-            id: 0,
-            engine,
-            variables: Vec::new(),
-            buses: Vec::new(),
-            levels: Vec::new(),
-            mailbox,
-            answers,
-        })?;
-        ENGINES.with(id, |game| {
-            game.id = id;
-            Ok(Self { id })
-        })
-    }
-
-    pub fn call(self, action: impl FnOnce(&mut Game) -> Done) -> Outcome {
-        guard(|| ENGINES.with(self.id, action))
-    }
-}
-
-impl Game {
-    /// One of this engine's, by the two numbers of its handle.
-    pub fn find<'a, T>(&self, all: &'a [T], [engine, slot]: [u32; 2], what: &str) -> Done<&'a T> {
-        all.get(slot as usize).filter(|_| engine == self.id).ok_or_else(|| Failure::handle(what))
-    }
-}
-
-/// Makes an engine that plays on a sound device. Its world begins with the first update. `settings` may be NULL.
-/// While there is no device, scripts still run in real time, and sound comes when the device does.
+/// Makes an engine that plays a bank on a sound device. `settings` may be NULL for the defaults.
+///
+/// The engine's world begins with its first spirant_update. While there is no working device,
+/// scripts still run in real time, and sound returns when a device does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_engine_open(
     bank: Bank,
@@ -167,15 +20,23 @@ pub unsafe extern "C" fn spirant_engine_open(
     engine: *mut Engine,
 ) -> Outcome {
     guard(|| {
-        let (bank, settings) = (bank.get()?, settings_from(settings)?);
+        let bank = bank.get()?;
+        let settings = read_settings(settings)?;
         #[cfg(feature = "device")]
-        return Engine::new(spirant::Engine::open(bank, settings)?).map(|made| give(engine, made));
+        {
+            write_out(engine, Engine::register(spirant::Engine::open(bank, settings)?)?);
+            Ok(())
+        }
         #[cfg(not(feature = "device"))]
-        Err((Failure::without("device"), bank, settings, engine).0)
+        {
+            _ = (bank, settings, engine);
+            Err(Failure::without("device"))
+        }
     })
 }
 
-/// Makes an engine whose audio you pull with spirant_render.
+/// Makes an engine without a sound device. Pull its audio by passing `renderer` to spirant_render.
+/// `settings` may be NULL for the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_engine_detached(
     bank: Bank,
@@ -184,128 +45,141 @@ pub unsafe extern "C" fn spirant_engine_detached(
     renderer: *mut Renderer,
 ) -> Outcome {
     guard(|| {
-        let (game, audio) = spirant::Engine::detached(bank.get()?, settings_from(settings)?)?;
-        let (channels, game) = (game.settings().layout.channels(), Engine::new(game)?);
-        give(
-            renderer,
-            Renderer::new(audio, channels).inspect_err(|_| _ = ENGINES.remove(game.id))?,
-        );
-        give(engine, game);
-        Ok(())
+        let (game_side, audio_side) =
+            spirant::Engine::detached(bank.get()?, read_settings(settings)?)?;
+        let channels = game_side.settings().layout.channels();
+        let engine_handle = Engine::register(game_side)?;
+        match Renderer::register(audio_side, channels) {
+            Ok(renderer_handle) => {
+                write_out(renderer, renderer_handle);
+                write_out(engine, engine_handle);
+                Ok(())
+            }
+            Err(failure) => {
+                _ = engine_handle.destroy();
+                Err(failure)
+            }
+        }
     })
 }
 
-/// Closes its device and finishes its capture. All its handles go stale, but for its renderer.
+/// Destroys an engine, closes its device and finishes its capture. All of its handles become stale,
+/// except for its renderer, which has spirant_renderer_destroy.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_engine_destroy(engine: Engine) -> Outcome {
-    guard(|| ENGINES.remove(engine.id))
+    guard(|| engine.destroy())
 }
 
-/// Sends the calls since the last update, to land together. Call it once a game frame.
+/// Sends the calls made since the last update. They take effect together, on one frame. Call this
+/// once in every tick of the game.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_update(engine: Engine) -> Outcome {
-    engine.call(|game| {
-        game.engine.update();
+    engine.call(|state| {
+        state.engine.update();
         Ok(())
     })
 }
 
-/// The same, but they land on exactly this frame, or at once if it has passed.
+/// Like spirant_update, but the calls take effect on exactly this frame, or at once if the frame
+/// has passed.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_update_at(engine: Engine, frame: u64) -> Outcome {
-    engine.call(|game| Ok(game.engine.update_at(frame)?))
+    engine.call(|state| Ok(state.engine.update_at(frame)?))
 }
 
-/// The earliest frame on which a call can still land.
+/// Gets the earliest frame on which a call can still take effect.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_frame(engine: Engine, frame: *mut u64) -> Outcome {
-    engine.call(|game| {
-        give(frame, game.engine.frame());
+    engine.call(|state| {
+        write_out(frame, state.engine.frame());
         Ok(())
     })
 }
 
-/// How long until a frame reaches the speakers: below 0 once it has.
+/// Gets the time until a frame reaches the speakers. It is negative once the frame has been heard.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_seconds_until_heard(
     engine: Engine,
     frame: u64,
     seconds: *mut f64,
 ) -> Outcome {
-    engine.call(|game| {
-        give(seconds, game.engine.seconds_until_heard(frame));
+    engine.call(|state| {
+        write_out(seconds, state.engine.seconds_until_heard(frame));
         Ok(())
     })
 }
 
-/// A count, by name. What is running: "voices", "takes", "mixed_takes" and "virtual_takes". What has overflowed so far:
-/// "refused_emitters", "refused_voices", "refused_takes", "unmixed_takes", "starved_frames", "skipped_glides",
-/// "lost_cues", "forgotten_history", "overloaded_quanta", "lost_events", "merged_updates", "late_updates",
-/// "late_buffers" and "device_errors".
+/// Gets one of the engine's counts by its name.
+///
+/// These count what is running now: "voices", "takes", "mixed_takes" and "virtual_takes".
+///
+/// These count what has overflowed so far: "refused_emitters", "refused_voices", "refused_takes",
+/// "unmixed_takes", "starved_frames", "skipped_glides", "lost_cues", "forgotten_history",
+/// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers" and
+/// "device_errors".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_status(
     engine: Engine,
     name: *const c_char,
     count: *mut u64,
 ) -> Outcome {
-    engine.call(|game| {
-        let (name, status) = (text(name, "name")?, game.engine.status());
-        let found = status.figures().find(|(known, _)| *known == name);
-        found.map(|(_, figure)| give(count, figure)).ok_or_else(|| {
-            Failure(
-                Outcome::SpirantUnknownName,
-                format!("there is no count `{name}`; spirant.h lists them"),
-            )
-        })
+    engine.call(|state| {
+        let name = read_string(name, "name")?;
+        let status = state.engine.status();
+        let Some((_, figure)) = status.figures().find(|(known, _)| *known == name) else {
+            let message = format!("there is no count `{name}`; spirant.h lists them");
+            return Err(Failure::new(Outcome::SpirantUnknownName, message));
+        };
+        write_out(count, figure);
+        Ok(())
     })
 }
 
-/// Reloads whatever is saved from now on, in banks that were compiled. Each save gives a reload event.
+/// From now on, reloads each bank that was compiled from disk whenever one of its files is saved.
+/// Each save gives one SPIRANT_EVENT_RELOAD.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_watch(engine: Engine) -> Outcome {
-    engine.call(|game| {
+    engine.call(|state| {
         #[cfg(feature = "watch")]
-        return Ok(game.engine.watch()?);
+        return Ok(state.engine.watch()?);
         #[cfg(not(feature = "watch"))]
-        Err((Failure::without("watch"), game).0)
+        {
+            _ = state;
+            Err(Failure::without("watch"))
+        }
     })
 }
 
-/// Puts another version of the bank that the engine began with in its place.
-/// Variables, voices and handles carry on.
+/// Replaces the bank that the engine was made with by another version of it. Variables, voices and
+/// handles carry on.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_reload(engine: Engine, bank: Bank) -> Outcome {
-    engine.call(|game| Ok(game.engine.reload(bank.get()?)?))
+    engine.call(|state| Ok(state.engine.reload(bank.get()?)?))
 }
 
-/// Adds a level's bank to those that are playing.
+/// Adds a level's bank to the banks that are playing. Its names can be used at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_add_bank(
     engine: Engine,
     bank: Bank,
     level: *mut Level,
 ) -> Outcome {
-    engine.call(|game| {
-        game.levels.push(game.engine.add_bank(bank.get()?)?);
-        give(level, Level { engine: game.id, slot: game.levels.len() as u32 - 1 });
+    engine.call(|state| {
+        let added = state.engine.add_bank(bank.get()?)?;
+        write_out(level, state.add_level(added));
         Ok(())
     })
 }
 
-/// Fades its voices, and frees its audio.
+/// Removes a level's bank. Its voices fade out, and its audio is then freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_drop_bank(engine: Engine, level: Level) -> Outcome {
-    engine.call(|game| {
-        Ok(game.engine.drop_bank(*game.find(
-            &game.levels,
-            [level.engine, level.slot],
-            "level",
-        )?)?)
-    })
+    engine.call(|state| Ok(state.engine.drop_bank(state.level(level)?)?))
 }
 
-/// Finishes the capture, and tells whether all of it was written.
+/// Finishes the capture's file, and waits for the disk. The result is SPIRANT_BAD_CAPTURE if any of
+/// the file could not be written.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_end_capture(engine: Engine) -> Outcome {
-    engine.call(|game| Ok(game.engine.end_capture()?))
+    engine.call(|state| Ok(state.engine.end_capture()?))
 }

@@ -1,6 +1,10 @@
-//! Spirant's C interface. `include/spirant.h` is generated from it, and opens with the rules.
+//! Spirant's C interface.
 //!
-//! Pointers that C passes are only followed in `pointers`.
+//! `include/spirant.h` and C#'s `Native.cs` are generated from this crate by `tests/generated.rs`.
+//! The doc comments of exported items become the header's, so they are written for C programmers.
+//! The rules that open the header are in `cbindgen.toml`.
+//!
+//! Pointers from C are followed only in `pointers`, and in `spirant_render`.
 
 #![allow(clippy::missing_safety_doc, reason = "the header states the one rule for all pointers")]
 #![allow(clippy::enum_variant_names, reason = "in C the variants of all enums share one namespace")]
@@ -9,14 +13,13 @@
     reason = "each function only passes its caller's promise on to `pointers`"
 )]
 
-// The header lists things in the order of these.
+// The header lists functions in the order of these modules. The blank lines keep rustfmt from
+// sorting them.
 mod outcome;
 
 mod banks;
 
 mod engines;
-
-mod values;
 
 mod world;
 
@@ -30,5 +33,10 @@ mod link;
 
 mod rendering;
 
+mod event_buffer;
+mod handles;
 mod pointers;
 mod registry;
+mod settings;
+mod state;
+mod values;

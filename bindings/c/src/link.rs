@@ -2,21 +2,24 @@
 
 use std::ffi::c_char;
 
-use crate::engines::Engine;
+use crate::handles::Engine;
 use crate::outcome::{Failure, Outcome};
-use crate::pointers::optional_text;
+use crate::pointers::optional_string;
 
-/// Lets Studio attach, to watch and edit. Leave it out of what players get. With NULL for both, it listens on loopback and
-/// Studio on this machine finds it. Otherwise give an address such as "0.0.0.0:7700", and a secret of 8 to 200 bytes.
+/// Turns on the live link, through which Studio attaches to watch and edit the game. Leave this
+/// call out of the builds that players get.
+///
+/// If both strings are NULL, the link listens on loopback, and Studio on this machine finds it by
+/// itself. Otherwise give an address such as "0.0.0.0:7700", and a secret of 8 to 200 bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_link(
     engine: Engine,
     address: *const c_char,
     secret: *const c_char,
 ) -> Outcome {
-    engine.call(|game| {
-        let (address, secret) =
-            (optional_text(address, "address")?, optional_text(secret, "secret")?);
+    engine.call(|state| {
+        let address = optional_string(address, "address")?;
+        let secret = optional_string(secret, "secret")?;
         #[cfg(feature = "link")]
         {
             let mut settings = spirant::LinkSettings::default();
@@ -26,19 +29,23 @@ pub unsafe extern "C" fn spirant_link(
                 })?;
             }
             settings.secret = secret.map(Into::into);
-            Ok(game.engine.link_with(settings).map(drop)?)
+            state.engine.link_with(settings)?;
+            Ok(())
         }
         #[cfg(not(feature = "link"))]
-        Err((Failure::without("link"), game, address, secret).0)
+        {
+            _ = (state, address, secret);
+            Err(Failure::without("link"))
+        }
     })
 }
 
-/// Turns the link off, if it is on.
+/// Turns the live link off, if it is on.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_unlink(engine: Engine) -> Outcome {
-    engine.call(|_game| {
+    engine.call(|_state| {
         #[cfg(feature = "link")]
-        _game.engine.unlink();
+        _state.engine.unlink();
         Ok(())
     })
 }

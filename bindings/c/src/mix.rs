@@ -1,92 +1,76 @@
-//! Places and buses.
+//! Positions and buses.
 
 use std::ffi::c_char;
 
-use crate::engines::{Engine, Game};
-use crate::outcome::{Done, Outcome};
-use crate::pointers::{give, items, text};
-use crate::values::Emitter;
+use crate::handles::{Bus, Emitter, Engine};
+use crate::outcome::{Fallible, Outcome};
+use crate::pointers::{read_slice, read_string, write_out};
 
-/// Metres, right-handed, with y up. A direction of all zeros stays as it was, which at first is facing -z.
+/// Where an emitter or the listener is. Distances are in metres, and the axes are right-handed,
+/// with y up. A direction of all zeros leaves the direction as it was, which at first is facing -z.
 #[repr(C)]
 pub struct Pose {
     pub position: [f32; 3],
-    /// In metres a second. It only sets the doppler shift.
+    /// The velocity is in metres a second. It only causes the doppler shift, and moves nothing.
     pub velocity: [f32; 3],
     pub forward: [f32; 3],
     pub up: [f32; 3],
 }
 
-/// A bus of the mix.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(C)]
-pub struct Bus {
-    pub engine: u32,
-    pub slot: u32,
-}
-
-unsafe fn pose_from(pose: *const Pose) -> Done<spirant::Pose> {
-    let pose = &items(pose, 1, "pose")?[0];
+unsafe fn read_pose(pose: *const Pose) -> Fallible<spirant::Pose> {
+    let pose = &read_slice(pose, 1, "pose")?[0];
     Ok(spirant::Pose::at(pose.position).moving(pose.velocity).facing(pose.forward, pose.up))
 }
 
-impl Game {
-    fn bus(&self, Bus { engine, slot }: Bus) -> Done<spirant::Bus> {
-        self.find(&self.buses, [engine, slot], "bus").copied()
-    }
-}
-
-/// Moves an emitter. Until its first placing it has no direction or falloff.
+/// Moves an emitter. An emitter that has never been placed has no direction and no falloff.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_place(
     engine: Engine,
     emitter: Emitter,
     pose: *const Pose,
 ) -> Outcome {
-    engine.call(|game| Ok(game.engine.place(game.emitter(emitter)?, pose_from(pose)?)?))
+    engine.call(|state| Ok(state.engine.place(state.emitter(emitter)?, read_pose(pose)?)?))
 }
 
-/// Moves the listener.
+/// Moves the listener, who starts at the origin.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_place_listener(engine: Engine, pose: *const Pose) -> Outcome {
-    engine.call(|game| Ok(game.engine.place_listener(pose_from(pose)?)?))
+    engine.call(|state| Ok(state.engine.place_listener(read_pose(pose)?)?))
 }
 
-/// Makes an emitter's voices outrank all others'. It is meant for the player.
+/// Makes an emitter's voices outrank those of all other emitters, whatever their priorities. It is
+/// meant for the player.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_favour(engine: Engine, emitter: Emitter, is_favoured: bool) -> Outcome {
-    engine.call(|game| Ok(game.engine.favour(game.emitter(emitter)?, is_favoured)?))
+    engine.call(|state| Ok(state.engine.favour(state.emitter(emitter)?, is_favoured)?))
 }
 
-/// Looks up a bus. "master" is always there.
+/// Looks up a bus by its name. The bus "master" always exists.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_bus(
     engine: Engine,
     name: *const c_char,
     bus: *mut Bus,
 ) -> Outcome {
-    engine.call(|game| {
-        let found = game.engine.bus(text(name, "name")?)?;
-        let slot = game.buses.iter().position(|&known| known == found).unwrap_or(game.buses.len());
-        game.buses.extend((slot == game.buses.len()).then_some(found));
-        give(bus, Bus { engine: game.id, slot: slot as u32 });
+    engine.call(|state| {
+        write_out(bus, state.find_bus(read_string(name, "name")?)?);
         Ok(())
     })
 }
 
-/// Pauses a bus and those below it, with their scripts' time.
+/// Pauses a bus and the buses below it. Time stands still for their scripts too.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_pause(engine: Engine, bus: Bus) -> Outcome {
-    engine.call(|game| Ok(game.engine.pause(game.bus(bus)?)?))
+    engine.call(|state| Ok(state.engine.pause(state.bus(bus)?)?))
 }
 
-/// Lets it go on.
+/// Lets a bus go on from where it was paused, unless a bus above it is paused too.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_resume(engine: Engine, bus: Bus) -> Outcome {
-    engine.call(|game| Ok(game.engine.resume(game.bus(bus)?)?))
+    engine.call(|state| Ok(state.engine.resume(state.bus(bus)?)?))
 }
 
-/// A bus's level, with 1 for full scale.
+/// Gets a bus's peak and RMS levels, as amplitudes with 1 for full scale.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_meter(
     engine: Engine,
@@ -94,10 +78,10 @@ pub unsafe extern "C" fn spirant_meter(
     peak: *mut f32,
     rms: *mut f32,
 ) -> Outcome {
-    engine.call(|game| {
-        let meter = game.engine.meter(game.bus(bus)?)?;
-        give(peak, meter.peak);
-        give(rms, meter.rms);
+    engine.call(|state| {
+        let meter = state.engine.meter(state.bus(bus)?)?;
+        write_out(peak, meter.peak);
+        write_out(rms, meter.rms);
         Ok(())
     })
 }

@@ -1,70 +1,82 @@
-//! All that follows a pointer from C. Each must be NULL, or good for what is asked of it.
+//! The functions that follow pointers from C. The caller promises that each pointer is either NULL
+//! or valid for what is done with it. `what` is always the parameter's name, for the error.
 
 use std::ffi::{CStr, CString, c_char};
 
-use crate::outcome::{Done, Failure, c_string};
+use crate::outcome::{Failure, Fallible, c_string};
 
-pub unsafe fn optional_text<'a>(text: *const c_char, what: &str) -> Done<Option<&'a str>> {
-    // SAFETY: it is not NULL, so the caller promises a string.
-    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str());
-    text.transpose().map_err(|_| Failure::argument(format!("`{what}` is not UTF-8")))
-}
-
-pub unsafe fn text<'a>(text: *const c_char, what: &str) -> Done<&'a str> {
-    optional_text(text, what)?.ok_or_else(|| Failure::argument(format!("`{what}` is NULL")))
-}
-
-pub unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> Done<&'a [T]> {
-    match count {
-        0 => Ok(&[]),
-        _ if first.is_null() || count > isize::MAX as usize / size_of::<T>() => {
-            Err(Failure::argument(format!("`{what}` is NULL, or its count is wrong")))
-        }
-        // SAFETY: it is not NULL, so the caller promises so many.
-        _ => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
+pub unsafe fn optional_string<'a>(text: *const c_char, what: &str) -> Fallible<Option<&'a str>> {
+    if text.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the pointer is not NULL, so the caller promises a string that ends with a zero.
+    match unsafe { CStr::from_ptr(text) }.to_str() {
+        Ok(text) => Ok(Some(text)),
+        Err(_) => Err(Failure::argument(format!("`{what}` is not UTF-8"))),
     }
 }
 
-pub unsafe fn give<T>(out: *mut T, value: T) {
+pub unsafe fn read_string<'a>(text: *const c_char, what: &str) -> Fallible<&'a str> {
+    optional_string(text, what)?.ok_or_else(|| Failure::argument(format!("`{what}` is NULL")))
+}
+
+pub unsafe fn read_slice<'a, T>(first: *const T, count: usize, what: &str) -> Fallible<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    if first.is_null() || count > isize::MAX as usize / size_of::<T>() {
+        return Err(Failure::argument(format!("`{what}` is NULL, or its count is wrong")));
+    }
+    // SAFETY: the pointer is not NULL, so the caller promises `count` items.
+    Ok(unsafe { std::slice::from_raw_parts(first, count) })
+}
+
+/// Stores a result, unless the caller has passed NULL to do without it.
+pub unsafe fn write_out<T>(out: *mut T, value: T) {
     if !out.is_null() {
-        // SAFETY: it is not NULL, so the caller promises room. What is there need not be initialised.
+        // SAFETY: the pointer is not NULL, so the caller promises room for a `T`. `write` does not
+        // read what is there, so that need not be initialised.
         unsafe { out.write(value) }
     }
 }
 
-/// How much of a struct that begins with its size both sides know.
-pub unsafe fn shared_size<T>(given: *const T, what: &str) -> Done<usize> {
-    // SAFETY: it is not NULL, so the caller promises at least the size.
-    match (!given.is_null()).then(|| unsafe { given.cast::<u32>().read() }) {
-        None => Ok(0),
-        Some(size @ 8..=4096) if size.is_multiple_of(4) => Ok((size as usize).min(size_of::<T>())),
-        Some(size) => Err(Failure::argument(format!(
-            "the `size` of `{what}` is {size}; set it to the struct's sizeof"
-        ))),
+/// For a struct that begins with its size, gives how many of its bytes both the caller and this
+/// library know. That is 0 for NULL.
+pub unsafe fn shared_size<T>(given: *const T, what: &str) -> Fallible<usize> {
+    if given.is_null() {
+        return Ok(0);
     }
+    // SAFETY: the pointer is not NULL, so the caller promises at least the field `size`.
+    let size = unsafe { given.cast::<u32>().read() };
+    if !(8..=4096).contains(&size) || !size.is_multiple_of(4) {
+        let message = format!("the `size` of `{what}` is {size}; set it to the struct's sizeof");
+        return Err(Failure::argument(message));
+    }
+    Ok((size as usize).min(size_of::<T>()))
 }
 
-/// Leaves the size itself as it is. `size` is from [`shared_size`].
+/// Copies such a struct up to its [`shared_size`], except for the field `size` itself.
 pub unsafe fn copy_fields<T>(from: *const T, to: *mut T, size: usize) {
     if size > 0 {
-        // SAFETY: both have `size` bytes, and one of them is ours, so they do not overlap.
+        // SAFETY: both structs have `size` bytes. One of them is ours, so they do not overlap.
         unsafe {
-            to.cast::<u8>().add(4).copy_from_nonoverlapping(from.cast::<u8>().add(4), size - 4)
+            to.cast::<u8>().add(4).copy_from_nonoverlapping(from.cast::<u8>().add(4), size - 4);
         }
     }
 }
 
-/// Strings that C is reading.
+/// Owns strings while C reads them.
 #[derive(Default)]
-pub struct Lent(Vec<CString>);
+pub struct StringPool(Vec<CString>);
 
-impl Lent {
-    pub fn lend(&mut self, text: &str) -> *const c_char {
+impl StringPool {
+    /// Gives a copy of the text that is valid until [`Self::clear`].
+    pub fn add(&mut self, text: &str) -> *const c_char {
         self.0.push(c_string(text));
         self.0.last().map_or(c"".as_ptr(), |text| text.as_ptr())
     }
 
-    pub fn take_back(&mut self) {
+    pub fn clear(&mut self) {
         self.0.clear();
     }
 }

@@ -3,13 +3,17 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use crate::outcome::{Done, Outcome, guard};
+use crate::outcome::{Fallible, Outcome, guard};
 use crate::registry::Registry;
 
-/// Each with the samples in a frame.
-static RENDERERS: Registry<(spirant::Renderer, usize), 256> = Registry::new("renderer");
+static RENDERERS: Registry<RendererState, 256> = Registry::new("renderer");
 
-/// Makes the audio of a detached engine.
+struct RendererState {
+    renderer: spirant::Renderer,
+    channels: usize,
+}
+
+/// Produces the audio of a detached engine.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C)]
 pub struct Renderer {
@@ -17,13 +21,16 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(renderer: spirant::Renderer, channels: usize) -> Done<Self> {
-        RENDERERS.add((renderer, channels)).map(|id| Self { id })
+    pub fn register(renderer: spirant::Renderer, channels: usize) -> Fallible<Self> {
+        let id = RENDERERS.add(|_| RendererState { renderer, channels })?;
+        Ok(Self { id })
     }
 }
 
-/// Fills `frames` frames of interleaved samples, one for each channel of the layout. Any size gives the same audio.
-/// An error leaves the buffer as it was, and sets no message.
+/// Fills `samples` with the next `frames` frames. The samples are interleaved, with one for each
+/// channel of the layout. The audio is the same whatever the size of the buffers.
+///
+/// This is safe in an audio callback. An error leaves the buffer as it was, and sets no message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_render(
     renderer: Renderer,
@@ -33,27 +40,34 @@ pub unsafe extern "C" fn spirant_render(
     if samples.is_null() || !samples.is_aligned() || frames > 1 << 24 {
         return Outcome::SpirantBadArgument;
     }
-    let render = |(renderer, channels): &mut (spirant::Renderer, usize)| {
-        let count = frames as usize * *channels;
-        // SAFETY: the caller promises room for so many frames, and they are initialised before they are borrowed.
-        renderer.render(unsafe {
+    let render = |state: &mut RendererState| {
+        let count = frames as usize * state.channels;
+        // SAFETY: the caller promises room for this many samples, and they are initialised before
+        // they are borrowed.
+        let samples = unsafe {
             samples.write_bytes(0, count);
             std::slice::from_raw_parts_mut(samples, count)
-        });
+        };
+        state.renderer.render(samples);
     };
     catch_unwind(AssertUnwindSafe(|| RENDERERS.without_waiting(renderer.id, render)))
         .unwrap_or(Outcome::SpirantInternal)
 }
 
-/// How long after a call to spirant_render its first frame is heard. It makes `seconds_until_heard` follow the clock.
+/// Tells the engine how long after a call to spirant_render its first frame is heard. Times until a
+/// frame is heard then follow the wall clock.
+///
+/// This is safe in an audio callback. An error sets no message.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_set_latency(renderer: Renderer, seconds: f64) -> Outcome {
-    Duration::try_from_secs_f64(seconds).map_or(Outcome::SpirantBadArgument, |latency| {
-        RENDERERS.without_waiting(renderer.id, |(renderer, _)| renderer.set_latency(latency))
-    })
+    let Ok(latency) = Duration::try_from_secs_f64(seconds) else {
+        return Outcome::SpirantBadArgument;
+    };
+    RENDERERS.without_waiting(renderer.id, |state| state.renderer.set_latency(latency))
 }
 
-/// Not in the audio callback, since it frees memory. It waits for a render that is under way.
+/// Destroys a renderer, after waiting for a spirant_render that is under way. Do not call this in
+/// the audio callback, because it frees memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_renderer_destroy(renderer: Renderer) -> Outcome {
     guard(|| RENDERERS.remove(renderer.id))

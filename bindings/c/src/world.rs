@@ -1,109 +1,72 @@
-//! Emitters, variables and sounds.
+//! Emitters, variables, sounds and the language.
 
 use std::ffi::c_char;
 use std::time::Duration;
 
-use crate::engines::{Engine, Game};
-use crate::outcome::{Done, Failure, Outcome};
-use crate::pointers::{give, items, optional_text, text};
-use crate::values::{Argument, Emitter, Value, Voice};
+use crate::handles::{Emitter, Engine, Variable, Voice};
+use crate::outcome::{Failure, Fallible, Outcome};
+use crate::pointers::{optional_string, read_slice, read_string, write_out};
+use crate::values::{Argument, Value};
 
-/// An input or state, or one entry of a table. It outlasts reloads. If one deletes it, or gives it a type that
-/// the game's values do not fit, or its level is dropped, a write may still succeed, but only old code reads it.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(C)]
-pub struct Variable {
-    pub engine: u32,
-    pub slot: u32,
-}
-
-#[derive(Clone, Copy)]
-pub struct HeldVariable {
-    any: spirant::Variable<spirant::Value>,
-    /// It is quicker, where it fits.
-    number: Option<spirant::Variable<f64>>,
-}
-
-impl Game {
-    fn variable(&self, Variable { engine, slot }: Variable) -> Done<HeldVariable> {
-        self.find(&self.variables, [engine, slot], "variable").map(|&(_, held)| held)
+/// Gives `None` for a negative time, which asks for the sound's own release.
+fn fade_time(seconds: f64) -> Fallible<Option<Duration>> {
+    if seconds < 0.0 {
+        return Ok(None);
     }
-
-    fn set(&mut self, emitter: Emitter, variable: Variable, value: spirant::Value) -> Done {
-        let (emitter, held) = (self.optional_emitter(emitter)?, self.variable(variable)?);
-        Ok(match (emitter, held.number, &value) {
-            (Some(emitter), Some(variable), &spirant::Value::Number(number)) => {
-                self.engine.set(emitter, variable, number)
-            }
-            (Some(emitter), ..) => self.engine.set(emitter, held.any, value),
-            (None, ..) => self.engine.set_global(held.any, value),
-        }?)
+    match Duration::try_from_secs_f64(seconds) {
+        Ok(time) => Ok(Some(time)),
+        Err(_) => Err(Failure::argument(format!("a time cannot be {seconds} seconds"))),
     }
 }
 
-/// `None` below 0.
-pub fn duration(seconds: f64) -> Done<Option<Duration>> {
-    let duration =
-        (seconds >= 0.0 || seconds.is_nan()).then(|| Duration::try_from_secs_f64(seconds));
-    duration
-        .transpose()
-        .map_err(|_| Failure::argument(format!("a time cannot be {seconds} seconds")))
-}
-
-/// The emitter of this name, made if need be; or with NULL, a new one. Its name is part of the seed of its chance.
+/// Gets the emitter with this name, and makes it first if there is none. If `name` is NULL, makes a
+/// new emitter without a name. The name is part of the seed of the emitter's random choices.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_emitter(
     engine: Engine,
     name: *const c_char,
     emitter: *mut Emitter,
 ) -> Outcome {
-    engine.call(|game| {
-        let made = match optional_text(name, "name")? {
-            Some(name) => game.engine.emitter(name),
-            None => game.engine.new_emitter(),
+    engine.call(|state| {
+        let made = match optional_string(name, "name")? {
+            Some(name) => state.engine.emitter(name),
+            None => state.engine.new_emitter(),
         };
-        give(emitter, Emitter::of(game.id, made?));
+        write_out(emitter, Emitter::of(state.id(), made?));
         Ok(())
     })
 }
 
-/// Removes an emitter: cuts its voices short, each with its fade, and forgets its variables.
+/// Removes an emitter. Its voices are cut short, each with its fade, and its variables are
+/// forgotten.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_remove(engine: Engine, emitter: Emitter) -> Outcome {
-    engine.call(|game| Ok(game.engine.remove(game.emitter(emitter)?)?))
+    engine.call(|state| Ok(state.engine.remove(state.emitter(emitter)?)?))
 }
 
-/// Moves an emitter's voices and variables to another, without a break.
+/// Moves the voices and variables of `source` to `target`, without a break in the sound.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_transfer(engine: Engine, source: Emitter, target: Emitter) -> Outcome {
-    engine.call(|game| Ok(game.engine.transfer(game.emitter(source)?, game.emitter(target)?)?))
+    engine
+        .call(|state| Ok(state.engine.transfer(state.emitter(source)?, state.emitter(target)?)?))
 }
 
-/// Looks up "velocity", "breathing.velocity" or "target[combat]". Do it once.
+/// Looks up a variable by a name such as "velocity", "breathing.velocity" or "target[combat]". Do
+/// this once, and keep the handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_variable(
     engine: Engine,
     name: *const c_char,
     variable: *mut Variable,
 ) -> Outcome {
-    engine.call(|game| {
-        let name = text(name, "name")?;
-        let held = HeldVariable {
-            any: game.engine.variable(name)?,
-            number: game.engine.variable(name).ok(),
-        };
-        let slot = game
-            .variables
-            .iter()
-            .position(|(known, _)| known == name)
-            .unwrap_or(game.variables.len());
-        game.variables.splice(slot..game.variables.len().min(slot + 1), [(name.into(), held)]);
-        give(variable, Variable { engine: game.id, slot: slot as u32 });
+    engine.call(|state| {
+        write_out(variable, state.find_variable(read_string(name, "name")?)?);
         Ok(())
     })
 }
 
-/// Writes a variable, clamped to its range. For a global one, the emitter may be the null handle.
+/// Writes an emitter's variable, clamping the value to the variable's range. For a global variable,
+/// `emitter` may be the null handle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_set(
     engine: Engine,
@@ -111,10 +74,13 @@ pub unsafe extern "C" fn spirant_set(
     variable: Variable,
     value: *const Value,
 ) -> Outcome {
-    engine.call(|game| game.set(emitter, variable, game.value(&items(value, 1, "value")?[0])?))
+    engine.call(|state| {
+        state.set(emitter, variable, state.value(&read_slice(value, 1, "value")?[0])?)
+    })
 }
 
-/// The same for a number, an int that is whole, or a value with a unit. An enum goes by name.
+/// Like spirant_set, for a number, a value with a unit, or an int if `number` is whole. For an
+/// enum, use spirant_set_name.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_set_number(
     engine: Engine,
@@ -122,10 +88,10 @@ pub extern "C" fn spirant_set_number(
     variable: Variable,
     number: f64,
 ) -> Outcome {
-    engine.call(|game| game.set(emitter, variable, number.into()))
+    engine.call(|state| state.set(emitter, variable, number.into()))
 }
 
-/// The same for a bool.
+/// Like spirant_set, for a bool.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_set_bool(
     engine: Engine,
@@ -133,10 +99,10 @@ pub extern "C" fn spirant_set_bool(
     variable: Variable,
     truth: bool,
 ) -> Outcome {
-    engine.call(|game| game.set(emitter, variable, truth.into()))
+    engine.call(|state| state.set(emitter, variable, truth.into()))
 }
 
-/// The same for an enum's member, or anything else that goes by name.
+/// Like spirant_set, for an enum's member or anything else that is passed by its name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_set_name(
     engine: Engine,
@@ -144,11 +110,11 @@ pub unsafe extern "C" fn spirant_set_name(
     variable: Variable,
     name: *const c_char,
 ) -> Outcome {
-    engine.call(|game| game.set(emitter, variable, text(name, "name")?.into()))
+    engine.call(|state| state.set(emitter, variable, read_string(name, "name")?.into()))
 }
 
-/// Reads a variable as of the latest update, or as you have written it since.
-/// A name in it lasts until this engine's next spirant_get or spirant_text.
+/// Reads a variable. The value is the one at the latest update, unless you have written another
+/// since. A name in the value is valid until the next spirant_get or spirant_text on this engine.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_get(
     engine: Engine,
@@ -156,19 +122,16 @@ pub unsafe extern "C" fn spirant_get(
     variable: Variable,
     value: *mut Value,
 ) -> Outcome {
-    engine.call(|game| {
-        let variable = game.variable(variable)?.any;
-        let held = match game.optional_emitter(emitter)? {
-            Some(emitter) => game.engine.get(emitter, variable),
-            None => game.engine.get_global(variable),
-        }?;
-        game.answers.take_back();
-        give(value, Value::of(game.id, &held, &mut game.answers));
+    engine.call(|state| {
+        let found = state.get(emitter, variable)?;
+        state.result_strings.clear();
+        write_out(value, Value::of(state.id(), &found, &mut state.result_strings));
         Ok(())
     })
 }
 
-/// Starts a sound. Parameters without an argument have their defaults. Exactly one end event follows.
+/// Starts a sound on an emitter, with `count` arguments. Parameters without an argument get their
+/// defaults. Exactly one SPIRANT_EVENT_END follows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_start(
     engine: Engine,
@@ -178,52 +141,54 @@ pub unsafe extern "C" fn spirant_start(
     count: usize,
     voice: *mut Voice,
 ) -> Outcome {
-    engine.call(|game| {
-        let converted = |argument: &Argument| {
-            let value = game.value(&argument.value)?;
-            Ok(match optional_text(argument.name, "name")? {
+    engine.call(|state| {
+        let mut converted: Vec<spirant::Argument> = Vec::new();
+        for argument in read_slice(arguments, count, "arguments")? {
+            let value = state.value(&argument.value)?;
+            converted.push(match optional_string(argument.name, "name")? {
                 Some(name) => (name, value).into(),
                 None => value.into(),
-            })
-        };
-        let arguments = items(arguments, count, "arguments")?
-            .iter()
-            .map(converted)
-            .collect::<Done<Vec<spirant::Argument>>>()?;
-        let started =
-            game.engine.start(game.emitter(emitter)?, text(sound, "sound")?, &arguments)?;
-        give(voice, Voice::of(game.id, started));
+            });
+        }
+
+        let emitter = state.emitter(emitter)?;
+        let started = state.engine.start(emitter, read_string(sound, "sound")?, &converted)?;
+        write_out(voice, Voice::of(state.id(), started));
         Ok(())
     })
 }
 
-/// Starts a scene, on the emitter "main".
+/// Starts a scene on the emitter "main".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_start_scene(
     engine: Engine,
     scene: *const c_char,
     voice: *mut Voice,
 ) -> Outcome {
-    engine.call(|game| {
-        give(voice, Voice::of(game.id, game.engine.start_scene(text(scene, "scene")?)?));
+    engine.call(|state| {
+        let started = state.engine.start_scene(read_string(scene, "scene")?)?;
+        write_out(voice, Voice::of(state.id(), started));
         Ok(())
     })
 }
 
-/// Cuts a voice short over so many seconds, or below 0 with its own release. A stop is never lost.
-/// For a voice that you started and that has ended, it gives SPIRANT_BAD_HANDLE, which does no harm.
+/// Cuts a voice short, fading it out over `fade` seconds. If `fade` is negative, the sound's own
+/// release is used. A stop is never lost.
+///
+/// If you started the voice and it has ended, the result is SPIRANT_BAD_HANDLE, which does no harm.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_stop(engine: Engine, voice: Voice, fade: f64) -> Outcome {
-    engine.call(|game| {
-        let voice = game.voice(voice)?;
-        Ok(match duration(fade)? {
-            Some(fade) => game.engine.stop_over(voice, fade),
-            None => game.engine.stop(voice),
-        }?)
+    engine.call(|state| {
+        let voice = state.voice(voice)?;
+        match fade_time(fade)? {
+            Some(fade) => state.engine.stop_over(voice, fade)?,
+            None => state.engine.stop(voice)?,
+        }
+        Ok(())
     })
 }
 
-/// The same for every voice of a sound on an emitter.
+/// Like spirant_stop, for every voice of a sound on an emitter.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_stop_sound(
     engine: Engine,
@@ -231,54 +196,58 @@ pub unsafe extern "C" fn spirant_stop_sound(
     sound: *const c_char,
     fade: f64,
 ) -> Outcome {
-    engine.call(|game| {
-        let (emitter, sound) = (game.emitter(emitter)?, text(sound, "sound")?);
-        Ok(match duration(fade)? {
-            Some(fade) => game.engine.stop_sound_over(emitter, sound, fade),
-            None => game.engine.stop_sound(emitter, sound),
-        }?)
+    engine.call(|state| {
+        let emitter = state.emitter(emitter)?;
+        let sound = read_string(sound, "sound")?;
+        match fade_time(fade)? {
+            Some(fade) => state.engine.stop_sound_over(emitter, sound, fade)?,
+            None => state.engine.stop_sound(emitter, sound)?,
+        }
+        Ok(())
     })
 }
 
-/// Starts a voice from the top, in its newest code.
+/// Starts a voice again from the top, with its sound's newest code.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_restart(engine: Engine, voice: Voice) -> Outcome {
-    engine.call(|game| Ok(game.engine.restart(game.voice(voice)?)?))
+    engine.call(|state| Ok(state.engine.restart(state.voice(voice)?)?))
 }
 
-/// Whether a voice that you started was still running at the latest update.
+/// Gets whether a voice that you started was still running at the latest update.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_is_running(
     engine: Engine,
     voice: Voice,
     is_running: *mut bool,
 ) -> Outcome {
-    engine.call(|game| {
-        give(is_running, game.engine.is_running(game.voice(voice)?));
+    engine.call(|state| {
+        write_out(is_running, state.engine.is_running(state.voice(voice)?));
         Ok(())
     })
 }
 
-/// Chooses a column of the strings table, for the subtitles and takes that begin from now on.
+/// Chooses the language by its column's code in the strings table. It applies to the subtitles and
+/// takes that begin from the next update on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_set_language(engine: Engine, code: *const c_char) -> Outcome {
-    engine.call(|game| Ok(game.engine.set_language(text(code, "code")?)?))
+    engine.call(|state| Ok(state.engine.set_language(read_string(code, "code")?)?))
 }
 
-/// A key's text in that language. It lasts as a name from spirant_get does.
+/// Gets a key's text in the chosen language. The string is valid until the next spirant_get or
+/// spirant_text on this engine.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_text(
     engine: Engine,
     key: *const c_char,
     translated: *mut *const c_char,
 ) -> Outcome {
-    engine.call(|game| {
-        let key = text(key, "key")?;
-        let found = game.engine.text(key).ok_or_else(|| {
-            Failure(Outcome::SpirantUnknownName, format!("there is no key `{key}`"))
+    engine.call(|state| {
+        let key = read_string(key, "key")?;
+        let found = state.engine.text(key).ok_or_else(|| {
+            Failure::new(Outcome::SpirantUnknownName, format!("there is no key `{key}`"))
         })?;
-        game.answers.take_back();
-        give(translated, game.answers.lend(&found));
+        state.result_strings.clear();
+        write_out(translated, state.result_strings.add(&found));
         Ok(())
     })
 }

@@ -1,4 +1,5 @@
-// As much of Unity's interface as the components name, so that they can be compiled without it. Nothing here runs.
+// Declares as much of Unity's interface as the components use, so that they can be compiled without
+// Unity. Nothing here runs.
 using System;
 
 namespace UnityEngine
@@ -19,8 +20,16 @@ namespace UnityEngine
         public static Vector3 operator /(Vector3 vector, float divisor) => zero;
     }
 
-    public static class Application { public static string streamingAssetsPath; public static bool isEditor; }
-    public static class Debug { public static void Log(object text) { } public static void LogError(object text) { } }
+    public static class Application
+    {
+        public static string streamingAssetsPath;
+        public static bool isEditor;
+    }
+    public static class Debug
+    {
+        public static void Log(object text) { }
+        public static void LogError(object text) { }
+    }
     public static class Input { public static bool GetKey(KeyCode key) => false; }
     public static class Time { public static float deltaTime; }
     public enum KeyCode { Space }
