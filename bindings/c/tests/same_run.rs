@@ -14,22 +14,25 @@ const PROJECT: &str = "../../tests/releases/0.1/c/project";
 fn from_rust() -> String {
     let bank = Bank::compile(PROJECT).unwrap();
     let mut settings = spirant::Settings::default();
-    (settings.seed, settings.rate) = (7, 44_100);
+    settings.seed = 7;
+    settings.rate = 44_100;
     let (mut engine, mut renderer) = spirant::Engine::detached(bank.clone(), settings).unwrap();
-    let (ann, other) = (engine.emitter("åse").unwrap(), engine.new_emitter().unwrap());
+    let ann = engine.emitter("åse").unwrap();
+    let other = engine.new_emitter().unwrap();
     let [speed, hurt, tension, storm, steps] = ["speed", "hurt", "tension", "storm", "steps"]
         .map(|name| engine.variable::<Value>(name).unwrap());
-    let (world, voice) = (
-        engine.bus("world").unwrap(),
-        engine.start(ann, "walk", &["usual".into(), ("friend", other).into()]).unwrap(),
-    );
-    let (mut log, mut samples, mut power) = (String::new(), [0.0; 2 * 735], 0.0);
-    for frame in 0..90 {
-        engine.set(ann, speed, f64::from(frame) / 4.0).unwrap();
-        engine.place(ann, Pose::at([frame as f32, 0.0, -2.0])).unwrap();
-        engine.set(ann, hurt, frame > 20).unwrap();
-        engine.set_global(storm, frame / 10).unwrap();
-        match frame {
+    let world = engine.bus("world").unwrap();
+    let voice = engine.start(ann, "walk", &["usual".into(), ("friend", other).into()]).unwrap();
+
+    let mut log = String::new();
+    let mut samples = [0.0; 2 * 735];
+    let mut power = 0.0;
+    for tick in 0..90 {
+        engine.set(ann, speed, f64::from(tick) / 4.0).unwrap();
+        engine.place(ann, Pose::at([tick as f32, 0.0, -2.0])).unwrap();
+        engine.set(ann, hurt, tick > 20).unwrap();
+        engine.set_global(storm, tick / 10).unwrap();
+        match tick {
             30 => engine.set(ann, tension, "combat"),
             40 => engine.pause(world),
             50 => engine.resume(world),
@@ -42,7 +45,9 @@ fn from_rust() -> String {
         .unwrap();
         engine.update();
         renderer.render(&mut samples);
-        samples.iter().for_each(|&sample| power += f64::from(sample).powi(2));
+        for sample in samples {
+            power += f64::from(sample).powi(2);
+        }
         for event in engine.events() {
             writeln!(log, "{}", event.to_json()).unwrap();
             if let (Some(step), Some(origin)) = (event.command("step"), &event.origin) {
@@ -57,11 +62,13 @@ fn from_rust() -> String {
             }
         }
     }
-    assert!(power > 0.01 && log.lines().count() > 40);
+
+    assert!(power > 0.01);
+    assert!(log.lines().count() > 40);
     log + &format!("{} steps, power {}\n", engine.get(ann, steps).unwrap(), (power * 1000.0) as u32)
 }
 
-/// Cargo leaves the shared library beside the test.
+/// Makes a command that finds the shared library, which Cargo leaves beside the test.
 fn with_library(program: &Path) -> Command {
     let mut command = Command::new(program);
     let folder = std::env::current_exe().unwrap().with_file_name("");
@@ -84,7 +91,8 @@ fn c_gives_the_same_log_and_is_clean_under_the_address_sanitizer() {
         "-lspirant_c",
         "-o",
     ];
-    // With its own release's header it stands for a game that was not built again.
+    // Built with the header of its own release, the program stands for a game that has not been
+    // compiled again.
     for header in [&format!("-I{RELEASE}/include"), "-Iinclude"] {
         output_of(with_library("cc".as_ref()).arg(header).args(STRICT).args(flags).arg(&program));
         assert_eq!(output_of(with_library(&program).arg(PROJECT)), from_rust());
@@ -139,23 +147,4 @@ fn the_unity_components_and_their_guide_compile_against_a_stand_in() {
             .arg(format!("-out:{}", library.display())),
     );
     assert!(library.exists());
-}
-
-/// `WRITE_HEADER=1 cargo test` writes it anew.
-#[test]
-fn the_header_is_the_one_that_the_sources_give() {
-    let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
-    let mut header = Vec::new();
-    cbindgen::Builder::new()
-        .with_config(config)
-        .with_src("src/lib.rs")
-        .generate()
-        .unwrap()
-        .write(&mut header);
-    // It puts its prefix before enumerators too.
-    let header = String::from_utf8(header).unwrap().replace("SpirantSPIRANT_", "SPIRANT_");
-    if std::env::var_os("WRITE_HEADER").is_some() {
-        std::fs::write("include/spirant.h", &header).unwrap();
-    }
-    assert!(std::fs::read_to_string("include/spirant.h").unwrap().replace("\r\n", "\n") == header);
 }

@@ -4,12 +4,14 @@ using static Spirant.SpirantException;
 
 namespace Spirant
 {
-    /// <summary>Compiled scripts and their audio. Engines that have it keep it after it is disposed.</summary>
-    public sealed class Bank : IDisposable
+    /// <summary>
+    /// Compiled scripts and their audio. Engines that use a bank keep it after it is disposed.
+    /// </summary>
+    public sealed unsafe class Bank : IDisposable
     {
         uint id;
 
-        Bank() { }
+        Bank(uint id) { this.id = id; }
 
         internal static uint IdOf(Bank bank)
         {
@@ -18,28 +20,31 @@ namespace Spirant
             return bank.id;
         }
 
-        /// <summary>From a .scr file or a project folder.</summary>
+        /// <summary>Compiles a .scr file or a project folder.</summary>
         public static Bank Compile(string path)
         {
-            var bank = new Bank();
-            Check(spirant_bank_compile(Scratch.Only(path), out bank.id));
-            return bank;
+            uint id;
+            Check(spirant_bank_compile(Utf8Buffer.First(path), &id));
+            return new Bank(id);
         }
 
-        /// <summary>From a file that `spirant build` wrote.</summary>
+        /// <summary>Loads a file that `spirant build` wrote.</summary>
         public static Bank Load(string path)
         {
-            var bank = new Bank();
-            Check(spirant_bank_load(Scratch.Only(path), out bank.id));
-            return bank;
+            uint id;
+            Check(spirant_bank_load(Utf8Buffer.First(path), &id));
+            return new Bank(id);
         }
 
+        /// <summary>Loads a built bank from memory. Error messages call it `name`.</summary>
         public static Bank Load(string name, byte[] bytes)
         {
             if (bytes == null) throw new ArgumentNullException(nameof(bytes));
-            var bank = new Bank();
-            Check(spirant_bank_load_from_memory(Scratch.Only(name), bytes, (IntPtr)bytes.Length, out bank.id));
-            return bank;
+            uint id;
+            var count = (UIntPtr)bytes.Length;
+            fixed (byte* first = bytes)
+                Check(spirant_bank_load_from_memory(Utf8Buffer.First(name), first, count, &id));
+            return new Bank(id);
         }
 
         public void Dispose()

@@ -1,9 +1,192 @@
+// This file is generated from bindings/c/src. To write it anew, run
+// `WRITE_HEADER=1 ./run test header`. spirant.h documents each function and field.
+
 using System;
 using System.Runtime.InteropServices;
 
 namespace Spirant
 {
-    /// <summary>spirant.h. A handle of one number crosses as that number.</summary>
+    /// <summary>What a function returns.</summary>
+    public enum Result
+    {
+        Ok = 0,
+        NoMore = 1,
+        BadArgument = -1,
+        BadHandle = -2,
+        UnknownName = -3,
+        WrongValue = -4,
+        Full = -5,
+        BadBank = -6,
+        NoDevice = -7,
+        BadCapture = -8,
+        Unsupported = -9,
+        Busy = -10,
+        Internal = -11,
+        BadLink = -12,
+    }
+
+    /// <summary>What an event tells.</summary>
+    public enum EventKind
+    {
+        Other,
+        Play,
+        Command,
+        Cue,
+        CueCancel,
+        Subtitle,
+        SubtitleEnd,
+        Interrupt,
+        Resume,
+        End,
+        Fault,
+        Reload,
+        Lost,
+        Device,
+    }
+
+    /// <summary>The kind of a value, which says which of its fields holds it.</summary>
+    public enum ValueKind : uint
+    {
+        None,
+        Bool,
+        Int,
+        Number,
+        Name,
+        Emitter,
+    }
+
+    /// <summary>How takes are resampled.</summary>
+    public enum Quality : uint
+    {
+        High,
+        Fast,
+    }
+
+    /// <summary>A set of speakers.</summary>
+    public enum Layout : uint
+    {
+        Stereo,
+        Mono,
+        Surround51,
+        Surround71,
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeSettings
+    {
+        public uint Size;
+        public uint Rate;
+        public ulong Seed;
+        public IntPtr Device;
+        public IntPtr Capture;
+        public uint Quality;
+        public uint Layout;
+        public uint BufferFrames;
+        public uint Offline;
+        public uint Emitters;
+        public uint Voices;
+        public uint AudibleTakes;
+        public uint Streams;
+        public uint Events;
+        public uint StartsPerUpdate;
+        public uint TimedUpdates;
+        public uint Instructions;
+    }
+
+    /// <summary>A level's bank that has been added to an engine.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Level
+    {
+        internal uint engine;
+        internal uint slot;
+    }
+
+    /// <summary>Something in the game that makes sound.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Emitter
+    {
+        internal uint engine;
+        internal uint slot;
+        internal ulong serial;
+    }
+
+    /// <summary>An input, a state, or one entry of a table.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Variable
+    {
+        internal uint engine;
+        internal uint slot;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeValue
+    {
+        public uint Kind;
+        public long Integer;
+        public double Number;
+        public IntPtr Name;
+        public Emitter Emitter;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeArgument
+    {
+        public IntPtr Name;
+        public NativeValue Value;
+    }
+
+    /// <summary>One running sound on one emitter.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Voice
+    {
+        internal uint engine;
+        internal uint slot;
+        internal ulong serial;
+    }
+
+    /// <summary>Where an emitter or the listener is.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Placement
+    {
+        public Vector Position;
+        public Vector Velocity;
+        public Vector Forward;
+        public Vector Up;
+    }
+
+    /// <summary>A bus of the mix.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Bus
+    {
+        internal uint engine;
+        internal uint slot;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeEvent
+    {
+        public uint Size;
+        public EventKind Kind;
+        public ulong Frame;
+        public double SecondsUntilHeard;
+        public Emitter Emitter;
+        public Voice Voice;
+        public IntPtr EmitterName;
+        public IntPtr Sound;
+        public IntPtr Name;
+        public IntPtr ShortName;
+        public IntPtr Text;
+        public IntPtr File;
+        public NativeArgument* Arguments;
+        public UIntPtr ArgumentCount;
+        public ulong Id;
+        public ulong Due;
+        public ulong Frames;
+        public ulong Count;
+        public uint Line;
+        public byte Flag;
+    }
+
     static unsafe class Native
     {
 #if UNITY_IOS && !UNITY_EDITOR
@@ -12,54 +195,204 @@ namespace Spirant
         const string Library = "spirant_c";
 #endif
 
-        [DllImport(Library)] public static extern IntPtr spirant_last_error();
-        [DllImport(Library)] public static extern IntPtr spirant_version();
-        [DllImport(Library)] public static extern Result spirant_bank_compile(IntPtr path, out uint bank);
-        [DllImport(Library)] public static extern Result spirant_bank_load(IntPtr path, out uint bank);
-        [DllImport(Library)] public static extern Result spirant_bank_load_from_memory(IntPtr name, byte[] bytes, IntPtr count, out uint bank);
-        [DllImport(Library)] public static extern Result spirant_bank_release(uint bank);
-        [DllImport(Library)] public static extern Result spirant_engine_open(uint bank, ref NativeSettings settings, out uint engine);
-        [DllImport(Library)] public static extern Result spirant_engine_detached(uint bank, ref NativeSettings settings, out uint engine, out uint renderer);
-        [DllImport(Library)] public static extern Result spirant_engine_destroy(uint engine);
-        [DllImport(Library)] public static extern Result spirant_update(uint engine);
-        [DllImport(Library)] public static extern Result spirant_update_at(uint engine, ulong frame);
-        [DllImport(Library)] public static extern Result spirant_frame(uint engine, out ulong frame);
-        [DllImport(Library)] public static extern Result spirant_seconds_until_heard(uint engine, ulong frame, out double seconds);
-        [DllImport(Library)] public static extern Result spirant_status(uint engine, IntPtr name, out ulong count);
-        [DllImport(Library)] public static extern Result spirant_watch(uint engine);
-        [DllImport(Library)] public static extern Result spirant_reload(uint engine, uint bank);
-        [DllImport(Library)] public static extern Result spirant_add_bank(uint engine, uint bank, out Level level);
-        [DllImport(Library)] public static extern Result spirant_drop_bank(uint engine, Level level);
-        [DllImport(Library)] public static extern Result spirant_end_capture(uint engine);
-        [DllImport(Library)] public static extern Result spirant_device(uint index, out IntPtr name, out IntPtr id);
-        [DllImport(Library)] public static extern Result spirant_switch_device(uint engine, IntPtr device);
-        [DllImport(Library)] public static extern Result spirant_link(uint engine, IntPtr address, IntPtr secret);
-        [DllImport(Library)] public static extern Result spirant_unlink(uint engine);
-        [DllImport(Library)] public static extern Result spirant_emitter(uint engine, IntPtr name, out Emitter emitter);
-        [DllImport(Library)] public static extern Result spirant_remove(uint engine, Emitter emitter);
-        [DllImport(Library)] public static extern Result spirant_transfer(uint engine, Emitter source, Emitter target);
-        [DllImport(Library)] public static extern Result spirant_variable(uint engine, IntPtr name, out Variable variable);
-        [DllImport(Library)] public static extern Result spirant_set(uint engine, Emitter emitter, Variable variable, NativeValue* value);
-        [DllImport(Library)] public static extern Result spirant_get(uint engine, Emitter emitter, Variable variable, NativeValue* value);
-        [DllImport(Library)] public static extern Result spirant_start(uint engine, Emitter emitter, IntPtr sound, NativeArgument* arguments, IntPtr count, out Voice voice);
-        [DllImport(Library)] public static extern Result spirant_start_scene(uint engine, IntPtr scene, out Voice voice);
-        [DllImport(Library)] public static extern Result spirant_stop(uint engine, Voice voice, double fade);
-        [DllImport(Library)] public static extern Result spirant_stop_sound(uint engine, Emitter emitter, IntPtr sound, double fade);
-        [DllImport(Library)] public static extern Result spirant_restart(uint engine, Voice voice);
-        [DllImport(Library)] public static extern Result spirant_is_running(uint engine, Voice voice, out byte isRunning);
-        [DllImport(Library)] public static extern Result spirant_set_language(uint engine, IntPtr code);
-        [DllImport(Library)] public static extern Result spirant_text(uint engine, IntPtr key, out IntPtr translated);
-        [DllImport(Library)] public static extern Result spirant_place(uint engine, Emitter emitter, ref Placement pose);
-        [DllImport(Library)] public static extern Result spirant_place_listener(uint engine, ref Placement pose);
-        [DllImport(Library)] public static extern Result spirant_favour(uint engine, Emitter emitter, byte isFavoured);
-        [DllImport(Library)] public static extern Result spirant_bus(uint engine, IntPtr name, out Bus bus);
-        [DllImport(Library)] public static extern Result spirant_pause(uint engine, Bus bus);
-        [DllImport(Library)] public static extern Result spirant_resume(uint engine, Bus bus);
-        [DllImport(Library)] public static extern Result spirant_meter(uint engine, Bus bus, out float peak, out float rms);
-        [DllImport(Library)] public static extern Result spirant_next_event(uint engine, NativeEvent* next);
-        [DllImport(Library)] public static extern Result spirant_event_json(uint engine, out IntPtr line);
-        [DllImport(Library)] public static extern Result spirant_render(uint renderer, float* samples, uint frames);
-        [DllImport(Library)] public static extern Result spirant_set_latency(uint renderer, double seconds);
-        [DllImport(Library)] public static extern Result spirant_renderer_destroy(uint renderer);
+        [DllImport(Library)]
+        public static extern IntPtr spirant_last_error();
+
+        [DllImport(Library)]
+        public static extern IntPtr spirant_version();
+
+        [DllImport(Library)]
+        public static extern Result spirant_bank_compile(IntPtr path, uint* bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_bank_load(IntPtr path, uint* bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_bank_load_from_memory(
+            IntPtr name,
+            void* bytes,
+            UIntPtr count,
+            uint* bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_bank_release(uint bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_engine_open(
+            uint bank,
+            NativeSettings* settings,
+            uint* engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_engine_detached(
+            uint bank,
+            NativeSettings* settings,
+            uint* engine,
+            uint* renderer);
+
+        [DllImport(Library)]
+        public static extern Result spirant_engine_destroy(uint engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_update(uint engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_update_at(uint engine, ulong frame);
+
+        [DllImport(Library)]
+        public static extern Result spirant_frame(uint engine, ulong* frame);
+
+        [DllImport(Library)]
+        public static extern Result spirant_seconds_until_heard(
+            uint engine,
+            ulong frame,
+            double* seconds);
+
+        [DllImport(Library)]
+        public static extern Result spirant_status(uint engine, IntPtr name, ulong* count);
+
+        [DllImport(Library)]
+        public static extern Result spirant_watch(uint engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_reload(uint engine, uint bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_add_bank(uint engine, uint bank, Level* level);
+
+        [DllImport(Library)]
+        public static extern Result spirant_drop_bank(uint engine, Level level);
+
+        [DllImport(Library)]
+        public static extern Result spirant_end_capture(uint engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_emitter(uint engine, IntPtr name, Emitter* emitter);
+
+        [DllImport(Library)]
+        public static extern Result spirant_remove(uint engine, Emitter emitter);
+
+        [DllImport(Library)]
+        public static extern Result spirant_transfer(uint engine, Emitter source, Emitter target);
+
+        [DllImport(Library)]
+        public static extern Result spirant_variable(uint engine, IntPtr name, Variable* variable);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set(
+            uint engine,
+            Emitter emitter,
+            Variable variable,
+            NativeValue* value);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_number(
+            uint engine,
+            Emitter emitter,
+            Variable variable,
+            double number);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_bool(
+            uint engine,
+            Emitter emitter,
+            Variable variable,
+            byte truth);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_name(
+            uint engine,
+            Emitter emitter,
+            Variable variable,
+            IntPtr name);
+
+        [DllImport(Library)]
+        public static extern Result spirant_get(
+            uint engine,
+            Emitter emitter,
+            Variable variable,
+            NativeValue* value);
+
+        [DllImport(Library)]
+        public static extern Result spirant_start(
+            uint engine,
+            Emitter emitter,
+            IntPtr sound,
+            NativeArgument* arguments,
+            UIntPtr count,
+            Voice* voice);
+
+        [DllImport(Library)]
+        public static extern Result spirant_start_scene(uint engine, IntPtr scene, Voice* voice);
+
+        [DllImport(Library)]
+        public static extern Result spirant_stop(uint engine, Voice voice, double fade);
+
+        [DllImport(Library)]
+        public static extern Result spirant_stop_sound(
+            uint engine,
+            Emitter emitter,
+            IntPtr sound,
+            double fade);
+
+        [DllImport(Library)]
+        public static extern Result spirant_restart(uint engine, Voice voice);
+
+        [DllImport(Library)]
+        public static extern Result spirant_is_running(uint engine, Voice voice, byte* is_running);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_language(uint engine, IntPtr code);
+
+        [DllImport(Library)]
+        public static extern Result spirant_text(uint engine, IntPtr key, IntPtr* translated);
+
+        [DllImport(Library)]
+        public static extern Result spirant_place(uint engine, Emitter emitter, Placement* pose);
+
+        [DllImport(Library)]
+        public static extern Result spirant_place_listener(uint engine, Placement* pose);
+
+        [DllImport(Library)]
+        public static extern Result spirant_favour(uint engine, Emitter emitter, byte is_favoured);
+
+        [DllImport(Library)]
+        public static extern Result spirant_bus(uint engine, IntPtr name, Bus* bus);
+
+        [DllImport(Library)]
+        public static extern Result spirant_pause(uint engine, Bus bus);
+
+        [DllImport(Library)]
+        public static extern Result spirant_resume(uint engine, Bus bus);
+
+        [DllImport(Library)]
+        public static extern Result spirant_meter(uint engine, Bus bus, float* peak, float* rms);
+
+        [DllImport(Library)]
+        public static extern Result spirant_next_event(uint engine, NativeEvent* @event);
+
+        [DllImport(Library)]
+        public static extern Result spirant_event_json(uint engine, IntPtr* line);
+
+        [DllImport(Library)]
+        public static extern Result spirant_device(uint index, IntPtr* name, IntPtr* id);
+
+        [DllImport(Library)]
+        public static extern Result spirant_switch_device(uint engine, IntPtr device);
+
+        [DllImport(Library)]
+        public static extern Result spirant_link(uint engine, IntPtr address, IntPtr secret);
+
+        [DllImport(Library)]
+        public static extern Result spirant_unlink(uint engine);
+
+        [DllImport(Library)]
+        public static extern Result spirant_render(uint renderer, float* samples, uint frames);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_latency(uint renderer, double seconds);
+
+        [DllImport(Library)]
+        public static extern Result spirant_renderer_destroy(uint renderer);
     }
 }

@@ -1,15 +1,12 @@
 using System;
-using System.Runtime.InteropServices;
 
 namespace Spirant
 {
-    /// <summary>spirant.h says which fields each kind fills.</summary>
-    public enum EventKind
-    {
-        Other, Play, Command, Cue, CueCancel, Subtitle, SubtitleEnd, Interrupt, Resume, End, Fault, Reload, Lost, Device,
-    }
-
-    /// <summary>To read a command's arguments after the engine's next event, hold what Keep gives.</summary>
+    /// <summary>
+    /// Something that happened in the engine. spirant.h says which fields each kind fills. A
+    /// command's arguments are only valid until the engine's next event; to read them later, hold
+    /// the copy that Keep returns.
+    /// </summary>
     public struct SoundEvent
     {
         public EventKind Kind;
@@ -22,54 +19,69 @@ namespace Spirant
         public uint Line;
         public bool Flag;
         internal CommandArguments arguments;
-        internal ulong turn;
+        internal ulong serial;
 
-        public bool IsCommand(string name) => Kind == EventKind.Command && (Name == name || ShortName == name);
+        /// <summary>Tells whether the event is the command of this name or short name.</summary>
+        public bool IsCommand(string name) =>
+            Kind == EventKind.Command && (Name == name || ShortName == name);
 
-        /// <summary>A command's argument.</summary>
+        /// <summary>Returns a command's argument by its parameter's name.</summary>
         public Reading this[string parameter]
         {
             get
             {
-                if (!Has(parameter)) throw new ArgumentException($"`{Name}` has no parameter `{parameter}`.");
+                if (!Has(parameter))
+                    throw new ArgumentException($"`{Name}` has no parameter `{parameter}`.");
                 return arguments.Values[arguments.IndexOf(parameter)];
             }
         }
 
-        public bool Has(string parameter) => Kind == EventKind.Command && Own().IndexOf(parameter) >= 0;
+        public bool Has(string parameter) =>
+            Kind == EventKind.Command && ValidArguments().IndexOf(parameter) >= 0;
 
-        /// <summary>A copy with arguments of its own. For a command it makes garbage.</summary>
+        /// <summary>
+        /// Returns a copy that owns its arguments. For a command, this makes garbage.
+        /// </summary>
         public SoundEvent Keep()
         {
             var kept = this;
-            if (Kind == EventKind.Command) kept.arguments = Own().Copy();
+            if (Kind == EventKind.Command) kept.arguments = ValidArguments().Copy();
             return kept;
         }
 
-        CommandArguments Own()
+        CommandArguments ValidArguments()
         {
-            if (arguments == null || arguments.Turn != turn)
-                throw new InvalidOperationException("A later event has taken its arguments; hold what Keep gives.");
+            if (arguments == null || arguments.Serial != serial)
+                throw new InvalidOperationException(
+                    "A later event has taken its arguments; hold what Keep gives.");
             return arguments;
         }
     }
 
-    /// <summary>An engine fills the same one for each event.</summary>
+    /// <summary>
+    /// A command's arguments. An engine refills one of these for every event, to make no garbage.
+    /// </summary>
     sealed class CommandArguments
     {
-        public ulong Turn;
+        /// <summary>Counts the refills, so that an older event can tell that it is stale.</summary>
+        public ulong Serial;
         public int Count;
         public string[] Names = new string[0];
         public Reading[] Values = new Reading[0];
 
         public int IndexOf(string parameter) => Array.IndexOf(Names, parameter, 0, Count);
 
-        public CommandArguments Copy() =>
-            new CommandArguments { Turn = Turn, Count = Count, Names = (string[])Names.Clone(), Values = (Reading[])Values.Clone() };
-
-        public unsafe void Fill(NativeArgument* given, int count, Texts texts)
+        public CommandArguments Copy() => new CommandArguments
         {
-            Turn++;
+            Serial = Serial,
+            Count = Count,
+            Names = (string[])Names.Clone(),
+            Values = (Reading[])Values.Clone(),
+        };
+
+        public unsafe void Fill(NativeArgument* given, int count, StringCache strings)
+        {
+            Serial++;
             Count = count;
             if (Names.Length < count)
             {
@@ -78,36 +90,38 @@ namespace Spirant
             }
             for (int index = 0; index < count; index++)
             {
-                Names[index] = texts.Known(given[index].Name);
-                Values[index] = given[index].Value.Read(texts);
+                Names[index] = strings.Intern(given[index].Name);
+                Values[index] = given[index].Value.Read(strings);
             }
         }
     }
 
-    [StructLayout(LayoutKind.Sequential)]
-    unsafe struct NativeEvent
+    unsafe partial struct NativeEvent
     {
-        public uint Size;
-        public EventKind Kind;
-        public ulong Frame;
-        public double SecondsUntilHeard;
-        public Emitter Emitter;
-        public Voice Voice;
-        public IntPtr EmitterName, Sound, Name, ShortName, Text, File, Arguments, ArgumentCount;
-        public ulong Id, Due, Frames, Count;
-        public uint Line;
-        public byte Flag;
-
-        public SoundEvent Read(Texts texts, CommandArguments arguments)
+        public SoundEvent Read(StringCache strings, CommandArguments arguments)
         {
-            arguments.Fill((NativeArgument*)Arguments, (int)ArgumentCount, texts);
+            arguments.Fill(Arguments, (int)ArgumentCount, strings);
             return new SoundEvent
             {
-                Kind = Kind, Frame = Frame, SecondsUntilHeard = SecondsUntilHeard, Emitter = Emitter, Voice = Voice,
-                EmitterName = texts.Known(EmitterName), Sound = texts.Known(Sound), Name = texts.Known(Name),
-                ShortName = texts.Known(ShortName), Text = texts.Known(Text), File = texts.Known(File),
-                Id = Id, Due = Due, Frames = Frames, Count = Count, Line = Line, Flag = Flag != 0,
-                arguments = arguments, turn = arguments.Turn,
+                Kind = Kind,
+                Frame = Frame,
+                SecondsUntilHeard = SecondsUntilHeard,
+                Emitter = Emitter,
+                Voice = Voice,
+                EmitterName = strings.Intern(EmitterName),
+                Sound = strings.Intern(Sound),
+                Name = strings.Intern(Name),
+                ShortName = strings.Intern(ShortName),
+                Text = strings.Intern(Text),
+                File = strings.Intern(File),
+                Id = Id,
+                Due = Due,
+                Frames = Frames,
+                Count = Count,
+                Line = Line,
+                Flag = Flag != 0,
+                arguments = arguments,
+                serial = arguments.Serial,
             };
         }
     }

@@ -5,44 +5,50 @@ using UnityEngine;
 
 namespace Spirant.Unity
 {
-    /// <summary>Owns the engine and hears the world. Put one on the camera.</summary>
+    /// <summary>
+    /// Owns the engine, and is where the world is heard from. Put one on the camera.
+    /// </summary>
     [DefaultExecutionOrder(-1000)]
     public sealed class SpirantListener : MonoBehaviour
     {
-        [Tooltip("A .bank, or a project folder, below StreamingAssets. A folder is reloaded when it is saved.")]
+        [Tooltip("A .bank, or a project folder, below StreamingAssets. "
+            + "A folder is reloaded when it is saved.")]
         public string path = "audio";
 
         public static Engine Engine { get; private set; }
 
-        /// <summary>Every event, also those that an emitter gets.</summary>
+        /// <summary>Raised for every event, including those that an emitter raises too.</summary>
         public static event Action<SoundEvent> Heard;
 
-        internal static readonly Dictionary<Emitter, SpirantEmitter> Emitters = new Dictionary<Emitter, SpirantEmitter>();
-        Vector3 before;
+        internal static readonly Dictionary<Emitter, SpirantEmitter> Emitters =
+            new Dictionary<Emitter, SpirantEmitter>();
+        Vector3 lastPosition;
 
         void Awake()
         {
             string full = Path.Combine(Application.streamingAssetsPath, path);
             bool isProject = Directory.Exists(full);
-            using (var bank = isProject ? Bank.Compile(full) : Bank.Load(full)) Engine = Engine.Open(bank);
+            using (var bank = isProject ? Bank.Compile(full) : Bank.Load(full))
+                Engine = Engine.Open(bank);
             if (isProject) Engine.Watch();
             if (Application.isEditor) Engine.Link();
-            before = transform.position;
+            lastPosition = transform.position;
         }
 
         void LateUpdate()
         {
             if (Engine == null) return;
-            Engine.PlaceListener(PlacementOf(transform, ref before));
+            Engine.PlaceListener(PlacementOf(transform, ref lastPosition));
             foreach (var emitter in Emitters.Values) emitter.Follow();
             Engine.Update();
             SoundEvent next;
             while (Engine != null && Engine.NextEvent(out next))
             {
-                if (next.Kind == EventKind.Fault) Debug.LogError($"{next.File}:{next.Line}: {next.Text}");
+                if (next.Kind == EventKind.Fault)
+                    Debug.LogError($"{next.File}:{next.Line}: {next.Text}");
                 if (next.Kind == EventKind.Reload && !next.Flag) Debug.LogError(next.Text);
                 SpirantEmitter emitter;
-                if (Emitters.TryGetValue(next.Emitter, out emitter)) emitter.Tell(next);
+                if (Emitters.TryGetValue(next.Emitter, out emitter)) emitter.Raise(next);
                 Heard?.Invoke(next);
             }
         }
@@ -54,18 +60,21 @@ namespace Spirant.Unity
             Emitters.Clear();
         }
 
-        internal static Placement PlacementOf(Transform place, ref Vector3 before)
+        internal static Placement PlacementOf(Transform source, ref Vector3 lastPosition)
         {
-            Vector3 velocity = Time.deltaTime > 0 ? (place.position - before) / Time.deltaTime : Vector3.zero;
-            before = place.position;
+            Vector3 moved = source.position - lastPosition;
+            Vector3 velocity = Time.deltaTime > 0 ? moved / Time.deltaTime : Vector3.zero;
+            lastPosition = source.position;
             return new Placement
             {
-                Position = Mirrored(place.position), Velocity = Mirrored(velocity),
-                Forward = Mirrored(place.forward), Up = Mirrored(place.up),
+                Position = Mirrored(source.position),
+                Velocity = Mirrored(velocity),
+                Forward = Mirrored(source.forward),
+                Up = Mirrored(source.up),
             };
         }
 
-        // Unity is left-handed.
+        // Unity's axes are left-handed, and Spirant's are right-handed.
         static Vector Mirrored(Vector3 vector) => new Vector(vector.x, vector.y, -vector.z);
     }
 }
