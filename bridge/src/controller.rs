@@ -69,7 +69,7 @@ pub(crate) struct Controller {
     change_log: Option<ChangeLog>,
 }
 
-/// The parts, for reading.
+/// The parts, the beginning and the end.
 impl Controller {
     #[inline]
     pub fn id(&self) -> EngineId {
@@ -126,10 +126,7 @@ impl Controller {
     pub fn describer(&self) -> Describer<'_> {
         Describer::new(&self.catalogue, &self.emitters)
     }
-}
 
-/// The beginning and the end.
-impl Controller {
     /// Makes a world in which no time passes until [`Self::begin`].
     pub fn new(bank: &Bank, settings: Settings) -> Result<(Self, Renderer), Error> {
         settings.check()?;
@@ -194,7 +191,7 @@ impl Drop for Controller {
     }
 }
 
-/// Calls.
+/// Calls, and changes of banks.
 impl Controller {
     /// Checks a call, merges it into the open batch, and records it. A call that is refused has no
     /// effect. If the call starts a voice, that voice is returned.
@@ -290,10 +287,7 @@ impl Controller {
     pub fn bus(&self, name: &str) -> Result<Bus, Error> {
         Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
     }
-}
 
-/// Changes of banks.
-impl Controller {
     pub fn add_bank(&mut self, bank: &Bank) -> Result<AddedBank, Error> {
         let unit = self.banks.next_unit();
         self.swap_program(self.banks.plan_with(unit, bank)?, None)?;

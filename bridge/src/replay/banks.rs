@@ -33,7 +33,8 @@ impl<'a> ReplayBanks<'a> {
             let bank = if unit == MAIN_UNIT { given.first() } else { find_level(given, captured) };
             let Some(bank) = bank else {
                 return Err(format!(
-                    "`{}` adds the bank `{}`; give that with another `--with`, after the game's own",
+                    "`{}` adds the bank `{}`; give that with another `--with`, after the game's \
+                     own",
                     capture.name, captured.name
                 ));
             };

@@ -44,7 +44,8 @@ impl TextFile {
         let body = match encoding.encode(&text) {
             _ if encoding == UTF_16LE => wide(u16::to_le_bytes),
             _ if encoding == UTF_16BE => wide(u16::to_be_bytes),
-            // An old code page may lack a character that has been typed. The file then becomes UTF-8.
+            // An old code page may lack a character that has been typed. The file then becomes
+            // UTF-8.
             (_, _, true) => text.as_bytes().into(),
             (bytes, ..) => bytes.into_owned(),
         };
