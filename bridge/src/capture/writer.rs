@@ -121,7 +121,7 @@ impl BlockWriter {
         }
 
         let shared: HashSet<&Fingerprint> = other.fingerprints().iter().collect();
-        for audio in bank.audio().iter().flatten() {
+        for audio in bank.own_audio() {
             let clip = &audio.clip;
             let fits = !clip.is_streamed() && clip.memory() < MAX_BLOCK_BYTES / 2;
             if !fits || shared.contains(&audio.fingerprint) {

@@ -216,7 +216,7 @@ fn gather_audio<'a>(
 ) -> Result<Vec<Arc<Audio>>, Error> {
     let lent: HashMap<Fingerprint, &Arc<Audio>> = lenders
         .into_iter()
-        .flat_map(|lender| lender.audio().iter().flatten())
+        .flat_map(Bank::own_audio)
         .map(|audio| (audio.fingerprint, audio))
         .collect();
 
