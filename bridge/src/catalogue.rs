@@ -6,7 +6,7 @@ mod kinds;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use spirant_vm::link::Linker;
+use spirant_vm::linker::Linker;
 use spirant_vm::program::{self, Kind, Role};
 use spirant_vm::{
     BucketId, BusId, ConstantId, CurveId, EnumId, LanguageId, RecordingId, SoundId, VariableId,

@@ -23,7 +23,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use rtrb::{Consumer, Producer};
 
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 use spirant_vm::{Change, EmitterKey, Tracing};
 
 use crate::call::{ByHandle, Call, ResolvedWrite};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 use spirant_vm::{BusId, EmitterKey, VariableId, VoiceKey};
 
 use crate::Error;

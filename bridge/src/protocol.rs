@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rtrb::{Consumer, Producer, RingBuffer};
 use spirant_audio::{Clip, MixerSwap};
 use spirant_vm::limits::EVENT_VALUES;
-use spirant_vm::{Change, EmitterKey, Event, Refit, Tracing};
+use spirant_vm::{Change, EmitterKey, Event, ProgramSwap, Tracing};
 
 use crate::Settings;
 use crate::call::{Call, Resolved};
@@ -87,7 +87,7 @@ pub struct TraceRecord {
 /// A newly linked program with all the memory that it needs. The renderer exchanges each part for
 /// the old one, which then travels back to be freed.
 pub struct Swap {
-    pub machine: Refit,
+    pub machine: ProgramSwap,
     pub mixer: MixerSwap,
     pub catalogue: Arc<Catalogue>,
     /// One meter for each bus.

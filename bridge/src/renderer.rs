@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use rtrb::Producer;
 use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap};
-use spirant_vm::{Change, Line, Machine, MachineSettings};
+use spirant_vm::{Change, Machine, MachineSettings, Ramp};
 
 use crate::catalogue::Catalogue;
 use crate::protocol::{AudioSide, Shared};
@@ -170,7 +170,7 @@ impl Renderer {
         while !self.changes.is_full() {
             let Some(mut change) = self.machine.next_change() else { break };
             if self.tables.catalogue.slot_holds_emitter(change.emitter.is_none(), change.slot) {
-                change.line = Line::flat(self.machine.export_emitter(change.line.to));
+                change.ramp = Ramp::flat(self.machine.export_emitter(change.ramp.to));
             }
             _ = self.changes.push(change);
         }

@@ -6,7 +6,7 @@ mod calls;
 use std::collections::{BTreeSet, HashMap};
 
 use spirant_audio::Simd;
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 
 use crate::capture::reader::{Capture, NEVER, Records};
 use crate::controller::Queue;

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use spirant_audio::{Bytes, Origin};
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// A kind of file. Each begins with eight magic bytes and then its version.

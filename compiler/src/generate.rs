@@ -43,8 +43,8 @@ pub fn generate(
     // The span of each instruction in the program.
     let mut spans = Vec::new();
     for mut function in functions {
-        if function.registers > limits::FRAME_SLOTS {
-            let limit = limits::FRAME_SLOTS;
+        if function.registers > limits::STACK_SLOTS {
+            let limit = limits::STACK_SLOTS;
             let message = format!("`{}` holds more than {limit} values at once", function.name);
             let error = Diagnostic::error(function.span, message);
             return Err(error.fix("use smaller tables, or fewer of them").into());

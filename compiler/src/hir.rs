@@ -7,7 +7,7 @@ use spirant_vm::math::{Binary, Unary};
 use spirant_vm::program::Keys;
 use spirant_vm::{
     BucketId, BusId, ChannelId, CommandId, ConstantId, Control, Coordinate, CurveId, ExpectationId,
-    FunctionId, NameId, RecordingId, SoundId, TextId, Trait, VariableId,
+    FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
 };
 
 use crate::source::Span;
@@ -112,7 +112,7 @@ pub enum StatementKind {
         has_limits: bool,
     },
     /// A setting that is read once, and that the voice's children inherit.
-    Inherited(Trait, Expr),
+    Inherited(InheritedSetting, Expr),
     Bus(BusId),
     /// Moves an emitter, or the listener if there is none. The operands are the three coordinates
     /// of the place, the time to take, and the three of the direction to face.

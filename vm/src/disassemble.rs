@@ -56,7 +56,7 @@ fn show(program: &Verified, operand: Operand) -> Option<String> {
         Operand::Recording(id) => format!("{:?}", program.recordings[id.index()].name),
         Operand::Channel(id) => program.channels[id.index()].clone(),
         Operand::Bus(id) => program.buses[id.index()].name.clone(),
-        Operand::Trait(which) => format!("{which:?}"),
+        Operand::Inherited(which) => format!("{which:?}"),
         Operand::Coordinate(coordinate) => format!("{coordinate:?}"),
         Operand::Name(id) => format!("{:?}", program.emitter_names[id.index()]),
         Operand::Expectation(id) => format!("{:?}", program.expectations[id.index()].text),

@@ -35,15 +35,14 @@ mod view;
 
 pub use disassemble::disassemble;
 pub use game_keys::{EmitterKey, VoiceKey};
-pub use linker as link;
 pub use machine::Machine;
 pub use note::*;
 pub use op::*;
-pub use operations::swap::Refit;
+pub use operations::swap::ProgramSwap;
 pub use output::*;
 pub use parts::world::{Change, Pose};
 pub use program::Program;
-pub use ramp::Line;
+pub use ramp::Ramp;
 pub use random::hash_name;
 pub use settings::{Counters, MachineSettings};
 pub use verify::{Verified, VerifyError, verify};

@@ -25,7 +25,7 @@ pub const VALUE_SLOTS: usize = 4096;
 /// How deeply records and tables may be nested.
 pub const TYPE_DEPTH: usize = 16;
 /// The registers of a sound together with the functions that it calls.
-pub const FRAME_SLOTS: usize = 32_768;
+pub const STACK_SLOTS: usize = 32_768;
 /// The slots in the variables of one emitter, and in the global ones.
 pub const ROW_SLOTS: usize = 4096;
 pub const WORLD_SLOTS: usize = 65_536;

@@ -10,7 +10,7 @@ use crate::invariants;
 use crate::note::Tracing;
 use crate::op::{BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
-use crate::operations::swap::{self, Refit};
+use crate::operations::swap::{self, ProgramSwap};
 use crate::operations::{
     conditions, cuts, emitters, mixing, notes, pauses, restarts, run, settings, transfer, variables,
 };
@@ -248,13 +248,13 @@ impl Machine {
     }
 
     /// Ends all that a new program has no code or audio for. This comes before the mixer's own swap
-    /// and before [`Self::refit`], because handlers need the old program, and fades the old audio.
-    pub fn clear_for(&mut self, swap: &Refit, out: &mut impl Output) {
+    /// and before [`Self::swap_program`], because handlers need the old program, and fades the old audio.
+    pub fn prepare_swap(&mut self, swap: &ProgramSwap, out: &mut impl Output) {
         swap::prepare(&mut self.state, swap, out);
     }
 
     /// Takes the new program, and leaves the old one in `swap`.
-    pub fn refit(&mut self, swap: &mut Refit, out: &mut impl Output) {
+    pub fn swap_program(&mut self, swap: &mut ProgramSwap, out: &mut impl Output) {
         swap::apply(&mut self.state, swap, out);
     }
 

@@ -26,7 +26,7 @@ pub enum Note {
     /// The voice is about to be cut short or refused, maybe because of a rival.
     Loses { cause: Cause, rival: Option<(EmitterKey, SoundId)> },
     /// A take has ended, or has been cut short.
-    TakeOver { audio: AudioId, began: u64 },
+    TakeEnded { audio: AudioId, began: u64 },
 }
 
 /// The kind of a step, which says what its two values are.

@@ -65,7 +65,7 @@ impl Control {
 
 /// A setting that is read once, when a voice starts, and that its children inherit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub enum InheritedSetting {
     Release,
     Priority,
     Falloff,
@@ -114,7 +114,7 @@ operands! {
     Unary(Unary), Binary(Binary),
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId),
     Command(CommandId), Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId),
-    Expectation(ExpectationId), Channel(ChannelId), Bus(BusId), Trait(Trait),
+    Expectation(ExpectationId), Channel(ChannelId), Bus(BusId), Inherited(InheritedSetting),
     Coordinate(Coordinate), Text(TextId)
 }
 
@@ -171,9 +171,9 @@ ops! {
     Gliding { dst: Reg, variable: VariableId, of: Option<Reg>, offset: Reg }
     /// Gives the index of `key` among the `count` registers at `keys`, or else `count`.
     Find { dst: Reg, keys: Reg, key: Reg, count: u16 }
-    /// Finds the entry of a keyed table for a write, as `Keys::lodge` does. The table's keys and
+    /// Finds the entry of a keyed table for a write, as `Keys::insert` does. The table's keys and
     /// stamps are the `count` registers at `head`.
-    Lodge { dst: Reg, head: Reg, key: Reg, count: u16, are_emitters: bool }
+    InsertKey { dst: Reg, head: Reg, key: Reg, count: u16, are_emitters: bool }
     Add { dst: Reg, a: Reg, b: Reg }
     Subtract { dst: Reg, a: Reg, b: Reg }
     Multiply { dst: Reg, a: Reg, b: Reg }
@@ -212,9 +212,9 @@ ops! {
     Call { function: FunctionId, link: Reg }
     Return {}
 
-    // Only conditions and live settings run these. `terms` holds the built-in's arguments.
-    Smooth { dst: Reg, terms: Reg, in_octaves: bool }
-    Lfo { dst: Reg, terms: Reg }
+    // Only conditions and live settings run these. `args` holds the built-in's arguments.
+    Smooth { dst: Reg, args: Reg, in_octaves: bool }
+    Lfo { dst: Reg, args: Reg }
 
     // These change the world or suspend the voice.
     Write { variable: VariableId, of: Option<Reg>, offset: Reg, src: Reg, count: u16 }
@@ -237,18 +237,18 @@ ops! {
     PlaySound { dst: Reg, sound: Reg, args: Option<Reg>, on: Option<Reg>, wait: bool }
     StopVoice { voice: Reg, over: Option<Reg> }
     StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
-    /// Contests a channel. `terms` holds the priority, and then whether the voice resumes.
-    Claim { channel: ChannelId, terms: Reg }
-    /// Refuses the voice if its sound's limit or cooldown says so. `terms` holds the limit, the
+    /// Contests a channel. `args` holds the priority, and then whether the voice resumes.
+    Claim { channel: ChannelId, args: Reg }
+    /// Refuses the voice if its sound's limit or cooldown says so. `args` holds the limit, the
     /// index of a `Steal`, and the cooldown.
-    CheckLimits { terms: Reg }
-    /// Counts the voice toward its sound's limit, and steals if need be. `terms` is as above.
-    JoinCrowd { terms: Reg }
+    CheckLimits { args: Reg }
+    /// Counts the voice toward its sound's limit, and steals if need be. `args` is as above.
+    CountInstance { args: Reg }
     SetBus { bus: BusId }
-    SetTrait { which: Trait, src: Reg }
-    /// Moves an emitter, or without one the listener. `terms` holds the position, the time, and the
+    SetInherited { which: InheritedSetting, src: Reg }
+    /// Moves an emitter, or without one the listener. `args` holds the position, the time, and the
     /// direction to face.
-    Place { emitter: Option<Reg>, terms: Reg }
+    Place { emitter: Option<Reg>, args: Reg }
     SetCaption { text: TextId }
     /// Begins the live settings of the voice's sound. Their code is in functions of its own, so
     /// that editing them changes no statement.

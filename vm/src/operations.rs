@@ -6,7 +6,7 @@
 //! 1. `flow`, `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
 //! 2. `removal`, `cuts`: how takes and voices end.
 //! 3. `environment`, `evaluation`, `conditions`, `settings`: expressions, and what follows them.
-//! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin and go on.
+//! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin.
 //! 5. `effects`, `run`, `swap`: running instructions and voices, and changing the program.
 
 pub mod arbitrate;

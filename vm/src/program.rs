@@ -23,7 +23,7 @@ pub use declarations::{Command, Constant, Enum, Expectation, Param, Record, Vari
 pub use keys::Keys;
 pub use kind::{Kind, Unit};
 pub use leaves::{Leaf, Move};
-pub use sound::{Bus, Follower, Heir, Role, Sound, Steal, Wave};
+pub use sound::{Bus, LiveTarget, Migration, Role, Sound, Steal, Wave};
 
 use crate::math::speed;
 use crate::op::{AudioId, BusId, LanguageId, Op, RecordingId, SoundId};
@@ -99,7 +99,7 @@ impl Program {
 
     /// Returns the sound that has this one's name now.
     pub fn newest(&self, id: SoundId) -> SoundId {
-        let migration = self.sounds.get(id.index()).and_then(|sound| sound.heir.as_ref());
+        let migration = self.sounds.get(id.index()).and_then(|sound| sound.migration.as_ref());
         migration.map_or(id, |migration| migration.sound)
     }
 

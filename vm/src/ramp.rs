@@ -1,13 +1,13 @@
 /// A value that moves in a straight line from one frame to another, and then stays.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Line {
+pub struct Ramp {
     pub from: f64,
     pub to: f64,
     pub start: u64,
     pub end: u64,
 }
 
-impl Line {
+impl Ramp {
     pub fn flat(value: f64) -> Self {
         Self { from: value, to: value, start: 0, end: 0 }
     }
@@ -32,7 +32,7 @@ mod tests {
 
     #[test]
     fn it_stays_finite_between_the_largest_values() {
-        let ramp = Line { from: f64::MIN, to: f64::MAX, start: 10, end: 20 };
+        let ramp = Ramp { from: f64::MIN, to: f64::MAX, start: 10, end: 20 };
         assert_eq!([0, 15, 30].map(|frame| ramp.at(frame)), [f64::MIN, 0.0, f64::MAX]);
     }
 }

@@ -24,7 +24,7 @@ pub struct MachineSettings {
     /// How many entries the emitters' history of picks and starts may have.
     pub history: usize,
     /// The most memory that the registers of all voices may take.
-    pub frame_bytes: usize,
+    pub stack_bytes: usize,
     /// How many instructions all voices together may run in one quantum.
     pub budget: u64,
     /// Leaves memory untouched until it is used, which only an offline render can afford.

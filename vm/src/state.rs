@@ -67,7 +67,7 @@ impl State {
             schedule: Schedule::new(settings),
             run_stack: RunStack::new(settings),
             budget: Budget::new(settings),
-            stacks: Stacks::new(stack_sizes, settings.voices, settings.frame_bytes, paging),
+            stacks: Stacks::new(stack_sizes, settings.voices, settings.stack_bytes, paging),
             voices: Voices::new(settings),
             tickets: Tickets::new(settings),
             channels: Channels::new(settings),

@@ -1,7 +1,7 @@
 //! The audio of one take, which banks and engines share.
 
 use spirant_audio::{Clip, Origin};
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 /// The audio of one file or stand-in.
 #[cfg_attr(

@@ -8,7 +8,7 @@ use std::path::Path;
 use spirant_audio::Bytes;
 use spirant_compiler::Purpose;
 use spirant_vm::Program;
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 use super::audio::Audio;
 use super::contents::Bank;

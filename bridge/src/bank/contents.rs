@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use spirant_vm::Verified;
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 use super::audio::Audio;
 #[cfg(feature = "compiler")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 /// The coarsest resolution that any file system has for modification times.
 const CLOCK_RESOLUTION: Duration = Duration::from_secs(2);

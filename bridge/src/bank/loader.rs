@@ -7,7 +7,7 @@ use spirant_audio::synth::{self, RECIPES};
 use spirant_audio::{Decoded, EXTENSIONS, Origin, decode};
 use spirant_compiler::{Files, Listed, Marker, Recipe, RecipeParam, TakeInfo, TakeSource, Text};
 use spirant_vm::limits;
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 use spirant_vm::program::{Envelope, Kind, Unit};
 
 use super::footprint::{FileState, Footprint, Reading, Stamp};

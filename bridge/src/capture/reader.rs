@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use spirant_audio::{Bytes, Clip};
-use spirant_vm::link::{Fingerprint, UnitId};
+use spirant_vm::linker::{Fingerprint, UnitId};
 use spirant_vm::{Program, program, verify};
 
 use super::blocks::{self, FORMAT};

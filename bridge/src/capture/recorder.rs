@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use smol_str::SmolStr;
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 use spirant_vm::program::Role;
 use spirant_vm::{EmitterKey, SoundId, VoiceKey};
 

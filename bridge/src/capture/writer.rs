@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 use super::blocks::{self, FORMAT, MAX_BLOCK_BYTES};
 use crate::Bank;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use spirant_vm::Program;
-use spirant_vm::link::{Ids, Linker};
+use spirant_vm::linker::{Ids, Linker};
 use spirant_vm::program::Role;
 
 use crate::{Error, Name};

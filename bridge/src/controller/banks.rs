@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use spirant_audio::{Clip, MixerSettings, MixerSwap};
-use spirant_vm::link::{Changes, Fingerprint, LinkError, Linker, UnitId};
-use spirant_vm::{MachineSettings, Refit};
+use spirant_vm::linker::{Changes, Fingerprint, LinkError, Linker, UnitId};
+use spirant_vm::{MachineSettings, ProgramSwap};
 
 use crate::bank::Audio;
 use crate::catalogue::Catalogue;
@@ -163,7 +163,7 @@ impl Banks {
 
         let program = linker.program().clone();
         let machine =
-            Refit::new(&self.machine, self.linker.program(), program, changes, emitter_slots);
+            ProgramSwap::new(&self.machine, self.linker.program(), program, changes, emitter_slots);
         self.linker = linker;
         let catalogue = Catalogue::new(self.linker.program(), Some(&self.linker)).into();
         let mixer = self.prepare_mixer();

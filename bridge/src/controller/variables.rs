@@ -1,6 +1,6 @@
 //! The game's copy of every variable, so that reading one never waits for the audio thread.
 
-use spirant_vm::{Change, EmitterKey, Line, Program};
+use spirant_vm::{Change, EmitterKey, Program, Ramp};
 
 use crate::call::{Call, ResolvedWrite};
 use crate::protocol::{Batch, Message};
@@ -8,11 +8,11 @@ use crate::protocol::{Batch, Message};
 /// The values as the audio thread last reported them. A glide is kept as its start and its end,
 /// so it needs no further reports while it runs.
 pub(super) struct VariableCache {
-    globals: Vec<Line>,
+    globals: Vec<Ramp>,
     /// The row of an emitter that has never been written.
-    defaults: Vec<Line>,
+    defaults: Vec<Ramp>,
     /// A row for each emitter's slot. A row stays empty until it differs from `defaults`.
-    rows: Vec<Vec<Line>>,
+    rows: Vec<Vec<Ramp>>,
     /// The frame at which glides are read.
     frame: u64,
 }
@@ -31,7 +31,7 @@ impl VariableCache {
         let defaults = |is_global| {
             let variables = program.variables.iter();
             let variables = variables.filter(move |variable| variable.global == is_global);
-            variables.flat_map(|variable| &variable.default).map(|&value| Line::flat(value))
+            variables.flat_map(|variable| &variable.default).map(|&value| Ramp::flat(value))
         };
         self.globals.extend(defaults(true).skip(self.globals.len()));
         self.defaults = defaults(false).collect();
@@ -62,10 +62,10 @@ impl VariableCache {
             None => Some(&mut self.globals),
             Some(key) => self.rows.get_mut(key.slot as usize),
         };
-        if let Some(line) = row.and_then(|row| row.get_mut(change.slot as usize)) {
-            *line = change.line;
+        if let Some(ramp) = row.and_then(|row| row.get_mut(change.slot as usize)) {
+            *ramp = change.ramp;
         } else if let Some(key) = change.emitter {
-            self.create_row(key)[change.slot as usize] = change.line;
+            self.create_row(key)[change.slot as usize] = change.ramp;
         }
     }
 
@@ -96,12 +96,12 @@ impl VariableCache {
         for (index, &value) in (0..).zip(values) {
             let value = variable.clamp((write.offset + index) as usize, value);
             let slot = write.row_slot + index;
-            self.apply_change(Change { emitter: write.owner, slot, line: Line::flat(value) });
+            self.apply_change(Change { emitter: write.owner, slot, ramp: Ramp::flat(value) });
         }
     }
 
     #[cold]
-    fn create_row(&mut self, key: EmitterKey) -> &mut [Line] {
+    fn create_row(&mut self, key: EmitterKey) -> &mut [Ramp] {
         let index = key.slot as usize;
         self.rows.resize_with(self.rows.len().max(index + 1), Vec::new);
         self.rows[index].clone_from(&self.defaults);
@@ -118,8 +118,8 @@ mod tests {
     fn a_glide_is_read_at_the_present_frame_and_only_for_its_emitter() {
         let mut cache = VariableCache::new(compile("state level: number = 7").program());
         let emitter = Some(emitter_key(3));
-        let line = Line { from: 0.0, to: 10.0, start: 0, end: 100 };
-        cache.apply_change(Change { emitter, slot: 0, line });
+        let ramp = Ramp { from: 0.0, to: 10.0, start: 0, end: 100 };
+        cache.apply_change(Change { emitter, slot: 0, ramp });
         cache.set_frame(50);
         assert_eq!(cache.get(emitter, 0), 5.0);
         assert_eq!(cache.get(Some(emitter_key(2)), 0), 7.0);
@@ -132,7 +132,7 @@ mod tests {
     fn a_new_program_keeps_old_values_and_adds_its_defaults() {
         let mut cache = VariableCache::new(compile("state a: number = 1").program());
         let emitter = Some(emitter_key(0));
-        cache.apply_change(Change { emitter, slot: 0, line: Line::flat(5.0) });
+        cache.apply_change(Change { emitter, slot: 0, ramp: Ramp::flat(5.0) });
         cache.extend_for(compile("state a: number = 1\nstate b: number = 2").program());
         assert_eq!(cache.get(emitter, 0), 5.0);
         assert_eq!(cache.get(emitter, 1), 2.0);

@@ -1,6 +1,6 @@
 //! The engine itself: making it, updating it, reading its events and changing its banks.
 
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 
 use crate::call::{ByHandle, Call};
 use crate::controller::Controller;

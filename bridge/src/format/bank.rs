@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use spirant_audio::Bytes;
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 use super::frozen::Frozen;
 use super::index::Index;

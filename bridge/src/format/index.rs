@@ -2,7 +2,7 @@
 
 use spirant_audio::SeekPoint;
 use spirant_vm::Program;
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 /// Everything in a bank file except the audio itself.
 pub(crate) struct Index {

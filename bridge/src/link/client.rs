@@ -6,7 +6,7 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender, TryRecvError};
 use std::time::{Duration, Instant};
 
-use spirant_vm::link::Fingerprint;
+use spirant_vm::linker::Fingerprint;
 
 use super::connection::{Connection, POLL_INTERVAL};
 use super::messages::{

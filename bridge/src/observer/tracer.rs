@@ -184,7 +184,7 @@ impl Namer<'_> {
             }
             Note::Waits { at, waiting } => TraceKind::Waits(waiting.into(), self.span(at)),
             Note::Starts { at, child } => TraceKind::Starts(child, self.span(at)),
-            Note::TakeOver { audio, began } => {
+            Note::TakeEnded { audio, began } => {
                 TraceKind::TakeEnded { take: self.names.audio.get(audio.index())?.clone(), began }
             }
             Note::Loses { cause, rival } => {

@@ -91,9 +91,9 @@ fn apply_swap(
     output: &mut MachineOutput,
     tables: &mut ProgramTables,
 ) {
-    machine.clear_for(&swap.machine, output);
+    machine.prepare_swap(&swap.machine, output);
     output.mixer_mut().swap(&mut swap.mixer);
-    machine.refit(&mut swap.machine, output);
+    machine.swap_program(&mut swap.machine, output);
     std::mem::swap(&mut tables.catalogue, &mut swap.catalogue);
     std::mem::swap(&mut tables.meters, &mut swap.meters);
 }

@@ -18,7 +18,7 @@ pub(super) fn machine_settings(settings: &Settings) -> MachineSettings {
         watches: 4 * capacities.voices + 64,
         glides: 4 * capacities.emitters + 1024,
         history: 16 * capacities.emitters + 4096,
-        frame_bytes: 2048 * capacities.voices + (4 << 20),
+        stack_bytes: 2048 * capacities.voices + (4 << 20),
         budget: capacities.instructions,
         lazy_memory: settings.offline,
         coverage: settings.tools.coverage,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;
 
-use spirant_vm::link::{Fingerprint, UnitId};
+use spirant_vm::linker::{Fingerprint, UnitId};
 use spirant_vm::suggest::listed;
 
 use crate::Bank;

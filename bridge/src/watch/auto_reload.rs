@@ -1,6 +1,6 @@
 //! Takes what the watcher has compiled into an engine.
 
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 
 use super::project::{Validator, is_on_disk};
 use super::watcher::Watcher;

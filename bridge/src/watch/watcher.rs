@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
-use spirant_vm::link::UnitId;
+use spirant_vm::linker::UnitId;
 
 use super::project::{Compiled, Validator, WatchedProject, is_on_disk};
 use crate::Bank;

@@ -59,7 +59,7 @@ impl Writer<'_> {
         self.with_scratch(|writer| {
             let head = writer.in_registers(table, keys.head());
             let count = keys.head() as u16;
-            writer.emit(Op::Lodge {
+            writer.emit(Op::InsertKey {
                 dst: index,
                 head,
                 key,

@@ -1,7 +1,9 @@
 //! The code for statements.
 
-use spirant_vm::program::{Expectation, Follower};
-use spirant_vm::{ChannelId, Control, ExpectationId, Op, Reg, Target, Trait, VariableId};
+use spirant_vm::program::{Expectation, LiveTarget};
+use spirant_vm::{
+    ChannelId, Control, ExpectationId, InheritedSetting, Op, Reg, Target, VariableId,
+};
 
 use super::places::{Place, Storage};
 use super::values::binary_op;
@@ -85,12 +87,12 @@ impl Writer<'_> {
             StatementKind::Bus(bus) => self.emit(Op::SetBus { bus: *bus }),
             StatementKind::Inherited(which, value) => {
                 let src = self.operand(value);
-                self.emit(Op::SetTrait { which: *which, src });
+                self.emit(Op::SetInherited { which: *which, src });
             }
             StatementKind::Move { emitter, operands } => {
                 let emitter = self.optional_operand(emitter.as_ref());
-                let terms = self.operand(operands);
-                self.emit(Op::Place { emitter, terms });
+                let args = self.operand(operands);
+                self.emit(Op::Place { emitter, args });
             }
             StatementKind::Transfer(from, to) => {
                 let from = self.operand(from);
@@ -152,7 +154,7 @@ impl Writer<'_> {
         // The label becomes part of the function's name, which is stored in banks.
         let label = format!("{control:?}").to_lowercase();
         let function = self.reactive_function(value, &label, |_| {});
-        self.add_live_setting(Follower::Control(control), function);
+        self.add_live_setting(LiveTarget::Control(control), function);
     }
 
     /// The function of a `drive` gives the value, and then its offset within the variable.
@@ -163,7 +165,7 @@ impl Writer<'_> {
             let offset = writer.total_offset(place);
             writer.copy(second_result, offset, 1);
         });
-        self.add_live_setting(Follower::State(variable), function);
+        self.add_live_setting(LiveTarget::State(variable), function);
     }
 
     /// The limits are checked before the channel is claimed, and the voice is only counted against
@@ -178,16 +180,16 @@ impl Writer<'_> {
         let first = self.operand(operands);
         let limits = register_at(first, LIMIT_OPERANDS);
         if has_priority {
-            self.emit(Op::SetTrait { which: Trait::Priority, src: first });
+            self.emit(Op::SetInherited { which: InheritedSetting::Priority, src: first });
         }
         if has_limits {
-            self.emit(Op::CheckLimits { terms: limits });
+            self.emit(Op::CheckLimits { args: limits });
         }
         if let Some(channel) = channel {
-            self.emit(Op::Claim { channel, terms: first });
+            self.emit(Op::Claim { channel, args: first });
         }
         if has_limits {
-            self.emit(Op::JoinCrowd { terms: limits });
+            self.emit(Op::CountInstance { args: limits });
         }
     }
 

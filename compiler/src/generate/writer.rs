@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use spirant_vm::program::Follower;
+use spirant_vm::program::LiveTarget;
 use spirant_vm::{FunctionId, Op, Program, Reg, Target};
 
 use crate::hir::{Expr, LocalId, Routine};
@@ -20,7 +20,7 @@ pub struct FunctionCode {
     pub on_stop: Option<Target>,
     pub on_end: Option<Target>,
     /// The live settings, each with the function that works out its value.
-    pub live: Vec<(Follower, FunctionId)>,
+    pub live: Vec<(LiveTarget, FunctionId)>,
     pub probes: Vec<Probe>,
 }
 
@@ -84,7 +84,7 @@ pub struct Writer<'a> {
     code: Vec<(Op, Span)>,
     /// The text that the next instructions come from.
     span: Span,
-    live: Vec<(Follower, FunctionId)>,
+    live: Vec<(LiveTarget, FunctionId)>,
     probes: Vec<Probe>,
 
     first_free_register: usize,
@@ -279,8 +279,8 @@ impl<'a> Writer<'a> {
         self.outer_locals.is_some()
     }
 
-    pub fn add_live_setting(&mut self, follower: Follower, function: FunctionId) {
-        self.live.push((follower, function));
+    pub fn add_live_setting(&mut self, target: LiveTarget, function: FunctionId) {
+        self.live.push((target, function));
     }
 
     /// Writes a condition or a live setting as a function of its own, which leaves its value in

@@ -5,14 +5,19 @@ let client: LanguageClient | undefined;
 
 export async function activate(): Promise<void> {
   const command = workspace.getConfiguration("spirant").get("command", "spirant");
-  const fileEvents = workspace.createFileSystemWatcher("**/*.{scr,srt,vtt,csv,wav,aif,aiff,flac,ogg,mp3,m4a}");
-  const options = { documentSelector: [{ scheme: "file", language: "spirant" }], synchronize: { fileEvents } };
+  const projectFiles = "**/*.{scr,srt,vtt,csv,wav,aif,aiff,flac,ogg,mp3,m4a}";
+  const options = {
+    documentSelector: [{ scheme: "file", language: "spirant" }],
+    synchronize: { fileEvents: workspace.createFileSystemWatcher(projectFiles) },
+  };
   client = new LanguageClient("spirant", "Spirant", { command, args: ["lsp"] }, options);
   try {
     await client.start();
   } catch {
     client = undefined;
-    void window.showErrorMessage("Spirant did not start. Put it on your path, or name it in the setting spirant.command.");
+    void window.showErrorMessage(
+      "Spirant did not start. Put it on your path, or name it in the setting spirant.command.",
+    );
   }
 }
 

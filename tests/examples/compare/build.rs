@@ -13,6 +13,15 @@ use crate::files;
 /// A binary file gets a digest for each stretch of this size, to show where it first differs.
 const DIGEST_BYTES: usize = 1 << 16;
 
+/// What `spirant disasm` of release 0.1 prints, and what stands for it now. Instructions' names are
+/// padded to one width.
+const RENAMED_IN_BYTECODE: [(&str, &str); 4] = [
+    ("Lodge         ", "InsertKey     "),
+    ("JoinCrowd     ", "CountInstance "),
+    ("SetTrait      ", "SetInherited  "),
+    (" terms=", " args="),
+];
+
 /// The programs of one revision.
 pub struct Build {
     pub spirant: PathBuf,
@@ -43,7 +52,12 @@ impl Build {
         let program = if words.next() == Some("worlds") { &self.worlds } else { &self.spirant };
         let output =
             Command::new(program).args(words).current_dir(folder).stdin(Stdio::null()).output()?;
-        let stdout = String::from_utf8_lossy(&output.stdout);
+        let mut stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+        if command.starts_with("spirant disasm") {
+            for (old, new) in RENAMED_IN_BYTECODE {
+                stdout = stdout.replace(old, new);
+            }
+        }
         let stderr = String::from_utf8_lossy(&output.stderr);
         Ok(format!("$ {command}\n{stdout}{stderr}{}\n", output.status))
     }

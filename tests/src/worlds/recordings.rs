@@ -85,11 +85,11 @@ fn wav(recording: &Recording, version: u64) -> Vec<u8> {
         data.extend(((wave * swell * loudness / 500) as i16).to_le_bytes());
     }
 
-    let frame_bytes = 2 * u32::from(channels);
+    let stack_bytes = 2 * u32::from(channels);
     let encoding = 1 | u32::from(channels) << 16;
-    let sizes = frame_bytes | 16 << 16;
+    let sizes = stack_bytes | 16 << 16;
     let mut body = b"WAVE".to_vec();
-    body.extend(chunk(b"fmt ", &words(&[encoding, rate, rate * frame_bytes, sizes])));
+    body.extend(chunk(b"fmt ", &words(&[encoding, rate, rate * stack_bytes, sizes])));
     body.extend(chunk(b"data", &data));
     if recording.has_loop {
         let mut sampler = [0; 15];

@@ -9,7 +9,7 @@ use super::digests::{digests, used_by};
 use super::ids::{Ids, translate_op};
 use super::units::{GENERATIONS, Import};
 use crate::op::{FunctionId, Op, OperandMut, SoundId, Target, VariableId};
-use crate::program::{Follower, Function, Place, Program};
+use crate::program::{Function, LiveTarget, Place, Program};
 
 /// The bodies that sounds have had before, the oldest first. Voices may still be running them.
 #[derive(Clone, Default)]
@@ -45,12 +45,12 @@ pub fn import(
     let functions = import_functions(linked, import.unit, ids)
         .ok_or_else(|| LinkError::Unverified("its conditions lead back to themselves".into()))?;
 
-    let translate_setting = |&(follower, function): &(Follower, FunctionId)| {
-        let follower = match follower {
-            Follower::State(id) => Follower::State(VariableId(ids.variables[id.index()])),
-            Follower::Control(_) => follower,
+    let translate_setting = |&(target, function): &(LiveTarget, FunctionId)| {
+        let target = match target {
+            LiveTarget::State(id) => LiveTarget::State(VariableId(ids.variables[id.index()])),
+            LiveTarget::Control(_) => target,
         };
-        (follower, functions[function.index()])
+        (target, functions[function.index()])
     };
     for (own, id) in import.unit.sounds.iter().zip(ids.sounds.iter().copied().map(SoundId)) {
         let body = functions[own.body.index()];

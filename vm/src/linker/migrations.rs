@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::units::Units;
 use crate::op::{SoundId, VariableId};
-use crate::program::{Heir, Param, Program, Sound};
+use crate::program::{Migration, Param, Program, Sound};
 
 /// Gives each sound that no unit declares any more its migration to the one that has its name. With
 /// `is_drop`, the sounds that only the dropped unit declared are gone instead.
@@ -28,12 +28,12 @@ pub fn migrate_sounds(linked: &mut Program, before: &Units, after: &Units, is_dr
     for ((id, sound), migration) in (0..).zip(&mut linked.sounds).zip(migrations) {
         let is_dropped = is_drop && was_declared.contains(&id);
         sound.is_gone = !is_declared.contains(&id) && (sound.is_gone || is_dropped);
-        sound.heir = migration.filter(|_| !sound.is_gone);
+        sound.migration = migration.filter(|_| !sound.is_gone);
     }
 }
 
 /// Arguments move by name. Where a parameter has only been renamed, they move by position.
-fn migration(program: &Program, old: &Sound, id: SoundId) -> Heir {
+fn migration(program: &Program, old: &Sound, id: SoundId) -> Migration {
     let params = &program.sounds[id.index()].params;
     let has = |params: &[Param], name: &str| params.iter().any(|param| param.name == name);
     let mut given = old.params.clone();
@@ -56,7 +56,7 @@ fn migration(program: &Program, old: &Sound, id: SoundId) -> Heir {
         }
         defaults.resize(slots.end, 0.0);
     }
-    Heir { sound: id, fits, defaults, moves }
+    Migration { sound: id, fits, defaults, moves }
 }
 
 /// Makes all variables of one name pass their writes to each other, because old code still reads

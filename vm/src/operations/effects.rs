@@ -8,7 +8,7 @@ use super::{
 use crate::collections::Handle;
 use crate::limits;
 use crate::math::nearest_frame;
-use crate::op::{BucketId, BusId, CommandId, ExpectationId, Op, Reg, SoundId, Trait};
+use crate::op::{BucketId, BusId, CommandId, ExpectationId, InheritedSetting, Op, Reg, SoundId};
 use crate::output::{EventKind, Fault, Output};
 use crate::parts::arbitration::{Claim, InstanceLimit};
 use crate::parts::ids::{EmitterId, VoiceId};
@@ -111,24 +111,24 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
 /// Performs the instructions that the settings at the top of a sound compile to.
 fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output) -> Flow {
     match op {
-        Op::Claim { channel, terms } => {
-            let resumes = state.registers(voice).get(Reg(terms.0 + 1)) != 0.0;
-            let [priority] = finite_arguments(state, voice, terms, out);
+        Op::Claim { channel, args } => {
+            let resumes = state.registers(voice).get(Reg(args.0 + 1)) != 0.0;
+            let [priority] = finite_arguments(state, voice, args, out);
             arbitrate::claim_channel(state, voice, Claim { channel, priority, resumes }, out);
             Flow::Yield
         }
-        Op::CheckLimits { terms } => {
-            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, terms, out));
+        Op::CheckLimits { args } => {
+            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, args, out));
             arbitrate::check_limits(state, voice, limit, out);
             Flow::Yield
         }
-        Op::JoinCrowd { terms } => {
-            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, terms, out));
+        Op::CountInstance { args } => {
+            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, args, out));
             arbitrate::count_instance(state, voice, limit, out);
             Flow::Yield
         }
         Op::SetBus { bus } => set_bus(state, voice, bus),
-        Op::SetTrait { which, src } => {
+        Op::SetInherited { which, src } => {
             set_inherited(state, voice, which, src, out);
             Flow::Continue
         }
@@ -168,8 +168,8 @@ fn perform_for_scene(state: &mut State, voice: VoiceId, op: Op, out: &mut impl O
             }
             Flow::Yield
         }
-        Op::Place { emitter, terms } => {
-            move_body(state, voice, emitter, terms, out);
+        Op::Place { emitter, args } => {
+            move_body(state, voice, emitter, args, out);
             Flow::Continue
         }
         Op::Fail { expectation, seen } => {
@@ -250,7 +250,13 @@ fn set_bus(state: &mut State, voice: VoiceId, bus: BusId) -> Flow {
     Flow::Yield
 }
 
-fn set_inherited(state: &mut State, voice: VoiceId, which: Trait, src: Reg, out: &mut impl Output) {
+fn set_inherited(
+    state: &mut State,
+    voice: VoiceId,
+    which: InheritedSetting,
+    src: Reg,
+    out: &mut impl Output,
+) {
     let value = state.registers(voice).get(src);
     if finite::check(state, voice, &[value], out) {
         state.voices[voice].inherited_mut().set(which, value, state.clocks.rate());

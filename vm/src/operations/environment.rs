@@ -216,11 +216,11 @@ impl<D: Dependencies> Environment for VoiceEnvironment<'_, D> {
                     *register = self.read_slot(variable, row, offset).0;
                 }
             }
-            Op::Lodge { dst, head, key, count, are_emitters } => {
+            Op::InsertKey { dst, head, key, count, are_emitters } => {
                 let emitters = self.view.world.emitters();
                 let is_gone = |key| are_emitters && emitters.in_register(key).is_none();
                 let key = r.get(key);
-                let result = Keys::lodge(r.slice(head, count.into()), key, is_gone);
+                let result = Keys::insert(r.slice(head, count.into()), key, is_gone);
                 r.load(dst, result.len(), &result, 0);
             }
             _ => {

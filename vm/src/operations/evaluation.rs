@@ -9,7 +9,7 @@ use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::interpreter::{Code, Cursor, Execution, Halt, Registers};
 use crate::parts::reactive::{Expression, Modulation, Purpose, Reads, call_site};
 use crate::parts::topic::Topic;
-use crate::program::{Follower, Wave};
+use crate::program::{LiveTarget, Wave};
 use crate::state::State;
 
 /// Gives a voice a watch, and returns that with its first value. `None` means that the voice has
@@ -56,7 +56,7 @@ pub fn evaluate(
     }
     let result = Registers::new(state.stacks.scratch(), 0);
     let results = [result.get(Reg(0)), result.get(Reg(1))];
-    if let Purpose::Live(Follower::State(variable)) = purpose {
+    if let Purpose::Live(LiveTarget::State(variable)) = purpose {
         variables::drive(state, watch, variable, results, &mut reads, out);
     }
     state.watches.depend_on(watch, &reads);
@@ -112,15 +112,15 @@ fn modulate(state: &mut State, watch: WatchId, cursor: Cursor) -> Option<bool> {
     let mut registers = Registers::new(scratch, cursor.base);
     let argument = |first: Reg, index| registers.get(Reg(first.0.saturating_add(index)));
     let (dst, call) = match state.program.code[cursor.pc as usize - 1] {
-        Op::Smooth { dst, terms, in_octaves } => {
-            let rise_frames = clocks.frames_in(argument(terms, 1));
-            let fall_frames = clocks.frames_in(argument(terms, 2));
-            let target = argument(terms, 0);
+        Op::Smooth { dst, args, in_octaves } => {
+            let rise_frames = clocks.frames_in(argument(args, 1));
+            let fall_frames = clocks.frames_in(argument(args, 2));
+            let target = argument(args, 0);
             (dst, Modulation::Smooth { target, rise_frames, fall_frames, in_octaves })
         }
-        Op::Lfo { dst, terms } => {
-            let wave = Wave::ALL.get(argument(terms, 0) as usize).map(|&(_, wave)| wave);
-            (dst, Modulation::Lfo { wave, hertz: argument(terms, 1), seed: voice.noise_seed() })
+        Op::Lfo { dst, args } => {
+            let wave = Wave::ALL.get(argument(args, 0) as usize).map(|&(_, wave)| wave);
+            (dst, Modulation::Lfo { wave, hertz: argument(args, 1), seed: voice.noise_seed() })
         }
         _ => return None,
     };

@@ -130,8 +130,8 @@ fn enter_buses(state: &mut State, voice: VoiceId, by: Option<VoiceId>, out: &mut
         state.announce(Topic::Bus(bus), by);
         // The first take must not start at a level that the bus is about to leave.
         for index in 0..state.buses.voices(bus).len() {
-            let follower = state.voices.find(state.buses.voices(bus)[index]);
-            settings::refresh_up_from(state, follower, out);
+            let settings_voice = state.voices.find(state.buses.voices(bus)[index]);
+            settings::refresh_up_from(state, settings_voice, out);
         }
     }
 }

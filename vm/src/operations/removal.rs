@@ -50,7 +50,7 @@ pub fn end_take(state: &mut State, take: TakeId, cut: Option<Cut>, out: &mut imp
     let fade_frames = cut.map_or(0, |cut| fade_out(state, take, cut, out));
 
     if let Some(began) = state.takes[take].began() {
-        notes::send(state, voice, Note::TakeOver { audio: state.takes[take].audio(), began }, out);
+        notes::send(state, voice, Note::TakeEnded { audio: state.takes[take].audio(), began }, out);
         leave_buses(state, voice);
     }
     if fade_frames > 0 && can_leave_tail(state, voice) {

@@ -41,7 +41,7 @@ pub fn plan(state: &mut State, id: VoiceId) {
 /// Returns the sound in which a voice would restart, unless its arguments no longer fit.
 fn newest_sound(state: &State, voice: VoiceId) -> Option<SoundId> {
     let own = state.voices[voice].sound();
-    match &state.program.sounds[own.index()].heir {
+    match &state.program.sounds[own.index()].migration {
         None => Some(own),
         Some(migration) => migration.fits.then_some(migration.sound),
     }
@@ -110,7 +110,7 @@ pub fn load_newest_code(state: &mut State, id: VoiceId) -> bool {
     let Some(stack) = stacks.allocate(program.stack_sizes[body.index()]) else { return false };
 
     let old_stack = voices[id].stack();
-    if let Some(migration) = &program.sounds[voices[id].sound().index()].heir {
+    if let Some(migration) = &program.sounds[voices[id].sound().index()].migration {
         stacks.fill(stack, &migration.defaults);
         for step in &migration.moves {
             let old = stacks.get(old_stack).get(usize::from(step.from));

@@ -6,7 +6,7 @@ use crate::output::Output;
 use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::reactive::{Expression, Purpose};
 use crate::parts::voices::Voice;
-use crate::program::Follower;
+use crate::program::LiveTarget;
 use crate::state::State;
 
 /// Makes a voice follow the live settings of its sound.
@@ -14,8 +14,8 @@ pub fn begin(state: &mut State, voice: VoiceId, out: &mut impl Output) -> Flow {
     state.voices.begin_following(voice);
     let sound = state.voices[voice].sound().index();
     for index in 0..state.program.sounds[sound].live.len() {
-        let (follower, function) = state.program.sounds[sound].live[index];
-        let purpose = Purpose::Live(follower);
+        let (target, function) = state.program.sounds[sound].live[index];
+        let purpose = Purpose::Live(target);
         let Some((watch, value)) = evaluation::begin_watch(state, voice, function, purpose, out)
         else {
             return Flow::Yield;
@@ -37,9 +37,9 @@ pub fn reload(state: &mut State, voice: VoiceId, out: &mut impl Output) {
     state.watches.replace_settings(voice, settings);
 
     // The settings that have been deleted end at once. The others change in the next quantum.
-    let kept = settings.iter().filter_map(|&(follower, _)| match follower {
-        Follower::Control(control) => Some(control),
-        Follower::State(_) => None,
+    let kept = settings.iter().filter_map(|&(target, _)| match target {
+        LiveTarget::Control(control) => Some(control),
+        LiveTarget::State(_) => None,
     });
     let controls = state.voices.controls(voice).only(kept);
     if controls != *state.voices.controls(voice) {
@@ -93,7 +93,7 @@ fn refresh_controls_of(state: &mut State, voice: VoiceId, out: &mut impl Output)
     while let Some(watch) = next {
         next = state.watches.below(watch);
         let purpose = state.watches.expression(watch).purpose;
-        if matches!(purpose, Purpose::Live(Follower::Control(_)))
+        if matches!(purpose, Purpose::Live(LiveTarget::Control(_)))
             && state.watches.is_due_next_quantum(watch)
         {
             refresh(state, watch, out);
@@ -115,7 +115,7 @@ fn refresh(state: &mut State, watch: WatchId, out: &mut impl Output) {
 #[inline]
 fn apply(state: &mut State, watch: WatchId, value: f64, out: &mut impl Output) {
     let Expression { voice, function, purpose, .. } = state.watches.expression(watch);
-    let Purpose::Live(Follower::Control(control)) = purpose else { return };
+    let Purpose::Live(LiveTarget::Control(control)) = purpose else { return };
     let at = state.program.functions[function.index()].start;
     if !finite::check_at(state, voice, at, &[value], out) {
         return;

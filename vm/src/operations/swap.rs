@@ -20,7 +20,7 @@ use crate::verify::Verified;
 
 /// A new program with all the memory that it needs, allocated off the audio thread. After the swap
 /// it holds the old program and memory, to be freed off the audio thread too.
-pub struct Refit {
+pub struct ProgramSwap {
     program: Arc<Verified>,
     changes: Changes,
     clocks: ClocksSwap,
@@ -32,7 +32,7 @@ pub struct Refit {
     tracer: TracerSwap,
 }
 
-impl Refit {
+impl ProgramSwap {
     /// `settings` are the machine's own. `named_slots` has the slot of each emitter name's key.
     pub fn new(
         settings: &MachineSettings,
@@ -61,7 +61,7 @@ impl Refit {
 }
 
 /// Ends all that the new program has no code or audio for.
-pub fn prepare(state: &mut State, swap: &Refit, out: &mut impl Output) {
+pub fn prepare(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
     // The second round is for what the handlers of the first have started.
     for _ in 0..2 {
         for id in state.voices.all_ids() {
@@ -86,7 +86,7 @@ pub fn prepare(state: &mut State, swap: &Refit, out: &mut impl Output) {
     }
 }
 
-pub fn apply(state: &mut State, swap: &mut Refit, out: &mut impl Output) {
+pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     std::mem::swap(&mut state.program, &mut swap.program);
     state.generation = state.generation.wrapping_add(1);
     state.clocks.swap(&mut swap.clocks);

@@ -9,7 +9,7 @@ use crate::parts::interpreter::bulk_cost;
 use crate::parts::reactive::{Expression, Reads};
 use crate::parts::topic::Topic;
 use crate::parts::world::{Address, Subject};
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 use crate::state::State;
 
 /// Writes the game's values from `first` on, and skips those that are not finite.
@@ -69,7 +69,7 @@ pub fn glide(
     let start = state.clocks.now();
     let end = start + state.clocks.frames_in(seconds);
     for (address, to) in [(address, target)].into_iter().chain(address.mirrors(&program, target)) {
-        let ramp = Line { from: to, to, start, end };
+        let ramp = Ramp { from: to, to, start, end };
         if state.world.glide(&program, address, ramp, state.voices[voice].bus()) {
             state.announce(topic_of(state, address), Some(voice));
         }

@@ -32,7 +32,7 @@ pub fn settings() -> MachineSettings {
         audible: 2,
         glides: 2,
         history: 16,
-        frame_bytes: 4096,
+        stack_bytes: 4096,
         budget: 1000,
         lazy_memory: false,
         coverage: false,

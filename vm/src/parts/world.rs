@@ -18,7 +18,7 @@ use crate::op::{BucketId, BusId, CommandId, LanguageId, VariableId};
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
 use crate::program::Program;
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 use crate::settings::MachineSettings;
 use crate::verify::Verified;
 use cells::CellStore;
@@ -205,7 +205,7 @@ impl World {
 
     /// Begins a glide to `ramp.to`, which stands still while `bus` is paused. Returns false if
     /// there is no such slot.
-    pub fn glide(&mut self, program: &Program, address: Address, ramp: Line, bus: BusId) -> bool {
+    pub fn glide(&mut self, program: &Program, address: Address, ramp: Ramp, bus: BusId) -> bool {
         self.variables.glide(program, &self.emitters, address, ramp, bus)
     }
 

@@ -42,7 +42,7 @@ impl Keys {
     /// Finds the entry for a write. Returns its index, whether it is new to the key, and its stamp.
     ///
     /// A new key replaces one that is gone, or else the one that was written longest ago.
-    pub fn lodge(head: &[f64], key: f64, is_gone: impl Fn(f64) -> bool) -> [f64; 3] {
+    pub fn insert(head: &[f64], key: f64, is_gone: impl Fn(f64) -> bool) -> [f64; 3] {
         let (keys, stamps) = head.split_at(head.len() / 2);
         let stamp = stamps.iter().copied().fold(0.0, f64::max) + 1.0;
         if is_gone(key) {

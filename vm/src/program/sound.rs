@@ -12,9 +12,9 @@ pub struct Sound {
     pub params: Vec<Param>,
     pub body: FunctionId,
     /// Its live settings. Each function reads the sound's arguments as its outer registers.
-    pub live: Vec<(Follower, FunctionId)>,
+    pub live: Vec<(LiveTarget, FunctionId)>,
     /// The linker sets this once another sound has taken its name.
-    pub heir: Option<Heir>,
+    pub migration: Option<Migration>,
     /// The linker sets this once its bank has been dropped.
     pub is_gone: bool,
 }
@@ -30,7 +30,7 @@ pub enum Role {
 
 /// How a voice gets from a sound to the one that has its name, since its parameters were edited.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Heir {
+pub struct Migration {
     pub sound: SoundId,
     /// Whether each of the new parameters gets an old argument or has a default.
     pub fits: bool,
@@ -40,7 +40,7 @@ pub struct Heir {
 
 /// What a live setting keeps up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Follower {
+pub enum LiveTarget {
     Control(Control),
     /// The variable of a `drive`. Its function gives the value, and then the offset to write at.
     State(VariableId),

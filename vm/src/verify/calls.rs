@@ -41,8 +41,8 @@ pub fn analyse(program: &Program) -> Result<Calls, VerifyError> {
     let mut callees_first = Vec::new();
     while let Some(callee) = ready.pop() {
         callees_first.push(callee);
-        if sizes[callee] as usize > limits::FRAME_SLOTS {
-            let problem = format!("holds more than {} values at once", limits::FRAME_SLOTS);
+        if sizes[callee] as usize > limits::STACK_SLOTS {
+            let problem = format!("holds more than {} values at once", limits::STACK_SLOTS);
             return Err(error(callee, &problem));
         }
         for &CallSite { caller, offset } in &call_sites[callee] {

@@ -55,7 +55,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::Bus(id) => id.index() < program.buses.len(),
         Operand::Text(id) => id.index() < program.texts.len(),
         Operand::MaybeReg(None)
-        | Operand::Trait(_)
+        | Operand::Inherited(_)
         | Operand::Coordinate(_)
         | Operand::Count(_)
         | Operand::Flag(_)
@@ -81,14 +81,14 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Pick { dst: first, .. }
         | Op::Length { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
-        Op::Glide { line: first, .. } | Op::Claim { terms: first, .. } => vec![(first, 2)],
+        Op::Glide { line: first, .. } | Op::Claim { args: first, .. } => vec![(first, 2)],
         Op::Find { keys, count, .. } => vec![(keys, count.into())],
-        Op::Lodge { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],
-        Op::Lfo { terms, .. } => vec![(terms, 2)],
-        Op::Smooth { terms, .. } | Op::CheckLimits { terms } | Op::JoinCrowd { terms } => {
-            vec![(terms, 3)]
+        Op::InsertKey { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],
+        Op::Lfo { args, .. } => vec![(args, 2)],
+        Op::Smooth { args, .. } | Op::CheckLimits { args } | Op::CountInstance { args } => {
+            vec![(args, 3)]
         }
-        Op::Place { terms, .. } => vec![(terms, 7)],
+        Op::Place { args, .. } => vec![(args, 7)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
         Op::Fail { expectation, seen } => {
             vec![(seen, program.expectations[expectation.index()].parts.len())]

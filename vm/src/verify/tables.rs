@@ -3,7 +3,7 @@
 use crate::limits;
 use crate::op::{BusId, ConstantId, FunctionId};
 use crate::program::{
-    Audio, Bucket, Bus, Follower, Function, Kind, Order, Param, Program, Sound, take,
+    Audio, Bucket, Bus, Function, Kind, LiveTarget, Order, Param, Program, Sound, take,
 };
 
 type Checked<T = ()> = Result<T, String>;
@@ -130,9 +130,9 @@ fn check_variables(program: &Program) -> Checked<Widths> {
 }
 
 fn is_valid_sound(program: &Program, sound: &Sound) -> bool {
-    let is_valid_setting = |&(follower, function): &(Follower, FunctionId)| {
+    let is_valid_setting = |&(target, function): &(LiveTarget, FunctionId)| {
         has_function(program, function)
-            && !matches!(follower, Follower::State(id) if id.index() >= program.variables.len())
+            && !matches!(target, LiveTarget::State(id) if id.index() >= program.variables.len())
     };
     let fits_body = |width: usize| width <= program.functions[sound.body.index()].registers.into();
     has_function(program, sound.body)

@@ -1,7 +1,7 @@
 //! The settings at the top of a sound.
 
 use spirant_vm::program::{Steal, Unit};
-use spirant_vm::{ChannelId, Control, Trait};
+use spirant_vm::{ChannelId, Control, InheritedSetting};
 
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
@@ -20,11 +20,11 @@ const LIVE: [(&str, Control, Type); 5] = [
 ];
 
 /// The settings that are read at the start, and that the voice's children inherit.
-const INHERITED: [(&str, Trait, Type); 4] = [
-    ("release", Trait::Release, Type::TIME),
-    ("falloff", Trait::Falloff, Type::Curve(Unit::Number, Unit::Gain)),
-    ("travel", Trait::Travel, Type::Bool),
-    ("doppler", Trait::Doppler, Type::Bool),
+const INHERITED: [(&str, InheritedSetting, Type); 4] = [
+    ("release", InheritedSetting::Release, Type::TIME),
+    ("falloff", InheritedSetting::Falloff, Type::Curve(Unit::Number, Unit::Gain)),
+    ("travel", InheritedSetting::Travel, Type::Bool),
+    ("doppler", InheritedSetting::Doppler, Type::Bool),
 ];
 
 /// The settings that decide whether the voice runs at all. They run right after `bus`, and before

@@ -173,7 +173,7 @@ impl Declarations {
             params: Vec::new(),
             body,
             live: Vec::new(),
-            heir: None,
+            migration: None,
             is_gone: false,
         };
         SoundId(push(&mut self.program.sounds, sound))

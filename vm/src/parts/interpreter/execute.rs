@@ -209,7 +209,7 @@ fn extra_cost(op: &Op) -> u32 {
         | Op::Insert { count, .. }
         | Op::Outer { count, .. }
         | Op::Find { count, .. }
-        | Op::Lodge { count, .. }
+        | Op::InsertKey { count, .. }
         | Op::Constant { count, .. }
         | Op::ReadPart { count, .. } => bulk_cost(count),
         _ => 0,

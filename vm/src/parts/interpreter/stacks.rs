@@ -7,7 +7,7 @@ use crate::limits;
 const SMALLEST_STACK: u32 = 4;
 /// The least that is set aside for each voice, so that code which is loaded later finds room too.
 const LEAST_SLOTS_PER_VOICE: usize = 64;
-const SIZE_CLASSES: usize = limits::FRAME_SLOTS.ilog2() as usize + 1;
+const SIZE_CLASSES: usize = limits::STACK_SLOTS.ilog2() as usize + 1;
 
 /// An arena from which stacks are cut in powers of two. Each size has its own free list.
 pub struct Stacks {
@@ -43,14 +43,14 @@ impl Stacks {
         let length = one_of_each
             .max(LEAST_SLOTS_PER_VOICE)
             .saturating_mul(count)
-            .saturating_add(limits::FRAME_SLOTS)
+            .saturating_add(limits::STACK_SLOTS)
             .min(bytes / size_of::<f64>())
             .min(1 << 31);
         Self {
             slots: paging.zeroed(length),
             used: 0,
             free: [0; SIZE_CLASSES],
-            scratch: paging.zeroed(limits::FRAME_SLOTS),
+            scratch: paging.zeroed(limits::STACK_SLOTS),
         }
     }
 

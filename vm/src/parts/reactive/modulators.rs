@@ -4,7 +4,7 @@ use crate::collections::{Paging, Pool};
 use crate::parts::ids::ModulatorId;
 use crate::parts::interpreter::Cursor;
 use crate::program::Wave;
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 use crate::random::scramble;
 
 /// The lowest frequency that is smoothed in octaves, since 0 Hz is infinitely many octaves down.
@@ -26,7 +26,7 @@ struct Modulator {
     site: u64,
     /// For `smooth`, the way to its latest target. For `lfo`, `from` is the phase on the frame
     /// `start`, and `to` is the frequency.
-    ramp: Line,
+    ramp: Ramp,
     next: Option<ModulatorId>,
 }
 
@@ -72,7 +72,7 @@ impl Modulators {
         match modulation {
             Modulation::Smooth { target, rise_frames, fall_frames, in_octaves } => {
                 let goal = if in_octaves { libm::log2(target.max(LOWEST_HERTZ)) } else { target };
-                let ramp = self.find_or_add(list, site, Line::flat(goal));
+                let ramp = self.find_or_add(list, site, Ramp::flat(goal));
                 let smoothed = ramp
                     .filter(|_| target.is_finite())
                     .and_then(|ramp| smooth(ramp, goal, [rise_frames, fall_frames], now));
@@ -82,7 +82,7 @@ impl Modulators {
             }
             Modulation::Lfo { wave, hertz, seed } => {
                 let rate = self.rate;
-                let ramp = self.find_or_add(list, site, Line { start: now, ..Line::default() });
+                let ramp = self.find_or_add(list, site, Ramp { start: now, ..Ramp::default() });
                 let phase = ramp.map_or(0.0, |ramp| advance_phase(ramp, hertz, rate, now));
                 let value = wave.map_or(0.0, |wave| oscillate(wave, phase, u64::from(seed) ^ site));
                 Modulated { value, is_moving: true }
@@ -100,8 +100,8 @@ impl Modulators {
         &mut self,
         list: &mut ModulatorList,
         site: u64,
-        initial: Line,
-    ) -> Option<&mut Line> {
+        initial: Ramp,
+    ) -> Option<&mut Ramp> {
         let found = self.iter(*list).find(|&id| self.pool[id].site == site);
         let id = match found {
             Some(id) => id,
@@ -131,11 +131,11 @@ impl Modulators {
 }
 
 /// Heads for `goal`, and returns the present value, or `None` once it has arrived.
-fn smooth(ramp: &mut Line, goal: f64, [rise, fall]: [u64; 2], now: u64) -> Option<f64> {
+fn smooth(ramp: &mut Ramp, goal: f64, [rise, fall]: [u64; 2], now: u64) -> Option<f64> {
     if ramp.to != goal {
         let from = ramp.at(now);
         let frames = if goal > from { rise } else { fall };
-        *ramp = Line { from, to: goal, start: now, end: now + frames };
+        *ramp = Ramp { from, to: goal, start: now, end: now + frames };
     } else if now >= ramp.end {
         return None;
     }
@@ -143,10 +143,10 @@ fn smooth(ramp: &mut Line, goal: f64, [rise, fall]: [u64; 2], now: u64) -> Optio
 }
 
 /// Returns the phase in cycles. A new frequency goes on from that phase, so the wave has no jump.
-fn advance_phase(ramp: &mut Line, hertz: f64, rate: f64, now: u64) -> f64 {
+fn advance_phase(ramp: &mut Ramp, hertz: f64, rate: f64, now: u64) -> f64 {
     let phase = ramp.from + ramp.to * now.saturating_sub(ramp.start) as f64 / rate;
     if ramp.to != hertz && hertz.abs() < rate {
-        *ramp = Line { from: phase, to: hertz, start: now, end: now };
+        *ramp = Ramp { from: phase, to: hertz, start: now, end: now };
     }
     phase
 }

@@ -3,10 +3,10 @@ use crate::op::{BusId, Control, FunctionId};
 use crate::parts::fixtures::{self, id};
 use crate::parts::ids::WatchId;
 use crate::parts::topic::Topic;
-use crate::program::Follower;
+use crate::program::LiveTarget;
 
-const VOLUME: Follower = Follower::Control(Control::Volume);
-const PITCH: Follower = Follower::Control(Control::Pitch);
+const VOLUME: LiveTarget = LiveTarget::Control(Control::Volume);
+const PITCH: LiveTarget = LiveTarget::Control(Control::Pitch);
 
 fn watches() -> Watches {
     Watches::new(&fixtures::settings(), 100, 1)

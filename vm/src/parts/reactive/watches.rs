@@ -9,7 +9,7 @@ use crate::limits;
 use crate::op::{FunctionId, TextId};
 use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::topic::Topic;
-use crate::program::Follower;
+use crate::program::LiveTarget;
 use crate::settings::MachineSettings;
 
 pub struct Watches {
@@ -59,7 +59,7 @@ pub enum Purpose {
         name: TextId,
         of: Handle<VoiceId>,
     },
-    Live(Follower),
+    Live(LiveTarget),
 }
 
 impl Purpose {
@@ -138,7 +138,7 @@ impl Watches {
     pub fn remove(&mut self, watch: WatchId) {
         let Expression { voice, purpose, .. } = self.expression(watch);
         self.by_voice.remove(voice, watch);
-        if matches!(purpose, Purpose::Live(Follower::State(_))) {
+        if matches!(purpose, Purpose::Live(LiveTarget::State(_))) {
             // The drives that this one outranked can take over.
             self.notify(Topic::Voice(voice));
         }
@@ -174,15 +174,15 @@ impl Watches {
 
     /// Gives a voice the live settings that its sound has after a reload. Those that are the same
     /// keep their modulators, and the new ones are due in the next quantum.
-    pub fn replace_settings(&mut self, voice: VoiceId, settings: &[(Follower, FunctionId)]) {
+    pub fn replace_settings(&mut self, voice: VoiceId, settings: &[(LiveTarget, FunctionId)]) {
         let mut is_kept = [false; limits::LIVE_SETTINGS];
         let mut bottom = None;
         let mut next = self.top(voice);
         while let Some(watch) = next {
             next = self.below(watch);
             let Expression { purpose, function, .. } = self.expression(watch);
-            if let Purpose::Live(follower) = purpose {
-                let index = settings.iter().position(|&setting| setting == (follower, function));
+            if let Purpose::Live(target) = purpose {
+                let index = settings.iter().position(|&setting| setting == (target, function));
                 let Some(index) = index else {
                     self.remove(watch);
                     continue;
@@ -192,9 +192,9 @@ impl Watches {
             bottom = Some(watch);
         }
 
-        for (&(follower, function), is_kept) in settings.iter().zip(is_kept) {
+        for (&(target, function), is_kept) in settings.iter().zip(is_kept) {
             if !is_kept {
-                let purpose = Purpose::Live(follower);
+                let purpose = Purpose::Live(target);
                 let expression = Expression { voice, function, base: 0, purpose };
                 let Some(watch) = self.insert_below(bottom, expression) else { break };
                 self.queues.move_to(watch, Queue::NextQuantum);

@@ -1,5 +1,5 @@
 use crate::math::nearest_frame;
-use crate::op::{BusId, CurveId, TextId, Trait};
+use crate::op::{BusId, CurveId, InheritedSetting, TextId};
 
 const DEFAULT_RELEASE_SECONDS: f64 = 0.01;
 
@@ -25,13 +25,13 @@ impl Inherited {
     }
 
     /// Sets one of them from the finite value that a register holds.
-    pub fn set(&mut self, which: Trait, value: f64, rate: f64) {
+    pub fn set(&mut self, which: InheritedSetting, value: f64, rate: f64) {
         match which {
-            Trait::Release => self.release_frames = nearest_frame(value * rate).0,
-            Trait::Priority => self.priority = value,
-            Trait::Falloff => self.falloff = CurveId::from_value(value),
-            Trait::Travel => self.travels = value != 0.0,
-            Trait::Doppler => self.has_doppler = value != 0.0,
+            InheritedSetting::Release => self.release_frames = nearest_frame(value * rate).0,
+            InheritedSetting::Priority => self.priority = value,
+            InheritedSetting::Falloff => self.falloff = CurveId::from_value(value),
+            InheritedSetting::Travel => self.travels = value != 0.0,
+            InheritedSetting::Doppler => self.has_doppler = value != 0.0,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::glides::{Glide, Glides};
 use crate::collections::{Id, Row, prefetch};
 use crate::op::BusId;
 use crate::parts::ids::{EmitterId, GlideId};
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 use crate::settings::MachineSettings;
 use crate::verify::Verified;
 
@@ -134,9 +134,9 @@ impl Cells {
         }
     }
 
-    pub fn ramp(&self, cell: usize) -> Line {
+    pub fn ramp(&self, cell: usize) -> Ramp {
         match self.glide_of(cell) {
-            None => Line::flat(self.store.values[cell]),
+            None => Ramp::flat(self.store.values[cell]),
             Some(glide) => self.glides.get(glide).ramp,
         }
     }
@@ -151,7 +151,7 @@ impl Cells {
     }
 
     /// Returns false if there is no room for the glide. The cell then jumps to the ramp's end.
-    pub fn glide(&mut self, cell: usize, ramp: Line, bus: BusId) -> bool {
+    pub fn glide(&mut self, cell: usize, ramp: Ramp, bus: BusId) -> bool {
         self.begin(Glide { ramp, cell, bus, paused: None })
     }
 

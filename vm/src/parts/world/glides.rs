@@ -6,7 +6,7 @@
 use crate::collections::{Paging, Pool};
 use crate::op::BusId;
 use crate::parts::ids::GlideId;
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 
 pub struct Glides {
     pool: Pool<GlideId, Glide>,
@@ -16,7 +16,7 @@ pub struct Glides {
 
 #[derive(Clone, Copy, Default)]
 pub struct Glide {
-    pub ramp: Line,
+    pub ramp: Ramp,
     /// The cell of the variable that glides.
     pub cell: usize,
     /// The bus of the voice that began it.
@@ -106,15 +106,15 @@ impl Glides {
                 continue;
             }
             let glide = &mut self.pool[id];
-            let Line { to, end, .. } = glide.ramp;
+            let Ramp { to, end, .. } = glide.ramp;
             let from = glide.ramp.at(now);
             match (glide.paused, is_paused(glide.bus)) {
                 (None, true) if end > now => {
-                    glide.ramp = Line { from, to: from, start: now, end: u64::MAX };
+                    glide.ramp = Ramp { from, to: from, start: now, end: u64::MAX };
                     glide.paused = Some(Paused { target: to, frames_left: end - now });
                 }
                 (Some(Paused { target, frames_left }), false) => {
-                    glide.ramp = Line { from, to: target, start: now, end: now + frames_left };
+                    glide.ramp = Ramp { from, to: target, start: now, end: now + frames_left };
                     glide.paused = None;
                 }
                 _ => continue,

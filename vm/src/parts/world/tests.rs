@@ -22,8 +22,8 @@ fn world_with_an_emitter(program: &Verified) -> (World, EmitterId) {
     (world, emitter)
 }
 
-fn ramp(to: f64, start: u64, end: u64) -> Line {
-    Line { from: 0.0, to, start, end }
+fn ramp(to: f64, start: u64, end: u64) -> Ramp {
+    Ramp { from: 0.0, to, start, end }
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn writes_are_clamped_and_the_game_gets_only_the_latest() {
     assert!(world.write(&program, level_of(emitter), 99.0, true, |_| {}));
     assert!(!world.write(&program, level_of(emitter), 10.0, true, |_| {}));
 
-    let change = Change { emitter: Some(key(0)), slot: 0, line: Line::flat(10.0) };
+    let change = Change { emitter: Some(key(0)), slot: 0, ramp: Ramp::flat(10.0) };
     assert_eq!(world.next_change(), Some(change));
     assert_eq!(world.next_change(), None);
 }

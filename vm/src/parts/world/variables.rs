@@ -7,7 +7,7 @@ use crate::op::{BusId, VariableId};
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
 use crate::program::{Program, Variable};
-use crate::ramp::Line;
+use crate::ramp::Ramp;
 use crate::settings::MachineSettings;
 use crate::verify::Verified;
 
@@ -30,7 +30,7 @@ pub struct Change {
     /// `None` for a global variable.
     pub emitter: Option<EmitterKey>,
     pub slot: u32,
-    pub line: Line,
+    pub ramp: Ramp,
 }
 
 impl Address {
@@ -126,7 +126,7 @@ impl Variables {
         program: &Program,
         emitters: &Emitters,
         address: Address,
-        ramp: Line,
+        ramp: Ramp,
         bus: BusId,
     ) -> bool {
         let Some((variable, cell)) = self.find(program, address) else { return false };
@@ -134,7 +134,7 @@ impl Variables {
         let to = variable.clamp(address.offset, ramp.to);
         if ramp.end == ramp.start {
             self.cells.set(cell, to);
-        } else if !self.cells.glide(cell, Line { from, to, ..ramp }, bus) {
+        } else if !self.cells.glide(cell, Ramp { from, to, ..ramp }, bus) {
             self.skipped_glides += 1;
         }
         if is_reported(variable, emitters, address.emitter) {
@@ -180,7 +180,7 @@ impl Variables {
                 Owner::Emitter(Some(id)) if emitters.contains(id) => Some(emitters.key(Some(id))),
                 Owner::Emitter(_) => continue,
             };
-            return Some(Change { emitter, slot: slot as u32, line: self.cells.ramp(cell) });
+            return Some(Change { emitter, slot: slot as u32, ramp: self.cells.ramp(cell) });
         }
     }
 

@@ -18,7 +18,7 @@ convert_structs! {
     };
     Function <=> program::Function { name, start, end, registers, owner, on_stop, on_end };
     Sound <=> program::Sound { name, role, params, body, live }
-        unstored { heir: None, is_gone: false };
+        unstored { migration: None, is_gone: false };
     Param <=> program::Param { name, kind, default };
     Keys <=> program::Keys { are_emitters, capacity };
     Variable <=> program::Variable { name, kind, global, input, slot, default, low, high }
@@ -49,7 +49,7 @@ convert_enums! {
         Bus <=> Bus,
     }
 
-    Follower <=> program::Follower {
+    Follower <=> program::LiveTarget {
         Control <=> Control(control),
         State <=> State(variable),
     }
