@@ -69,7 +69,7 @@ pub(crate) struct Controller {
     change_log: Option<ChangeLog>,
 }
 
-/// The parts, the beginning and the end.
+/// Making and ending an engine, and access to its parts.
 impl Controller {
     #[inline]
     pub fn id(&self) -> EngineId {
@@ -168,7 +168,7 @@ impl Controller {
         Ok(())
     }
 
-    /// Ends the capture before the frame `frames`, but for the first `last_events` events of it.
+    /// Ends the capture after `frames` frames and the first `last_events` events of the next.
     pub fn end_capture(&mut self, frames: u64, last_events: u64) -> Result<(), Error> {
         self.receive();
         match self.recorder.take() {
@@ -199,7 +199,7 @@ impl Controller {
         if let Call::Start(start) = call
             && self.voices.check_room().is_err()
         {
-            // Voices that have ended since the last update may make room.
+            // Ended voices may make room. A stale emitter fails first, so that it has no effect.
             self.emitters.key_of(start.emitter)?;
             self.receive();
         }
@@ -210,8 +210,8 @@ impl Controller {
             voices: &mut self.voices,
             open: self.outbox.open_mut(),
         })?;
-        // A bus that a reload has deleted must be running if it comes back, as it is when it was
-        // paused before it went.
+        // A pause of a bus that a reload has deleted is ignored, so that the bus is running if a
+        // later reload brings it back.
         if let Call::Pause { bus, is_paused: true } = resolved
             && !self.catalogue.declares_bus(bus)
         {
@@ -276,7 +276,7 @@ impl Controller {
 
     fn add_emitter(&mut self, name: Option<&str>) -> Result<EmitterKey, Error> {
         self.emitters.check_room(name)?;
-        self.outbox.open_mut().count_start()?;
+        self.outbox.open_mut().count_heavy_call()?;
         let (key, declaration) = self.emitters.add(name);
         if let Some(declaration) = declaration {
             self.outbox.open_mut().push(declaration);
@@ -327,11 +327,11 @@ impl Controller {
             log.add_event(frame, event.clone());
         }
         let number = self.inbox.expect_echo(event);
-        self.outbox.push_swap(Message::Echo(number));
+        self.outbox.push_to_swaps(Message::Echo(number));
     }
 
     fn swap_program(&mut self, plan: Plan, event: Option<EventKind>) -> Result<(), Error> {
-        self.outbox.open_mut().count_start()?;
+        self.outbox.open_mut().count_heavy_call()?;
         let reservation = self.emitters.reserve(plan.emitter_names())?;
         let swap = self.banks.commit(plan, reservation.slots);
 
@@ -343,9 +343,9 @@ impl Controller {
         }
 
         for declaration in reservation.declarations {
-            self.outbox.push_swap(declaration);
+            self.outbox.push_to_swaps(declaration);
         }
-        self.outbox.push_swap(Message::Swap(swap.into()));
+        self.outbox.push_to_swaps(Message::Swap(swap.into()));
         // Even without an event, the echo lets the inbox drop the old catalogue when it arrives.
         self.echo(event);
         Ok(())
@@ -390,12 +390,12 @@ impl Controller {
             return self.next_event_of_any_kind();
         };
         let describer = Describer::new(&self.catalogue, &self.emitters);
-        Some(self.inbox.take_command(&event, id, describer))
+        Some(self.inbox.pop_command(&event, id, describer))
     }
 
     fn next_event_of_any_kind(&mut self) -> Option<Event> {
         let describer = Describer::new(&self.catalogue, &self.emitters);
-        let event = self.inbox.take_event(describer);
+        let event = self.inbox.pop_event(describer);
         // A game that has seen a voice end, or has read all events, must not be told older news by
         // `is_running` or `get`.
         if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
@@ -477,7 +477,7 @@ impl Controller {
         self.change_log.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Sends a queue for `frame`. Unlike a game's, any swaps before it also wait for a frame.
+    /// Sends a queue for `frame`, and any swaps before it for `swap_frame`, as they were captured.
     #[cfg(feature = "compiler")]
     pub fn send_replayed(
         &mut self,

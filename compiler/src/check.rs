@@ -8,12 +8,13 @@
 //! |---|---|
 //! | `state` | Everything that the checker remembers, in parts with private fields |
 //! | `resolve` | What a name refers to from the place where it stands |
-//! | `declarations` | Top-level declarations: ids first, then headers, then bodies |
+//! | `declarations` | Top-level declarations: ids first, then all but their bodies, then bodies |
 //! | `types` | Type annotations, and conversions between types |
 //! | `expressions`, `statements` | The contents of a body |
 //! | `settings` | The `name: value` lines of sounds and buses |
 //! | `takes` | Paths, stand-ins and buckets |
 //! | `effects` | What a routine may do, once all calls between routines are known |
+//! | `vocabulary` | The built-in words, for an editor's completion |
 //!
 //! The modules other than `state` hold rules and no data. They are methods of [`Checker`], because
 //! the language is recursive: a value may hold a bucket, whose settings hold values.
@@ -69,9 +70,10 @@ pub fn check<'a>(
         checker.export_short_names();
         checker.resolve_headers();
         let routines = checker.check_routines();
-        assumptions.merge(checker.assets.take_assumptions());
+        assumptions.merge(checker.assets.drain_assumptions());
 
-        if !checker.curve_units.finish_pass() {
+        let are_units_settled = checker.curve_units.finish_pass();
+        if !are_units_settled {
             finder = checker.assets.into_finder();
             curve_units = checker.curve_units;
             continue;
@@ -79,7 +81,7 @@ pub fn check<'a>(
 
         checker.index_declarations();
         let mut diagnostics = checker.diagnostics.into_vec();
-        overrides.take_blame(&mut diagnostics, &project.sources);
+        overrides.move_library_errors_here(&mut diagnostics, &project.sources);
         return Checked {
             program: checker.declarations.into_program(),
             routines,

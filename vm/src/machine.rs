@@ -15,7 +15,7 @@ use crate::operations::{
     conditions, cuts, emitters, mixing, notes, pauses, restarts, run, settings, transfer, variables,
 };
 use crate::output::{EventKind, Output};
-use crate::parts::world::{Address, Body, Change, Pose};
+use crate::parts::world::{Address, Change, Movable, Pose};
 use crate::settings::{Counters, MachineSettings};
 use crate::state::State;
 use crate::verify::Verified;
@@ -84,8 +84,10 @@ impl Machine {
         self.state.clocks.now()
     }
 
+    /// Returns how many sounds and scenes are running. The voices that only follow the settings of
+    /// buses are left out, because the game did not start them.
     pub fn voice_count(&self) -> usize {
-        self.state.voices.script_count().saturating_sub(self.state.buses.voice_count())
+        self.state.voices.script_count().saturating_sub(self.state.buses.settings_voice_count())
     }
 
     pub fn take_count(&self) -> usize {
@@ -117,8 +119,8 @@ impl Machine {
 
     // Emitters and variables.
 
-    /// Gives a key its part in the random seed. It may be repeated, and the keys of the first
-    /// program's emitter names do not need it.
+    /// Announces a key, with the seed for the random numbers of its emitter's voices. Announcing it
+    /// twice does no harm. The keys of the first program's emitter names are known already.
     pub fn declare_emitter(&mut self, key: EmitterKey, seed: u64) {
         self.state.world.declare_emitter(key, seed);
     }
@@ -142,12 +144,14 @@ impl Machine {
         self.state.world.emitters().export(value)
     }
 
+    /// Sets whether an emitter's voices outrank all others, for instance limits and for the mixer.
     pub fn favour(&mut self, key: EmitterKey, is_favoured: bool) {
         if let Some(emitter) = emitters::resolve(&mut self.state, key) {
             self.state.world.set_favoured(emitter, is_favoured);
         }
     }
 
+    /// Moves an emitter's voices, variables and recent picks to another.
     pub fn transfer(&mut self, from: EmitterKey, to: EmitterKey, out: &mut impl Output) {
         let from = emitters::resolve(&mut self.state, from);
         let to = emitters::resolve(&mut self.state, to);
@@ -159,13 +163,13 @@ impl Machine {
     /// Places an emitter, or without one the listener.
     pub fn place(&mut self, emitter: Option<EmitterKey>, pose: &Pose) {
         let state = &mut self.state;
-        let body = match emitter {
-            None => Some(Body::Listener),
-            Some(key) => emitters::resolve(state, key).map(Body::Emitter),
+        let movable = match emitter {
+            None => Some(Movable::Listener),
+            Some(key) => emitters::resolve(state, key).map(Movable::Emitter),
         };
-        if let Some(body) = body {
-            state.world.space_mut().place(body, pose, state.clocks.now());
-            state.announce(body.topic(), None);
+        if let Some(movable) = movable {
+            state.world.space_mut().place(movable, pose, state.clocks.now());
+            state.announce(movable.topic(), None);
         }
     }
 
@@ -223,7 +227,8 @@ impl Machine {
     /// Cuts a voice short, and starts it from the top with the same arguments.
     pub fn restart(&mut self, key: VoiceKey, out: &mut impl Output) {
         if let Some(voice) = self.state.tickets.find(key, &self.state.voices) {
-            restarts::begin(&mut self.state, voice, false, out);
+            let spares_takes = false;
+            restarts::begin(&mut self.state, voice, spares_takes, out);
         }
     }
 
@@ -247,8 +252,8 @@ impl Machine {
         out.event(self.state.view().event(None, EventKind::Echo(number)), &[]);
     }
 
-    /// Ends all that a new program has no code or audio for. This comes before the mixer's own swap
-    /// and before [`Self::swap_program`], because handlers need the old program, and fades the old audio.
+    /// Ends all that a new program has no code or audio for. Call this before the mixer's swap
+    /// and before [`Self::swap_program`]: handlers need the old program, and fades the old audio.
     pub fn prepare_swap(&mut self, swap: &ProgramSwap, out: &mut impl Output) {
         swap::prepare(&mut self.state, swap, out);
     }
@@ -260,7 +265,7 @@ impl Machine {
 
     // What tools ask for.
 
-    /// Chooses whose voices are traced. Those that are waiting already report what for.
+    /// Chooses whose voices are traced. Each that is waiting now reports what it waits for.
     pub fn trace(&mut self, tracing: Tracing, out: &mut impl Output) {
         self.state.tracer.set_tracing(tracing);
         notes::all_waits(&self.state, out);

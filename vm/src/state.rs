@@ -1,4 +1,4 @@
-//! All the state of logic, as one field for each part.
+//! All the state of logic. Each field is a type of `parts`, and keeps its own fields private.
 
 use std::sync::Arc;
 
@@ -31,6 +31,7 @@ pub struct State {
     pub budget: Budget,
     pub stacks: Stacks,
     pub voices: Voices,
+    /// Finds voices by the keys that the game holds.
     pub tickets: Tickets,
     pub channels: Channels,
     pub instances: Instances,
@@ -44,8 +45,8 @@ pub struct State {
     pub tracer: Tracer,
 }
 
-/// The parts that can be changed while a [`View`] of the others is in use.
-pub struct BesideView<'a> {
+/// The parts that a [`View`] leaves out, and that can therefore be changed while one is in use.
+pub struct MutableParts<'a> {
     pub budget: &'a mut Budget,
     pub stacks: &'a mut Stacks,
     pub cues: &'a mut Cues,
@@ -91,11 +92,11 @@ impl State {
     }
 
     #[inline(always)]
-    pub fn split(&mut self) -> (View<'_>, BesideView<'_>) {
+    pub fn split(&mut self) -> (View<'_>, MutableParts<'_>) {
         let Self { program, generation, clocks, voices, world, buses, takes, .. } = self;
         let view = View { program, generation: *generation, clocks, voices, world, buses, takes };
         let Self { budget, stacks, cues, virtualization, watches, tracer, .. } = self;
-        (view, BesideView { budget, stacks, cues, virtualization, watches, tracer })
+        (view, MutableParts { budget, stacks, cues, virtualization, watches, tracer })
     }
 
     // The steps below join two parts each, and nearly every operation needs them.
@@ -125,7 +126,8 @@ impl State {
         self.schedule.set(self.voices.sleeper(voice), frame, turn, &self.clocks);
     }
 
-    /// Ends a voice's wait. It runs on this frame, in its turn, ahead by the fraction `carry`.
+    /// Ends a voice's wait, so that it runs on this frame, in its turn. `carry` is the fraction of
+    /// a frame that the wait left over, which its next wait makes up for.
     pub fn wake(&mut self, voice: VoiceId, carry: f64) {
         self.voices[voice].set_wait(Wait::Ready);
         self.voices[voice].set_carry(carry);
@@ -135,7 +137,10 @@ impl State {
     /// Makes a voice run before the one that is running goes on.
     pub fn run_next(&mut self, voice: VoiceId) {
         let voices = &self.voices;
-        if !self.run_stack.push(voices.handle(voice), |other| voices.find(other).is_some()) {
+        let exists = |other| voices.find(other).is_some();
+        let is_pushed = self.run_stack.push(voices.handle(voice), exists);
+        if !is_pushed {
+            // With the run stack full, the voice still runs on this frame, but in its turn.
             self.schedule_in(voice, 0, Turn::ByRank);
         }
     }
@@ -155,10 +160,10 @@ impl State {
     /// Queues the watches that depend on a topic. `by` is the voice that changed it, if one did.
     #[inline]
     pub fn announce(&mut self, topic: Topic, by: Option<VoiceId>) {
-        let watching = self.watches.notify(topic);
+        let watch_count = self.watches.notify(topic);
         if let Some(voice) = by {
             self.voices[voice].set_has_written(true);
-            self.charge(by, watching);
+            self.charge(by, watch_count);
         }
     }
 

@@ -78,7 +78,7 @@ impl<'a> Translator<'_, ByHandle<'a>, Resolved> for Checker<'_> {
         // does not use up a voice's number.
         let first = self.open.slots_mut().len();
         let encoded = self.encoder().push_arguments(start.sound, &start.arguments);
-        if let Err(error) = encoded.and_then(|()| self.open.count_start()) {
+        if let Err(error) = encoded.and_then(|()| self.open.count_heavy_call()) {
             self.open.slots_mut().truncate(first);
             return Err(error);
         }

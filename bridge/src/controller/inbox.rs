@@ -72,7 +72,7 @@ impl Inbox {
     /// Takes the event that [`Self::peek_command`] gave. This is inlined so that the event is built
     /// where the game will use it, because moving an event costs as much as building one.
     #[inline]
-    pub fn take_command(
+    pub fn pop_command(
         &mut self,
         event: &vm::Event,
         id: vm::CommandId,
@@ -86,7 +86,7 @@ impl Inbox {
     }
 
     /// Takes the next event of any kind.
-    pub fn take_event(&mut self, describer: Describer) -> Option<Event> {
+    pub fn pop_event(&mut self, describer: Describer) -> Option<Event> {
         let mut values = [0.0; limits::EVENT_VALUES];
         loop {
             let event = match self.rings.next_notice(&mut values, describer)? {
@@ -193,7 +193,7 @@ mod tests {
         let bank = compile("sound s { wait 1s }");
         let emitters = Emitters::new(EngineId::new(), &[], 1);
         let describer = Describer::new(bank.catalogue(), &emitters);
-        let events = std::iter::from_fn(|| inbox.take_event(describer));
+        let events = std::iter::from_fn(|| inbox.pop_event(describer));
         let events: Vec<_> = events.map(|event| (event.frame, event.kind)).collect();
         assert_eq!(events, [(2, EventKind::Interrupt), (3, EventKind::Resume)]);
     }

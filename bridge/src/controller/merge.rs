@@ -117,7 +117,7 @@ impl OpenBatch {
         match MergeRule::of(&call, self.starts) {
             MergeRule::Append => self.append(call),
             MergeRule::CountAsStart => {
-                self.count_start()?;
+                self.count_heavy_call()?;
                 self.append(call);
             }
             MergeRule::KeepLast(subject) => {
@@ -182,7 +182,7 @@ impl OpenBatch {
     }
 
     /// Counts one more start, or anything else that gives the audio thread as much work.
-    pub fn count_start(&mut self) -> Result<(), Error> {
+    pub fn count_heavy_call(&mut self) -> Result<(), Error> {
         if self.starts >= self.max_starts {
             return Err(Error::Full { capacity: "starts_per_update", size: self.max_starts });
         }
@@ -292,7 +292,7 @@ mod tests {
         open.add(stop.clone()).unwrap();
         assert_eq!(open.batch().messages.len(), 1);
 
-        open.count_start().unwrap();
+        open.count_heavy_call().unwrap();
         open.add(stop).unwrap();
         assert_eq!(open.batch().messages.len(), 2);
     }

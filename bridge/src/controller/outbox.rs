@@ -54,7 +54,7 @@ impl Outbox {
     }
 
     /// Appends a message to [`Queue::Swaps`].
-    pub fn push_swap(&mut self, message: Message) {
+    pub fn push_to_swaps(&mut self, message: Message) {
         self.swaps.messages.push(message);
     }
 
@@ -63,14 +63,14 @@ impl Outbox {
     }
 
     pub fn start_trace(&mut self, ring: Producer<TraceRecord>) {
-        self.push_swap(Message::TraceRing(Some(ring)));
+        self.push_to_swaps(Message::TraceRing(Some(ring)));
     }
 
     /// Replaces a choice that was made just before, so that choices do not pile up while the audio
     /// thread is behind.
     pub fn set_tracing(&mut self, tracing: Tracing) {
         self.swaps.messages.pop_if(|message| matches!(message, Message::Trace(_)));
-        self.push_swap(Message::Trace(tracing));
+        self.push_to_swaps(Message::Trace(tracing));
     }
 
     /// Drops the unsent messages about tracing, for the same reason, and turns tracing off.
@@ -169,10 +169,10 @@ mod tests {
     #[test]
     fn sending_only_swaps_resets_the_count_of_starts() {
         let (mut outbox, _audio) = outbox();
-        outbox.open_mut().count_start().unwrap();
-        outbox.push_swap(Message::Echo(1));
+        outbox.open_mut().count_heavy_call().unwrap();
+        outbox.push_to_swaps(Message::Echo(1));
         outbox.send(Queue::Swaps, None);
-        assert_eq!(outbox.open_mut().count_start(), Ok(()));
+        assert_eq!(outbox.open_mut().count_heavy_call(), Ok(()));
     }
 
     #[test]

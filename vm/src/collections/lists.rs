@@ -167,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    #[should_panic(expected = "is not the head of its list")]
+    #[should_panic(expected = "a list does not return to 2")]
     fn the_check_notices_an_id_in_two_lists() {
         let mut lists = Lists::new(1, 2, Paging::Eager);
         lists.push_front(0, 1);

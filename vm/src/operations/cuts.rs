@@ -66,6 +66,7 @@ fn shorten_tails_of(state: &mut State, voice: VoiceId, fade: Option<u64>, out: &
 /// Ends a voice's `wait until`, and its `during` blocks from `first_scope` inward.
 pub fn end_conditions(state: &mut State, voice: VoiceId, first_scope: u32) {
     state.watches.remove_conditions(voice, first_scope);
+    // Scopes count from 1, and 0 asks for all of them to end.
     state.voices[voice].set_open_scopes(first_scope.saturating_sub(1));
 }
 
@@ -76,7 +77,8 @@ pub fn leave_channel(state: &mut State, voice: VoiceId) {
     }
 }
 
-/// If the channel of this voice is free, makes the first in line due when its own fade is over.
+/// If the channel of this voice is free, wakes the first voice in line for it, once the takes that
+/// were cut when that voice parked have faded out.
 ///
 /// That voice runs last on its frame, so that it does not slip in between two sounds that follow
 /// each other without a gap.
@@ -100,6 +102,7 @@ pub fn stop_voice(
     notes::loss(state, voice, Cause::Stop, by, out);
     cut_short(state, voice, Cut { fade, ..Cut::STOP }, out);
     if let Some(by) = by {
+        // A stop can change what conditions read, just as a write can.
         state.voices[by].set_has_written(true);
     }
 }
@@ -132,7 +135,8 @@ pub fn stop_sound(
     state.charge(by, visited);
 }
 
-/// Reports a fault of the instruction `at`, and ends the voice. Its `on end` still runs.
+/// Reports a fault of the instruction `at`, and ends the voice. Its `on end` still runs, unless
+/// the fault is in that handler.
 pub fn fault(
     state: &mut State,
     voice: VoiceId,
@@ -169,7 +173,8 @@ pub fn remove_emitter(
             Kind::Take(_) => cut_short(state, voice, Cut::ABRUPT, out),
             _ => {
                 cut_short(state, voice, Cut::ABRUPT, out);
-                // A script stays in the list, but the take that came next may have gone with it.
+                // This voice stays in the list until its handlers have run, but the next one may
+                // have been a take below it, which is gone now.
                 next = state.voices.next_on_emitter(voice);
             }
         }

@@ -17,7 +17,7 @@ use crate::parts::playback::PickerState;
 use crate::parts::scheduler::Turn;
 use crate::parts::topic::Topic;
 use crate::parts::voices::Wait;
-use crate::parts::world::{Address, Body};
+use crate::parts::world::{Address, Movable};
 use crate::program::{Kind, take};
 use crate::state::State;
 
@@ -169,7 +169,7 @@ fn perform_for_scene(state: &mut State, voice: VoiceId, op: Op, out: &mut impl O
             Flow::Yield
         }
         Op::Place { emitter, args } => {
-            move_body(state, voice, emitter, args, out);
+            move_in_space(state, voice, emitter, args, out);
             Flow::Continue
         }
         Op::Fail { expectation, seen } => {
@@ -202,7 +202,7 @@ fn emit(state: &mut State, voice: VoiceId, command: CommandId, args: Reg, out: &
     let mut values = [0.0; limits::EVENT_VALUES];
     let values = &mut values[..state.program.commands[command.index()].params.len()];
     state.registers(voice).copy_to(args, values);
-    finite::repair(state, voice, values, out);
+    finite::replace_with_zero(state, voice, values, out);
 
     let emitter = state.voices[voice].emitter();
     if state.program.reads_counts {
@@ -264,22 +264,22 @@ fn set_inherited(
 }
 
 /// Performs a scene's `move`. Without `emitter`, it moves the listener.
-fn move_body(
+fn move_in_space(
     state: &mut State,
     scene: VoiceId,
     emitter: Option<Reg>,
     args: Reg,
     out: &mut impl Output,
 ) {
-    let body = match emitter {
-        None => Some(Body::Listener),
-        Some(_) => emitters::in_register(state, scene, emitter).map(Body::Emitter),
+    let movable = match emitter {
+        None => Some(Movable::Listener),
+        Some(_) => emitters::in_register(state, scene, emitter).map(Movable::Emitter),
     };
     let [x, y, z, seconds, forward @ ..] = finite_arguments::<7>(state, scene, args, out);
-    if let Some(body) = body {
+    if let Some(movable) = movable {
         let (now, frames) = (state.clocks.now(), state.clocks.frames_in(seconds));
-        state.world.space_mut().glide(body, [x, y, z], forward, now, frames);
-        state.announce(body.topic(), Some(scene));
+        state.world.space_mut().glide(movable, [x, y, z], forward, now, frames);
+        state.announce(movable.topic(), Some(scene));
     }
 }
 
@@ -312,7 +312,7 @@ fn finite_arguments<const COUNT: usize>(
 ) -> [f64; COUNT] {
     let mut values = [0.0; COUNT];
     state.registers(voice).copy_to(first, &mut values);
-    finite::repair(state, voice, &mut values, out);
+    finite::replace_with_zero(state, voice, &mut values, out);
     values
 }
 

@@ -105,7 +105,8 @@ fn modulate(state: &mut State, watch: WatchId, cursor: Cursor) -> Option<bool> {
     let id = state.watches.expression(watch).voice;
     let (voice, clocks) = (&state.voices[id], &state.clocks);
     // A bus's settings go on moving while it is paused.
-    let now = if voice.driven_bus().is_some() { clocks.now() } else { clocks.of_bus(voice.bus()) };
+    let now =
+        if voice.settings_bus().is_some() { clocks.now() } else { clocks.of_bus(voice.bus()) };
 
     let scratch = state.stacks.scratch();
     let site = call_site(cursor.call_chain(&state.program.code, scratch));

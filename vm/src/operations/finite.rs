@@ -28,7 +28,12 @@ pub fn check(state: &mut State, voice: VoiceId, values: &[f64], out: &mut impl O
 
 /// As [`check`], and replaces each value that is not finite with 0.
 #[inline]
-pub fn repair(state: &mut State, voice: VoiceId, values: &mut [f64], out: &mut impl Output) {
+pub fn replace_with_zero(
+    state: &mut State,
+    voice: VoiceId,
+    values: &mut [f64],
+    out: &mut impl Output,
+) {
     if !check(state, voice, values, out) {
         for value in values.iter_mut().filter(|value| !value.is_finite()) {
             *value = 0.0;

@@ -14,7 +14,7 @@ use crate::parts::world::SPEED_OF_SOUND;
 use crate::program::take;
 use crate::state::State;
 
-/// Plays the take that `slots` holds, as a child of `starter`.
+/// Plays a take as a child of `starter`. `slots` is the take as the script's registers hold it.
 pub fn play(
     state: &mut State,
     starter: VoiceId,
@@ -27,14 +27,15 @@ pub fn play(
     let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request)) else {
         return Flow::Continue;
     };
-    finite::repair(state, starter, &mut slots, out);
+    finite::replace_with_zero(state, starter, &mut slots, out);
     state.charge(Some(starter), START_COST);
 
     // Live settings may read `playhead`, and must see the new take's offset.
-    set_latest(state, home.parent, LatestTake::resting_at(slots[take::OFFSET].max(0.0)));
+    set_latest_take(state, home.parent, LatestTake::resting_at(slots[take::OFFSET].max(0.0)));
     settings::refresh_up_from(state, home.parent, out);
     if state.run_stack.cut_count() > 0 {
-        // A live setting has faulted, and the starter is being cut short with it.
+        // Nothing was queued as cut before the refresh, so one of those settings has faulted. The
+        // starter is being cut short with it.
         return Flow::Yield;
     }
 
@@ -81,7 +82,8 @@ fn travel_frames(state: &State, voice: VoiceId) -> u64 {
     state.clocks.frames_in(distance / SPEED_OF_SOUND)
 }
 
-fn set_latest(state: &mut State, parent: Option<VoiceId>, latest: LatestTake) {
+/// Tells `parent` and the voices above it which take their `playhead` and `envelope` follow.
+fn set_latest_take(state: &mut State, parent: Option<VoiceId>, latest: LatestTake) {
     state.takes.set_latest(&state.voices, parent, None, latest, |topic| {
         state.watches.notify(topic);
     });
@@ -98,7 +100,7 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
     let (audio, looped, at) = (take.audio(), take.is_looped(), take.played_by_instruction());
     state.send(voice, EventKind::Play { audio, frames, looped, at }, &[], out);
     let latest = LatestTake::playing(state.voices.handle(voice));
-    set_latest(state, state.voices[voice].parent(), latest);
+    set_latest_take(state, state.voices[voice].parent(), latest);
     cues::open(state, id, frames, out);
 
     enter_buses(state, voice, by, out);
@@ -118,7 +120,7 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
     }
 }
 
-/// Counts a take toward `active` of its bus, and of those above it.
+/// Counts a take on its bus and those above it, for the built-in `active(BUS)`.
 fn enter_buses(state: &mut State, voice: VoiceId, by: Option<VoiceId>, out: &mut impl Output) {
     let mut next = Some(state.voices[voice].bus());
     while let Some(bus) = next {
@@ -128,9 +130,10 @@ fn enter_buses(state: &mut State, voice: VoiceId, by: Option<VoiceId>, out: &mut
             continue;
         }
         state.announce(Topic::Bus(bus), by);
-        // The first take must not start at a level that the bus is about to leave.
-        for index in 0..state.buses.voices(bus).len() {
-            let settings_voice = state.voices.find(state.buses.voices(bus)[index]);
+        // A bus's settings may read `active`. They are evaluated now, and not in the next quantum,
+        // so that the first take starts at the right level.
+        for index in 0..state.buses.settings_voices(bus).len() {
+            let settings_voice = state.voices.find(state.buses.settings_voices(bus)[index]);
             settings::refresh_up_from(state, settings_voice, out);
         }
     }
@@ -154,8 +157,8 @@ pub fn on_timer(state: &mut State, take: TakeId, out: &mut impl Output) {
     }
 }
 
-/// A reload has made a loop stop at the end of this pass. The loop ends for the voice that waits to
-/// restart, or else goes on in the audio that its recording has now.
+/// Handles a loop that a reload has told to stop at the end of this pass. If a voice above it is
+/// waiting to restart, the loop ends. Otherwise it goes on, in its recording's newest audio.
 fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
     let (take, audio) = (&state.takes[id], state.view().audio_of(id));
     let recording = &state.program.recordings[take.recording().index()];

@@ -1,4 +1,4 @@
-//! Takes voices and takes out of the world.
+//! Removes voices and takes from the world.
 //!
 //! A take that is cut short has ended, as far as scripts can tell. But its fade can be long, so it
 //! leaves a *tail*, which still follows the settings above it, and can be cut shorter.
@@ -41,9 +41,10 @@ pub fn end_take(state: &mut State, take: TakeId, cut: Option<Cut>, out: &mut imp
         return;
     }
 
-    rest_playheads(state, take);
+    freeze_playheads(state, take);
     cues::close(state, take, cut.is_some(), out);
-    // The restart waits for the run stack, because a cut may be under way.
+    // After a reload, a voice may be waiting for this take's end to restart. That is only queued,
+    // because this may be the middle of a cut.
     if let Some(restarting) = state.voices.hand_over_to_restart(voice) {
         state.run_stack.queue_restart(restarting);
     }
@@ -61,8 +62,8 @@ pub fn end_take(state: &mut State, take: TakeId, cut: Option<Cut>, out: &mut imp
     }
 }
 
-/// Leaves the `playhead` of the voices that followed this take where the take is.
-fn rest_playheads(state: &mut State, take: TakeId) {
+/// For the voices whose latest take this is, makes `playhead` keep the position that it ends at.
+fn freeze_playheads(state: &mut State, take: TakeId) {
     let view = state.view();
     let voice = view.takes[take].voice();
     let rest = LatestTake::resting_at(view.audio_of(take).seconds_at(view.position_of(take)));
@@ -84,6 +85,7 @@ fn fade_out(state: &mut State, id: TakeId, cut: Cut, out: &mut impl Output) -> u
     let frames = match cut.fade {
         _ if began.is_none() || state.is_paused(voice) => 0,
         Some(frames) => frames,
+        // A fade that is as good as endless lets the take play to its end at full level.
         None if cut.spares_takes && !take.is_looped() => limits::LONGEST_WAIT,
         // What has not been heard yet cannot click, and a release would only make a blip of it.
         None if began == Some(now) => 0,
@@ -99,7 +101,7 @@ fn fade_out(state: &mut State, id: TakeId, cut: Cut, out: &mut impl Output) -> u
     frames
 }
 
-/// Stops counting a take toward `active` of its bus, and of those above it.
+/// Stops counting a take on its bus and those above it, for the built-in `active(BUS)`.
 pub fn leave_buses(state: &mut State, voice: VoiceId) {
     for bus in state.program.bus_and_above(state.voices[voice].bus()) {
         let was_last = state.buses.remove_take(bus);

@@ -25,7 +25,7 @@ pub fn plan(state: &mut State, id: VoiceId) {
     let is_at_top = voice.cursor().pc == start && !voice.is_following();
     if is_at_top {
         load_newest_code(state, id);
-    } else if voice.driven_bus().is_none()
+    } else if voice.settings_bus().is_none()
         && is_endless(state, id)
         && !state.voices.has_planned_restart(id)
     {

@@ -1,6 +1,7 @@
 //! Runs voices, each until it waits or ends.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::environment::VoiceEnvironment;
 use super::flow::Flow;
@@ -12,20 +13,26 @@ use crate::parts::interpreter::{Code, Execution, Halt};
 use crate::parts::voices::{Kind, Stage, Voice, Wait};
 use crate::state::State;
 
+/// How many wakes ahead each step of prefetching looks.
+const FAR_VOICES: Range<usize> = 4..8;
+const NEARER_VOICE: usize = 3;
+const NEAREST_VOICE: usize = 1;
+
 /// Prefetches the voices that wake next. In a large world, waiting for memory would otherwise take
 /// several times as long as the scripts do.
 #[inline]
 pub fn prefetch_upcoming(state: &State) {
     let State { schedule, voices, world, .. } = state;
-    // The far ones are touched four at a time, so that their page lookups overlap too.
-    if schedule.woken_count() % 4 == 1 {
-        for skip in 4..8 {
+    // Memory is fetched in three steps, since each needs what the one before has brought. First,
+    // one byte of each of a group of far voices, so that the lookups of their pages overlap.
+    if schedule.woken_count() % FAR_VOICES.len() == 1 {
+        for skip in FAR_VOICES {
             voices.prefetch(schedule.upcoming(skip), 1);
         }
     }
-    voices.prefetch(schedule.upcoming(3), Voice::HOT_BYTES);
-
-    let voice = voices.get_or_blank(schedule.upcoming(1));
+    // Then the fields of a nearer voice, and last what the fields of the nearest point to.
+    voices.prefetch(schedule.upcoming(NEARER_VOICE), Voice::HOT_BYTES);
+    let voice = voices.get_or_blank(schedule.upcoming(NEAREST_VOICE));
     state.stacks.prefetch(voice.stack());
     world.variables().prefetch_row(voice.emitter());
     world.emitters().prefetch_key(voice.emitter());
@@ -61,7 +68,10 @@ fn run_woken(state: &mut State, id: VoiceId, out: &mut impl Output) {
     }
     run_statements(state, id, out);
     let voice = &state.voices[id];
-    if voice.is_ready() || voice.has_written() || voice.open_scopes() > 0 || !is_settled(state) {
+    // The run stack takes over if the voice has more to run, if conditions may need a test because
+    // of it, or if it has set off other voices.
+    let may_affect_conditions = voice.has_written() || voice.open_scopes() > 0;
+    if voice.is_ready() || may_affect_conditions || !is_settled(state) {
         state.run_stack.push_at_bottom(state.voices.handle(id));
     }
 }
@@ -76,7 +86,7 @@ pub fn is_settled(state: &State) -> bool {
 pub fn settle(state: &mut State, out: &mut impl Output) {
     loop {
         if state.run_stack.has_queued() {
-            stack_queued_voices(state, out);
+            push_queued_voices(state, out);
         }
         let Some(top) = state.run_stack.top() else {
             conditions::test_due(state, None, out);
@@ -99,9 +109,11 @@ pub fn settle(state: &mut State, out: &mut impl Output) {
     }
 }
 
-fn stack_queued_voices(state: &mut State, out: &mut impl Output) {
+/// Puts the voices that are restarting, or have been cut short, on the run stack.
+fn push_queued_voices(state: &mut State, out: &mut impl Output) {
     while let Some(voice) = state.run_stack.pop_restart() {
-        restarts::begin(state, voice, true, out);
+        let spares_takes = true;
+        restarts::begin(state, voice, spares_takes, out);
     }
     // What is pushed last runs first: children end before parents, and older voices before newer.
     let voices = &state.voices;
@@ -116,7 +128,9 @@ fn advance(state: &mut State, id: VoiceId, out: &mut impl Output) {
     let voice = &state.voices[id];
     match voice.stage() {
         Stage::Body | Stage::OnStop | Stage::OnEnd => run_statements(state, id, out),
-        Stage::Closing if voice.driven_bus().is_some() => state.voices[id].set_wait(Wait::Forever),
+        Stage::Closing if voice.settings_bus().is_some() => {
+            state.voices[id].set_wait(Wait::Forever)
+        }
         Stage::Closing if state.voices.newest_child(id).is_some() => {
             state.voices[id].set_wait(Wait::Children { scope: 0 });
             notes::wait(state, id, out);
@@ -167,7 +181,8 @@ fn run_statements(state: &mut State, id: VoiceId, out: &mut impl Output) {
     }
 }
 
-/// Runs a voice's code, and its simple effects, up to anything that could suspend or end it.
+/// Runs a voice's code up to an effect that could suspend or end it. The effects that cannot, such
+/// as `random` and `emit`, are performed on the way.
 #[inline(always)]
 fn interpret(
     state: &mut State,
@@ -229,7 +244,8 @@ fn end(state: &mut State, id: VoiceId, out: &mut impl Output) {
     state.voices.pass_tails_to_parent(id);
     let is_watched = removal::remove_voice(state, id);
     if is_watched || has_written {
-        // The voice can still be charged, because no other has taken its id yet.
+        // The tests count toward this voice's budget. Its entry can still be read after its
+        // removal, because no other voice has been given its id yet.
         conditions::test_due(state, Some(id), out);
     }
 }

@@ -44,7 +44,7 @@ pub fn reload(state: &mut State, voice: VoiceId, out: &mut impl Output) {
     let controls = state.voices.controls(voice).only(kept);
     if controls != *state.voices.controls(voice) {
         state.voices.replace_controls(voice, controls);
-        match state.voices[voice].driven_bus() {
+        match state.voices[voice].settings_bus() {
             Some(bus) => mixing::update_bus(state, bus, out),
             None => mixing::update_below(state, voice, out),
         }
@@ -121,7 +121,7 @@ fn apply(state: &mut State, watch: WatchId, value: f64, out: &mut impl Output) {
         return;
     }
     let is_change = state.voices.set_control(voice, control, value);
-    if is_change && let Some(bus) = state.voices[voice].driven_bus() {
+    if is_change && let Some(bus) = state.voices[voice].settings_bus() {
         mixing::update_bus(state, bus, out);
     }
 }

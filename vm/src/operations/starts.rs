@@ -101,7 +101,7 @@ pub fn start_for_buses(state: &mut State) {
     let program = state.program.clone();
     for (bus, definition) in program.bus_ids().zip(&program.buses) {
         for &sound in &definition.settings {
-            let voices = state.buses.voices(bus).iter();
+            let voices = state.buses.settings_voices(bus).iter();
             let mut running = voices.filter_map(|&handle| state.voices.find(handle));
             if running.any(|voice| state.voices[voice].sound() == sound) {
                 continue;
@@ -109,7 +109,7 @@ pub fn start_for_buses(state: &mut State) {
             if let Some(voice) =
                 create(state, sound, Home::default(), VoiceKey::default(), Some(bus))
             {
-                state.buses.add_voice(bus, state.voices.handle(voice));
+                state.buses.add_settings_voice(bus, state.voices.handle(voice));
                 state.wake(voice, 0.0);
             }
         }
@@ -122,7 +122,7 @@ fn create(
     sound: SoundId,
     home: Home,
     key: VoiceKey,
-    driven_bus: Option<BusId>,
+    settings_bus: Option<BusId>,
 ) -> Option<VoiceId> {
     let program = &state.program;
     let definition = &program.sounds[sound.index()];
@@ -140,7 +140,7 @@ fn create(
 
     let script = Script { sound, body, start: program.functions[body.index()].start, stack };
     let random = RandomGenerator::new(&seed);
-    let voice = Voice::for_script(script, definition.role, driven_bus, key, random);
+    let voice = Voice::for_script(script, definition.role, settings_bus, key, random);
     let id = state.voices.insert(voice, home)?;
     state.takes.forget_latest_of(id);
     Some(id)

@@ -116,11 +116,11 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
 
 fn swap_buses(state: &mut State, swap: &mut BusesSwap, out: &mut impl Output) {
     state.buses.swap(swap);
-    for (bus, handles) in swap.old_voices() {
+    for (bus, handles) in swap.old_settings_voices() {
         for &handle in handles {
             let Some(voice) = state.voices.find(handle) else { continue };
             if state.program.buses[bus.index()].settings.contains(&state.voices[voice].sound()) {
-                state.buses.add_voice(bus, handle);
+                state.buses.add_settings_voice(bus, handle);
             } else {
                 state.watches.remove_all(voice);
                 state.stacks.free(state.voices[voice].stack());

@@ -7,7 +7,7 @@ use crate::parts::arbitration::Standing;
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::interpreter::bulk_cost;
 use crate::parts::topic::Topic;
-use crate::parts::world::Body;
+use crate::parts::world::Movable;
 use crate::state::State;
 
 /// `by` is the scene that asked, or `None` for the game.
@@ -22,7 +22,7 @@ pub fn transfer(
         return;
     }
     move_variables(state, from, to, by);
-    state.world.space_mut().mark_moved(Body::Emitter(to), state.clocks.now());
+    state.world.space_mut().mark_moved(Movable::Emitter(to), state.clocks.now());
     state.announce(Topic::Emitter(to), by);
     let visited = state.world.history_mut().move_picks(from, to);
     state.charge(by, visited);

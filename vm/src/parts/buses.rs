@@ -15,52 +15,53 @@ use crate::program::Program;
 
 pub struct Buses {
     buses: Vec<Bus>,
-    voice_count: usize,
+    settings_voice_count: usize,
 }
 
 #[derive(Default)]
 struct Bus {
     /// The voices that follow its settings. Only the master can have more than one: the project's
     /// and the library's.
-    voices: Vec<Handle<VoiceId>>,
+    settings_voices: Vec<Handle<VoiceId>>,
     /// In decibels. Logic needs it to tell how loud a take is.
     volume: f64,
     /// How many takes play on this bus and those below it.
     active_takes: u32,
 }
 
-/// The buses of a new program, with no voices yet. It comes back with the old ones.
+/// The buses of a new program, allocated off the audio thread. The swap leaves the old ones in it.
 pub struct BusesSwap(Vec<Bus>);
 
 impl BusesSwap {
     pub fn new(program: &Program) -> Self {
-        let with_room = |voices| Bus { voices: Vec::with_capacity(voices), ..Bus::default() };
+        let with_room =
+            |voices| Bus { settings_voices: Vec::with_capacity(voices), ..Bus::default() };
         Self(program.buses.iter().map(|bus| with_room(bus.settings.len())).collect())
     }
 
     /// After the swap, returns each old bus with the voices that followed its settings.
-    pub fn old_voices(&self) -> impl Iterator<Item = (BusId, &[Handle<VoiceId>])> {
-        (0..).map(BusId).zip(self.0.iter().map(|bus| &bus.voices[..]))
+    pub fn old_settings_voices(&self) -> impl Iterator<Item = (BusId, &[Handle<VoiceId>])> {
+        (0..).map(BusId).zip(self.0.iter().map(|bus| &bus.settings_voices[..]))
     }
 }
 
 impl Buses {
     pub fn new(program: &Program) -> Self {
-        Self { buses: BusesSwap::new(program).0, voice_count: 0 }
+        Self { buses: BusesSwap::new(program).0, settings_voice_count: 0 }
     }
 
-    pub fn voices(&self, bus: BusId) -> &[Handle<VoiceId>] {
-        &self.buses[bus.index()].voices
+    pub fn settings_voices(&self, bus: BusId) -> &[Handle<VoiceId>] {
+        &self.buses[bus.index()].settings_voices
     }
 
     /// How many voices follow the settings of all buses together.
-    pub fn voice_count(&self) -> usize {
-        self.voice_count
+    pub fn settings_voice_count(&self) -> usize {
+        self.settings_voice_count
     }
 
-    pub fn add_voice(&mut self, bus: BusId, voice: Handle<VoiceId>) {
-        self.buses[bus.index()].voices.push(voice);
-        self.voice_count += 1;
+    pub fn add_settings_voice(&mut self, bus: BusId, voice: Handle<VoiceId>) {
+        self.buses[bus.index()].settings_voices.push(voice);
+        self.settings_voice_count += 1;
     }
 
     /// Returns the volume of a bus plus the volumes of those above it, in decibels.
@@ -89,12 +90,12 @@ impl Buses {
     /// Combines the controls of a bus's voices into the settings for the mixer.
     pub fn update_mix(&mut self, bus: BusId, voices: &Voices) -> BusMix {
         let bus = &mut self.buses[bus.index()];
-        let settings = bus.voices.iter().filter_map(|&handle| voices.find(handle));
+        let settings = bus.settings_voices.iter().filter_map(|&handle| voices.find(handle));
         let controls = settings.map(|voice| voices.controls(voice));
         let values = |control| controls.clone().map(move |own: &Controls| own.get(control));
         let greatest = |control| values(control).fold(0.0, f64::max);
 
-        // `Controls::set` says how each value is stored: 0 is a setting that was never made.
+        // This undoes how `Controls::set` stores each value, so that 0 stands for the default.
         let volume: f64 = values(Control::Volume).sum();
         let lowpass = values(Control::Lowpass).filter(|&hertz| hertz > 0.0).reduce(f64::min);
         let reverb = greatest(Control::Reverb) + SILENCE_DB;
@@ -113,7 +114,7 @@ impl Buses {
     /// Takes a new program's buses. The caller adds the voices and takes that carry on.
     pub fn swap(&mut self, swap: &mut BusesSwap) {
         std::mem::swap(&mut self.buses, &mut swap.0);
-        self.voice_count = 0;
+        self.settings_voice_count = 0;
     }
 
     /// Panics unless every bus counts as many takes as `takes_on` finds.
@@ -121,7 +122,10 @@ impl Buses {
         for (id, bus) in (0..).map(BusId).zip(&self.buses) {
             assert_eq!(bus.active_takes as usize, takes_on(id), "{id:?} miscounts its takes");
         }
-        assert_eq!(self.buses.iter().map(|bus| bus.voices.len()).sum::<usize>(), self.voice_count);
+        assert_eq!(
+            self.buses.iter().map(|bus| bus.settings_voices.len()).sum::<usize>(),
+            self.settings_voice_count
+        );
     }
 }
 
@@ -135,7 +139,7 @@ mod tests {
         for &(control, value) in settings {
             voices.set_control(voice, control, value);
         }
-        buses.add_voice(bus, voices.handle(voice));
+        buses.add_settings_voice(bus, voices.handle(voice));
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod space;
 mod variables;
 
 pub use history::{History, Subject};
-pub use space::{Body, Pose, SPEED_OF_SOUND};
+pub use space::{Movable, Pose, SPEED_OF_SOUND};
 pub use variables::{Address, Change};
 
 use crate::collections::carry_over;

@@ -32,7 +32,7 @@ impl Overrides {
 
     /// Moves the errors in the embedded library to the overrides that caused them, since the
     /// library has no errors by itself. Each override keeps only its first.
-    pub fn take_blame(&self, diagnostics: &mut Vec<Diagnostic>, sources: &[Source]) {
+    pub fn move_library_errors_here(&self, diagnostics: &mut Vec<Diagnostic>, sources: &[Source]) {
         let text = |span: Span| sources[span.file as usize].slice(span);
         let line = |span: Span| {
             let source = &sources[span.file as usize];

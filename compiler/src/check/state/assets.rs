@@ -157,7 +157,7 @@ impl<'a> Assets<'a> {
         id
     }
 
-    pub fn take_assumptions(&mut self) -> Assumptions {
+    pub fn drain_assumptions(&mut self) -> Assumptions {
         Assumptions { unread: std::mem::take(&mut self.unread), lacks_length: self.lacks_length() }
     }
 

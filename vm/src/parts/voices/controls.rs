@@ -11,7 +11,7 @@ const SMALLEST: f64 = 1e-3;
 /// The controls that add up from parent to child.
 const ADDITIVE: [Control; 3] = [Control::Volume, Control::Pitch, Control::Pan];
 
-/// One value for each [`Control`], stored so that 0 means that the setting was never made.
+/// One value for each [`Control`], stored so that 0 stands for the setting's default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Controls([f64; Control::COUNT]);
 
@@ -67,7 +67,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_neutral_reverb_and_width_are_stored_as_never_made() {
+    fn the_neutral_reverb_and_width_are_stored_as_zero() {
         let mut controls = Controls::default();
         assert!(!controls.set(Control::Reverb, SILENCE_DB));
         assert!(!controls.set(Control::Width, 1.0));

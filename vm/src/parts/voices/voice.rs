@@ -79,15 +79,15 @@ impl Voice {
     /// How much of a voice every wake reads.
     pub const HOT_BYTES: usize = std::mem::offset_of!(Self, inherited.release_frames);
 
-    /// `driven_bus` is the bus whose settings the script holds, if it does.
+    /// `settings_bus` is the bus whose settings the script holds, if it does.
     pub fn for_script(
         script: Script,
         role: Role,
-        driven_bus: Option<BusId>,
+        settings_bus: Option<BusId>,
         key: VoiceKey,
         random: RandomGenerator,
     ) -> Self {
-        let kind = match (driven_bus, role) {
+        let kind = match (settings_bus, role) {
             (Some(bus), _) => Kind::BusSettings(bus),
             (None, Role::Scene | Role::Test) => Kind::Scene,
             (None, Role::Sound | Role::Bus) => Kind::Sound,
@@ -147,8 +147,9 @@ impl Voice {
         matches!(self.kind, Kind::Scene)
     }
 
+    /// The bus whose settings the voice follows, if that is its job.
     #[inline]
-    pub fn driven_bus(&self) -> Option<BusId> {
+    pub fn settings_bus(&self) -> Option<BusId> {
         if let Kind::BusSettings(bus) = self.kind { Some(bus) } else { None }
     }
 

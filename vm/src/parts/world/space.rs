@@ -29,12 +29,12 @@ pub struct Pose {
 
 /// Something that has a position.
 #[derive(Clone, Copy)]
-pub enum Body {
+pub enum Movable {
     Listener,
     Emitter(EmitterId),
 }
 
-impl Body {
+impl Movable {
     pub fn topic(self) -> Topic {
         match self {
             Self::Listener => Topic::Listener,
@@ -129,41 +129,48 @@ impl Space {
         self.emitters.reset(Some(emitter));
     }
 
-    fn motion_mut(&mut self, body: Body) -> &mut Motion {
-        match body {
-            Body::Listener => &mut self.listener,
-            Body::Emitter(emitter) => &mut self.emitters[Some(emitter)],
+    fn motion_mut(&mut self, movable: Movable) -> &mut Motion {
+        match movable {
+            Movable::Listener => &mut self.listener,
+            Movable::Emitter(emitter) => &mut self.emitters[Some(emitter)],
         }
     }
 
-    /// Puts a body where the game says it is.
-    pub fn place(&mut self, body: Body, pose: &Pose, now: u64) {
+    /// Puts something where the game says it is.
+    pub fn place(&mut self, movable: Movable, pose: &Pose, now: u64) {
         let step_frames = nearest_frame(GAME_MOVE_SECONDS * self.rate).0;
-        let motion = self.motion_mut(body);
+        let motion = self.motion_mut(movable);
         let is_step =
             motion.is_placed && length(between(motion.position(now), pose.position)) < LONGEST_STEP;
         motion.head_for(pose.position, now, if is_step { step_frames } else { 0 });
         motion.velocity = bounded(pose.velocity);
         motion.velocity_ends_at = u64::MAX;
         motion.face(pose.forward, pose.up);
-        self.mark_moved(body, now);
+        self.mark_moved(movable, now);
     }
 
-    /// Moves a body at a steady speed, as a scene's `move` does.
-    pub fn glide(&mut self, body: Body, target: Vector, forward: Vector, now: u64, frames: u64) {
+    /// Moves something at a steady speed, as a scene's `move` does.
+    pub fn glide(
+        &mut self,
+        movable: Movable,
+        target: Vector,
+        forward: Vector,
+        now: u64,
+        frames: u64,
+    ) {
         let rate = self.rate;
-        let motion = self.motion_mut(body);
+        let motion = self.motion_mut(movable);
         motion.head_for(target, now, frames);
         motion.velocity =
             between(motion.from, motion.to).map(|metres| metres * rate / frames.max(1) as f64);
         motion.velocity_ends_at = now + frames;
         motion.face(forward, [0.0, 1.0, 0.0]);
-        self.mark_moved(body, now);
+        self.mark_moved(movable, now);
     }
 
-    /// Has the takes that depend on a body's position updated.
-    pub fn mark_moved(&mut self, body: Body, now: u64) {
-        let motion = self.motion_mut(body);
+    /// Has the takes that depend on its position updated.
+    pub fn mark_moved(&mut self, movable: Movable, now: u64) {
+        let motion = self.motion_mut(movable);
         motion.settles_at = motion.settles_at.max(now);
         let settles_at = motion.settles_at;
         self.settles_at = self.settles_at.max(Some(settles_at));
@@ -271,21 +278,21 @@ mod tests {
     #[test]
     fn a_small_move_is_smoothed_and_a_large_one_is_a_jump() {
         let mut space = Space::new(&fixtures::settings());
-        let (body, emitter) = (Body::Emitter(id(1)), Some(id(1)));
-        space.place(body, &at([10.0, 0.0, 0.0]), 0);
+        let (movable, emitter) = (Movable::Emitter(id(1)), Some(id(1)));
+        space.place(movable, &at([10.0, 0.0, 0.0]), 0);
         assert_eq!(space.direction(emitter, 0), [1.0, 0.0]);
 
-        space.place(body, &at([20.0, 0.0, 0.0]), 0);
+        space.place(movable, &at([20.0, 0.0, 0.0]), 0);
         assert_eq!([0, 1, 2].map(|now| space.distance(emitter, now)), [10.0, 15.0, 20.0]);
 
-        space.place(body, &at([200.0, 0.0, 0.0]), 2);
+        space.place(movable, &at([200.0, 0.0, 0.0]), 2);
         assert_eq!(space.distance(emitter, 2), 200.0);
     }
 
     #[test]
     fn an_emitter_that_was_never_placed_goes_with_the_listener() {
         let mut space = Space::new(&fixtures::settings());
-        space.place(Body::Listener, &at([30.0, 0.0, 0.0]), 5);
+        space.place(Movable::Listener, &at([30.0, 0.0, 0.0]), 5);
         assert_eq!(space.distance(Some(id(1)), 5), 0.0);
         assert!(!space.has_moved_since(Some(id(1)), 5));
     }
@@ -293,9 +300,9 @@ mod tests {
     #[test]
     fn an_approach_at_half_the_speed_of_sound_is_an_octave_up_until_it_ends() {
         let mut space = Space::new(&fixtures::settings());
-        let body = Body::Emitter(id(1));
-        space.place(body, &at([SPEED_OF_SOUND, 0.0, 0.0]), 0);
-        space.glide(body, [SPEED_OF_SOUND / 2.0, 0.0, 0.0], [0.0; 3], 0, 100);
+        let movable = Movable::Emitter(id(1));
+        space.place(movable, &at([SPEED_OF_SOUND, 0.0, 0.0]), 0);
+        space.glide(movable, [SPEED_OF_SOUND / 2.0, 0.0, 0.0], [0.0; 3], 0, 100);
         assert_eq!(space.doppler_shift(Some(id(1)), 50), 12.0);
         assert_eq!(space.doppler_shift(Some(id(1)), 100), 0.0);
     }
