@@ -142,11 +142,12 @@ impl OpenBatch {
     ///
     /// Writes are merged slot by slot, so that the last one also wins between a whole table and
     /// one of its entries.
-    #[inline]
+    #[inline(always)]
     pub fn add_write(&mut self, write: ResolvedWrite) {
         let row = row_index(write.owner);
         let first_slot = write.row_slot as usize;
-        let end_slot = first_slot + write.values.len();
+        // Unlike `len`, a subtraction lets the compiler see that the usual write has one value.
+        let end_slot = first_slot + (write.values.end - write.values.start);
         if self.write_positions.get(row).is_none_or(|row| row.len() < end_slot) {
             grow_row(&mut self.write_positions, row, end_slot);
         }

@@ -14,10 +14,18 @@ pub fn check_at(
     out: &mut impl Output,
 ) -> bool {
     let are_finite = values.iter().all(|value| value.is_finite());
-    if !are_finite && state.tracer.is_first_not_finite(at) {
-        state.send(voice, EventKind::Fault { fault: Fault::NotFinite, at }, &[], out);
+    if !are_finite {
+        report(state, voice, at, out);
     }
     are_finite
+}
+
+#[cold]
+fn report(state: &mut State, voice: VoiceId, at: u32, out: &mut impl Output) {
+    let is_first = state.tracer.is_first_not_finite(at);
+    if is_first {
+        state.send(voice, EventKind::Fault { fault: Fault::NotFinite, at }, &[], out);
+    }
 }
 
 /// As [`check_at`], for the instruction that the voice is running.

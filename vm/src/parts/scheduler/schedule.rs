@@ -27,8 +27,9 @@ pub enum Turn {
     Last,
 }
 
-/// What a voice is waiting for. It is stored in the voice, to share its cache lines.
+/// When a voice is due. It is stored in the voice, without padding, to share its cache lines.
 #[derive(Clone, Copy, Default)]
+#[repr(Rust, packed)]
 pub struct Alarm {
     /// A frame on the clock of the voice's bus.
     due: u64,

@@ -16,6 +16,11 @@ fn add_take(voices: &mut Voices, parent: VoiceId) -> VoiceId {
 }
 
 #[test]
+fn a_voice_is_no_larger_than_three_cache_lines() {
+    assert!(size_of::<Voice>() <= 3 * 64, "{}", size_of::<Voice>());
+}
+
+#[test]
 fn a_stop_runs_both_handlers_and_an_abrupt_cut_only_on_end() {
     let mut stopped = Voice::default();
     assert!(stopped.halt(Cut::STOP, HANDLER, false));

@@ -31,7 +31,6 @@ pub struct Voice {
     random: RandomGenerator,
     /// Its place among the voices that are due on one frame. Of one kind, the older comes first.
     rank: u64,
-    alarm: Alarm,
     account: Account,
     /// A take has the `key` and `sound` of the voice that played it.
     key: VoiceKey,
@@ -44,12 +43,12 @@ pub struct Voice {
     /// The history entry of the bucket that it last picked from, as a guess at the next.
     last_history: Option<HistoryId>,
     wait: Wait,
+    alarm: Alarm,
     stage: Stage,
     /// Whether it has changed something that a condition may read, since it last waited.
     has_written: bool,
     /// Whether its controls have changed since the takes below it were last updated.
     has_new_controls: bool,
-    reason: Reason,
     inherited: Inherited,
 
     body: FunctionId,
@@ -59,6 +58,7 @@ pub struct Voice {
     /// The seed of `lfo(noise)`, which must not use up the voice's random numbers.
     noise_seed: u32,
     depth: u16,
+    reason: Reason,
     /// Whether it has begun to follow its live settings.
     is_following: bool,
     /// True from the cut that begins a restart, until it follows its live settings again.
