@@ -129,7 +129,7 @@ fn advance(state: &mut State, id: VoiceId, out: &mut impl Output) {
     match voice.stage() {
         Stage::Body | Stage::OnStop | Stage::OnEnd => run_statements(state, id, out),
         Stage::Closing if voice.settings_bus().is_some() => {
-            state.voices[id].set_wait(Wait::Forever)
+            state.voices[id].set_wait(Wait::Forever);
         }
         Stage::Closing if state.voices.newest_child(id).is_some() => {
             state.voices[id].set_wait(Wait::Children { scope: 0 });
