@@ -75,7 +75,12 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
             return execution.run(program, stack, self);
         }
         let mut observer = VoiceObserver { view: self.view, voice: self.voice, tracer, out };
-        run_observed(execution, program, stack, self, code, &mut observer)
+        // Lending out a copy lets the compiler keep `execution` in the processor's registers. In
+        // memory, its cursor is written in halves and read whole, which stalls the processor.
+        let mut copy = *execution;
+        let halt = run_observed(&mut copy, program, stack, self, code, &mut observer);
+        *execution = copy;
+        halt
     }
 
     /// Returns one slot of a variable, and whether it is gliding. `row` is as `self.row`.

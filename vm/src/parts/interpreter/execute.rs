@@ -27,6 +27,7 @@ pub enum Halt {
 }
 
 /// How far a run has come.
+#[derive(Clone, Copy)]
 pub struct Execution {
     pub cursor: Cursor,
     /// The instructions that may still run. It goes below zero when too many have.
@@ -61,6 +62,7 @@ impl Execution {
     }
 
     /// Fuel is checked only where code could go on for ever, so a fault names the loop or call.
+    #[inline(always)]
     fn interpret<const ONCE: bool>(
         &mut self,
         program: &Program,
