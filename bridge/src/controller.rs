@@ -17,6 +17,7 @@ mod outbox;
 mod read;
 mod variables;
 mod voices;
+mod write_positions;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};

@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirant_vm::{BusId, EmitterKey, SoundId, VoiceKey};
 
+use super::write_positions::WritePositions;
 use crate::Error;
 use crate::call::{Call, Resolved, ResolvedWrite};
 use crate::protocol::{Batch, Message, Slots};
@@ -60,10 +61,9 @@ impl MergeRule {
 
 pub(super) struct OpenBatch {
     batch: Batch,
-    /// Tells where the batch holds the value for each slot of each row: first the global row, and
-    /// then a row for each emitter's slot. A position counts the values of all batches so far,
-    /// from 1, so the positions of earlier batches are simply too low and need no clearing.
-    write_positions: Vec<Vec<u64>>,
+    /// A position counts the values of all batches so far, from 1. So the positions of earlier
+    /// batches are simply too low, and need no clearing.
+    write_positions: WritePositions,
     /// How many values all earlier batches held.
     values_sent: u64,
     /// The index of the message about each subject of a [`MergeRule::KeepLast`].
@@ -74,22 +74,11 @@ pub(super) struct OpenBatch {
     max_starts: usize,
 }
 
-#[inline]
-fn row_index(owner: Option<EmitterKey>) -> usize {
-    owner.map_or(0, |key| key.slot as usize + 1)
-}
-
-#[cold]
-fn grow_row(rows: &mut Vec<Vec<u64>>, row: usize, length: usize) {
-    rows.resize_with(rows.len().max(row + 1), Vec::new);
-    rows[row].resize(length, 0);
-}
-
 impl OpenBatch {
     pub fn new(max_starts: usize) -> Self {
         Self {
             batch: Batch::default(),
-            write_positions: Vec::new(),
+            write_positions: WritePositions::default(),
             values_sent: 0,
             last_messages: FxHashMap::default(),
             seen_subjects: FxHashSet::default(),
@@ -144,15 +133,10 @@ impl OpenBatch {
     /// one of its entries.
     #[inline(always)]
     pub fn add_write(&mut self, write: ResolvedWrite) {
-        let row = row_index(write.owner);
         let first_slot = write.row_slot as usize;
         // Unlike `len`, a subtraction lets the compiler see that the usual write has one value.
         let end_slot = first_slot + (write.values.end - write.values.start);
-        if self.write_positions.get(row).is_none_or(|row| row.len() < end_slot) {
-            grow_row(&mut self.write_positions, row, end_slot);
-        }
-
-        let positions = &mut self.write_positions[row][first_slot..end_slot];
+        let positions = self.write_positions.slots_mut(write.owner, first_slot..end_slot);
         let first_value = write.values.start;
         let sent = self.values_sent;
         let is_all_in_batch = positions.iter().all(|&position| position > sent);
@@ -177,7 +161,7 @@ impl OpenBatch {
 
     /// The value that is waiting to be sent to a slot of a row, if there is one.
     pub fn pending_value(&self, owner: Option<EmitterKey>, slot: usize) -> Option<f64> {
-        let position = self.write_positions.get(row_index(owner))?.get(slot)?;
+        let position = self.write_positions.get(owner, slot);
         let index = position.checked_sub(self.values_sent + 1)?;
         Some(self.batch.slots.values[index as usize])
     }
@@ -219,9 +203,7 @@ impl OpenBatch {
     /// Keeps later writes to an emitter from being merged into earlier ones, which would move them
     /// before a call that replaces the emitter's variables.
     fn seal_writes(&mut self, emitter: EmitterKey) {
-        if let Some(row) = self.write_positions.get_mut(row_index(Some(emitter))) {
-            row.clear();
-        }
+        self.write_positions.clear_row(emitter);
     }
 }
 
