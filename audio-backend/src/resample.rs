@@ -1,10 +1,12 @@
 //! Reads a channel at any speed: chooses the filter for the speed and feeds it to a kernel.
 
+mod edges;
 mod source;
 
 use std::sync::OnceLock;
 
-pub(crate) use source::{MemoryChannel, SampleSource, mirrored};
+pub(crate) use edges::copy_with_edges;
+pub(crate) use source::{MemoryChannel, SampleSource};
 
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};
 use crate::units::{MAX_QUANTUM, ONE_FRAME};

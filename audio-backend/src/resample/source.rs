@@ -2,21 +2,13 @@
 
 use std::ops::Range;
 
-/// One channel that can be read at any index, even a negative one.
-///
-/// Beyond the ends of a take that does not loop lies its own mirror image. Silence there would
-/// lower its first and last frames, and so dent every join between two takes.
+use super::edges::copy_with_edges;
+
+/// One channel that can be read at any index. Beyond its ends, the samples are predicted.
 pub(crate) trait SampleSource {
     /// Returns as many samples as `scratch` holds, from the index `first` on. They are copied into
     /// `scratch` only if they are not already contiguous.
     fn slice<'a>(&'a self, first: i64, scratch: &'a mut [f32]) -> &'a [f32];
-}
-
-/// Maps any index into `0..frames`, by reflecting it at the first and the last frame.
-pub(crate) fn mirrored(index: i64, frames: usize) -> usize {
-    let period = (2 * frames as i64 - 2).max(1);
-    let index = if (0..frames as i64).contains(&index) { index } else { index.rem_euclid(period) };
-    index.min(period - index) as usize
 }
 
 /// A channel that is all in memory.
@@ -40,7 +32,7 @@ impl<'a> MemoryChannel<'a> {
         Self { samples, loop_points: Some(loop_points), has_wrapped }
     }
 
-    /// The indices that are read as they are, with no wrapping or mirroring.
+    /// The indices that are read as they are, with no wrapping or prediction.
     #[inline]
     fn direct_range(&self) -> Range<i64> {
         match &self.loop_points {
@@ -52,16 +44,24 @@ impl<'a> MemoryChannel<'a> {
 
     #[cold]
     fn copy_across_edge(&self, first: i64, direct: Range<i64>, scratch: &mut [f32]) {
-        for (sample, index) in scratch.iter_mut().zip(first..) {
+        let read = |index: i64| {
             let index = match &self.loop_points {
-                _ if direct.contains(&index) => index as usize,
-                Some(points) if index >= direct.end || direct.start == points.start as i64 => {
+                Some(points) if !direct.contains(&index) => {
                     let length = points.len().max(1) as i64;
                     points.start + (index - points.start as i64).rem_euclid(length) as usize
                 }
-                _ => mirrored(index, self.samples.len()),
+                _ => index as usize,
             };
-            *sample = self.samples.get(index).copied().unwrap_or(0.0);
+            self.samples.get(index).copied().unwrap_or(0.0)
+        };
+        match self.loop_points {
+            None => copy_with_edges(first, direct.end, read, scratch),
+            Some(_) if !self.has_wrapped => copy_with_edges(first, i64::MAX, read, scratch),
+            Some(_) => {
+                for (sample, index) in scratch.iter_mut().zip(first..) {
+                    *sample = read(index);
+                }
+            }
         }
     }
 }
@@ -86,10 +86,11 @@ mod tests {
     const SAMPLES: &[f32] = &[0.0, 1.0, 2.0, 3.0, 4.0];
 
     #[test]
-    fn a_take_is_mirrored_beyond_both_ends() {
-        let channel = MemoryChannel::once(SAMPLES);
-        assert_eq!(channel.slice(-2, &mut [0.0; 4]), [2.0, 1.0, 0.0, 1.0]);
-        assert_eq!(channel.slice(3, &mut [0.0; 4]), [3.0, 4.0, 3.0, 2.0]);
+    fn a_loop_does_not_begin_with_its_own_end() {
+        let mut samples = [0.0; 100];
+        samples[99] = 1.0;
+        let channel = MemoryChannel::looping(&samples, 0..100, false);
+        assert_eq!(channel.slice(-2, &mut [9.0; 4]), [0.0; 4]);
     }
 
     #[test]

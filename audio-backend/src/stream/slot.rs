@@ -7,7 +7,7 @@ use rtrb::{Consumer, Producer};
 
 use super::messages::{CHUNK_FRAMES, Chunk, Request};
 use crate::clip::Clip;
-use crate::resample::{SampleSource, mirrored};
+use crate::resample::{SampleSource, copy_with_edges};
 
 /// The buffer holds more frames than a quantum reads at any pitch.
 const BUFFER_FRAMES: usize = 16_384;
@@ -116,21 +116,18 @@ struct StreamChannel<'a> {
 impl SampleSource for StreamChannel<'_> {
     fn slice<'a>(&'a self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
         let slot = self.slot;
-        for (sample, index) in scratch.iter_mut().zip(first + self.looped_frames as i64..) {
-            // A looped stream has no end, so it is mirrored only at its start.
-            let frame = if slot.request.looped {
-                index.unsigned_abs()
-            } else {
-                mirrored(index, self.clip_frames) as u64
-            };
-            *sample = if frame < slot.head_frames {
+        let read = |frame: i64| {
+            let frame = frame as u64;
+            if frame < slot.head_frames {
                 self.head[frame as usize]
             } else if slot.buffered.contains(&frame) {
                 slot.buffers[self.channel][frame as usize % BUFFER_FRAMES]
             } else {
                 0.0
-            };
-        }
+            }
+        };
+        let frames = if slot.request.looped { i64::MAX } else { self.clip_frames as i64 };
+        copy_with_edges(first + self.looped_frames as i64, frames, read, scratch);
         scratch
     }
 }
