@@ -13,6 +13,7 @@ mod limiter;
 mod meter;
 mod ramp;
 mod reverb;
+mod send;
 mod settings;
 mod swap;
 mod take;

@@ -5,6 +5,7 @@ use super::filters::{FilterBatch, FilterChain};
 use super::meter::Meter;
 use super::ramp::{Ramp, Segment};
 use super::reverb::Reverb;
+use super::send::ReverbSend;
 use super::settings::{BusMix, MixerSettings};
 use crate::kernels::Simd;
 use crate::layout::{LFE, MAX_CHANNELS};
@@ -17,13 +18,9 @@ pub(super) struct Bus {
     /// Whether `buffer` holds the output of the latest quantum that was processed.
     has_output: bool,
     gain: Ramp,
-    send: Ramp,
+    send_gain: Ramp,
     width: Ramp,
-    /// The bus's own gain in this quantum.
-    own_gain: Segment,
-    /// Its own gain times those of its ancestors below the master. The send is scaled by this,
-    /// because the reverb returns straight to the master.
-    path_gain: Segment,
+    send: ReverbSend,
     filters: [FilterChain; MAX_CHANNELS],
     meter: Meter,
 }
@@ -35,10 +32,9 @@ impl Bus {
             has_input: false,
             has_output: false,
             gain: Ramp::default(),
-            send: Ramp::default(),
+            send_gain: Ramp::default(),
             width: Ramp::default(),
-            own_gain: Segment::ONE,
-            path_gain: Segment::ONE,
+            send: ReverbSend::new(settings.quantum),
             filters: Default::default(),
             meter: Meter::default(),
         }
@@ -48,15 +44,11 @@ impl Bus {
         self.meter
     }
 
-    pub fn path_gain(&self) -> Segment {
-        self.path_gain
-    }
-
     /// Ramps to a new mix. A silent bus has nothing that could click, so it jumps there.
     pub fn adjust(&mut self, mix: BusMix, settings: &MixerSettings) {
         let quanta = if self.has_output { settings.ramp_quanta() } else { 0 };
         self.gain.set_target(mix.gain, quanta);
-        self.send.set_target(mix.send, quanta);
+        self.send_gain.set_target(mix.send, quanta);
         self.width.set_target(mix.width, quanta);
         for chain in &mut self.filters {
             chain.set_cutoffs([mix.lowpass, 0.0, mix.highpass, 0.0], settings.rate, quanta);
@@ -78,27 +70,24 @@ impl Bus {
         self.has_output.then_some(&self.buffer)
     }
 
-    /// Works out this quantum's gains. The master has no parent, and its path gain stays 1.
-    pub fn advance_gain(&mut self, parent_path_gain: Option<Segment>) {
-        self.own_gain = self.gain.advance();
-        if let Some(parent) = parent_path_gain {
-            self.path_gain = parent.times(self.own_gain);
-        }
-    }
-
-    /// Turns this quantum's input into the bus's output.
+    /// Turns this quantum's input into the bus's output. Only the master is given the reverb.
     pub fn process(
         &mut self,
-        is_master: bool,
-        reverb: &mut Reverb,
+        reverb: Option<&mut Reverb>,
         batch: &mut FilterBatch,
         settings: &MixerSettings,
     ) {
+        let has_reverb_tail = reverb.as_ref().is_some_and(|reverb| reverb.is_ringing());
+        if reverb.is_none() {
+            self.send.apply_filters(&self.filters[0], batch, settings.simd);
+        }
         // A tail goes on after the input has stopped.
-        if self.filters.iter().any(FilterChain::is_ringing) || (is_master && reverb.is_ringing()) {
+        let is_ringing = self.filters.iter().any(FilterChain::is_ringing);
+        if is_ringing || has_reverb_tail || self.send.has_signal() {
             self.input();
         }
-        let send = self.send.advance();
+        let gain = self.gain.advance();
+        let send_gain = self.send_gain.advance();
         let width = self.width.advance();
         self.has_output = self.has_input;
         self.has_input = false;
@@ -106,21 +95,22 @@ impl Bus {
             return;
         }
 
-        let send = send.times(self.path_gain);
-        if is_master {
+        if let Some(reverb) = reverb {
             // The master's filters and gain apply to the reverb too, so it returns before them.
-            reverb.add_input(&self.buffer, send);
-            reverb.mix_into(&mut self.buffer);
+            self.send.add_own(&self.buffer, send_gain);
+            reverb.mix_into(self.send.samples(), &mut self.buffer);
+            self.send.clear();
             self.apply_filters(batch, settings.simd);
         } else {
             self.apply_filters(batch, settings.simd);
-            reverb.add_input(&self.buffer, send);
+            self.send.add_own(&self.buffer, send_gain);
+            self.send.apply_gain(gain);
         }
         if width != Segment::ONE {
             self.apply_width(width);
         }
-        if self.own_gain != Segment::ONE {
-            self.apply_gain();
+        for samples in self.buffer.channels_mut() {
+            gain.scale(samples);
         }
     }
 
@@ -130,8 +120,9 @@ impl Bus {
         self.meter.update(output, decay);
     }
 
-    /// Adds the output, if there is any, to the parent's input.
-    pub fn mix_into(&self, parent: &mut Self, simd: Simd) {
+    /// Adds the output and the send, if there are any, to the parent's.
+    pub fn mix_into(&mut self, parent: &mut Self, simd: Simd) {
+        self.send.move_into(&mut parent.send, simd);
         let Some(output) = self.output() else { return };
         for (out, samples) in parent.input().channels_mut().zip(output.channels()) {
             simd.accumulate(out, samples, 1.0, 0.0);
@@ -172,15 +163,6 @@ impl Bus {
             for ((sample, mono), width) in samples.iter_mut().zip(mono).zip(width.values(frames)) {
                 let from_mono = if is_front { mono * (1.0 - width) } else { 0.0 };
                 *sample = *sample * width + from_mono;
-            }
-        }
-    }
-
-    fn apply_gain(&mut self) {
-        let frames = self.buffer.frames();
-        for samples in self.buffer.channels_mut() {
-            for (sample, gain) in samples.iter_mut().zip(self.own_gain.values(frames)) {
-                *sample *= gain;
             }
         }
     }

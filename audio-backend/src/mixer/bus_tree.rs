@@ -52,7 +52,7 @@ impl BusTree {
         let Some(bus) = self.buses.get_mut(index) else { return };
         bus.adjust(mix, settings);
         if index == MASTER {
-            self.reverb.set_decay(mix.decay);
+            self.reverb.set_decay(mix.decay, settings.ramp_quanta());
         }
     }
 
@@ -68,17 +68,10 @@ impl BusTree {
         batch: &mut FilterBatch,
         settings: &MixerSettings,
     ) -> Option<&PlanarBuffer> {
-        // Gains go from the master down to the leaves.
-        for &index in &self.order {
-            let parent_gain = self.buses[self.parents[index]].path_gain();
-            self.buses[index].advance_gain((index != MASTER).then_some(parent_gain));
-        }
-
-        // Audio goes from the leaves up to the master.
         let meter_decay = Meter::decay_per_quantum(settings);
         for &index in self.order.iter().rev() {
             let bus = &mut self.buses[index];
-            bus.process(index == MASTER, &mut self.reverb, batch, settings);
+            bus.process((index == MASTER).then_some(&mut self.reverb), batch, settings);
             bus.update_meter(meter_decay);
 
             if index != MASTER

@@ -71,6 +71,15 @@ impl FilterChain {
         }
     }
 
+    /// Takes over another chain's cutoffs and sweep, and keeps its own state.
+    pub fn follow(&mut self, other: &Self) {
+        let states = self.filters.map(|filter| filter.state);
+        *self = *other;
+        for (filter, state) in self.filters.iter_mut().zip(states) {
+            filter.state = state;
+        }
+    }
+
     pub fn is_on(&self) -> bool {
         self.filters.iter().any(Filter::is_on)
     }

@@ -1,5 +1,8 @@
 //! Moves a bus's settings to new values gradually, so that no change clicks.
 
+/// 240 dB above full scale. Sums of such samples, and their squares, are still finite.
+const HEADROOM: f32 = 1e12;
+
 /// A value that moves to its target in a straight line, over a whole number of quanta.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ramp {
@@ -46,15 +49,38 @@ impl Segment {
     pub const ZERO: Self = Self { start: 0.0, end: 0.0 };
     pub const ONE: Self = Self { start: 1.0, end: 1.0 };
 
-    /// The line between the products of both segments' ends.
-    pub fn times(self, other: Self) -> Self {
-        Self { start: self.start * other.start, end: self.end * other.end }
+    pub fn start(self) -> f32 {
+        self.start
+    }
+
+    /// What the value gains with each frame of a quantum.
+    pub fn slope(self, frames: usize) -> f32 {
+        (self.end - self.start) / frames as f32
     }
 
     /// The value on each frame of a quantum.
     pub fn values(self, frames: usize) -> impl Iterator<Item = f32> {
-        let slope = (self.end - self.start) / frames as f32;
+        let slope = self.slope(frames);
         (0..frames as i32).map(move |index| self.start + slope * index as f32)
+    }
+
+    /// Multiplies a quantum of samples by the line.
+    ///
+    /// A gain above 1 also clips them, far above full scale. A stack of loud buses would otherwise
+    /// reach infinity, which the filters and the limiter turn into NaN.
+    pub fn scale(self, samples: &mut [f32]) {
+        if self == Self::ONE {
+            return;
+        }
+        let gains = self.values(samples.len());
+        for (sample, gain) in samples.iter_mut().zip(gains) {
+            *sample *= gain;
+        }
+        if self.start.max(self.end) > 1.0 {
+            for sample in samples {
+                *sample = sample.clamp(-HEADROOM, HEADROOM);
+            }
+        }
     }
 }
 

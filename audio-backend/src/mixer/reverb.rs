@@ -1,11 +1,10 @@
 //! The one reverb that every send shares: all-pass diffusers into a feedback delay network.
 
-use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+use std::f32::consts::TAU;
 
 use super::buffer::PlanarBuffer;
-use super::ramp::Segment;
+use super::ramp::{Ramp, Segment};
 use crate::layout::{CENTRE, LFE};
-use crate::units::MAX_QUANTUM;
 
 const LINES: usize = 16;
 /// No two of these delays share a simple ratio, so their echoes never pile up.
@@ -76,16 +75,15 @@ fn hadamard(mut values: [f32; LINES]) -> [f32; LINES] {
 
 pub(super) struct Reverb {
     rate: f32,
-    /// The mono sum of this quantum's sends.
-    input: [f32; MAX_QUANTUM],
     diffusers: [DelayLine; 4],
     lines: [DelayLine; LINES],
-    feedback: [f32; LINES],
+    feedback: [Ramp; LINES],
     /// The state of each line's one-pole low-pass.
     damping_state: [f32; LINES],
     damping: f32,
-    /// Keeps the reverb about as loud as what is sent, however long it rings.
-    output_gain: f32,
+    /// Keeps the reverb about as loud as what is sent, however long it rings. It is applied to the
+    /// input, so that a new decay does not change the level of what is ringing already.
+    input_gain: Ramp,
     frames_until_silent: usize,
 }
 
@@ -93,75 +91,71 @@ impl Reverb {
     pub fn new(rate: u32) -> Self {
         Self {
             rate: rate as f32,
-            input: [0.0; MAX_QUANTUM],
             diffusers: DIFFUSER_MILLISECONDS.map(|time| DelayLine::new(time, rate)),
             lines: LINE_MILLISECONDS.map(|time| DelayLine::new(time, rate)),
-            feedback: [0.0; LINES],
+            feedback: [Ramp::default(); LINES],
             damping_state: [0.0; LINES],
             damping: libm::expf(-TAU * DAMPING_HERTZ / rate as f32) * 0.5,
-            output_gain: 0.0,
+            input_gain: Ramp::default(),
             frames_until_silent: 0,
         }
     }
 
-    /// Sets the time in which the reverb falls by 60 dB.
-    pub fn set_decay(&mut self, seconds: f32) {
+    /// Sets the time in which the reverb falls by 60 dB. If it is ringing, that is reached over
+    /// `ramp_quanta`.
+    pub fn set_decay(&mut self, seconds: f32, ramp_quanta: u32) {
+        let quanta = if self.is_ringing() { ramp_quanta } else { 0 };
         let decay_frames = seconds.clamp(0.1, 30.0) * self.rate;
+        let mut power_kept = 0.0;
         for (feedback, line) in self.feedback.iter_mut().zip(&self.lines) {
-            *feedback = libm::exp10f(-3.0 * line.frames() as f32 / decay_frames);
+            let gain = libm::exp10f(-3.0 * line.frames() as f32 / decay_frames);
+            feedback.set_target(gain, quanta);
+            power_kept += gain * gain / LINES as f32;
         }
-
-        let power_kept = self.feedback.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32;
-        self.output_gain = ((1.0 - power_kept) * LINES as f32 / 2.0).sqrt();
+        self.input_gain.set_target(((1.0 - power_kept) * LINES as f32 / 2.0).sqrt(), quanta);
     }
 
     pub fn is_ringing(&self) -> bool {
         self.frames_until_silent > 0
     }
 
-    /// Adds a bus's send to this quantum's input.
-    pub fn add_input(&mut self, buffer: &PlanarBuffer, gain: Segment) {
-        if gain == Segment::ZERO {
+    /// Runs the reverb on a quantum of mono input, and adds its output to a bus.
+    pub fn mix_into(&mut self, input: &[f32], buffer: &mut PlanarBuffer) {
+        if !self.is_ringing() && input.iter().all(|sample| sample.abs() <= SILENCE) {
             return;
         }
-        for (frame, gain) in gain.values(buffer.frames()).enumerate() {
-            let sum: f32 = buffer.channels().map(|samples| samples[frame]).sum();
-            self.input[frame] += gain * FRAC_1_SQRT_2 * sum;
-            if self.input[frame].abs() > SILENCE {
-                self.frames_until_silent = self.frames_until_silent.max(1);
-            }
-        }
-    }
-
-    /// Runs the reverb on this quantum's input, and adds its output to a bus.
-    pub fn mix_into(&mut self, buffer: &mut PlanarBuffer) {
-        if self.is_ringing() {
-            let peak = self.run(buffer);
-            self.frames_until_silent = if peak > SILENCE {
-                2 * self.lines[LINES - 1].frames()
-            } else {
-                self.frames_until_silent.saturating_sub(buffer.frames())
-            };
-        }
-        self.input.fill(0.0);
+        let peak = self.run(input, buffer);
+        self.frames_until_silent = if peak > SILENCE {
+            2 * self.lines[LINES - 1].frames()
+        } else {
+            self.frames_until_silent.saturating_sub(buffer.frames())
+        };
     }
 
     /// Returns the peak of the input and of the lines.
-    fn run(&mut self, buffer: &mut PlanarBuffer) -> f32 {
+    fn run(&mut self, input: &[f32], buffer: &mut PlanarBuffer) -> f32 {
         // In surround, all speakers but the centre and the LFE share the power of a stereo pair.
         let speakers = buffer.channels().len();
         let share = if speakers > 2 { (2.0 / (speakers - 2) as f32).sqrt() } else { 1.0 };
 
+        let frames = buffer.frames();
+        let segments = self.feedback.each_mut().map(Ramp::advance);
+        let slopes = segments.map(|segment| segment.slope(frames));
+        let mut feedback = segments.map(Segment::start);
+        let input_gains = self.input_gain.advance().values(frames);
+
         let mut peak = 0.0_f32;
-        for frame in 0..buffer.frames() {
-            let outputs = self.next_frame(self.input[frame]);
+        for (frame, (&sample, input_gain)) in input.iter().zip(input_gains).enumerate() {
+            let outputs = self.next_frame(sample * input_gain, &feedback);
+            for (gain, slope) in feedback.iter_mut().zip(slopes) {
+                *gain += slope;
+            }
             // Each speaker gets its own mix of the lines, so that no two are correlated.
             for speaker in (0..speakers).filter(|&speaker| speaker != CENTRE && speaker != LFE) {
-                let sample = outputs[5 + speaker] * self.output_gain * share;
-                buffer.channel_mut(speaker)[frame] += sample;
+                buffer.channel_mut(speaker)[frame] += outputs[5 + speaker] * share;
             }
 
-            peak = peak.max(self.input[frame].abs());
+            peak = peak.max(sample.abs());
             peak = outputs.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
         }
         peak
@@ -169,7 +163,7 @@ impl Reverb {
 
     /// Advances the network by one frame, and returns its sixteen mixes of the lines.
     #[inline]
-    fn next_frame(&mut self, input: f32) -> [f32; LINES] {
+    fn next_frame(&mut self, input: f32, feedback: &[f32; LINES]) -> [f32; LINES] {
         let mut diffused = input;
         for diffuser in &mut self.diffusers {
             diffused = diffuser.all_pass(diffused);
@@ -180,7 +174,7 @@ impl Reverb {
             let input_gain = if INPUT_SIGNS >> index & 1 == 0 { 0.25 } else { -0.25 };
             let damped = mixed[index] + self.damping * (self.damping_state[index] - mixed[index]);
             self.damping_state[index] = flush_denormal(damped);
-            line.push(damped * self.feedback[index] + diffused * input_gain);
+            line.push(damped * feedback[index] + diffused * input_gain);
         }
         mixed
     }
