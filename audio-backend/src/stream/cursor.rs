@@ -1,7 +1,7 @@
 //! Reads a streamed file from any frame, and seeks only when reading on would not get there soon.
 
 use crate::clip::StreamedFile;
-use crate::decode::PacketReader;
+use crate::decode::{DecodeError, PacketReader};
 
 /// A position in a streamed file. The file is opened by the first read.
 #[derive(Default)]
@@ -21,31 +21,40 @@ impl FileCursor {
     }
 
     /// Returns each channel's samples from `frame` to the end of the packet that holds it.
-    pub fn read_from(&mut self, file: &StreamedFile, frame: usize) -> Option<Vec<&[f32]>> {
+    pub fn read_from(
+        &mut self,
+        file: &StreamedFile,
+        frame: usize,
+    ) -> Result<Vec<&[f32]>, DecodeError> {
         let target = file.seek_points.partition_point(|point| point.frame <= frame);
         let target = target.saturating_sub(1);
 
         // A seek would land on the seek point before the target, so it gains nothing from there on.
         let near = file.seek_points[target.saturating_sub(1)].frame..=frame;
-        if !self.open.as_ref().is_some_and(|open| near.contains(&open.packet_start)) {
-            let reader = self.open.take().map(|open| open.reader);
-            // Reading from the top is slow, but it is right wherever seeking fails.
-            self.open = seek(file, reader, target).or_else(|| open_at_start(file));
-        }
+        let open = match self.open.take() {
+            Some(open) if near.contains(&open.packet_start) => open,
+            other => match seek(file, other.map(|open| open.reader), target) {
+                Some(open) => open,
+                // Reading from the top is slow, but it is right wherever seeking fails.
+                None => open_at_start(file)?,
+            },
+        };
 
-        let OpenFile { reader, packet_start } = self.open.as_mut()?;
+        let OpenFile { reader, packet_start } = self.open.insert(open);
         while frame >= *packet_start + reader.packet_frames() {
             *packet_start += reader.packet_frames();
-            reader.next_packet().ok()??;
+            if reader.next_packet()?.is_none() {
+                return Err(DecodeError::Damaged("it ends too soon".into()));
+            }
         }
         let offset = frame - *packet_start;
-        Some(reader.packet().iter().map(|samples| &samples[offset..]).collect())
+        Ok(reader.packet().iter().map(|samples| &samples[offset..]).collect())
     }
 }
 
-fn open_at_start(file: &StreamedFile) -> Option<OpenFile> {
-    let reader = PacketReader::open(&file.origin).ok()?;
-    Some(OpenFile { reader, packet_start: 0 })
+fn open_at_start(file: &StreamedFile) -> Result<OpenFile, DecodeError> {
+    let reader = PacketReader::open(&file.origin)?;
+    Ok(OpenFile { reader, packet_start: 0 })
 }
 
 /// Moves to the seek point with the index `target`, by decoding from the one before it. The first

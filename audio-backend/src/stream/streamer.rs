@@ -95,7 +95,7 @@ fn read_chunk(cursor: &mut FileCursor, request: &Request) -> Option<Chunk> {
         let channels: Vec<&[f32]> = if frame < clip.frames_in_memory() {
             clip.channels().map(|head| &head[frame..]).collect()
         } else {
-            cursor.read_from(clip.streamed_file()?, frame)?
+            cursor.read_from(clip.streamed_file()?, frame).ok()?
         };
 
         let count = channels.first()?.len().min(CHUNK_FRAMES - filled).min(end - frame);
