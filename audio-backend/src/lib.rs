@@ -23,10 +23,11 @@ pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
 pub use mixer::{
-    BusMix, Limiter, Meter, Mix, Mixer, MixerSettings, MixerSwap, PlanarBuffer, Start, TakeId,
+    BusMix, FadeOut, HeldStream, Limiter, Meter, Mix, Mixer, MixerSettings, MixerSwap,
+    PlanarBuffer, Start, TakeId,
 };
 pub use origin::{Bytes, Origin};
 pub use rate_converter::RateConverter;
 pub use resample::Quality;
-pub use stream::Streamer;
+pub use stream::{ReadError, Streamer};
 pub use units::MAX_QUANTUM;

@@ -25,21 +25,27 @@ use std::sync::Arc;
 pub use buffer::PlanarBuffer;
 pub use limiter::Limiter;
 pub use meter::Meter;
-pub use settings::{BusMix, Mix, MixerSettings, Start};
+pub use settings::{BusMix, FadeOut, Mix, MixerSettings, Start};
 pub use swap::MixerSwap;
 
 use crate::clip::Clip;
 use crate::kernels::FILTER_LANES;
 use crate::resample::Resampler;
-use crate::stream::StreamPool;
+use crate::stream::{ReadError, SlotId, Stream, StreamPool};
 use crate::units::MAX_QUANTUM;
 use bus_tree::BusTree;
 use filters::FilterBatch;
+use ramp::Segment;
 use take::Take;
 
 /// A take's slot in the mixer. The slot is reserved until this is given to [`Mixer::release`].
 #[derive(Debug)]
 pub struct TakeId(u32);
+
+/// The buffered stream of a take that is paused. Its slot is reserved until this is given to
+/// [`Mixer::start`] or [`Mixer::release_stream`].
+#[derive(Debug)]
+pub struct HeldStream(SlotId);
 
 /// One channel of the take in a slot.
 #[derive(Clone, Copy)]
@@ -62,6 +68,10 @@ pub struct Mixer {
     /// What each SIMD lane of `filter_batch` holds.
     batched: Vec<TakeChannel>,
     streams: StreamPool,
+    /// Whether a take has had to go without a stream slot in this quantum.
+    is_short_of_streams: bool,
+    /// The read errors of the latest quantum, each with the tag of its take.
+    read_errors: Vec<(u32, ReadError)>,
     starved_frames: u64,
     /// The first frame of the next quantum.
     frame: u64,
@@ -81,6 +91,8 @@ impl Mixer {
             filter_batch: FilterBatch::default(),
             batched: Vec::with_capacity(FILTER_LANES),
             streams: StreamPool::default(),
+            is_short_of_streams: false,
+            read_errors: Vec::with_capacity(settings.streams),
             starved_frames: 0,
             frame: 0,
             settings,
@@ -96,9 +108,14 @@ impl Mixer {
         self.sounding.len()
     }
 
-    /// How many frames of streams have been played before their data arrived.
+    /// How many frames of streams have been silenced or faded because their data was late.
     pub fn starved_frames(&self) -> u64 {
         self.starved_frames
+    }
+
+    /// Returns a take whose file could not be read in the latest quantum, by its tag.
+    pub fn next_read_error(&mut self) -> Option<(u32, ReadError)> {
+        self.read_errors.pop()
     }
 
     /// Each bus's meter, the master's first.
@@ -119,20 +136,49 @@ impl Mixer {
         }
     }
 
-    /// Starts a take. Returns `None` if the mixer lacks the clip, a free slot or a stream slot.
-    pub fn start(&mut self, start: Start) -> Option<TakeId> {
-        let clip = self.clips.get(start.clip)?.as_ref()?;
-        let slot = *self.free.last()?;
-        let stream_slot = if clip.is_streamed() {
-            Some(self.streams.acquire(clip, start.position >> 32, start.looped)?)
-        } else {
-            None
+    /// Starts a take, with the stream that it `held` through a pause, if any. Returns `None` if the
+    /// mixer lacks the clip, or if every slot has a take that has not been released.
+    pub fn start(&mut self, start: Start, held: Option<HeldStream>) -> Option<TakeId> {
+        if self.free.is_empty() {
+            self.free_released_slots();
+        }
+        let clip = self.clips.get(start.clip).and_then(Option::as_ref);
+        let (Some(clip), Some(&slot)) = (clip, self.free.last()) else {
+            self.release_stream(held);
+            return None;
         };
 
+        let frame = start.looped_frames + (start.position >> 32);
+        let stream = match held {
+            Some(held) => Stream::resumed(held.0, clip, frame, start.looped, &mut self.streams),
+            None => Stream::default(),
+        };
+        let stream = clip.is_streamed().then_some(stream);
+
         self.free.pop();
-        self.takes[slot as usize] = Take::new(start, clip, stream_slot, &self.settings);
+        self.takes[slot as usize] = Take::new(start, clip, stream, &self.settings);
         self.sounding.push(slot);
         Some(TakeId(slot))
+    }
+
+    /// Frees the slots of the released takes that have nothing left to play, or else that of the
+    /// quietest. Only a flood of fades gets here, in which one that ends abruptly is not heard.
+    #[cold]
+    fn free_released_slots(&mut self) {
+        let frame = self.frame;
+        self.free_slots(|_, take| take.is_released() && take.frames_left(frame) == 0);
+        if self.free.is_empty() {
+            let quietest = self.quietest(Take::is_released);
+            self.free_slots(|slot, _| Some(slot) == quietest);
+        }
+    }
+
+    fn quietest(&self, is_candidate: impl Fn(&Take) -> bool) -> Option<u32> {
+        let takes = self.sounding.iter().map(|&slot| (slot, &self.takes[slot as usize]));
+        let gains = takes
+            .filter(|(_, take)| is_candidate(take))
+            .map(|(slot, take)| (slot, take.gain_at(self.frame)));
+        gains.min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(slot, _)| slot)
     }
 
     /// Changes a take's mix from the next quantum on. Its speed jumps, and the rest ramps.
@@ -145,10 +191,20 @@ impl Mixer {
         self.buses.adjust(bus, mix, &self.settings);
     }
 
-    /// Fades a take out over `length` frames, from whatever level it has on `frame`. It still ends
-    /// sooner if it would have anyway.
-    pub fn fade(&mut self, id: &TakeId, frame: u64, length: u64) {
-        self.takes[id.0 as usize].fade_out(frame, length);
+    /// Fades a take out. It still ends sooner if it would have anyway.
+    pub fn fade(&mut self, id: &TakeId, fade: FadeOut) {
+        self.takes[id.0 as usize].fade_out(fade);
+    }
+
+    /// Keeps a take's stream and what it has buffered, for the take to start with again.
+    pub fn hold_stream(&mut self, id: &TakeId) -> Option<HeldStream> {
+        self.takes[id.0 as usize].stream()?.hold(&mut self.streams).map(HeldStream)
+    }
+
+    pub fn release_stream(&mut self, held: Option<HeldStream>) {
+        if let Some(HeldStream(slot)) = held {
+            self.streams.release(slot);
+        }
     }
 
     /// Gives up control of a take. Its slot becomes free once it has ended.
@@ -158,6 +214,7 @@ impl Mixer {
 
     /// Renders the next quantum. Returns the master's output, or `None` if that is silent.
     pub fn render(&mut self) -> Option<&PlanarBuffer> {
+        self.read_errors.clear();
         for index in 0..self.sounding.len() {
             // A take's state is prefetched two takes ahead, and its samples one take ahead.
             if let Some(&slot) = self.sounding.get(index + 2) {
@@ -172,6 +229,9 @@ impl Mixer {
 
         self.frame += self.settings.quantum as u64;
         self.finish_takes();
+        if mem::take(&mut self.is_short_of_streams) && !self.streams.has_free_slot() {
+            self.hurry_released_stream();
+        }
         self.buses.render(&mut self.filter_batch, &self.settings)
     }
 
@@ -180,23 +240,56 @@ impl Mixer {
         let frames = take.frames_in_quantum(self.frame, self.settings.quantum);
         let count = frames.end - frames.start;
 
-        if let Some(stream_slot) = take.stream_slot() {
-            let has_arrived = self.streams.fetch(stream_slot, take.source_frame_after(count));
-            if !has_arrived {
-                self.starved_frames += count;
-            }
-        }
+        let level = if take.stream().is_some() { self.fetch(slot, count) } else { Segment::ONE };
+        let take = &self.takes[slot as usize];
         if take.is_audible() {
             for channel in 0..take.channels() {
-                self.render_channel(TakeChannel { slot, channel }, frames.clone());
+                self.render_channel(TakeChannel { slot, channel }, frames.clone(), level);
             }
         }
         self.takes[slot as usize].advance(count);
     }
 
+    /// Receives the next `count` frames of a streamed take, and returns the level to play them at.
+    fn fetch(&mut self, slot: u32, count: u64) -> Segment {
+        let take = &mut self.takes[slot as usize];
+        let level = Segment::between(take.fetch(count, self.settings.quantum, &mut self.streams));
+        if level != Segment::ONE {
+            self.starved_frames += count;
+        }
+
+        let tag = take.tag();
+        if !take.is_released()
+            && let Some(stream) = take.stream_mut()
+        {
+            self.is_short_of_streams |= !stream.has_slot();
+            if let Some(error) = stream.take_error(&self.streams) {
+                self.read_errors.push((tag, error));
+            }
+        }
+        level
+    }
+
+    /// Makes a stream slot come free soon, if released takes hold it for long fades.
+    #[cold]
+    fn hurry_released_stream(&mut self) {
+        let holds_slot =
+            |take: &Take| take.is_released() && take.stream().is_some_and(Stream::has_slot);
+        let frames = u64::from(self.settings.ramp_quanta()) * self.settings.quantum as u64;
+        let ends_soon =
+            |take: &Take| holds_slot(take) && take.frames_left(self.frame) <= 2 * frames;
+        if self.quietest(ends_soon).is_none()
+            && let Some(slot) = self.quietest(holds_slot)
+        {
+            let take = &mut self.takes[slot as usize];
+            let level = take.fades().level_at(self.frame).into();
+            take.fade_out(FadeOut { start: self.frame, frames, level });
+        }
+    }
+
     /// Resamples and fades one channel. Then it is added to its bus, or queued for filtering.
     #[inline]
-    fn render_channel(&mut self, which: TakeChannel, frames: Range<u64>) {
+    fn render_channel(&mut self, which: TakeChannel, frames: Range<u64>, level: Segment) {
         if self.batched.len() == FILTER_LANES {
             self.flush_filter_batch();
         }
@@ -207,19 +300,19 @@ impl Mixer {
         let count = (frames.end - frames.start) as usize;
 
         // These are declared here because `samples` may borrow from any of them.
-        let streamed;
+        let streamed = take.stream_channel(clip, channel, &self.streams);
         let in_memory;
-        let faded;
+        let mut faded;
 
-        let mut samples = if let Some(stream_slot) = take.stream_slot() {
-            streamed = self.streams.channel(stream_slot, clip, channel, take.looped_frames());
-            self.resampler.read(&streamed, take.position(), take.step(), count)
+        let mut samples = if let Some(streamed) = &streamed {
+            self.resampler.read(streamed, take.position(), take.step(), count)
         } else {
             in_memory = take.memory_channel(clip, channel);
             self.resampler.read(&in_memory, take.position(), take.step(), count)
         };
-        if take.fades().are_active_from(frames.start) {
+        if take.fades().are_active_from(frames.start) || level != Segment::ONE {
             faded = take.fades().apply(samples, frames.start);
+            level.scale(&mut faded[..samples.len()]);
             samples = &faded[..samples.len()];
         }
 
@@ -246,17 +339,21 @@ impl Mixer {
 
     /// Advances each take's gain ramp, and frees the slots of those that are over.
     fn finish_takes(&mut self) {
+        let frame = self.frame;
+        self.free_slots(|_, take| {
+            take.advance_ramp();
+            take.is_over(frame)
+        });
+    }
+
+    #[inline]
+    fn free_slots(&mut self, mut is_over: impl FnMut(u32, &mut Take) -> bool) {
         self.sounding.retain(|&slot| {
             let take = &mut self.takes[slot as usize];
-            take.advance_ramp();
-            if !take.is_over(self.frame) {
+            if !is_over(slot, take) {
                 return true;
             }
-
-            if let Some(stream_slot) = take.stream_slot() {
-                self.streams.release(stream_slot);
-            }
-            take.drop_clip();
+            take.clear(&mut self.streams);
             self.free.push(slot);
             false
         });

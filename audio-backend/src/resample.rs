@@ -98,14 +98,14 @@ impl Resampler {
     pub fn read<'a>(
         &'a mut self,
         source: &'a impl SampleSource,
-        position: u64,
+        position: i64,
         step: u64,
         frames: usize,
     ) -> &'a [f32] {
         let step = step.clamp(1, MAX_STEP);
         let frames = frames.min(MAX_QUANTUM);
-        if step == ONE_FRAME && position.is_multiple_of(ONE_FRAME) {
-            return source.slice((position >> 32) as i64, &mut self.scratch[..frames]);
+        if step == ONE_FRAME && fraction(position) == 0 {
+            return source.slice(position >> 32, &mut self.scratch[..frames]);
         }
 
         let table = self.table(step);
@@ -115,15 +115,20 @@ impl Resampler {
         let groups_per_pass = if step <= MAX_STEP_IN_ONE_PASS { groups.max(1) } else { 1 };
 
         for (pass, out) in self.out.0[..groups].chunks_mut(groups_per_pass).enumerate() {
-            let position = position + (pass * groups_per_pass * LANES) as u64 * step;
-            let phase = position % ONE_FRAME;
+            let position = position + ((pass * groups_per_pass * LANES) as u64 * step) as i64;
+            let phase = fraction(position);
             let last_position = phase + (out.len() * LANES - 1) as u64 * step;
 
-            let first_tap = (position >> 32) as i64 + 1 - taps as i64 / 2;
+            let first_tap = (position >> 32) + 1 - taps as i64 / 2;
             let length = (last_position >> 32) as usize + taps + OVERREAD;
             let samples = source.slice(first_tap, &mut self.scratch[..length]);
             self.simd.resample(table, samples, phase, step, out);
         }
         &self.out.0.as_flattened()[..frames]
     }
+}
+
+/// How far a position is past the whole frame before it, also if it is negative.
+fn fraction(position: i64) -> u64 {
+    position as u64 % ONE_FRAME
 }

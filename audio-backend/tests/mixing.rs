@@ -5,7 +5,8 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use spirant_audio::{
-    Clip, Frame, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, RateConverter, Simd, Start,
+    Clip, FadeOut, Frame, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, RateConverter,
+    Simd, Start,
 };
 
 const RATE: f64 = 48_000.0;
@@ -41,7 +42,7 @@ fn on_the_left(ratio: f64) -> Start {
         end: u64::MAX,
         ..Mix::default()
     };
-    Start { clip: 0, bus: 0, frame: 0, position: 0, attack: 0, looped: false, mix }
+    Start { mix, ..Start::default() }
 }
 
 /// Renders some quanta, and returns the left channel.
@@ -61,7 +62,7 @@ fn played_tone(hertz: f64, rate: f64, speed: f64) -> Vec<f32> {
     let ratio = speed * rate / RATE;
     let mut mixer =
         mixer(vec![sine(hertz, rate, (5200.0 * ratio) as usize)], Quality::High, Simd::best());
-    mixer.start(on_the_left(ratio));
+    mixer.start(on_the_left(ratio), None);
     left(&mut mixer, 36)[512..].to_vec()
 }
 
@@ -172,14 +173,14 @@ fn every_simd_level_agrees_with_the_scalar_one() {
             let render = |simd| {
                 let mut mixer = mixer(vec![noise(1), noise(2)], quality, simd);
                 let start = Start { frame: 37, attack: 100, looped: true, ..on_the_left(ratio) };
-                let take = mixer.start(start).unwrap();
+                let take = mixer.start(start, None).unwrap();
                 let mut samples = left(&mut mixer, 2);
                 mixer.adjust(
                     &take,
                     Mix { gain: 0.3, pan: 0.2, cutoffs: [9e3, 0.0, 300.0, 0.0], ..start.mix },
                 );
                 samples.extend(left(&mut mixer, 5));
-                mixer.fade(&take, 900, 201);
+                mixer.fade(&take, FadeOut { start: 900, frames: 201, level: 1.0 });
                 samples.extend(left(&mut mixer, 2));
                 samples
             };
@@ -204,7 +205,7 @@ fn every_simd_level_agrees_with_the_scalar_one() {
 #[test]
 fn a_loops_seam_is_as_clean_as_its_middle() {
     let mut mixer = mixer(vec![sine(1000.0, RATE, 480)], Quality::High, Simd::best());
-    mixer.start(Start { looped: true, ..on_the_left(1.0625) });
+    mixer.start(Start { looped: true, ..on_the_left(1.0625) }, None);
     assert!(noise_beside(&left(&mut mixer, 40), 1062.5) < -90.0);
 }
 
@@ -213,7 +214,7 @@ fn a_resampled_take_has_its_full_level_from_first_frame_to_last() {
     for quality in [Quality::High, Quality::Fast] {
         let mut mixer = mixer(vec![vec![0.5; 100]], quality, Simd::best());
         let start = on_the_left(0.91);
-        mixer.start(Start { frame: 5, mix: Mix { end: 115, ..start.mix }, ..start });
+        mixer.start(Start { frame: 5, mix: Mix { end: 115, ..start.mix }, ..start }, None);
         let samples = left(&mut mixer, 1);
         assert!(samples[5..115].iter().all(|sample| (sample - 0.5).abs() < 1e-6));
         assert_eq!([samples[4], samples[115]], [0.0; 2]);
@@ -224,7 +225,7 @@ fn a_resampled_take_has_its_full_level_from_first_frame_to_last() {
 fn leaving_a_pitch_of_exactly_one_does_not_click() {
     for quality in [Quality::High, Quality::Fast] {
         let mut mixer = mixer(vec![sine(1000.0, RATE, 2000)], quality, Simd::best());
-        let take = mixer.start(on_the_left(1.0)).unwrap();
+        let take = mixer.start(on_the_left(1.0), None).unwrap();
         let mut samples = left(&mut mixer, 2);
         mixer.adjust(&take, on_the_left(1.0 + 1e-8).mix);
         samples.extend(left(&mut mixer, 2));
@@ -235,18 +236,18 @@ fn leaving_a_pitch_of_exactly_one_does_not_click() {
 #[test]
 fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
     let mut mixer = mixer(vec![vec![1.0; 9000]], Quality::High, Simd::best());
-    let take = mixer.start(on_the_left(1.0)).unwrap();
+    let take = mixer.start(on_the_left(1.0), None).unwrap();
     let mut samples = left(&mut mixer, 1);
     mixer.adjust(&take, Mix { gain: 0.25, ..on_the_left(1.0).mix });
     samples.extend(left(&mut mixer, 4));
-    mixer.fade(&take, 650, 100);
+    mixer.fade(&take, FadeOut { start: 650, frames: 100, level: 1.0 });
     mixer.release(take);
     samples.extend(left(&mut mixer, 1));
     assert!(samples.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.003));
     assert_eq!([samples[0], samples[512], samples[649], samples[750]], [1.0, 0.25, 0.25, 0.0]);
     assert_eq!(mixer.sounding(), 0);
 
-    mixer.start(Start { frame: 768, ..on_the_left(1.0) });
+    mixer.start(Start { frame: 768, ..on_the_left(1.0) }, None);
     assert_eq!(left(&mut mixer, 1)[0], 1.0);
 }
 

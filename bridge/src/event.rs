@@ -113,10 +113,11 @@ pub enum EventKind {
     End {
         /// Why it ended.
         reason: EndReason,
-        /// The frame on which its last fade is over.
+        /// The frame on which its last fade is over, unless a pause holds that back.
         silent_at: u64,
     },
-    /// A script went wrong, or an `expect` failed. Other voices go on.
+    /// A script went wrong, an `expect` failed, or a streamed file could not be read. Other voices
+    /// go on.
     #[non_exhaustive]
     Fault {
         /// What went wrong.

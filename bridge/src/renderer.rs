@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
 use rtrb::Producer;
-use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap};
+use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap, ReadError};
 use spirant_vm::{Change, Machine, MachineSettings, Ramp};
 
 use crate::catalogue::Catalogue;
@@ -66,7 +66,13 @@ impl Renderer {
     }
 
     /// Gives the mixer the clips and buses of the first program.
-    pub(crate) fn install_audio(&mut self, mut mixer_swap: MixerSwap, meters: Arc<[SharedMeter]>) {
+    pub(crate) fn install_audio(
+        &mut self,
+        mut mixer_swap: MixerSwap,
+        streamed_audio: Vec<bool>,
+        meters: Arc<[SharedMeter]>,
+    ) {
+        self.machine.set_streamed_audio(streamed_audio);
         self.output.mixer_mut().swap(&mut mixer_swap);
         self.tables.meters = meters;
     }
@@ -152,6 +158,7 @@ impl Renderer {
         }
         self.ready = self.limiter.push(self.output.mixer_mut().render());
 
+        self.report_read_errors();
         self.output.report_lost_events();
         self.publish_changes();
         self.publish_status();
@@ -161,6 +168,16 @@ impl Renderer {
             let spent = began.elapsed().as_nanos() as u64;
             self.shared.busy_nanos.fetch_add(spent, Relaxed);
             self.shared.longest_quantum_nanos.fetch_max(spent, Relaxed);
+        }
+    }
+
+    fn report_read_errors(&mut self) {
+        while let Some((take, error)) = self.output.mixer_mut().next_read_error() {
+            let cause = match error {
+                ReadError::Unreadable(kind) => Some(kind),
+                ReadError::Changed => None,
+            };
+            self.machine.report_unreadable(take, cause, &mut self.output);
         }
     }
 
@@ -188,7 +205,7 @@ impl Renderer {
             refused_emitters: counters.refused_emitters,
             refused_voices: counters.refused_voices,
             refused_takes: counters.refused_takes,
-            unmixed_takes: self.output.unmixed_takes(),
+            unmixed_takes: counters.refused_streams + self.output.unmixed_takes(),
             skipped_glides: counters.skipped_glides,
             lost_cues: counters.lost_cues,
             forgotten_history: counters.forgotten_history,

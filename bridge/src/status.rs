@@ -54,11 +54,9 @@ status! {
     /// Takes that were not played because too many were playing. The limit is twice the capacity
     /// for voices.
     refused_takes,
-    /// Takes that should have been heard, but found no free stream, or found the mixer full of
-    /// fades.
+    /// Takes that began as virtual ones, because more important takes had all the streams.
     unmixed_takes,
-    /// Frames of streams that were replaced by silence because the disk did not deliver them in
-    /// time.
+    /// Frames of streams that were silenced or faded because the disk did not deliver them in time.
     starved_frames,
     /// Glides that found no room, and jumped straight to their targets.
     skipped_glides,

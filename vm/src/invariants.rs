@@ -27,7 +27,8 @@ pub fn check(state: &State) {
     state.instances.check(voices);
     takes.check(voices);
     state.cues.check(take_ids().filter(|&take| is_playing(take)));
-    state.virtualization.check(take_ids(), is_playing, is_tail);
+    let has_begun = |&take: &TakeId| takes.contains(take) && takes[take].began().is_some();
+    state.virtualization.check(takes.all_ids().filter(has_begun), &state.view());
     state.watches.check(exists);
     state.world.check();
     state.buses.check(|bus| {

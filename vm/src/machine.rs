@@ -3,6 +3,7 @@
 //! The game's calls take effect on the frame that is about to run. Keys that have gone stale on the
 //! way are ignored.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 
 use crate::game_keys::{EmitterKey, VoiceKey};
@@ -12,7 +13,8 @@ use crate::op::{BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
 use crate::operations::swap::{self, ProgramSwap};
 use crate::operations::{
-    conditions, cuts, emitters, mixing, notes, pauses, restarts, run, settings, transfer, variables,
+    conditions, cuts, emitters, mixing, notes, pauses, playing, restarts, run, settings, transfer,
+    variables,
 };
 use crate::output::{EventKind, Output};
 use crate::parts::world::{Address, Change, Movable, Pose};
@@ -33,6 +35,11 @@ impl Machine {
         Self { settings, state }
     }
 
+    /// Says which of the first program's audio is streamed. That only decides what is mixed.
+    pub fn set_streamed_audio(&mut self, mut streamed_audio: Vec<bool>) {
+        self.state.virtualization.swap_streamed_audio(&mut streamed_audio);
+    }
+
     /// Runs the frames from [`Self::now`] up to `limit`, but not past the end of the quantum.
     pub fn run_until(&mut self, limit: u64, out: &mut impl Output) {
         let state = &mut self.state;
@@ -48,7 +55,7 @@ impl Machine {
             settings::update_due(state, out);
             mixing::follow_motion(state, out);
             let (view, parts) = state.split();
-            parts.virtualization.review_if_due(&view, out);
+            parts.virtualization.begin_quantum(&view, out);
         }
         run::settle(state, out);
 
@@ -104,6 +111,7 @@ impl Machine {
             refused_emitters: state.world.emitters().refused(),
             refused_voices: state.voices.refused(),
             refused_takes: state.takes.refused(),
+            refused_streams: state.virtualization.refused_streams(),
             skipped_glides: state.world.variables().skipped_glides(),
             lost_cues: state.cues.lost(),
             forgotten_history: state.world.history().evicted(),
@@ -250,6 +258,12 @@ impl Machine {
     /// Sends a number back to the game, in its place among the events.
     pub fn echo(&self, number: u32, out: &mut impl Output) {
         out.event(self.state.view().event(None, EventKind::Echo(number)), &[]);
+    }
+
+    /// Tells the game that a take's file could not be read, or without a `cause` has changed.
+    /// `take` is the number that [`Output::start_take`] was given. No script learns of this.
+    pub fn report_unreadable(&self, take: u32, cause: Option<ErrorKind>, out: &mut impl Output) {
+        playing::report_unreadable(&self.state, take, cause, out);
     }
 
     /// Ends all that a new program has no code or audio for. Call this before the mixer's swap

@@ -1,5 +1,7 @@
 //! Everything that leaves the machine.
 
+use std::io::ErrorKind;
+
 use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::note::Note;
 use crate::op::{AudioId, BusId, CommandId, ExpectationId, LanguageId, SoundId, TextId};
@@ -7,19 +9,20 @@ use crate::op::{AudioId, BusId, CommandId, ExpectationId, LanguageId, SoundId, T
 /// The mixer and the game, as the machine sees them. No method returns anything, so logic never
 /// depends on what was really mixed or delivered.
 ///
-/// The methods run on the audio thread, so they must
-/// not allocate, free, lock, wait or panic.
+/// The methods run on the audio thread, so they must not allocate, free, lock, wait or panic.
 pub trait Output {
     /// Starts mixing a take. `take` is its number until it is released, and is at most the
     /// machine's capacity for takes.
     fn start_take(&mut self, take: u32, start: TakeStart);
     /// Changes how a take is mixed. This is called only on the first frame of a quantum.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
-    /// Fades a take to nothing over `fade` frames, from whatever level it has on `frame`.
-    fn fade_take(&mut self, take: u32, frame: u64, fade: u64);
+    fn fade_take(&mut self, take: u32, fade: FadeOut);
     /// Lets go of a take that has ended, or is left to its fade. If it has only become virtual, it
     /// may be started again.
     fn release_take(&mut self, take: u32);
+    /// As [`Self::release_take`], but what the take's stream has buffered is kept until the take
+    /// is started again, or released.
+    fn suspend_take(&mut self, take: u32);
     fn adjust_bus(&mut self, bus: BusId, mix: BusMix);
     /// Sends the game an event. `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
@@ -27,16 +30,33 @@ pub trait Output {
     fn note(&mut self, event: Event, values: &[f64]);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TakeStart {
     pub audio: AudioId,
     pub bus: BusId,
     pub frame: u64,
+    /// The fraction of a frame by which the take's exact beginning is later than `frame`.
+    pub carry: f64,
     /// Where to start, in frames of the recording with 32 bits of fraction.
     pub position: u64,
-    pub attack: u64,
     pub looped: bool,
+    /// The frames of the recording that it has played in earlier passes of its loop.
+    pub looped_frames: u64,
+    /// The length of the take's own fade in, and how much of that is over already.
+    pub attack: u64,
+    pub attack_elapsed: u64,
+    /// The length of a further fade in, for a take that enters the mixer in mid-play.
+    pub fade_in: u64,
     pub mix: TakeMix,
+}
+
+/// A line from `level` on the frame `start`, which may be past or to come, down to silence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FadeOut {
+    pub start: u64,
+    pub frames: u64,
+    /// The level that the take's attack and earlier fades give on that frame.
+    pub level: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -146,12 +166,18 @@ pub enum Fault {
     /// The voice was among the busiest when all together exceeded the quantum's budget.
     Overload,
     EndlessWait,
-    /// A value was NaN or infinite. This is the only fault that the voice survives.
+    /// A value was NaN or infinite. The voice survives this.
     NotFinite,
     /// Sounds held in variables started each other too deeply.
     TooDeep,
     NoRoomForWatch,
     Expectation(ExpectationId),
+    /// The file of a streamed take could not be read, or without a `cause` has changed since it
+    /// was loaded. The take keeps its time, and the voice goes on.
+    Unreadable {
+        audio: AudioId,
+        cause: Option<ErrorKind>,
+    },
     /// The bank has code that no compiler writes, such as a wait inside a condition.
     Damaged,
 }

@@ -20,6 +20,10 @@ pub struct MachineSettings {
     pub watches: usize,
     /// How many takes are mixed at once. It may be 0.
     pub audible: usize,
+    /// How many takes that have been cut short are mixed beside those.
+    pub fades: usize,
+    /// How many of all the mixed takes may be streamed.
+    pub streams: usize,
     pub glides: usize,
     /// How many entries the emitters' history of picks and starts may have.
     pub history: usize,
@@ -64,6 +68,7 @@ pub struct Counters {
     pub refused_emitters: u64,
     pub refused_voices: u64,
     pub refused_takes: u64,
+    pub refused_streams: u64,
     pub skipped_glides: u64,
     pub lost_cues: u64,
     pub forgotten_history: u64,

@@ -2,15 +2,15 @@
 
 use crate::limits;
 use crate::math::{SILENCE_DB, amplitude, decibels};
-use crate::op::Control;
-use crate::output::{Event, EventKind, TakeMix, TakeStart};
+use crate::op::{AudioId, Control};
+use crate::output::{Event, EventKind, FadeOut, TakeMix, TakeStart};
 use crate::parts::buses::Buses;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::playback::Takes;
 use crate::parts::scheduler::Clocks;
 use crate::parts::virtualization::{Audibility, TakeSource};
 use crate::parts::voices::{Kind, Voices};
-use crate::parts::world::World;
+use crate::parts::world::{SPEED_OF_SOUND, World};
 use crate::program::Audio;
 use crate::verify::Verified;
 
@@ -73,10 +73,30 @@ impl<'a> View<'a> {
     /// Returns the world's frame on which a take stops sounding, unless its bus is paused first.
     #[inline]
     pub fn end_of(&self, take: TakeId) -> u64 {
-        let id = self.takes[take].voice();
+        self.takes[take].silent_at().saturating_add(self.lag_of(take))
+    }
+
+    /// Returns how many frames the clock of a take's bus is behind the world's.
+    #[inline]
+    pub fn lag_of(&self, take: TakeId) -> u64 {
+        self.clocks.lag(self.voices[self.takes[take].voice()].bus())
+    }
+
+    /// Returns the world's frame on which the last fade below a voice ends. A pause may have held
+    /// its tails back since they were cut short.
+    pub fn silent_at(&self, voice: VoiceId) -> u64 {
+        let tails = self.voices.tails(voice).filter_map(|tail| self.voices[tail].take());
+        tails.map(|take| self.end_of(take)).fold(self.voices.silent_at(voice), u64::max)
+    }
+
+    /// Returns how long a sound that a voice makes now needs to reach the listener.
+    pub fn travel_frames(&self, id: VoiceId) -> u64 {
         let voice = &self.voices[id];
-        let end = self.takes[take].end().saturating_add(self.clocks.lag(voice.bus()));
-        if voice.is_tail() { end.min(self.voices.silent_at(id)) } else { end }
+        if !voice.inherited().travels {
+            return 0;
+        }
+        let distance = self.world.space().distance(voice.emitter(), self.clocks.now());
+        self.clocks.frames_in(distance / SPEED_OF_SOUND)
     }
 
     /// Returns the playhead of the latest take that a voice, or one below it, has played.
@@ -107,7 +127,7 @@ impl<'a> View<'a> {
     }
 
     /// Returns a take's volume in decibels, with that of the voices above it, and with its falloff.
-    fn level_before_buses(&self, id: VoiceId) -> f64 {
+    pub fn level_before_buses(&self, id: VoiceId) -> f64 {
         let (voice, space) = (&self.voices[id], self.world.space());
         let curve = voice.inherited().falloff.and_then(|id| self.program.curves.get(id.index()));
         let falloff = match curve {
@@ -171,6 +191,18 @@ impl TakeSource for View<'_> {
         self.clocks.now()
     }
 
+    fn audio(&self, take: TakeId) -> AudioId {
+        self.takes[take].audio()
+    }
+
+    fn is_tail(&self, take: TakeId) -> bool {
+        self.voices[self.takes[take].voice()].is_tail()
+    }
+
+    fn end(&self, take: TakeId) -> u64 {
+        self.end_of(take)
+    }
+
     #[inline]
     fn is_paused(&self, take: TakeId) -> bool {
         self.clocks.is_paused(self.voices[self.takes[take].voice()].bus())
@@ -183,23 +215,39 @@ impl TakeSource for View<'_> {
     fn audibility(&self, take: TakeId) -> Audibility {
         let id = self.takes[take].voice();
         let voice = &self.voices[id];
+        let fade_db = if voice.is_tail() { decibels(self.fade_level(take)) } else { 0.0 };
         Audibility {
             is_favoured: self.world.emitters().is_favoured(voice.emitter()),
             priority: voice.inherited().priority,
-            level_db: self.level_after_buses(id),
+            level_db: self.level_after_buses(id) + fade_db,
         }
     }
 
-    fn start(&self, id: TakeId) -> TakeStart {
+    fn fade_level(&self, take: TakeId) -> f64 {
+        self.takes[take].fades().level_at(self.clock_of(self.takes[take].voice()))
+    }
+
+    fn fade_outs(&self, take: TakeId) -> impl Iterator<Item = FadeOut> {
+        let lag = self.lag_of(take);
+        let fades = self.takes[take].fades().fade_outs();
+        fades.map(move |fade| FadeOut { start: fade.start + lag, ..fade })
+    }
+
+    fn start(&self, id: TakeId, mix: TakeMix) -> TakeStart {
         let take = &self.takes[id];
+        let clock = self.clock_of(take.voice());
         TakeStart {
             audio: take.audio(),
             bus: self.voices[take.voice()].bus(),
             frame: self.clocks.now(),
+            carry: take.carry(),
             position: self.position_of(id),
-            attack: take.attack_frames(),
             looped: take.is_looped(),
-            mix: self.mix(id, &TakeMix::default()),
+            looped_frames: take.looped_frames_at(clock, self.audio_of(id)),
+            attack: take.fades().attack_frames(),
+            attack_elapsed: clock.saturating_sub(take.fades().first_frame()),
+            fade_in: 0,
+            mix,
         }
     }
 
@@ -209,7 +257,11 @@ impl TakeSource for View<'_> {
         TakeMix {
             gain: amplitude(self.level_before_buses(id).min(limits::GAIN)) as f32,
             pan: self.voices.total(id, Control::Pan).clamp(-1.0, 1.0) as f32,
-            direction: self.world.space().direction(voice.emitter(), self.clocks.now()),
+            // A tail that has outlived its emitter stays where that was.
+            direction: match voice.emitter() {
+                None => previous.direction,
+                emitter => self.world.space().direction(emitter, self.clocks.now()),
+            },
             // A tail keeps its filters, because the voices that set them may have ended.
             cutoffs: if voice.is_tail() { previous.cutoffs } else { self.cutoffs(id) },
             step: self.takes[take].step(),

@@ -49,6 +49,10 @@ impl Segment {
     pub const ZERO: Self = Self { start: 0.0, end: 0.0 };
     pub const ONE: Self = Self { start: 1.0, end: 1.0 };
 
+    pub fn between([start, end]: [f32; 2]) -> Self {
+        Self { start, end }
+    }
+
     pub fn start(self) -> f32 {
         self.start
     }

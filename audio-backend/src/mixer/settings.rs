@@ -29,20 +29,38 @@ impl MixerSettings {
     }
 }
 
-/// How a take begins.
-#[derive(Clone, Copy, Debug)]
+/// How a take begins, or comes back into the mixer.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Start {
+    /// The caller's own number for the take, which comes back with a read error.
+    pub tag: u32,
     /// An index into the mixer's clips.
     pub clip: usize,
     pub bus: usize,
     /// The frame on which the take begins. It must lie in the quantum that is rendered next.
     pub frame: u64,
+    /// The fraction of a frame by which its exact beginning is later than `frame`, or earlier.
+    pub carry: f64,
     /// Where in the clip it begins, in frames with 32 bits of fraction.
     pub position: u64,
-    /// The length of the fade in, in frames.
-    pub attack: u64,
     pub looped: bool,
+    /// The frames that it has played in earlier passes of its loop.
+    pub looped_frames: u64,
+    /// The length of its own fade in, and how much of that is over already, in frames.
+    pub attack: u64,
+    pub attack_elapsed: u64,
+    /// The length of a further fade in, for a take that comes back in mid-play.
+    pub fade_in: u64,
     pub mix: Mix,
+}
+
+/// A line from `level` on the frame `start`, which may be past or to come, down to silence.
+#[derive(Clone, Copy, Debug)]
+pub struct FadeOut {
+    pub start: u64,
+    pub frames: u64,
+    /// The level that the take's attack and earlier fades give on that frame.
+    pub level: f64,
 }
 
 /// The settings of a take that can change while it plays.

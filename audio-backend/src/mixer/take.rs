@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::buffer::PlanarBuffer;
 use super::fades::Fades;
 use super::filters::FilterChain;
-use super::settings::{Mix, MixerSettings, Start};
+use super::settings::{FadeOut, Mix, MixerSettings, Start};
 use crate::clip::Clip;
 use crate::layout::{Frame, Layout};
-use crate::resample::{MAX_STEP, MemoryChannel};
+use crate::resample::{MAX_STEP, MemoryChannel, SampleSource};
+use crate::stream::{Needs, Stream, StreamPool};
+use crate::units::ONE_FRAME;
 
 /// How much of a take's samples is prefetched: about what one quantum reads.
 const PREFETCHED_CACHE_LINES: usize = 10;
@@ -22,8 +24,8 @@ const SAMPLES_PER_CACHE_LINE: usize = 16;
 pub(super) struct Take {
     /// The take holds its own reference, since a reload may remove the clip from the mixer's table.
     clip: Option<Arc<Clip>>,
-    /// The playhead in the clip, with 32 bits of fraction.
-    position: u64,
+    /// The playhead in the clip, with 32 bits of fraction. It can begin just before the clip.
+    position: i64,
     step: u64,
     /// The first frame on which the take no longer sounds.
     end: u64,
@@ -38,13 +40,14 @@ pub(super) struct Take {
     is_filtered: bool,
     /// Whether the gain is 0, or is ramping there.
     is_muted: bool,
-    stream_slot: Option<usize>,
+    stream: Option<Stream>,
     fades: Fades,
     /// The gain from each of the take's channels to each speaker.
     gains: [Frame; 2],
     target_gains: [Frame; 2],
     filters: [FilterChain; 2],
     panning: Option<Panning>,
+    tag: u32,
 }
 
 /// The gains that a pan and direction give. They are cached, since most changes are of volume only.
@@ -59,37 +62,43 @@ impl Take {
     pub fn new(
         start: Start,
         clip: &Arc<Clip>,
-        stream_slot: Option<usize>,
+        stream: Option<Stream>,
         settings: &MixerSettings,
     ) -> Self {
+        // A take that is copied stays on whole frames. One that is resampled begins at its exact
+        // time, so that it goes on from the take before it without a step.
+        let step = start.mix.step.min(MAX_STEP);
+        let lateness = if step == ONE_FRAME { 0 } else { (start.carry * step as f64) as i64 };
         let mut take = Self {
             clip: Some(clip.clone()),
-            position: start.position,
+            position: start.position as i64 - lateness,
+            looped_frames: start.looped_frames,
             bus: start.bus,
             channels: clip.channels().len().min(2),
             looped: start.looped,
-            stream_slot,
-            fades: Fades::new(start.frame, start.attack),
+            stream,
+            fades: Fades::new(&start),
+            tag: start.tag,
             ..Self::default()
         };
         take.adjust(start.mix, settings, 0);
         take
     }
 
+    pub fn tag(&self) -> u32 {
+        self.tag
+    }
+
     pub fn clip(&self) -> Option<&Clip> {
         self.clip.as_deref()
     }
 
-    pub fn position(&self) -> u64 {
+    pub fn position(&self) -> i64 {
         self.position
     }
 
     pub fn step(&self) -> u64 {
         self.step
-    }
-
-    pub fn looped_frames(&self) -> u64 {
-        self.looped_frames
     }
 
     pub fn bus(&self) -> usize {
@@ -100,8 +109,12 @@ impl Take {
         self.channels
     }
 
-    pub fn stream_slot(&self) -> Option<usize> {
-        self.stream_slot
+    pub fn stream(&self) -> Option<&Stream> {
+        self.stream.as_ref()
+    }
+
+    pub fn stream_mut(&mut self) -> Option<&mut Stream> {
+        self.stream.as_mut()
     }
 
     pub fn fades(&self) -> &Fades {
@@ -158,8 +171,8 @@ impl Take {
         gains
     }
 
-    pub fn fade_out(&mut self, frame: u64, length: u64) {
-        self.fades.fade_out(frame, length);
+    pub fn fade_out(&mut self, fade: FadeOut) {
+        self.fades.add_fade_out(fade);
         self.end = self.end.min(self.fades.end());
     }
 
@@ -168,8 +181,26 @@ impl Take {
         self.is_released = true;
     }
 
-    /// Lets go of the clip, so that an idle slot keeps no audio alive.
-    pub fn drop_clip(&mut self) {
+    pub fn is_released(&self) -> bool {
+        self.is_released
+    }
+
+    /// How many frames the take has left to sound from `frame` on.
+    pub fn frames_left(&self, frame: u64) -> u64 {
+        self.end.saturating_sub(frame.max(self.fades.start()))
+    }
+
+    /// The gain to the loudest speaker on a frame, with the fades.
+    pub fn gain_at(&self, frame: u64) -> f32 {
+        let gains = self.target_gains.as_flattened().iter();
+        gains.fold(0.0, |loudest, gain| gain.max(loudest)) * self.fades.level_at(frame)
+    }
+
+    /// Lets go of the clip and the stream, so that an idle slot keeps no audio alive.
+    pub fn clear(&mut self, streams: &mut StreamPool) {
+        if let Some(stream) = &mut self.stream {
+            stream.end(streams);
+        }
         self.clip = None;
     }
 
@@ -177,7 +208,7 @@ impl Take {
     #[inline]
     pub fn prefetch_samples(&self) {
         let Some(clip) = &self.clip else { return };
-        let first = (self.position >> 32) as usize;
+        let first = (self.position >> 32).max(0) as usize;
         for line in 0..PREFETCHED_CACHE_LINES {
             prefetch_index::prefetch_index(clip.channel(0), first + SAMPLES_PER_CACHE_LINE * line);
         }
@@ -190,9 +221,30 @@ impl Take {
         start..self.end.clamp(start, quantum_end)
     }
 
-    /// The source frame that the playhead reaches after `frames` more, counted along the take.
-    pub fn source_frame_after(&self, frames: u64) -> u64 {
-        self.looped_frames + ((self.position + frames * self.step) >> 32)
+    /// Receives what a streamed take needs for the next `frames` of output, and returns the level
+    /// at which it can play their start and their end. A released take gets no new stream slot.
+    pub fn fetch(&mut self, frames: u64, quantum: usize, streams: &mut StreamPool) -> [f32; 2] {
+        let (Some(stream), Some(clip)) = (&mut self.stream, &self.clip) else { return [1.0; 2] };
+        let [first, end, next_end] = [0, frames, frames + quantum as u64].map(|frames| {
+            let position = self.position + (frames * self.step) as i64;
+            self.looped_frames.saturating_add_signed(position >> 32)
+        });
+        let needs = Needs { clip, looped: self.looped, frames: first..end, next_end };
+        if !self.is_released {
+            stream.acquire(&needs, streams);
+        }
+        stream.fetch(&needs, streams)
+    }
+
+    /// One channel of a streamed take, for the resampler to read.
+    pub fn stream_channel<'a>(
+        &self,
+        clip: &'a Clip,
+        channel: usize,
+        streams: &'a StreamPool,
+    ) -> Option<impl SampleSource + use<'a>> {
+        let stream = self.stream.as_ref()?;
+        Some(stream.channel(streams, clip, channel, self.looped, self.looped_frames))
     }
 
     /// One channel of the take's clip, which must not be streamed, for the resampler to read.
@@ -257,15 +309,15 @@ impl Take {
 
     /// Moves the playhead on by `frames` of output, and wraps it round the loop.
     pub fn advance(&mut self, frames: u64) {
-        self.position += frames * self.step;
+        self.position += (frames * self.step) as i64;
         let Some(loop_points) = self.clip().map(Clip::loop_points) else { return };
 
         let frame = self.position >> 32;
-        if self.looped && frame >= loop_points.end as u64 {
-            let length = loop_points.len() as u64;
-            let wrapped_frames = (frame - loop_points.start as u64) / length * length;
+        if self.looped && frame >= loop_points.end as i64 {
+            let length = loop_points.len() as i64;
+            let wrapped_frames = (frame - loop_points.start as i64) / length * length;
             self.position -= wrapped_frames << 32;
-            self.looped_frames += wrapped_frames;
+            self.looped_frames += wrapped_frames as u64;
         }
     }
 }

@@ -1,8 +1,10 @@
-//! What crosses between a stream slot and the streamer, through two wait-free rings.
+//! What crosses between a stream slot and the streamer, through wait-free rings.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 
 use crate::clip::Clip;
+use crate::decode::DecodeError;
 
 pub(super) const CHUNK_FRAMES: usize = 512;
 
@@ -24,4 +26,29 @@ pub(super) struct Chunk {
     /// The generation of the request that this chunk answers.
     pub generation: u64,
     pub channels: [[f32; CHUNK_FRAMES]; 2],
+}
+
+/// Ends the answer to a request, after the last chunk that could be read.
+#[derive(Clone, Copy)]
+pub(super) struct Failure {
+    pub generation: u64,
+    pub error: ReadError,
+}
+
+/// Why a streamed file could not be read while it played. It holds no text, because the audio
+/// thread passes it on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Unreadable(ErrorKind),
+    /// The file could be decoded when it was loaded, so it has changed or been damaged since.
+    Changed,
+}
+
+impl From<DecodeError> for ReadError {
+    fn from(error: DecodeError) -> Self {
+        match error {
+            DecodeError::Unreadable(kind) => Self::Unreadable(kind),
+            _ => Self::Changed,
+        }
+    }
 }

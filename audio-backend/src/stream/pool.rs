@@ -7,17 +7,23 @@ use rtrb::RingBuffer;
 use super::slot::StreamSlot;
 use super::streamer::{StreamSender, Streamer};
 use crate::clip::Clip;
-use crate::resample::SampleSource;
 
 const QUEUED_REQUESTS: usize = 4;
 /// How far the streamer reads ahead: two thirds of a second at 48 kHz.
 const QUEUED_CHUNKS: usize = 64;
 
+/// One claim on a slot. The slot is reserved until every claim has gone to
+/// [`StreamPool::release`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SlotId(u16);
+
 /// One slot for each stream that may play at once. The default has none.
 #[derive(Default)]
 pub(crate) struct StreamPool {
     slots: Vec<StreamSlot>,
-    free: Vec<usize>,
+    /// How many claims each slot has. A paused take keeps its slot while its last frames fade out.
+    claims: Vec<u32>,
+    free: Vec<SlotId>,
     /// If the pool has the streamer, it waits for the disk. Only an offline render can afford that.
     streamer: Option<Streamer>,
 }
@@ -28,12 +34,18 @@ impl StreamPool {
         let mut slots = Vec::with_capacity(capacity);
         let mut senders = Vec::with_capacity(capacity);
         for _ in 0..capacity {
-            let (request_producer, request_consumer) = RingBuffer::new(QUEUED_REQUESTS);
-            let (chunk_producer, chunk_consumer) = RingBuffer::new(QUEUED_CHUNKS);
-            slots.push(StreamSlot::new(request_producer, chunk_consumer));
-            senders.push(StreamSender::new(request_consumer, chunk_producer));
+            let (send_request, requests) = RingBuffer::new(QUEUED_REQUESTS);
+            let (send_chunk, chunks) = RingBuffer::new(QUEUED_CHUNKS);
+            let (send_failure, failures) = RingBuffer::new(QUEUED_REQUESTS);
+            slots.push(StreamSlot::new(send_request, chunks, failures));
+            senders.push(StreamSender::new(requests, send_chunk, send_failure));
         }
-        Self { slots, free: (0..capacity).collect(), streamer: Some(Streamer::new(senders)) }
+        Self {
+            slots,
+            claims: vec![0; capacity],
+            free: (0..capacity as u16).map(SlotId).collect(),
+            streamer: Some(Streamer::new(senders)),
+        }
     }
 
     /// Hands over the streamer, for another thread to run. The pool then never waits for the disk.
@@ -45,118 +57,50 @@ impl StreamPool {
         !self.slots.is_empty()
     }
 
+    pub fn has_free_slot(&self) -> bool {
+        !self.free.is_empty()
+    }
+
     /// Begins to stream a clip from `frame`. Returns its slot, or `None` if all are in use.
-    pub fn acquire(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) -> Option<usize> {
-        let slot = self.free.pop()?;
-        self.slots[slot].start(clip, frame, looped);
-        Some(slot)
+    pub(super) fn acquire(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) -> Option<SlotId> {
+        let id = self.free.pop()?;
+        self.slot_mut(id).start(clip, frame, looped);
+        Some(self.claim(id))
     }
 
-    pub fn release(&mut self, slot: usize) {
-        self.slots[slot].stop();
-        self.free.push(slot);
+    /// Makes one more claim on a slot.
+    pub(super) fn claim(&mut self, id: SlotId) -> SlotId {
+        self.claims[usize::from(id.0)] += 1;
+        id
     }
 
-    /// Receives the frames that playing up to `last_frame` needs. Returns whether all have arrived.
-    pub fn fetch(&mut self, slot: usize, last_frame: u64) -> bool {
-        let slot = &mut self.slots[slot];
-        while !slot.fetch(last_frame) {
-            let made_progress = match &mut self.streamer {
-                Some(streamer) => streamer.step(),
-                None => false,
-            };
+    pub fn release(&mut self, id: SlotId) {
+        let claims = &mut self.claims[usize::from(id.0)];
+        *claims -= 1;
+        if *claims == 0 {
+            self.slot_mut(id).stop();
+            self.free.push(id);
+        }
+    }
+
+    pub(super) fn slot(&self, id: SlotId) -> &StreamSlot {
+        &self.slots[usize::from(id.0)]
+    }
+
+    pub(super) fn slot_mut(&mut self, id: SlotId) -> &mut StreamSlot {
+        &mut self.slots[usize::from(id.0)]
+    }
+
+    /// Receives the frames before `needed_end`, and returns the end of those that have arrived. A
+    /// pool that waits for the disk goes on until that is `wanted_end`.
+    pub(super) fn fetch(&mut self, id: SlotId, needed_end: u64, wanted_end: u64) -> u64 {
+        let slot = &mut self.slots[usize::from(id.0)];
+        while slot.receive(needed_end) < wanted_end {
+            let made_progress = self.streamer.as_mut().is_some_and(Streamer::step);
             if !made_progress {
-                return slot.fetch(last_frame);
+                break;
             }
         }
-        true
-    }
-
-    /// One channel of the clip that a slot plays. `looped_frames` is how many frames the take has
-    /// played in earlier passes of its loop.
-    pub fn channel<'a>(
-        &'a self,
-        slot: usize,
-        clip: &'a Clip,
-        channel: usize,
-        looped_frames: u64,
-    ) -> impl SampleSource + 'a {
-        self.slots[slot].channel(clip, channel, looped_frames)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io::Cursor;
-
-    use super::*;
-    use crate::decode::decode;
-    use crate::origin::Origin;
-
-    /// A streamed clip of 60,000 frames, in which each sample is its own index.
-    fn counting_clip() -> Arc<Clip> {
-        let spec = hound::WavSpec {
-            channels: 1,
-            sample_rate: 8000,
-            bits_per_sample: 32,
-            sample_format: hound::SampleFormat::Float,
-        };
-        let mut file = Cursor::new(Vec::new());
-        let mut writer = hound::WavWriter::new(&mut file, spec).unwrap();
-        for index in 0..60_000 {
-            writer.write_sample(index as f32).unwrap();
-        }
-        writer.finalize().unwrap();
-
-        let clip = decode(&Origin::memory(file.into_inner()), true, 60_000).unwrap().clip;
-        assert!(clip.is_streamed());
-        Arc::new(clip)
-    }
-
-    fn three_frames(pool: &StreamPool, slot: usize, clip: &Clip, first: i64) -> Vec<f32> {
-        pool.channel(slot, clip, 0, 0).slice(first, &mut [0.0; 3]).to_vec()
-    }
-
-    #[test]
-    fn a_stream_starts_anywhere_and_wraps_round_its_loop() {
-        let clip = counting_clip();
-        let mut pool = StreamPool::new(1);
-        let slot = pool.acquire(&clip, 59_000, true).unwrap();
-
-        assert!(pool.fetch(slot, 60_002));
-        assert_eq!(three_frames(&pool, slot, &clip, 59_999), [59_999.0, 0.0, 1.0]);
-    }
-
-    #[test]
-    fn a_reused_slot_ignores_the_chunks_of_its_previous_take() {
-        let clip = counting_clip();
-        let mut pool = StreamPool::new(1);
-        let slot = pool.acquire(&clip, 50_000, false).unwrap();
-        assert!(pool.fetch(slot, 50_000));
-        assert_eq!(pool.acquire(&clip, 0, false), None);
-
-        pool.release(slot);
-        let slot = pool.acquire(&clip, 20_000, false).unwrap();
-        assert!(pool.fetch(slot, 20_003));
-        assert_eq!(three_frames(&pool, slot, &clip, 20_000), [20_000.0, 20_001.0, 20_002.0]);
-    }
-
-    #[test]
-    fn the_head_plays_at_once_and_the_rest_is_silent_until_the_streamer_has_run() {
-        let clip = counting_clip();
-        let mut pool = StreamPool::new(2);
-        let mut streamer = pool.take_streamer().unwrap();
-
-        let from_the_top = pool.acquire(&clip, 0, false).unwrap();
-        assert!(pool.fetch(from_the_top, 128));
-        assert_eq!(three_frames(&pool, from_the_top, &clip, 1), [1.0, 2.0, 3.0]);
-
-        let later = pool.acquire(&clip, 30_000, false).unwrap();
-        assert!(!pool.fetch(later, 30_003));
-        assert_eq!(three_frames(&pool, later, &clip, 30_000), [0.0; 3]);
-
-        assert!(streamer.step());
-        assert!(pool.fetch(later, 30_003));
-        assert_eq!(three_frames(&pool, later, &clip, 30_000), [30_000.0, 30_001.0, 30_002.0]);
+        slot.receive(needed_end)
     }
 }

@@ -3,7 +3,8 @@
 use rtrb::{Consumer, Producer};
 
 use super::cursor::FileCursor;
-use super::messages::{CHUNK_FRAMES, Chunk, Request};
+use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
+use crate::clip::Clip;
 use crate::decode::catch_panic;
 
 /// A step reads only this much for each stream, so that one's backlog cannot delay another's start.
@@ -35,14 +36,19 @@ impl Streamer {
 pub(super) struct StreamSender {
     requests: Consumer<Request>,
     chunks: Producer<Chunk>,
+    failures: Producer<Failure>,
     /// The request being served. Its `first_frame` advances with each chunk.
     request: Option<Request>,
     cursor: FileCursor,
 }
 
 impl StreamSender {
-    pub fn new(requests: Consumer<Request>, chunks: Producer<Chunk>) -> Self {
-        Self { requests, chunks, request: None, cursor: FileCursor::default() }
+    pub fn new(
+        requests: Consumer<Request>,
+        chunks: Producer<Chunk>,
+        failures: Producer<Failure>,
+    ) -> Self {
+        Self { requests, chunks, failures, request: None, cursor: FileCursor::default() }
     }
 
     fn step(&mut self) -> bool {
@@ -55,13 +61,16 @@ impl StreamSender {
 
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
-            let Some(chunk) = catch_panic(|| read_chunk(&mut self.cursor, request)).flatten()
-            else {
-                // The take is over, or its file has gone or changed. In that case the take plays
-                // on as silence, which the mixer counts as starved frames.
-                self.request = None;
-                self.cursor.close();
-                break;
+            let Some(clip) = &request.clip else { break };
+            let outcome = catch_panic(|| read_chunk(&mut self.cursor, clip, request));
+            let chunk = match outcome.unwrap_or(Err(ReadError::Changed)) {
+                Ok(chunk) => chunk,
+                Err(error) => {
+                    _ = self.failures.push(Failure { generation: request.generation, error });
+                    self.request = None;
+                    self.cursor.close();
+                    break;
+                }
             };
             request.first_frame += CHUNK_FRAMES as u64;
             if self.chunks.push(chunk).is_ok() {
@@ -73,8 +82,7 @@ impl StreamSender {
 }
 
 /// Reads the chunk that begins at the request's first frame. Past the clip's end it is silence.
-fn read_chunk(cursor: &mut FileCursor, request: &Request) -> Option<Chunk> {
-    let clip = request.clip.as_deref()?;
+fn read_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
     let loop_points = clip.loop_points();
     let end = if request.looped { loop_points.end } else { clip.frames() };
 
@@ -92,17 +100,17 @@ fn read_chunk(cursor: &mut FileCursor, request: &Request) -> Option<Chunk> {
         };
 
         // A loop's start is often in the head, which saves a seek each time the loop wraps.
-        let channels: Vec<&[f32]> = if frame < clip.frames_in_memory() {
-            clip.channels().map(|head| &head[frame..]).collect()
-        } else {
-            cursor.read_from(clip.streamed_file()?, frame).ok()?
+        let channels: Vec<&[f32]> = match clip.streamed_file() {
+            Some(file) if frame >= clip.frames_in_memory() => cursor.read_from(file, frame)?,
+            _ => clip.channels().map(|head| &head[frame..]).collect(),
         };
 
-        let count = channels.first()?.len().min(CHUNK_FRAMES - filled).min(end - frame);
+        let frames_read = channels.first().ok_or(ReadError::Changed)?.len();
+        let count = frames_read.min(CHUNK_FRAMES - filled).min(end - frame);
         for (out, samples) in chunk.channels.iter_mut().zip(channels) {
             out[filled..][..count].copy_from_slice(&samples[..count]);
         }
         filled += count;
     }
-    Some(chunk)
+    Ok(chunk)
 }

@@ -89,7 +89,7 @@ impl Banks {
             stream_thread: None,
         };
         let mixer_swap = banks.prepare_mixer();
-        renderer.install_audio(mixer_swap, banks.meters.clone());
+        renderer.install_audio(mixer_swap, banks.streamed_audio(), banks.meters.clone());
         Ok(banks)
     }
 
@@ -162,8 +162,14 @@ impl Banks {
         self.last_unit = self.last_unit.max(unit);
 
         let program = linker.program().clone();
-        let machine =
-            ProgramSwap::new(&self.machine, self.linker.program(), program, changes, emitter_slots);
+        let machine = ProgramSwap::new(
+            &self.machine,
+            self.linker.program(),
+            program,
+            changes,
+            emitter_slots,
+            self.streamed_audio(),
+        );
         self.linker = linker;
         let catalogue = Catalogue::new(self.linker.program(), Some(&self.linker)).into();
         let mixer = self.prepare_mixer();
@@ -187,6 +193,11 @@ impl Banks {
         if let Some(old) = std::mem::replace(&mut self.audio[id], new.map(LoadedAudio::new)) {
             self.unused_clips.push(old.clip);
         }
+    }
+
+    fn streamed_audio(&self) -> Vec<bool> {
+        let is_streamed = |loaded: &LoadedAudio| loaded.clip.is_streamed();
+        self.audio.iter().map(|loaded| loaded.as_ref().is_some_and(is_streamed)).collect()
     }
 
     /// Allocates all that the mixer needs for the present program.

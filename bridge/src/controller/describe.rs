@@ -7,7 +7,7 @@ use super::decode::{decode, number};
 use super::emitters::Emitters;
 use crate::catalogue::Catalogue;
 use crate::handles::EngineId;
-use crate::{Command, Emitter, EndReason, EventKind, Origin, Value, Voice};
+use crate::{Command, Emitter, EndReason, EventKind, Origin, Value, Voice, stored};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Describer<'a> {
@@ -66,7 +66,7 @@ impl<'a> Describer<'a> {
                 EventKind::Command(self.command(id, || values.next().unwrap_or(0.0)))
             }
             vm::EventKind::Fault { fault, at } => {
-                let message = self.fault_message(fault, values);
+                let message = self.fault_message(fault, values, names);
                 EventKind::Fault { message, place: names.place(at) }
             }
             vm::EventKind::End { reason, silent_at } => {
@@ -102,7 +102,7 @@ impl<'a> Describer<'a> {
         command
     }
 
-    fn fault_message(self, fault: Fault, values: &[f64]) -> String {
+    fn fault_message(self, fault: Fault, values: &[f64], names: &Catalogue) -> String {
         let message = match fault {
             Fault::Runaway => {
                 "this ran on and on without waiting, so its voice was ended; make every pass of \
@@ -128,6 +128,14 @@ impl<'a> Describer<'a> {
             Fault::NoRoomForWatch => {
                 "too many conditions and live settings are being followed, so this voice was \
                  ended; raise the capacity `voices`"
+            }
+            Fault::Unreadable { audio, cause } => {
+                let problem = match cause {
+                    Some(kind) => stored::unreadable(&kind.into()),
+                    None => "has changed or been damaged since it was loaded".into(),
+                };
+                let take = &names.audio[audio.index()];
+                return format!("`{take}` {problem}; its stream is silent until it can be read");
             }
             Fault::Damaged => "the bank's code is damaged here",
             Fault::Expectation(id) => {

@@ -1,9 +1,9 @@
 //! The batch that collects calls until the next update.
 //!
 //! The batch stays bounded however long it is kept: writes to one place are merged, only the last
-//! of some calls is kept, a repeated stop is dropped, and the rest count against a limit.
+//! of some calls is kept, repeated stops become one, and the rest count against a limit.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spirant_vm::{BusId, EmitterKey, SoundId, VoiceKey};
 
 use super::write_positions::WritePositions;
@@ -19,8 +19,9 @@ enum MergeRule {
     CountAsStart,
     /// The call replaces an earlier one about the same subject, in that one's position.
     KeepLast(Subject),
-    /// The call is dropped if the batch has an earlier one about the same subject.
-    KeepFirst(Subject),
+    /// The stop is dropped if the batch has an earlier one about the same subject, which gets the
+    /// quicker of their fades.
+    KeepQuickest(Subject, Option<f64>),
     /// The call's values replace those of an earlier write to the same slots.
     MergeValues(ResolvedWrite),
 }
@@ -31,12 +32,18 @@ enum Subject {
     Place(Option<EmitterKey>),
     Favour(EmitterKey),
     Language,
-    Stop(VoiceKey),
+    /// A stop with a fade is kept apart from one without, because only the audio thread knows
+    /// whether the release is quicker.
+    Stop {
+        voice: VoiceKey,
+        has_fade: bool,
+    },
     /// A voice that starts after a stop needs a stop of its own, so the number of starts that came
     /// before is part of the subject.
     StopSound {
         emitter: EmitterKey,
         sound: SoundId,
+        has_fade: bool,
         starts: usize,
     },
 }
@@ -47,9 +54,12 @@ impl MergeRule {
             Call::Remove(_) | Call::Start(_) => Self::Append,
             Call::Transfer { .. } | Call::Restart(_) => Self::CountAsStart,
             Call::Set(ref write) => Self::MergeValues(write.clone()),
-            Call::Stop { voice, .. } => Self::KeepFirst(Subject::Stop(voice)),
-            Call::StopSound { emitter, sound, .. } => {
-                Self::KeepFirst(Subject::StopSound { emitter, sound, starts })
+            Call::Stop { voice, fade } => {
+                Self::KeepQuickest(Subject::Stop { voice, has_fade: fade.is_some() }, fade)
+            }
+            Call::StopSound { emitter, sound, fade } => {
+                let has_fade = fade.is_some();
+                Self::KeepQuickest(Subject::StopSound { emitter, sound, has_fade, starts }, fade)
             }
             Call::Pause { bus, .. } => Self::KeepLast(Subject::Pause(bus)),
             Call::Place { emitter, .. } => Self::KeepLast(Subject::Place(emitter)),
@@ -66,10 +76,8 @@ pub(super) struct OpenBatch {
     write_positions: WritePositions,
     /// How many values all earlier batches held.
     values_sent: u64,
-    /// The index of the message about each subject of a [`MergeRule::KeepLast`].
-    last_messages: FxHashMap<Subject, usize>,
-    /// The subjects of a [`MergeRule::KeepFirst`] that the batch has a message about.
-    seen_subjects: FxHashSet<Subject>,
+    /// The index of the message about each subject.
+    by_subject: FxHashMap<Subject, usize>,
     starts: usize,
     max_starts: usize,
 }
@@ -80,8 +88,7 @@ impl OpenBatch {
             batch: Batch::default(),
             write_positions: WritePositions::default(),
             values_sent: 0,
-            last_messages: FxHashMap::default(),
-            seen_subjects: FxHashSet::default(),
+            by_subject: FxHashMap::default(),
             starts: 0,
             max_starts,
         }
@@ -109,22 +116,27 @@ impl OpenBatch {
                 self.count_heavy_call()?;
                 self.append(call);
             }
-            MergeRule::KeepLast(subject) => {
-                let index = *self.last_messages.entry(subject).or_insert(self.batch.messages.len());
-                match self.batch.messages.get_mut(index) {
-                    Some(earlier) => *earlier = Message::Call(call),
-                    None => self.append(call),
+            MergeRule::KeepLast(subject) => match self.earlier_about(subject) {
+                Some(earlier) => *earlier = Message::Call(call),
+                None => self.append(call),
+            },
+            MergeRule::KeepQuickest(subject, new_fade) => match self.earlier_about(subject) {
+                Some(Message::Call(Call::Stop { fade, .. } | Call::StopSound { fade, .. })) => {
+                    if new_fade < *fade {
+                        *fade = new_fade;
+                    }
                 }
-            }
-            MergeRule::KeepFirst(subject) => {
-                let is_first = self.seen_subjects.insert(subject);
-                if is_first {
-                    self.append(call);
-                }
-            }
+                _ => self.append(call),
+            },
             MergeRule::MergeValues(write) => self.add_write(write),
         }
         Ok(())
+    }
+
+    /// Returns the batch's message about a subject. If it has none, the next one will be that.
+    fn earlier_about(&mut self, subject: Subject) -> Option<&mut Message> {
+        let index = *self.by_subject.entry(subject).or_insert(self.batch.messages.len());
+        self.batch.messages.get_mut(index)
     }
 
     /// Adds a write whose values are the last of the batch's slots.
@@ -182,8 +194,7 @@ impl OpenBatch {
     /// Hands over the batch, and goes on with the empty batch `next`.
     pub fn close(&mut self, next: Batch) -> Batch {
         self.values_sent += self.batch.slots.len() as u64;
-        self.last_messages.clear();
-        self.seen_subjects.clear();
+        self.by_subject.clear();
         self.reset_starts();
         std::mem::replace(&mut self.batch, next)
     }

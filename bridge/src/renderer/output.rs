@@ -2,8 +2,8 @@
 //! to an observer.
 
 use rtrb::Producer;
-use spirant_audio::{Mix, Mixer, Start, TakeId};
-use spirant_vm::{BusId, BusMix, Event, Output, TakeMix, TakeStart};
+use spirant_audio::{HeldStream, Mix, Mixer, Start, TakeId};
+use spirant_vm::{BusId, BusMix, Event, FadeOut, Output, TakeMix, TakeStart};
 
 use super::event_sender::EventSender;
 use crate::protocol::TraceRecord;
@@ -12,6 +12,8 @@ pub(super) struct MachineOutput {
     mixer: Mixer,
     /// The mixer's id for each of the machine's takes, or `None` if the take is not being mixed.
     mixed: Vec<Option<TakeId>>,
+    /// The stream that each of the machine's takes keeps through a pause.
+    held: Vec<Option<HeldStream>>,
     unmixed_takes: u64,
     events: EventSender,
     trace_ring: Option<Producer<TraceRecord>>,
@@ -21,8 +23,15 @@ pub(super) struct MachineOutput {
 
 impl MachineOutput {
     pub fn new(mixer: Mixer, max_takes: usize, events: EventSender) -> Self {
-        let mixed = std::iter::repeat_with(|| None).take(max_takes + 1).collect();
-        Self { mixer, mixed, unmixed_takes: 0, events, trace_ring: None, lost_trace_records: 0 }
+        Self {
+            mixer,
+            mixed: std::iter::repeat_with(|| None).take(max_takes + 1).collect(),
+            held: std::iter::repeat_with(|| None).take(max_takes + 1).collect(),
+            unmixed_takes: 0,
+            events,
+            trace_ring: None,
+            lost_trace_records: 0,
+        }
     }
 
     pub fn mixer(&self) -> &Mixer {
@@ -50,7 +59,7 @@ impl MachineOutput {
         self.events.lost_events()
     }
 
-    /// How many takes the mixer has refused for want of a stream or a place.
+    /// How many takes the mixer has refused for want of their clip or a place.
     pub fn unmixed_takes(&self) -> u64 {
         self.unmixed_takes
     }
@@ -64,15 +73,21 @@ fn mix_for_mixer(mix: TakeMix) -> Mix {
 impl Output for MachineOutput {
     fn start_take(&mut self, take: u32, start: TakeStart) {
         let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
-        *mixed = self.mixer.start(Start {
+        let start = Start {
+            tag: take,
             clip: start.audio.index(),
             bus: start.bus.index(),
             frame: start.frame,
+            carry: start.carry,
             position: start.position,
-            attack: start.attack,
             looped: start.looped,
+            looped_frames: start.looped_frames,
+            attack: start.attack,
+            attack_elapsed: start.attack_elapsed,
+            fade_in: start.fade_in,
             mix: mix_for_mixer(start.mix),
-        });
+        };
+        *mixed = self.mixer.start(start, self.held[take as usize].take());
         if mixed.is_none() {
             self.unmixed_takes += 1;
         }
@@ -84,15 +99,24 @@ impl Output for MachineOutput {
         }
     }
 
-    fn fade_take(&mut self, take: u32, frame: u64, fade: u64) {
+    fn fade_take(&mut self, take: u32, FadeOut { start, frames, level }: FadeOut) {
         if let Some(Some(id)) = self.mixed.get(take as usize) {
-            self.mixer.fade(id, frame, fade);
+            self.mixer.fade(id, spirant_audio::FadeOut { start, frames, level });
         }
     }
 
     fn release_take(&mut self, take: u32) {
         let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
         if let Some(id) = mixed.take() {
+            self.mixer.release(id);
+        }
+        self.mixer.release_stream(self.held[take as usize].take());
+    }
+
+    fn suspend_take(&mut self, take: u32) {
+        let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
+        if let Some(id) = mixed.take() {
+            self.held[take as usize] = self.mixer.hold_stream(&id);
             self.mixer.release(id);
         }
     }

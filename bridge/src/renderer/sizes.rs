@@ -15,6 +15,8 @@ pub(super) fn machine_settings(settings: &Settings) -> MachineSettings {
         voices: capacities.voices,
         takes: 2 * capacities.voices.max(capacities.audible_takes),
         audible: capacities.audible_takes,
+        fades: fades(settings),
+        streams: capacities.streams,
         watches: 4 * capacities.voices + 64,
         glides: 4 * capacities.emitters + 1024,
         history: 16 * capacities.emitters + 4096,
@@ -37,8 +39,13 @@ pub(super) fn mixer_settings(settings: &Settings) -> MixerSettings {
         },
         simd: settings.simd(),
         layout: settings.layout.for_mixer(),
-        // A take that has ended or is fading out overlaps the take that follows it.
-        takes: 3 * settings.capacities.audible_takes + 2 * quantum,
+        // A take that has ended or become virtual overlaps the take that follows it.
+        takes: 2 * settings.capacities.audible_takes + fades(settings) + 2 * quantum,
         streams: settings.capacities.streams,
     }
+}
+
+/// How many takes that have been cut short are heard at once.
+fn fades(settings: &Settings) -> usize {
+    2 * settings.capacities.audible_takes + 128
 }

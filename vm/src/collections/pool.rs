@@ -107,7 +107,7 @@ impl<I: Id, T: Clone + Default> Pool<I, T> {
 
     /// Returns every id that has been handed out so far, in use or not. The iterator does not
     /// borrow the pool, so the pool can change during the walk.
-    pub fn all_ids(&self) -> impl Iterator<Item = I> + use<I, T> {
+    pub fn all_ids(&self) -> impl Iterator<Item = I> + Clone + use<I, T> {
         (1..self.items.len() as u32).filter_map(I::from_row)
     }
 

@@ -28,6 +28,10 @@ pub fn cut_short(state: &mut State, root: VoiceId, cut: Cut, out: &mut impl Outp
             }
             next = state.voices.next_in_subtree(root, voice);
         } else {
+            // A second stop runs no handler again, but its fade can be quicker than the first.
+            if cut.fade.is_some() {
+                shorten_tails_below(state, voice, cut.fade, out);
+            }
             next = state.voices.next_past_children(root, voice);
         }
     }
@@ -51,6 +55,14 @@ fn halt(state: &mut State, id: VoiceId, cut: Cut) -> bool {
     state.schedule.cancel(id);
     end_conditions(state, id, 0);
     true
+}
+
+fn shorten_tails_below(state: &mut State, root: VoiceId, fade: Option<u64>, out: &mut impl Output) {
+    let mut next = Some(root);
+    while let Some(voice) = next {
+        shorten_tails_of(state, voice, fade, out);
+        next = state.voices.next_in_subtree(root, voice);
+    }
 }
 
 fn shorten_tails_of(state: &mut State, voice: VoiceId, fade: Option<u64>, out: &mut impl Output) {
@@ -86,7 +98,7 @@ pub fn offer_channel(state: &mut State, voice: VoiceId) {
     if let Some(next) = state.channels.next_holder(&state.voices, voice)
         && state.voices[next].stage() == Stage::Parked
     {
-        let fade_left = state.voices.silent_at(next).saturating_sub(state.clocks.now());
+        let fade_left = state.view().silent_at(next).saturating_sub(state.clocks.now());
         state.schedule_in(next, fade_left, Turn::Last);
     }
 }
@@ -100,7 +112,8 @@ pub fn stop_voice(
     out: &mut impl Output,
 ) {
     notes::loss(state, voice, Cause::Stop, by, out);
-    cut_short(state, voice, Cut { fade, ..Cut::STOP }, out);
+    let stopped_sound = state.voices[voice].is_script().then(|| state.voices[voice].sound());
+    cut_short(state, voice, Cut { fade, stopped_sound, ..Cut::STOP }, out);
     if let Some(by) = by {
         // A stop can change what conditions read, just as a write can.
         state.voices[by].set_has_written(true);
@@ -116,18 +129,23 @@ pub fn stop_sound(
     by: Option<VoiceId>,
     out: &mut impl Output,
 ) {
-    let sound = sound.map(|sound| state.program.newest(sound));
+    let (Some(_), Some(sound)) = (emitter, sound) else { return };
     let mut visited = 0;
     let mut next = state.voices.first_on_emitter(emitter);
     while let Some(id) = next {
+        let is_meant = |own| state.program.newest(own) == state.program.newest(sound);
         let voice = &state.voices[id];
-        if Some(state.program.newest(voice.sound())) == sound {
-            match voice.kind() {
-                // A game that repeats a plain stop does not mean to end a long fade.
-                Kind::Tail(take) if fade.is_some() => removal::shorten_tail(state, take, fade, out),
-                Kind::Tail(_) | Kind::Take(_) => {}
-                _ => stop_voice(state, id, fade, by, out),
+        match voice.kind() {
+            // A game that repeats a plain stop does not mean to end a long fade.
+            Kind::Tail(take) if fade.is_some() => {
+                let stopped_sound = state.takes[take].stopped_sound();
+                if is_meant(voice.sound()) || stopped_sound.is_some_and(is_meant) {
+                    removal::shorten_tail(state, take, fade, out);
+                }
             }
+            Kind::Tail(_) | Kind::Take(_) => {}
+            _ if is_meant(voice.sound()) => stop_voice(state, id, fade, by, out),
+            _ => {}
         }
         visited += 1;
         next = state.voices.next_on_emitter(id);
@@ -180,13 +198,13 @@ pub fn remove_emitter(
         }
     }
 
-    // The tails are left to the mixer, so that the emitter's room is free at once.
+    // The tails go on without the emitter, so that its room is free at once.
     let mut next = state.voices.first_on_emitter(Some(emitter));
     while let Some(voice) = next {
         next = state.voices.next_on_emitter(voice);
         if let Kind::Tail(take) = state.voices[voice].kind() {
             removal::shorten_tail(state, take, None, out);
-            removal::remove_tail(state, take, out);
+            removal::detach_tail(state, take, out);
         }
     }
 

@@ -8,17 +8,18 @@ use crate::parts::scheduler::Turn;
 use crate::state::State;
 use crate::view::View;
 
-/// Sets a take's timer for its end, or for its next cue if that comes sooner.
+/// Sets a take's timer for whichever comes next: its arrival at the listener, a cue, or its end.
 pub fn schedule_take(state: &mut State, id: TakeId) {
     let take = &state.takes[id];
     let voice = take.voice();
-    if state.voices[voice].is_tail() {
-        // A fade runs out whether or not its bus is paused.
-        let end = state.view().end_of(id);
-        state.schedule.set_unpausable(voice, end, state.voices[voice].rank());
-        return;
-    }
-    match state.cues.next_frame(id, take).unwrap_or_else(|| take.last_frame()) {
+    let frame = if take.began().is_none() {
+        take.fades().first_frame()
+    } else if state.voices[voice].is_tail() {
+        take.silent_at()
+    } else {
+        state.cues.next_frame(id, take).unwrap_or_else(|| take.last_frame())
+    };
+    match frame {
         u64::MAX => state.schedule.cancel(voice),
         frame => {
             state.schedule_in(voice, frame.saturating_sub(state.clock_of(voice)), Turn::ByRank);
@@ -31,7 +32,9 @@ pub fn schedule_take(state: &mut State, id: TakeId) {
 #[inline]
 pub fn update_speed(state: &mut State, id: TakeId) -> Option<u64> {
     let voice = state.takes[id].voice();
-    let (pitch, clock) = (state.view().pitch_of(voice), state.clock_of(voice));
+    let pitch = state.view().pitch_of(voice);
+    // The playhead of a take that is still travelling starts when the take arrives.
+    let clock = state.clock_of(voice).max(state.takes[id].fades().first_frame());
     let audio = &state.program.audio[state.takes[id].audio().index()];
     let remaining = state.takes[id].set_pitch(pitch, clock, audio, state.clocks.rate())?;
     if let Some(carry) = remaining.carry {

@@ -1,16 +1,17 @@
 //! Plays takes: from a script's `play`, through their travel to the listener, to their last frame.
 
+use std::io::ErrorKind;
+
 use super::flow::Flow;
 use super::starts::{self, Request, START_COST};
 use super::{cues, finite, mixing, removal, restarts, settings};
+use crate::collections::Id;
 use crate::op::AudioId;
-use crate::output::{EventKind, Output};
+use crate::output::{EventKind, Fault, Output};
 use crate::parts::ids::{TakeId, VoiceId};
 use crate::parts::playback::{LatestTake, Take, TakeRequest};
-use crate::parts::scheduler::Turn;
 use crate::parts::topic::Topic;
 use crate::parts::voices::{Controls, Cut, Home, Voice};
-use crate::parts::world::SPEED_OF_SOUND;
 use crate::program::take;
 use crate::state::State;
 
@@ -41,9 +42,12 @@ pub fn play(
 
     let Some(take) = create(state, starter, audio, slots, home) else { return Flow::Continue };
     let voice = state.takes[take].voice();
-    match travel_frames(state, voice) {
-        0 => begin(state, take, Some(starter), out),
-        frames => state.schedule_in(voice, frames, Turn::ByRank),
+    let (clock, travel_frames) = (state.clock_of(voice), state.view().travel_frames(voice));
+    state.takes[take].depart(clock, travel_frames);
+    if travel_frames == 0 {
+        begin(state, take, Some(starter), out);
+    } else {
+        mixing::schedule_take(state, take);
     }
     starts::hand_to_starter(state, starter, voice, request);
     if state.voices[starter].is_ready() { Flow::Continue } else { Flow::Yield }
@@ -72,16 +76,6 @@ fn create(
     Some(take)
 }
 
-/// Returns how long a take's sound needs to reach the listener.
-fn travel_frames(state: &State, voice: VoiceId) -> u64 {
-    let voice = &state.voices[voice];
-    if !voice.inherited().travels {
-        return 0;
-    }
-    let distance = state.world.space().distance(voice.emitter(), state.clocks.now());
-    state.clocks.frames_in(distance / SPEED_OF_SOUND)
-}
-
 /// Tells `parent` and the voices above it which take their `playhead` and `envelope` follow.
 fn set_latest_take(state: &mut State, parent: Option<VoiceId>, latest: LatestTake) {
     state.takes.set_latest(&state.voices, parent, None, latest, |topic| {
@@ -104,11 +98,7 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
     cues::open(state, id, frames, out);
 
     enter_buses(state, voice, by, out);
-    if state.voices[voice].inherited().has_doppler {
-        state.takes.follow_doppler(id);
-    }
-    let (view, parts) = state.split();
-    parts.virtualization.admit(id, &view, parts.budget, out);
+    offer_to_mixer(state, id, out);
 
     if state.program.reads_counts
         && let Some(bucket) = state.takes[id].bucket()
@@ -118,6 +108,27 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
             state.announce(Topic::Counts, by);
         }
     }
+}
+
+/// Starts a tail whose voice was cut short while the take was on its way. It is heard until the
+/// cut arrives too, but it sends no event, because its voice may have ended.
+fn begin_tail(state: &mut State, id: TakeId, out: &mut impl Output) {
+    let clock = state.clock_of(state.takes[id].voice());
+    state.takes[id].begin(state.clocks.now(), clock);
+    mixing::update_speed(state, id);
+    mixing::schedule_take(state, id);
+    offer_to_mixer(state, id, out);
+}
+
+fn offer_to_mixer(state: &mut State, id: TakeId, out: &mut impl Output) {
+    let voice = state.takes[id].voice();
+    if state.voices[voice].inherited().has_doppler {
+        state.takes.follow_doppler(id);
+    }
+    // Only a loop that goes on in other audio begins after its first frame.
+    let fades_in = state.clock_of(voice) > state.takes[id].fades().first_frame();
+    let (view, parts) = state.split();
+    parts.virtualization.admit(id, fades_in, &view, out);
 }
 
 /// Counts a take on its bus and those above it, for the built-in `active(BUS)`.
@@ -141,14 +152,14 @@ fn enter_buses(state: &mut State, voice: VoiceId, by: Option<VoiceId>, out: &mut
 
 /// Handles a take whose timer has fired: it arrives, passes a cue, ends a pass, or ends.
 pub fn on_timer(state: &mut State, take: TakeId, out: &mut impl Output) {
+    let voice = state.takes[take].voice();
+    let is_tail = state.voices[voice].is_tail();
     if state.takes[take].began().is_none() {
-        begin(state, take, None, out);
-        return;
+        return if is_tail { begin_tail(state, take, out) } else { begin(state, take, None, out) };
     }
     cues::pass_due(state, take, out);
 
-    let voice = state.takes[take].voice();
-    if state.voices[voice].is_tail() || state.view().end_of(take) <= state.clocks.now() {
+    if is_tail || state.view().end_of(take) <= state.clocks.now() {
         removal::end_take(state, take, None, out);
     } else if state.takes[take].last_frame() <= state.clock_of(voice) {
         on_loop_break(state, take, out);
@@ -165,7 +176,7 @@ fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
     if state.voices.restarts_after(take.voice()).is_some() {
         // A whole file ends where a take may end, but a loop inside a file needs its release.
         let fade = (audio.loop_points == (0..audio.frames)).then_some(0);
-        removal::end_take(state, id, Some(Cut { fade, ..Cut::ABRUPT }), out);
+        removal::end_take(state, id, Some(Cut { fade, travels: false, ..Cut::ABRUPT }), out);
     } else if recording.has(take.audio()) || recording.is_gone {
         state.takes[id].cancel_break();
         mixing::schedule_take(state, id);
@@ -181,8 +192,7 @@ fn switch_audio(state: &mut State, take: TakeId, audio: AudioId, out: &mut impl 
     parts.virtualization.withdraw(take, &view, out);
     removal::leave_buses(state, state.takes[take].voice());
 
-    let attack = state.virtualization.fade_frames();
-    state.takes[take].switch_audio(audio, &state.program.audio[audio.index()], attack);
+    state.takes[take].switch_audio(audio, &state.program.audio[audio.index()]);
     begin(state, take, None, out);
 }
 
@@ -198,5 +208,21 @@ pub fn reload(state: &mut State, id: TakeId, has_new_cues: bool, out: &mut impl 
             restarts::break_after_pass(state, id);
         }
     }
+    if state.takes[id].began().is_some() {
+        let (view, parts) = state.split();
+        parts.virtualization.reload(id, &view);
+    }
     mixing::update_mix(state, id, out);
+}
+
+/// Sends a fault for a take whose file cannot be read. `row` is the mixer's number for the take.
+pub fn report_unreadable(state: &State, row: u32, cause: Option<ErrorKind>, out: &mut impl Output) {
+    let Some(id) = TakeId::from_row(row).filter(|&id| state.takes.contains(id)) else { return };
+    let take = &state.takes[id];
+    // The voice of a tail may have sent its last event.
+    if !state.voices[take.voice()].is_tail() {
+        let fault = Fault::Unreadable { audio: take.audio(), cause };
+        let at = take.played_by_instruction();
+        state.send(take.voice(), EventKind::Fault { fault, at }, &[], out);
+    }
 }

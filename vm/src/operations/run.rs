@@ -42,7 +42,7 @@ pub fn prefetch_upcoming(state: &State) {
 /// Handles a voice whose timer has fired, unless a pause has held its clock back.
 #[inline]
 pub fn on_timer(state: &mut State, id: VoiceId, out: &mut impl Output) {
-    let ignores_pauses = matches!(state.voices[id].kind(), Kind::Tail(_) | Kind::BusSettings(_));
+    let ignores_pauses = matches!(state.voices[id].kind(), Kind::BusSettings(_));
     if !ignores_pauses {
         let is_due = state.schedule.confirm_due(state.voices.sleeper(id), &state.clocks);
         if !is_due {
@@ -232,7 +232,7 @@ fn finish_restart(state: &mut State, voice: VoiceId, out: &mut impl Output) {
 fn end(state: &mut State, id: VoiceId, out: &mut impl Output) {
     let voice = &state.voices[id];
     let (reason, has_written) = (voice.reason(), voice.has_written());
-    let silent_at = state.voices.silent_at(id).max(state.clocks.now());
+    let silent_at = state.view().silent_at(id).max(state.clocks.now());
     state.stacks.free(voice.stack());
     state.send(id, EventKind::End { reason, silent_at }, &[], out);
 

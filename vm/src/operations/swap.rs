@@ -30,16 +30,19 @@ pub struct ProgramSwap {
     instances: InstancesSwap,
     picker: Picker,
     tracer: TracerSwap,
+    streamed_audio: Vec<bool>,
 }
 
 impl ProgramSwap {
-    /// `settings` are the machine's own. `named_slots` has the slot of each emitter name's key.
+    /// `settings` are the machine's own. `named_slots` has the slot of each emitter name's key, and
+    /// `streamed_audio` says which of the new program's audio is streamed.
     pub fn new(
         settings: &MachineSettings,
         old: &Verified,
         program: Arc<Verified>,
         changes: Changes,
         named_slots: Vec<u32>,
+        streamed_audio: Vec<bool>,
     ) -> Self {
         let topics = |program| [World::cell_count(program, settings), program.buses.len()];
         Self {
@@ -50,6 +53,7 @@ impl ProgramSwap {
             instances: InstancesSwap::new(program.sounds.len(), settings),
             picker: Picker::new(&program, settings.paging()),
             tracer: TracerSwap::new(&program, settings),
+            streamed_audio,
             program,
             changes,
         }
@@ -93,6 +97,7 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     state.watches.swap(&mut swap.watches);
     state.instances.swap(&mut swap.instances);
     state.tracer.swap(&mut swap.tracer);
+    state.virtualization.swap_streamed_audio(&mut swap.streamed_audio);
     std::mem::swap(&mut state.picker, &mut swap.picker);
     let now = state.clocks.now();
     state.world.swap(&mut swap.world, [&swap.program, &state.program], &swap.changes, now);

@@ -30,6 +30,8 @@ pub fn settings() -> MachineSettings {
         takes: 8,
         watches: 8,
         audible: 2,
+        fades: 1,
+        streams: 1,
         glides: 2,
         history: 16,
         stack_bytes: 4096,

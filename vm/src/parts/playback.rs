@@ -3,6 +3,7 @@
 //! All of this is worked out whether or not a take is mixed, so the mixer changes no event.
 
 mod cues;
+mod fades;
 mod picks;
 mod take;
 mod takes;

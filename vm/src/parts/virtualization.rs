@@ -1,171 +1,160 @@
 //! Decides which takes get a place in the mixer, and tells the mixer about them.
 //!
-//! The others are *virtual*: they keep their time and send their events, but are not mixed.
+//! The others are *virtual*: they keep their time and send their events, but are not mixed. Takes
+//! that play, takes that fade out and streams each have a limit, and all go by importance. Nothing
+//! that is decided here may affect a script.
 
-use crate::collections::{LazyTable, Row, SparseSet};
-use crate::math::{SILENCE_DB, nearest_frame};
-use crate::output::{Output, TakeMix, TakeStart};
+mod importance;
+mod places;
+mod source;
+#[cfg(test)]
+mod tests;
+
+pub use source::{Audibility, TakeSource};
+
+use crate::collections::Row;
+use crate::output::{FadeOut, Output};
 use crate::parts::ids::TakeId;
-use crate::parts::scheduler::Budget;
 use crate::settings::MachineSettings;
+use importance::{Importance, Weights};
+use places::{Place, Places};
 
 /// Virtual takes get their chance once in this many quanta.
 const REVIEW_QUANTA: u64 = 16;
 /// Each review weighs about this many virtual takes. If there are more, they take turns.
 const WEIGHED_PER_REVIEW: usize = 1024;
-/// How much louder a virtual take must be to displace a mixed one, so that equals do not flicker.
-const MARGIN_DB: f64 = 3.0;
-/// The fade into and out of being virtual.
-const FADE_SECONDS: f64 = 0.01;
-
-/// What virtualization needs to know of the takes.
-pub trait TakeSource {
-    /// The world's frame.
-    fn now(&self) -> u64;
-    fn is_paused(&self, take: TakeId) -> bool;
-    /// Whether the take began on this very frame, so that nothing of it has been heard yet.
-    fn is_new(&self, take: TakeId) -> bool;
-    fn audibility(&self, take: TakeId) -> Audibility;
-    /// Returns how the mixer is to start the take, from where its playhead is.
-    fn start(&self, take: TakeId) -> TakeStart;
-    /// Returns how the take is to be mixed now. `previous` is what the mixer was last told.
-    fn mix(&self, take: TakeId, previous: &TakeMix) -> TakeMix;
-}
-
-/// A take's claim to be heard, in order of weight.
-pub struct Audibility {
-    pub is_favoured: bool,
-    pub priority: f64,
-    pub level_db: f64,
-}
-
-/// An [`Audibility`] packed into one number, so that the least of many is quick to find.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Importance(u64);
-
-impl Importance {
-    const PAUSED: Self = Self(0);
-
-    fn of(Audibility { is_favoured, priority, level_db }: Audibility, margin_db: f64) -> Self {
-        // A take that cannot be heard gives way to all that can.
-        let is_favoured = is_favoured && level_db > SILENCE_DB;
-        let priority = if level_db <= SILENCE_DB { f64::MIN } else { priority };
-        let (priority, level) = (ordered_bits(priority), ordered_bits(level_db + margin_db));
-        Self(u64::from(is_favoured) << 63 | priority << 31 | level >> 1 | 1)
-    }
-}
-
-/// Maps a number to 32 bits that sort as the numbers do.
-fn ordered_bits(value: f64) -> u64 {
-    // Adding zero turns -0 into 0.
-    let bits = (value as f32 + 0.0).to_bits();
-    u64::from(if bits >> 31 == 1 { !bits } else { bits | 1 << 31 })
-}
 
 pub struct Virtualization {
-    audible_limit: usize,
-    fade_frames: u64,
+    places: Places,
+    weights: Weights,
     review_frames: u64,
-    mixed: SparseSet<TakeId>,
-    /// These are in the mixer too, but on their way out, so they do not count toward the limit.
-    fading: SparseSet<TakeId>,
-    virtual_takes: SparseSet<TakeId>,
-    /// Each take's importance, as it was last weighed.
-    importance: Vec<Importance>,
-    /// The least importance among the mixed takes, when they were last compared.
-    least_mixed: Option<Importance>,
-    /// What the mixer was last told of each take.
-    mixes: LazyTable<TakeId, TakeMix>,
-    /// Working memory for a review.
-    ranking: Vec<(Importance, TakeId)>,
+    /// The least importance among the takes that are mixed and playing, when last compared.
+    least_playing: Option<Importance>,
+    /// How many takes newcomers may be compared with in one quantum, and how many they have been.
+    /// A newcomer past that limit waits for the next review.
+    comparison_limit: u64,
+    comparisons: u64,
+    refused_streams: u64,
 }
 
 impl Virtualization {
     pub fn new(settings: &MachineSettings) -> Self {
-        let (takes, paging) = (settings.takes, settings.paging());
         Self {
-            audible_limit: settings.audible,
-            fade_frames: nearest_frame(FADE_SECONDS * f64::from(settings.rate)).0,
+            places: Places::new(settings),
+            weights: Weights::new(settings.takes, settings.paging()),
             review_frames: REVIEW_QUANTA * u64::from(settings.quantum),
-            mixed: SparseSet::new(takes, paging),
-            fading: SparseSet::new(takes, paging),
-            virtual_takes: SparseSet::new(takes, paging),
-            importance: paging.zeroed(takes + 1),
-            least_mixed: None,
-            mixes: LazyTable::new(takes, paging),
-            ranking: paging.reserve(takes),
+            least_playing: None,
+            comparison_limit: settings.budget,
+            comparisons: 0,
+            refused_streams: 0,
         }
     }
 
+    /// How many takes are playing and not mixed.
     pub fn virtual_count(&self) -> usize {
-        self.virtual_takes.len()
+        self.places.waiting(Place::Playing).len()
+    }
+
+    /// How many takes have begun as virtual ones, because more important ones had all the streams.
+    pub fn refused_streams(&self) -> u64 {
+        self.refused_streams
     }
 
     /// How long a take fades when it enters or leaves the mixer in mid-play.
     pub fn fade_frames(&self) -> u64 {
-        self.fade_frames
+        self.places.fade_frames()
     }
 
-    fn is_full(&self) -> bool {
-        self.mixed.len() >= self.audible_limit
-    }
-
-    #[inline]
-    fn is_in_mixer(&self, take: TakeId) -> bool {
-        self.mixed.contains(take) || self.fading.contains(take)
+    /// Exchanges the table that says which of the program's audio is streamed.
+    pub fn swap_streamed_audio(&mut self, table: &mut Vec<bool>) {
+        self.places.swap_streamed_audio(table);
     }
 
     /// A new take is mixed from its first frame if there is room, or if it can displace another.
+    /// With `fades_in`, it takes over from other audio.
     pub fn admit(
         &mut self,
         take: TakeId,
+        fades_in: bool,
         source: &impl TakeSource,
-        budget: &mut Budget,
         out: &mut impl Output,
     ) {
-        let is_paused = source.is_paused(take);
-        if is_paused || self.is_full() {
-            let importance = self.weigh(take, source);
-            if !is_paused {
-                self.make_room_for(importance, source, budget, out);
-            }
-        }
-        if is_paused || self.is_full() {
-            self.virtual_takes.insert(take);
+        if !source.is_paused(take) && self.make_room_for(take, source, out) {
+            self.start_mixing(take, fades_in, source, out);
+            self.release_surplus_streams(source, out);
         } else {
-            self.start_mixing(take, None, source, out);
+            self.places.add_virtual(take, source);
+            self.weights.weigh(take, false, source);
         }
     }
 
+    /// Returns false, and displaces nothing, unless the take can have every place that it needs.
     fn make_room_for(
         &mut self,
-        newcomer: Importance,
+        take: TakeId,
         source: &impl TakeSource,
-        budget: &mut Budget,
         out: &mut impl Output,
-    ) {
-        if self.least_mixed.is_some_and(|least| newcomer <= least) || budget.is_overloaded() {
-            return;
+    ) -> bool {
+        let place = Place::of(take, source);
+        let lacks_stream =
+            self.places.is_streamed(take, source) && self.places.is_full(Place::Stream);
+        if !lacks_stream && !self.places.is_full(place) {
+            return true;
         }
-        budget.charge_shared(self.mixed.len() as u64);
+        let newcomer = self.weights.weigh(take, false, source);
+
+        let mut losers = [None; 2];
+        if lacks_stream {
+            losers[0] = self.loser_to(newcomer, Place::Stream, source);
+            if losers[0].is_none() {
+                self.refused_streams += 1;
+                return false;
+            }
+        }
+        let is_freed = losers[0].is_some_and(|loser| Place::of(loser, source) == place);
+        if self.places.is_full(place) && !is_freed {
+            losers[1] = self.loser_to(newcomer, place, source);
+            if losers[1].is_none() {
+                return false;
+            }
+        }
+        for loser in losers.into_iter().flatten() {
+            self.stop_mixing(loser, source, out);
+        }
+        true
+    }
+
+    /// Returns the least important take that has a place, if that is less important than a rival.
+    fn loser_to(
+        &mut self,
+        rival: Importance,
+        place: Place,
+        source: &impl TakeSource,
+    ) -> Option<TakeId> {
+        let known_least = self.least_playing.filter(|_| place == Place::Playing);
+        if known_least.is_some_and(|least| rival <= least) {
+            return None;
+        }
+        if self.comparisons > self.comparison_limit {
+            return None;
+        }
+        self.comparisons += self.places.mixed(place).len() as u64;
         // Without virtual takes there have been no reviews, so the weights are out of date.
-        if self.virtual_takes.is_empty() {
+        if !self.places.has_virtual_takes() {
             self.weigh_mixed(source);
         }
 
-        let weights = weighed(&self.importance, &self.mixed);
-        let least = weights.reduce(|least, other| if other.0 <= least.0 { other } else { least });
-        if let Some((least, take)) = least {
-            self.least_mixed = Some(least);
-            if newcomer > least {
-                self.stop_mixing(take, source, out);
-            }
+        let (least, take) = self.weights.least(self.places.mixed(place).iter())?;
+        if place == Place::Playing {
+            self.least_playing = Some(least);
         }
+        (rival > least).then_some(take)
     }
 
     /// Called at the start of every quantum. Now and then it gives the virtual takes their chance.
     #[inline]
-    pub fn review_if_due(&mut self, source: &impl TakeSource, out: &mut impl Output) {
+    pub fn begin_quantum(&mut self, source: &impl TakeSource, out: &mut impl Output) {
+        self.comparisons = 0;
         if source.now().is_multiple_of(self.review_frames) {
             self.review(WEIGHED_PER_REVIEW, source, out);
         }
@@ -173,10 +162,9 @@ impl Virtualization {
 
     /// Takes what is paused out of the mixer.
     pub fn silence_paused(&mut self, source: &impl TakeSource, out: &mut impl Output) {
-        for is_fading in [false, true] {
+        for place in [Place::Playing, Place::Fading] {
             let mut position = 0;
-            while let Some(take) = if is_fading { &self.fading } else { &self.mixed }.get(position)
-            {
+            while let Some(take) = self.places.mixed(place).get(position) {
                 if source.is_paused(take) {
                     self.stop_mixing(take, source, out);
                 } else {
@@ -186,120 +174,155 @@ impl Virtualization {
         }
     }
 
-    /// Weighs every take anew, and gives the room to the most important.
+    /// Weighs every take anew, and gives the places to the most important.
     pub fn review_all(&mut self, source: &impl TakeSource, out: &mut impl Output) {
         self.review(usize::MAX, source, out);
     }
 
     fn review(&mut self, most_weighed: usize, source: &impl TakeSource, out: &mut impl Output) {
-        self.least_mixed = None;
-        if self.virtual_takes.is_empty() || self.audible_limit == 0 {
+        self.least_playing = None;
+        if !self.places.has_virtual_takes() || self.places.limit(Place::Playing) == 0 {
             return;
         }
-
         self.weigh_mixed(source);
-        let turns = self.virtual_takes.len().div_ceil(most_weighed) as u32;
-        let turn = (source.now() / self.review_frames) as u32 % turns;
-        for take in self.virtual_takes.iter().filter(|take| take.row() as u32 % turns == turn) {
-            self.importance[take.row()] = importance_of(take, 0.0, source);
+        self.weigh_virtual(most_weighed, source);
+
+        // A take that gets no stream drops out, so that it keeps no other from being mixed.
+        for place in [Place::Stream, Place::Playing, Place::Fading] {
+            let room = self.places.limit(place);
+            let takes = self.places.mixed(place).iter().chain(self.places.waiting(place).iter());
+            // The losers go first, so that the mixer has their places free for the winners.
+            for position in (0..self.weights.rank(takes, room)).rev() {
+                let take = self.weights.ranked(position);
+                let is_mixed = self.places.is_in_mixer(take);
+                if position >= room && is_mixed {
+                    self.stop_mixing(take, source, out);
+                }
+                match (place, position < room) {
+                    (Place::Stream, false) => self.weights.exclude(take),
+                    (Place::Playing | Place::Fading, true) if !is_mixed => {
+                        self.start_mixing(take, true, source, out);
+                    }
+                    _ => {}
+                }
+            }
         }
 
-        self.ranking.clear();
-        self.ranking.extend(weighed(&self.importance, &self.mixed));
-        self.ranking.extend(weighed(&self.importance, &self.virtual_takes));
-        let room = self.audible_limit.min(self.ranking.len());
-        if room < self.ranking.len() {
-            self.ranking.select_nth_unstable_by(room, |a, b| b.cmp(a));
+        for position in (0..self.places.suspended().len()).rev() {
+            let suspended = self.places.suspended().get(position);
+            if let Some(take) = suspended.filter(|&take| !source.is_paused(take)) {
+                self.places.release_suspended(take, out);
+            }
         }
+        self.release_surplus_streams(source, out);
+    }
 
-        // The losers go first, so that the mixer has their places free for the winners.
-        for position in (0..self.ranking.len()).rev() {
-            let (_, take) = self.ranking[position];
-            match (position < room, self.mixed.contains(take)) {
-                (false, true) => self.stop_mixing(take, source, out),
-                (true, false) => self.start_mixing(take, Some(self.fade_frames), source, out),
-                _ => {}
+    fn weigh_mixed(&mut self, source: &impl TakeSource) {
+        for place in [Place::Playing, Place::Fading] {
+            for take in self.places.mixed(place).iter() {
+                self.weights.weigh(take, true, source);
             }
         }
     }
 
-    fn weigh(&mut self, take: TakeId, source: &impl TakeSource) -> Importance {
-        let margin_db = if self.mixed.contains(take) { MARGIN_DB } else { 0.0 };
-        let importance = importance_of(take, margin_db, source);
-        self.importance[take.row()] = importance;
-        importance
-    }
+    fn weigh_virtual(&mut self, most_weighed: usize, source: &impl TakeSource) {
+        let playing = self.places.waiting(Place::Playing);
+        let turns = playing.len().div_ceil(most_weighed).max(1) as u32;
+        let turn = (source.now() / self.review_frames) as u32 % turns;
+        for take in playing.iter().filter(|take| take.row() as u32 % turns == turn) {
+            self.weights.weigh(take, false, source);
+        }
 
-    fn weigh_mixed(&mut self, source: &impl TakeSource) {
-        for take in self.mixed.iter() {
-            self.importance[take.row()] = importance_of(take, MARGIN_DB, source);
+        for tail in self.places.waiting(Place::Fading).iter() {
+            // A tail that is nearly over would come back only as a blip.
+            if source.end(tail) <= source.now() + self.places.fade_frames() {
+                self.weights.exclude(tail);
+            } else {
+                self.weights.weigh(tail, false, source);
+            }
         }
     }
 
-    /// `fade_in` replaces the take's own attack.
+    /// Paused takes give up their streams to takes that play, the least important first.
+    fn release_surplus_streams(&mut self, source: &impl TakeSource, out: &mut impl Output) {
+        let spare = self.places.limit(Place::Stream) - self.places.mixed(Place::Stream).len();
+        while self.places.suspended().len() > spare {
+            let importance = |&take: &TakeId| Importance::of(source.audibility(take), false);
+            let Some(least) = self.places.suspended().iter().min_by_key(importance) else { break };
+            self.places.release_suspended(least, out);
+        }
+    }
+
     fn start_mixing(
         &mut self,
         take: TakeId,
-        fade_in: Option<u64>,
+        fades_in: bool,
         source: &impl TakeSource,
         out: &mut impl Output,
     ) {
-        self.virtual_takes.remove(take);
-        self.mixed.insert(take);
-        self.weigh(take, source);
-
-        let mut start = source.start(take);
-        start.attack = fade_in.unwrap_or(start.attack);
-        self.mixes[take] = start.mix;
-        out.start_take(take.row() as u32, start);
+        self.places.start_mixing(take, fades_in, source, out);
+        self.weights.weigh(take, true, source);
     }
 
-    /// Makes a mixed take virtual. A fading one is gone for good.
     fn stop_mixing(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
-        let fade = if source.is_new(take) { 0 } else { self.fade_frames };
-        out.fade_take(take.row() as u32, source.now(), fade);
-        out.release_take(take.row() as u32);
-        if self.mixed.remove(take) {
-            self.virtual_takes.insert(take);
-            self.weigh(take, source);
-        }
-        self.fading.remove(take);
+        self.places.stop_mixing(take, source, out);
+        self.weights.weigh(take, false, source);
     }
 
-    /// Fades out a take that has been cut short. It never comes back into the mixer.
-    pub fn fade_out(&mut self, take: TakeId, now: u64, frames: u64, out: &mut impl Output) {
-        self.virtual_takes.remove(take);
-        if self.is_in_mixer(take) {
-            out.fade_take(take.row() as u32, now, frames);
-            self.mixed.remove(take);
-            self.fading.insert(take);
+    /// Passes a new fade of a take on to the mixer, if the take is in it.
+    pub fn fade_out(&mut self, take: TakeId, fade: FadeOut, out: &mut impl Output) {
+        if self.places.is_in_mixer(take) {
+            out.fade_take(take.row() as u32, fade);
+        }
+    }
+
+    /// Works out the mix of a take that is about to lose the voices above it, or its emitter. It
+    /// keeps the filters and the direction that those gave it.
+    pub fn remember_mix(&mut self, take: TakeId, source: &impl TakeSource) {
+        if !self.places.is_in_mixer(take) {
+            self.places.remember_mix(take, source);
+        }
+    }
+
+    /// Moves a take that has been cut short to the places for fades, if it gets one.
+    pub fn add_tail(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+        if self.places.is_in_mixer(take) && self.places.is_full(Place::Fading) {
+            let newcomer = self.weights.weigh(take, true, source);
+            let loser = self.loser_to(newcomer, Place::Fading, source).unwrap_or(take);
+            self.stop_mixing(loser, source, out);
+        }
+        self.places.move_to_fading(take);
+    }
+
+    /// Follows a reload, after which a virtual take's audio may be streamed, or no longer be.
+    pub fn reload(&mut self, take: TakeId, source: &impl TakeSource) {
+        let was_streamed = self.places.waiting(Place::Stream).contains(take);
+        if !self.places.is_in_mixer(take) && was_streamed != self.places.is_streamed(take, source) {
+            self.places.add_virtual(take, source);
         }
     }
 
     /// Fades out what the mixer has of a take that is about to be admitted again.
     pub fn withdraw(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
-        if self.is_in_mixer(take) {
-            self.stop_mixing(take, source, out);
+        if self.places.is_in_mixer(take) {
+            self.places.stop_mixing(take, source, out);
         }
-        self.virtual_takes.remove(take);
+        self.places.forget(take, out);
     }
 
     /// Lets go of a take that has ended. The mixer finishes any fade by itself.
     pub fn forget(&mut self, take: TakeId, out: &mut impl Output) {
-        if self.is_in_mixer(take) {
-            self.mixed.remove(take);
-            self.fading.remove(take);
-            out.release_take(take.row() as u32);
-            self.least_mixed = None;
+        if self.places.is_in_mixer(take) {
+            self.least_playing = None;
         }
-        self.virtual_takes.remove(take);
+        self.places.forget(take, out);
     }
 
     /// Tells the mixer of any change in how a take is to be mixed.
     #[inline]
     pub fn update_mix(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
-        if self.is_in_mixer(take) {
-            update_mix(&mut self.mixes[take], take, source, out);
+        if self.places.is_in_mixer(take) {
+            self.places.update_mix(take, source, out);
         }
     }
 
@@ -310,57 +333,11 @@ impl Virtualization {
         source: &impl TakeSource,
         out: &mut impl Output,
     ) {
-        for take in self.mixed.iter().chain(self.fading.iter()) {
-            if is_wanted(take) {
-                update_mix(&mut self.mixes[take], take, source, out);
-            }
-        }
+        self.places.update_mixes(is_wanted, source, out);
     }
 
-    /// Panics unless each playing take is mixed or virtual, and each fading one is a tail.
-    pub fn check(
-        &self,
-        takes: impl Iterator<Item = TakeId>,
-        is_playing: impl Fn(TakeId) -> bool,
-        is_tail: impl Fn(TakeId) -> bool,
-    ) {
-        assert!(self.mixed.len() <= self.audible_limit, "too many takes are mixed");
-        self.mixed.check(&is_playing);
-        self.virtual_takes.check(|take| is_playing(take) && !self.mixed.contains(take));
-        self.fading.check(is_tail);
-        let playing = takes.filter(|&take| is_playing(take)).count();
-        assert_eq!(
-            self.mixed.len() + self.virtual_takes.len(),
-            playing,
-            "a take is unaccounted for"
-        );
+    /// Panics unless each take that has begun is mixed or virtual, and no limit is exceeded.
+    pub fn check(&self, begun: impl Iterator<Item = TakeId> + Clone, source: &impl TakeSource) {
+        self.places.check(begun, source);
     }
 }
-
-fn importance_of(take: TakeId, margin_db: f64, source: &impl TakeSource) -> Importance {
-    if source.is_paused(take) {
-        Importance::PAUSED
-    } else {
-        Importance::of(source.audibility(take), margin_db)
-    }
-}
-
-/// Returns the takes of a set that are not paused, each with its importance.
-fn weighed(
-    importance: &[Importance],
-    takes: &SparseSet<TakeId>,
-) -> impl Iterator<Item = (Importance, TakeId)> {
-    let all = takes.iter().map(|take| (importance[take.row()], take));
-    all.filter(|&(importance, _)| importance != Importance::PAUSED)
-}
-
-#[inline]
-fn update_mix(told: &mut TakeMix, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
-    let mix = source.mix(take, told);
-    if std::mem::replace(told, mix) != mix {
-        out.adjust_take(take.row() as u32, mix);
-    }
-}
-
-#[cfg(test)]
-mod tests;

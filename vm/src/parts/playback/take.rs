@@ -3,9 +3,11 @@
 //! A *position* counts the recording's frames, with 32 bits of fraction. *Progress* is a position
 //! that goes on counting where a loop wraps. Frames are on the clock of the take's bus.
 
+use super::fades::Fades;
 use crate::limits;
 use crate::math::{nearest_frame, speed};
-use crate::op::{AudioId, BucketId, RecordingId};
+use crate::op::{AudioId, BucketId, RecordingId, SoundId};
+use crate::output::FadeOut;
 use crate::parts::ids::VoiceId;
 use crate::program::{Audio, ONE_FRAME, take};
 
@@ -31,7 +33,11 @@ pub struct Take {
     loop_break: u128,
     /// The starter's fraction of a frame, which the take's end passes on.
     carry: f64,
-    attack_frames: u64,
+    fades: Fades,
+    /// How long its sound needed to reach the listener.
+    travel_frames: u64,
+    /// The sound whose stop has cut it short, which may be one above the sound that played it.
+    stopped_sound: Option<SoundId>,
     /// The world's frame on which it began. It is `None` while its sound travels to the listener.
     began: Option<u64>,
     played_by_instruction: u32,
@@ -67,7 +73,7 @@ impl Take {
             progress: u128::from(offset.min(u32::MAX.into())) << 32,
             loop_break: NO_END,
             carry: request.carry,
-            attack_frames: nearest_frame(slots[take::ATTACK] * rate).0,
+            fades: Fades::new(0, nearest_frame(slots[take::ATTACK] * rate).0),
             played_by_instruction: request.instruction,
             ..Self::default()
         };
@@ -111,8 +117,41 @@ impl Take {
         self.end
     }
 
-    pub fn attack_frames(&self) -> u64 {
-        self.attack_frames
+    /// As [`Self::end`], or the end of its fade out if that comes sooner.
+    #[inline]
+    pub fn silent_at(&self) -> u64 {
+        self.end.min(self.fades.end())
+    }
+
+    pub fn fades(&self) -> &Fades {
+        &self.fades
+    }
+
+    pub fn fade_out(&mut self, start: u64, frames: u64) -> FadeOut {
+        self.fades.fade_out(start, frames)
+    }
+
+    pub fn stopped_sound(&self) -> Option<SoundId> {
+        self.stopped_sound
+    }
+
+    pub fn set_stopped_sound(&mut self, sound: Option<SoundId>) {
+        self.stopped_sound = sound;
+    }
+
+    pub fn carry(&self) -> f64 {
+        self.carry
+    }
+
+    pub fn travel_frames(&self) -> u64 {
+        self.travel_frames
+    }
+
+    /// Sends the take on its way on `frame`, to be heard `travel_frames` later.
+    pub fn depart(&mut self, frame: u64, travel_frames: u64) {
+        self.travel_frames = travel_frames;
+        self.anchor = frame + travel_frames;
+        self.fades = Fades::new(self.anchor, self.fades.attack_frames());
     }
 
     /// The world's frame on which it began, once its sound has reached the listener.
@@ -131,10 +170,9 @@ impl Take {
     }
 
     /// Points the playhead at the start of the loop in other audio. The take must begin again.
-    pub fn switch_audio(&mut self, id: AudioId, audio: &Audio, attack_frames: u64) {
+    pub fn switch_audio(&mut self, id: AudioId, audio: &Audio) {
         self.audio = id;
         self.progress = u128::from(audio.loop_points.start) << 32;
-        self.attack_frames = attack_frames;
         self.step = 0;
         self.loop_break = NO_END;
     }
@@ -181,6 +219,12 @@ impl Take {
         } else {
             progress.min(end) as u64
         }
+    }
+
+    /// Returns how many frames of the recording the earlier passes of a loop have played.
+    pub fn looped_frames_at(&self, frame: u64, audio: &Audio) -> u64 {
+        let wrapped = self.progress_at(frame) - u128::from(self.position_at(frame, audio));
+        if self.is_looped { (wrapped >> 32) as u64 } else { 0 }
     }
 
     /// Returns the position at which the take wraps or ends.

@@ -69,7 +69,7 @@ impl Takes {
     }
 
     /// Returns every id that may be in use, without borrowing the takes.
-    pub fn all_ids(&self) -> impl Iterator<Item = TakeId> + use<> {
+    pub fn all_ids(&self) -> impl Iterator<Item = TakeId> + Clone + use<> {
         self.pool.all_ids()
     }
 

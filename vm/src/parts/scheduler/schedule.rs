@@ -70,11 +70,6 @@ impl Schedule {
         self.timers.set(sleeper.id, frame + clocks.lag(sleeper.bus), rank);
     }
 
-    /// Makes a voice due on a frame of the world's clock, which no pause delays.
-    pub fn set_unpausable(&mut self, id: VoiceId, frame: u64, rank: u64) {
-        self.timers.set(id, frame, rank);
-    }
-
     #[inline]
     pub fn cancel(&mut self, id: VoiceId) {
         self.timers.cancel(id);

@@ -2,14 +2,16 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::op::{AudioId, BusId};
-use crate::output::{BusMix, Event};
+use crate::output::{BusMix, Event, TakeMix, TakeStart};
 use crate::parts::fixtures::{self, id};
 
-/// Takes 1, 2 and 3, of which the mixer has room for two.
+/// Takes 1, 2 and 3. The mixer has room for two that play, one that fades and one stream.
 #[derive(Default)]
 struct ThreeTakes {
     levels_db: [f64; 3],
     priorities: [f64; 3],
+    streamed: [bool; 3],
+    tails: [bool; 3],
     paused: Option<TakeId>,
 }
 
@@ -18,12 +20,24 @@ impl TakeSource for ThreeTakes {
         0
     }
 
+    fn audio(&self, take: TakeId) -> AudioId {
+        AudioId(take.row() as u32 - 1)
+    }
+
     fn is_paused(&self, take: TakeId) -> bool {
         self.paused == Some(take)
     }
 
+    fn is_tail(&self, take: TakeId) -> bool {
+        self.tails[take.row() - 1]
+    }
+
     fn is_new(&self, _: TakeId) -> bool {
         false
+    }
+
+    fn end(&self, _: TakeId) -> u64 {
+        u64::MAX
     }
 
     fn audibility(&self, take: TakeId) -> Audibility {
@@ -32,9 +46,16 @@ impl TakeSource for ThreeTakes {
         Audibility { is_favoured: false, priority, level_db }
     }
 
-    fn start(&self, _: TakeId) -> TakeStart {
-        let (audio, bus, mix) = (AudioId(0), BusId::MASTER, TakeMix::default());
-        TakeStart { audio, bus, frame: 0, position: 0, attack: 0, looped: false, mix }
+    fn fade_level(&self, _: TakeId) -> f64 {
+        1.0
+    }
+
+    fn fade_outs(&self, _: TakeId) -> impl Iterator<Item = FadeOut> {
+        std::iter::empty()
+    }
+
+    fn start(&self, _: TakeId, mix: TakeMix) -> TakeStart {
+        TakeStart { mix, ..TakeStart::default() }
     }
 
     fn mix(&self, _: TakeId, previous: &TakeMix) -> TakeMix {
@@ -42,21 +63,29 @@ impl TakeSource for ThreeTakes {
     }
 }
 
-/// Remembers which takes have been started and not released.
 #[derive(Default)]
-struct Mixer(BTreeSet<u32>);
+struct Mixer {
+    mixed: BTreeSet<u32>,
+    suspended: BTreeSet<u32>,
+}
 
 impl Output for Mixer {
     fn start_take(&mut self, take: u32, _: TakeStart) {
-        assert!(self.0.insert(take));
+        assert!(self.mixed.insert(take));
+        self.suspended.remove(&take);
     }
 
     fn release_take(&mut self, take: u32) {
-        assert!(self.0.remove(&take));
+        assert!(self.mixed.remove(&take) || self.suspended.remove(&take));
+    }
+
+    fn suspend_take(&mut self, take: u32) {
+        assert!(self.mixed.remove(&take));
+        self.suspended.insert(take);
     }
 
     fn adjust_take(&mut self, _: u32, _: TakeMix) {}
-    fn fade_take(&mut self, _: u32, _: u64, _: u64) {}
+    fn fade_take(&mut self, _: u32, _: FadeOut) {}
     fn adjust_bus(&mut self, _: BusId, _: BusMix) {}
     fn event(&mut self, _: Event, _: &[f64]) {}
     fn note(&mut self, _: Event, _: &[f64]) {}
@@ -64,17 +93,29 @@ impl Output for Mixer {
 
 fn admit_all(takes: &ThreeTakes) -> (Virtualization, Mixer) {
     let mut virtualization = Virtualization::new(&fixtures::settings());
-    let mut budget = Budget::new(&fixtures::settings());
+    virtualization.swap_streamed_audio(&mut takes.streamed.to_vec());
     let mut mixer = Mixer::default();
     for row in 1..=3 {
-        virtualization.admit(id(row), takes, &mut budget, &mut mixer);
+        virtualization.admit(id(row), false, takes, &mut mixer);
     }
-    virtualization.check((1..=3).map(id), |_| true, |_| false);
+    virtualization.check((1..=3).map(id), takes);
     (virtualization, mixer)
 }
 
 fn mixed(levels_db: [f64; 3], priorities: [f64; 3]) -> BTreeSet<u32> {
-    admit_all(&ThreeTakes { levels_db, priorities, paused: None }).1.0
+    admit_all(&ThreeTakes { levels_db, priorities, ..ThreeTakes::default() }).1.mixed
+}
+
+fn pause(
+    take: Option<TakeId>,
+    takes: &mut ThreeTakes,
+    virtualization: &mut Virtualization,
+    mixer: &mut Mixer,
+) {
+    takes.paused = take;
+    virtualization.silence_paused(takes, mixer);
+    virtualization.review_all(takes, mixer);
+    virtualization.check((1..=3).map(id), takes);
 }
 
 #[test]
@@ -86,7 +127,7 @@ fn a_newcomer_displaces_the_quietest_only_if_it_is_clearly_louder() {
 #[test]
 fn priority_beats_level_unless_the_take_is_silent() {
     assert_eq!(mixed([-10.0, 0.0, -60.0], [0.0, 0.0, 1.0]), [2, 3].into());
-    assert_eq!(mixed([-10.0, 0.0, SILENCE_DB], [0.0, 0.0, 1.0]), [1, 2].into());
+    assert_eq!(mixed([-10.0, 0.0, crate::math::SILENCE_DB], [0.0, 0.0, 1.0]), [1, 2].into());
 }
 
 #[test]
@@ -94,19 +135,61 @@ fn a_virtual_take_gets_the_place_of_one_that_ends_at_the_next_review() {
     let takes = ThreeTakes::default();
     let (mut virtualization, mut mixer) = admit_all(&takes);
     virtualization.forget(id(1), &mut mixer);
-    assert_eq!(mixer.0, [2].into());
+    assert_eq!(mixer.mixed, [2].into());
 
-    virtualization.review_if_due(&takes, &mut mixer);
-    assert_eq!(mixer.0, [2, 3].into());
+    virtualization.begin_quantum(&takes, &mut mixer);
+    assert_eq!(mixer.mixed, [2, 3].into());
 }
 
 #[test]
 fn a_paused_take_gives_up_its_place() {
     let mut takes = ThreeTakes::default();
     let (mut virtualization, mut mixer) = admit_all(&takes);
-    takes.paused = Some(id(2));
-    virtualization.silence_paused(&takes, &mut mixer);
-    virtualization.review_all(&takes, &mut mixer);
-    assert_eq!(mixer.0, [1, 3].into());
+    pause(Some(id(2)), &mut takes, &mut virtualization, &mut mixer);
+    assert_eq!(mixer.mixed, [1, 3].into());
     assert_eq!(virtualization.virtual_count(), 1);
+}
+
+#[test]
+fn a_take_that_gets_no_stream_leaves_its_place_to_a_quieter_one() {
+    let levels_db = [-10.0, 0.0, -40.0];
+    let takes = ThreeTakes { levels_db, streamed: [true, true, false], ..ThreeTakes::default() };
+    let (mut virtualization, mut mixer) = admit_all(&takes);
+    assert_eq!(mixer.mixed, [2, 3].into());
+
+    virtualization.review_all(&takes, &mut mixer);
+    assert_eq!(mixer.mixed, [2, 3].into());
+    virtualization.forget(id(2), &mut mixer);
+    virtualization.review_all(&takes, &mut mixer);
+    assert_eq!(mixer.mixed, [1, 3].into());
+}
+
+#[test]
+fn a_paused_take_keeps_its_stream_unless_another_needs_it() {
+    for (streamed, suspended) in [([true, false, false], vec![1]), ([true, true, false], vec![])] {
+        let levels_db = [0.0, -10.0, -20.0];
+        let mut takes = ThreeTakes { levels_db, streamed, ..ThreeTakes::default() };
+        let (mut virtualization, mut mixer) = admit_all(&takes);
+        pause(Some(id(1)), &mut takes, &mut virtualization, &mut mixer);
+        assert_eq!(mixer.mixed, [2, 3].into());
+        assert!(mixer.suspended.iter().eq(&suspended));
+
+        pause(None, &mut takes, &mut virtualization, &mut mixer);
+        assert!(mixer.mixed.contains(&1));
+    }
+}
+
+#[test]
+fn the_louder_of_two_tails_keeps_the_one_place_for_a_fade() {
+    let mut takes = ThreeTakes { levels_db: [-10.0, 0.0, -20.0], ..ThreeTakes::default() };
+    let (mut virtualization, mut mixer) = admit_all(&takes);
+    for row in [1, 2] {
+        takes.tails[row as usize - 1] = true;
+        virtualization.add_tail(id(row), &takes, &mut mixer);
+    }
+    assert_eq!(mixer.mixed, [2].into());
+
+    virtualization.forget(id(2), &mut mixer);
+    virtualization.review_all(&takes, &mut mixer);
+    assert_eq!(mixer.mixed, [1, 3].into());
 }

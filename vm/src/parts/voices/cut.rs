@@ -1,3 +1,4 @@
+use crate::op::SoundId;
 use crate::output::Reason;
 
 /// How a voice, with all that plays below it, is cut short.
@@ -10,6 +11,10 @@ pub struct Cut {
     pub is_gentle: bool,
     /// Whether takes that do not loop play on to their ends.
     pub spares_takes: bool,
+    /// Whether the cut happens at the emitter, and so reaches the listener as late as sound does.
+    pub travels: bool,
+    /// The sound that was stopped, by which a later stop finds the tails.
+    pub stopped_sound: Option<SoundId>,
 }
 
 impl Cut {
@@ -18,6 +23,13 @@ impl Cut {
 
     /// An abrupt cut, which skips `on stop`.
     pub const fn because(reason: Reason) -> Self {
-        Self { reason, fade: None, is_gentle: false, spares_takes: false }
+        Self {
+            reason,
+            fade: None,
+            is_gentle: false,
+            spares_takes: false,
+            travels: true,
+            stopped_sound: None,
+        }
     }
 }

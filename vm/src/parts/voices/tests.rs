@@ -104,7 +104,7 @@ fn a_tail_keeps_its_level_when_the_voice_above_it_ends() {
     let take = add_take(&mut voices, parent);
     let handle = voices.handle(take);
 
-    let copy = voices.copy_as_tail(take, id(1), 100);
+    let copy = voices.copy_as_tail(take, id(1));
     voices.remove(take);
     let tail = voices.insert_tail(copy).unwrap();
     assert_eq!(voices.find(handle), None);

@@ -195,6 +195,10 @@ impl Voices {
         self.tails.first(id)
     }
 
+    pub fn tails(&self, id: VoiceId) -> impl Iterator<Item = VoiceId> {
+        self.tails.iter(id)
+    }
+
     pub fn next_tail(&self, tail: VoiceId) -> Option<VoiceId> {
         self.tails.next(tail)
     }
@@ -307,20 +311,16 @@ impl Voices {
         self.extras[id].silent_at
     }
 
-    pub fn set_silent_at(&mut self, id: VoiceId, frame: u64) {
-        self.extras[id].silent_at = frame;
-    }
-
     /// Records why a take was cut short, and the world's frame on which it will be silent.
     pub fn cut_take(&mut self, id: VoiceId, reason: Reason, silent_at: u64) {
         self.pool[id].set_reason(reason);
-        self.set_silent_at(id, silent_at);
+        self.extras[id].silent_at = silent_at;
     }
 
-    pub fn copy_as_tail(&self, id: VoiceId, take: TakeId, fade_end: u64) -> Tail {
+    pub fn copy_as_tail(&self, id: VoiceId, take: TakeId) -> Tail {
         let mut voice = self.pool[id].clone();
         voice.become_tail(take);
-        Tail { voice, extras: Extras { silent_at: fade_end, ..self.extras[id] } }
+        Tail { voice, extras: self.extras[id] }
     }
 
     /// Adds a tail in the room that its take has just left. Handles of the take do not find it.
@@ -343,6 +343,18 @@ impl Voices {
             self.tails.remove(parent, id);
         }
         self.tail_count -= 1;
+    }
+
+    /// Takes a tail away from its parent and its emitter. `controls` stand for all they gave it.
+    pub fn detach_tail(&mut self, id: VoiceId, controls: Controls) {
+        self.by_emitter.remove(self.pool[id].emitter(), id);
+        self.by_emitter.push_front(None, id);
+        if let Some(parent) = self.pool[id].parent() {
+            self.tails.remove(parent, id);
+        }
+        self.pool[id].set_emitter(None);
+        self.pool[id].set_parent(None);
+        self.extras[id].controls = controls;
     }
 
     /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch and pan
@@ -453,7 +465,8 @@ impl Voices {
                 assert!(is_below(child), "{id:?} waits for a voice that is not its child");
             }
             let is_bus = matches!(voice.kind(), Kind::BusSettings(_));
-            assert_eq!(voice.emitter().is_none(), is_bus, "only a bus's voice has no emitter");
+            let has_emitter = voice.emitter().is_some();
+            assert!(has_emitter != is_bus || voice.is_tail(), "{id:?} has the wrong emitter");
         }
         let count = |test: fn(&Voice) -> bool| self.iter().filter(|(_, voice)| test(voice)).count();
         assert_eq!(count(Voice::is_script), self.script_count);

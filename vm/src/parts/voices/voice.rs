@@ -35,7 +35,7 @@ pub struct Voice {
     /// A take has the `key` and `sound` of the voice that played it.
     key: VoiceKey,
     sound: SoundId,
-    /// Only the voices of buses have no emitter.
+    /// Only the voices of buses have no emitter, and tails that have outlived theirs.
     emitter: Option<EmitterId>,
     kind: Kind,
     /// How many `during` blocks it is in.

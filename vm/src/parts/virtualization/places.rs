@@ -1,0 +1,234 @@
+//! Which takes have which of the mixer's scarce places, and what the mixer was last told of each.
+
+use super::source::TakeSource;
+use crate::collections::{LazyTable, Row, SparseSet};
+use crate::math::nearest_frame;
+use crate::output::{FadeOut, Output, TakeMix, TakeStart};
+use crate::parts::ids::TakeId;
+use crate::settings::MachineSettings;
+
+/// The fade into and out of being virtual.
+const FADE_SECONDS: f64 = 0.01;
+
+/// A kind of place. A take in the mixer has one of the first two, and if it is streamed the third.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Playing,
+    Fading,
+    Stream,
+}
+
+impl Place {
+    pub fn of(take: TakeId, source: &impl TakeSource) -> Self {
+        if source.is_tail(take) { Self::Fading } else { Self::Playing }
+    }
+}
+
+/// The takes that need one kind of place.
+struct Contenders {
+    limit: usize,
+    mixed: SparseSet<TakeId>,
+    waiting: SparseSet<TakeId>,
+}
+
+pub struct Places {
+    by_place: [Contenders; 3],
+    /// The paused takes that keep a stream with its buffer, for as long as no other take needs it.
+    suspended: SparseSet<TakeId>,
+    /// Whether each of the program's audio is streamed.
+    streamed_audio: Vec<bool>,
+    mixes: LazyTable<TakeId, TakeMix>,
+    fade_frames: u64,
+}
+
+impl Places {
+    pub fn new(settings: &MachineSettings) -> Self {
+        let (takes, paging) = (settings.takes, settings.paging());
+        let set = || SparseSet::new(takes, paging);
+        let limits = [settings.audible, settings.fades, settings.streams];
+        Self {
+            by_place: limits.map(|limit| Contenders { limit, mixed: set(), waiting: set() }),
+            suspended: set(),
+            streamed_audio: Vec::new(),
+            mixes: LazyTable::new(takes, paging),
+            fade_frames: nearest_frame(FADE_SECONDS * f64::from(settings.rate)).0,
+        }
+    }
+
+    pub fn fade_frames(&self) -> u64 {
+        self.fade_frames
+    }
+
+    pub fn limit(&self, place: Place) -> usize {
+        self.by_place[place as usize].limit
+    }
+
+    #[inline]
+    pub fn mixed(&self, place: Place) -> &SparseSet<TakeId> {
+        &self.by_place[place as usize].mixed
+    }
+
+    /// The virtual takes that need this place.
+    pub fn waiting(&self, place: Place) -> &SparseSet<TakeId> {
+        &self.by_place[place as usize].waiting
+    }
+
+    pub fn suspended(&self) -> &SparseSet<TakeId> {
+        &self.suspended
+    }
+
+    pub fn is_full(&self, place: Place) -> bool {
+        self.mixed(place).len() >= self.limit(place)
+    }
+
+    pub fn has_virtual_takes(&self) -> bool {
+        !self.waiting(Place::Playing).is_empty() || !self.waiting(Place::Fading).is_empty()
+    }
+
+    #[inline]
+    pub fn is_in_mixer(&self, take: TakeId) -> bool {
+        self.mixed(Place::Playing).contains(take) || self.mixed(Place::Fading).contains(take)
+    }
+
+    pub fn is_streamed(&self, take: TakeId, source: &impl TakeSource) -> bool {
+        self.streamed_audio.get(source.audio(take).index()) == Some(&true)
+    }
+
+    /// Exchanges the table that says which audio is streamed.
+    pub fn swap_streamed_audio(&mut self, table: &mut Vec<bool>) {
+        std::mem::swap(&mut self.streamed_audio, table);
+    }
+
+    /// Lists a take, as mixed or as virtual, under each place that it needs.
+    fn list(&mut self, take: TakeId, is_mixed: bool, source: &impl TakeSource) {
+        self.unlist(take);
+        let stream = self.is_streamed(take, source).then_some(Place::Stream);
+        for place in [Place::of(take, source)].into_iter().chain(stream) {
+            let Contenders { mixed, waiting, .. } = &mut self.by_place[place as usize];
+            if is_mixed { mixed.insert(take) } else { waiting.insert(take) }
+        }
+    }
+
+    fn unlist(&mut self, take: TakeId) {
+        for Contenders { mixed, waiting, .. } in &mut self.by_place {
+            mixed.remove(take);
+            waiting.remove(take);
+        }
+    }
+
+    /// Lists a take that is not in the mixer as virtual.
+    pub fn add_virtual(&mut self, take: TakeId, source: &impl TakeSource) {
+        self.list(take, false, source);
+    }
+
+    /// Gives a take that has become a tail the place of one, even if those are all in use.
+    pub fn move_to_fading(&mut self, take: TakeId) {
+        let [playing, fading, _] = &mut self.by_place;
+        if playing.mixed.remove(take) {
+            fading.mixed.insert(take);
+        } else if playing.waiting.remove(take) {
+            fading.waiting.insert(take);
+        }
+    }
+
+    /// With `fades_in`, the take enters in mid-play.
+    pub fn start_mixing(
+        &mut self,
+        take: TakeId,
+        fades_in: bool,
+        source: &impl TakeSource,
+        out: &mut impl Output,
+    ) {
+        self.list(take, true, source);
+        self.suspended.remove(take);
+        self.remember_mix(take, source);
+
+        let fade_in = if fades_in { self.fade_frames } else { 0 };
+        let start = TakeStart { fade_in, ..source.start(take, self.mixes[take]) };
+        out.start_take(take.row() as u32, start);
+        for fade in source.fade_outs(take) {
+            out.fade_take(take.row() as u32, fade);
+        }
+    }
+
+    /// Makes a mixed take virtual. If it is paused, it keeps its stream.
+    pub fn stop_mixing(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+        let frames = if source.is_new(take) { 0 } else { self.fade_frames };
+        let fade = FadeOut { start: source.now(), frames, level: source.fade_level(take) };
+        out.fade_take(take.row() as u32, fade);
+        if source.is_paused(take) && self.mixed(Place::Stream).contains(take) {
+            self.suspended.insert(take);
+            out.suspend_take(take.row() as u32);
+        } else {
+            out.release_take(take.row() as u32);
+        }
+        self.add_virtual(take, source);
+    }
+
+    /// Takes the stream away from a take that has kept it through a pause.
+    pub fn release_suspended(&mut self, take: TakeId, out: &mut impl Output) {
+        if self.suspended.remove(take) {
+            out.release_take(take.row() as u32);
+        }
+    }
+
+    /// Lets go of a take that has ended. The mixer finishes any fade by itself.
+    pub fn forget(&mut self, take: TakeId, out: &mut impl Output) {
+        if self.is_in_mixer(take) {
+            out.release_take(take.row() as u32);
+        }
+        self.release_suspended(take, out);
+        self.unlist(take);
+    }
+
+    /// Works out a take's mix without telling the mixer.
+    pub fn remember_mix(&mut self, take: TakeId, source: &impl TakeSource) {
+        self.mixes[take] = source.mix(take, &self.mixes[take]);
+    }
+
+    /// Tells the mixer of any change in how a take in it is to be mixed.
+    #[inline]
+    pub fn update_mix(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+        update_mix(&mut self.mixes[take], take, source, out);
+    }
+
+    /// As [`Self::update_mix`], for every take in the mixer that `is_wanted`.
+    pub fn update_mixes(
+        &mut self,
+        is_wanted: impl Fn(TakeId) -> bool,
+        source: &impl TakeSource,
+        out: &mut impl Output,
+    ) {
+        let [playing, fading, _] = &self.by_place;
+        for take in playing.mixed.iter().chain(fading.mixed.iter()) {
+            if is_wanted(take) {
+                update_mix(&mut self.mixes[take], take, source, out);
+            }
+        }
+    }
+
+    /// Panics unless each take that has begun is mixed or virtual, and no limit is exceeded.
+    pub fn check(&self, begun: impl Iterator<Item = TakeId> + Clone, source: &impl TakeSource) {
+        for place in [Place::Playing, Place::Fading] {
+            let needs_place = |&take: &TakeId| Place::of(take, source) == place;
+            let listed = self.mixed(place).len() + self.waiting(place).len();
+            assert_eq!(listed, begun.clone().filter(needs_place).count(), "{place:?} miscounts");
+            self.mixed(place).check(|take| needs_place(&take) && !source.is_paused(take));
+            self.waiting(place).check(|take| needs_place(&take) && !self.is_in_mixer(take));
+            assert!(self.mixed(place).len() <= self.limit(place), "{place:?} is overfull");
+        }
+        self.mixed(Place::Stream).check(|take| self.is_in_mixer(take));
+        self.waiting(Place::Stream).check(|take| !self.is_in_mixer(take));
+        self.suspended.check(|take| source.is_paused(take));
+        let streams = self.mixed(Place::Stream).len() + self.suspended.len();
+        assert!(streams <= self.limit(Place::Stream), "too many takes have a stream");
+    }
+}
+
+#[inline]
+fn update_mix(told: &mut TakeMix, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+    let mix = source.mix(take, told);
+    if std::mem::replace(told, mix) != mix {
+        out.adjust_take(take.row() as u32, mix);
+    }
+}
