@@ -176,8 +176,7 @@ impl Machine {
             Some(key) => emitters::resolve(state, key).map(Movable::Emitter),
         };
         if let Some(movable) = movable {
-            state.world.space_mut().place(movable, pose, state.clocks.now());
-            state.announce(movable.topic(), None);
+            emitters::place(state, movable, pose);
         }
     }
 

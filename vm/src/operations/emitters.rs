@@ -1,9 +1,10 @@
-//! Finds emitters, makes them at their first use, and frees them after their last.
+//! Finds emitters, makes them at their first use, places them, and frees them after their last.
 
 use crate::game_keys::EmitterKey;
 use crate::op::Reg;
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::topic::Topic;
+use crate::parts::world::{Movable, Pose};
 use crate::state::State;
 
 /// Returns the emitter of a key. `None` means that the key is stale, or that there is no room.
@@ -22,6 +23,23 @@ pub fn in_register(state: &mut State, voice: VoiceId, reg: Option<Reg>) -> Optio
     let Some(reg) = reg else { return state.voices[voice].emitter() };
     let value = state.registers(voice).get(reg);
     state.world.emitters().in_register(value)
+}
+
+/// Puts an emitter or the listener where the game says it is.
+pub fn place(state: &mut State, movable: Movable, pose: &Pose) {
+    let is_heard = match movable {
+        Movable::Listener => true,
+        Movable::Emitter(emitter) => needs_smoothing(state, emitter),
+    };
+    state.world.space_mut().place(movable, pose, is_heard, state.clocks.now());
+    state.announce(movable.topic(), None);
+}
+
+/// Smoothing is for the takes that play. It would mislead a voice that is about to start.
+fn needs_smoothing(state: &State, emitter: EmitterId) -> bool {
+    let mut newest_first = state.voices.on_emitter(Some(emitter)).map(|id| &state.voices[id]);
+    let first = newest_first.find(|voice| !voice.is_script() || voice.is_ready());
+    first.is_some_and(|voice| !voice.is_script())
 }
 
 /// Frees an emitter that has been removed, once the last of its voices has ended.

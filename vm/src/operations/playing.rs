@@ -30,6 +30,7 @@ pub fn play(
     };
     finite::replace_with_zero(state, starter, &mut slots, out);
     state.charge(Some(starter), START_COST);
+    state.world.space_mut().catch_up(home.emitter, state.clocks.now());
 
     // Live settings may read `playhead`, and must see the new take's offset.
     set_latest_take(state, home.parent, LatestTake::resting_at(slots[take::OFFSET].max(0.0)));

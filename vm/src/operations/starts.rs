@@ -132,6 +132,8 @@ fn create(
     let body = definition.body;
     let stack = state.stacks.allocate(program.stack_sizes[body.index()])?;
 
+    state.world.space_mut().catch_up(home.emitter, state.clocks.now());
+
     // The seed depends only on this emitter and sound, so other voices cannot change its numbers.
     let emitter_seed = state.world.emitters().seed(home.emitter);
     let starts = state.world.history_mut().entry(home.emitter, Subject::Starts(sound));

@@ -14,6 +14,8 @@ const NEAR: f64 = 1.0;
 const GAME_MOVE_SECONDS: f64 = 0.02;
 /// A longer move by the game is a jump, which takes no time.
 const LONGEST_STEP: f64 = 50.0;
+/// A listener that has further than this to go has been put elsewhere, as by a cut of the camera.
+const LONGEST_LISTENER_STEP: f64 = 1.0;
 const FARTHEST: f64 = 1e9;
 
 type Vector = [f64; 3];
@@ -59,6 +61,8 @@ struct Motion {
     to: Vector,
     leaves_at: u64,
     travel_frames: u64,
+    /// Whether it is at `to` already as far as the game knows, and travels only for smoothness.
+    is_smoothing: bool,
     /// The velocity for doppler, which holds until the frame `velocity_ends_at`.
     velocity: Vector,
     velocity_ends_at: u64,
@@ -76,6 +80,7 @@ impl Default for Motion {
             to: [0.0; 3],
             leaves_at: 0,
             travel_frames: 0,
+            is_smoothing: false,
             velocity: [0.0; 3],
             velocity_ends_at: 0,
             forward: [0.0, 0.0, -1.0],
@@ -104,6 +109,7 @@ impl Motion {
         self.to = bounded(target);
         self.leaves_at = now;
         self.travel_frames = frames;
+        self.is_smoothing = false;
         self.is_placed = true;
         self.settles_at = now + frames;
     }
@@ -136,17 +142,38 @@ impl Space {
         }
     }
 
-    /// Puts something where the game says it is.
-    pub fn place(&mut self, movable: Movable, pose: &Pose, now: u64) {
+    /// Puts something where the game says it is. With `is_heard`, a short move is smoothed.
+    pub fn place(&mut self, movable: Movable, pose: &Pose, is_heard: bool, now: u64) {
         let step_frames = nearest_frame(GAME_MOVE_SECONDS * self.rate).0;
         let motion = self.motion_mut(movable);
-        let is_step =
-            motion.is_placed && length(between(motion.position(now), pose.position)) < LONGEST_STEP;
+        let is_step = is_heard
+            && motion.is_placed
+            && length(between(motion.position(now), pose.position)) < LONGEST_STEP;
         motion.head_for(pose.position, now, if is_step { step_frames } else { 0 });
+        motion.is_smoothing = is_step;
         motion.velocity = bounded(pose.velocity);
         motion.velocity_ends_at = u64::MAX;
         motion.face(pose.forward, pose.up);
         self.mark_moved(movable, now);
+    }
+
+    /// Ends the smoothing of the game's latest moves, so that a sound which begins on an emitter
+    /// comes from where the game has put that. The mixer's own ramps smooth the takes that play.
+    #[inline]
+    pub fn catch_up(&mut self, emitter: Option<EmitterId>, now: u64) {
+        if !self.has_anything_moved_since(now) || !self.is_placed(emitter) {
+            return;
+        }
+        let motion = &mut self.emitters[emitter];
+        if motion.is_smoothing {
+            motion.travel_frames = 0;
+        }
+        // A listener that walks is left alone, or every start would jolt all other sounds.
+        let listener = &mut self.listener;
+        let way_left = length(between(listener.position(now), listener.to));
+        if listener.is_smoothing && way_left > LONGEST_LISTENER_STEP {
+            listener.travel_frames = 0;
+        }
     }
 
     /// Moves something at a steady speed, as a scene's `move` does.
@@ -279,20 +306,35 @@ mod tests {
     fn a_small_move_is_smoothed_and_a_large_one_is_a_jump() {
         let mut space = Space::new(&fixtures::settings());
         let (movable, emitter) = (Movable::Emitter(id(1)), Some(id(1)));
-        space.place(movable, &at([10.0, 0.0, 0.0]), 0);
+        space.place(movable, &at([10.0, 0.0, 0.0]), true, 0);
         assert_eq!(space.direction(emitter, 0), [1.0, 0.0]);
 
-        space.place(movable, &at([20.0, 0.0, 0.0]), 0);
+        space.place(movable, &at([20.0, 0.0, 0.0]), true, 0);
         assert_eq!([0, 1, 2].map(|now| space.distance(emitter, now)), [10.0, 15.0, 20.0]);
 
-        space.place(movable, &at([200.0, 0.0, 0.0]), 2);
+        space.place(movable, &at([200.0, 0.0, 0.0]), true, 2);
         assert_eq!(space.distance(emitter, 2), 200.0);
+    }
+
+    #[test]
+    fn a_new_sound_ends_the_smoothing_of_its_emitter_but_not_a_scenes_move() {
+        let mut space = Space::new(&fixtures::settings());
+        let (movable, emitter) = (Movable::Emitter(id(1)), Some(id(1)));
+        for metres in [10.0, 20.0] {
+            space.place(movable, &at([metres, 0.0, 0.0]), true, 0);
+        }
+        space.catch_up(emitter, 0);
+        assert_eq!(space.distance(emitter, 0), 20.0);
+
+        space.glide(movable, [30.0, 0.0, 0.0], [0.0; 3], 0, 10);
+        space.catch_up(emitter, 5);
+        assert_eq!(space.distance(emitter, 5), 25.0);
     }
 
     #[test]
     fn an_emitter_that_was_never_placed_goes_with_the_listener() {
         let mut space = Space::new(&fixtures::settings());
-        space.place(Movable::Listener, &at([30.0, 0.0, 0.0]), 5);
+        space.place(Movable::Listener, &at([30.0, 0.0, 0.0]), true, 5);
         assert_eq!(space.distance(Some(id(1)), 5), 0.0);
         assert!(!space.has_moved_since(Some(id(1)), 5));
     }
@@ -301,7 +343,7 @@ mod tests {
     fn an_approach_at_half_the_speed_of_sound_is_an_octave_up_until_it_ends() {
         let mut space = Space::new(&fixtures::settings());
         let movable = Movable::Emitter(id(1));
-        space.place(movable, &at([SPEED_OF_SOUND, 0.0, 0.0]), 0);
+        space.place(movable, &at([SPEED_OF_SOUND, 0.0, 0.0]), true, 0);
         space.glide(movable, [SPEED_OF_SOUND / 2.0, 0.0, 0.0], [0.0; 3], 0, 100);
         assert_eq!(space.doppler_shift(Some(id(1)), 50), 12.0);
         assert_eq!(space.doppler_shift(Some(id(1)), 100), 0.0);
