@@ -5,7 +5,7 @@
 //!
 //! 1. `flow`, `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
 //! 2. `removal`, `cuts`: how takes and voices end.
-//! 3. `environment`, `evaluation`, `conditions`, `settings`: expressions, and what follows them.
+//! 3. `environment`, `evaluation`, `preview`, `conditions`, `settings`: expressions and their uses.
 //! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin.
 //! 5. `effects`, `run`, `swap`: running instructions and voices, and changing the program.
 
@@ -23,6 +23,7 @@ pub mod mixing;
 pub mod notes;
 pub mod pauses;
 pub mod playing;
+pub mod preview;
 pub mod removal;
 pub mod restarts;
 pub mod run;

@@ -2,7 +2,7 @@
 
 use crate::limits;
 use crate::math::{SILENCE_DB, amplitude, decibels};
-use crate::op::{AudioId, Control};
+use crate::op::{AudioId, Control, CurveId};
 use crate::output::{Event, EventKind, FadeOut, TakeMix, TakeStart};
 use crate::parts::buses::Buses;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
@@ -126,17 +126,23 @@ impl<'a> View<'a> {
         self.voices.total(id, Control::Pitch) + doppler
     }
 
-    /// Returns a take's volume in decibels, with that of the voices above it, and with its falloff.
+    /// Returns a voice's volume in decibels, with that of the voices above it, and with its falloff.
     pub fn level_before_buses(&self, id: VoiceId) -> f64 {
-        let (voice, space) = (&self.voices[id], self.world.space());
-        let curve = voice.inherited().falloff.and_then(|id| self.program.curves.get(id.index()));
-        let falloff = match curve {
-            Some(curve) if space.is_placed(voice.emitter()) => {
-                curve.at(space.distance(voice.emitter(), self.clocks.now()))
+        let voice = &self.voices[id];
+        let falloff = self.falloff_at(voice.inherited().falloff, voice.emitter());
+        self.voices.total(id, Control::Volume) + falloff
+    }
+
+    /// Returns what a falloff curve gives for an emitter's distance, in decibels.
+    #[inline]
+    pub fn falloff_at(&self, curve: Option<CurveId>, emitter: Option<EmitterId>) -> f64 {
+        let space = self.world.space();
+        match curve.and_then(|id| self.program.curves.get(id.index())) {
+            Some(curve) if space.is_placed(emitter) => {
+                curve.at(space.distance(emitter, self.clocks.now()))
             }
             _ => 0.0,
-        };
-        self.voices.total(id, Control::Volume) + falloff
+        }
     }
 
     fn level_after_buses(&self, id: VoiceId) -> f64 {

@@ -1,14 +1,20 @@
 //! Carries out what `parts::arbitration` decides: cuts the losers short, and parks and resumes the
 //! voices that wait for a channel.
 
-use super::{cuts, notes, restarts};
+use super::{cuts, notes, preview, restarts};
+use crate::math::SILENCE_DB;
 use crate::note::Cause;
 use crate::output::{EventKind, Output, Reason};
 use crate::parts::arbitration::{Claim, Contest, InstanceLimit, Standing};
 use crate::parts::ids::VoiceId;
 use crate::parts::voices::Cut;
 use crate::parts::world::Subject;
+use crate::program::Steal;
 use crate::state::State;
+
+/// Under `steal: quietest`, a voice that is silent for the moment, as between two takes, still
+/// holds out against a newcomer whose volume and falloff are this much lower than its own.
+const SILENT_MOMENT_DB: f64 = 30.0;
 
 pub fn claim_channel(state: &mut State, voice: VoiceId, claim: Claim, out: &mut impl Output) {
     // A voice that has just resumed runs its settings again, and already holds the channel.
@@ -153,8 +159,20 @@ fn is_full(state: &State, voice: VoiceId, limit: InstanceLimit) -> bool {
 
 fn find_victim(state: &mut State, newcomer: VoiceId, limit: InstanceLimit) -> Option<VoiceId> {
     state.charge(Some(newcomer), state.instances.count(state.voices[newcomer].sound()));
+    let level = (limit.steal == Steal::Quietest).then(|| preview::level(state, newcomer));
     let view = state.view();
     let is_favoured = |voice| view.world.emitters().is_favoured(view.voices[voice].emitter());
     let loudness = |voice| view.loudest_below(voice);
-    state.instances.victim(view.voices, newcomer, limit, is_favoured, loudness)
+    let is_louder_than_newcomer = |voice, loudness: f64| {
+        let own = loudness.max(view.level_before_buses(voice) - SILENT_MOMENT_DB);
+        level.is_some_and(|level| own > level.max(SILENCE_DB))
+    };
+    state.instances.victim(
+        view.voices,
+        newcomer,
+        limit,
+        is_favoured,
+        loudness,
+        is_louder_than_newcomer,
+    )
 }

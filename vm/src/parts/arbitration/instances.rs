@@ -79,6 +79,9 @@ impl Instances {
 
     /// Returns the instance that gives way to a newcomer: the least important of those that are no
     /// more important than it. Among equals it is the quietest or the oldest, as `steal` says.
+    ///
+    /// An instance of the newcomer's own importance is spared if it `outweighs` the newcomer, given
+    /// its loudness.
     pub fn victim(
         &self,
         voices: &Voices,
@@ -86,6 +89,7 @@ impl Instances {
         limit: InstanceLimit,
         is_favoured: impl Fn(VoiceId) -> bool,
         loudness: impl Fn(VoiceId) -> f64,
+        outweighs: impl Fn(VoiceId, f64) -> bool,
     ) -> Option<VoiceId> {
         if limit.steal == Steal::None || limit.limit < 1.0 {
             return None;
@@ -99,6 +103,9 @@ impl Instances {
         instances
             .filter(|&voice| importance(voice) <= importance(newcomer))
             .map(|voice| (order(voice), voice))
+            .filter(|&((own, loudness, _), voice)| {
+                own < importance(newcomer) || !outweighs(voice, loudness)
+            })
             .reduce(|least, other| if other.0 < least.0 { other } else { least })
             .map(|(_, victim)| victim)
     }
@@ -145,7 +152,7 @@ mod tests {
         assert!(instances.is_full(SOUND, limit));
         let is_favoured = |voice| favoured.is_some_and(|index| all[index] == voice);
         let loudness = |voice| if voice == all[1] { -20.0 } else { 0.0 };
-        let victim = instances.victim(&voices, all[2], limit, is_favoured, loudness);
+        let victim = instances.victim(&voices, all[2], limit, is_favoured, loudness, |_, _| false);
         all.iter().position(|&voice| Some(voice) == victim)
     }
 
