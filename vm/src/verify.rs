@@ -11,8 +11,8 @@ use std::ops::Deref;
 pub use error::VerifyError;
 
 use crate::op::Op;
-use crate::program::{Program, Sound, Variable};
-use crate::random::hash_name;
+use crate::program::{Function, Program, Sound, Variable};
+use crate::random::{hash_name, scramble};
 
 /// A program that [`verify`] has passed, with the facts that follow from it.
 #[derive(Debug)]
@@ -26,6 +26,8 @@ pub struct Verified {
     pub(crate) can_return: Vec<bool>,
     pub(crate) extents: Vec<Extent>,
     pub(crate) sound_seeds: Vec<u64>,
+    /// For each function, a seed that does not depend on what else the program holds.
+    pub(crate) function_seeds: Vec<u64>,
     /// Whether any code reads `played`, `emitted` or `latest`. If none does, nothing is counted.
     pub(crate) reads_counts: bool,
     /// How many slots the variables of one emitter take, and the global ones.
@@ -69,9 +71,21 @@ pub fn verify(program: Program) -> Result<Verified, VerifyError> {
         can_return: ends::can_return(&program, &calls.callees_first),
         extents: program.variables.iter().map(extent).collect(),
         sound_seeds: program.sounds.iter().map(|sound| hash_name(&sound.name)).collect(),
+        function_seeds: program.functions.iter().map(|own| function_seed(&program, own)).collect(),
         reads_counts: program.code.iter().any(is_count),
         row_width: widths.row,
         world_width: widths.world,
         program,
     })
+}
+
+/// Hashes a function's name with the numbers in it, which tell the drives of one table apart.
+fn function_seed(program: &Program, function: &Function) -> u64 {
+    let mut seed = hash_name(&function.name);
+    for op in &program.code[function.code()] {
+        if let Op::Number { value, .. } = op {
+            seed = scramble(seed ^ value.to_bits());
+        }
+    }
+    seed
 }

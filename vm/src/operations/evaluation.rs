@@ -102,14 +102,14 @@ fn run(
 /// Runs the `smooth` or `lfo` before the cursor, and returns whether its value is still moving.
 /// Returns `None` for any other effect, which no compiler puts into an expression.
 fn modulate(state: &mut State, watch: WatchId, cursor: Cursor) -> Option<bool> {
-    let id = state.watches.expression(watch).voice;
+    let Expression { voice: id, function, .. } = state.watches.expression(watch);
     let (voice, clocks) = (&state.voices[id], &state.clocks);
     // A bus's settings go on moving while it is paused.
     let now =
         if voice.settings_bus().is_some() { clocks.now() } else { clocks.of_bus(voice.bus()) };
 
     let scratch = state.stacks.scratch();
-    let site = call_site(cursor.call_chain(&state.program.code, scratch));
+    let site = call_site(&state.program, function, cursor, scratch);
     let mut registers = Registers::new(scratch, cursor.base);
     let argument = |first: Reg, index| registers.get(Reg(first.0.saturating_add(index)));
     let (dst, call) = match state.program.code[cursor.pc as usize - 1] {

@@ -1,11 +1,13 @@
 //! `smooth` and `lfo`: the parts of an expression that remember something between evaluations.
 
 use crate::collections::{Paging, Pool};
+use crate::op::{FunctionId, Op};
 use crate::parts::ids::ModulatorId;
 use crate::parts::interpreter::Cursor;
 use crate::program::Wave;
 use crate::ramp::Ramp;
 use crate::random::scramble;
+use crate::verify::Verified;
 
 /// The lowest frequency that is smoothed in octaves, since 0 Hz is infinitely many octaves down.
 const LOWEST_HERTZ: f64 = 1e-3;
@@ -43,10 +45,25 @@ pub struct Modulated {
     pub is_moving: bool,
 }
 
-/// Hashes an instruction with the calls that led to it, so that each use of a function has its own
-/// modulators. `calls` begins at the instruction.
-pub fn call_site(calls: impl Iterator<Item = Cursor>) -> u64 {
-    calls.fold(0, |site, cursor| scramble(site ^ u64::from(cursor.pc)))
+/// Hashes an instruction of an expression with the calls that led to it, so that each use of a
+/// function has its own modulators.
+///
+/// The result seeds `lfo(noise)`. So each instruction counts from the start of its function, which
+/// stands elsewhere in a bank than in its sources.
+pub fn call_site(program: &Verified, expression: FunctionId, cursor: Cursor, stack: &[f64]) -> u64 {
+    let add = |site: u64, cursor: Cursor, function: FunctionId| {
+        let offset = cursor.pc.wrapping_sub(program.functions[function.index()].start);
+        scramble(site ^ u64::from(offset))
+    };
+    let mut site = program.function_seeds[expression.index()];
+    let mut inner = cursor;
+    for caller in cursor.call_chain(&program.code, stack).skip(1) {
+        if let Op::Call { function, .. } = program.code[caller.pc as usize - 1] {
+            site = add(site, inner, function);
+        }
+        inner = caller;
+    }
+    add(site, inner, expression)
 }
 
 impl ModulatorList {
