@@ -9,6 +9,11 @@ pub const SCENE_INSTRUCTIONS: u32 = 10_000_000;
 pub const SCENE_BUDGET: u64 = 3 * SCENE_INSTRUCTIONS as u64;
 /// The instructions that a voice may run in a quantum whose whole budget is spent.
 pub const OVERLOAD_INSTRUCTIONS: u32 = 1_000;
+/// Once live settings and conditions alone have spent this many budgets in a quantum, a voice may
+/// run only so many more instructions in them. That stops a flood of them, each below the limit
+/// above, while a usual setting is still far shorter.
+pub const FLOOD_BUDGETS: u64 = 2;
+pub const FLOOD_INSTRUCTIONS: u32 = 100;
 /// How deeply voices may be each other's children.
 pub const DEPTH: u32 = 256;
 /// The farthest that a take is transposed, up or down, in semitones.

@@ -8,6 +8,7 @@ use crate::output::{Fault, Output};
 use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::interpreter::{Code, Cursor, Execution, Halt, Registers};
 use crate::parts::reactive::{Expression, Modulation, Purpose, Reads, call_site};
+use crate::parts::scheduler::Allowance;
 use crate::parts::topic::Topic;
 use crate::program::{LiveTarget, Wave};
 use crate::state::State;
@@ -29,7 +30,8 @@ pub fn begin_watch(
     Some((watch, evaluate(state, watch, Some(voice), out)?))
 }
 
-/// Returns a watch's value, at the cost of `payer`. `None` means that its voice has faulted.
+/// Returns a watch's value, at the cost of `payer`, or else of its own voice. `None` means that
+/// its voice has faulted.
 pub fn evaluate(
     state: &mut State,
     watch: WatchId,
@@ -41,16 +43,22 @@ pub fn evaluate(
         return Some(is_cue_wait_over(state, watch, of).into());
     }
 
-    let allowance = state.budget.for_expression(state.voices[voice].is_scene());
+    let allowance = allowance_for(state, voice, payer);
     let cursor = Cursor::at(state.program.functions[function.index()].start);
     let mut execution = Execution { cursor, fuel: allowance.fuel };
     let mut reads = state.watches.begin_reads();
     let halt = run(state, watch, &mut execution, &mut reads, out);
-    state.charge(payer, (allowance.fuel - execution.fuel) as u32);
+    let spent = (allowance.fuel - execution.fuel) as u32;
+    state.charge(payer.or(Some(voice)), spent);
+    if payer.is_none() && !state.voices[voice].is_scene() {
+        state.budget.count_as_watch(spent);
+    }
 
-    if halt != Halt::Returned {
+    // The interpreter looks at its fuel only in loops and calls, and an expression may have none.
+    let is_overspent = execution.fuel < 0 && allowance.fault == Fault::Overload;
+    if halt != Halt::Returned || is_overspent {
         state.watches.depend_on(watch, &state.watches.begin_reads());
-        let fault = if halt == Halt::OutOfFuel { allowance.fault } else { Fault::Damaged };
+        let fault = if halt == Halt::Effect { Fault::Damaged } else { allowance.fault };
         cuts::fault(state, voice, fault, execution.cursor.pc - 1, &[], out);
         return None;
     }
@@ -61,6 +69,18 @@ pub fn evaluate(
     }
     state.watches.depend_on(watch, &reads);
     Some(results[0])
+}
+
+#[inline]
+fn allowance_for(state: &mut State, id: VoiceId, payer: Option<VoiceId>) -> Allowance {
+    let voice = &mut state.voices[id];
+    let is_scene = voice.is_scene();
+    if payer.is_some_and(|payer| payer != id) {
+        return state.budget.for_expression(is_scene);
+    }
+    let may_flood = payer.is_none() && voice.settings_bus().is_none();
+    state.budget.open(voice.account(), state.clocks.now());
+    state.budget.for_own_expression(voice.account(), is_scene, may_flood)
 }
 
 /// A `wait cue` is over when its cue has been heard, or its voice has ended.

@@ -2,7 +2,7 @@
 
 use super::flow::Flow;
 use super::{conditions, evaluation, finite, mixing};
-use crate::output::Output;
+use crate::output::{Output, Reason};
 use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::reactive::{Expression, Purpose};
 use crate::parts::voices::Voice;
@@ -57,6 +57,9 @@ pub fn update_due(state: &mut State, out: &mut impl Output) {
         prefetch_ahead(state, position);
         let Some(watch) = state.watches.take_for_quantum(position) else { continue };
         let Expression { voice, purpose, .. } = state.watches.expression(watch);
+        if has_faulted(&state.voices[voice]) {
+            continue;
+        }
         if purpose.is_live() {
             refresh(state, watch, out);
             let has_new_controls = state.voices[voice].take_new_controls();
@@ -67,6 +70,13 @@ pub fn update_due(state: &mut State, out: &mut impl Output) {
             conditions::test(state, watch, None, out);
         }
     }
+}
+
+/// A sound that has faulted ends on this frame, so its other settings need no more work. The voice
+/// of a bus lives on.
+#[inline]
+fn has_faulted(voice: &Voice) -> bool {
+    voice.reason() == Reason::Fault && voice.settings_bus().is_none()
 }
 
 #[inline]
@@ -97,8 +107,8 @@ fn refresh_controls_of(state: &mut State, voice: VoiceId, out: &mut impl Output)
             && state.watches.is_due_next_quantum(watch)
         {
             refresh(state, watch, out);
-            let has_faulted = state.run_stack.cut_count() != cut_before;
-            if has_faulted {
+            let is_cut_by_fault = state.run_stack.cut_count() != cut_before;
+            if is_cut_by_fault {
                 return;
             }
         }

@@ -6,7 +6,7 @@ mod run_stack;
 mod schedule;
 mod timers;
 
-pub use budget::{Account, Budget};
+pub use budget::{Account, Allowance, Budget};
 pub use clocks::{Clocks, ClocksSwap};
 pub use run_stack::RunStack;
 pub use schedule::{Alarm, Schedule, Sleeper, Turn};

@@ -11,6 +11,8 @@ pub struct Budget {
     load: u64,
     /// Scenes and tests stand in for the game, so their work is counted apart.
     scene_load: u64,
+    /// The part of `load` that live settings and conditions have run of their own accord.
+    watch_load: u64,
     overloaded_quanta: u64,
 }
 
@@ -52,6 +54,7 @@ impl Budget {
             quantum: settings.quantum.into(),
             load: 0,
             scene_load: 0,
+            watch_load: 0,
             overloaded_quanta: 0,
         }
     }
@@ -85,7 +88,29 @@ impl Budget {
         Allowance { fuel: fuel - i64::from(spent), fault }
     }
 
-    /// Returns what one evaluation of a condition or live setting may run.
+    /// Returns what an expression may run that its own voice pays for. In an overload, all that the
+    /// voice has run in this quantum counts. `may_flood` is false for the few voices of buses.
+    #[inline]
+    pub fn for_own_expression(
+        &self,
+        account: &Account,
+        is_scene: bool,
+        may_flood: bool,
+    ) -> Allowance {
+        if is_scene && self.scene_load > limits::SCENE_BUDGET {
+            return Allowance { fuel: -1, fault: Fault::Overload };
+        }
+        let Allowance { mut fuel, fault } = self.for_expression(is_scene);
+        if fault == Fault::Overload {
+            if may_flood && self.watch_load > limits::FLOOD_BUDGETS * self.limit {
+                fuel = limits::FLOOD_INSTRUCTIONS.into();
+            }
+            fuel -= i64::from(account.in_quantum);
+        }
+        Allowance { fuel, fault }
+    }
+
+    /// Returns what one evaluation of an expression may run, if another voice pays for it.
     #[inline]
     pub fn for_expression(&self, is_scene: bool) -> Allowance {
         if is_scene {
@@ -108,6 +133,12 @@ impl Budget {
         }
     }
 
+    /// Notes that work which has been charged was that of a watch which came due by itself.
+    #[inline]
+    pub fn count_as_watch(&mut self, cost: u32) {
+        self.watch_load += u64::from(cost);
+    }
+
     /// Counts work that no single voice is to blame for.
     #[inline]
     pub fn charge_shared(&mut self, cost: u64) {
@@ -120,6 +151,7 @@ impl Budget {
         }
         self.load = 0;
         self.scene_load = 0;
+        self.watch_load = 0;
     }
 
     pub fn overloaded_quanta(&self) -> u64 {
