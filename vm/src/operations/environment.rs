@@ -22,6 +22,7 @@ pub trait Dependencies {
     fn add(&mut self, _topic: Topic) {}
     fn add_motion(&mut self, _is_moving: bool) {}
     fn add_locals(&mut self) {}
+    fn add_envelope(&mut self) {}
 }
 
 impl Dependencies for () {}
@@ -39,6 +40,10 @@ impl Dependencies for &mut Reads {
 
     fn add_locals(&mut self) {
         Reads::add_locals(self);
+    }
+
+    fn add_envelope(&mut self) {
+        Reads::add_envelope(self);
     }
 }
 
@@ -151,8 +156,11 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 let playhead = self.view.playhead(self.voice);
                 self.dependencies.add(Topic::Playhead(self.voice));
                 self.dependencies.add_motion(playhead.is_moving);
-                let is_envelope = matches!(op, Op::Envelope { .. });
-                (dst, if is_envelope { playhead.envelope } else { playhead.seconds })
+                if matches!(op, Op::Playhead { .. }) {
+                    return Some((dst, playhead.seconds));
+                }
+                self.dependencies.add_envelope();
+                (dst, playhead.envelope)
             }
             Op::OwnEmitter { dst } => {
                 (dst, world.emitters().to_register(voices[self.voice].emitter()))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::environment::VoiceEnvironment;
 use super::flow::Flow;
-use super::{arbitrate, conditions, cuts, effects, notes, playing, removal, restarts};
+use super::{arbitrate, conditions, cuts, effects, notes, playing, removal, restarts, settings};
 use crate::output::{EventKind, Output};
 use crate::parts::arbitration::Standing;
 use crate::parts::ids::VoiceId;
@@ -135,7 +135,7 @@ fn advance(state: &mut State, id: VoiceId, out: &mut impl Output) {
             state.voices[id].set_wait(Wait::Children { scope: 0 });
             notes::wait(state, id, out);
         }
-        Stage::Closing => close(state, id),
+        Stage::Closing => close(state, id, out),
         Stage::Done if voice.is_restarting() => finish_restart(state, id, out),
         Stage::Done if state.channels.standing(id) == Standing::Waits => {
             arbitrate::park(state, id, out);
@@ -207,7 +207,8 @@ fn interpret(
 }
 
 /// The voice's statements are over, and its children have ended.
-fn close(state: &mut State, id: VoiceId) {
+fn close(state: &mut State, id: VoiceId, out: &mut impl Output) {
+    settings::rest_drives(state, id, out);
     let voice = &mut state.voices[id];
     voice.close(state.program.functions[voice.body().index()].on_end);
     state.instances.remove(voice.sound(), id);

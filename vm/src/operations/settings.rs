@@ -51,6 +51,25 @@ pub fn reload(state: &mut State, voice: VoiceId, out: &mut impl Output) {
     }
 }
 
+/// Gives the drives that follow `envelope` their values for silence, when their voice has played
+/// its last take. Otherwise a jaw would stay open where a line was cut short.
+pub fn rest_drives(state: &mut State, voice: VoiceId, out: &mut impl Output) {
+    let cut_before = state.run_stack.cut_count();
+    let mut next = state.watches.top(voice);
+    while let Some(watch) = next
+        && state.run_stack.cut_count() == cut_before
+    {
+        next = state.watches.below(watch);
+        let purpose = state.watches.expression(watch).purpose;
+        if matches!(purpose, Purpose::Live(LiveTarget::State(_)))
+            && state.watches.reads_envelope(watch)
+        {
+            state.watches.reset_modulators(watch);
+            refresh(state, watch, out);
+        }
+    }
+}
+
 /// Evaluates all that is due at the start of a quantum: live settings, and conditions that move.
 pub fn update_due(state: &mut State, out: &mut impl Output) {
     for position in 0..state.watches.begin_quantum() {

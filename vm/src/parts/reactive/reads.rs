@@ -56,6 +56,7 @@ pub struct Reads {
     has_overflowed: bool,
     is_moving: bool,
     has_locals: bool,
+    has_envelope: bool,
 }
 
 impl Reads {
@@ -72,6 +73,7 @@ impl Reads {
             has_overflowed: false,
             is_moving: false,
             has_locals: false,
+            has_envelope: false,
         }
     }
 
@@ -102,6 +104,10 @@ impl Reads {
         self.has_locals = true;
     }
 
+    pub fn add_envelope(&mut self) {
+        self.has_envelope = true;
+    }
+
     #[inline(always)]
     pub(super) fn topics(&self) -> &[u32] {
         &self.topics[..self.count]
@@ -117,6 +123,10 @@ impl Reads {
 
     pub(super) fn is_moving(&self) -> bool {
         self.is_moving
+    }
+
+    pub(super) fn has_envelope(&self) -> bool {
+        self.has_envelope
     }
 
     pub(super) fn has_locals(&self) -> bool {

@@ -32,6 +32,7 @@ struct Watch {
     subscribed: Subscribed,
     modulators: ModulatorList,
     reads_locals: bool,
+    reads_envelope: bool,
 }
 
 /// What a watch evaluates, for whom, and why.
@@ -215,6 +216,7 @@ impl Watches {
     pub fn depend_on(&mut self, watch: WatchId, reads: &Reads) {
         let own = &mut self.pool[watch];
         own.reads_locals = reads.has_locals();
+        own.reads_envelope = reads.has_envelope();
         let has_room = self.subscriptions.replace(watch, &mut own.subscribed, reads);
 
         let must_poll = !has_room || reads.has_overflowed();
@@ -229,6 +231,15 @@ impl Watches {
     #[inline]
     pub fn modulate(&mut self, watch: WatchId, site: u64, call: Modulation, now: u64) -> Modulated {
         self.modulators.run(&mut self.pool[watch].modulators, site, call, now)
+    }
+
+    pub fn reads_envelope(&self, watch: WatchId) -> bool {
+        self.pool[watch].reads_envelope
+    }
+
+    /// Makes a watch's modulators start anew, so that each `smooth` is at its target.
+    pub fn reset_modulators(&mut self, watch: WatchId) {
+        self.modulators.clear(&mut self.pool[watch].modulators);
     }
 
     /// Whether nothing but a reload can change the watch's value.
