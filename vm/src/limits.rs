@@ -38,6 +38,9 @@ pub const WORLD_SLOTS: usize = 65_536;
 pub const EVENT_VALUES: usize = 16;
 /// How many buses there may be, the master included.
 pub const BUSES: usize = 1024;
+/// The voices that are set aside for the settings of buses, so that a level's buses always get
+/// theirs. Each bus needs one, and the master one for each script that has settings for it.
+pub const BUS_VOICES: usize = BUSES + 16;
 /// How many levels of buses there may be below the master.
 pub const BUS_DEPTH: usize = 32;
 pub const BUCKET_TAKES: usize = 10_000;

@@ -13,7 +13,7 @@ pub struct MachineSettings {
     pub quantum: u32,
     pub seed: u64,
     pub emitters: usize,
-    /// How many voices may run scripts at once.
+    /// How many sounds and scenes may run at once.
     pub voices: usize,
     pub takes: usize,
     /// How many conditions and live settings may be followed at once.
@@ -40,9 +40,8 @@ pub struct MachineSettings {
 }
 
 impl MachineSettings {
-    /// Adds room for the buses' settings, and clamps every capacity.
+    /// Adds room for the buses' live settings, and clamps every capacity.
     pub(crate) fn fitted_to(mut self, program: &Program) -> Self {
-        self.voices += program.buses.iter().map(|bus| bus.settings.len()).sum::<usize>();
         self.watches += program.buses.len() * Control::COUNT;
 
         let Self { emitters, voices, takes, watches, glides, history, .. } = &mut self;
@@ -52,9 +51,19 @@ impl MachineSettings {
         self
     }
 
+    /// How many voices may run code, with those that follow the settings of buses.
+    pub(crate) fn all_scripts(&self) -> usize {
+        self.voices + limits::BUS_VOICES
+    }
+
     /// The size of the voice tree, in which every take is a voice too.
     pub(crate) fn all_voices(&self) -> usize {
-        self.voices + self.takes
+        self.all_scripts() + self.takes
+    }
+
+    /// How many watches there may be, with those that only the buses of later banks may use.
+    pub(crate) fn all_watches(&self) -> usize {
+        self.watches + 2 * limits::BUS_VOICES
     }
 
     pub(crate) fn paging(&self) -> Paging {

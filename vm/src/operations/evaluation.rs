@@ -23,7 +23,9 @@ pub fn begin_watch(
     out: &mut impl Output,
 ) -> Option<(WatchId, f64)> {
     let base = state.voices[voice].cursor().base;
-    let Some(watch) = state.watches.push(Expression { voice, function, base, purpose }) else {
+    let has_room = state.watches.has_room(state.voices[voice].settings_bus().is_some());
+    let expression = Expression { voice, function, base, purpose };
+    let Some(watch) = has_room.then(|| state.watches.push(expression)).flatten() else {
         cuts::fault_here(state, voice, Fault::NoRoomForWatch, out);
         return None;
     };

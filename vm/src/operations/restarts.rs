@@ -107,7 +107,9 @@ pub fn load_newest_code(state: &mut State, id: VoiceId) -> bool {
     let Some(sound) = newest_sound(state, id) else { return false };
     let State { program, stacks, voices, .. } = state;
     let body = program.sounds[sound.index()].body;
-    let Some(stack) = stacks.allocate(program.stack_sizes[body.index()]) else { return false };
+    let (size, is_for_bus) =
+        (program.stack_sizes[body.index()], voices[id].settings_bus().is_some());
+    let Some(stack) = stacks.allocate(size, is_for_bus) else { return false };
 
     let old_stack = voices[id].stack();
     if let Some(migration) = &program.sounds[voices[id].sound().index()].migration {

@@ -126,12 +126,13 @@ fn create(
 ) -> Option<VoiceId> {
     let program = &state.program;
     let definition = &program.sounds[sound.index()];
-    if !state.voices.has_room_for_script() || state.budget.is_overloaded() || definition.is_gone {
+    let is_for_bus = settings_bus.is_some();
+    let has_room = state.voices.has_room_for_script(is_for_bus, state.buses.settings_voice_count());
+    if !has_room || (state.budget.is_overloaded() && !is_for_bus) || definition.is_gone {
         return None;
     }
     let body = definition.body;
-    let stack = state.stacks.allocate(program.stack_sizes[body.index()])?;
-
+    let stack = state.stacks.allocate(program.stack_sizes[body.index()], is_for_bus)?;
     state.world.space_mut().catch_up(home.emitter, state.clocks.now());
 
     // The seed depends only on this emitter and sound, so other voices cannot change its numbers.

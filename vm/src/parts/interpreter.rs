@@ -3,6 +3,7 @@
 //! The interpreter knows nothing of the other parts. It reads them through [`Environment`], and
 //! stops at every instruction that would change them.
 
+mod arena;
 mod cursor;
 mod execute;
 mod registers;

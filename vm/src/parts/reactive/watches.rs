@@ -21,6 +21,8 @@ pub struct Watches {
     subscriptions: Subscriptions,
     modulators: Modulators,
     topics: TopicNumbers,
+    /// Past this many watches, only the voices of buses get more.
+    shared_capacity: usize,
     /// How many evaluations could not subscribe to all they read, and were repeated in the next
     /// quantum instead.
     polled: u64,
@@ -83,7 +85,7 @@ impl WatchesSwap {
 
 impl Watches {
     pub fn new(settings: &MachineSettings, cells: usize, buses: usize) -> Self {
-        let (capacity, paging) = (settings.watches, settings.paging());
+        let (capacity, paging) = (settings.all_watches(), settings.paging());
         let topics = TopicNumbers::new(settings, cells, buses);
         Self {
             pool: Pool::new(capacity, paging),
@@ -92,6 +94,7 @@ impl Watches {
             subscriptions: Subscriptions::new(capacity, topics.count(), paging),
             modulators: Modulators::new(capacity, settings.rate, paging),
             topics,
+            shared_capacity: settings.watches,
             polled: 0,
         }
     }
@@ -123,6 +126,10 @@ impl Watches {
     #[inline]
     pub fn below(&self, watch: WatchId) -> Option<WatchId> {
         self.by_voice.next(watch)
+    }
+
+    pub fn has_room(&self, is_for_bus: bool) -> bool {
+        is_for_bus || self.pool.len() < self.shared_capacity
     }
 
     /// Puts a new watch on top of its voice's stack, unless there is no room.

@@ -24,8 +24,8 @@ impl RunStack {
     pub fn new(settings: &MachineSettings) -> Self {
         let paging = settings.paging();
         Self {
-            stack: paging.reserve(ENTRIES_PER_VOICE * settings.voices),
-            cut: paging.reserve(settings.voices),
+            stack: paging.reserve(ENTRIES_PER_VOICE * settings.all_scripts()),
+            cut: paging.reserve(settings.all_scripts()),
             is_cut: paging.zeroed(settings.all_voices() + 1),
             restarts: SparseSet::new(settings.all_voices(), paging),
         }

@@ -8,6 +8,7 @@ use super::states::{Kind, Wait};
 use super::voice::Voice;
 use crate::collections::{Handle, LazyTable, Lists, Pool, Row};
 use crate::game_keys::VoiceKey;
+use crate::limits;
 use crate::op::Control;
 use crate::output::Reason;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
@@ -217,8 +218,12 @@ impl Voices {
 
     // Starting, moving and ending voices.
 
-    pub fn has_room_for_script(&self) -> bool {
-        self.script_count < self.script_capacity
+    /// The voices of buses, of which there are `bus_voices`, have room of their own.
+    pub fn has_room_for_script(&self, is_for_bus: bool, bus_voices: usize) -> bool {
+        if is_for_bus {
+            return bus_voices < limits::BUS_VOICES;
+        }
+        self.script_count - bus_voices < self.script_capacity
     }
 
     pub fn count_refusal(&mut self) {
