@@ -19,7 +19,7 @@ pub(super) fn machine_settings(settings: &Settings) -> MachineSettings {
         streams: capacities.streams,
         watches: 4 * capacities.voices + 64,
         glides: 4 * capacities.emitters + 1024,
-        history: 16 * capacities.emitters + 4096,
+        history: 32 * capacities.emitters + 4096,
         stack_bytes: 2048 * capacities.voices + (4 << 20),
         budget: capacities.instructions,
         lazy_memory: settings.offline,

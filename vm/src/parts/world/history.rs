@@ -1,7 +1,8 @@
 //! What each emitter remembers about buckets, sounds and commands.
 //!
 //! All emitters share one hash table of a fixed size. When it is full, it evicts an entry that has
-//! not been used lately, by the clock algorithm.
+//! not been used lately, by the clock algorithm, but only from an emitter that holds more than an
+//! equal share. So no emitter can make another forget what fits into that one's share.
 
 use crate::collections::{Id, Lists, Paging, Pool, Row};
 use crate::op::{BucketId, CommandId, SoundId, VariableId};
@@ -81,6 +82,9 @@ pub struct History {
     by_hash: Lists<usize, HistoryId>,
     hash_mask: usize,
     by_emitter: Lists<Option<EmitterId>, HistoryId>,
+    /// How many entries each emitter has, and how many emitters have any.
+    counts: Vec<u32>,
+    holders: usize,
     /// The row that was last considered for eviction.
     clock_hand: u32,
     evicted: u64,
@@ -94,6 +98,8 @@ impl History {
             by_hash: Lists::new(hash_mask, capacity, paging),
             hash_mask,
             by_emitter: Lists::new(emitters, capacity, paging),
+            counts: paging.zeroed(emitters + 1),
+            holders: 0,
             clock_hand: 0,
             evicted: 0,
         }
@@ -184,16 +190,25 @@ impl History {
             if let Some(id) = self.entries.insert(entry.clone()) {
                 self.by_hash.push_front(hash, id);
                 self.by_emitter.push_front(emitter, id);
+                if self.counts[emitter.row()] == 0 {
+                    self.holders += 1;
+                }
+                self.counts[emitter.row()] += 1;
                 return id;
             }
             self.advance_clock_hand();
         }
     }
 
-    /// Evicts the next entry, unless it has been used since the hand last passed it.
+    /// Evicts the next entry, unless it has been used since the hand last passed it, or its
+    /// emitter is within its share. Some emitter of a full table is always above that.
     fn advance_clock_hand(&mut self) {
         self.clock_hand = self.clock_hand % self.entries.capacity() as u32 + 1;
         let Some(id) = HistoryId::from_row(self.clock_hand) else { return };
+        let share = (self.entries.capacity() - 1) / self.holders;
+        if self.counts[self.entries[id].emitter.row()] as usize <= share {
+            return;
+        }
         if self.entries[id].is_recently_used {
             self.entries[id].is_recently_used = false;
         } else {
@@ -206,6 +221,10 @@ impl History {
         let Entry { emitter, key, .. } = self.entries[id];
         self.by_hash.remove(self.hash(emitter, key), id);
         self.by_emitter.remove(emitter, id);
+        self.counts[emitter.row()] -= 1;
+        if self.counts[emitter.row()] == 0 {
+            self.holders -= 1;
+        }
         // A voice may still have this id as its hint, which must not match any more.
         self.entries[id].key = Key::NONE;
         self.entries.remove(id);
@@ -250,6 +269,19 @@ mod tests {
         assert_eq!(history.evicted(), 1);
         assert_eq!(history.get(second, starts(10)), 10);
         history.check(|_| true);
+    }
+
+    #[test]
+    fn an_emitter_that_fills_the_table_evicts_only_its_own_entries() {
+        let mut history = History::new(8, 2, Paging::Eager);
+        for sound in 0..3 {
+            *history.entry(Some(id(1)), starts(sound)) = 7;
+        }
+        for sound in 0..100 {
+            *history.entry(Some(id(2)), starts(sound)) = 1;
+        }
+        assert_eq!([0, 1, 2].map(|sound| history.get(Some(id(1)), starts(sound))), [7; 3]);
+        assert_eq!(history.evicted(), 95);
     }
 
     #[test]
