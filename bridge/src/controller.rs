@@ -304,6 +304,8 @@ impl Controller {
     }
 
     pub fn reload(&mut self, unit: UnitId, bank: &Bank) -> Result<(), Error> {
+        // What earlier reloads have left unused can be freed once their swaps have come back.
+        self.receive();
         let old = self.banks.get(unit).cloned().ok_or(Error::StaleBank)?;
         let diagnostics = bank.warnings().into();
         let event = EventKind::Reload { ok: true, message: String::new(), diagnostics };
@@ -364,8 +366,10 @@ impl Controller {
                 recorder.push(Record::Landed(batch.number, batch.landed));
             }
             for message in &batch.messages {
-                if let Message::Call(Call::Remove(key)) = *message {
-                    self.emitters.release(key);
+                match message {
+                    Message::Call(Call::Remove(key)) => self.emitters.release(*key),
+                    Message::Swap(swap) => self.banks.note_landed(swap),
+                    _ => {}
                 }
             }
         });

@@ -3,7 +3,7 @@
 //!
 //! Nothing that a running machine may hold ever moves. A declaration keeps its id for as long as it
 //! keeps its name and type, and stays in its table after it is gone. Only code and audio, which are
-//! large, give their room back, once no voice or take can be using them.
+//! large, give their room back, once the machine has reported that nothing uses them.
 
 mod audio;
 mod changes;
@@ -19,7 +19,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use audio::Fingerprint;
-pub use changes::{Changes, LinkError};
+pub use changes::{Changes, LinkError, Usage};
 pub use ids::Ids;
 pub use units::UnitId;
 
@@ -31,6 +31,8 @@ use units::{Import, Unit, Units};
 
 #[derive(Clone)]
 pub struct Linker {
+    /// How many links have led to this one.
+    serial: u64,
     program: Arc<Verified>,
     units: Units,
     old_bodies: OldBodies,
@@ -52,6 +54,7 @@ impl Linker {
         let mut units = Units::default();
         units.insert(0, Unit { ids: Ids::identity(&program), program: program.clone() });
         Self {
+            serial: 0,
             program,
             units,
             old_bodies: OldBodies::default(),
@@ -65,6 +68,21 @@ impl Linker {
 
     pub fn units(&self) -> impl Iterator<Item = (UnitId, &Ids)> {
         self.units.iter().map(|(id, unit)| (id, &unit.ids))
+    }
+
+    /// As [`Self::units`], with each unit's own program.
+    pub fn unit_programs(&self) -> impl Iterator<Item = (&Program, &Ids)> {
+        self.units.iter().map(|(_, unit)| (&**unit.program, &unit.ids))
+    }
+
+    /// Learns what the machine was using when it took a link. The next link frees the rest.
+    pub fn note_usage(&mut self, usage: &Usage) {
+        let declared = self.declared(|ids| &ids.sounds).into_iter();
+        let current: HashSet<_> =
+            declared.map(|id| self.program.sounds[id as usize].body).collect();
+        let runs_old_code = usage.bodies().any(|body| !current.contains(&body));
+        self.old_bodies.forget_unused(usage);
+        self.audio.note_usage(usage, runs_old_code);
     }
 
     /// Returns the ids in one table that some unit declares.
@@ -93,7 +111,7 @@ impl Linker {
         draft.changes.recued = draft.audio.import(linked, &import, fingerprints, &mut ids);
         recordings::import(linked, &import, &mut ids);
         tables::import(linked, unit, &ids);
-        code::import(linked, &import, &ids, &mut draft.old_bodies)?;
+        code::import(linked, &import, &ids, &mut draft.old_bodies, self.serial + 1)?;
         if replaced.is_none() {
             tables::check_agreement(linked, &import, &ids)?;
         }
@@ -120,14 +138,16 @@ impl Linker {
 
     /// With `is_drop`, what no unit declares any more stops at once. Otherwise it plays on.
     fn finish(&self, draft: Draft, is_drop: bool) -> Result<(Self, Changes), LinkError> {
-        let Draft { mut program, units, mut old_bodies, mut audio, mut changes } = draft;
+        let Draft { mut program, units, old_bodies, mut audio, mut changes } = draft;
         tables::gather_shared(&mut program, &units);
         migrations::migrate_sounds(&mut program, &self.units, &units, is_drop);
         changes.new_variables = migrations::mirror_variables(&mut program, &self.units, &units);
-        changes.lost_code = code::sweep(&mut program, &mut old_bodies);
-        changes.lost_audio = audio.sweep(&mut program, &units, is_drop);
+        code::sweep(&mut program, &old_bodies);
+        let serial = self.serial + 1;
+        changes.lost_audio = audio.sweep(&mut program, &units, is_drop, serial);
+        changes.usage = Usage::new(serial, &program);
 
         let program = verify(program).map_err(|error| LinkError::Unverified(error.message))?;
-        Ok((Self { program: program.into(), units, old_bodies, audio }, changes))
+        Ok((Self { serial, program: program.into(), units, old_bodies, audio }, changes))
     }
 }

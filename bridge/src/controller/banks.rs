@@ -176,6 +176,11 @@ impl Banks {
         Swap { machine, mixer, catalogue, meters: self.meters.clone() }
     }
 
+    /// Takes note of a swap that the audio thread has carried out.
+    pub(super) fn note_landed(&mut self, swap: &Swap) {
+        self.linker.note_usage(swap.machine.usage());
+    }
+
     pub(super) fn free_unused_clips(&mut self) {
         self.unused_clips.retain(|clip| Arc::strong_count(clip) > 1);
     }

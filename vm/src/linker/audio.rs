@@ -2,10 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::changes::Usage;
 use super::ids::Ids;
-use super::units::{GENERATIONS, Import, Units};
+use super::units::{Import, Units};
 use crate::op::AudioId;
-use crate::program::{Audio, Envelope, Program};
+use crate::program::{Audio, Envelope, Program, Recording};
+
+/// A file that has left the project may still be held in a variable. So it is kept until this many
+/// links have taken audio out.
+const KEPT_FOR_LINKS: usize = 4;
 
 /// A hash of the contents of an audio file.
 pub type Fingerprint = u128;
@@ -17,8 +22,20 @@ pub struct AudioTable(Vec<Option<Entry>>);
 #[derive(Clone)]
 struct Entry {
     fingerprint: Fingerprint,
-    /// How many links have replaced audio since a unit last used this.
+    /// This is `None` for as long as a unit uses the audio.
+    retirement: Option<Retirement>,
+}
+
+#[derive(Clone)]
+struct Retirement {
+    /// The serial number of the link that left the audio unused.
+    since: u64,
+    /// How many links have taken audio out, from that one on.
     age: usize,
+    /// Whether a take may be playing the audio.
+    is_playing: bool,
+    /// Whether code may be running that was written when the file was part of the project.
+    may_be_named: bool,
 }
 
 /// How well audio with the right contents fits, from worst to best.
@@ -32,7 +49,12 @@ enum Fit {
 
 impl AudioTable {
     pub fn new(fingerprints: &[Fingerprint]) -> Self {
-        Self(fingerprints.iter().map(|&fingerprint| Some(Entry { fingerprint, age: 0 })).collect())
+        Self(
+            fingerprints
+                .iter()
+                .map(|&fingerprint| Some(Entry { fingerprint, retirement: None }))
+                .collect(),
+        )
     }
 
     /// Gives a unit's audio its ids, and returns the audio that stays but has new cues.
@@ -68,35 +90,61 @@ impl AudioTable {
                 self.0.len() - 1
             };
             linked.audio[id] = audio;
-            self.0[id] = Some(Entry { fingerprint, age: 0 });
+            self.0[id] = Some(Entry { fingerprint, retirement: None });
             ids.audio.push(id as u32);
         }
         recued.sort();
         recued
     }
 
-    /// Ages the audio that no unit uses, frees what is too old, and returns that.
-    pub fn sweep(&mut self, linked: &mut Program, units: &Units, is_drop: bool) -> Vec<AudioId> {
+    pub fn note_usage(&mut self, usage: &Usage, runs_old_code: bool) {
+        for (id, entry) in (0..).map(AudioId).zip(&mut self.0) {
+            if let Some(Entry { retirement: Some(retirement), .. }) = entry
+                && usage.follows(retirement.since)
+            {
+                retirement.is_playing = usage.has_audio(id);
+                retirement.may_be_named = runs_old_code;
+            }
+        }
+    }
+
+    /// Retires the audio that no unit uses, frees what nothing can need any more, and returns that.
+    /// With `is_drop`, what this link has left unused is freed at once.
+    pub fn sweep(
+        &mut self,
+        linked: &mut Program,
+        units: &Units,
+        is_drop: bool,
+        serial: u64,
+    ) -> Vec<AudioId> {
         // The recordings tell what is in use, and not the units' own lists of audio: a recording
         // has another unit's audio once that has replaced a file that they share.
         let recordings = units.declared(|ids| &ids.recordings).into_iter();
         let used: HashSet<AudioId> =
             recordings.flat_map(|id| linked.recordings[id as usize].all_audio()).collect();
-        let all = (0..self.0.len() as u32).map(AudioId);
-        let unused: Vec<AudioId> = all.filter(|id| !used.contains(id)).collect();
+        let present = linked.recordings.iter().filter(|recording| !recording.is_gone);
+        let named: HashSet<AudioId> = present.flat_map(Recording::all_audio).collect();
+        let mut unused: Vec<(AudioId, &mut Entry)> = Vec::new();
+        for (id, entry) in (0..).map(AudioId).zip(&mut self.0) {
+            unused.extend(entry.as_mut().filter(|_| !used.contains(&id)).map(|entry| (id, entry)));
+        }
+        let takes_audio_out = unused.iter().any(|(_, entry)| entry.retirement.is_none());
 
-        // Only a link that leaves more audio unused counts as a generation.
         let mut lost = Vec::new();
-        if unused.iter().any(|id| self.0[id.index()].as_ref().is_some_and(|entry| entry.age == 0)) {
-            for id in unused {
-                let Some(Entry { age, .. }) = &mut self.0[id.index()] else { continue };
-                *age += if is_drop && *age == 0 { GENERATIONS } else { 1 };
-                if *age >= GENERATIONS {
-                    self.0[id.index()] = None;
-                    linked.audio[id.index()] = vacant();
-                    lost.push(id);
-                }
+        for (id, entry) in unused {
+            let is_dropped = is_drop && entry.retirement.is_none();
+            let new = Retirement { since: serial, age: 0, is_playing: true, may_be_named: true };
+            let retirement = entry.retirement.get_or_insert(new);
+            retirement.age += usize::from(takes_audio_out);
+            let may_start =
+                named.contains(&id) && (retirement.may_be_named || retirement.age < KEPT_FOR_LINKS);
+            if is_dropped || !(retirement.is_playing || may_start) {
+                lost.push(id);
             }
+        }
+        for id in &lost {
+            self.0[id.index()] = None;
+            linked.audio[id.index()] = vacant();
         }
 
         for recording in &mut linked.recordings {

@@ -4,34 +4,35 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::changes::LinkError;
+use super::changes::{LinkError, Usage};
 use super::digests::{digests, used_by};
 use super::ids::{Ids, translate_op};
-use super::units::{GENERATIONS, Import};
+use super::units::Import;
 use crate::op::{FunctionId, Op, OperandMut, SoundId, Target, VariableId};
 use crate::program::{Function, LiveTarget, Place, Program};
 
-/// The bodies that sounds have had before, the oldest first. Voices may still be running them.
+/// The bodies that sounds have had before, and that voices may still be running.
 #[derive(Clone, Default)]
-pub struct OldBodies(Vec<(SoundId, FunctionId)>);
+pub struct OldBodies(Vec<OldBody>);
+
+#[derive(Clone)]
+struct OldBody {
+    sound: SoundId,
+    body: FunctionId,
+    /// The serial number of the link that replaced it.
+    replaced_by: u64,
+}
 
 impl OldBodies {
-    fn record_change(&mut self, sound: SoundId, earlier: Option<FunctionId>, body: FunctionId) {
-        self.0.retain(|&old| old != (sound, body));
-        if let Some(earlier) = earlier.filter(|&earlier| earlier != body) {
-            self.0.push((sound, earlier));
+    fn record_change(&mut self, sound: SoundId, [old, new]: [FunctionId; 2], serial: u64) {
+        if old != new {
+            self.0.retain(|known| (known.sound, known.body) != (sound, new));
+            self.0.push(OldBody { sound, body: old, replaced_by: serial });
         }
     }
 
-    fn forget_oldest(&mut self) {
-        let mut kept = HashMap::new();
-        self.0.reverse();
-        self.0.retain(|&(sound, _)| {
-            let count = kept.entry(sound).or_insert(0);
-            *count += 1;
-            *count < GENERATIONS
-        });
-        self.0.reverse();
+    pub fn forget_unused(&mut self, usage: &Usage) {
+        self.0.retain(|old| !usage.follows(old.replaced_by) || usage.has_body(old.body));
     }
 }
 
@@ -41,6 +42,7 @@ pub fn import(
     import: &Import,
     ids: &Ids,
     old_bodies: &mut OldBodies,
+    serial: u64,
 ) -> Result<(), LinkError> {
     let functions = import_functions(linked, import.unit, ids)
         .ok_or_else(|| LinkError::Unverified("its conditions lead back to themselves".into()))?;
@@ -54,8 +56,9 @@ pub fn import(
     };
     for (own, id) in import.unit.sounds.iter().zip(ids.sounds.iter().copied().map(SoundId)) {
         let body = functions[own.body.index()];
-        let earlier = import.before.sounds.get(id.index()).map(|sound| sound.body);
-        old_bodies.record_change(id, earlier, body);
+        if let Some(earlier) = import.before.sounds.get(id.index()) {
+            old_bodies.record_change(id, [earlier.body, body], serial);
+        }
 
         let sound = &mut linked.sounds[id.index()];
         sound.body = body;
@@ -134,10 +137,9 @@ fn add_function(
     id
 }
 
-/// Frees the functions that no sound leads to, now or in a version that is kept, and returns them.
-pub fn sweep(linked: &mut Program, old_bodies: &mut OldBodies) -> Vec<FunctionId> {
-    old_bodies.forget_oldest();
-    let mut reached: Vec<usize> = old_bodies.0.iter().map(|&(_, body)| body.index()).collect();
+/// Frees the functions that no sound leads to, now or in a version that is kept.
+pub fn sweep(linked: &mut Program, old_bodies: &OldBodies) {
+    let mut reached: Vec<usize> = old_bodies.0.iter().map(|old| old.body.index()).collect();
     for sound in &linked.sounds {
         reached.push(sound.body.index());
         reached.extend(sound.live.iter().map(|&(_, function)| function.index()));
@@ -150,14 +152,11 @@ pub fn sweep(linked: &mut Program, old_bodies: &mut OldBodies) -> Vec<FunctionId
         }
     }
 
-    let mut lost = Vec::new();
-    for (id, function) in linked.functions.iter_mut().enumerate() {
-        if !is_kept[id] && !function.is_vacant() {
+    for (function, is_kept) in linked.functions.iter_mut().zip(is_kept) {
+        if !is_kept {
             *function = Function::default();
-            lost.push(FunctionId(id as u32));
         }
     }
-    lost
 }
 
 /// The room that freed functions have left.

@@ -7,9 +7,6 @@ use super::ids::Ids;
 use crate::program::Program;
 use crate::verify::Verified;
 
-/// How many versions of a sound's code, and changes of audio, are kept for what still plays them.
-pub const GENERATIONS: usize = 4;
-
 /// Names one of the programs that are linked. The first is 0.
 pub type UnitId = u32;
 

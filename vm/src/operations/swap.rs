@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{cuts, mixing, notes, pauses, playing, removal, restarts, run, settings, starts};
-use crate::linker::Changes;
+use crate::linker::{Changes, Usage};
 use crate::op::SoundId;
 use crate::output::Output;
 use crate::parts::arbitration::InstancesSwap;
@@ -59,6 +59,11 @@ impl ProgramSwap {
         }
     }
 
+    /// After the swap, says what the machine was using then.
+    pub fn usage(&self) -> &Usage {
+        &self.changes.usage
+    }
+
     fn has_lost(&self, sound: SoundId) -> bool {
         self.program.sounds.get(sound.index()).is_some_and(|sound| sound.is_gone)
     }
@@ -72,8 +77,7 @@ pub fn prepare(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
             let voice = &state.voices[id];
             let is_running =
                 state.voices.contains(id) && matches!(voice.kind(), Kind::Sound | Kind::Scene);
-            let has_lost_code = swap.changes.lost_code.binary_search(&voice.body()).is_ok();
-            if is_running && (has_lost_code || swap.has_lost(voice.sound())) {
+            if is_running && swap.has_lost(voice.sound()) {
                 cuts::cut_short(state, id, Cut::ABRUPT, out);
             }
         }
@@ -113,6 +117,12 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
         if state.takes.contains(take) {
             let audio = state.takes[take].audio();
             playing::reload(state, take, swap.changes.recued.binary_search(&audio).is_ok(), out);
+        }
+    }
+    for (_, voice) in state.voices.iter() {
+        swap.changes.usage.add_body(voice.body());
+        if let Some(take) = voice.take() {
+            swap.changes.usage.add_audio(state.takes[take].audio());
         }
     }
     // The lines at which voices wait may have moved.

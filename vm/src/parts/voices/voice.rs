@@ -32,7 +32,7 @@ pub struct Voice {
     /// Its place among the voices that are due on one frame. Of one kind, the older comes first.
     rank: u64,
     account: Account,
-    /// A take has the `key` and `sound` of the voice that played it.
+    /// A take has the `key`, `sound` and `body` of the voice that played it.
     key: VoiceKey,
     sound: SoundId,
     /// Only the voices of buses have no emitter, and tails that have outlived theirs.
@@ -105,7 +105,8 @@ impl Voice {
     }
 
     pub fn for_take(take: TakeId, starter: &Self) -> Self {
-        Self { kind: Kind::Take(take), sound: starter.sound, key: starter.key, ..Self::default() }
+        let Self { sound, key, body, .. } = *starter;
+        Self { kind: Kind::Take(take), sound, key, body, ..Self::default() }
     }
 
     /// Puts the voice at the top of other code.
