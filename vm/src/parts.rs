@@ -10,6 +10,7 @@ pub mod ids;
 pub mod interpreter;
 pub mod playback;
 pub mod reactive;
+pub mod reloads;
 pub mod scheduler;
 pub mod topic;
 pub mod tracer;

@@ -9,6 +9,7 @@ use crate::parts::ids::VoiceId;
 use crate::parts::interpreter::{Registers, Stacks};
 use crate::parts::playback::{Cues, Picker, Takes};
 use crate::parts::reactive::Watches;
+use crate::parts::reloads::Reloads;
 use crate::parts::scheduler::{Budget, Clocks, RunStack, Schedule, Turn};
 use crate::parts::topic::Topic;
 use crate::parts::tracer::Tracer;
@@ -42,6 +43,7 @@ pub struct State {
     pub watches: Watches,
     pub world: World,
     pub buses: Buses,
+    pub reloads: Reloads,
     pub tracer: Tracer,
 }
 
@@ -80,6 +82,7 @@ impl State {
             watches: Watches::new(settings, cells, program.buses.len()),
             world: World::new(&program, settings),
             buses: Buses::new(&program),
+            reloads: Reloads::new(settings),
             tracer: Tracer::new(&program, settings),
             program,
         }

@@ -51,6 +51,7 @@ pub fn play(
         mixing::schedule_take(state, take);
     }
     starts::hand_to_starter(state, starter, voice, request);
+    restarts::after_start(state, starter, voice, out);
     if state.voices[starter].is_ready() { Flow::Continue } else { Flow::Yield }
 }
 
@@ -70,6 +71,7 @@ fn create(
     // The tree has room for every take.
     let voice = state.voices.insert(Voice::for_take(take, from), home)?;
     state.takes[take].set_voice(voice);
+    state.reloads.forget(voice);
     state
         .voices
         .replace_controls(voice, Controls::of_take(slots[take::VOLUME], slots[take::PITCH]));
@@ -174,7 +176,7 @@ pub fn on_timer(state: &mut State, take: TakeId, out: &mut impl Output) {
 fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
     let (take, audio) = (&state.takes[id], state.view().audio_of(id));
     let recording = &state.program.recordings[take.recording().index()];
-    if state.voices.restarts_after(take.voice()).is_some() {
+    if state.reloads.restarts_after(&state.voices, take.voice()).is_some() {
         // A whole file ends where a take may end, but a loop inside a file needs its release.
         let fade = (audio.loop_points == (0..audio.frames)).then_some(0);
         removal::end_take(state, id, Some(Cut { fade, travels: false, ..Cut::ABRUPT }), out);

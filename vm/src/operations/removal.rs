@@ -46,7 +46,7 @@ pub fn end_take(state: &mut State, take: TakeId, cut: Option<Cut>, out: &mut imp
     cues::close(state, take, cut.is_some(), out);
     // After a reload, a voice may be waiting for this take's end to restart. That is only queued,
     // because this may be the middle of a cut.
-    if let Some(restarting) = state.voices.hand_over_to_restart(voice) {
+    if let Some(restarting) = state.reloads.hand_over_to_restart(&state.voices, voice) {
         state.run_stack.queue_restart(restarting);
     }
     let is_still_heard = cut.is_some_and(|cut| fade_out(state, take, cut, out));

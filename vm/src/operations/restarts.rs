@@ -12,29 +12,68 @@ use crate::state::State;
 
 /// Plans the restart of a voice whose code has been replaced, or cancels it if the code is back.
 pub fn plan(state: &mut State, id: VoiceId) {
-    let voice = &state.voices[id];
-    let is_outdated = newest_sound(state, id).is_some_and(|sound| {
-        sound != voice.sound() || state.program.sounds[sound.index()].body != voice.body()
-    });
-    if !is_outdated {
-        state.voices.restart_after(id, None);
+    if !is_outdated(state, id) {
+        state.reloads.cancel_restart(id);
         return;
     }
 
+    let voice = &state.voices[id];
     let start = state.program.functions[voice.body().index()].start;
     let is_at_top = voice.cursor().pc == start && !voice.is_following();
     if is_at_top {
         load_newest_code(state, id);
     } else if voice.settings_bus().is_none()
+        && !state.reloads.has_planned_restart(&state.voices, id)
         && is_endless(state, id)
-        && !state.voices.has_planned_restart(id)
     {
         if let Some(take) = last_take_below(state, id) {
             break_after_pass(state, take);
-            state.voices.restart_after(id, Some(state.takes[take].voice()));
+            state.reloads.plan_restart(id, state.voices.handle(state.takes[take].voice()));
         } else {
             state.run_stack.queue_restart(id);
         }
+    }
+}
+
+/// Whether a voice runs code that a reload has replaced, and could go on in the new code.
+pub fn is_outdated(state: &State, id: VoiceId) -> bool {
+    let voice = &state.voices[id];
+    newest_sound(state, id).is_some_and(|sound| {
+        sound != voice.sound() || state.program.sounds[sound.index()].body != voice.body()
+    })
+}
+
+/// Follows a script's start of a voice or take, which may have to do with an earlier edit.
+pub fn after_start(state: &mut State, starter: VoiceId, new: VoiceId, out: &mut impl Output) {
+    let Some(parent) = state.voices[new].parent() else {
+        state.reloads.record_starter(&state.voices, new, starter);
+        replace_earlier_loop(state, new, out);
+        return;
+    };
+    // Old code that would have ended by itself may only now have begun something endless.
+    if state.reloads.has_old_code() && is_endless(state, new) {
+        let mut next = Some(parent);
+        while let Some(ancestor) = next {
+            plan(state, ancestor);
+            next = state.voices[ancestor].parent();
+        }
+    }
+}
+
+/// What a voice starts on an emitter outlives its restart. If that is endless, and the next run
+/// starts it again, the new one takes the place of the old.
+fn replace_earlier_loop(state: &mut State, new: VoiceId, out: &mut impl Output) {
+    let newest = |id: VoiceId| state.program.newest(state.voices[id].sound());
+    let is_alike = |old: VoiceId| match [old, new].map(|id| state.voices[id].is_script()) {
+        [true, true] => newest(old) == newest(new),
+        [false, false] => is_endless(state, new),
+        _ => false,
+    };
+    let left = state.reloads.left_by_earlier_runs(&state.voices, new);
+    if let Some(oldest) = left.filter(|&old| is_alike(old) && is_endless(state, old)).last() {
+        cuts::cut_short(state, oldest, Cut::because(Reason::Interrupted), out);
+        // The new voice carries on for the old, so no cooldown may refuse it.
+        state.voices[new].mark_restarting();
     }
 }
 
@@ -63,14 +102,14 @@ fn is_endless(state: &State, id: VoiceId) -> bool {
     {
         return true;
     }
-    match voice.wait() {
-        Wait::Child { child, .. } => is_endless(state, child),
-        Wait::Children { scope } => {
-            let mut children = state.voices.children(id);
-            children.any(|child| state.voices[child].scope() >= scope && is_endless(state, child))
-        }
+    // A sound waits for all its children before it ends, and a scene only for those it plays.
+    let is_awaited = |child: VoiceId| match voice.wait() {
+        _ if !voice.is_scene() => true,
+        Wait::Child { child: played, .. } => child == played,
+        Wait::Children { scope } => state.voices[child].scope() >= scope,
         _ => false,
-    }
+    };
+    state.voices.children(id).any(|child| is_awaited(child) && is_endless(state, child))
 }
 
 /// Returns the take below a voice that ends last. A loop counts only if nothing else plays, and
@@ -105,7 +144,7 @@ pub fn begin(state: &mut State, voice: VoiceId, spares_takes: bool, out: &mut im
 /// not fit, or if there is no room for the new stack.
 pub fn load_newest_code(state: &mut State, id: VoiceId) -> bool {
     let Some(sound) = newest_sound(state, id) else { return false };
-    let State { program, stacks, voices, .. } = state;
+    let State { program, stacks, voices, reloads, .. } = state;
     let body = program.sounds[sound.index()].body;
     let (size, is_for_bus) =
         (program.stack_sizes[body.index()], voices[id].settings_bus().is_some());
@@ -127,6 +166,6 @@ pub fn load_newest_code(state: &mut State, id: VoiceId) -> bool {
 
     let start = program.functions[body.index()].start;
     voices[id].load_script(Script { sound, body, start, stack });
-    voices.restart_after(id, None);
+    reloads.cancel_restart(id);
     true
 }

@@ -223,7 +223,8 @@ fn finish_restart(state: &mut State, voice: VoiceId, out: &mut impl Output) {
     state.watches.remove_all(voice);
     let is_loaded = restarts::load_newest_code(state, voice);
     if is_loaded {
-        state.voices.restart(voice);
+        let carry = state.reloads.begin_run(&state.voices, voice);
+        state.voices.restart(voice, carry);
     } else {
         state.voices.count_refusal();
         end(state, voice, out);

@@ -92,6 +92,7 @@ pub fn start_for_script(
     restarts::plan(state, voice);
     inherit_from_on_end(state, starter, voice);
     hand_to_starter(state, starter, voice, request);
+    restarts::after_start(state, starter, voice, out);
     state.run_next(voice);
     Flow::Yield
 }
@@ -126,9 +127,10 @@ fn create(
 ) -> Option<VoiceId> {
     let program = &state.program;
     let definition = &program.sounds[sound.index()];
+    let is_gone = definition.is_gone || state.reloads.is_leaving(sound);
     let is_for_bus = settings_bus.is_some();
     let has_room = state.voices.has_room_for_script(is_for_bus, state.buses.settings_voice_count());
-    if !has_room || (state.budget.is_overloaded() && !is_for_bus) || definition.is_gone {
+    if !has_room || (state.budget.is_overloaded() && !is_for_bus) || is_gone {
         return None;
     }
     let body = definition.body;
@@ -146,6 +148,7 @@ fn create(
     let voice = Voice::for_script(script, definition.role, settings_bus, key, random);
     let id = state.voices.insert(voice, home)?;
     state.takes.forget_latest_of(id);
+    state.reloads.forget(id);
     Some(id)
 }
 

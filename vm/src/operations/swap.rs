@@ -71,18 +71,12 @@ impl ProgramSwap {
 
 /// Ends all that the new program has no code or audio for.
 pub fn prepare(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
-    // The second round is for what the handlers of the first have started.
-    for _ in 0..2 {
-        for id in state.voices.all_ids() {
-            let voice = &state.voices[id];
-            let is_running =
-                state.voices.contains(id) && matches!(voice.kind(), Kind::Sound | Kind::Scene);
-            if is_running && swap.has_lost(voice.sound()) {
-                cuts::cut_short(state, id, Cut::ABRUPT, out);
-            }
-        }
-        run::settle(state, out);
-    }
+    end_lost_voices(state, swap, out);
+    // The second round is for what the handlers of the first have started. Its own handlers can
+    // start no more, so a sound that restarts itself in `on end` does not outlive its bank.
+    state.reloads.set_next_program(Some(swap.program.clone()));
+    end_lost_voices(state, swap, out);
+    state.reloads.set_next_program(None);
 
     for take in state.takes.all_ids() {
         // The first cut leaves a tail, and the second leaves that to the mixer.
@@ -92,6 +86,23 @@ pub fn prepare(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
             removal::end_take(state, take, Some(Cut::ABRUPT), out);
         }
     }
+}
+
+fn end_lost_voices(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
+    for id in state.voices.all_ids() {
+        let voice = &state.voices[id];
+        let can_be_lost = match voice.kind() {
+            _ if !state.voices.contains(id) => false,
+            Kind::Sound | Kind::Scene => true,
+            // Nothing would be left to stop a loop that a lost sound has put on an emitter.
+            Kind::Take(take) => voice.parent().is_none() && state.takes[take].is_looped(),
+            Kind::Tail(_) | Kind::BusSettings(_) => false,
+        };
+        if can_be_lost && swap.has_lost(voice.sound()) {
+            cuts::cut_short(state, id, Cut::ABRUPT, out);
+        }
+    }
+    run::settle(state, out);
 }
 
 pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
@@ -107,12 +118,15 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     state.world.swap(&mut swap.world, [&swap.program, &state.program], &swap.changes, now);
     swap_buses(state, &mut swap.buses, out);
 
+    let mut has_old_code = false;
     for voice in state.voices.all_ids() {
         if state.voices.contains(voice) && state.voices[voice].is_script() {
             settings::reload(state, voice, out);
             restarts::plan(state, voice);
+            has_old_code |= restarts::is_outdated(state, voice);
         }
     }
+    state.reloads.set_has_old_code(has_old_code);
     for take in state.takes.all_ids() {
         if state.takes.contains(take) {
             let audio = state.takes[take].audio();

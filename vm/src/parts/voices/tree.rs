@@ -39,9 +39,6 @@ struct Extras {
     controls: Controls,
     /// The world's frame on which the last fade of this take, or of those below this voice, ends.
     silent_at: u64,
-    /// The take at whose end the voice restarts, and the fraction of a frame that its end leaves.
-    restart_after: Handle<VoiceId>,
-    restart_carry: f64,
 }
 
 /// Where a new voice goes.
@@ -224,6 +221,11 @@ impl Voices {
             return bus_voices < limits::BUS_VOICES;
         }
         self.script_count - bus_voices < self.script_capacity
+    }
+
+    /// Returns the serial number that the next voice or take will get.
+    pub fn next_serial(&self) -> u64 {
+        self.started + 1
     }
 
     pub fn count_refusal(&mut self) {
@@ -411,40 +413,9 @@ impl Voices {
         }
     }
 
-    // Restarts.
-
-    /// Makes a voice restart when a take below it ends, or cancels that.
-    pub fn restart_after(&mut self, id: VoiceId, take: Option<VoiceId>) {
-        if let Some(take) = take {
-            self.extras[id].restart_after = self.handle(take);
-        } else if let Some(extras) = self.extras.get_written(id) {
-            extras.restart_after = Handle::NONE;
-        }
-    }
-
-    pub fn has_planned_restart(&self, id: VoiceId) -> bool {
-        self.find(self.extras[id].restart_after).is_some()
-    }
-
-    /// Returns the highest voice that restarts when this take ends.
-    pub fn restarts_after(&self, take: VoiceId) -> Option<VoiceId> {
-        let handle = self.handle(take);
-        let ancestors = self.up_from(self.pool[take].parent());
-        ancestors.filter(|&id| self.extras[id].restart_after == handle).last()
-    }
-
-    /// As [`Self::restarts_after`], for a take that is ending. The voice gets the take's fraction
-    /// of a frame, so that it goes on without a gap.
-    pub fn hand_over_to_restart(&mut self, take: VoiceId) -> Option<VoiceId> {
-        let id = self.restarts_after(take)?;
-        self.extras[id].restart_carry = self.pool[take].carry();
-        Some(id)
-    }
-
     /// Makes a voice whose handlers have run, and that stands at the top again, like a new one.
-    pub fn restart(&mut self, id: VoiceId) {
+    pub fn restart(&mut self, id: VoiceId, carry: f64) {
         let inherited = self.inherited_from(self.pool[id].parent());
-        let carry = std::mem::take(&mut self.extras[id].restart_carry);
         self.pool[id].restart(inherited, carry);
     }
 

@@ -173,6 +173,11 @@ impl Voice {
         self.rank
     }
 
+    /// Counts all voices and takes in the order of their starts, from 1.
+    pub fn serial(&self) -> u64 {
+        self.rank % SCENE_RANKS
+    }
+
     pub fn noise_seed(&self) -> u32 {
         self.noise_seed
     }
