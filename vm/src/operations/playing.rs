@@ -6,13 +6,13 @@ use super::flow::Flow;
 use super::starts::{self, Request, START_COST};
 use super::{cues, finite, mixing, removal, restarts, settings};
 use crate::collections::Id;
-use crate::op::AudioId;
+use crate::op::{AudioId, Control};
 use crate::output::{EventKind, Fault, Output};
 use crate::parts::ids::{TakeId, VoiceId};
-use crate::parts::playback::{LatestTake, Take, TakeRequest};
+use crate::parts::playback::{LatestTake, Pick, Take, TakeRequest};
 use crate::parts::topic::Topic;
 use crate::parts::voices::{Controls, Cut, Home, Voice};
-use crate::program::take;
+use crate::program::{Program, take};
 use crate::state::State;
 
 /// Plays a take as a child of `starter`. `slots` is the take as the script's registers hold it.
@@ -172,7 +172,7 @@ pub fn on_timer(state: &mut State, take: TakeId, out: &mut impl Output) {
 }
 
 /// Handles a loop that a reload has told to stop at the end of this pass. If a voice above it is
-/// waiting to restart, the loop ends. Otherwise it goes on, in its recording's newest audio.
+/// waiting to restart, the loop ends. Otherwise it goes on, as the reload has left it.
 fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
     let (take, audio) = (&state.takes[id], state.view().audio_of(id));
     let recording = &state.program.recordings[take.recording().index()];
@@ -180,6 +180,13 @@ fn on_loop_break(state: &mut State, id: TakeId, out: &mut impl Output) {
         // A whole file ends where a take may end, but a loop inside a file needs its release.
         let fade = (audio.loop_points == (0..audio.frames)).then_some(0);
         removal::end_take(state, id, Some(Cut { fade, travels: false, ..Cut::ABRUPT }), out);
+    } else if let Some(pick) = state.takes.next_pick(id) {
+        let audio =
+            state.program.recordings[pick.recording.index()].audio_in(state.world.language());
+        state.voices.replace_controls(take.voice(), Controls::of_take(pick.volume, pick.pitch));
+        state.takes[id].set_recording(pick.recording);
+        state.takes.set_next_pick(id, None);
+        switch_audio(state, id, audio, out);
     } else if recording.has(take.audio()) || recording.is_gone {
         state.takes[id].cancel_break();
         mixing::schedule_take(state, id);
@@ -199,15 +206,23 @@ fn switch_audio(state: &mut State, take: TakeId, audio: AudioId, out: &mut impl 
     begin(state, take, None, out);
 }
 
-/// Brings a take in line with a reload, which may have edited its cues, its audio or its falloff.
-pub fn reload(state: &mut State, id: TakeId, has_new_cues: bool, out: &mut impl Output) {
+/// Brings a take in line with a reload, which may have edited its cues, its audio, its bucket or
+/// its falloff. `old` is the program before that.
+pub fn reload(
+    state: &mut State,
+    id: TakeId,
+    old: &Program,
+    has_new_cues: bool,
+    out: &mut impl Output,
+) {
     let take = &state.takes[id];
     let is_replaced = !state.program.recordings[take.recording().index()].has(take.audio());
-    if take.began().is_some() && !state.voices[take.voice()].is_tail() {
-        if has_new_cues {
+    if !state.voices[take.voice()].is_tail() {
+        if has_new_cues && take.began().is_some() {
             cues::reopen(state, id, out);
         }
-        if is_replaced {
+        follow_bucket(state, id, old);
+        if is_replaced || state.takes.next_pick(id).is_some() {
             restarts::break_after_pass(state, id);
         }
     }
@@ -216,6 +231,24 @@ pub fn reload(state: &mut State, id: TakeId, has_new_cues: bool, out: &mut impl 
         parts.virtualization.reload(id, &view);
     }
     mixing::update_mix(state, id, out);
+}
+
+/// Works out what a loop becomes at its next pass, if its bucket has been edited.
+fn follow_bucket(state: &mut State, id: TakeId, old: &Program) {
+    let take = &state.takes[id];
+    let Some(bucket) = take.bucket().filter(|_| take.is_looped()) else { return };
+    let [Some(old), Some(new)] = [old, &state.program].map(|own| own.buckets.get(bucket.index()))
+    else {
+        return;
+    };
+    let controls = state.voices.controls(take.voice());
+    let playing = Pick {
+        recording: take.recording(),
+        volume: controls.get(Control::Volume),
+        pitch: controls.get(Control::Pitch),
+    };
+    let next = state.takes.next_pick(id).unwrap_or(playing).after_edit(old, new);
+    state.takes.set_next_pick(id, next.filter(|&next| next != playing));
 }
 
 /// Sends a fault for a take whose file cannot be read. `row` is the mixer's number for the take.

@@ -130,7 +130,8 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     for take in state.takes.all_ids() {
         if state.takes.contains(take) {
             let audio = state.takes[take].audio();
-            playing::reload(state, take, swap.changes.recued.binary_search(&audio).is_ok(), out);
+            let has_new_cues = swap.changes.recued.binary_search(&audio).is_ok();
+            playing::reload(state, take, &swap.program, has_new_cues, out);
         }
     }
     for (_, voice) in state.voices.iter() {

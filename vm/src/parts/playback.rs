@@ -4,11 +4,13 @@
 
 mod cues;
 mod fades;
+mod loop_edits;
 mod picks;
 mod take;
 mod takes;
 
 pub use cues::{CueContext, CueNews, Cues};
+pub use loop_edits::Pick;
 pub use picks::{Picker, PickerState};
 pub use take::{Take, TakeRequest};
 pub use takes::{LatestTake, Takes};

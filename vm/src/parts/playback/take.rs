@@ -95,6 +95,10 @@ impl Take {
         self.recording
     }
 
+    pub fn set_recording(&mut self, recording: RecordingId) {
+        self.recording = recording;
+    }
+
     #[inline]
     pub fn audio(&self) -> AudioId {
         self.audio

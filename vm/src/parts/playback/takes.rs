@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::loop_edits::Pick;
 use super::take::Take;
 use crate::collections::{Handle, LazyTable, Pool, SparseSet};
 use crate::parts::ids::{TakeId, VoiceId};
@@ -14,6 +15,8 @@ pub struct Takes {
     /// The takes whose pitch follows their motion.
     with_doppler: SparseSet<TakeId>,
     latest: LazyTable<VoiceId, LatestTake>,
+    /// What each loop becomes at its next pass, after an edit of its bucket.
+    next_picks: LazyTable<TakeId, Option<Pick>>,
     refused: u64,
 }
 
@@ -42,6 +45,7 @@ impl Takes {
             pool: Pool::new(settings.takes, paging),
             with_doppler: SparseSet::new(settings.takes, paging),
             latest: LazyTable::new(settings.all_voices(), paging),
+            next_picks: LazyTable::new(settings.takes, paging),
             refused: 0,
         }
     }
@@ -57,6 +61,7 @@ impl Takes {
 
     pub fn remove(&mut self, id: TakeId) {
         self.with_doppler.remove(id);
+        self.next_picks.reset(id);
         self.pool.remove(id);
     }
 
@@ -94,6 +99,14 @@ impl Takes {
     /// Returns one of the takes whose pitch follows their motion.
     pub fn with_doppler(&self, position: usize) -> Option<TakeId> {
         self.with_doppler.get(position)
+    }
+
+    pub fn next_pick(&self, id: TakeId) -> Option<Pick> {
+        self.next_picks[id]
+    }
+
+    pub fn set_next_pick(&mut self, id: TakeId, pick: Option<Pick>) {
+        self.next_picks[id] = pick;
     }
 
     pub fn latest_of(&self, voice: VoiceId) -> LatestTake {
