@@ -2,8 +2,8 @@
 
 mod index;
 mod kinds;
+mod per_bank;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use spirant_vm::linker::Linker;
@@ -18,6 +18,8 @@ use crate::handles::Address;
 use crate::{Error, Name, Place, TestInfo, ValueKind};
 pub(crate) use index::is_public;
 use index::{Indexer, NameIndex};
+use per_bank::PerBank;
+pub(crate) use per_bank::User;
 
 /// A program with its names. It never changes once it is made. The public lists hold a name for
 /// each id, in a form that an event can copy cheaply.
@@ -34,8 +36,7 @@ pub(crate) struct Catalogue {
     pub members: Vec<Vec<Name>>,
     pub commands: Vec<&'static CommandNames>,
     index: NameIndex,
-    /// The texts of each key. The first stands in for a language that has none.
-    translations: HashMap<String, Vec<(LanguageId, Name)>>,
+    per_bank: PerBank,
     /// Which slots hold emitters: first for an emitter's row, and then for the global row.
     emitter_slots: [Vec<bool>; 2],
     /// Which variables and sounds a reload has left to old code alone.
@@ -58,10 +59,6 @@ impl Catalogue {
                 params: command.params.iter().map(|param| param.name.clone()).collect(),
             })
         };
-        let translation = |row: &program::Translation| {
-            let texts = row.texts.iter().map(|(language, text)| (*language, text.as_str().into()));
-            (row.key.clone(), texts.collect())
-        };
         Self {
             program: program.clone(),
             files: names(&program.files),
@@ -74,7 +71,7 @@ impl Catalogue {
             members: program.enums.iter().map(|declared| names(&declared.members)).collect(),
             commands: program.commands.iter().map(command_names).collect(),
             index: indexer.index(),
-            translations: program.translations.iter().map(translation).collect(),
+            per_bank: PerBank::new(program, linker),
             emitter_slots: [false, true].map(|is_global| kinds::emitter_slots(program, is_global)),
             retired_variables: indexer.retired(|ids| &ids.variables, program.variables.len()),
             retired_sounds: indexer.retired(|ids| &ids.sounds, program.sounds.len()),
@@ -158,8 +155,8 @@ impl Catalogue {
     }
 
     /// Finds a take by its path, with either kind of slash.
-    pub fn take(&self, path: &str) -> Result<RecordingId, Error> {
-        self.index.takes.find(&path.replace('\\', "/")).map(RecordingId)
+    pub fn take(&self, path: &str, user: User) -> Result<RecordingId, Error> {
+        self.per_bank.take(&path.replace('\\', "/"), user)
     }
 
     pub fn constant(&self, name: &str) -> Option<ConstantId> {
@@ -195,10 +192,9 @@ impl Catalogue {
         }
     }
 
-    pub fn translate(&self, key: &str, language: LanguageId) -> Option<&Name> {
-        let texts = self.translations.get(key)?;
-        let (_, text) = texts.iter().find(|(known, _)| *known == language).or(texts.first())?;
-        Some(text)
+    /// Where banks differ, `users` say whose text is meant, the most telling first.
+    pub fn translate(&self, key: &str, language: LanguageId, users: &[User]) -> Option<&Name> {
+        self.per_bank.text(key, language, users)
     }
 }
 

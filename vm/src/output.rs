@@ -127,6 +127,8 @@ pub enum EventKind {
         key: TextId,
         frames: u64,
         language: LanguageId,
+        /// The audio that it belongs to, which tells whose strings table has its text.
+        audio: AudioId,
         is_caption: bool,
     },
     SubtitleEnd {

@@ -50,7 +50,6 @@ pub(super) struct NameIndex {
     pub buckets: NameTable,
     pub buses: NameTable,
     pub curves: NameTable,
-    pub takes: NameTable,
 }
 
 /// Decides which of a program's declarations can be looked up, and under which names.
@@ -102,7 +101,6 @@ impl<'a> Indexer<'a> {
             buckets: self.table("bucket", buckets, |ids| &ids.buckets),
             buses: self.table("bus", buses, |ids| &ids.buses),
             curves: self.table("curve", curves, |ids| &ids.curves),
-            takes: self.take_table(),
         }
     }
 
@@ -125,14 +123,5 @@ impl<'a> Indexer<'a> {
             }
         }
         NameTable { what, ids }
-    }
-
-    /// A take's name is its path, so it may hold any character and has no module.
-    fn take_table(&self) -> NameTable {
-        let recordings = &self.program.recordings;
-        let retired = self.retired(|ids| &ids.recordings, recordings.len());
-        let present = (0..).zip(recordings).filter(|&(id, _)| !retired[id as usize]);
-        let ids = present.map(|(id, recording)| (recording.name.as_str().into(), id)).collect();
-        NameTable { what: "take", ids }
     }
 }

@@ -8,8 +8,7 @@ use super::encode::Encoder;
 use super::merge::OpenBatch;
 use super::voices::Voices;
 use crate::call::{ByHandle, Resolved, ResolvedStart, ResolvedWrite, Start, Translator, Write};
-use crate::catalogue::Catalogue;
-
+use crate::catalogue::{Catalogue, User};
 use crate::{Bus, Emitter, Error, Pose, Voice};
 
 /// A call that passes leaves its values in the open batch's slots, and a start also takes its
@@ -22,8 +21,13 @@ pub(super) struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn encoder(&mut self) -> Encoder<'_> {
-        Encoder { catalogue: self.catalogue, emitters: self.emitters, slots: self.open.slots_mut() }
+    fn encoder(&mut self, user: User) -> Encoder<'_> {
+        Encoder {
+            catalogue: self.catalogue,
+            emitters: self.emitters,
+            slots: self.open.slots_mut(),
+            user,
+        }
     }
 }
 
@@ -60,7 +64,7 @@ impl<'a> Translator<'_, ByHandle<'a>, Resolved> for Checker<'_> {
         let kind = self.catalogue.kind_at(address);
 
         let first = self.open.slots_mut().len();
-        self.encoder().push_value(&declared.name, &write.value, kind)?;
+        self.encoder(User::Variable(address.id)).push_value(&declared.name, &write.value, kind)?;
         Ok(ResolvedWrite {
             owner: write.location.owner,
             variable: address.id,
@@ -77,7 +81,8 @@ impl<'a> Translator<'_, ByHandle<'a>, Resolved> for Checker<'_> {
         // The start is counted here and not when it is merged, so that a start that is refused
         // does not use up a voice's number.
         let first = self.open.slots_mut().len();
-        let encoded = self.encoder().push_arguments(start.sound, &start.arguments);
+        let encoded =
+            self.encoder(User::Sound(start.sound)).push_arguments(start.sound, &start.arguments);
         if let Err(error) = encoded.and_then(|()| self.open.count_heavy_call()) {
             self.open.slots_mut().truncate(first);
             return Err(error);

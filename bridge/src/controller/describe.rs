@@ -5,7 +5,7 @@ use spirant_vm::{self as vm, Fault, Reason, limits};
 
 use super::decode::{decode, number};
 use super::emitters::Emitters;
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, User};
 use crate::handles::EngineId;
 use crate::{Command, Emitter, EndReason, EventKind, Origin, Value, Voice, stored};
 
@@ -53,9 +53,12 @@ impl<'a> Describer<'a> {
             vm::EventKind::CueCancel { id, name, due } => {
                 EventKind::CueCancel { id, name: text(name), due }
             }
-            vm::EventKind::Subtitle { id, key, frames, language, is_caption } => {
+            vm::EventKind::Subtitle { id, key, frames, language, audio, is_caption } => {
                 let key = text(key);
-                let text = names.translate(&key, language).unwrap_or(&key).clone();
+                // A caption is written in a sound, and a subtitle beside its take.
+                let (sound, audio) = (User::Sound(event.sound), User::Audio(audio));
+                let users = if is_caption { [sound, audio] } else { [audio, sound] };
+                let text = names.translate(&key, language, &users).unwrap_or(&key).clone();
                 EventKind::Subtitle { id, key, text, frames, is_caption }
             }
             vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },

@@ -4,7 +4,7 @@ use spirant_vm::program::{Kind, Role, Unit};
 use spirant_vm::{ConstantId, SoundId};
 
 use super::emitters::Emitters;
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, User};
 use crate::protocol::Slots;
 use crate::{Argument, Error, Value};
 
@@ -16,6 +16,8 @@ pub(super) struct Encoder<'a> {
     pub catalogue: &'a Catalogue,
     pub emitters: &'a Emitters,
     pub slots: &'a mut Slots,
+    /// The sound or variable that gets the values.
+    pub user: User,
 }
 
 /// What a value turns out to be.
@@ -141,7 +143,7 @@ impl Encoder<'_> {
         let catalogue = self.catalogue;
         let slot = match *kind {
             Kind::Enum(id) => catalogue.member(id, name)? as f64,
-            Kind::Take => catalogue.take(name)?.to_value(),
+            Kind::Take => catalogue.take(name, self.user)?.to_value(),
             Kind::Bucket => catalogue.bucket(name)?.to_value(),
             Kind::Curve { x, y } => {
                 let id = catalogue.curve(name)?;
@@ -224,8 +226,9 @@ mod tests {
         let catalogue = bank.catalogue();
         let emitters = &Emitters::new(EngineId::new(), &[], 1);
         let mut slots = Slots::default();
-        let mut encoder = Encoder { catalogue, emitters, slots: &mut slots };
         let sound = catalogue.sound("s", Role::Sound).unwrap();
+        let mut encoder =
+            Encoder { catalogue, emitters, slots: &mut slots, user: User::Sound(sound) };
         encoder.push_arguments(sound, arguments).map_err(|error| error.to_string())?;
         Ok(slots.values)
     }

@@ -264,7 +264,7 @@ impl Engine {
     /// Returns a key's text in the chosen language, or else in the first language that has one.
     /// Use it to redraw a subtitle that is showing when the language changes.
     pub fn text(&self, key: &str) -> Option<Name> {
-        self.controller.catalogue().translate(key, self.controller.language()).cloned()
+        self.controller.catalogue().translate(key, self.controller.language(), &[]).cloned()
     }
 }
 

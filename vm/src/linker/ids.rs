@@ -13,7 +13,7 @@ macro_rules! ids {
 
         impl Ids {
             /// The ids of the first unit, which is the linked program itself.
-            pub(super) fn identity(program: &Program) -> Self {
+            pub fn identity(program: &Program) -> Self {
                 Self { $($table: (0..program.$table.len() as u32).collect()),* }
             }
         }

@@ -6,10 +6,10 @@ use std::hash::Hash;
 use super::changes::LinkError;
 use super::ids::{Ids, translate_kind, translate_params, translate_value};
 use super::units::{Import, Unit, Units};
-use crate::op::{BusId, LanguageId, RecordId, SoundId};
+use crate::op::{BusId, RecordId, SoundId};
 use crate::program::{
-    Command, Constant, Expectation, Kind, Param, Program, Record, Role, Sound, Translation,
-    Variable, folded_language,
+    Command, Constant, Expectation, Kind, Param, Program, Record, Role, Sound, Variable,
+    folded_language,
 };
 
 /// Gives ids to all but the recordings and their audio. [`import`] fills in what the entries hold.
@@ -215,7 +215,8 @@ fn find_conflict<'a, T>(
     ids.iter().find(|&&id| conflicts(id)).map(|&id| name_of(&after[id as usize]))
 }
 
-/// Rebuilds what all units add to: the buses' settings, the short names and the translations.
+/// Rebuilds what all units add to: the buses' settings and the short names. Translations stay with
+/// their units, whose keys may mean different things.
 pub fn gather_shared(linked: &mut Program, units: &Units) {
     for bus in units.declared(|ids| &ids.buses) {
         linked.buses[bus as usize].settings.clear();
@@ -231,12 +232,5 @@ pub fn gather_shared(linked: &mut Program, units: &Units) {
             settings.dedup();
         }
         linked.short_names.extend_from_slice(&unit.short_names);
-        for Translation { key, texts } in &unit.translations {
-            let translate = |(language, text): &(LanguageId, String)| {
-                (LanguageId(ids.languages[language.index()]), text.clone())
-            };
-            let texts = texts.iter().map(translate).collect();
-            linked.translations.push(Translation { key: key.clone(), texts });
-        }
     }
 }

@@ -328,8 +328,8 @@ impl Cues {
         if self.has_more_marks_than(context.id, MARKS_FOR_SUBTITLES) {
             self.lost += 1;
         } else if self.add_mark(context.id, end, Role::SubtitleEnd { id, key }).is_some() {
-            let language = context.language;
-            context.send(EventKind::Subtitle { id, key, frames, language, is_caption });
+            let (language, audio) = (context.language, context.take.audio());
+            context.send(EventKind::Subtitle { id, key, frames, language, audio, is_caption });
         }
     }
 
@@ -413,9 +413,15 @@ mod tests {
 
     #[test]
     fn a_cut_ends_a_subtitle() {
-        let language = LanguageId(0);
-        let shown =
-            EventKind::Subtitle { id: 1, key: NAME, frames: 10, language, is_caption: false };
+        let (language, audio) = (LanguageId(0), crate::op::AudioId(0));
+        let shown = EventKind::Subtitle {
+            id: 1,
+            key: NAME,
+            frames: 10,
+            language,
+            audio,
+            is_caption: false,
+        };
         let ended = EventKind::SubtitleEnd { id: 1, key: NAME };
         let expected = [(30, CueNews::Event(shown)), (35, CueNews::Event(ended))];
         assert_eq!(play(false, true, 0.05, 35), expected);
