@@ -1,4 +1,4 @@
-//! Writing and reading captures. `docs/formats.md` specifies the file, and `format::v1::capture`
+//! Writing and reading captures. `docs/formats.md` specifies the file, and `format::schema::capture`
 //! holds its records.
 
 mod blocks;

@@ -30,7 +30,7 @@ use spirant_vm::{Change, EmitterKey, Tracing};
 use crate::call::{ByHandle, Call, ResolvedWrite};
 use crate::capture::recorder::Recorder;
 use crate::catalogue::Catalogue;
-use crate::format::v1::capture::Record;
+use crate::format::schema::capture::Record;
 use crate::handles::{Address, EngineId};
 use crate::protocol::{GameSide, MAX_UNTIMED_BATCHES, Message, Shared, TraceRecord, connect};
 use crate::status::DeviceCounts;

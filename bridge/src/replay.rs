@@ -10,7 +10,7 @@ use spirant_vm::linker::UnitId;
 
 use crate::capture::reader::{Capture, NEVER, Records};
 use crate::controller::Queue;
-use crate::format::v1::capture::Record;
+use crate::format::schema::capture::Record;
 use crate::handles::MAIN_UNIT;
 use crate::protocol::MAX_UNTIMED_BATCHES;
 use crate::{AddedBank, Bank, Emitter, Engine, Error, Event, EventKind, Renderer, Settings};

@@ -11,7 +11,7 @@ use super::audio::Audio;
 use super::project::Project;
 use crate::Diagnostic;
 use crate::catalogue::Catalogue;
-use crate::format::{Frozen, v1};
+use crate::format::{Frozen, schema};
 
 /// A project, ready to play. Clones share its memory, so any number of engines can use one.
 #[derive(Clone)]
@@ -152,7 +152,8 @@ impl Bank {
 
     /// A hash that is equal for banks with the same program and audio. Captures store it.
     pub(crate) fn digest(&self) -> Fingerprint {
-        let compute = || v1::digest(&v1::Program::freeze(self.program()), self.fingerprints());
+        let compute =
+            || schema::digest(&schema::Program::freeze(self.program()), self.fingerprints());
         *self.0.digest.get_or_init(compute)
     }
 }

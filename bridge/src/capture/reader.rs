@@ -11,7 +11,7 @@ use spirant_vm::{Program, program, verify};
 use super::blocks::{self, FORMAT};
 use crate::bank::Audio;
 use crate::format::Frozen;
-use crate::format::v1::capture::{Beginning, Record};
+use crate::format::schema::capture::{Beginning, Record};
 use crate::handles::MAIN_UNIT;
 use crate::stored::{self, Format};
 use crate::{Bank, Settings};

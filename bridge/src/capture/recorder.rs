@@ -11,7 +11,7 @@ use super::writer::{Job, Writer};
 use crate::call::{ByHandle, Call, Resolved};
 use crate::catalogue::Catalogue;
 use crate::format::Frozen;
-use crate::format::v1::capture::{self as v1, EmitterId, Record, Routine};
+use crate::format::schema::capture::{self as stored, EmitterId, Record, Routine};
 use crate::handles::Address;
 use crate::{Bank, Error, Name, Settings, Value};
 
@@ -39,7 +39,7 @@ impl Recorder {
         let writer = Writer::start(file, settings.offline)
             .map_err(|problem| Error::Capture { path: path.clone(), problem })?;
 
-        let beginning = v1::Beginning {
+        let beginning = stored::Beginning {
             bank: bank.name().into(),
             digest: bank.digest(),
             rate: settings.rate,
@@ -163,7 +163,7 @@ impl Recorder {
     }
 }
 
-fn voice_id(key: VoiceKey) -> v1::VoiceId {
+fn voice_id(key: VoiceKey) -> stored::VoiceId {
     (key.number, key.slot)
 }
 
@@ -198,14 +198,14 @@ impl Namer<'_> {
         }
     }
 
-    fn value(&mut self, value: &Value) -> v1::Value {
+    fn value(&mut self, value: &Value) -> stored::Value {
         match value {
-            Value::None => v1::Value::None,
-            Value::Bool(truth) => v1::Value::Bool(*truth),
-            Value::Int(whole) => v1::Value::Int(*whole),
-            Value::Number(number) => v1::Value::Number(*number),
-            Value::Name(name) => v1::Value::Name(name.clone().into_inner()),
-            Value::Emitter(emitter) => v1::Value::Emitter([self.emitter(emitter.key)]),
+            Value::None => stored::Value::None,
+            Value::Bool(truth) => stored::Value::Bool(*truth),
+            Value::Int(whole) => stored::Value::Int(*whole),
+            Value::Number(number) => stored::Value::Number(*number),
+            Value::Name(name) => stored::Value::Name(name.clone().into_inner()),
+            Value::Emitter(emitter) => stored::Value::Emitter([self.emitter(emitter.key)]),
         }
     }
 }

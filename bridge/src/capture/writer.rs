@@ -12,8 +12,8 @@ use spirant_vm::linker::Fingerprint;
 
 use super::blocks::{self, FORMAT, MAX_BLOCK_BYTES};
 use crate::Bank;
-use crate::format::v1::capture::Record;
-use crate::format::{Frozen, v1};
+use crate::format::schema::capture::Record;
+use crate::format::{Frozen, schema};
 use crate::stored::{encode, unwritable};
 
 /// A block is written after this time, so a crash loses about this much of the capture.
@@ -116,7 +116,7 @@ impl BlockWriter {
     fn add_version(&mut self, bank: &Bank, other: &Bank) -> io::Result<()> {
         let is_new = self.stored.insert(bank.digest());
         if is_new {
-            let program = Box::new(v1::Program::freeze(bank.program()));
+            let program = Box::new(schema::Program::freeze(bank.program()));
             self.add(&Record::Version(bank.digest(), program, bank.fingerprints().to_vec()))?;
         }
 

@@ -10,7 +10,7 @@ use spirant_vm::linker::Fingerprint;
 
 use super::frozen::Frozen;
 use super::index::Index;
-use super::v1;
+use super::schema;
 use crate::stored::{self, Format, unreadable};
 
 const FORMAT: Format = Format { name: "bank", magic: *b"SPIRBANK", version: 1 };
@@ -45,7 +45,7 @@ pub(crate) fn read(file: &Bytes) -> Result<BankFile, String> {
 /// Writes the header and the index. The caller writes the blobs next, in the index's order.
 #[cfg(feature = "compiler")]
 pub(crate) fn write_index(index: &Index, out: &mut impl std::io::Write) -> std::io::Result<()> {
-    let encoded = stored::encode(&v1::Index::freeze(index));
+    let encoded = stored::encode(&schema::Index::freeze(index));
 
     out.write_all(&FORMAT.head())?;
     out.write_all(&(encoded.len() as u64).to_le_bytes())?;
@@ -59,7 +59,7 @@ pub(crate) fn damaged(cause: impl Display) -> String {
 }
 
 /// Returns the index and the offset of the first byte after it.
-fn read_index(file: &Bytes) -> Result<(v1::Index, u64), String> {
+fn read_index(file: &Bytes) -> Result<(schema::Index, u64), String> {
     let header = file.read(0, HEADER_BYTES).map_err(|error| unreadable(&error))?;
     FORMAT.check(&header)?;
     let (length, checksum) = length_and_checksum(&header[Format::HEAD..])

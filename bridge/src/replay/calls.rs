@@ -9,7 +9,7 @@ use spirant_vm::{SoundId, VoiceKey};
 use crate::call::{ByHandle, Call, Start, Write};
 use crate::catalogue::Catalogue;
 use crate::controller::Controller;
-use crate::format::v1::capture::{self as v1, EmitterId, Record, Routine, VoiceId};
+use crate::format::schema::capture::{self as stored, EmitterId, Record, Routine, VoiceId};
 use crate::{Argument, Emitter, Engine, Error, Pose, Value, Variable, Voice};
 
 /// The replaying engine's handles for the things that a capture refers to.
@@ -146,14 +146,14 @@ impl Handles {
         Ok(variable)
     }
 
-    fn value(&self, value: &v1::Value) -> Result<Value, Error> {
+    fn value(&self, value: &stored::Value) -> Result<Value, Error> {
         Ok(match value {
-            v1::Value::None => Value::None,
-            v1::Value::Bool(truth) => Value::Bool(*truth),
-            v1::Value::Int(whole) => Value::Int(*whole),
-            v1::Value::Number(number) => Value::Number(*number),
-            v1::Value::Name(name) => name.as_str().into(),
-            v1::Value::Emitter([id]) => Value::Emitter(self.emitter(*id)?),
+            stored::Value::None => Value::None,
+            stored::Value::Bool(truth) => Value::Bool(*truth),
+            stored::Value::Int(whole) => Value::Int(*whole),
+            stored::Value::Number(number) => Value::Number(*number),
+            stored::Value::Name(name) => name.as_str().into(),
+            stored::Value::Emitter([id]) => Value::Emitter(self.emitter(*id)?),
         })
     }
 

@@ -2,7 +2,7 @@
 //! they landed.
 //!
 //! A record refers to the scripts' declarations by name, so that it still means something after
-//! the scripts have been edited. Like all of `v1`, these types are frozen.
+//! the scripts have been edited. Like all of `schema`, these types are frozen.
 
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;

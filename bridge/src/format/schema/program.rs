@@ -1,4 +1,4 @@
-//! The tables of a version 1 program. The running types that `convert` pairs them with say what
+//! The tables of a stored program. The running types that `convert` pairs them with say what
 //! each field means.
 
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! The index of a version 1 bank.
+//! The index of a stored bank.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,9 @@
-//! Pairs each table of a version 1 program with the running one.
+//! Pairs each table of a stored program with the running one.
 
 use spirant_vm::program;
 
 use crate::format::frozen::{Frozen, convert_enums, convert_structs};
-use crate::format::v1::program::{
+use crate::format::schema::program::{
     Audio, Bucket, Bus, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope, Expectation,
     Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record, Recording, Role,
     Shape, Sound, Translation, Unit, Variable,

@@ -2,7 +2,7 @@
 //! engine's tables to be converted, so `capture/recorder.rs` and `replay/calls.rs` do that.
 
 use crate::format::frozen::{convert_enums, convert_structs};
-use crate::format::v1::capture::{Capacities, Layout, Quality};
+use crate::format::schema::capture::{Capacities, Layout, Quality};
 use crate::settings;
 
 convert_structs! {

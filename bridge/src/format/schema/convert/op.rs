@@ -1,9 +1,9 @@
-//! Pairs each instruction and operand of version 1 with the running one.
+//! Pairs each instruction and operand that is stored with the running one.
 
 use spirant_vm as vm;
 
 use crate::format::frozen::{convert_enums, convert_newtypes};
-use crate::format::v1::op::{
+use crate::format::schema::op::{
     AudioId, Binary, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId,
     EnumId, ExpectationId, FunctionId, LanguageId, NameId, Op, RecordId, RecordingId, Reg, SoundId,
     Target, TextId, Trait, Unary, VariableId,

@@ -1,4 +1,4 @@
-//! Converts between the types of version 1 and the running types.
+//! Converts between the stored types and the running types.
 //!
 //! Each row has the frozen name on the left of `<=>` and the running name on the right. When a
 //! running type is renamed, change the right side only.

@@ -1,4 +1,4 @@
-//! The instructions of version 1 and their operands.
+//! The instructions that are stored, and their operands.
 
 use serde::{Deserialize, Serialize};
 

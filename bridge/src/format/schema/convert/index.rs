@@ -1,8 +1,8 @@
-//! Pairs the index of a version 1 bank with the running one.
+//! Pairs the index of a stored bank with the running one.
 
 use crate::format::frozen::{Frozen, convert_enums, convert_structs};
 use crate::format::index;
-use crate::format::v1::index::{AudioEntry, Blob, Form, Index, SeekPoint};
+use crate::format::schema::index::{AudioEntry, Blob, Form, Index, SeekPoint};
 
 convert_structs! {
     Index <=> index::Index { program, audio, blobs };

@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 
 use crate::format::Frozen;
-use crate::format::v1::index::{Form, Index};
-use crate::format::v1::op::{Binary, Coordinate, Op, Trait, Unary};
-use crate::format::v1::program::{Control, Follower, Kind, Order, Role, Shape, Unit};
+use crate::format::schema::index::{Form, Index};
+use crate::format::schema::op::{Binary, Coordinate, Op, Trait, Unary};
+use crate::format::schema::program::{Control, Follower, Kind, Order, Role, Shape, Unit};
 
 /// An index that uses every struct and every variant. JSON names them as CBOR does, and can be
 /// read in a diff. The program makes no sense and would not pass the verifier.
