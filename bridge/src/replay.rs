@@ -2,6 +2,7 @@
 
 mod banks;
 mod calls;
+mod recognition;
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -31,11 +31,12 @@ pub fn disassemble<'a>(program: &Verified, source: impl Fn(u32, u32) -> Option<&
 }
 
 fn show_operands(program: &Verified, op: &Op) -> String {
-    let show = |(name, operand)| Some(format!("{name}={}", show(program, operand)?));
+    let show = |(name, operand)| Some(format!("{name}={}", show_operand(program, operand)?));
     op.operands().into_iter().filter_map(show).collect::<Vec<_>>().join(" ")
 }
 
-fn show(program: &Verified, operand: Operand) -> Option<String> {
+/// Shows an operand by the name of what it refers to. An operand that is left out gives `None`.
+pub fn show_operand(program: &Verified, operand: Operand) -> Option<String> {
     Some(match operand {
         Operand::MaybeReg(None) => return None,
         Operand::Reg(reg) | Operand::MaybeReg(Some(reg)) => format!("r{}", reg.0),

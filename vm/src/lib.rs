@@ -33,7 +33,7 @@ pub mod suggest;
 mod verify;
 mod view;
 
-pub use disassemble::disassemble;
+pub use disassemble::{disassemble, show_operand};
 pub use game_keys::{EmitterKey, VoiceKey};
 pub use machine::Machine;
 pub use note::*;

@@ -7,6 +7,7 @@ use std::path::Path;
 use spirant_vm::linker::{Fingerprint, UnitId};
 use spirant_vm::suggest::listed;
 
+use super::recognition::is_same_project;
 use crate::Bank;
 use crate::capture::reader::{Capture, CapturedBank};
 use crate::handles::MAIN_UNIT;
@@ -39,7 +40,7 @@ impl<'a> ReplayBanks<'a> {
                 ));
             };
 
-            let follows_reloads = reloads && captured.digests.contains(&bank.digest());
+            let follows_reloads = reloads && is_version(bank, captured, capture);
             if reloads && !follows_reloads && captured.digests.len() > 1 {
                 skips_reloads = true;
             }
@@ -84,6 +85,16 @@ impl<'a> ReplayBanks<'a> {
         }
         warnings
     }
+}
+
+/// Whether a bank is one of the captured versions. Only a capture with reloads holds their
+/// programs, and only then does the answer matter.
+fn is_version(bank: &Bank, captured: &CapturedBank, capture: &Capture) -> bool {
+    let is_same = |&digest| {
+        let version = capture.version(digest, bank, &mut Vec::new());
+        version.is_some_and(|version| is_same_project(&version, bank))
+    };
+    captured.digests.contains(&bank.digest()) || captured.digests.iter().any(is_same)
 }
 
 /// Finds a level among the banks after the first, by its contents or else by its name.
