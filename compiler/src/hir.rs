@@ -250,6 +250,7 @@ pub enum Operator {
 pub enum Primitive {
     Curve,
     Length,
+    HeardLength,
     Now,
     Playhead,
     Envelope,

@@ -186,6 +186,8 @@ ops! {
     Curve { dst: Reg, curve: Reg, x: Reg }
     NamedCurve { dst: Reg, curve: CurveId, x: Reg }
     Length { dst: Reg, take: Reg }
+    /// As `Length`, at the pitch that the voice would play the take with.
+    HeardLength { dst: Reg, take: Reg }
     Now { dst: Reg }
     Playhead { dst: Reg }
     Envelope { dst: Reg }

@@ -11,7 +11,7 @@ use crate::parts::scheduler::Clocks;
 use crate::parts::virtualization::{Audibility, TakeSource};
 use crate::parts::voices::{Kind, Voices};
 use crate::parts::world::{SPEED_OF_SOUND, World};
-use crate::program::Audio;
+use crate::program::{Audio, take};
 use crate::verify::Verified;
 
 /// Read-only access to the parts that scripts can read.
@@ -114,7 +114,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Returns a take's pitch in semitones, with that of the voices above it, and with doppler.
+    /// Returns a voice's pitch in semitones, with that of the voices above it, and with doppler.
     #[inline]
     pub fn pitch_of(&self, id: VoiceId) -> f64 {
         let voice = &self.voices[id];
@@ -124,6 +124,12 @@ impl<'a> View<'a> {
             0.0
         };
         self.voices.total(id, Control::Pitch) + doppler
+    }
+
+    /// Returns how many seconds a take would last if a voice played it now.
+    pub fn heard_length(&self, voice: VoiceId, mut slots: [f64; take::WIDTH]) -> f64 {
+        slots[take::PITCH] += self.pitch_of(voice);
+        self.program.length(&slots, self.world.language())
     }
 
     /// Returns a voice's volume in decibels, with that of the voices above it, and with its falloff.

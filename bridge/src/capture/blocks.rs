@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::stored::Format;
 
-pub(super) const FORMAT: Format = Format { name: "capture", magic: *b"SPIRCAPT", version: 1 };
+pub(super) const FORMAT: Format = Format { name: "capture", magic: *b"SPIRCAPT", version: 2 };
 /// The largest size of a block's records before they are compressed.
 pub(super) const MAX_BLOCK_BYTES: usize = 256 << 20;
 

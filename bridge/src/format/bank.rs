@@ -13,7 +13,7 @@ use super::index::Index;
 use super::schema;
 use crate::stored::{self, Format, unreadable};
 
-const FORMAT: Format = Format { name: "bank", magic: *b"SPIRBANK", version: 1 };
+const FORMAT: Format = Format { name: "bank", magic: *b"SPIRBANK", version: 2 };
 /// The magic and the version are followed by the index's length and its checksum.
 const HEADER_BYTES: u64 = Format::HEAD as u64 + 8 + 16;
 

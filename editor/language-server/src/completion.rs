@@ -208,7 +208,7 @@ impl<'a> Completer<'a> {
         }
 
         match whole.map(|whole| whole.ty.as_str()) {
-            Some("take") => words(["length", "tag"]),
+            Some("take") => words(["length", "heard_length", "tag"]),
             // What cannot be resolved is most likely a call that gives an emitter.
             Some("emitter") | None => {
                 let mut fields = self.of_sorts(&[Sort::Input, Sort::State]);

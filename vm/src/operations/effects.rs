@@ -84,6 +84,17 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
             let slots = r.take(take);
             playing::play(state, voice, slots, Request { dst, on, waits: wait }, out)
         }
+        Op::HeardLength { dst, take } => {
+            let slots = r.take(take);
+            settings::refresh_up_from(state, Some(voice), out);
+            if state.run_stack.cut_count() > 0 {
+                // One of those settings has faulted, and this voice is being cut short with it.
+                return Flow::Yield;
+            }
+            let seconds = state.view().heard_length(voice, slots);
+            state.registers(voice).set(dst, seconds);
+            Flow::Continue
+        }
         Op::PlaySound { dst, sound, args, on, wait } => {
             let sound = SoundId::from_value(r.get(sound));
             let request = Request { dst, on, waits: wait };

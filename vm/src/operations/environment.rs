@@ -19,6 +19,9 @@ use crate::view::View;
 
 /// Learns what an evaluation depends on. A voice's own statements use `()`, which costs nothing.
 pub trait Dependencies {
+    /// False for a voice's own statements.
+    const IS_WATCH: bool = false;
+
     fn add(&mut self, _topic: Topic) {}
     fn add_motion(&mut self, _is_moving: bool) {}
     fn add_locals(&mut self) {}
@@ -28,6 +31,8 @@ pub trait Dependencies {
 impl Dependencies for () {}
 
 impl Dependencies for &mut Reads {
+    const IS_WATCH: bool = true;
+
     #[inline(always)]
     fn add(&mut self, topic: Topic) {
         Reads::add(self, topic);
@@ -148,6 +153,11 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 (dst, is_gliding.into())
             }
             Op::Length { dst, take } => (dst, program.length(&r.take(take), world.language())),
+            // In a statement this is an effect, which first brings the voice's pitch up to date.
+            Op::HeardLength { dst, take } if D::IS_WATCH => {
+                self.dependencies.add_motion(true);
+                (dst, self.view.heard_length(self.voice, r.take(take)))
+            }
             Op::Now { dst } => {
                 self.dependencies.add_motion(true);
                 (dst, self.view.clock_of(self.voice) as f64 / clocks.rate())

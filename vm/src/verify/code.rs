@@ -80,6 +80,7 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         Op::TakeValue { dst: first, .. }
         | Op::Pick { dst: first, .. }
         | Op::Length { take: first, .. }
+        | Op::HeardLength { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
         Op::Glide { line: first, .. } | Op::Claim { args: first, .. } => vec![(first, 2)],
         Op::Find { keys, count, .. } => vec![(keys, count.into())],

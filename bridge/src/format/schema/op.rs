@@ -83,6 +83,9 @@ pub(super) enum Op {
     Remove { emitter: Reg },
     Transfer { from: Reg, to: Reg },
     Fail { expectation: ExpectationId, seen: Reg },
+
+    // Since version 2.
+    HeardLength { dst: Reg, take: Reg },
 }
 
 /// A register, counted from the start of the running function's window.

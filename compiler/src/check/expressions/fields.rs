@@ -97,9 +97,17 @@ impl Checker<'_> {
             (Type::Take, "length") => {
                 return Expr::primitive(Primitive::Length, vec![whole], Type::TIME, span);
             }
+            (Type::Take, "heard_length") => {
+                return Expr::primitive(Primitive::HeardLength, vec![whole], Type::TIME, span);
+            }
             (Type::Take, "tag") => return self.typed(whole.part(take::TAG), Type::Int, span),
             (Type::Take, _) => {
-                self.diagnostics.not_one_of(name, "a take has no", &["length", "tag"], None);
+                self.diagnostics.not_one_of(
+                    name,
+                    "a take has no",
+                    &["length", "heard_length", "tag"],
+                    None,
+                );
             }
             (Type::Emitter, _) => {
                 return self.emitter_field(whole, std::slice::from_ref(name), span);

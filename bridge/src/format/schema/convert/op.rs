@@ -89,6 +89,7 @@ convert_enums! {
         Remove <=> Remove { emitter },
         Transfer <=> Transfer { from, to },
         Fail <=> Fail { expectation, seen },
+        HeardLength <=> HeardLength { dst, take },
     }
 
     Unary <=> vm::math::Unary {

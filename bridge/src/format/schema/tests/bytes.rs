@@ -1,4 +1,4 @@
-//! The bank of release 0.1 is written again exactly as it was.
+//! The bank of release 0.1 is written again exactly as it was, but for its version.
 
 use crate::Bank;
 
@@ -16,6 +16,7 @@ fn the_released_bank_round_trips_through_the_running_types() {
         written.extend(file.blobs[&blob.fingerprint].read(0, blob.size).unwrap());
     }
 
+    written[8..12].copy_from_slice(&1_u32.to_le_bytes());
     assert!(written == RELEASED_BANK, "the bytes differ");
 }
 

@@ -7,8 +7,8 @@ use crate::format::schema::index::{Form, Index};
 use crate::format::schema::op::{Binary, Coordinate, Op, Trait, Unary};
 use crate::format::schema::program::{Control, Follower, Kind, Order, Role, Shape, Unit};
 
-/// An index that uses every struct and every variant. JSON names them as CBOR does, and can be
-/// read in a diff. The program makes no sense and would not pass the verifier.
+/// An index that uses every struct and variant of version 1. JSON names them as CBOR does, and can
+/// be read in a diff. The program makes no sense and would not pass the verifier.
 const EVERY_NAME: &str = include_str!("every_name.json");
 
 #[test]
@@ -18,6 +18,13 @@ fn every_name_is_read_converted_and_written_back_unchanged() {
 
     let without_spaces: String = EVERY_NAME.split_whitespace().collect();
     assert_eq!(written, without_spaces);
+}
+
+#[test]
+fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
+    let stored = r#"{"HeardLength":{"dst":1,"take":2}}"#;
+    let op: Op = serde_json::from_str(stored).unwrap();
+    assert_eq!(serde_json::to_string(&Op::freeze(&op.thaw())).unwrap(), stored);
 }
 
 /// Counts an enum's variants by the list of them that serde puts in its error.
@@ -30,7 +37,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 78);
+    assert_eq!(variant_count::<Op>(), 79);
     assert_eq!(variant_count::<Unary>(), 9);
     assert_eq!(variant_count::<Binary>(), 7);
     assert_eq!(variant_count::<Trait>(), 5);
