@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::slice::ChunksExact;
 use std::sync::Arc;
 
+use crate::decode::OggMap;
 use crate::origin::Origin;
 
 /// The largest magnitude that counts as sound. Some tools write float files at the scale of 16-bit
@@ -28,8 +29,12 @@ pub struct Clip {
 /// The file from which the rest of a streamed clip is read.
 pub(crate) struct StreamedFile {
     pub origin: Origin,
+    /// The length of the file's audio. A clip from a bank may be longer, and ends in silence.
+    pub frames: usize,
     /// The seek points in rising order. The first is the start of the file.
     pub seek_points: Box<[SeekPoint]>,
+    /// An Ogg file is sought by this and not by the seek points, since its timestamps may be wrong.
+    pub ogg_map: Option<Arc<OggMap>>,
 }
 
 /// A packet at which decoding can begin. Seeking to one of these is exact in every codec.
@@ -128,7 +133,10 @@ impl Clip {
 
     /// How many bytes the samples and the seek points take.
     pub fn memory(&self) -> usize {
-        size_of_val(&*self.samples) + self.seek_points().map_or(0, size_of_val)
+        let ogg_map = self.streamed_file().and_then(|file| file.ogg_map.as_deref());
+        size_of_val(&*self.samples)
+            + self.seek_points().map_or(0, size_of_val)
+            + ogg_map.map_or(0, OggMap::memory)
     }
 
     /// Returns `None` unless the clip is streamed.

@@ -18,7 +18,7 @@ pub mod synth;
 mod units;
 
 pub use clip::{Clip, SeekPoint};
-pub use decode::{DecodeError, Decoded, EXTENSIONS, Marker, decode, decode_head};
+pub use decode::{DecodeError, Decoded, EXTENSIONS, Marker, decode, decode_stored};
 pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};

@@ -6,6 +6,7 @@ use super::chunks::{Chunks, Container};
 use super::endian::read_be;
 use super::error::DecodeError;
 use super::metadata::{Marker, Metadata};
+use super::{core_audio, loops};
 use crate::origin::{Bytes, BytesReader};
 
 /// Gives the decoder only the format and the audio, under a new header whose sizes agree.
@@ -20,9 +21,12 @@ pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError
     let header = header(&file.read(8, 4)?, &format, audio.size());
 
     let mut markers = markers(&chunks.read(b"MARK")?);
-    let loop_points = take_sustain_loop(&chunks.read(b"INST")?, &mut markers);
-    let markers = markers.into_iter().map(|(_, marker)| marker).collect();
-    let metadata = Metadata { loop_points, markers, ..chunks.into_metadata() };
+    let instrument = chunks.read(b"INST")?;
+    let layout = core_audio::channel_layout(&chunks.read(b"CHAN")?);
+
+    let mut metadata = Metadata { layout, ..chunks.into_metadata()? };
+    metadata.loop_points = take_sustain_loop(&instrument, &mut markers, &mut metadata.warnings);
+    metadata.markers = markers.into_iter().map(|(_, marker)| marker).collect();
     Ok((BytesReader::with_header(header, audio), metadata))
 }
 
@@ -61,10 +65,19 @@ fn take_marker(rest: &mut &[u8]) -> Option<(u64, Marker)> {
 
 /// Reads the sustain loop from an `INST` chunk. Its ends are markers, which are removed from
 /// `markers` because they are not meant as cues.
-fn take_sustain_loop(instrument: &[u8], markers: &mut Vec<(u64, Marker)>) -> Option<Range<usize>> {
-    let play_mode = read_be(instrument, 8, 2)?;
-    if play_mode == 0 {
-        return None;
+fn take_sustain_loop(
+    instrument: &[u8],
+    markers: &mut Vec<(u64, Marker)>,
+    warnings: &mut Vec<String>,
+) -> Option<Range<usize>> {
+    if read_be(instrument, 14, 2).is_some_and(|release_mode| release_mode != 0) {
+        warnings.push("has a release loop, which is not played; only a sustain loop is".into());
+    }
+    match read_be(instrument, 8, 2)? {
+        0 => return None,
+        1 => {}
+        2 => warnings.push(loops::not_forward("a ping-pong loop")),
+        mode => warnings.push(loops::not_forward(&format!("a loop of the unknown type {mode}"))),
     }
 
     let mut take_frame = |id_offset| {
@@ -75,5 +88,8 @@ fn take_sustain_loop(instrument: &[u8], markers: &mut Vec<(u64, Marker)>) -> Opt
     };
     let start = take_frame(10);
     let end = take_frame(12);
+    if start.is_none() || end.is_none() {
+        warnings.push("has a sustain loop whose markers are missing; it loops as a whole".into());
+    }
     Some(start?..end?)
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::endian::{read_be, read_le};
 use super::error::DecodeError;
 use super::metadata::Metadata;
+use super::tags;
+use super::trailer::{self, SampleForm};
 use crate::origin::Bytes;
 
 type ChunkId = [u8; 4];
@@ -29,8 +31,8 @@ const WELL_KNOWN_IDS: [&ChunkId; 22] = [
 ];
 /// How the tags begin that some tools append to a file, outside any chunk.
 const TRAILING_TAGS: [&[u8]; 3] = [b"TAG", b"ID3", b"APETAGEX"];
-/// How much of what follows the audio is looked at, to tell whether it is more audio.
-const TRAILER_BYTES: usize = 1 << 16;
+/// No format packs more frames into a byte than ADPCM does.
+const MAX_FRAMES_PER_BYTE: u64 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Container {
@@ -74,14 +76,13 @@ pub(super) struct Chunks<'a> {
     file: &'a Bytes,
     container: Container,
     chunks: Vec<Chunk>,
-    warnings: Vec<String>,
-    is_cut_short: bool,
+    /// What was wrong with the chunks' sizes.
+    metadata: Metadata,
 }
 
 impl<'a> Chunks<'a> {
     pub fn find(file: &'a Bytes, container: Container) -> Result<Self, DecodeError> {
-        let mut found =
-            Self { file, container, chunks: Vec::new(), warnings: Vec::new(), is_cut_short: false };
+        let mut found = Self { file, container, chunks: Vec::new(), metadata: Metadata::default() };
 
         let mut next = Some(FILE_HEADER_BYTES);
         while let Some(offset) = next
@@ -137,9 +138,17 @@ impl<'a> Chunks<'a> {
         Ok((format, self.file.part(audio.clone())))
     }
 
-    /// Metadata that holds only what was wrong with the chunks' sizes.
-    pub fn into_metadata(self) -> Metadata {
-        Metadata { is_cut_short: self.is_cut_short, warnings: self.warnings, ..Metadata::default() }
+    /// Metadata that holds only the file's ID3 tags, and what was wrong with its chunks.
+    pub fn into_metadata(mut self) -> Result<Metadata, DecodeError> {
+        if self.bodies(*b"RIFF").chain(self.bodies(*b"FORM")).next().is_some() {
+            let warning = "has a second file joined to its end, which is not played";
+            self.metadata.warnings.push(warning.into());
+        }
+        for id in [b"id3 ", b"ID3 "] {
+            let found = tags::of_id3_chunk(self.read(id)?);
+            self.metadata.tags.extend(found.unwrap_or_default());
+        }
+        Ok(self.metadata)
     }
 
     fn bodies(&self, id: ChunkId) -> impl Iterator<Item = &Range<u64>> {
@@ -194,33 +203,81 @@ impl<'a> Chunks<'a> {
 
         if end <= body.end {
             let missing = body.end - end;
-            self.is_cut_short = missing > TOLERANCE && !is_placeholder;
-            if self.is_cut_short {
+            self.metadata.is_cut_short = missing > TOLERANCE && !is_placeholder;
+            if self.metadata.is_cut_short {
                 let warning = format!("is cut short: {missing} bytes of its audio are missing");
-                self.warnings.push(warning);
+                self.metadata.warnings.push(warning);
             }
             return Ok(end);
         }
 
         let extra = end - body.end;
-        let trailer = self.file.read(body.end, extra.min(TRAILER_BYTES as u64))?;
-        let is_zeros = trailer.len() < TRAILER_BYTES && trailer.iter().all(|&byte| byte == 0);
-        let is_padding = trailer.len() == 1 || (is_zeros && !is_placeholder);
-        if is_padding || is_tag(&trailer) {
+        let trailer = self.file.part(body.end..end);
+        if extra == 1 || is_tag(&trailer.read(0, 16)?) {
+            return Ok(body.end);
+        }
+        if !is_placeholder && self.is_padding(body, &trailer, next_chunk.is_none())? {
+            self.metadata.unplayed_frames = extra.saturating_mul(MAX_FRAMES_PER_BYTE) as usize;
             return Ok(body.end);
         }
 
         // A recorder that stops without warning leaves the size that it last wrote.
         if extra > TOLERANCE && !is_placeholder {
-            self.warnings.push(format!(
+            self.metadata.warnings.push(format!(
                 "has {extra} more bytes than its header says; they are played as audio"
             ));
         }
         Ok(end)
     }
+
+    /// Whether `trailer`, which follows the size that the header gives the audio, is no audio.
+    fn is_padding(
+        &mut self,
+        audio: &Range<u64>,
+        trailer: &Bytes,
+        is_last_chunk: bool,
+    ) -> Result<bool, DecodeError> {
+        let filler = trailer::only_byte(trailer)?;
+        if filler == Some(0) {
+            return Ok(true);
+        }
+        let stated_end = self.stated_end()?;
+        let ends_with_audio = stated_end.abs_diff(audio.end) <= CHUNK_HEADER_BYTES;
+        if !is_last_chunk || !ends_with_audio || stated_end >= self.file.size() {
+            return Ok(false);
+        }
+
+        // Both sizes say that the file is whole. But so they do when a recorder updates both as it
+        // goes, and only the bytes themselves can tell the two apart.
+        let format = self.read(&self.container.format_id())?;
+        let form = match self.container {
+            Container::Wave => SampleForm::of_wave(&format),
+            Container::Aiff => SampleForm::of_aiff(&format),
+        };
+        if trailer::continues(&self.file.part(audio.clone()), trailer, form)? {
+            return Ok(false);
+        }
+        if filler.is_none() && trailer.size() > TOLERANCE {
+            self.metadata.warnings.push(format!(
+                "has {} bytes after its end that do not look like its audio; they are not played",
+                trailer.size()
+            ));
+        }
+        Ok(true)
+    }
+
+    /// Where the file's own header says that it ends.
+    fn stated_end(&self) -> Result<u64, DecodeError> {
+        let header = self.file.read(0, CHUNK_HEADER_BYTES)?;
+        let size = self.container.parse_header(&header).map_or(0, |(_, size)| size);
+        let size = read_le(&self.read(b"ds64")?, 0, 8).unwrap_or(size);
+        Ok(size.saturating_add(CHUNK_HEADER_BYTES))
+    }
 }
 
 /// Whether the bytes after the audio are a tag, with or without a pad byte before it.
 fn is_tag(trailer: &[u8]) -> bool {
-    TRAILING_TAGS.iter().any(|tag| trailer.starts_with(tag) || trailer[1..].starts_with(tag))
+    TRAILING_TAGS.iter().any(|tag| {
+        trailer.starts_with(tag) || trailer.get(1..).is_some_and(|rest| rest.starts_with(tag))
+    })
 }

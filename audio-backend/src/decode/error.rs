@@ -23,6 +23,19 @@ pub enum DecodeError {
     TooLong(usize),
 }
 
+impl DecodeError {
+    pub(crate) fn ends_too_soon() -> Self {
+        Self::Damaged("it ends too soon".into())
+    }
+
+    /// The error for a file whose rate, channels or depth are not the same throughout.
+    pub(super) fn changes(property: &str, before: u64, after: u64, frame: u64) -> Self {
+        Self::Unsupported(format!(
+            "its {property} changes from {before} to {after} at frame {frame}"
+        ))
+    }
+}
+
 impl From<io::Error> for DecodeError {
     fn from(error: io::Error) -> Self {
         Self::Unreadable(error.kind())
@@ -35,9 +48,12 @@ impl From<Error> for DecodeError {
             Error::Unsupported(what) if what.contains("no suitable format") => Self::UnknownFormat,
             Error::Unsupported(what) | Error::LimitError(what) => Self::Unsupported(what.into()),
             Error::ResetRequired => Self::Unsupported("several streams, one after another".into()),
+            Error::DecodeError("isomp4: invalid number of channels") => {
+                Self::Unsupported("uncompressed MP4 of more than two channels".into())
+            }
             Error::DecodeError(what) => Self::Damaged(what.into()),
             Error::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
-                Self::Damaged("it ends too soon".into())
+                Self::ends_too_soon()
             }
             other => Self::Damaged(other.to_string()),
         }

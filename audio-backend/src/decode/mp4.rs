@@ -1,63 +1,134 @@
 //! Finds where the sound begins and ends in an MP4 file. An AAC encoder adds frames on both sides.
 
+use super::core_audio;
 use super::endian::read_be;
 use super::error::DecodeError;
-use super::metadata::Metadata;
+use super::gapless::{self, Counts};
+use super::metadata::{Metadata, Trim};
+use super::speakers::ChannelLayout;
+use super::tags::Tag;
 use crate::origin::Bytes;
 
 type BoxName = [u8; 4];
 
 /// No more than this many children of one box are looked at.
 const MAX_BOXES: usize = 1024;
-
-/// The part of the decoded audio that is the sound itself, in frames.
-#[derive(Default)]
-struct Trim {
-    priming: u64,
-    /// This is 0 if the length is not known.
-    frames: u64,
-}
+/// No more than this is read of a box, which is enough for every header that is read here.
+const MAX_READ_BYTES: u64 = 1024;
+const AAC_PACKET_FRAMES: u64 = 1024;
 
 pub(super) fn metadata(file: &Bytes) -> Result<Metadata, DecodeError> {
     let Some(movie) = find(file, &[b"moov"]) else {
         let cause = "it has no index, as when a recording was not finished";
         return Err(DecodeError::Damaged(cause.into()));
     };
-    let trim = trim_from_tag(&movie).or_else(|| trim_from_edit_list(&movie)).unwrap_or_default();
+    let is_sound = |track: &Bytes| {
+        read(track, &[b"mdia", b"hdlr"]).is_some_and(|handler| handler.get(8..12) == Some(b"soun"))
+    };
+    let track = children(&movie, b"trak").find(is_sound);
+    let track = track.as_ref();
 
+    let mut warnings = Vec::new();
+    let tag = gapless_tag(&movie);
+    let total = track.and_then(decoded_frames);
+    let trim = tag.as_ref().and_then(|tag| Counts::parse(&tag.value)?.trim(total)).or_else(|| {
+        warnings.extend(tag.as_ref().map(gapless::unused_tag_warning));
+        trim_from_edit_list(&movie, track?, &mut warnings)
+    });
+    if trim.is_none() && has_nero_chapters(&movie) {
+        warnings.push(
+            "gives its encoder's delay only as a Nero chapter, which is not read; the silence at \
+             its ends is played, so encode it again"
+                .into(),
+        );
+    }
+
+    let unplayed_frames = trim.map_or(0, |trim| {
+        total.unwrap_or(0).saturating_sub(trim.frames.unwrap_or(0)).max(gapless::MAX_PADDING)
+    });
     Ok(Metadata {
-        priming: trim.priming as usize,
-        frames: (trim.frames > 0).then_some(trim.frames as usize),
+        trim: trim.unwrap_or_default(),
+        unplayed_frames,
+        layout: track.and_then(channel_layout).unwrap_or_default(),
+        warnings,
         ..Metadata::default()
     })
 }
 
-/// Reads the `iTunSMPB` tag, in which Apple's encoders write the counts as hexadecimal text.
-fn trim_from_tag(movie: &Bytes) -> Option<Trim> {
-    // The `meta` box has four bytes of version and flags before its children.
-    let meta = find(movie, &[b"udta", b"meta"])?.part(4..u64::MAX);
-    let tags = find(&meta, &[b"ilst"])?;
-    let is_gapless_tag =
-        |tag: &Bytes| read(tag, &[b"name"]).is_some_and(|name| name.ends_with(b"iTunSMPB"));
-    let tag = children(&tags, b"----").find(is_gapless_tag)?;
-
-    let data = read(&tag, &[b"data"])?;
-    let text = str::from_utf8(data.get(8..)?).ok()?;
-    let field = |index| u64::from_str_radix(text.split_whitespace().nth(index)?, 16).ok();
-    Some(Trim { priming: field(1)?, frames: field(3)? })
+/// The box that holds the tags.
+fn tag_list(movie: &Bytes) -> Option<Bytes> {
+    let meta = find(movie, &[b"udta", b"meta"]).or_else(|| find(movie, &[b"meta"]))?;
+    // Except in QuickTime, the `meta` box has four bytes of version and flags before its children.
+    find(&meta.part(4..u64::MAX), &[b"ilst"]).or_else(|| find(&meta, &[b"ilst"]))
 }
 
-/// Reads the edit list of the sound track, which other encoders use.
-fn trim_from_edit_list(movie: &Bytes) -> Option<Trim> {
-    let is_sound = |track: &Bytes| {
-        read(track, &[b"mdia", b"hdlr"]).is_some_and(|handler| handler.get(8..12) == Some(b"soun"))
+/// The `iTunSMPB` tag, which Apple's encoders write, and others after them.
+fn gapless_tag(movie: &Bytes) -> Option<Tag> {
+    let is_gapless_tag = |tag: &Bytes| {
+        read(tag, &[b"name"]).is_some_and(|name| name.to_ascii_lowercase().ends_with(b"itunsmpb"))
     };
-    let track = children(movie, b"trak").find(is_sound)?;
+    let tag = children(&tag_list(movie)?, b"----").find(is_gapless_tag)?;
+    let value = String::from_utf8_lossy(read(&tag, &[b"data"])?.get(8..)?).into();
+    Some(Tag { name: "iTunSMPB".into(), value })
+}
+
+fn has_nero_chapters(movie: &Bytes) -> bool {
+    let encoder = tag_list(movie).and_then(|tags| read(&tags, &[b"\xA9too", b"data"]));
+    let is_nero = encoder.is_some_and(|data| data.get(8..12) == Some(b"Nero"));
+    is_nero && find(movie, &[b"udta", b"chpl"]).is_some()
+}
+
+/// The description of the track's codec, whose name is at the offset 12.
+fn sample_entry(track: &Bytes) -> Option<Vec<u8>> {
+    read(track, &[b"mdia", b"minf", b"stbl", b"stsd"])
+}
+
+/// How many frames the track's packets decode to. A file that is written in fragments does not say.
+fn decoded_frames(track: &Bytes) -> Option<usize> {
+    let entry = sample_entry(track)?;
+    let clock = Clock::parse(&read(track, &[b"mdia", b"mdhd"])?)?;
+    let frames = if entry.get(12..16)? == b"mp4a" {
+        // The track's duration may leave out the priming or the padding. It is the larger number
+        // only where the packets are longer than plain AAC's.
+        let packets = read_be(&read(track, &[b"mdia", b"minf", b"stbl", b"stsz"])?, 8, 4)?;
+        (packets > 0)
+            .then_some(packets * AAC_PACKET_FRAMES)?
+            .max(clock.frames(clock.duration, &entry)?)
+    } else {
+        clock.frames(clock.duration, &entry)?
+    };
+    (frames > 0).then_some(frames as usize)
+}
+
+/// The layout that boxes in the sample entry give. Their offset differs from version to version.
+fn channel_layout(track: &Bytes) -> Option<ChannelLayout> {
+    let entry = sample_entry(track)?;
+    let offset_of = |name: &BoxName| entry.windows(4).position(|bytes| bytes == name);
+    if offset_of(b"SA3D").is_some() {
+        return Some(ChannelLayout::Ambisonic);
+    }
+    // The decoders of these codecs put the channels in order themselves.
+    if matches!(entry.get(12..16)?, b"mp4a" | b"alac" | b"fLaC") {
+        return None;
+    }
+    let layout = offset_of(b"chan").and_then(|offset| entry.get(offset + 8..));
+    Some(layout.map_or(ChannelLayout::Unstated, core_audio::channel_layout))
+}
+
+/// Reads the edit list of the sound track, which encoders without Apple's tag use.
+fn trim_from_edit_list(movie: &Bytes, track: &Bytes, warnings: &mut Vec<String>) -> Option<Trim> {
     let movie_clock = Clock::parse(&read(movie, &[b"mvhd"])?)?;
-    let media_clock = Clock::parse(&read(&track, &[b"mdia", b"mdhd"])?)?;
-    let edit = Edit::first_with_sound(&read(&track, &[b"edts", b"elst"])?)?;
-    let sample_entry = read(&track, &[b"mdia", b"minf", b"stbl", b"stsd"])?;
-    let stated_rate = read_be(&sample_entry, 40, 2)?;
+    let media_clock = Clock::parse(&read(track, &[b"mdia", b"mdhd"])?)?;
+    let edits = Edit::all_with_sound(&read(track, &[b"edts", b"elst"])?);
+    let edit = edits.first()?;
+    if edits.len() > 1 {
+        warnings.push(
+            "has an edit list of several parts, and only the first is played; export it again"
+                .into(),
+        );
+    } else if !edit.has_normal_speed {
+        warnings.push("has an edit list that changes its speed, which is not followed".into());
+    }
 
     // The edit's length is in the movie's coarse ticks. Where the media's own length agrees with it
     // to within one of those, that is the more exact.
@@ -69,11 +140,11 @@ fn trim_from_edit_list(movie: &Bytes) -> Option<Trim> {
         .find(|length| length.abs_diff(edit_length) <= tolerance)
         .unwrap_or(edit_length);
 
-    // The sample entry cannot hold a rate above 16 bits, and such files count their time in frames.
-    let rate = if stated_rate == 0 || media_rate > 65_535 { media_rate } else { stated_rate };
+    let entry = sample_entry(track)?;
+    let frames = media_clock.frames(length, &entry)? as usize;
     Some(Trim {
-        priming: edit.start * rate / media_rate,
-        frames: length.checked_mul(rate)? / media_rate,
+        priming: media_clock.frames(edit.start, &entry)? as usize,
+        frames: (frames > 0).then_some(frames),
     })
 }
 
@@ -91,6 +162,16 @@ impl Clock {
         let ticks_per_second = read_be(header, offset, 4).filter(|&ticks| ticks > 0)?;
         Some(Self { ticks_per_second, duration: read_be(header, offset + 4, width)? })
     }
+
+    /// The frames in so many of a track's ticks.
+    fn frames(&self, ticks: u64, sample_entry: &[u8]) -> Option<u64> {
+        // The sample entry cannot hold a rate above 16 bits, and such files count in frames.
+        let stated_rate = read_be(sample_entry, 40, 2)?;
+        if stated_rate == 0 || self.ticks_per_second > 65_535 {
+            return Some(ticks);
+        }
+        Some(ticks.checked_mul(stated_rate)? / self.ticks_per_second)
+    }
 }
 
 /// A stretch of the media that the movie plays.
@@ -99,16 +180,23 @@ struct Edit {
     length: u64,
     /// The start, in the media's ticks.
     start: u64,
+    has_normal_speed: bool,
 }
 
 impl Edit {
     /// Parses an `elst` box. An edit that starts at -1 is only a delay, and is skipped.
-    fn first_with_sound(list: &[u8]) -> Option<Self> {
+    fn all_with_sound(list: &[u8]) -> Vec<Self> {
         let width = time_width(list);
         let parse = |entry: &[u8]| {
-            Some(Self { length: read_be(entry, 0, width)?, start: read_be(entry, width, width)? })
+            Some(Self {
+                length: read_be(entry, 0, width)?,
+                start: read_be(entry, width, width)?,
+                // The speed has 16 bits of fraction.
+                has_normal_speed: read_be(entry, 2 * width, 4)? == 1 << 16,
+            })
         };
-        list.get(8..)?.chunks(2 * width + 4).filter_map(parse).find(|edit| edit.start < 1 << 31)
+        let entries = list.get(8..).unwrap_or_default().chunks(2 * width + 4);
+        entries.filter_map(parse).filter(|edit| edit.start < 1 << 31).collect()
     }
 }
 
@@ -117,9 +205,9 @@ fn time_width(body: &[u8]) -> usize {
     if body.first() == Some(&1) { 8 } else { 4 }
 }
 
-/// The first bytes of the box at a path, which are enough for every header that is read here.
+/// The first bytes of the box at a path.
 fn read(parent: &Bytes, path: &[&BoxName]) -> Option<Vec<u8>> {
-    find(parent, path)?.read(0, 256).ok()
+    find(parent, path)?.read(0, MAX_READ_BYTES).ok()
 }
 
 /// The body of the first box at a path of names.
@@ -177,7 +265,7 @@ mod tests {
         let file = [boxed(b"ftyp", b"M4A "), boxed(b"moov", &boxed(b"udta", &meta))].concat();
 
         let metadata = metadata(&Bytes::memory(file)).unwrap();
-        assert_eq!(metadata.priming, 0x840);
-        assert_eq!(metadata.frames, Some(0x3F76));
+        assert_eq!(metadata.trim.priming, 0x840);
+        assert_eq!(metadata.trim.frames, Some(0x3F76));
     }
 }

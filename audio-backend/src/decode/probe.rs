@@ -2,11 +2,19 @@
 
 use super::error::DecodeError;
 use super::metadata::Metadata;
-use super::{aiff, mp4, wave};
+use super::ogg::{self, OggMap};
+use super::{aiff, flac, mp4, tags, wave};
 use crate::origin::{Bytes, BytesReader};
 
-/// Returns the file as the decoder should see it, and the metadata that the decoder does not read.
-pub(super) fn probe(file: Bytes) -> Result<(BytesReader, Metadata), DecodeError> {
+/// A file as the decoder should see it.
+pub(super) enum Source {
+    Plain(BytesReader),
+    Flac { file: Bytes, blocks: Bytes },
+    Ogg(OggMap),
+}
+
+/// Returns what to decode, and the metadata that the decoder does not read.
+pub(super) fn probe(file: &Bytes) -> Result<(Source, Metadata), DecodeError> {
     let head = file.read(0, 40)?;
     let has = |offset: usize, signature: &[u8]| {
         head.get(offset..).is_some_and(|rest| rest.starts_with(signature))
@@ -26,18 +34,25 @@ pub(super) fn probe(file: Bytes) -> Result<(BytesReader, Metadata), DecodeError>
         }
     }
 
+    let after_tags = tags::after_id3(file)?.read(0, 4)?;
+    let plain = |(reader, metadata)| (Source::Plain(reader), metadata);
     if head.is_empty() {
         Err(DecodeError::Empty)
     } else if has(0, b"version https://git-lfs") {
         Err(DecodeError::NotFetched)
     } else if has(8, b"WAVE") {
-        wave::probe(&file)
+        wave::probe(file).map(plain)
     } else if has(0, b"FORM") && (has(8, b"AIFF") || has(8, b"AIFC")) {
-        aiff::probe(&file)
+        aiff::probe(file).map(plain)
     } else if has(4, b"ftyp") {
-        let metadata = mp4::metadata(&file)?;
-        Ok((BytesReader::new(file), metadata))
+        Ok((Source::Plain(BytesReader::new(file.clone())), mp4::metadata(file)?))
+    } else if after_tags == b"OggS" {
+        let (map, metadata) = ogg::survey(file)?;
+        Ok((Source::Ogg(map), metadata))
+    } else if after_tags == b"fLaC" {
+        let (file, blocks, metadata) = flac::probe(file)?;
+        Ok((Source::Flac { file, blocks }, metadata))
     } else {
-        Ok((BytesReader::new(file), Metadata::default()))
+        Ok((Source::Plain(BytesReader::new(file.clone())), Metadata::default()))
     }
 }

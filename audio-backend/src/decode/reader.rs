@@ -1,50 +1,66 @@
 //! Decodes a file one packet at a time, as mono or stereo that is safe to mix.
 
-use std::io::ErrorKind;
-use std::ops::Range;
+use std::sync::Arc;
 
+use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
-use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
-use symphonia::core::errors::Error;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::MediaSourceStream;
-use symphonia::core::meta::MetadataOptions;
-use symphonia::core::units::Timestamp;
+use symphonia::core::packet::Packet;
+use symphonia::core::units::Duration;
 
-use super::downmix;
+use super::demuxer::Demuxer;
+use super::downmix::Downmix;
 use super::error::DecodeError;
-use super::metadata::Metadata;
-use super::probe::probe;
+use super::metadata::{Metadata, Trim};
+use super::ogg::{Entry, OggMap};
+use super::probe::{Source, probe};
+use super::speakers::ChannelLayout;
+use super::tags::Tag;
+use super::{flac, gapless};
 use crate::clip::LOUDEST_SAMPLE;
-use crate::origin::Origin;
+use crate::origin::{Bytes, BytesReader, Origin};
 
 /// The most padding, in frames, that an MP3 encoder's tag can declare.
 const MAX_MP3_PADDING: usize = 4096;
 /// Samples below this are far below hearing, and become 0 because denormal numbers are slow.
 const QUIETEST_SAMPLE: f32 = 1e-15;
 
-/// The rate of a file and its own channel count, before any downmix.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Spec {
-    rate: u32,
-    channels: usize,
-}
-
 pub(crate) struct PacketReader {
-    format: Box<dyn FormatReader>,
-    decoder: Box<dyn AudioDecoder>,
-    track_id: u32,
-    is_mp3: bool,
+    stream: Stream,
+    ogg: Option<OggPlace>,
+    flac: Option<flac::Tally>,
     declared_frames: Option<u64>,
     /// The latest packet's samples, by channel.
     packet: Vec<Vec<f32>>,
     /// The spec of the first packet, which all others must have too.
     spec: Option<Spec>,
-    /// How many frames of the encoder's priming are still to be dropped.
-    priming_left: usize,
-    ended_early: bool,
+    /// How many frames have been read, for the messages of errors.
+    frames_read: u64,
     silenced_samples: usize,
+}
+
+/// The audio of a file, or of one link of an Ogg file.
+struct Stream {
+    demuxer: Demuxer,
+    decoder: Box<dyn AudioDecoder>,
+    layout: ChannelLayout,
+    /// This is made from the first packet, because not every container states the channels.
+    downmix: Option<Downmix>,
+    /// The priming that is still to be dropped, and the frames that are still to be kept.
+    trim: Trim,
+}
+
+/// Where in an Ogg file the stream was opened.
+struct OggPlace {
+    file: Bytes,
+    map: Arc<OggMap>,
+    entry: Entry,
+}
+
+/// The rate of a file and its own channel count, before any downmix.
+#[derive(Clone, Copy)]
+struct Spec {
+    rate: u32,
+    channels: usize,
 }
 
 impl PacketReader {
@@ -52,43 +68,58 @@ impl PacketReader {
         Self::open_with_metadata(origin).map(|(reader, _)| reader)
     }
 
-    pub(super) fn open_with_metadata(origin: &Origin) -> Result<(Self, Metadata), DecodeError> {
-        let (file, mut metadata) = probe(origin.open()?)?;
-        let stream = MediaSourceStream::new(Box::new(file), Default::default());
-        let mut format = symphonia::default::get_probe().probe(
-            &Hint::new(),
-            stream,
-            FormatOptions::default(),
-            MetadataOptions::default(),
-        )?;
-        if metadata.loop_points.is_none() {
-            metadata.loop_points = loop_from_tags(&mut *format);
-        }
+    /// Opens an Ogg file so that its first packet begins on the frame of `entry`.
+    pub fn open_ogg(origin: &Origin, map: &Arc<OggMap>, entry: Entry) -> Result<Self, DecodeError> {
+        let place = OggPlace { file: origin.open()?, map: map.clone(), entry };
+        Ok(Self::new(place.open()?, Some(place)))
+    }
 
-        let track = format.default_track(TrackType::Audio).ok_or(DecodeError::Empty)?;
-        let codec = track.codec_params.as_ref().and_then(|params| params.audio());
-        let codec = codec.ok_or_else(|| DecodeError::Unsupported("an unknown codec".into()))?;
-        let decoder = symphonia::default::get_codecs()
-            .make_audio_decoder(codec, &AudioDecoderOptions::default())?;
+    pub(super) fn open_with_metadata(origin: &Origin) -> Result<(Self, Metadata), DecodeError> {
+        let file = origin.open()?;
+        let (source, mut metadata) = probe(&file)?;
+        let mut ogg = None;
+        let mut flac = None;
+        let mut demuxer = match source {
+            Source::Plain(reader) => Demuxer::open(reader)?,
+            Source::Flac { file, blocks } => {
+                let demuxer = Demuxer::open(BytesReader::new(file))?;
+                flac = Some(flac::Tally::new(blocks, &demuxer.codec));
+                demuxer
+            }
+            Source::Ogg(map) => {
+                let entry = map.entries()[0];
+                let (demuxer, trim) = map.open(&file, entry)?;
+                metadata.trim = trim;
+                ogg = Some(OggPlace { file: file.clone(), map: map.into(), entry });
+                demuxer
+            }
+        };
+        metadata.tags.extend(demuxer.take_tags());
+        gapless::find_trim(&file, &demuxer, &mut metadata)?;
 
         // Without an encoder's tag, an MP3's length is only a guess from its first packets.
-        let is_mp3 = codec.codec == CODEC_ID_MP3;
-        let is_length_guessed = is_mp3 && track.delay.is_none();
-        let declared_frames = if is_length_guessed { None } else { track.num_frames };
+        let is_length_guessed =
+            demuxer.codec.codec == CODEC_ID_MP3 && demuxer.track.delay.is_none();
+        let declared_frames = match &ogg {
+            Some(place) => Some(place.map.frames() as u64),
+            None => demuxer.track.num_frames.filter(|_| !is_length_guessed),
+        };
 
-        let reader = Self {
-            track_id: track.id,
-            format,
-            decoder,
-            is_mp3,
-            declared_frames,
+        let stream = Stream::new(demuxer, metadata.trim, metadata.layout.clone(), &metadata.tags)?;
+        Ok((Self { flac, declared_frames, ..Self::new(stream, ogg) }, metadata))
+    }
+
+    fn new(stream: Stream, ogg: Option<OggPlace>) -> Self {
+        Self {
+            stream,
+            ogg,
+            flac: None,
+            declared_frames: None,
             packet: Vec::new(),
             spec: None,
-            priming_left: metadata.priming,
-            ended_early: false,
+            frames_read: 0,
             silenced_samples: 0,
-        };
-        Ok((reader, metadata))
+        }
     }
 
     /// The latest packet's samples, by channel. A packet may have no frames.
@@ -98,13 +129,6 @@ impl PacketReader {
 
     pub fn packet_frames(&self) -> usize {
         self.packet.first().map_or(0, Vec::len)
-    }
-
-    /// Drops all but the first `frames` of the latest packet.
-    pub(super) fn truncate_packet(&mut self, frames: usize) {
-        for samples in &mut self.packet {
-            samples.truncate(frames);
-        }
     }
 
     /// The sample rate, or 0 before the first packet has been read.
@@ -119,12 +143,40 @@ impl PacketReader {
 
     /// Whether the file ended while its container expected more.
     pub(super) fn ended_early(&self) -> bool {
-        self.ended_early
+        self.stream.demuxer.ended_early
     }
 
-    /// How many samples were replaced by 0 because they were not numbers or were far too loud.
-    pub(super) fn silenced_samples(&self) -> usize {
-        self.silenced_samples
+    pub(super) fn ogg_map(&self) -> Option<Arc<OggMap>> {
+        self.ogg.as_ref().map(|place| place.map.clone())
+    }
+
+    /// What was found to be amiss, once the file has been read from its start to its end.
+    pub(super) fn warnings(&self) -> Result<Vec<String>, DecodeError> {
+        let mut warnings = Vec::new();
+        if let Some(tally) = &self.flac {
+            warnings.extend(tally.finish()?);
+        }
+        if let Some(downmix) = &self.stream.downmix {
+            warnings.extend(downmix.warning.clone());
+        }
+        // An MP3 has no end of its own, so only its encoder's header can tell that some is missing.
+        if self.stream.demuxer.codec.codec == CODEC_ID_MP3
+            && self.stream.trim.frames.is_none()
+            && let Some(declared) = self.declared_frames
+            && declared > self.frames_read + MAX_MP3_PADDING as u64
+        {
+            warnings.push(format!(
+                "has only {} of the {declared} frames that its encoder's header promises",
+                self.frames_read
+            ));
+        }
+        if self.silenced_samples > 0 {
+            warnings.push(format!(
+                "has {} samples that are not numbers or are far past full scale; they are silenced",
+                self.silenced_samples
+            ));
+        }
+        Ok(warnings)
     }
 
     /// The sound's length, given that `frames` were read in all.
@@ -135,63 +187,107 @@ impl PacketReader {
         let Some(declared) = self.declared_frames.map(|frames| frames as usize) else {
             return frames;
         };
-        let is_padded = self.is_mp3 && (declared..=declared + MAX_MP3_PADDING).contains(&frames);
+        let is_mp3 = self.stream.demuxer.codec.codec == CODEC_ID_MP3;
+        let is_padded = is_mp3 && (declared..=declared + MAX_MP3_PADDING).contains(&frames);
         if is_padded { declared } else { frames }
     }
 
     /// Decodes the next packet and returns its timestamp, or `None` at the end of the file.
     pub fn next_packet(&mut self) -> Result<Option<i64>, DecodeError> {
-        let mut encoded = loop {
-            match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id == self.track_id => break packet,
-                Ok(Some(_)) => {}
-                Ok(None) => return Ok(None),
-                Err(Error::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
-                    self.ended_early = true;
-                    return Ok(None);
-                }
-                Err(error) => return Err(error.into()),
-            }
-        };
-        // `without_padding` trims an MP3's end instead.
-        if self.is_mp3 {
-            encoded.trim_end = Default::default();
+        let Some(mut encoded) = self.next_encoded()? else { return Ok(None) };
+        if let Some(tally) = &mut self.flac {
+            tally.count(&encoded);
         }
-        let buffer = self.decoder.decode(&encoded)?;
+        // The end of an MP3 is trimmed by `without_padding`, and that of an Ogg file by its map.
+        let Stream { demuxer, decoder, layout, downmix, trim } = &mut self.stream;
+        if demuxer.codec.codec == CODEC_ID_MP3 || self.ogg.is_some() {
+            encoded.trim_end = Duration::ZERO;
+        }
+        let buffer = decoder.decode(&encoded)?;
         buffer.copy_to_vecs_planar(&mut self.packet);
 
         let spec = Spec { rate: buffer.spec().rate(), channels: self.packet.len() };
-        if self.spec.is_some_and(|first| first != spec) {
-            let cause = "its rate or channel count changes on the way";
-            return Err(DecodeError::Unsupported(cause.into()));
-        }
-        self.spec = Some(spec);
+        self.spec.get_or_insert(spec).check(spec, self.frames_read)?;
 
-        let priming = self.priming_left.min(buffer.frames());
-        self.priming_left -= priming;
+        let priming = trim.priming.min(buffer.frames());
+        let kept = trim.frames.unwrap_or(usize::MAX).min(buffer.frames() - priming);
+        trim.priming -= priming;
+        trim.frames = trim.frames.map(|frames| frames - kept);
+        self.frames_read += kept as u64;
         for samples in &mut self.packet {
             samples.drain(..priming);
+            samples.truncate(kept);
             self.silenced_samples += sanitise(samples);
         }
-        if self.packet.len() > 2 {
-            self.packet = downmix::to_stereo(&self.packet, buffer.spec().channels());
-        }
+
+        let downmix = downmix.get_or_insert_with(|| Downmix::new(layout, buffer.spec().channels()));
+        downmix.apply(&mut self.packet);
         Ok(Some(encoded.pts.get()))
     }
 
     /// Makes the packet with the timestamp `to` the latest one, by decoding from the packet at
-    /// `from`. A lossy codec needs the packets before it to get that one right.
+    /// `from`. A lossy codec needs the packets before it to get that one right. An Ogg file is not
+    /// sought this way, but opened at an entry of its map.
     pub fn seek(&mut self, from: i64, to: i64) -> Option<()> {
-        let target = SeekTo::Timestamp { ts: Timestamp::new(from), track_id: self.track_id };
-        self.format.seek(SeekMode::Accurate, target).ok()?;
-        self.decoder.reset();
-        self.priming_left = 0;
+        self.stream.demuxer.seek(from).ok()?;
+        self.stream.decoder.reset();
+        self.stream.trim = Trim::default();
 
         loop {
             let reached = self.next_packet().ok()??;
             if reached >= to {
                 return (reached == to).then_some(());
             }
+        }
+    }
+
+    /// The next packet, which at the end of one link of an Ogg file is the first of the next link.
+    fn next_encoded(&mut self) -> Result<Option<Packet>, DecodeError> {
+        loop {
+            if let Some(packet) = self.stream.demuxer.next_packet()? {
+                return Ok(Some(packet));
+            }
+            let Some(place) = &mut self.ogg else { return Ok(None) };
+            let Some(entry) = place.map.next_link(place.entry) else { return Ok(None) };
+            place.entry = entry;
+            self.stream = place.open()?;
+        }
+    }
+}
+
+impl Stream {
+    fn new(
+        demuxer: Demuxer,
+        trim: Trim,
+        mut layout: ChannelLayout,
+        tags: &[Tag],
+    ) -> Result<Self, DecodeError> {
+        let decoder = demuxer.make_decoder()?;
+        if layout == ChannelLayout::OfCodec {
+            layout = ChannelLayout::of_codec(decoder.codec_params(), tags);
+        }
+        Ok(Self { demuxer, decoder, layout, downmix: None, trim })
+    }
+}
+
+impl OggPlace {
+    fn open(&self) -> Result<Stream, DecodeError> {
+        let (mut demuxer, trim) = self.map.open(&self.file, self.entry)?;
+        let tags = demuxer.take_tags();
+        Stream::new(demuxer, trim, ChannelLayout::OfCodec, &tags)
+    }
+}
+
+impl Spec {
+    /// Checks that the packet which begins at `frame` has this spec too.
+    fn check(self, later: Self, frame: u64) -> Result<(), DecodeError> {
+        if later.rate != self.rate {
+            Err(DecodeError::changes("sample rate", self.rate.into(), later.rate.into(), frame))
+        } else if later.channels != self.channels {
+            let [before, after] = [self.channels, later.channels].map(|count| count as u64);
+            Err(DecodeError::changes("number of channels", before, after, frame))
+        } else {
+            Ok(())
         }
     }
 }
@@ -207,24 +303,4 @@ fn sanitise(samples: &mut [f32]) -> usize {
         *sample = if is_sound && sample.abs() >= QUIETEST_SAMPLE { *sample } else { 0.0 };
     }
     silenced
-}
-
-/// Reads the comments by which Ogg and FLAC files carry a loop. A loop without an end runs to
-/// `usize::MAX`.
-fn loop_from_tags(format: &mut dyn FormatReader) -> Option<Range<usize>> {
-    let mut metadata = format.metadata();
-    let revision = metadata.skip_to_latest()?;
-    let frames_of = |key: &str| -> Option<usize> {
-        let track_tags = revision.per_track.iter().flat_map(|track| &track.metadata.tags);
-        let mut tags = revision.media.tags.iter().chain(track_tags);
-        let tag = tags.find(|tag| tag.raw.key.replace('_', "").eq_ignore_ascii_case(key))?;
-        tag.raw.value.to_string().trim().parse().ok()
-    };
-
-    let start = frames_of("LOOPSTART")?;
-    let end = match frames_of("LOOPLENGTH") {
-        Some(length) => start.saturating_add(length),
-        None => frames_of("LOOPEND").unwrap_or(usize::MAX),
-    };
-    Some(start..end)
 }

@@ -1,35 +1,42 @@
 //! Reads the chunks of WAV files, including the broadcast and 64-bit forms.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::chunks::{Chunks, Container};
 use super::endian::read_le;
 use super::error::DecodeError;
-use super::metadata::{Marker, Metadata};
+use super::loops;
+use super::metadata::{Marker, Metadata, Trim};
+use super::speakers::{self, ChannelLayout};
 use crate::origin::{Bytes, BytesReader};
 
 /// Given this size, the decoder reads on to the end of the file, so it also serves past 4 GB.
 const UNKNOWN_SIZE: [u8; 4] = [0xFF; 4];
-/// The decoder's arithmetic overflows with many more channels than this.
-const MAX_CHANNELS: u64 = 255;
-/// The format tags of integer and float samples.
-const PCM_TAGS: [u64; 2] = [0x01, 0x03];
+/// The decoder takes no more channels than this.
+const MAX_CHANNELS: u64 = 26;
+
+const INTEGER_TAG: u64 = 0x01;
+const FLOAT_TAG: u64 = 0x03;
+/// The format tags of A-law and mu-law.
+const COMPANDED_TAGS: [u64; 2] = [0x06, 0x07];
 const ADPCM_TAGS: [u64; 2] = [0x02, 0x11];
+/// With this tag, the format goes on with a channel mask and a GUID, which begins with the true tag.
+const EXTENSIBLE_TAG: u64 = 0xFFFE;
+/// What follows the tag in the GUID of an ordinary format, and in that of an ambisonic one.
+const ORDINARY_GUID: &[u8] = b"\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
+const AMBISONIC_GUID: &[u8] = b"\0\0\x21\x07\xD3\x11\x86\x44\xC8\xC1\xCA\0\0\0";
 
 /// Gives the decoder only the format and the audio, so that nothing else in the file can trip it.
 pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError> {
     let chunks = Chunks::find(file, Container::Wave)?;
-    let (mut format, audio) = chunks.format_and_audio()?;
+    let (format, audio) = chunks.format_and_audio()?;
+    let layout = channel_layout(&format, &chunks)?;
+    let format = plain_format(format)?;
 
     let field = |offset| read_le(&format, offset, 2).unwrap_or(0);
     let tag = field(0);
-    let channels = field(2);
     let block_bytes = field(12).max(1);
     let frames_per_block = field(18).max(1);
-    if channels > MAX_CHANNELS {
-        return Err(DecodeError::Unsupported(format!("{channels} channels")));
-    }
 
     // ADPCM pads its last block. The `fact` chunk has the true length, and is believed only if that
     // lies in the last block.
@@ -38,16 +45,73 @@ pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError
         .filter(|frames| ADPCM_TAGS.contains(&tag) && frames.div_ceil(frames_per_block) == blocks)
         .map(|frames| frames as usize);
 
-    // PCM needs only the first 16 bytes, and the decoder refuses what some tools put after them.
-    let format_bytes = if PCM_TAGS.contains(&tag) { 16 } else { format.len().next_multiple_of(2) };
-    format.resize(format_bytes, 0);
     let audio = audio.part(0..blocks * block_bytes);
     let header = header(&format, audio.size());
 
-    let loop_points = sampler_loop(&chunks.read(b"smpl")?);
+    let sampler = chunks.read(b"smpl")?;
     let markers = markers(&chunks)?;
-    let metadata = Metadata { loop_points, markers, frames, ..chunks.into_metadata() };
+    let trim = Trim { priming: 0, frames };
+    let mut metadata = Metadata { markers, layout, trim, ..chunks.into_metadata()? };
+    if frames.is_some() {
+        metadata.unplayed_frames += 2 * frames_per_block as usize;
+    }
+    metadata.loop_points = loops::from_sampler_chunk(&sampler, &mut metadata.warnings);
     Ok((BytesReader::with_header(header, audio), metadata))
+}
+
+/// Rewrites a `fmt ` chunk in the simplest form that means the same, since the decoder refuses much
+/// that tools write.
+fn plain_format(mut format: Vec<u8>) -> Result<Vec<u8>, DecodeError> {
+    let field = |offset| read_le(&format, offset, 2).unwrap_or(0);
+    let is_known_guid = matches!(format.get(26..40), Some(ORDINARY_GUID | AMBISONIC_GUID));
+    let tag = if field(0) == EXTENSIBLE_TAG && is_known_guid { field(24) } else { field(0) };
+    let channels = field(2);
+    let mut bits = field(14);
+    if channels > MAX_CHANNELS {
+        return Err(DecodeError::Unsupported(format!("{channels} channels")));
+    }
+    if tag == INTEGER_TAG && bits > 32 {
+        return Err(DecodeError::Unsupported(format!("whole numbers of {bits} bits")));
+    }
+
+    // Samples of 12 or 20 bits fill the top of whole bytes, and are read as the wider samples.
+    if tag == INTEGER_TAG && !bits.is_multiple_of(8) {
+        let stored_bits = field(12) / channels.max(1) * 8;
+        bits =
+            if (bits..=32).contains(&stored_bits) { stored_bits } else { bits.next_multiple_of(8) };
+    }
+
+    if [INTEGER_TAG, FLOAT_TAG].contains(&tag) || COMPANDED_TAGS.contains(&tag) {
+        format.truncate(16);
+        format[..2].copy_from_slice(&(tag as u16).to_le_bytes());
+        format[14..].copy_from_slice(&(bits as u16).to_le_bytes());
+    }
+    // The decoder wants these to end with the size of an extension, though that is empty.
+    let size = if COMPANDED_TAGS.contains(&tag) { 18 } else { format.len().next_multiple_of(2) };
+    format.resize(size, 0);
+    Ok(format)
+}
+
+fn channel_layout(format: &[u8], chunks: &Chunks) -> Result<ChannelLayout, DecodeError> {
+    if read_le(format, 0, 2) == Some(EXTENSIBLE_TAG) {
+        if format.get(26..40) == Some(AMBISONIC_GUID) {
+            return Ok(ChannelLayout::Ambisonic);
+        }
+        let layout = ChannelLayout::of_mask(read_le(format, 20, 4).unwrap_or(0));
+        if layout != ChannelLayout::Unstated {
+            return Ok(layout);
+        }
+    }
+
+    let channels = read_le(format, 2, 2).unwrap_or(0) as usize;
+    if channels > 2 {
+        for description in [b"bext", b"iXML", b"LIST"].iter().flat_map(|id| chunks.read_all(id)) {
+            if speakers::describes_ambisonics(&description?, channels) {
+                return Ok(ChannelLayout::Ambisonic);
+            }
+        }
+    }
+    Ok(ChannelLayout::Unstated)
 }
 
 /// Everything that comes before the samples in a minimal file.
@@ -55,17 +119,6 @@ fn header(format: &[u8], audio_bytes: u64) -> Vec<u8> {
     let size = |size: u64| u32::try_from(size).map_or(UNKNOWN_SIZE, u32::to_le_bytes);
     let format_chunk = [b"fmt ", &size(format.len() as u64)[..], format].concat();
     [b"RIFF", &UNKNOWN_SIZE[..], b"WAVE", &format_chunk, b"data", &size(audio_bytes)].concat()
-}
-
-/// The first loop of a `smpl` chunk.
-fn sampler_loop(chunk: &[u8]) -> Option<Range<usize>> {
-    let loop_count = read_le(chunk, 28, 4)?;
-    if loop_count == 0 {
-        return None;
-    }
-    let first_frame = read_le(chunk, 44, 4)? as usize;
-    let last_frame = read_le(chunk, 48, 4)? as usize;
-    Some(first_frame..last_frame.saturating_add(1))
 }
 
 /// The points of the `cue ` chunk, with the labels and lengths that `LIST` chunks give them.

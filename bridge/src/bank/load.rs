@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirant_audio::{Bytes, Clip, Origin, decode, decode_head};
+use spirant_audio::{Bytes, Clip, Origin, decode_stored};
 use spirant_vm::{program, verify};
 
 use super::audio::Audio;
@@ -13,10 +13,6 @@ use crate::BankError;
 use crate::format::bank::{BankFile, damaged};
 use crate::format::index::{AudioEntry, Storage};
 use crate::stored::{self, unreadable};
-
-/// How many frames an encoder may have added to a take. The decoder produces them before it
-/// knows that they are padding.
-const PADDING_FRAMES: usize = 8192;
 
 impl Bank {
     /// Opens a file that `spirant build` or `Bank::build` wrote, checks all of it, and decodes its
@@ -88,15 +84,15 @@ fn read_audio(
     let frames = take.frames as usize;
     let mut clip = match &entry.storage {
         Storage::Streamed(seek_points) => {
-            decode_head(&Origin::Open(blob.clone()), frames, seek_points)
+            decode_stored(&Origin::Open(blob.clone()), frames, Some(seek_points))
                 .map_err(|error| error.to_string())?
         }
         Storage::Samples(channels) => {
             Clip::from_bytes(take.rate, *channels, &bytes).ok_or("is no sound")?
         }
         Storage::File | Storage::InAnotherBank => {
-            let decoded = decode(&Origin::memory(bytes), false, frames + PADDING_FRAMES);
-            decoded.map_err(|error| error.to_string())?.clip
+            decode_stored(&Origin::memory(bytes), frames, None)
+                .map_err(|error| error.to_string())?
         }
     };
 

@@ -1,0 +1,91 @@
+#[path = "../../../tests/decoding/ogg_file.rs"]
+mod ogg_file;
+
+use ogg_file::{FLAC, OggFile, VORBIS};
+
+use super::*;
+use crate::{Origin, decode};
+
+/// Checks that reading on, and jumping back and forth, gives the samples that a whole decode gives.
+fn assert_streams_as_it_decodes(bytes: Vec<u8>, case: &str) {
+    let origin = Origin::memory(bytes);
+    let whole = decode(&origin, false, 1 << 20).unwrap().clip;
+    let streamed = decode(&origin, true, 1 << 20).unwrap().clip;
+    let file = streamed.streamed_file().unwrap();
+    let frames = whole.frames();
+    assert_eq!(streamed.frames(), frames, "{case}");
+
+    let mut cursor = FileCursor::default();
+    let mut check = |frame: usize| {
+        let read = cursor.read_from(file, frame).unwrap()[0];
+        assert!(!read.is_empty(), "{case}, at {frame}");
+        assert!(whole.channel(0)[frame..].starts_with(read), "{case}, at {frame}");
+        read.len()
+    };
+    let mut frame = 0;
+    while frame < frames {
+        frame += check(frame);
+    }
+    for step in 1..24 {
+        check(step * 28_657 % frames);
+    }
+    for entry in file.ogg_map.iter().flat_map(|map| map.entries()).rev() {
+        check(entry.frame);
+    }
+}
+
+#[test]
+fn an_ogg_file_is_sought_exactly_whatever_its_positions_say() {
+    for (codec, bytes) in [("Vorbis", VORBIS), ("FLAC", FLAC)] {
+        let pages = OggFile::parse(bytes).audio_pages();
+        for wrong in [0, 1, pages / 2, pages - 2, pages - 1] {
+            for error in [1024, -1024, -30_000] {
+                let file = OggFile::parse(bytes).moved(wrong..wrong + 1, error);
+                let case = format!("{codec} with page {wrong} off by {error}");
+                assert_streams_as_it_decodes(file.to_bytes(), &case);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_ogg_file_is_sought_exactly_when_it_is_trimmed_cut_chained_or_damaged() {
+    let vorbis = || OggFile::parse(VORBIS);
+    let trimmed = vorbis().moved(0..usize::MAX, -700).to_bytes();
+    let cases = [
+        ("trimmed", trimmed.clone()),
+        ("cut", vorbis().without_audio_pages(0..2).to_bytes()),
+        ("chained", [VORBIS, &trimmed, VORBIS].concat()),
+        ("chained FLAC", FLAC.repeat(2)),
+        ("split packets", vorbis().with_split_packets().to_bytes()),
+        ("damaged", vorbis().with_split_packets().without_audio_pages(4..5).to_bytes()),
+    ];
+    for (case, bytes) in cases {
+        assert_streams_as_it_decodes(bytes, case);
+    }
+}
+
+#[test]
+fn a_seek_in_an_ogg_file_does_not_read_from_the_top() {
+    let split = OggFile::parse(VORBIS).with_split_packets().moved(3..4, 448);
+    let clip = decode(&Origin::memory(split.to_bytes()), true, 1 << 20).unwrap().clip;
+    let file = clip.streamed_file().unwrap();
+    let open = approach_in_ogg(file, file.ogg_map.as_ref().unwrap(), None, 60_000).unwrap();
+    assert!((45_000..=60_000).contains(&open.packet_start), "{}", open.packet_start);
+}
+
+#[test]
+fn a_file_that_has_gone_or_shrunk_is_an_error() {
+    let clip = decode(&Origin::memory(VORBIS), true, 1 << 20).unwrap().clip;
+    let StreamedFile { frames, seek_points, ogg_map, .. } = clip.streamed_file().unwrap();
+    let error_from = |origin| {
+        let seek_points = seek_points.clone();
+        let file = StreamedFile { origin, frames: *frames, seek_points, ogg_map: ogg_map.clone() };
+        FileCursor::default().read_from(&file, 60_000).unwrap_err()
+    };
+    assert_eq!(
+        error_from(Origin::Disk("no such file.ogg".into())),
+        DecodeError::Unreadable(std::io::ErrorKind::NotFound)
+    );
+    assert_eq!(error_from(Origin::memory(&VORBIS[..12_000])), DecodeError::ends_too_soon());
+}
