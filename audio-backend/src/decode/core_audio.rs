@@ -8,7 +8,7 @@ use super::speakers::{ChannelLayout, SPEAKERS_OF_MASK};
 
 const DESCRIPTION_BYTES: usize = 20;
 
-/// Parses an `AudioChannelLayout`, which names a known layout, or has a mask, or lists the channels.
+/// Parses an `AudioChannelLayout`, which names a known layout, has a mask, or lists the channels.
 pub(super) fn channel_layout(bytes: &[u8]) -> ChannelLayout {
     // The upper half of the first field says which layout it is. The lower half is its size.
     match read_be(bytes, 0, 2) {

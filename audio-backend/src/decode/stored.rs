@@ -12,8 +12,8 @@ use super::{catch_panic, decoder_panicked};
 use crate::clip::{Clip, SeekPoint};
 use crate::origin::Origin;
 
-/// `frames` and `seek_points` are what [`decode`](super::decode) found in the file when the bank was
-/// built. With seek points, the file is streamed, and only its head is kept.
+/// `frames` and `seek_points` are what [`decode`](super::decode) found in the file when the bank
+/// was built. With seek points, the file is streamed, and only its head is kept.
 ///
 /// The clip is shorter than `frames` only if no reading of the file could be that long.
 pub fn decode_stored(

@@ -8,8 +8,11 @@ use std::io;
 use super::endian::{read_be, read_le};
 use crate::origin::Bytes;
 
-/// How many frames are compared on each side of the stated end.
-const COMPARED_FRAMES: u64 = 1024;
+/// How many frames are compared on each side of the stated end. A long stretch evens out a low
+/// note, and a short one follows a sound that begins or ends nearby.
+const COMPARED_FRAMES: [u64; 2] = [1024, 64];
+/// So many frames of one byte are filler.
+const FILLER_FRAMES: u64 = 64;
 /// How many times louder or rougher the audio may become from one side to the other.
 const MAX_RATIO: f64 = 4.0;
 /// Levels below this, which is -60 dB, all count as the same.
@@ -77,23 +80,20 @@ pub(super) fn only_byte(trailer: &Bytes) -> io::Result<Option<u8>> {
 /// Whether `trailer` sounds like more of `audio`.
 pub(super) fn continues(audio: &Bytes, trailer: &Bytes, form: SampleForm) -> io::Result<bool> {
     let frame_bytes = (form.channels * form.bytes) as u64;
-    let compared_bytes = COMPARED_FRAMES * frame_bytes;
-    let start = trailer.part(0..compared_bytes);
     // Filler would otherwise pass for more of a recording that ends in silence.
-    if only_byte(&start.part(0..compared_bytes / 4))?.is_some() {
+    if only_byte(&trailer.part(0..FILLER_FRAMES * frame_bytes))?.is_some() {
         return Ok(false);
     }
 
-    let last_bytes = compared_bytes.min(audio.size() / frame_bytes * frame_bytes);
-    let before = Shape::of(&audio.read(audio.size() - last_bytes, last_bytes)?, form);
-    let after = Shape::of(&start.read(0, compared_bytes)?, form);
-
-    let is_alike =
-        |one: f64, other: f64| one.max(other) + QUIET <= MAX_RATIO * (one.min(other) + QUIET);
-    Ok(after.step < RANDOM_STEP
-        && is_alike(before.level, after.level)
-        && is_alike(before.step, after.step)
-        && (before.offset - after.offset).abs() <= before.level + QUIET)
+    for frames in COMPARED_FRAMES {
+        let last_bytes = frames.min(audio.size() / frame_bytes) * frame_bytes;
+        let before = Shape::of(&audio.read(audio.size() - last_bytes, last_bytes)?, form);
+        let after = Shape::of(&trailer.read(0, frames * frame_bytes)?, form);
+        if after.could_follow(&before) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Three means over a stretch of samples.
@@ -116,5 +116,14 @@ impl Shape {
             level: samples.iter().map(|sample| sample.abs()).sum::<f64>() / count,
             step: pairs.map(|(sample, next)| (next - sample).abs()).sum::<f64>() / count,
         }
+    }
+
+    fn could_follow(&self, before: &Self) -> bool {
+        let is_alike =
+            |one: f64, other: f64| one.max(other) + QUIET <= MAX_RATIO * (one.min(other) + QUIET);
+        self.step < RANDOM_STEP
+            && is_alike(self.level, before.level)
+            && is_alike(self.step, before.step)
+            && (self.offset - before.offset).abs() <= before.level + QUIET
     }
 }

@@ -20,7 +20,7 @@ const FLOAT_TAG: u64 = 0x03;
 /// The format tags of A-law and mu-law.
 const COMPANDED_TAGS: [u64; 2] = [0x06, 0x07];
 const ADPCM_TAGS: [u64; 2] = [0x02, 0x11];
-/// With this tag, the format goes on with a channel mask and a GUID, which begins with the true tag.
+/// With this tag, the format goes on with a channel mask and a GUID that begins with the true tag.
 const EXTENSIBLE_TAG: u64 = 0xFFFE;
 /// What follows the tag in the GUID of an ordinary format, and in that of an ambisonic one.
 const ORDINARY_GUID: &[u8] = b"\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";

@@ -116,3 +116,14 @@ fn a_page_that_is_damaged_or_missing_is_reported() {
     let error = decode(VORBIS[58..].into(), 1 << 20).unwrap_err().to_string();
     assert!(error.contains("its first page"), "{error}");
 }
+
+#[test]
+fn pages_that_the_demuxer_cannot_follow_are_reported() {
+    assert!(clean_samples(vorbis().marked_as_first(0).to_bytes()) == clean_samples(VORBIS.into()));
+    assert_warns(&decoded(vorbis().marked_as_first(5).to_bytes()), "some audio is missing");
+
+    let mut unknown = VORBIS.to_vec();
+    unknown[29..35].copy_from_slice(b"absurd");
+    let chain = [VORBIS, &OggFile::parse(&unknown).to_bytes()].concat();
+    assert_warns(&decoded(chain), "has a stream at frame 66150 that cannot be read");
+}

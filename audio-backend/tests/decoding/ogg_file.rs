@@ -55,6 +55,12 @@ impl OggFile {
         self
     }
 
+    /// Marks a page of audio as the first of a stream.
+    pub fn marked_as_first(mut self, page: usize) -> Self {
+        self.pages[self.header_pages + page].header[5] |= 2;
+        self
+    }
+
     /// Lets the first packet of a page begin on the page before it, wherever it is long enough.
     pub fn with_split_packets(mut self) -> Self {
         let mut splits = 0;

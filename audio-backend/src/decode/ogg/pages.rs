@@ -90,13 +90,16 @@ impl Page {
             body = rest;
         }
 
+        let sequence = read_le(bytes, 18, 4)? as u32;
+        let position = read_le(bytes, 6, 8)? as i64;
         Some(Self {
             bytes: offset..offset + bytes.len() as u64,
             serial: read_le(bytes, 14, 4)? as u32,
-            sequence: read_le(bytes, 18, 4)? as u32,
-            position: read_le(bytes, 6, 8)? as i64,
+            sequence,
+            position,
             is_continued: flags & 1 != 0,
-            is_first: flags & 2 != 0,
+            // A later page that holds audio begins no stream, whatever its flag says.
+            is_first: flags & 2 != 0 && (sequence == 0 || position <= 0),
             is_last: flags & 4 != 0,
             pieces,
         })

@@ -31,8 +31,15 @@ pub(in crate::decode) fn survey(file: &Bytes) -> Result<(OggMap, Metadata), Deco
     // A link begins with the first pages of all its streams, of which only one is the audio.
     for link in pages.chunk_by(|before, page| before.is_first || !page.is_first) {
         match survey.add_link(link) {
-            // Some tools leave a link that has only headers.
-            Err(error) if error == DecodeError::ends_too_soon() => {}
+            // The demuxer has found no audio that it knows. Some tools leave a link that has only
+            // headers, and then nothing is lost.
+            Err(error) if error == DecodeError::ends_too_soon() => {
+                if link.iter().any(|page| page.position > 0) {
+                    let frame = survey.map.frames();
+                    let warning = format!("has a stream at frame {frame} that cannot be read");
+                    survey.metadata.warnings.push(warning);
+                }
+            }
             outcome => outcome?,
         }
     }
@@ -67,8 +74,10 @@ impl Survey<'_> {
             pages.iter().filter(|page| page.serial == demuxer.track.id).collect();
         let mut audio_pages = audio_pages(&own_pages, is_flac);
         // Where the demuxer has found other packets than are counted here, the pages cannot be tied
-        // to frames. The link is then played whole, and only from its start.
-        if audio_pages.last().map(|last| last.packets) != Some(boundaries.len() - 1) {
+        // to frames. The link is then not trimmed, and has an entry only at its start.
+        let counted = audio_pages.last().map_or(0, |last| last.packets);
+        let found = boundaries.len() - 1;
+        if counted != found {
             audio_pages.clear();
         }
 
@@ -94,7 +103,8 @@ impl Survey<'_> {
             frames: start..start + decoded_frames - ends.priming - ends.padding,
         };
         self.metadata.unplayed_frames += ends.priming + ends.padding;
-        if let Some(packets) = packets_before_loss(&audio_pages, &drifts) {
+        let unread = (found < counted).then_some(found);
+        if let Some(packets) = packets_before_loss(&audio_pages, &drifts).or(unread) {
             let frame = start + boundaries[packets].saturating_sub(link.priming);
             let warning = format!("is damaged at frame {frame}, and some audio is missing");
             self.metadata.warnings.push(warning);

@@ -56,6 +56,7 @@ fn an_ogg_file_is_sought_exactly_when_it_is_trimmed_cut_chained_or_damaged() {
         ("trimmed", trimmed.clone()),
         ("cut", vorbis().without_audio_pages(0..2).to_bytes()),
         ("chained", [VORBIS, &trimmed, VORBIS].concat()),
+        ("marked wrongly", vorbis().marked_as_first(0).to_bytes()),
         ("chained FLAC", FLAC.repeat(2)),
         ("split packets", vorbis().with_split_packets().to_bytes()),
         ("damaged", vorbis().with_split_packets().without_audio_pages(4..5).to_bytes()),
