@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod link;
 mod mix;
+mod old_banks;
 mod properties;
 mod reloads;
 mod scripts;
