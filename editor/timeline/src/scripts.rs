@@ -11,6 +11,8 @@ use spirant_vm::program::Kind;
 
 const MAX_VERSIONS: usize = 6;
 const MAX_QUOTE_BYTES: usize = 72;
+/// A value gets at most this many digits after its first.
+const MAX_DECIMALS: usize = 9;
 
 #[derive(Default)]
 pub struct Scripts {
@@ -83,7 +85,7 @@ impl Version {
         format!("`{kept}{ellipsis}`")
     }
 
-    /// Writes a value as a script would. A number is rounded to four significant digits.
+    /// Writes a value as a script would. A number is rounded by [`rounded`].
     pub fn format_value(&self, value: f64, kind: &Kind) -> String {
         match kind {
             Kind::Bool => (value != 0.0).to_string(),
@@ -91,8 +93,30 @@ impl Version {
                 Some(member) => member.into(),
                 None => value.to_string(),
             },
-            Kind::Measure(unit) => unit.show(format!("{value:.3e}").parse().unwrap_or(value)),
+            Kind::Measure(unit) => unit.show(rounded(value)),
             _ => value.to_string(),
         }
+    }
+}
+
+/// Rounds to four significant digits, or to more if the result would end in 0. Otherwise a value
+/// just under 0.5 would look like the `0.5` that a script compares it with.
+fn rounded(value: f64) -> f64 {
+    let mut text = String::new();
+    for decimals in 3..=MAX_DECIMALS {
+        text = format!("{value:.decimals$e}");
+        if !text.contains("0e") {
+            break;
+        }
+    }
+    text.parse().unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_value_is_not_rounded_onto_a_round_number() {
+        let values = [0.123_456, 0.499_99, 0.500_001_2, 0.1 + 0.2];
+        assert_eq!(values.map(super::rounded), [0.1235, 0.499_99, 0.500_001, 0.3]);
     }
 }
