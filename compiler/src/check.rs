@@ -68,6 +68,7 @@ pub fn check<'a>(
         let overrides = checker.match_overrides();
         checker.declare_all(&overrides);
         checker.export_short_names();
+        checker.warn_of_hidden_names();
         checker.resolve_headers();
         let routines = checker.check_routines();
         assumptions.merge(checker.assets.drain_assumptions());

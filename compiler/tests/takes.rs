@@ -1,10 +1,10 @@
 //! When the compiler opens takes, and what it can say about a script without opening any.
 
 use spirant_compiler::{
-    Compilation, Files, Listed, Marker, Purpose, Recipe, Root, TakeInfo, TakeSource, Text, compile,
-    compile_without_loading,
+    Compilation, Files, Listed, Marker, Purpose, Recipe, RecipeParam, Root, TakeInfo, TakeSource,
+    Text, compile, compile_without_loading,
 };
-use spirant_vm::program::Envelope;
+use spirant_vm::program::{Envelope, Kind, Unit};
 
 const TAKES: [&str; 5] = ["a.wav", "b.wav", "clipped.wav", "damaged.wav", "marked.wav"];
 
@@ -62,7 +62,9 @@ impl Files for Project {
     }
 
     fn recipes(&self) -> Vec<Recipe> {
-        vec![Recipe { name: "hum".into(), params: Vec::new() }]
+        let kind = Kind::Measure(Unit::Time);
+        let length = RecipeParam { name: "length".into(), kind, low: 0.0, high: 60.0 };
+        vec![Recipe { name: "hum".into(), params: vec![length] }]
     }
 
     fn shown_path(&self, path: &str) -> String {
@@ -167,4 +169,27 @@ fn takes_that_depend_on_a_length_come_in_a_second_batch() {
 fn a_damaged_take_causes_no_further_errors() {
     let (compilation, _) = with_loading(r#"sound s { let t = "damaged.wav"; wait t }"#);
     assert_eq!(messages(&compilation), ["`damaged.wav` is not audio"]);
+}
+
+#[test]
+fn a_takes_warning_in_a_pattern_does_not_hide_a_gap() {
+    let (compilation, _) = with_loading(
+        r#"
+        input t: time = 0s
+        sound s { match t { .."clipped.wav".length => wait 1s, 3s.. => wait 2s } }"#,
+    );
+    let expected = ["this `match` has no arm for `2s..3s`", "`clipped.wav` is clipped"];
+    assert_eq!(messages(&compilation), expected);
+}
+
+#[test]
+fn a_header_that_is_tried_again_counts_its_stand_ins_once() {
+    let an_hour = "bucket b { synth(hum, takes: 60, length: 60s); volume: later }
+        const later = -6dB";
+    assert_eq!(messages(&without_loading(an_hour, false)), [""; 0]);
+
+    let more = "bucket b { synth(hum, takes: 61, length: 60s); volume: later }
+        const later = -6dB";
+    let expected = ["with this, the project's stand-ins last more than an hour"];
+    assert_eq!(messages(&without_loading(more, false)), expected);
 }

@@ -29,6 +29,7 @@ impl Checker<'_> {
             }
             let diagnostic_count = self.diagnostics.count();
             let checkpoint = self.declarations.checkpoint();
+            let stand_in_seconds = self.assets.stand_in_seconds();
 
             self.headers.start(item);
             self.enter_item(item, Context::Header);
@@ -37,6 +38,7 @@ impl Checker<'_> {
             if let Err(blockers) = self.headers.finish(item) {
                 self.diagnostics.roll_back(diagnostic_count);
                 self.declarations.roll_back(&checkpoint);
+                self.assets.roll_back_stand_in_seconds(stand_in_seconds);
                 stack.extend(blockers);
             }
         }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use spirant_vm::BusId;
 use spirant_vm::program::Role;
 use spirant_vm::suggest::{did_you_mean, listed};
 
 use crate::check::state::Checker;
+use crate::check::state::item::ItemKind;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::project::PROJECT_MODULE;
 use crate::source::{Source, Span};
@@ -126,6 +128,48 @@ impl Checker<'_> {
             }
         }
         overrides
+    }
+
+    /// Warns of a declaration that can stand in the place of one of the library's buses or inputs.
+    /// The scripts still compile, but the library's mix or its logic no longer follows them.
+    pub fn warn_of_hidden_names(&mut self) {
+        for hidden in self.names.items() {
+            let name = hidden.short_name();
+            if hidden.full_name == name || name.starts_with('_') || hidden.declaration.is_test() {
+                continue;
+            }
+            let Some(own) = self.names.declared_in(PROJECT_MODULE, PROJECT_MODULE, name) else {
+                continue;
+            };
+            let own = self.names.item(own);
+            // An override that replaced nothing has its error already.
+            if own.declaration.override_keyword.is_some() {
+                continue;
+            }
+            let consequence = match (hidden.kind, own.kind) {
+                // There is only one master, and each declaration adds to its settings.
+                (ItemKind::Bus(bus, ..), ItemKind::Bus(..)) if bus != BusId::MASTER => {
+                    "so its sounds do not go through the library's"
+                }
+                (ItemKind::Variable(id), own_kind)
+                    if self.declarations.variable(id).input
+                        && own_kind.is_constant_or_variable() =>
+                {
+                    "which the library goes on reading"
+                }
+                _ => continue,
+            };
+            let keywords = keywords(hidden.declaration);
+            let message = format!(
+                "this hides the library's {keywords} `{}`, {consequence}",
+                hidden.full_name
+            );
+            let fix = format!(
+                "write `override {keywords}` to replace the library's, remove this to use it, or \
+                 choose another name"
+            );
+            self.diagnostics.warning(own.name.span, message, fix);
+        }
     }
 
     /// Finds the declaration in `library` that an override replaces, or reports why there is none.

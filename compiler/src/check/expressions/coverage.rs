@@ -74,9 +74,7 @@ impl Checker<'_> {
             (_, Some(unit)) if is_only_max || (is_discrete && gap.to.ceil() == gap.from + 1.0) => {
                 format!("`{}`", unit.show(gap.from))
             }
-            (_, Some(unit)) if gap.from > f64::MIN || gap.to < f64::MAX => {
-                format!("`{}..{}`", show_end(gap.from, unit), show_end(gap.to, unit))
-            }
+            (_, Some(unit)) if gap.from > f64::MIN || gap.to < f64::MAX => show_gap(&gap, unit),
             _ => "some values".into(),
         };
         let fix = if is_only_max && subject.ty.unit().is_some() {
@@ -124,6 +122,16 @@ fn unmatched_names<'a>(names: impl Iterator<Item = &'a str>, intervals: &[Interv
     };
     let unmatched = names.enumerate().filter(|&(number, _)| !is_matched(number));
     listed(unmatched.map(|(_, name)| name), "or")
+}
+
+/// Writes a gap as a range. One that is too narrow for the usual rounding gets all its digits.
+fn show_gap(gap: &Gap, unit: Unit) -> String {
+    let from = show_end(gap.from, unit);
+    let to = show_end(gap.to, unit);
+    if from == to {
+        return format!("`{}{suffix}..{}{suffix}`", gap.from, gap.to, suffix = unit.suffix());
+    }
+    format!("`{from}..{to}`")
 }
 
 /// Writes one end of a range, or nothing if the range is open at that end.

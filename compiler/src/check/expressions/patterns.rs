@@ -21,7 +21,7 @@ impl Checker<'_> {
     pub fn arm_tests<T>(&mut self, matched: &Match<T>, span: Span) -> ArmTests {
         let subject = self.value(&matched.subject, None);
         let local = self.temporary(&subject.ty);
-        let diagnostic_count = self.diagnostics.count();
+        let error_count = self.diagnostics.error_count();
 
         let mut has_error = subject.is_error();
         let mut tests = Vec::new();
@@ -39,7 +39,7 @@ impl Checker<'_> {
 
         // A bound that depends on an unknown length would show as a gap that is not there.
         let are_bounds_known = !has_error && !self.assets.lacks_length();
-        if are_bounds_known && self.diagnostics.count() == diagnostic_count {
+        if are_bounds_known && self.diagnostics.error_count() == error_count {
             let head = Span { end: matched.subject.span.end, ..span };
             self.check_coverage(&subject, &intervals, head);
         }

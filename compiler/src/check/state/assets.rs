@@ -61,6 +61,16 @@ impl<'a> Assets<'a> {
         self.finder.recipes()
     }
 
+    /// The total length of the project's stand-ins so far.
+    pub fn stand_in_seconds(&self) -> f64 {
+        self.stand_in_seconds
+    }
+
+    /// Puts the total back to what it was before a header that is going to be tried again.
+    pub fn roll_back_stand_in_seconds(&mut self, seconds: f64) {
+        self.stand_in_seconds = seconds;
+    }
+
     /// Adds to the total length of the project's stand-ins, and returns the new total.
     pub fn add_stand_in_seconds(&mut self, seconds: f64) -> f64 {
         self.stand_in_seconds += seconds;
