@@ -2,6 +2,7 @@
 
 mod index;
 mod kinds;
+mod languages;
 mod per_bank;
 
 use std::sync::Arc;
@@ -185,8 +186,7 @@ impl Catalogue {
     }
 
     pub fn language(&self, code: &str) -> Result<LanguageId, Error> {
-        let wanted = program::folded_language(code);
-        match self.languages().position(|known| program::folded_language(known) == wanted) {
+        match languages::position(&self.program.languages, code) {
             Some(index) => Ok(LanguageId(index as u32)),
             None => Err(Error::unknown("language", code, self.languages())),
         }

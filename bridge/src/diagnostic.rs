@@ -49,6 +49,10 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// The formatted text: first plain, and then in colour.
     pub(crate) shown: [String; 2],
+    /// A text that all diagnostics of one kind share.
+    pub(crate) kind: String,
+    /// How many problems this stands for. That is 1, unless it counts those that are not listed.
+    pub(crate) count: usize,
 }
 
 impl Diagnostic {
@@ -57,7 +61,8 @@ impl Diagnostic {
         let safe = message.replace(char::is_control, "\u{fffd}");
         let shown =
             [format!("error: {safe}"), format!("\x1b[1;91merror\x1b[0m\x1b[1m: {safe}\x1b[0m")];
-        Self { severity: Severity::Error, message, fix: None, place: None, shown }
+        let kind = message.clone();
+        Self { severity: Severity::Error, message, fix: None, place: None, shown, kind, count: 1 }
     }
 }
 

@@ -6,6 +6,7 @@
 mod analysis;
 mod coverage;
 mod engines;
+mod groups;
 mod interface;
 mod inventory;
 mod names;
@@ -21,13 +22,14 @@ pub use engines::open_tapped;
 #[cfg(feature = "watch")]
 pub use engines::{SaveWatcher, watch_for};
 pub use engines::{command_line_settings, end_capture_at, report_cuts, use_simd};
+pub use groups::{DiagnosticGroup, group_diagnostics};
 pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
 pub use names::{
     buckets_by_take, choices_for, emitter_names, find_routine, is_embedded, short_name, unit_of,
 };
 pub use sources::{digest, disassemble, error_at, scripts, source_files};
-pub use spirant_compiler::table;
+pub use spirant_compiler::{figures, table};
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 pub use test_runner::run_test;

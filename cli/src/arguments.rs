@@ -40,6 +40,9 @@ pub enum Command {
     Check {
         /// A .scr file, a project folder or a .bank
         path: PathBuf,
+        /// Show every warning in full, and do not group those of one kind
+        #[arg(long)]
+        all: bool,
     },
     /// Run a sound or scene as fast as possible, to files
     Render {

@@ -19,7 +19,9 @@ use spirant::{Bank, tooling};
 
 use crate::arguments::{Arguments, Language};
 use crate::load;
-use crate::messages::{Failure, Outcome, bytes, counted, print, printable, say};
+use crate::messages::{
+    Failure, Outcome, bytes, counted, print, printable, say, show_all, show_each,
+};
 use crate::protection::{Content, is_stdout, protect};
 
 pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
@@ -54,15 +56,17 @@ pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &st
     fs::write(out, code).map_err(|error| Failure::writing(out, &error))
 }
 
-pub fn check(path: &Path) -> Outcome {
-    let bank = load::bank(path)?;
+pub fn check(path: &Path, shows_each: bool) -> Outcome {
+    let show = if shows_each { show_each } else { show_all };
+    let bank = load::show_diagnostics_with(load::bank_quietly(path), show)?;
+    let warnings = tooling::group_diagnostics(bank.warnings());
     let counts = [
         (tooling::scripts(&bank).count(), "script"),
         (bank.sounds().filter(|sound| !tooling::is_embedded(&bank, sound)).count(), "sound"),
         (bank.scenes().count(), "scene"),
         (bank.tests().count(), "test"),
         (bank.takes().count(), "take"),
-        (bank.warnings().len(), "warning"),
+        (warnings.iter().map(|group| group.count).sum(), "warning"),
     ];
     let counts: Vec<String> = counts
         .into_iter()

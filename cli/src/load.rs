@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use spirant::tooling::Capture;
-use spirant::{Bank, BankError, Severity};
+use spirant::{Bank, BankError, Diagnostic, Severity};
 
 use crate::messages::{Failure, Outcome, counted, say, show_all, warn};
 
@@ -32,13 +32,20 @@ pub fn is_capture_file(path: &Path) -> bool {
 
 /// Shows the bank's warnings, or else all of its errors.
 pub fn show_diagnostics(compiled: Result<Bank, BankError>) -> Outcome<Bank> {
+    show_diagnostics_with(compiled, show_all)
+}
+
+pub fn show_diagnostics_with(
+    compiled: Result<Bank, BankError>,
+    show: fn(&[Diagnostic]),
+) -> Outcome<Bank> {
     match compiled {
         Ok(bank) => {
-            show_all(bank.warnings());
+            show(bank.warnings());
             Ok(bank)
         }
         Err(BankError { diagnostics, .. }) => {
-            show_all(&diagnostics);
+            show(&diagnostics);
             let errors = diagnostics.iter().filter(|one| one.severity == Severity::Error).count();
             if errors > 1 {
                 say(counted(errors, "error"));

@@ -22,7 +22,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Demo { out, plot } => commands::demo::run(out, plot),
         Command::New { dir } => commands::new::run(&dir),
-        Command::Check { path } => commands::check(&path),
+        Command::Check { path, all } => commands::check(&path, all),
         Command::Render { run, why } => commands::render::run(&run, why),
         Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),

@@ -7,6 +7,13 @@ use std::process::ExitCode;
 
 use console::style;
 use spirant::Diagnostic;
+use spirant::tooling::figures::told_apart;
+use spirant::tooling::{DiagnosticGroup, group_diagnostics};
+
+/// Up to this many warnings of one kind are each shown in full.
+const MAX_UNGROUPED: usize = 3;
+/// Of a larger group, this many are listed after the first, on a line each.
+const MAX_LISTED: usize = 5;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -82,9 +89,45 @@ pub fn show(diagnostic: &Diagnostic) {
     }
 }
 
-pub fn show_all(diagnostics: &[Diagnostic]) {
+pub fn show_each(diagnostics: &[Diagnostic]) {
     for diagnostic in diagnostics {
         show(diagnostic);
+    }
+}
+
+/// Shows every error, and the warnings with those of one kind cut down to a few lines.
+pub fn show_all(diagnostics: &[Diagnostic]) {
+    for DiagnosticGroup { members, count } in group_diagnostics(diagnostics) {
+        if count <= MAX_UNGROUPED {
+            for member in members {
+                show(member);
+            }
+            continue;
+        }
+
+        show(members[0]);
+        let mut lines = vec![format!("there are {count} of this kind, and the others are")];
+        for other in members[1..].iter().take(MAX_LISTED) {
+            let place = other.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            lines.push(format!("{place}{}", other.message.replace('\n', " ")));
+        }
+        if count > lines.len() {
+            lines.push(format!("and {} more; see `spirant check --all`", count - lines.len()));
+        }
+        warn(lines.join("\n  ") + "\n");
+    }
+}
+
+/// Shows the first few of some warnings of one kind, and counts the rest.
+pub fn warn_of_many(warnings: &[String]) {
+    let (shown, rest) = warnings.split_at(warnings.len().min(1 + MAX_LISTED));
+    for warning in shown {
+        warn(warning);
+    }
+    match rest {
+        [] => {}
+        [last] => warn(last),
+        _ => warn(format!("and {} more of this kind", rest.len())),
     }
 }
 
@@ -121,4 +164,12 @@ pub fn bytes(count: impl TryInto<u64>) -> String {
 /// Formats an amplitude, of which 1 is full scale.
 pub fn decibels(level: f64) -> String {
     if level > 0.0 { format!("{:.1} dB", 20.0 * level.log10()) } else { "silence".into() }
+}
+
+/// Formats two amplitudes that a message compares, so that they look alike only if they are.
+pub fn compared_decibels(levels: [f64; 2]) -> [String; 2] {
+    if levels.iter().any(|&level| level <= 0.0) {
+        return levels.map(decibels);
+    }
+    told_apart(levels.map(|level| 20.0 * level.log10()), 1).map(|figure| figure + " dB")
 }

@@ -35,8 +35,15 @@ pub fn attach(
     program.recordings = recordings;
 
     let mut shown = captions;
-    let mut reader =
-        CueReader { project, finder, texts: &mut texts, shown: &mut shown, diagnostics };
+    let named_cues = cue_uses.iter().map(|&(id, _)| id).collect();
+    let mut reader = CueReader {
+        project,
+        finder,
+        texts: &mut texts,
+        named_cues,
+        shown: &mut shown,
+        diagnostics,
+    };
     reader.add_all_cues(program, &takes, catalog);
     program.texts = texts.into_vec();
 

@@ -1,11 +1,15 @@
 //! The one type for every error and warning, and how it is shown in a terminal.
 
+use std::collections::BTreeMap;
+
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{Source, Span};
 
-/// More diagnostics than this would only bury the first ones.
+/// More errors than this would only bury the first ones.
 pub(crate) const MAX_SHOWN: usize = 200;
+/// Further warnings of one kind are only counted, since editors list them all after each change.
+const MAX_WARNINGS_OF_A_KIND: usize = 2000;
 /// A longer line is not quoted. Laying a line out takes time for all of it, for each error in it.
 const MAX_QUOTED_LINE_BYTES: usize = 4096;
 /// A longer fix stands below the quoted line and not beside it.
@@ -27,6 +31,10 @@ pub struct Diagnostic {
     pub fix: Option<String>,
     /// Another place that has a part in the problem, and a note about it.
     pub related: Option<(Span, String)>,
+    /// How many problems this stands for. That is 1, unless it counts those that are not listed.
+    pub count: usize,
+    /// The name of its kind, if its wording does not tell that.
+    kind: Option<String>,
 }
 
 impl Diagnostic {
@@ -35,7 +43,15 @@ impl Diagnostic {
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
     ) -> Self {
-        Self { severity, message: message.into(), span: span.into(), fix: None, related: None }
+        Self {
+            severity,
+            message: message.into(),
+            span: span.into(),
+            fix: None,
+            related: None,
+            count: 1,
+            kind: None,
+        }
     }
 
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
@@ -57,6 +73,21 @@ impl Diagnostic {
 
     pub fn related(self, span: Span, note: impl Into<String>) -> Self {
         Self { related: Some((span, note.into())), ..self }
+    }
+
+    /// Names the kind of a warning whose wording varies by more than names and numbers.
+    pub fn of_kind(self, kind: &str) -> Self {
+        Self { kind: Some(kind.into()), ..self }
+    }
+
+    /// A text that all diagnostics of one kind share. Unless the kind has a name, it is the message
+    /// without its numbers and without what it quotes.
+    pub fn kind(&self) -> String {
+        if let Some(kind) = &self.kind {
+            return kind.clone();
+        }
+        let unquoted = self.message.split('`').step_by(2).flat_map(str::chars);
+        unquoted.filter(|character| character.is_alphabetic()).collect()
     }
 
     pub fn render(&self, sources: &[Source], colour: bool) -> String {
@@ -115,17 +146,46 @@ pub(crate) fn has_error(diagnostics: &[Diagnostic]) -> bool {
     diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
-/// Puts diagnostics in reading order and removes repeats. If there are too many, errors are kept
-/// before warnings.
+/// Puts diagnostics in reading order and removes repeats. The errors and each kind of warning have
+/// a limit of their own, so that a flood of one hides none of the others.
 pub(crate) fn sort_and_limit(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics
         .sort_by(|a, b| (a.severity, a.span, &a.message).cmp(&(b.severity, b.span, &b.message)));
     diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
-    let hidden = diagnostics.split_off(diagnostics.len().min(MAX_SHOWN));
+
+    let error_count = diagnostics.partition_point(|it| it.severity == Severity::Error);
+    let mut warnings = diagnostics.split_off(error_count);
+    let unlisted = limit_warnings(&mut warnings);
+    diagnostics.truncate(MAX_SHOWN);
+    diagnostics.extend(warnings);
 
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    if let Some(first) = hidden.first() {
-        let message = "more problems follow, which are not shown";
-        diagnostics.push(Diagnostic::new(first.severity, None, message));
+    diagnostics.extend(unlisted);
+    if error_count > MAX_SHOWN {
+        diagnostics.push(Diagnostic::error(None, "more problems follow, which are not shown"));
     }
+}
+
+/// Removes the warnings that are past the limit of their kind, and returns a count for each kind.
+fn limit_warnings(warnings: &mut Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    let mut first_unlisted = Vec::new();
+    warnings.retain(|warning| {
+        let count = counts.entry(warning.kind()).or_default();
+        *count += 1;
+        if *count == MAX_WARNINGS_OF_A_KIND + 1 {
+            first_unlisted.push(warning.clone());
+        }
+        *count <= MAX_WARNINGS_OF_A_KIND
+    });
+
+    let mut unlisted = Vec::new();
+    for first in first_unlisted {
+        let kind = first.kind();
+        let count = counts[&kind] - MAX_WARNINGS_OF_A_KIND;
+        let message = format!("not listed: {count} more of the kind \"{}\"", first.message);
+        let summary = Diagnostic::new(Severity::Warning, None, message).of_kind(&kind);
+        unlisted.push(Diagnostic { count, ..summary });
+    }
+    unlisted
 }

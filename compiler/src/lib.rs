@@ -15,6 +15,7 @@
 mod assets;
 mod check;
 mod diagnostic;
+pub mod figures;
 mod files;
 mod generate;
 mod hir;

@@ -7,11 +7,12 @@ use spirant_vm::suggest::nearest_or_all;
 
 use crate::diagnostic::Diagnostic;
 use crate::files::Root;
+use crate::localisation::LANGUAGE;
 use crate::paths::Finder;
 use crate::project::{Module, ModuleId, PROJECT_MODULE, Project};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, Word, path_span};
-use crate::syntax::parse;
+use crate::syntax::{Class, classify, parse};
 
 pub fn project(finder: Finder, root: &Root, diagnostics: &mut Vec<Diagnostic>) -> Project {
     let project = Project {
@@ -225,13 +226,14 @@ impl ProjectLoader<'_, '_> {
             }
         }
 
+        let dubbed_paths = self.dubbed_paths();
         let mut seen = HashSet::new();
         for Word { text, span } in patterns {
             match self.finder.find(&self.project.source(span).path, &text, span) {
                 Ok(paths) => {
                     for path in paths {
                         if seen.insert(self.finder.identity(&path)) {
-                            self.read_strings_table(&path, span);
+                            self.read_strings_table(&path, span, &dubbed_paths);
                         }
                     }
                 }
@@ -240,10 +242,35 @@ impl ProjectLoader<'_, '_> {
         }
     }
 
-    fn read_strings_table(&mut self, path: &str, named_at: Span) {
-        let project = &mut self.project;
-        if let Some(file) = data_file(project, path, named_at, &mut self.finder, self.diagnostics) {
-            project.localisation.add_table(file, &project.sources[file as usize], self.diagnostics);
+    /// The paths with `{language}` in the scripts. They are taken from the text, so that leaving
+    /// out scenes and tests does not change a bank's languages.
+    fn dubbed_paths(&self) -> Vec<Word> {
+        let mut paths = Vec::new();
+        for (file, source) in (0..).zip(&self.project.sources) {
+            if !source.text.contains(LANGUAGE) {
+                continue;
+            }
+            for (range, class) in classify(&source.text) {
+                let span = Span { file, start: range.start as u32, end: range.end as u32 };
+                let text = source.slice(span).trim_matches('"');
+                if class == Class::Text && text.contains(LANGUAGE) {
+                    paths.push(Word { text: text.into(), span });
+                }
+            }
         }
+        paths
+    }
+
+    fn read_strings_table(&mut self, path: &str, named_at: Span, dubbed_paths: &[Word]) {
+        let Self { project, finder, diagnostics } = self;
+        let Some(file) = data_file(project, path, named_at, finder, diagnostics) else { return };
+        let sources = &project.sources;
+        let mut has_takes = |language: &str| {
+            dubbed_paths.iter().any(|Word { text, span }| {
+                let script = &sources[span.file as usize].path;
+                finder.find(script, &text.replace(LANGUAGE, language), *span).is_ok()
+            })
+        };
+        project.localisation.add_table(file, &sources[file as usize], &mut has_takes, diagnostics);
     }
 }

@@ -118,6 +118,8 @@ impl Diagnostic {
             fix: diagnostic.fix.clone(),
             shown: [false, true].map(|colour| diagnostic.render(sources, colour)),
             place,
+            kind: diagnostic.kind(),
+            count: diagnostic.count,
         }
     }
 }

@@ -251,7 +251,8 @@ impl Engine {
 /// # Language
 impl Engine {
     /// Chooses one of the bank's [`languages`](crate::Bank::languages), in any letter case. It
-    /// applies to the subtitles and takes that begin from the next update on.
+    /// applies to the subtitles and takes that begin from the next update on. A language such as
+    /// `French(fr)` can also be chosen as `fr` or `French`.
     pub fn set_language(&mut self, code: &str) -> Result<(), Error> {
         self.call(Call::Language(code))
     }

@@ -3,7 +3,7 @@
 use spirant::{Bank, Error, Value, ValueKind, VariableInfo, tooling};
 
 use super::cells::{CellReader, find_spelling};
-use crate::messages::{Failure, Outcome, warn};
+use crate::messages::{Failure, Outcome, warn, warn_of_many};
 
 /// A variable of one emitter.
 #[derive(Clone, PartialEq)]
@@ -86,16 +86,18 @@ impl Inputs {
     /// Warns of each emitter that no scene names and no variable holds, as it is probably misspelt.
     pub fn warn_of_unknown_emitters(&self, bank: &Bank) {
         let known = tooling::emitter_names(bank);
+        let mut warnings = Vec::new();
         for name in &self.emitters[known.len()..] {
             if self.writes.iter().any(|write| write.value.as_name() == Some(name)) {
                 continue;
             }
             let hint = tooling::suggest::nearest_or_all(name, known.iter().map(String::as_str))
                 .unwrap_or_default();
-            warn(format!(
+            warnings.push(format!(
                 "no scene has an emitter `{name}`, so nothing reads its variables; {hint}"
             ));
         }
+        warn_of_many(&warnings);
     }
 
     /// Returns the index of the target that is written as `velocity` or `ellie.velocity`.

@@ -8,7 +8,7 @@ use spirant::tooling::{Unit, decode_text, unreadable};
 
 use super::cells::CellReader;
 use super::inputs::Inputs;
-use crate::messages::{self, Failure, Outcome, counted, warn};
+use crate::messages::{self, Failure, Outcome, counted, warn, warn_of_many};
 
 const SHOWN_ERRORS: usize = 20;
 const TIME_HEADINGS: [&str; 7] =
@@ -30,6 +30,8 @@ struct Reader<'a> {
     /// The target of each column, if it has one.
     targets: Vec<Option<usize>>,
     problems: Vec<Problem>,
+    /// A warning for each column that names no variable.
+    unused_columns: Vec<String>,
 }
 
 /// Adds the trace's writes to `inputs`, or shows what is wrong with it.
@@ -54,6 +56,7 @@ pub fn read(
         time_column,
         targets: Vec::new(),
         problems: Vec::new(),
+        unused_columns: Vec::new(),
     };
     reader.read_header(&table, bank);
 
@@ -115,6 +118,7 @@ impl Reader<'_> {
             let target = if is_time { None } else { self.read_heading(table, bank, column) };
             self.targets.push(target);
         }
+        warn_of_many(&self.unused_columns);
     }
 
     fn read_heading(&mut self, table: &Table, bank: &Bank, column: usize) -> Option<usize> {
@@ -134,7 +138,8 @@ impl Reader<'_> {
                 if !heading.is_empty() || table.rows.iter().any(is_filled) {
                     let cause = if heading.is_empty() { "it has no name" } else { &cause };
                     let place = self.place(line, column);
-                    warn(format!("{place}: this column is left out, since {cause}"));
+                    let warning = format!("{place}: this column is left out, since {cause}");
+                    self.unused_columns.push(warning);
                 }
                 None
             }

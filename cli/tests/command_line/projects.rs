@@ -217,3 +217,26 @@ fn the_song_passes_its_tests_and_is_subtitled_in_each_language() {
     }
     folder.run("render project --sound song --language dk").exits(1, &["`da`"]);
 }
+
+#[test]
+fn warnings_of_one_kind_are_grouped_unless_all_are_asked_for() {
+    let sounds: String = (0..100).map(|index| format!("sound s{index} {{ pan: 50 }}\n")).collect();
+    let folder =
+        Folder::with_script(&format!("{sounds}strings \"lines.csv\"\nbus b {{ width: 9 }}"));
+    let rows: String = (0..2400).map(|row| format!("L{row},Hi\n")).collect();
+    folder.write("project/lines.csv", format!("key,en\n{rows}"));
+
+    let words = [
+        "there are 100 of this kind",
+        "there are 2400 of this kind",
+        "lines.csv:3:1: `L1` is unused",
+        "and 2394 more",
+        "`width` is held",
+    ];
+    let checked = folder.run("check project").exits(0, &words).exits(0, &["2501 warnings"]);
+    assert!(checked.stderr.lines().count() < 50, "{}", checked.stderr);
+    let built = folder.run("build project --out game.bank").exits(0, &words);
+    assert!(built.stderr.lines().count() < 50, "{}", built.stderr);
+
+    folder.run("check project --all").exits(0, &["`L1999` is unused", "not listed: 400 more"]);
+}

@@ -58,4 +58,8 @@ fn a_capture_replays_and_a_diff_finds_the_first_change() {
     assert!(quieter.contains("0.25"), "{quieter}");
     assert!(quieter.contains("a.wav"), "{quieter}");
     assert!(quieter.contains("events are the same"), "{quieter}");
+
+    let barely = diff("1dB", "1.001dB");
+    let (old, new) = barely.split_once("goes from ").unwrap().1.split_once(" to ").unwrap();
+    assert!(!new.starts_with(old), "{barely}");
 }

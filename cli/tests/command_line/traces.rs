@@ -62,6 +62,14 @@ fn a_column_may_name_an_emitter_and_an_unknown_one_is_a_warning() {
 }
 
 #[test]
+fn many_unknown_columns_are_counted() {
+    let others: String = (0..300).map(|index| format!(",sensor{index}")).collect();
+    let output = traced("--scene go", format!("time,speed{others}\n0,1\n"))
+        .exits(0, &["t.csv:1:3", "and 294 more of this kind"]);
+    assert!(output.stderr.lines().count() < 12, "{}", output.stderr);
+}
+
+#[test]
 fn a_row_on_every_frame_lands_on_every_frame() {
     let rows: String =
         (1..=20_000).map(|frame| format!("{},{frame}\n", f64::from(frame) / 48_000.0)).collect();

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use spirant_vm::program::{Audio, Cue, ONE_FRAME};
-use spirant_vm::{AudioId, LanguageId, Program, limits};
+use spirant_vm::{AudioId, LanguageId, Program, TextId, limits};
+use unicode_width::UnicodeWidthChar;
 
 use super::catalog::TakeCatalog;
 use super::table::{Texts, WantedTake};
@@ -21,11 +22,15 @@ use crate::text::subtitles::{self, Entry};
 const END_TOLERANCE: f64 = 1e-3;
 /// The timelines of many video editors begin at one hour.
 const TIMELINE_START: f64 = 3600.0;
+/// Chinese and Japanese have no spaces, so a name with this many of their characters is a sentence.
+const WIDE_CHARACTERS_IN_SENTENCE: usize = 4;
 
 pub struct CueReader<'a, 'f> {
     pub project: &'a mut Project,
     pub finder: Finder<'f>,
     pub texts: &'a mut Texts,
+    /// The cues that scripts wait for or give a `lead`.
+    pub named_cues: HashSet<TextId>,
     /// The subtitles that are found are added to this list.
     pub shown: &'a mut Vec<ShownText>,
     pub diagnostics: &'a mut Vec<Diagnostic>,
@@ -134,10 +139,11 @@ impl CueReader<'_, '_> {
                     "the marker `{label}` lies past the end of `{}`, and is left out",
                     audio.name
                 );
-                self.diagnostics.push(Diagnostic::warning(span, message));
+                self.diagnostics.push(Diagnostic::warning(span, message).of_kind("late marker"));
                 continue;
             }
-            let bracketed = subtitles::cue_names(label).and_then(|names| names.into_iter().next());
+            let bracketed = subtitles::names_in_brackets(&subtitles::plain(label))
+                .and_then(|names| names.into_iter().next());
             let name = bracketed.as_deref().unwrap_or(label.trim());
             audio.cues.push(Cue {
                 start: position(audio, frames.start as f64),
@@ -167,24 +173,55 @@ impl CueReader<'_, '_> {
         for entry in in_time {
             let start = position(audio, entry.start * f64::from(audio.rate));
             let end = position(audio, entry.end * f64::from(audio.rate));
-            if let Some(names) = subtitles::cue_names(&entry.text) {
+            let is_key = self.project.localisation.has_key(&entry.plain);
+            // A text in brackets that has translations is a caption, unless a script needs the cue.
+            if let Some(names) = &entry.cue_names
+                && (!is_key || names.iter().any(|name| self.is_named_by_script(name)))
+            {
                 for name in names {
-                    let text = self.texts.intern(&name);
+                    if is_sentence(name) && !self.is_named_by_script(name) {
+                        self.diagnostics.push(may_be_caption(name, span_of(entry)));
+                    }
+                    let text = self.texts.intern(name);
                     audio.cues.push(Cue { start, end, text, is_subtitle: false });
                 }
                 continue;
             }
 
             // An editor may have put styling around a key, which the strings table does not have.
-            let plain = subtitles::plain(&entry.text);
-            let key =
-                if self.project.localisation.has_key(&plain) { plain } else { entry.text.clone() };
+            let key = if is_key { entry.plain.clone() } else { entry.text.clone() };
             audio.cues.push(Cue { start, end, text: self.texts.intern(&key), is_subtitle: true });
             let seconds = entry.end.min(length) - entry.start;
             let timing = Timing { seconds, languages: languages.to_vec() };
             self.shown.push(ShownText { key, span: span_of(entry), timing: Some(timing) });
         }
     }
+
+    fn is_named_by_script(&self, cue: &str) -> bool {
+        self.texts.id_of(cue).is_some_and(|id| self.named_cues.contains(&id))
+    }
+}
+
+/// Whether a cue's name reads like `door slams`, and not like `ToothFall` or `Verse 2`.
+fn is_sentence(name: &str) -> bool {
+    let words = name.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    let wide_characters = name.chars().filter(|character| character.width() == Some(2));
+    words.count() > 1
+        || wide_characters.count() >= WIDE_CHARACTERS_IN_SENTENCE
+        || name.ends_with(['.', '!', '?', '…'])
+}
+
+/// The game may be listening for the cue, so it stays one, and gets this warning.
+fn may_be_caption(name: &str, span: Span) -> Diagnostic {
+    let message = format!(
+        "`[{name}]` reads like a caption, but it is a cue that no script waits for, and is not \
+         shown"
+    );
+    let fix = format!(
+        "to show it as a subtitle, write `({name})`, or give the strings table the key `[{name}]`; \
+         to keep the cue, name it in one word or give it a `lead`"
+    );
+    Diagnostic::warning(span, message).fix(fix).of_kind("caption as cue")
 }
 
 /// A frame of a take as a fixed-point position, which is never past the take's end.
@@ -198,7 +235,7 @@ fn too_late(take: &str, length: f64, first: &Entry, count: usize, span: Span) ->
     if count > 1 {
         message += &format!(", and {} more", count - 1);
     }
-    let warning = Diagnostic::warning(span, message);
+    let warning = Diagnostic::warning(span, message).of_kind("late entry");
     if (TIMELINE_START..TIMELINE_START + length).contains(&first.start) {
         return warning.fix("the editor's timeline may begin at one hour; export from zero");
     }

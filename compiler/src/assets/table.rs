@@ -74,6 +74,10 @@ impl Texts {
         id
     }
 
+    pub fn id_of(&self, text: &str) -> Option<TextId> {
+        self.ids.get(text).copied()
+    }
+
     pub fn into_vec(self) -> Vec<String> {
         self.list
     }

@@ -1,26 +1,38 @@
 //! Reads SubRip and WebVTT, as both editors and people write them.
 
+use super::times::{self, Times, follows_blank_line, is_entry_number};
 use crate::diagnostic::Severity;
 
-const ARROWS: [&str; 6] = ["-->", "-- >", "->", "—>", "–>", "→"];
-const ENTITIES: [(&str, &str); 6] = [
-    ("&lt;", "<"),
-    ("&gt;", ">"),
-    ("&nbsp;", "\u{a0}"),
-    ("&lrm;", "\u{200e}"),
-    ("&rlm;", "\u{200f}"),
-    ("&amp;", "&"),
-];
 /// The search for the end of a tag goes no further than this.
 const MAX_TAG_BYTES: usize = 200;
 
+#[derive(Default)]
 pub struct Entry {
     /// The line that has the entry's times. Lines count from 1.
     pub line: u32,
     /// The start and the end are in seconds.
     pub start: f64,
     pub end: f64,
+    /// The text with the styling that SubRip has.
     pub text: String,
+    /// The text without any styling.
+    pub plain: String,
+    /// The names of the cues, if the text is nothing but those.
+    pub cue_names: Option<Vec<String>>,
+}
+
+impl Entry {
+    /// Works out the other forms of the text, once all its lines have been read.
+    fn finish(&mut self, is_vtt: bool) {
+        // Escaped brackets are text, so they make neither a tag nor a cue.
+        let may_be_cue = self.text.contains('[');
+        self.plain = plain(&self.text);
+        if is_vtt {
+            self.plain = unescape(&self.plain).trim().into();
+            self.text = unescape(&self.text);
+        }
+        self.cue_names = names_in_brackets(&self.plain).filter(|_| may_be_cue);
+    }
 }
 
 pub struct Problem {
@@ -47,19 +59,20 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
         blank_out_notes(&mut lines);
     }
 
+    let times_by_line = times::find(&lines);
     let mut entries: Vec<Entry> = Vec::new();
     let mut problems = Vec::new();
     for (index, &line) in lines.iter().enumerate() {
         let number = index as u32 + 1;
-        if let Some(times) = parse_times(line) {
-            if let Err(message) = &times {
+        if let Some(times) = &times_by_line[index] {
+            if let Err(message) = times {
                 problems.push(Problem::new(Severity::Error, number, message));
             }
-            let [start, end] = times.unwrap_or_default();
-            entries.push(Entry { line: number, start, end, text: String::new() });
+            let [start, end] = times.clone().unwrap_or_default();
+            entries.push(Entry { line: number, start, end, ..Entry::default() });
             continue;
         }
-        if line.is_empty() || is_entry_label(&lines, index, is_vtt) {
+        if line.is_empty() || is_entry_label(&lines, &times_by_line, index, is_vtt) {
             continue;
         }
 
@@ -75,31 +88,36 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<Problem>) {
                 problems.push(Problem::new(Severity::Error, number, "this entry has no times"));
                 continue;
             }
+            if times::are_on(line) {
+                let message = "this is taken for text; if it is an entry's times, put a blank line \
+                    above it and a text below it";
+                problems.push(Problem::new(Severity::Warning, number, message));
+            }
             entry.text.push('\n');
         }
-        entry.text += &if is_vtt { vtt_to_subrip(line) } else { line.into() };
+        entry.text += &if is_vtt { with_subrip_tags(line) } else { line.into() };
     }
 
-    for empty in entries.extract_if(.., |entry| plain(&entry.text).is_empty()) {
+    for entry in &mut entries {
+        entry.finish(is_vtt);
+    }
+    for empty in entries.extract_if(.., |entry| entry.plain.is_empty()) {
         let message = "this entry has no text, and is left out";
         problems.push(Problem::new(Severity::Warning, empty.line, message));
     }
     (entries, problems)
 }
 
-fn follows_blank_line(lines: &[&str], index: usize) -> bool {
-    index == 0 || lines[index - 1].is_empty()
-}
-
-fn is_entry_number(line: &str) -> bool {
-    !line.starts_with('.') && line.trim_end_matches('.').bytes().all(|byte| byte.is_ascii_digit())
-}
-
 /// Whether a line is the number or the WebVTT identifier that stands before an entry's times.
-fn is_entry_label(lines: &[&str], index: usize, is_vtt: bool) -> bool {
+fn is_entry_label(
+    lines: &[&str],
+    times_by_line: &[Option<Times>],
+    index: usize,
+    is_vtt: bool,
+) -> bool {
     let later = &lines[index + 1..];
     let Some(blank_lines) = later.iter().position(|line| !line.is_empty()) else { return false };
-    if parse_times(later[blank_lines]).is_none() {
+    if times_by_line[index + 1 + blank_lines].is_none() {
         return false;
     }
     let is_next_to_times = blank_lines == 0;
@@ -113,110 +131,45 @@ fn blank_out_notes(lines: &mut [&str]) {
     for block in lines.split_mut(|line| line.is_empty()) {
         let first_word = block.first().and_then(|first| first.split_whitespace().next());
         if matches!(first_word, Some("WEBVTT" | "NOTE" | "STYLE" | "REGION")) {
-            for line in block.iter_mut().take_while(|line| parse_times(line).is_none()) {
+            for line in block.iter_mut().take_while(|line| !times::are_on(line)) {
                 *line = "";
             }
         }
     }
 }
 
-/// Reads an entry's start and end. Returns `None` if the line is not meant to hold times at all.
-fn parse_times(line: &str) -> Option<Result<[f64; 2], String>> {
-    let Some((start, rest)) = ARROWS.iter().find_map(|arrow| line.split_once(arrow)) else {
-        let is_only_times = line.chars().all(|c| c.is_ascii_digit() || ":,.-=> ".contains(c));
-        let has_two_times = is_only_times && line.matches(':').count() >= 4;
-        return has_two_times.then(|| Err("write `-->` between the two times".into()));
-    };
-    let looks_like_time = |text: &str| {
-        text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit())
-            && text.contains(':')
-    };
-    let has_times =
-        looks_like_time(start) || (line.contains("-->") && looks_like_time(rest.trim()));
-    if !has_times {
-        return None;
-    }
-
-    // Words after the second time place the text on a screen.
-    let end = rest.split(char::is_alphabetic).next().unwrap_or_default();
-    Some(parse_interval(start.trim_end_matches('-'), end))
+/// Removes the tags that WebVTT has and SubRip does not, and the classes of those that both have.
+fn with_subrip_tags(line: &str) -> String {
+    replace_tags(line, |contents| {
+        let name = contents.split(['.', ' ', '\t']).next().unwrap_or_default();
+        matches!(name.trim_start_matches('/'), "i" | "b" | "u").then(|| format!("<{name}>"))
+    })
 }
 
-fn parse_interval(start: &str, end: &str) -> Result<[f64; 2], String> {
-    let start = parse_seconds(start)?;
-    let end = parse_seconds(end)?;
-    if end < start {
-        return Err("this entry ends before it starts".into());
-    }
-    Ok([start, end])
-}
-
-fn parse_seconds(written: &str) -> Result<f64, String> {
-    let written = written.trim();
-    let text = written.replace(char::is_whitespace, "");
-    let (clock, fraction) = match (text.split_once([',', '.']), text.rsplit_once(':')) {
-        (Some(parts), _) => parts,
-        // A fourth part after a colon is only taken as milliseconds if it has three digits.
-        (None, Some((clock, last))) if clock.matches(':').count() == 2 => {
-            if last.len() != 3 {
-                return Err(format!(
-                    "the end of `{written}` could be frames or a fraction; write milliseconds, as \
-                     in `00:01:02,500`"
-                ));
-            }
-            (clock, last)
-        }
-        _ => (&*text, ""),
-    };
-
-    // Whole seconds and fraction are parsed as one decimal, so that it is rounded only once.
-    let whole = whole_seconds(clock).filter(|_| is_digits(fraction));
-    let seconds = whole.and_then(|whole| format!("{whole}.{fraction}0").parse().ok());
-    seconds.ok_or_else(|| format!("`{written}` is not a time such as `00:01:02,500`"))
-}
-
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Reads `minutes:seconds` or `hours:minutes:seconds`.
-fn whole_seconds(clock: &str) -> Option<u64> {
-    let number = |part: &str| part.parse::<u32>().ok().filter(|_| is_digits(part)).map(u64::from);
-    let parts: Vec<u64> = clock.split(':').map(number).collect::<Option<_>>()?;
-    match parts[..] {
-        [minutes, seconds @ ..60] => Some(60 * minutes + seconds),
-        [hours, minutes @ ..60, seconds @ ..60] => Some(3600 * hours + 60 * minutes + seconds),
-        _ => None,
-    }
-}
-
-/// Removes the escapes and the tags that WebVTT has and SubRip does not.
-fn vtt_to_subrip(line: &str) -> String {
-    let mut text = strip_tags(line, |tag| matches!(tag.trim_start_matches('/'), "i" | "b" | "u"));
-    for (entity, character) in ENTITIES {
-        text = text.replace(entity, character);
-    }
-    text
+/// Replaces WebVTT's character references, which are those of HTML. By the rule for attributes, a
+/// bare `&` before a word stays as it is, as in `cut&copyedit`.
+fn unescape(text: &str) -> String {
+    htmlize::unescape_attribute(text).into()
 }
 
 /// The text without its styling.
 pub fn plain(text: &str) -> String {
-    strip_tags(text, |_| false).trim().into()
+    replace_tags(text, |_| None).trim().into()
 }
 
-/// Removes tags such as `<i>` and `{\an8}`, except for those whose contents `is_kept` accepts.
-fn strip_tags(text: &str, is_kept: impl Fn(&str) -> bool) -> String {
+/// Replaces each tag, such as `<i>` or `{\an8}`, by what `replacement` gives for its contents.
+fn replace_tags(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
     let mut output = String::new();
     let mut rest = text;
     while let Some(start) = rest.find(['<', '{']) {
         output += &rest[..start];
         rest = &rest[start..];
-        match tag_contents(rest) {
-            Some(contents) if !is_kept(contents) => rest = &rest[contents.len() + 2..],
-            _ => {
-                output += &rest[..1];
-                rest = &rest[1..];
-            }
+        if let Some(contents) = tag_contents(rest) {
+            output.extend(replacement(contents));
+            rest = &rest[contents.len() + 2..];
+        } else {
+            output += &rest[..1];
+            rest = &rest[1..];
         }
     }
     output + rest
@@ -235,10 +188,110 @@ fn tag_contents(text: &str) -> Option<&str> {
 }
 
 /// The names in a text that has one `[Name]` on each line. Returns `None` for any other text.
-pub fn cue_names(text: &str) -> Option<Vec<String>> {
+pub fn names_in_brackets(text: &str) -> Option<Vec<String>> {
     let name_on = |line: &str| {
         let name = line.trim().strip_prefix('[')?.strip_suffix(']')?.trim();
         (!name.is_empty() && !name.contains(['[', ']'])).then(|| name.into())
     };
-    plain(text).lines().map(name_on).collect()
+    text.lines().map(name_on).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The texts of a track that has no problem.
+    fn texts(track: &str) -> Vec<String> {
+        let (entries, problems) = read(track);
+        let messages: Vec<_> = problems.iter().map(|problem| &problem.message).collect();
+        assert!(messages.is_empty(), "{track:?} gives {messages:?}");
+        entries.into_iter().map(|entry| entry.text).collect()
+    }
+
+    #[test]
+    fn text_that_looks_like_times_stays_text() {
+        let lines = [
+            "10:30 -> the docks",
+            "10:30 --> the docks",
+            "10:30 -> 11:00",
+            "10:30 --> 11:00",
+            "10:30 → 11:00 at the docks\nDon't be late",
+            "Tomorrow:\n10:30 -> 11:00",
+            "Tomorrow:\n10:30 -> 11:00\nDon't be late",
+            "9:00 -> 10:00\n10:00 -> 11:00",
+            "Sunrise --> 6:15",
+            "00:10:30,500 --> the docks",
+            "1:23.456 -> 1:22.901",
+            "12:30:45 - 12:30:50",
+            "3:1 → we win",
+            "1984",
+        ];
+        let tracks = [
+            "1\n00:00:01,000 --> 00:00:02,000\nTEXT\n\n2\n00:00:03,000 --> 00:00:04,000\nTEXT\n",
+            "1\n00:00:01,000 --> 00:00:02,000\nTEXT\n2\n00:00:03,000 --> 00:00:04,000\nTEXT",
+            "00:00:01,000 --> 00:00:02,000\nTEXT\n\n00:00:03,000 --> 00:00:04,000\nTEXT",
+            "WEBVTT\n\n00:01.000 --> 00:02.000\nTEXT\n\nnext\n00:03.000 --> 00:04.000\nTEXT",
+        ];
+        for line in lines {
+            for track in tracks {
+                assert_eq!(texts(&track.replace("TEXT", line)), [line; 2]);
+            }
+        }
+    }
+
+    #[test]
+    fn loose_times_still_begin_entries() {
+        let tracks = [
+            "0:01 -> 0:02\nHi\n0:03 -> 0:04\nHo",
+            "0:01,5 --> 0:02\nHi\n0:03 --> 0:04\nHo",
+            "0:01,5 --> 0:02\nHi\n0:03,5 -> 0:04\nHo",
+            "0:01,5 --> 0:02\nHi\n\n0:03 → 0:04\nHo",
+            "1\n0:01,5 --> 0:02\nHi\n2\n0:03 -> 0:04\nHo",
+            "1\n\n0:01 -> 0:02\n\nHi\n\n\n\n2\n\n0:03 -> 0:04\n\nHo",
+            "WEBVTT\n\nNOTE\n0:01 -> too early?\n\n0:01 --> 0:02\nHi\n\n0:03 --> 0:04\nHo",
+        ];
+        for track in tracks {
+            assert_eq!(texts(track), ["Hi", "Ho"], "{track:?}");
+        }
+    }
+
+    #[test]
+    fn doubtful_times_below_a_text_are_reported() {
+        let cases = [
+            ("\n\n2\n0:03,0 --> soon\nHo", Severity::Error, 6),
+            ("\n2\n0:03,0 --> soon\nHo", Severity::Error, 5),
+            ("\n\n0:03,0 --> soon\nHo", Severity::Error, 5),
+            ("\n0:03,0 --> 0:0x,0\nHo", Severity::Error, 4),
+            ("\n0:03 --> 0:04\nHo", Severity::Warning, 4),
+        ];
+        for (rest, severity, line) in cases {
+            let (_, problems) = read(&format!("1\n0:01,0 --> 0:02,0\nHi{rest}"));
+            let found: Vec<_> = problems.iter().map(|it| (it.severity, it.line)).collect();
+            assert_eq!(found, [(severity, line)], "{rest:?}");
+        }
+    }
+
+    #[test]
+    fn webvtt_gives_its_characters_and_loses_its_classes() {
+        let cases = [
+            ("It&#39;s &#x263A; caf&eacute; &quot;x&quot;&hellip;", "It's ☺ café \"x\"…"),
+            ("&amp;lt; R&D cut&copyedit &unknown;", "&lt; R&D cut&copyedit &unknown;"),
+            ("&lt;sighs&gt;", "<sighs>"),
+            ("<i.loud.red>Run</i> <b.x>now</b>", "<i>Run</i> <b>now</b>"),
+            ("<v.first Ann><c.yellow>Go</c> <00:01.500><lang en>on</lang></v>", "Go on"),
+        ];
+        for (written, shown) in cases {
+            assert_eq!(texts(&format!("WEBVTT\n\n00:01.000 --> 00:02.000\n{written}")), [shown]);
+        }
+    }
+
+    #[test]
+    fn escaped_brackets_make_no_cue() {
+        let names = |text: &str| {
+            let (mut entries, _) = read(&format!("WEBVTT\n\n00:01.000 --> 00:02.000\n{text}"));
+            entries.remove(0).cue_names
+        };
+        assert_eq!(names("<c.cue>[Caf&eacute;]</c>").unwrap(), ["Café"]);
+        assert_eq!(names("&#91;music&#93;"), None);
+    }
 }

@@ -182,3 +182,48 @@ fn dialogue_is_in_the_language_of_its_start_and_falls_back_to_the_first() {
         ]
     );
 }
+
+#[test]
+fn figures_that_differ_are_shown_to_differ() {
+    let track = b"0:00,000 --> 0:00,499\nHI";
+    assert_eq!(
+        messages(project(b"key,en\nHI,Ten letter", track)),
+        ["long.srt:1:1: `HI` is too long to read in `en`: it needs 0.500 s, and is shown for \
+          0.499 s"]
+    );
+}
+
+#[test]
+fn a_sentence_in_brackets_is_a_caption_or_a_warning_unless_a_script_names_it() {
+    let compile = |name: &str, table: &str, statement: &str| {
+        let script = format!(
+            "strings \"lines.csv\"\n\
+             sound other {{ caption: SIGH }}\n\
+             sound s {{ let v = start \"long.wav\"; {statement} }}"
+        );
+        let track = format!("0:00,0 --> 0:01,0\n[{name}]");
+        let table = format!("key,en\nSIGH,Oh\n{table}");
+        compile_with(&script, &[("lines.csv", table.as_bytes()), ("long.srt", track.as_bytes())])
+    };
+    let has_event = |compiled: Result<Bank, _>, event: &str| {
+        heard(compiled.unwrap(), "en").iter().any(|heard| heard == event)
+    };
+
+    for sentence in ["door slams", "DOOR SLAMS", "Gasps!", "ドアが閉まる"] {
+        let messages = messages(compile(sentence, "", ""));
+        assert_eq!(messages.len(), 1, "{messages:?}");
+        assert!(messages[0].starts_with(&format!("long.srt:1:1: `[{sentence}]` reads like a")));
+    }
+    assert!(has_event(compile("door slams", "", ""), "0 s [door slams] due 0"));
+    for name in ["ToothFall", "Verse 2"] {
+        assert_eq!(messages(compile(name, "", "")), [""; 0]);
+    }
+
+    let row = "[door slams],[a door slams]";
+    assert_eq!(messages(compile("door slams", row, "")), [""; 0]);
+    assert!(has_event(compile("door slams", row, ""), "0 s \"[a door slams]\" for 48000"));
+
+    let wait = "wait cue \"door slams\" of v";
+    assert_eq!(messages(compile("door slams", "", wait)), [""; 0]);
+    assert!(has_event(compile("door slams", row, wait), "0 s [door slams] due 0"));
+}

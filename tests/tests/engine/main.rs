@@ -9,6 +9,7 @@ mod cues;
 mod damage;
 mod differential;
 mod errors;
+mod exported_tables;
 mod languages;
 mod library;
 mod limits;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use spirant::tooling::suggest::listed;
 
-use super::wording::time;
-use crate::messages::decibels;
+use super::wording::{stretch, time};
+use crate::messages::{compared_decibels, decibels};
 
 /// Differences that are closer together than this count as one stretch.
 const GAP_SECONDS: f64 = 0.5;
@@ -78,7 +78,7 @@ impl AudioDifference {
 
         for Stretch { frames, peak } in self.stretches.iter().take(SHOWN_STRETCHES) {
             let peak = decibels(f64::from(*peak));
-            let span = format!("{} to {}", time(frames.start), time(frames.end));
+            let span = stretch(frames, self.rate);
             lines.push(format!("  {span}, by a peak of {peak}"));
         }
         if self.stretches.len() > SHOWN_STRETCHES {
@@ -86,9 +86,14 @@ impl AudioDifference {
         }
 
         let sample_count = (self.compared_frames * self.channels as u64) as f64;
-        let old = decibels((self.old_energy / sample_count).sqrt());
-        let new = decibels((self.new_energy / sample_count).sqrt());
-        lines.push(format!("  Its RMS level over the whole run goes from {old} to {new}."));
+        let levels = [self.old_energy, self.new_energy].map(|sum| (sum / sample_count).sqrt());
+        let [old, new] = compared_decibels(levels);
+        let change = if old == new {
+            format!("stays at {old}")
+        } else {
+            format!("goes from {old} to {new}")
+        };
+        lines.push(format!("  Its RMS level over the whole run {change}."));
         lines.join("\n")
     }
 }

@@ -86,7 +86,7 @@ impl Declarations {
     pub fn new(project: &Project) -> Self {
         let program = Program {
             files: project.sources.iter().map(|source| source.path.clone()).collect(),
-            languages: project.localisation.languages().to_vec(),
+            languages: project.localisation.languages().iter().map(|it| it.name.clone()).collect(),
             buses: vec![program::Bus { name: MASTER_BUS.into(), ..Default::default() }],
             emitter_names: vec![MAIN_EMITTER.into()],
             ..Program::default()

@@ -8,6 +8,7 @@ use spirant_vm::{BucketId, RecordingId, limits};
 use super::shares::describe_distortion;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
+use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, BucketEntry, Change, Setting};
@@ -117,7 +118,8 @@ impl Checker<'_> {
                 let message = format!(
                     "with `avoid: {avoid}` the real shares are not those of the weights: {shares}"
                 );
-                self.diagnostics.warning(span, message, "add takes, or write `avoid: 0`");
+                let warning = Diagnostic::warning(span, message).of_kind("distorted shares");
+                self.diagnostics.push(warning.fix("add takes, or write `avoid: 0`"));
             }
         } else if weights.iter().any(|&weight| weight != weights[0]) {
             let message = "weights only count with `order: random`";

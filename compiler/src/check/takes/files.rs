@@ -10,12 +10,10 @@ use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::files::TakeSource;
 use crate::hir::{Expr, ExprKind};
+use crate::localisation::{LANGUAGE, Language};
 use crate::paths::{fold_name, is_glob};
 use crate::source::Span;
 use crate::types::Type;
-
-/// In a path, this stands for the code of each language.
-const LANGUAGE: &str = "{language}";
 
 impl Checker<'_> {
     /// Checks text in quotes as a value. A file is a take, and a glob is a bucket.
@@ -88,7 +86,7 @@ impl Checker<'_> {
     /// languages are their dubs.
     fn dubbed_recordings(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
         let languages = self.project.localisation.languages();
-        let Some(first_code) = languages.first() else {
+        let Some(Language { name: first_code, .. }) = languages.first() else {
             let fix = "they are the columns of its table: `strings \"lines.csv\"`";
             self.diagnostics.error(span, "the project has no languages", fix);
             return Vec::new();
@@ -96,8 +94,9 @@ impl Checker<'_> {
 
         let mut recordings: Vec<Recording> = Vec::new();
         let mut positions = HashMap::new();
-        for (index, code) in languages.iter().enumerate() {
+        for (index, Language { spellings, is_known, .. }) in languages.iter().enumerate() {
             let language = LanguageId(index as u32);
+            let code = self.spelling_in_path(path, spellings, span);
             let sources = match self.find_takes(&path.replace(LANGUAGE, code), is_streamed, span) {
                 Ok(sources) => sources,
                 Err(error) if index == 0 => {
@@ -122,14 +121,32 @@ impl Checker<'_> {
                     self.diagnostics.push(Diagnostic::warning(span, message));
                 }
             }
-            if index > 0 {
-                self.warn_of_missing_dubs(&recordings, language, span);
+            if index > 0 && *is_known {
+                self.warn_of_missing_dubs(&recordings, language, code, span);
             }
         }
         recordings.into_iter().map(|recording| self.assets.intern_recording(recording)).collect()
     }
 
-    fn warn_of_missing_dubs(&mut self, recordings: &[Recording], language: LanguageId, span: Span) {
+    /// The first of a language's spellings with which `path` finds takes, or else the shortest.
+    fn spelling_in_path<'s>(&mut self, path: &str, spellings: &'s [String], span: Span) -> &'s str {
+        if let [only] = spellings {
+            return only;
+        }
+        let found = spellings.iter().find(|spelling| {
+            self.find_takes(&path.replace(LANGUAGE, spelling), false, span).is_ok()
+        });
+        let shortest = spellings.iter().min_by_key(|spelling| spelling.len());
+        found.or(shortest).map_or("", String::as_str)
+    }
+
+    fn warn_of_missing_dubs(
+        &mut self,
+        recordings: &[Recording],
+        language: LanguageId,
+        code: &str,
+        span: Span,
+    ) {
         let mut undubbed =
             recordings.iter().filter(|recording| recording.audio_in(language) == recording.audio);
         let Some(first) = undubbed.next() else { return };
@@ -137,11 +154,11 @@ impl Checker<'_> {
             0 => String::new(),
             count => format!(", nor are {count} more"),
         };
-        let codes = self.project.localisation.languages();
-        let file = first.name.replace(LANGUAGE, &codes[language.index()]);
+        let heard = &self.project.localisation.languages()[0].name;
+        let file = first.name.replace(LANGUAGE, code);
         let message =
-            format!("`{file}` is not recorded{others}, so `{}` is heard in its place", codes[0]);
-        self.diagnostics.push(Diagnostic::warning(span, message));
+            format!("`{file}` is not recorded{others}, so `{heard}` is heard in its place");
+        self.diagnostics.push(Diagnostic::warning(span, message).of_kind("missing dub"));
     }
 }
 

@@ -1,5 +1,7 @@
 //! How often each take of a bucket is really picked, when recent picks are avoided.
 
+use crate::figures::told_apart;
+
 /// The shares are not worked out if that takes more steps than this. In a bucket that large,
 /// avoiding a few takes changes them little.
 const MAX_STEPS: usize = 20_000_000;
@@ -35,14 +37,20 @@ pub fn describe_distortion<'a>(
             0 => format!("`{first}` gets"),
             others => format!("`{first}` and {others} more each get"),
         };
-        descriptions.push(format!("{subject} {}, not {}", percent(share), percent(weight / total)));
+        descriptions.push(format!("{subject} {}", compare(share, weight / total)));
     }
     Some(descriptions.join("; "))
 }
 
-fn percent(share: f64) -> String {
-    let decimals = if share < 0.01 { 2 } else { 0 };
-    format!("{:.decimals$}%", share * 100.0)
+/// Writes a real share beside the one that its weight asks for.
+fn compare(real: f64, asked: f64) -> String {
+    let decimals = |share: f64| if share < 0.01 { 2 } else { 0 };
+    let percents = [real, asked].map(|share| share * 100.0);
+    let [real_text, asked_text] = told_apart(percents, decimals(real.min(asked)));
+    if (real - asked).abs() <= asked * 1e-9 {
+        return format!("{:.*}%, as asked", decimals(asked), percents[1]);
+    }
+    format!("{real_text}%, not {asked_text}%")
 }
 
 /// The long-run share of a take of each of the `distinct` weights, which are sorted.
@@ -96,6 +104,13 @@ mod tests {
         let shares = real_shares(&[1.0, 4.0, 4.0], &[1.0, 4.0], 1);
         assert!((shares[0] - 1.0 / 6.0).abs() < 1e-12);
         assert!((shares[1] - 5.0 / 12.0).abs() < 1e-12);
+    }
+
+    #[test]
+    fn shares_that_differ_look_different() {
+        assert_eq!(compare(0.332, 0.334), "33.2%, not 33.4%");
+        assert_eq!(compare(0.000_02, 0.000_01), "0.002%, not 0.001%");
+        assert_eq!(compare(0.25, 0.25), "25%, as asked");
     }
 
     #[test]
