@@ -1,5 +1,5 @@
 //! The one table of instructions. The verifier, the linker and the disassembler follow from it.
-//! Files store a frozen copy of the table, in the `spirant` crate's `format` module.
+//! Files store a fixed copy of the table, in the `spirant` crate's `format` module.
 //!
 //! Every register holds an `f64`. A bool is 0 or 1, an enum member is its number, `none` is 0, and
 //! a take, record or table is several registers in a row.

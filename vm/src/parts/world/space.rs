@@ -14,8 +14,9 @@ const NEAR: f64 = 1.0;
 const GAME_MOVE_SECONDS: f64 = 0.02;
 /// A longer move by the game is a jump, which takes no time.
 const LONGEST_STEP: f64 = 50.0;
-/// A listener that has further than this to go has been put elsewhere, as by a cut of the camera.
-const LONGEST_LISTENER_STEP: f64 = 1.0;
+/// What the game moves further than this may have been put elsewhere, as a reused emitter is, or the
+/// listener at a cut of the camera. Such a move is smoothed only for takes that are playing already.
+const LONGEST_STRIDE: f64 = 1.0;
 const FARTHEST: f64 = 1e9;
 
 type Vector = [f64; 3];
@@ -142,13 +143,13 @@ impl Space {
         }
     }
 
-    /// Puts something where the game says it is. With `is_heard`, a short move is smoothed.
+    /// Puts something where the game says it is. `is_heard` says whether takes are playing there.
     pub fn place(&mut self, movable: Movable, pose: &Pose, is_heard: bool, now: u64) {
         let step_frames = nearest_frame(GAME_MOVE_SECONDS * self.rate).0;
         let motion = self.motion_mut(movable);
-        let is_step = is_heard
-            && motion.is_placed
-            && length(between(motion.position(now), pose.position)) < LONGEST_STEP;
+        let metres = length(between(motion.position(now), pose.position));
+        let is_step =
+            motion.is_placed && metres < if is_heard { LONGEST_STEP } else { LONGEST_STRIDE };
         motion.head_for(pose.position, now, if is_step { step_frames } else { 0 });
         motion.is_smoothing = is_step;
         motion.velocity = bounded(pose.velocity);
@@ -157,22 +158,18 @@ impl Space {
         self.mark_moved(movable, now);
     }
 
-    /// Ends the smoothing of the game's latest moves, so that a sound which begins on an emitter
-    /// comes from where the game has put that. The mixer's own ramps smooth the takes that play.
+    /// Ends the smoothing of long moves, so that a sound which begins on an emitter comes from where
+    /// the game has put that and the listener. The mixer's own ramps smooth the takes that play.
     #[inline]
     pub fn catch_up(&mut self, emitter: Option<EmitterId>, now: u64) {
         if !self.has_anything_moved_since(now) || !self.is_placed(emitter) {
             return;
         }
-        let motion = &mut self.emitters[emitter];
-        if motion.is_smoothing {
-            motion.travel_frames = 0;
-        }
-        // A listener that walks is left alone, or every start would jolt all other sounds.
-        let listener = &mut self.listener;
-        let way_left = length(between(listener.position(now), listener.to));
-        if listener.is_smoothing && way_left > LONGEST_LISTENER_STEP {
-            listener.travel_frames = 0;
+        for motion in [&mut self.emitters[emitter], &mut self.listener] {
+            let metres_left = length(between(motion.position(now), motion.to));
+            if motion.is_smoothing && metres_left >= LONGEST_STRIDE {
+                motion.travel_frames = 0;
+            }
         }
     }
 
