@@ -33,6 +33,7 @@ pub struct Capture {
     /// How many times a bank was reloaded.
     pub reloads: u64,
     file: Bytes,
+    is_of_earlier_format: bool,
     beginning: Beginning,
     /// How many events of the frame after the last one still belong to the capture.
     last_events: u64,
@@ -89,6 +90,7 @@ impl Capture {
             calls: 0,
             reloads: 0,
             file,
+            is_of_earlier_format: head != FORMAT.head(),
             beginning: *beginning,
             last_events: 0,
             landings: Vec::new(),
@@ -157,6 +159,10 @@ impl Capture {
 
     pub(crate) fn units(&self) -> &BTreeMap<UnitId, CapturedBank> {
         &self.units
+    }
+
+    pub(crate) fn is_of_earlier_format(&self) -> bool {
+        self.is_of_earlier_format
     }
 
     pub(crate) fn simd_name(&self) -> &str {

@@ -87,14 +87,15 @@ impl<'a> ReplayBanks<'a> {
     }
 }
 
-/// Whether a bank is one of the captured versions. Only a capture with reloads holds their
-/// programs, and only then does the answer matter.
+/// Whether a bank is one of the captured versions. An earlier release has another standard library,
+/// so for its captures only the project's own part is compared.
 fn is_version(bank: &Bank, captured: &CapturedBank, capture: &Capture) -> bool {
     let is_same = |&digest| {
         let version = capture.version(digest, bank, &mut Vec::new());
         version.is_some_and(|version| is_same_project(&version, bank))
     };
-    captured.digests.contains(&bank.digest()) || captured.digests.iter().any(is_same)
+    captured.digests.contains(&bank.digest())
+        || (capture.is_of_earlier_format() && captured.digests.iter().any(is_same))
 }
 
 /// Finds a level among the banks after the first, by its contents or else by its name.
