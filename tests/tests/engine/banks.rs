@@ -67,7 +67,7 @@ fn a_damaged_or_newer_bank_is_refused_by_name() {
     let whole = built(&sources(), &[]);
     let with = |at: usize, byte: u8| [&whole[..at], &[byte], &whole[at + 1..]].concat();
     let cases = [
-        (with(8, 2), "is a bank of format 2, and this Spirant reads up to format 1"),
+        (with(8, 3), "is a bank of format 3, and this Spirant reads up to format 2"),
         (with(100, !whole[100]), "its index does not match its checksum"),
         (with(whole.len() - 9, !whole[whole.len() - 9]), "does not match its checksum"),
         (whole[..whole.len() - 1].to_vec(), "bytes, and should have"),
@@ -137,4 +137,28 @@ fn a_level_that_disagrees_or_lacks_its_takes_is_refused() {
     assert!(world.engine.drop_bank(common).unwrap_err().to_string().contains("drop that first"));
     assert_eq!(world.engine.drop_bank(level), Ok(()));
     assert_eq!(world.engine.drop_bank(common), Ok(()));
+}
+
+#[test]
+fn noise_is_the_same_from_a_bank_and_differs_between_its_uses() {
+    let script = "enum Side { left, right }
+        state x: number[Side] = [_: 0]
+        command mark(a: number, b: number)
+        test \"unshipped\" { wait 1ms; expect wobble_free() }
+        fn wobble_free() -> bool { return true }
+        fn wobble() -> number { return lfo(noise, 9Hz) }
+        sound s {
+            drive x[left]: wobble()
+            drive x[right]: wobble()
+            repeat 3 { wait 100ms; emit mark(x[left], x[right]) }
+        }";
+    let sources = compile(script).unwrap();
+    assert!(heard(loaded(&sources, &[])) == heard(sources.clone()));
+
+    let mut world = World::of(sources, |_| {});
+    world.engine.start(world.main, "s", &[]).unwrap();
+    world.render(6000);
+    let event = world.engine.next_event().unwrap();
+    let mark = event.command("mark").unwrap();
+    assert_ne!(mark.number("a"), mark.number("b"));
 }

@@ -84,7 +84,8 @@ fn a_jump_of_the_cutoff_does_not_click() {
 fn nothing_goes_denormal_in_a_minute_of_silence() {
     let script = "bus b { lowpass: 30Hz; reverb: 0dB }
                   bus c { parent: b; highpass: 15kHz; reverb: 0dB }
-                  sound s { bus: c; lowpass: 18kHz; highpass: 20Hz; play \"in.wav\" }";
+                  sound low { bus: b; play \"in.wav\" }
+                  sound s { bus: c; lowpass: 18kHz; highpass: 20Hz; start low; play \"in.wav\" }";
     let mut world =
         playing(script, &[&sine(100.0, 4800)[..], &[0.5], &vec![0.0; 48_000 * 60]].concat());
     let [left, _] = world.render(48_000 * 60);
@@ -246,4 +247,60 @@ fn in_a_paused_world_voices_can_be_stopped_and_new_ones_wait() {
 
     world.engine.resume(master).unwrap();
     assert_eq!(world.run(128), ["12928 s play in.wav"]);
+}
+
+#[test]
+fn the_reverb_passes_through_the_filters_and_the_volume_of_every_bus_above_its_send() {
+    let tail = |above: &str| {
+        let script = format!(
+            "bus top {{ {above} }}\nbus middle {{ parent: top }}
+             bus cave {{ parent: middle; reverb: 0dB }}
+             sound s {{ bus: cave; play \"in.wav\" with attack: 50ms }}"
+        );
+        let burst: Vec<f32> = sine(4000.0, 4800)
+            .iter()
+            .zip((0..4800).rev())
+            .map(|(sample, left)| sample * left as f32 / 4800.0)
+            .collect();
+        decibels(&playing(&script, &burst).render(24_000)[0][9600..])
+    };
+    let open = tail("volume: 0dB");
+    assert!((tail("volume: -12dB") - open + 12.0).abs() < 0.01);
+    assert!((tail("lowpass: 4kHz") - open + 3.0).abs() < 0.1);
+    assert!((tail("highpass: 4kHz") - open + 3.0).abs() < 0.1);
+}
+
+#[test]
+fn a_new_decay_changes_only_how_fast_the_tail_falls() {
+    for [before, after] in [["5s", "300ms"], ["500ms", "10s"]] {
+        let script = format!(
+            "global state later: bool = false
+             bus master {{ decay: if later {{ {after} }} else {{ {before} }} }}
+             bus room {{ reverb: 0dB }}
+             sound s {{ bus: room; start \"in.wav\"; wait 300ms; later = true }}"
+        );
+        let [left, _] = playing(&script, &[0.5, -0.5]).render(16_000);
+        let jump = decibels(&left[14_400..15_360]) - decibels(&left[13_440..14_400]);
+        assert!((-4.0..1.5).contains(&jump), "{jump} dB from {before} to {after}");
+    }
+}
+
+#[test]
+fn the_loudest_stack_of_buses_gives_finite_samples_and_meters_and_recovers() {
+    let buses: String = (1..32)
+        .map(|depth| {
+            let above = depth - 1;
+            format!(
+                "bus b{depth} {{ parent: b{above}; volume: 48dB; reverb: 48dB; lowpass: 9kHz }}\n"
+            )
+        })
+        .collect();
+    let script = format!(
+        "bus master {{ decay: 100ms }}\nbus b0\n{buses}sound s {{ bus: b31; play \"in.wav\" }}"
+    );
+    let mut world = playing(&script, &sine(300.0, 4800));
+    assert!(world.render(4800)[0].iter().all(|sample| sample.abs() <= 1.0));
+    let meter = world.engine.meter(world.engine.bus("master").unwrap()).unwrap();
+    assert!(meter.rms.is_finite());
+    assert!(world.render(96_000)[0].iter().all(|sample| sample.abs() <= 1.0));
 }

@@ -159,12 +159,13 @@ fn the_game_can_restart_a_voice_and_keeps_its_handle() {
 }
 
 #[test]
-fn a_voice_four_versions_behind_fades_out() {
+fn a_voice_finishes_in_its_own_version_however_many_follow() {
     let script = |n| format!("sound s {{ play \"long.wav\"; emit mark({n}) }}");
     let mut world = playing(&script(0), 128);
-    let events: Vec<_> =
-        (1..=4).map(|n| after_edit(&mut world, &script(n), 128).join(", ")).collect();
-    assert_eq!(events, ["128 reload", "256 reload", "384 reload", "512 s stopped, 512 reload"]);
+    for n in 1..=20 {
+        assert_eq!(after_edit(&mut world, &script(n), 128), [format!("{} reload", 128 * n)]);
+    }
+    assert_eq!(world.run(48_000), ["48000 s mark(0)", "48000 s finished"]);
 }
 
 #[test]

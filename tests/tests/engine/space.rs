@@ -112,3 +112,41 @@ fn a_crowd_gives_way_by_importance_and_level_and_returns_in_its_place() {
         assert!(largest_step(&left) < 0.001);
     }
 }
+
+#[test]
+fn a_reused_emitter_is_heard_and_read_at_its_new_place_from_the_first_frame() {
+    let script = "command at(x: number)
+        sound hum { volume: -96dB; play \"long.wav\" }
+        sound shot { emit at(self.x); play \"a.wav\" }";
+    for (is_still_playing, starts_first) in [(false, false), (true, false), (true, true)] {
+        let mut world = World::new(script);
+        world.engine.place(world.main, Pose::at([9.0, 0.0, 0.0])).unwrap();
+        if is_still_playing {
+            world.engine.start(world.main, "hum", &[]).unwrap();
+        }
+        world.run(1280);
+
+        if starts_first {
+            world.engine.start(world.main, "shot", &[]).unwrap();
+        }
+        world.engine.place(world.main, Pose::at([-9.0, 0.0, 0.0])).unwrap();
+        if !starts_first {
+            world.engine.start(world.main, "shot", &[]).unwrap();
+        }
+        let [left, right] = world.render(2000);
+        assert!(left[1999] > 0.49);
+        assert!(right.iter().all(|sample| sample.abs() < 1e-6));
+        assert_eq!(world.run(0)[0], "1280 shot at(-9)");
+    }
+}
+
+#[test]
+fn a_sound_that_starts_on_a_cut_of_the_camera_is_heard_from_the_new_place() {
+    let mut world = World::new(HUM);
+    world.engine.place(world.main, Pose::at([0.0; 3])).unwrap();
+    world.engine.place_listener(Pose::at([-9.0, 0.0, 0.0])).unwrap();
+    world.run(1280);
+    world.engine.place_listener(Pose::at([9.0, 0.0, 0.0])).unwrap();
+    world.engine.start(world.main, "hum", &[]).unwrap();
+    assert!(world.render(2000)[1].iter().all(|sample| sample.abs() < 1e-6));
+}

@@ -1,7 +1,9 @@
 //! Streams and loop points.
 
-use spirant::Bank;
-use spirant_tests::{World, wav};
+use std::time::Duration;
+
+use spirant::{Bank, EventKind};
+use spirant_tests::{World, folder_with, largest_step, wav};
 
 /// Returns the samples and the file of three seconds in which every frame differs, with a loop from
 /// frame 30,000 to 100,000.
@@ -68,13 +70,13 @@ fn the_streaming_thread_keeps_a_take_going_past_its_head() {
     let mut heard = Vec::<f32>::new();
     while heard.len() < 96_000 {
         heard.extend(&world.render(2400)[0]);
-        std::thread::sleep(std::time::Duration::from_millis(20));
+        std::thread::sleep(Duration::from_millis(20));
     }
     // A busy machine may starve it, which must then be counted and change nothing else.
     let mut wrong = 0;
     for (heard, sample) in heard.iter().zip(&samples) {
         if heard != sample {
-            assert_eq!(*heard, 0.0);
+            assert!((0.0..*sample).contains(heard));
             wrong += 1;
         }
     }
@@ -82,21 +84,100 @@ fn the_streaming_thread_keeps_a_take_going_past_its_head() {
     assert!(wrong < 48_000);
 }
 
-#[test]
-fn a_file_that_is_gone_gives_its_head_and_then_counted_silence_in_time() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("song.wav"), song().1).unwrap();
-    std::fs::write(
-        folder.path().join("main.scr"),
-        "bucket song { \"song.wav\"; stream: true }\nsound s { pan: -1; play song }",
-    )
-    .unwrap();
-    let mut world = World::of(Bank::compile(folder.path()).unwrap(), |_| {});
-    drop(folder);
+/// Returns a folder whose sound `s` streams a steady level for three seconds, on the bus `game`.
+fn steady_project(changes: &str) -> tempfile::TempDir {
+    let script = format!(
+        "bus game\nbucket song {{ \"song.wav\"; stream: true }}\n\
+         sound s {{ bus: game; pan: -1; play song with {changes} }}"
+    );
+    folder_with(&[("main.scr", script.as_bytes()), ("song.wav", &wav(&[0.5; 144_000], 48_000, 1))])
+}
+
+fn playing(folder: &tempfile::TempDir, offline: bool) -> World {
+    let bank = Bank::compile(folder.path()).unwrap();
+    let mut world = World::of(bank, |settings| settings.offline = offline);
     world.engine.start(world.main, "s", &[]).unwrap();
-    let [left, _] = world.render(150_000);
-    assert!(left[..24_000] == song().0[..24_000]);
-    assert!(left[30_000..].iter().all(|&sample| sample == 0.0));
-    assert!(world.run(1).contains(&"144000 s finished".into()));
-    assert!((114_000..=120_400).contains(&world.engine.status().starved_frames));
+    world
+}
+
+/// Renders a little at a time until the left channel is at the take's level, and returns all of it.
+fn render_until_heard(world: &mut World) -> Vec<f32> {
+    let mut heard = Vec::new();
+    while heard.last() != Some(&0.5) {
+        assert!(heard.len() < 4_000_000, "the stream is never heard");
+        heard.extend(&world.render(128)[0]);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    heard
+}
+
+#[test]
+fn a_file_that_cannot_be_read_fades_out_is_named_once_and_keeps_its_time() {
+    type Harm = fn(&std::path::Path);
+    let harms: [(Harm, &str); 2] = [
+        (|path| std::fs::remove_file(path).unwrap(), "`song.wav` does not exist"),
+        (
+            |path| std::fs::write(path, "no audio").unwrap(),
+            "`song.wav` has changed or been damaged",
+        ),
+    ];
+    for (harm, words) in harms {
+        let folder = steady_project("offset: 0s");
+        let mut world = playing(&folder, true);
+        harm(&folder.path().join("song.wav"));
+
+        let [left, _] = world.render(150_000);
+        assert!(left[..23_000].iter().all(|&sample| sample == 0.5));
+        assert!(left[30_000..].iter().all(|&sample| sample == 0.0));
+        assert!(largest_step(&left) < 0.005);
+        assert!((114_000..=121_000).contains(&world.engine.status().starved_frames));
+
+        let events: Vec<_> = world.engine.events().collect();
+        let [_, fault, end] = &events[..] else { panic!("{events:?}") };
+        let EventKind::Fault { message, place, .. } = &fault.kind else { panic!("{fault:?}") };
+        assert!(message.starts_with(words), "{message}");
+        assert_eq!(place.line, 3);
+        assert_eq!(end.frame, 144_000);
+    }
+}
+
+#[test]
+fn a_file_that_comes_back_is_heard_again() {
+    let folder = steady_project("looped: true");
+    let mut world = playing(&folder, true);
+    let [path, elsewhere] = ["song.wav", "moved"].map(|name| folder.path().join(name));
+    std::fs::rename(&path, &elsewhere).unwrap();
+    assert_eq!(world.render(30_000)[0].last(), Some(&0.0));
+
+    std::fs::rename(&elsewhere, &path).unwrap();
+    let [left, _] = world.render(60_000);
+    assert_eq!(left.last(), Some(&0.5));
+    assert!(largest_step(&left) < 0.002);
+}
+
+#[test]
+fn a_stream_that_starts_past_its_head_fades_in_when_its_frames_arrive() {
+    let folder = steady_project("offset: 1s, looped: true");
+    let mut world = playing(&folder, false);
+    let heard = render_until_heard(&mut world);
+    assert!(largest_step(&heard) < 0.005);
+}
+
+#[test]
+fn a_stream_resumes_from_its_buffer_without_the_disk() {
+    for pause in [128, 48_000] {
+        let folder = steady_project("offset: 1s, looped: true");
+        let mut world = playing(&folder, true);
+        let game = world.engine.bus("game").unwrap();
+        let [mut heard, _] = world.render(150_000);
+        std::fs::remove_file(folder.path().join("song.wav")).unwrap();
+
+        world.engine.pause(game).unwrap();
+        heard.extend(&world.render(pause)[0]);
+        world.engine.resume(game).unwrap();
+        heard.extend(&world.render(1000)[0]);
+        assert_eq!(heard.last(), Some(&0.5));
+        assert!(largest_step(&heard) < 0.002);
+        assert_eq!(world.engine.status().starved_frames, 0);
+    }
 }
