@@ -154,7 +154,7 @@ fn warn_of_overflows(status: &Status) {
         (status.refused_emitters, "emitter", "refused for want of room"),
         (status.refused_voices, "voice", voices_fate),
         (status.refused_takes, "take", "refused for want of room"),
-        (status.unmixed_takes, "take", "not heard, since too many were streaming or fading"),
+        (status.unmixed_takes, "take", "virtual at first, since too many were streaming"),
         (status.starved_frames, "frame", "silence, since the disk did not keep up"),
         (status.skipped_glides, "glide", "skipped for want of room"),
         (status.forgotten_history, "bucket or start count", "forgotten for want of room"),
