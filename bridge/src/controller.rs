@@ -192,7 +192,7 @@ impl Drop for Controller {
     }
 }
 
-/// Calls, and changes of banks.
+/// Calls, and changes of banks. Each change first receives, to free what earlier ones left unused.
 impl Controller {
     /// Checks a call, merges it into the open batch, and records it. A call that is refused has no
     /// effect. If the call starts a voice, that voice is returned.
@@ -290,6 +290,7 @@ impl Controller {
     }
 
     pub fn add_bank(&mut self, bank: &Bank) -> Result<AddedBank, Error> {
+        self.receive();
         let unit = self.banks.next_unit();
         self.swap_program(self.banks.plan_with(unit, bank)?, None)?;
         self.record(|| Record::Add(unit, bank.name().into(), bank.digest()));
@@ -298,13 +299,13 @@ impl Controller {
 
     pub fn drop_bank(&mut self, bank: AddedBank) -> Result<(), Error> {
         self.id.check_owns(bank.engine)?;
+        self.receive();
         self.swap_program(self.banks.plan_without(bank.unit)?, None)?;
         self.record(|| Record::Drop(bank.unit));
         Ok(())
     }
 
     pub fn reload(&mut self, unit: UnitId, bank: &Bank) -> Result<(), Error> {
-        // What earlier reloads have left unused can be freed once their swaps have come back.
         self.receive();
         let old = self.banks.get(unit).cloned().ok_or(Error::StaleBank)?;
         let diagnostics = bank.warnings().into();

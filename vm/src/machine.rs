@@ -261,8 +261,13 @@ impl Machine {
 
     /// Tells the game that a take's file could not be read, or without a `cause` has changed.
     /// `take` is the number that [`Output::start_take`] was given. No script learns of this.
-    pub fn report_unreadable(&self, take: u32, cause: Option<ErrorKind>, out: &mut impl Output) {
-        playing::report_unreadable(&self.state, take, cause, out);
+    pub fn report_unreadable(
+        &mut self,
+        take: u32,
+        cause: Option<ErrorKind>,
+        out: &mut impl Output,
+    ) {
+        playing::report_unreadable(&mut self.state, take, cause, out);
     }
 
     /// Ends all that a new program has no code or audio for. Call this before the mixer's swap

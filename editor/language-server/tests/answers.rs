@@ -40,7 +40,7 @@ fn completion_follows_what_stands_before_it() {
         ("sound s { wait body.‸ }", "rise", "effort"),
         ("sound s { if mood == Mood.‸", "calm wild", "mood"),
         ("sound s { if mood == ‸", "calm wild", "play"),
-        ("sound s { let b = pick(breaths)\n wait b.le‸\n}", "length tag", "b"),
+        ("sound s { let b = pick(breaths)\n wait b.le‸\n}", "length heard_length tag", "b"),
         (
             "sound s(n: int) { if true { let gone = 1 }\n let kept = 2\n wait ‸\n let later = 3 }",
             "kept n",

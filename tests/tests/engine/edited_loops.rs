@@ -133,3 +133,38 @@ fn a_restart_neither_doubles_nor_silences_a_loop_that_it_started_on_an_emitter()
         assert_eq!(level_after(&mut world, 1280), before, "{body}");
     }
 }
+
+#[test]
+fn a_restart_replaces_only_its_own_loops_whatever_they_are_doing() {
+    let hum = "(\"a.wav\" with looped: true)";
+    let soft = "(\"b.wav\" with looped: true, volume: -20dB)";
+    // `{n}` differs between the two versions, and so does `{c}`. Each row ends in one
+    // loud loop and one soft one.
+    let scripts = [
+        format!(
+            "sound gust {{ wait 1ms; start {hum} on self; loop {{ wait {{n}}s }} }}
+             sound s {{ start gust; start {soft} on self }}"
+        ),
+        format!(
+            "sound bed {{ play \"c.wav\"; play {hum} }}
+             sound s {{ start bed on self; start {soft} on self; loop {{ wait {{n}}s }} }}"
+        ),
+        format!(
+            "sound bed {{ wait 100ms; start {hum}; loop {{ wait {{n}}s }} }}
+             sound s {{ start bed on self; start {soft} on self; loop {{ wait {{n}}s }} }}"
+        ),
+        format!(
+            "state is_on: bool = false
+             sound s {{
+                 if not is_on {{ is_on = true; start {soft} on self }}
+                 start (\"{{c}}.wav\" with looped: true) on self
+                 loop {{ wait {{n}}s }}
+             }}"
+        ),
+    ];
+    for script in scripts {
+        let mut world = World::playing(&script.replace("{n}", "1").replace("{c}", "c"), "s", 1280);
+        world.reload(&script.replace("{n}", "2").replace("{c}", "a"));
+        assert_eq!(level_after(&mut world, 24_000), 0.389, "{script}");
+    }
+}

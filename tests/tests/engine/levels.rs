@@ -77,7 +77,8 @@ fn nothing_of_a_level_outlives_it() {
     let levels = [
         "state next: sound = none
          sound s { next = phoenix; start next on self }
-         sound phoenix { on end { start next }; play \"a.wav\" with looped: true }",
+         const bed = \"a.wav\" with looped: true
+         sound phoenix { on end { start next; start bed }; play bed }",
         "sound s { start (\"a.wav\" with looped: true) on self }",
     ];
     for level in levels {

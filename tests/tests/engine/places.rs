@@ -120,3 +120,29 @@ fn choosing_the_audible_takes_refuses_no_start() {
     assert!(!world.engine.events().any(|event| is_refusal(&event.kind)));
     assert_eq!(world.engine.status().overloaded_quanta, 0);
 }
+
+#[test]
+fn a_take_that_a_reload_makes_a_stream_waits_for_one() {
+    let bank = |is_streamed: bool, parent: &str| {
+        let script = format!(
+            "{SCRIPT}\nbus held\nbus moved {{ parent: {parent} }}
+             bucket other {{ \"long.wav\"; stream: {is_streamed} }}
+             sound late {{ bus: moved; pan: 1; volume: -20dB; play other with looped: true }}"
+        );
+        let script = script.replace("play \"long.wav\"", "play \"a.wav\"");
+        compile_with(&script, &[("bed.wav", &wav(&[0.5; 96_000], 48_000, 1))]).unwrap()
+    };
+    let mut world = World::of(bank(false, "held"), |settings| {
+        settings.offline = true;
+        settings.capacities.streams = 1;
+    });
+    for sound in ["left", "late"] {
+        world.engine.start(world.main, sound, &[]).unwrap();
+    }
+    assert_eq!(sides_heard(&mut world), [true, true]);
+
+    world.engine.pause(world.engine.bus("held").unwrap()).unwrap();
+    world.render(1280);
+    world.engine.reload(bank(true, "master")).unwrap();
+    assert_eq!(sides_heard(&mut world), [true, false]);
+}

@@ -148,6 +148,11 @@ fn a_file_that_comes_back_is_heard_again() {
     let [path, elsewhere] = ["song.wav", "moved"].map(|name| folder.path().join(name));
     std::fs::rename(&path, &elsewhere).unwrap();
     assert_eq!(world.render(30_000)[0].last(), Some(&0.0));
+    let game = world.engine.bus("game").unwrap();
+    world.engine.pause(game).unwrap();
+    world.render(1280);
+    world.engine.resume(game).unwrap();
+    assert_eq!(world.run(1280).iter().filter(|event| event.contains("fault")).count(), 1);
 
     std::fs::rename(&elsewhere, &path).unwrap();
     let [left, _] = world.render(60_000);

@@ -1,9 +1,11 @@
 //! Carries out what `parts::arbitration` decides: cuts the losers short, and parks and resumes the
 //! voices that wait for a channel.
 
-use super::{cuts, notes, preview, restarts};
+use super::preview::{Preview, preview};
+use super::{cuts, notes, restarts};
 use crate::math::SILENCE_DB;
 use crate::note::Cause;
+use crate::op::Control;
 use crate::output::{EventKind, Output, Reason};
 use crate::parts::arbitration::{Claim, Contest, InstanceLimit, Standing};
 use crate::parts::ids::VoiceId;
@@ -11,6 +13,7 @@ use crate::parts::voices::Cut;
 use crate::parts::world::Subject;
 use crate::program::Steal;
 use crate::state::State;
+use crate::view::View;
 
 /// Under `steal: quietest`, a voice that is silent for the moment, as between two takes, still
 /// holds out against a newcomer whose volume and falloff are this much lower than its own.
@@ -159,20 +162,31 @@ fn is_full(state: &State, voice: VoiceId, limit: InstanceLimit) -> bool {
 
 fn find_victim(state: &mut State, newcomer: VoiceId, limit: InstanceLimit) -> Option<VoiceId> {
     state.charge(Some(newcomer), state.instances.count(state.voices[newcomer].sound()));
-    let level = (limit.steal == Steal::Quietest).then(|| preview::level(state, newcomer));
+    let preview = (limit.steal == Steal::Quietest).then(|| preview(state, newcomer));
     let view = state.view();
     let is_favoured = |voice| view.world.emitters().is_favoured(view.voices[voice].emitter());
     let loudness = |voice| view.loudest_below(voice);
-    let is_louder_than_newcomer = |voice, loudness: f64| {
-        let own = loudness.max(view.level_before_buses(voice) - SILENT_MOMENT_DB);
-        level.is_some_and(|level| own > level.max(SILENCE_DB))
+    let outweighs = |voice, loudness| {
+        preview.as_ref().is_some_and(|preview| is_louder(&view, voice, loudness, newcomer, preview))
     };
-    state.instances.victim(
-        view.voices,
-        newcomer,
-        limit,
-        is_favoured,
-        loudness,
-        is_louder_than_newcomer,
-    )
+    state.instances.victim(view.voices, newcomer, limit, is_favoured, loudness, outweighs)
+}
+
+/// Whether a voice whose takes have this `loudness` is louder than a newcomer can be.
+///
+/// What the newcomer's takes and children will add is not known. So the other voice gets no credit
+/// for what its own add, and if only its children have a falloff, the newcomer's will have it too.
+fn is_louder(
+    view: &View,
+    id: VoiceId,
+    loudness: f64,
+    newcomer: VoiceId,
+    preview: &Preview,
+) -> bool {
+    let falloff = view.voices.subtree(id).find_map(|id| view.voices[id].inherited().falloff);
+    let level = view.voices.total(id, Control::Volume)
+        + view.falloff_at(falloff, view.voices[id].emitter());
+    let new_falloff = preview.falloff.or(falloff);
+    let new_level = preview.volume + view.falloff_at(new_falloff, view.voices[newcomer].emitter());
+    loudness.min(level).max(level - SILENT_MOMENT_DB) > new_level.max(SILENCE_DB)
 }

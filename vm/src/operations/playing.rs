@@ -28,6 +28,10 @@ pub fn play(
     let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request)) else {
         return Flow::Continue;
     };
+    // Nothing would be left to stop a loop that a sound starts while its bank is being dropped.
+    if slots[take::LOOPED] != 0.0 && state.reloads.is_leaving(state.voices[starter].sound()) {
+        return Flow::Continue;
+    }
     finite::replace_with_zero(state, starter, &mut slots, out);
     state.charge(Some(starter), START_COST);
     state.world.space_mut().catch_up(home.emitter, state.clocks.now());
@@ -52,7 +56,8 @@ pub fn play(
     }
     starts::hand_to_starter(state, starter, voice, request);
     restarts::after_start(state, starter, voice, out);
-    if state.voices[starter].is_ready() { Flow::Continue } else { Flow::Yield }
+    let goes_on = state.voices[starter].is_ready() && state.run_stack.cut_count() == 0;
+    if goes_on { Flow::Continue } else { Flow::Yield }
 }
 
 fn create(
@@ -226,10 +231,6 @@ pub fn reload(
             restarts::break_after_pass(state, id);
         }
     }
-    if state.takes[id].began().is_some() {
-        let (view, parts) = state.split();
-        parts.virtualization.reload(id, &view);
-    }
     mixing::update_mix(state, id, out);
 }
 
@@ -252,11 +253,17 @@ fn follow_bucket(state: &mut State, id: TakeId, old: &Program) {
 }
 
 /// Sends a fault for a take whose file cannot be read. `row` is the mixer's number for the take.
-pub fn report_unreadable(state: &State, row: u32, cause: Option<ErrorKind>, out: &mut impl Output) {
+pub fn report_unreadable(
+    state: &mut State,
+    row: u32,
+    cause: Option<ErrorKind>,
+    out: &mut impl Output,
+) {
     let Some(id) = TakeId::from_row(row).filter(|&id| state.takes.contains(id)) else { return };
+    let is_first = state.takes[id].note_unreadable();
     let take = &state.takes[id];
     // The voice of a tail may have sent its last event.
-    if !state.voices[take.voice()].is_tail() {
+    if is_first && !state.voices[take.voice()].is_tail() {
         let fault = Fault::Unreadable { audio: take.audio(), cause };
         let at = take.played_by_instruction();
         state.send(take.voice(), EventKind::Fault { fault, at }, &[], out);

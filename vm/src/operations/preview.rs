@@ -5,15 +5,20 @@
 
 use super::environment::VoiceEnvironment;
 use crate::limits;
-use crate::op::{Control, InheritedSetting, Op, Reg};
+use crate::op::{Control, CurveId, InheritedSetting, Op, Reg};
 use crate::parts::ids::VoiceId;
 use crate::parts::interpreter::{Cursor, Execution, Halt, Registers};
 use crate::program::LiveTarget;
 use crate::state::State;
 
-/// Returns the volume of a voice that is in the middle of its settings, with that of the voices
-/// above it and with its falloff, in decibels.
-pub fn level(state: &mut State, id: VoiceId) -> f64 {
+pub struct Preview {
+    /// The voice's volume with that of the voices above it, in decibels.
+    pub volume: f64,
+    pub falloff: Option<CurveId>,
+}
+
+/// Looks ahead for a voice that is in the middle of its settings.
+pub fn preview(state: &mut State, id: VoiceId) -> Preview {
     let mut inherited = *state.voices[id].inherited();
     let rate = state.clocks.rate();
     let (scratch, stack) = state.stacks.scratch_and(state.voices[id].stack());
@@ -26,9 +31,9 @@ pub fn level(state: &mut State, id: VoiceId) -> f64 {
     });
 
     let volume = own_volume(state, id).filter(|volume| volume.is_finite()).unwrap_or(0.0);
-    let (view, voice) = (state.view(), &state.voices[id]);
-    let above = voice.parent().map_or(0.0, |parent| view.voices.total(parent, Control::Volume));
-    above + volume + view.falloff_at(inherited.falloff, voice.emitter())
+    let parent = state.voices[id].parent();
+    let above = parent.map_or(0.0, |parent| state.voices.total(parent, Control::Volume));
+    Preview { volume: above + volume, falloff: inherited.falloff }
 }
 
 fn own_volume(state: &mut State, id: VoiceId) -> Option<f64> {

@@ -4,7 +4,7 @@
 //! restarts when the last of its takes is over.
 
 use super::{cuts, mixing};
-use crate::op::SoundId;
+use crate::op::{Op, SoundId};
 use crate::output::{Output, Reason};
 use crate::parts::ids::{TakeId, VoiceId};
 use crate::parts::voices::{Cut, Script, Stage, Wait};
@@ -47,9 +47,15 @@ pub fn is_outdated(state: &State, id: VoiceId) -> bool {
 pub fn after_start(state: &mut State, starter: VoiceId, new: VoiceId, out: &mut impl Output) {
     let Some(parent) = state.voices[new].parent() else {
         state.reloads.record_starter(&state.voices, new, starter);
-        replace_earlier_loop(state, new, out);
+        replace_earlier_loop(state, starter, new, out);
         return;
     };
+    if let Some(superseded) = state.reloads.superseded_above(&state.voices, parent)
+        && is_endless(state, new)
+    {
+        cuts::cut_short(state, superseded, Cut::because(Reason::Interrupted), out);
+        return;
+    }
     // Old code that would have ended by itself may only now have begun something endless.
     if state.reloads.has_old_code() && is_endless(state, new) {
         let mut next = Some(parent);
@@ -62,19 +68,56 @@ pub fn after_start(state: &mut State, starter: VoiceId, new: VoiceId, out: &mut 
 
 /// What a voice starts on an emitter outlives its restart. If that is endless, and the next run
 /// starts it again, the new one takes the place of the old.
-fn replace_earlier_loop(state: &mut State, new: VoiceId, out: &mut impl Output) {
-    let newest = |id: VoiceId| state.program.newest(state.voices[id].sound());
-    let is_alike = |old: VoiceId| match [old, new].map(|id| state.voices[id].is_script()) {
-        [true, true] => newest(old) == newest(new),
-        [false, false] => is_endless(state, new),
-        _ => false,
-    };
+fn replace_earlier_loop(state: &mut State, starter: VoiceId, new: VoiceId, out: &mut impl Output) {
+    let goes_on = |old: VoiceId| is_endless(state, old) || state.voices[old].is_restarting();
     let left = state.reloads.left_by_earlier_runs(&state.voices, new);
-    if let Some(oldest) = left.filter(|&old| is_alike(old) && is_endless(state, old)).last() {
-        cuts::cut_short(state, oldest, Cut::because(Reason::Interrupted), out);
+    let alike = left.filter_map(|old| Some((likeness(state, starter, old, new)?, old)));
+    let best = alike.max_by_key(|&(likeness, old)| (likeness, goes_on(old)));
+    let Some((_, old)) = best else { return };
+
+    if goes_on(old) {
+        cuts::cut_short(state, old, Cut::because(Reason::Interrupted), out);
         // The new voice carries on for the old, so no cooldown may refuse it.
         state.voices[new].mark_restarting();
+    } else {
+        // It may end by itself, or it may still be in the intro to its loop.
+        state.reloads.supersede(old);
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    /// Both are loops, and the starter's code no longer names the old one's take or bucket.
+    Edited,
+    Same,
+}
+
+/// Returns `None` unless a new voice or take can stand for an old one.
+fn likeness(state: &State, starter: VoiceId, old: VoiceId, new: VoiceId) -> Option<Likeness> {
+    let [old, new] = [old, new].map(|id| &state.voices[id]);
+    let [old, new] = match [old.take(), new.take()] {
+        [Some(old), Some(new)] => [old, new].map(|take| &state.takes[take]),
+        [None, None] => {
+            let is_same = state.program.newest(old.sound()) == state.program.newest(new.sound());
+            return is_same.then_some(Likeness::Same);
+        }
+        _ => return None,
+    };
+    if !old.is_looped() || !new.is_looped() {
+        return None;
+    }
+    let is_same_bucket = old.bucket().is_some() && old.bucket() == new.bucket();
+    if is_same_bucket || old.recording() == new.recording() {
+        return Some(Likeness::Same);
+    }
+
+    let names_old = |op: &Op| match *op {
+        Op::TakeValue { recording, .. } => recording == old.recording(),
+        Op::BucketValue { bucket, .. } => Some(bucket) == old.bucket(),
+        _ => false,
+    };
+    let code = state.program.functions[state.voices[starter].body().index()].code();
+    (!state.program.code[code].iter().any(names_old)).then_some(Likeness::Edited)
 }
 
 /// Returns the sound in which a voice would restart, unless its arguments no longer fit.

@@ -92,8 +92,8 @@ pub fn start_for_script(
     restarts::plan(state, voice);
     inherit_from_on_end(state, starter, voice);
     hand_to_starter(state, starter, voice, request);
-    restarts::after_start(state, starter, voice, out);
     state.run_next(voice);
+    restarts::after_start(state, starter, voice, out);
     Flow::Yield
 }
 

@@ -112,10 +112,10 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     state.watches.swap(&mut swap.watches);
     state.instances.swap(&mut swap.instances);
     state.tracer.swap(&mut swap.tracer);
-    state.virtualization.swap_streamed_audio(&mut swap.streamed_audio);
     std::mem::swap(&mut state.picker, &mut swap.picker);
     let now = state.clocks.now();
     state.world.swap(&mut swap.world, [&swap.program, &state.program], &swap.changes, now);
+    swap_streamed_audio(state, &mut swap.streamed_audio);
     swap_buses(state, &mut swap.buses, out);
 
     let mut has_old_code = false;
@@ -142,6 +142,15 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     }
     // The lines at which voices wait may have moved.
     notes::all_waits(state, out);
+}
+
+/// This must come before any review of the virtual takes, which may need a stream now.
+fn swap_streamed_audio(state: &mut State, streamed_audio: &mut Vec<bool>) {
+    let (view, parts) = state.split();
+    parts.virtualization.swap_streamed_audio(streamed_audio);
+    for (id, _) in view.takes.iter().filter(|(_, take)| take.began().is_some()) {
+        parts.virtualization.reload(id, &view);
+    }
 }
 
 fn swap_buses(state: &mut State, swap: &mut BusesSwap, out: &mut impl Output) {

@@ -1,7 +1,6 @@
 //! What reloads and restarts remember: when each voice restarts, what its earlier runs have left
 //! playing, and which sounds are on their way out.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::collections::{Handle, LazyTable};
@@ -11,10 +10,15 @@ use crate::parts::voices::Voices;
 use crate::settings::MachineSettings;
 use crate::verify::Verified;
 
+/// How many of the voices that a voice stems from are remembered.
+const FOREBEARS: usize = 8;
+
 pub struct Reloads {
     by_voice: LazyTable<VoiceId, Entry>,
     /// Whether the latest reload has left any voice in code that it replaced.
     has_old_code: bool,
+    /// Whether any voice has ever been superseded, so that most worlds never look for one.
+    has_superseded: bool,
     /// The next program, while the voices that it has no place for are being ended.
     next_program: Option<Arc<Verified>>,
 }
@@ -24,16 +28,21 @@ struct Entry {
     /// The take at whose end the voice restarts, and the fraction of a frame that its end leaves.
     restart_after: Handle<VoiceId>,
     restart_carry: f64,
-    lineage: Lineage,
+    /// The latest restart of the voice, or if it has no parent, of one that it stems from.
+    restart: Restart,
+    /// For a voice without a parent, the low bits of the serial numbers of the voice that started
+    /// it, of that one's parent or starter, and so on.
+    forebears: [u32; FOREBEARS],
+    /// Whether a later run of its starter has started its sound again.
+    is_superseded: bool,
 }
 
-/// Ties a voice that belongs only to its emitter to the voice that started it.
-#[derive(Clone, Default)]
-struct Lineage {
-    /// The serial number of the voice that it stems from, or 0 if no voice started it.
-    founder: u64,
-    /// The serial numbers of the voices that were started before a restart.
-    earlier_runs: Range<u64>,
+#[derive(Clone, Copy, Default)]
+struct Restart {
+    /// The low bits of the serial number of the voice that restarted.
+    voice: u32,
+    /// The serial number of the first voice that started afterwards, or 0 for no restart.
+    first_serial: u64,
 }
 
 impl Reloads {
@@ -41,6 +50,7 @@ impl Reloads {
         Self {
             by_voice: LazyTable::new(settings.all_voices(), settings.paging()),
             has_old_code: false,
+            has_superseded: false,
             next_program: None,
         }
     }
@@ -102,38 +112,55 @@ impl Reloads {
     /// Records that a voice begins another run, and returns the fraction of a frame it begins with.
     pub fn begin_run(&mut self, voices: &Voices, id: VoiceId) -> f64 {
         let entry = &mut self.by_voice[id];
-        entry.lineage.earlier_runs = voices[id].serial()..voices.next_serial();
+        entry.restart =
+            Restart { voice: voices[id].serial() as u32, first_serial: voices.next_serial() };
         std::mem::take(&mut entry.restart_carry)
     }
 
     /// Records who started a voice that has no parent.
     pub fn record_starter(&mut self, voices: &Voices, voice: VoiceId, starter: VoiceId) {
-        let lineages = || voices.up_from(Some(starter)).map(|id| &self.by_voice[id].lineage);
-        let restarted = lineages().find(|lineage| !lineage.earlier_runs.is_empty());
-        let earlier_runs = restarted.map_or(0..0, |lineage| lineage.earlier_runs.clone());
+        let above = || voices.up_from(Some(starter));
+        let restarts = above().map(|id| self.by_voice[id].restart);
+        let restart = restarts.max_by_key(|restart| restart.first_serial).unwrap_or_default();
 
-        let root = voices.up_from(Some(starter)).last().unwrap_or(starter);
-        let founder = match self.by_voice[root].lineage.founder {
-            0 => voices[root].serial(),
-            founder => founder,
-        };
-        self.by_voice[voice].lineage = Lineage { founder, earlier_runs };
+        let root = above().last().unwrap_or(starter);
+        let serials = above().map(|id| voices[id].serial() as u32);
+        let mut forebears = [0; FOREBEARS];
+        for (own, serial) in forebears.iter_mut().zip(serials.chain(self.by_voice[root].forebears))
+        {
+            *own = serial;
+        }
+        self.by_voice[voice] = Entry { restart, forebears, ..Entry::default() };
     }
 
-    /// Returns the voices on a new voice's emitter that its starter left there before a restart.
+    /// Returns the voices on a new voice's emitter that were left there before the restart which
+    /// has led to the new voice, by the voice that restarted or by one that stems from it.
     pub fn left_by_earlier_runs(
         &self,
         voices: &Voices,
         new: VoiceId,
     ) -> impl Iterator<Item = VoiceId> {
-        let Lineage { founder, earlier_runs } = &self.by_voice[new].lineage;
-        let on_emitter =
-            (!earlier_runs.is_empty()).then(|| voices.on_emitter(voices[new].emitter()));
+        let Restart { voice, first_serial } = self.by_voice[new].restart;
+        let on_emitter = (first_serial > 0).then(|| voices.on_emitter(voices[new].emitter()));
         on_emitter.into_iter().flatten().filter(move |&id| {
+            let Entry { forebears, is_superseded, .. } = &self.by_voice[id];
             !voices[id].is_tail()
-                && self.by_voice[id].lineage.founder == *founder
-                && earlier_runs.contains(&voices[id].serial())
+                && !is_superseded
+                && voices[id].serial() < first_serial
+                && forebears.contains(&voice)
         })
+    }
+
+    pub fn supersede(&mut self, voice: VoiceId) {
+        self.by_voice[voice].is_superseded = true;
+        self.has_superseded = true;
+    }
+
+    /// Returns the voice at the top of this one's tree, if that has been superseded.
+    #[inline]
+    pub fn superseded_above(&self, voices: &Voices, voice: VoiceId) -> Option<VoiceId> {
+        let root = self.has_superseded.then(|| voices.up_from(Some(voice)).last())??;
+        self.by_voice[root].is_superseded.then_some(root)
     }
 }
 
@@ -146,7 +173,8 @@ mod tests {
     fn a_new_run_finds_only_what_its_own_earlier_runs_have_left() {
         let mut voices = Voices::new(&fixtures::settings());
         let mut reloads = Reloads::new(&fixtures::settings());
-        let [restarted, other] = [(); 2].map(|()| add_script(&mut voices, None));
+        let other = add_script(&mut voices, None);
+        let restarted = add_script(&mut voices, Some(other));
         let child = add_script(&mut voices, Some(restarted));
         let start_on_emitter = |voices: &mut Voices, reloads: &mut Reloads, starter| {
             let voice = add_script(voices, None);

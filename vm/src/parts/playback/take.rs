@@ -41,6 +41,7 @@ pub struct Take {
     /// The world's frame on which it began. It is `None` while its sound travels to the listener.
     began: Option<u64>,
     played_by_instruction: u32,
+    was_unreadable: bool,
 }
 
 /// What a script asks for when it plays a take.
@@ -141,6 +142,11 @@ impl Take {
 
     pub fn set_stopped_sound(&mut self, sound: Option<SoundId>) {
         self.stopped_sound = sound;
+    }
+
+    /// Returns true only the first time that the take's file cannot be read.
+    pub fn note_unreadable(&mut self) -> bool {
+        !std::mem::replace(&mut self.was_unreadable, true)
     }
 
     pub fn carry(&self) -> f64 {

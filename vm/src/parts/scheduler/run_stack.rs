@@ -126,9 +126,9 @@ mod tests {
 
     #[test]
     fn a_full_stack_makes_room_by_dropping_voices_that_have_ended() {
-        let mut stack = RunStack::new(&MachineSettings { voices: 1, ..fixtures::settings() });
+        let mut stack = RunStack::new(&fixtures::settings());
         let [ended, living] = [1.0, 2.0].map(Handle::from_value);
-        for _ in 0..ENTRIES_PER_VOICE {
+        for _ in 0..ENTRIES_PER_VOICE * fixtures::settings().all_scripts() {
             assert!(stack.push(ended, |_| true));
         }
         assert!(!stack.push(living, |_| true));
