@@ -22,6 +22,7 @@ mod probe;
 mod reader;
 mod speakers;
 mod stored;
+mod surround_vorbis;
 mod tags;
 mod trailer;
 mod wave;

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
@@ -15,6 +15,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
 use super::error::DecodeError;
+use super::surround_vorbis::SurroundVorbis;
 use super::tags::{self, Tag};
 use crate::origin::BytesReader;
 
@@ -57,7 +58,11 @@ impl Demuxer {
             return Err(DecodeError::Unsupported(format!("AAC of {} channels", self.channels())));
         }
         let codecs = symphonia::default::get_codecs();
-        Ok(codecs.make_audio_decoder(&self.codec, &AudioDecoderOptions::default())?)
+        let decoder = codecs.make_audio_decoder(&self.codec, &AudioDecoderOptions::default())?;
+        if self.codec.codec == CODEC_ID_VORBIS && self.channels() > 2 {
+            return Ok(Box::new(SurroundVorbis::new(decoder)?));
+        }
+        Ok(decoder)
     }
 
     /// The tags of every kind that the file has. A file may have several kinds, such as ID3 at its

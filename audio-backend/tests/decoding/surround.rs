@@ -190,3 +190,12 @@ fn an_ambisonic_file_plays_its_w_channel_and_says_so() {
     }
     assert_eq!(flac(2, &["DESCRIPTION=Decoded from ambisonics"]).warnings, [""; 0]);
 }
+
+#[test]
+fn vorbis_channels_that_are_coupled_in_several_pairs_stay_apart() {
+    let quad = decoded(include_bytes!("../files/coupled_4.ogg").into());
+    assert_eq!(speakers_heard(&quad, 4800), "LRlr");
+    let five_one = decoded(include_bytes!("../files/coupled_6.ogg").into());
+    assert_eq!(speakers_heard(&five_one, 4800), "LRC-lr");
+    assert_eq!(five_one.clip.frames(), 28_800);
+}
