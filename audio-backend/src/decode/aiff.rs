@@ -6,6 +6,7 @@ use super::chunks::{Chunks, Container};
 use super::endian::read_be;
 use super::error::DecodeError;
 use super::metadata::{Marker, Metadata};
+use super::tags::Tag;
 use super::{core_audio, loops};
 use crate::origin::{Bytes, BytesReader};
 
@@ -23,8 +24,10 @@ pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError
     let mut markers = markers(&chunks.read(b"MARK")?);
     let instrument = chunks.read(b"INST")?;
     let layout = core_audio::channel_layout(&chunks.read(b"CHAN")?);
+    let annotations = chunks.read_all(b"ANNO").collect::<Result<Vec<_>, _>>()?;
 
     let mut metadata = Metadata { layout, ..chunks.into_metadata()? };
+    metadata.tags.extend(annotations.iter().map(|text| Tag::comment(text)));
     metadata.loop_points = take_sustain_loop(&instrument, &mut markers, &mut metadata.warnings);
     metadata.markers = markers.into_iter().map(|(_, marker)| marker).collect();
     Ok((BytesReader::with_header(header, audio), metadata))

@@ -50,6 +50,7 @@ pub(super) fn metadata(file: &Bytes) -> Result<Metadata, DecodeError> {
         trim: trim.unwrap_or_default(),
         unplayed_frames,
         layout: track.and_then(channel_layout).unwrap_or_default(),
+        tags: keyed_tags(&movie).unwrap_or_default(),
         warnings,
         ..Metadata::default()
     })
@@ -57,9 +58,26 @@ pub(super) fn metadata(file: &Bytes) -> Result<Metadata, DecodeError> {
 
 /// The box that holds the tags.
 fn tag_list(movie: &Bytes) -> Option<Bytes> {
+    find_in_meta(movie, b"ilst")
+}
+
+fn find_in_meta(movie: &Bytes, name: &BoxName) -> Option<Bytes> {
     let meta = find(movie, &[b"udta", b"meta"]).or_else(|| find(movie, &[b"meta"]))?;
     // Except in QuickTime, the `meta` box has four bytes of version and flags before its children.
-    find(&meta.part(4..u64::MAX), &[b"ilst"]).or_else(|| find(&meta, &[b"ilst"]))
+    find(&meta.part(4..u64::MAX), &[name]).or_else(|| find(&meta, &[name]))
+}
+
+/// QuickTime's tags, which symphonia does not read. Each goes by the number of its name in a list.
+fn keyed_tags(movie: &Bytes) -> Option<Vec<Tag>> {
+    let names = find_in_meta(movie, b"keys")?.part(8..u64::MAX);
+    let values = tag_list(movie)?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let tag = |(name, number): (Bytes, u32)| {
+        let name = text(&read(&name, &[])?);
+        let value = text(read(&values, &[&number.to_be_bytes(), b"data"])?.get(8..)?);
+        Some(Tag { name, value })
+    };
+    Some(children(&names, b"mdta").zip(1..).filter_map(tag).collect())
 }
 
 /// The `iTunSMPB` tag, which Apple's encoders write, and others after them.

@@ -18,6 +18,11 @@ pub(super) struct Tag {
 }
 
 impl Tag {
+    /// A comment from a field of bytes, which may be padded with zeros.
+    pub fn comment(text: &[u8]) -> Self {
+        Self { name: "COMMENT".into(), value: String::from_utf8_lossy(text).replace('\0', " ") }
+    }
+
     /// The tag as a warning shows it.
     pub fn quoted(&self) -> String {
         let whole = format!("{}={}", self.name, self.value.trim()).replace(char::is_control, " ");

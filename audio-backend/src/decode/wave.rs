@@ -8,12 +8,15 @@ use super::error::DecodeError;
 use super::loops;
 use super::metadata::{Marker, Metadata, Trim};
 use super::speakers::{self, ChannelLayout};
+use super::tags::Tag;
 use crate::origin::{Bytes, BytesReader};
 
 /// Given this size, the decoder reads on to the end of the file, so it also serves past 4 GB.
 const UNKNOWN_SIZE: [u8; 4] = [0xFF; 4];
 /// The decoder takes no more channels than this.
 const MAX_CHANNELS: u64 = 26;
+/// A `bext` chunk begins with a description of this length.
+const DESCRIPTION_BYTES: usize = 256;
 
 const INTEGER_TAG: u64 = 0x01;
 const FLOAT_TAG: u64 = 0x03;
@@ -50,8 +53,10 @@ pub(super) fn probe(file: &Bytes) -> Result<(BytesReader, Metadata), DecodeError
 
     let sampler = chunks.read(b"smpl")?;
     let markers = markers(&chunks)?;
+    let comments = comments(&chunks)?;
     let trim = Trim { priming: 0, frames };
     let mut metadata = Metadata { markers, layout, trim, ..chunks.into_metadata()? };
+    metadata.tags.extend(comments);
     if frames.is_some() {
         metadata.unplayed_frames += 2 * frames_per_block as usize;
     }
@@ -119,6 +124,21 @@ fn header(format: &[u8], audio_bytes: u64) -> Vec<u8> {
     let size = |size: u64| u32::try_from(size).map_or(UNKNOWN_SIZE, u32::to_le_bytes);
     let format_chunk = [b"fmt ", &size(format.len() as u64)[..], format].concat();
     [b"RIFF", &UNKNOWN_SIZE[..], b"WAVE", &format_chunk, b"data", &size(audio_bytes)].concat()
+}
+
+/// The broadcast description and the texts of `INFO` lists, in which people may write a loop.
+fn comments(chunks: &Chunks) -> Result<Vec<Tag>, DecodeError> {
+    let mut description = chunks.read(b"bext")?;
+    description.truncate(DESCRIPTION_BYTES);
+    let mut comments = vec![Tag::comment(&description)];
+    for list in chunks.read_all(b"LIST") {
+        let list = list?;
+        let mut rest = list.strip_prefix(b"INFO").unwrap_or_default();
+        while let Some((_, text)) = take_list_entry(&mut rest) {
+            comments.push(Tag::comment(text));
+        }
+    }
+    Ok(comments)
 }
 
 /// The points of the `cue ` chunk, with the labels and lengths that `LIST` chunks give them.

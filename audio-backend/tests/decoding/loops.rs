@@ -114,6 +114,16 @@ fn id3_tags_give_a_loop_in_mp3_wav_and_aiff() {
 }
 
 #[test]
+fn the_own_comments_of_wav_and_aiff_and_the_keys_of_mp4_give_a_loop() {
+    let text = b"LOOPSTART=2000 LOOPLENGTH=4000\0\0";
+    let info = [b"INFO", &chunk(b"ICMT", text)[..]].concat();
+    assert_loops(&wave(&chunk(b"LIST", &info)), 2000..6000);
+    assert_loops(&wave(&chunk(b"bext", text)), 2000..6000);
+    assert_loops(&decoded(aiff_file(1, &[0; 8000], &aiff_chunk(b"ANNO", text))), 2000..6000);
+    assert_loops(&decoded(include_bytes!("../files/keys.m4a").into()), 2000..6000);
+}
+
+#[test]
 fn a_sampler_loop_is_used_in_a_wav_and_in_the_flac_made_from_it() {
     let chunk = sampler(&[[0, 2000, 5999]]);
     assert_loops(&wave(&chunk), 2000..6000);
