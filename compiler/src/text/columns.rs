@@ -33,6 +33,10 @@ const NOTE_WORDS: &str = "act actor approved audio author category chapter chara
 const TEXT_WORDS: &str = "caption default dialog dialogue line original source sourcestring string \
     subtitle text translation value";
 
+/// The codes that more often head a column as an English word or a script's abbreviation, as `To`
+/// does for the listener and `Ln` for the line.
+const WORD_CODES: [&str; 9] = ["cat", "ln", "nr", "pan", "run", "sc", "tk", "to", "ts"];
+
 /// What a column of ticks holds.
 const FLAGS: [&str; 5] = ["yes", "no", "true", "false", "x"];
 
@@ -65,6 +69,8 @@ enum Heading {
     Note,
     /// Such as `id` or `no`, which are also the codes of Indonesian and Norwegian.
     NoteOrCode,
+    /// Such as `To` or `Cat`, which are also the codes of Tongan and Catalan.
+    WordOrCode,
     /// Such as `pt_BR`.
     Code(Language),
     /// Such as `French`, `French(fr)` or `Text FR`.
@@ -105,6 +111,8 @@ impl Heading {
             Self::Note
         } else if is_note_word(&words[0]) {
             Self::NoteOrCode
+        } else if WORD_CODES.contains(&heading.to_lowercase().as_str()) {
+            Self::WordOrCode
         } else {
             Self::Code(language)
         })
@@ -194,6 +202,7 @@ struct Siblings<'a> {
     languages: Vec<Language>,
     codes: Vec<&'a str>,
     has_names: bool,
+    has_from: bool,
 }
 
 impl<'a> Siblings<'a> {
@@ -208,6 +217,7 @@ impl<'a> Siblings<'a> {
             languages: headings.iter().filter_map(|heading| heading.plain_language()).collect(),
             codes,
             has_names: headings.iter().any(|heading| matches!(heading, Heading::Name(_))),
+            has_from: columns.iter().any(|column| column.heading.eq_ignore_ascii_case("from")),
         }
     }
 
@@ -225,6 +235,7 @@ impl<'a> Siblings<'a> {
             _ if column.holds_only(is_figure) && !self.languages.is_empty() => Role::Note,
             _ if is_data => Role::Unknown,
             Heading::Variety => Role::Language,
+            Heading::WordOrCode if self.is_among_codes(column.heading) => Role::Language,
             Heading::Mention(language) if !self.languages.contains(&language) => Role::Language,
             // Beside `English`, a column `Source` is as likely to say where the line is from.
             Heading::Text if !self.languages.contains(&Language::Eng) => Role::Language,
@@ -234,6 +245,12 @@ impl<'a> Siblings<'a> {
             }
             _ => Role::Unknown,
         }
+    }
+
+    /// Whether `heading` is written as the table's codes are, and is no half of `from` and `to`.
+    fn is_among_codes(&self, heading: &str) -> bool {
+        let has_its_length = self.codes.iter().any(|code| code.len() == heading.len());
+        has_its_length && self.has_code_like(heading) && !self.has_from
     }
 
     /// Whether some language's code begins with the same capitals or small letters as `heading`.
@@ -376,6 +393,10 @@ mod tests {
             ("No,VO,English", "1,hello.wav,Hello", "NNL"),
             ("BG,Japanese", "school_01,こんにちは", "UL"),
             ("Delay (ms),Seconds,en", "200,1.5,Hello", "NNL"),
+            ("From,To,Cat,English", "Joel,Ellie,bark,Hello", "UUUL"),
+            ("from,to,cat,en", "Joel,Ellie,bark,Hello", "UUUL"),
+            ("to,en", "Mālō,Hello", "LL"),
+            ("CAT,ENG", "Hola,Hello", "LL"),
             ("jp,en", "こんにちは,Hello", "LL"),
             ("en,fr", "1,2", "LL"),
             ("Source Text,French", "Hello,Salut", "LL"),
