@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::slice::ChunksExact;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::decode::OggMap;
 use crate::origin::Origin;
@@ -29,12 +29,17 @@ pub struct Clip {
 /// The file from which the rest of a streamed clip is read.
 pub(crate) struct StreamedFile {
     pub origin: Origin,
+    /// The rate and the channels tell when another file has taken this one's place.
+    pub rate: u32,
+    pub channels: usize,
     /// The length of the file's audio. A clip from a bank may be longer, and ends in silence.
     pub frames: usize,
     /// The seek points in rising order. The first is the start of the file.
     pub seek_points: Box<[SeekPoint]>,
     /// An Ogg file is sought by this and not by the seek points, since its timestamps may be wrong.
     pub ogg_map: Option<Arc<OggMap>>,
+    /// What the file has become since it was loaded. The audio thread never looks at this.
+    pub successor: Mutex<Weak<Clip>>,
 }
 
 /// A packet at which decoding can begin. Seeking to one of these is exact in every codec.
@@ -142,6 +147,21 @@ impl Clip {
     /// Returns `None` unless the clip is streamed.
     pub fn seek_points(&self) -> Option<&[SeekPoint]> {
         self.streamed_file().map(|file| &*file.seek_points)
+    }
+
+    /// Tells a streamed clip that its file now holds `successor`. A take that can no longer read
+    /// the old audio goes on in that.
+    pub fn set_successor(&self, successor: &Arc<Clip>) {
+        if let Some(file) = self.streamed_file() {
+            let mut slot = file.successor.lock().unwrap_or_else(PoisonError::into_inner);
+            *slot = Arc::downgrade(successor);
+        }
+    }
+
+    /// A successor of another rate is of no use, because the take's speed is set by this clip's.
+    pub(crate) fn successor(&self) -> Option<Arc<Clip>> {
+        let slot = self.streamed_file()?.successor.lock().unwrap_or_else(PoisonError::into_inner);
+        slot.upgrade().filter(|successor| successor.rate == self.rate)
     }
 
     pub(crate) fn streamed_file(&self) -> Option<&StreamedFile> {

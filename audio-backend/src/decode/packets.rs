@@ -1,5 +1,7 @@
 //! Gathers the packets of a file into a clip.
 
+use std::sync::Mutex;
+
 use super::error::DecodeError;
 use super::reader::PacketReader;
 use crate::clip::{Clip, SeekPoint, StreamedFile};
@@ -69,9 +71,12 @@ impl Packets {
 
         let file = StreamedFile {
             origin: origin.clone(),
+            rate: clip.rate(),
+            channels: clip.channels().count(),
             frames: frames_in_file,
             seek_points: self.seek_points.into(),
             ogg_map: reader.ogg_map(),
+            successor: Mutex::default(),
         };
         Ok(clip.into_streamed(frames, file))
     }

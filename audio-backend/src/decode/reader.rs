@@ -132,7 +132,7 @@ impl PacketReader {
     }
 
     /// The sample rate, or 0 before the first packet has been read.
-    pub(super) fn rate(&self) -> u32 {
+    pub fn rate(&self) -> u32 {
         self.spec.map_or(0, |spec| spec.rate)
     }
 

@@ -44,6 +44,9 @@ impl FileCursor {
             *packet_start += reader.packet_frames();
             reader.next_packet()?.ok_or_else(DecodeError::ends_too_soon)?;
         }
+        if reader.rate() != file.rate || reader.packet().len() != file.channels {
+            return Err(DecodeError::Damaged("its format has changed".into()));
+        }
         let end = reader.packet_frames().min(file.frames - *packet_start);
         let offset = frame - *packet_start;
         Ok(reader.packet().iter().map(|samples| &samples[offset..end]).collect())

@@ -62,8 +62,15 @@ impl StreamSender {
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
             let Some(clip) = &request.clip else { break };
-            let outcome = catch_panic(|| read_chunk(&mut self.cursor, clip, request));
-            let chunk = match outcome.unwrap_or(Err(ReadError::Changed)) {
+            let mut outcome = try_chunk(&mut self.cursor, clip, request);
+            if outcome.is_err()
+                && let Some(successor) = clip.successor()
+            {
+                self.cursor.close();
+                outcome = try_chunk(&mut self.cursor, &successor, request);
+                request.clip = Some(successor);
+            }
+            let chunk = match outcome {
                 Ok(chunk) => chunk,
                 Err(error) => {
                     _ = self.failures.push(Failure { generation: request.generation, error });
@@ -79,6 +86,11 @@ impl StreamSender {
         }
         has_worked
     }
+}
+
+/// A decoder that panics now did not when the file was loaded, so the file has changed.
+fn try_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
+    catch_panic(|| read_chunk(cursor, clip, request)).unwrap_or(Err(ReadError::Changed))
 }
 
 /// Reads the chunk that begins at the request's first frame. Past the clip's end it is silence.
@@ -107,7 +119,8 @@ fn read_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result
 
         let frames_read = channels.first().ok_or(ReadError::Changed)?.len();
         let count = frames_read.min(CHUNK_FRAMES - filled).min(end - frame);
-        for (out, samples) in chunk.channels.iter_mut().zip(channels) {
+        // Mono fills both channels, because it may stand in for a stereo clip.
+        for (out, samples) in chunk.channels.iter_mut().zip(channels.iter().cycle()) {
             out[filled..][..count].copy_from_slice(&samples[..count]);
         }
         filled += count;

@@ -155,6 +155,10 @@ impl Banks {
             self.replace_audio(id.index(), None);
         }
 
+        if self.has_streams {
+            self.name_successors(&linker, unit);
+        }
+
         match bank {
             Some(bank) => self.by_unit.insert(unit, bank),
             None => self.by_unit.remove(&unit),
@@ -197,6 +201,28 @@ impl Banks {
         }
         if let Some(old) = std::mem::replace(&mut self.audio[id], new.map(LoadedAudio::new)) {
             self.unused_clips.push(old.clip);
+        }
+    }
+
+    /// Tells each stream that has been replaced what `unit` now has at its path. An editor may have
+    /// overwritten its file, and then its takes cannot finish in the old audio.
+    fn name_successors(&self, linker: &Linker, unit: UnitId) {
+        let Some((_, ids)) = linker.units().find(|&(id, _)| id == unit) else { return };
+        let names = &linker.program().audio;
+        let mut is_current = vec![false; names.len()];
+        for &id in linker.units().flat_map(|(_, ids)| &ids.audio) {
+            is_current[id as usize] = true;
+        }
+
+        for (index, loaded) in self.audio.iter().enumerate() {
+            if let Some(old) = loaded.as_ref().filter(|old| old.clip.is_streamed())
+                && !is_current[index]
+                && let Some(&id) =
+                    ids.audio.iter().find(|&&id| names[id as usize].name == names[index].name)
+                && let Some(new) = &self.audio[id as usize]
+            {
+                old.clip.set_successor(&new.clip);
+            }
         }
     }
 

@@ -186,3 +186,22 @@ fn a_stream_resumes_from_its_buffer_without_the_disk() {
         assert_eq!(world.engine.status().starved_frames, 0);
     }
 }
+
+#[test]
+fn a_loop_whose_file_is_overwritten_goes_on_in_the_new_audio() {
+    for new_frames in [4800, 40_000] {
+        let folder = steady_project("looped: true");
+        let mut world = playing(&folder, true);
+        world.render(1280);
+        for level in [0.125, 0.25] {
+            let file = wav(&vec![level; new_frames], 48_000, 1);
+            std::fs::write(folder.path().join("song.wav"), file).unwrap();
+            world.engine.reload(Bank::compile(folder.path()).unwrap()).unwrap();
+            world.render(128);
+        }
+
+        let [left, _] = world.render(200_000);
+        assert!(left[50_000..].iter().all(|&sample| (sample - 0.25).abs() < 1e-3));
+        assert!(!world.run(0).iter().any(|event| event.contains("fault")));
+    }
+}

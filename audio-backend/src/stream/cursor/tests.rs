@@ -78,10 +78,13 @@ fn a_seek_in_an_ogg_file_does_not_read_from_the_top() {
 #[test]
 fn a_file_that_has_gone_or_shrunk_is_an_error() {
     let clip = decode(&Origin::memory(VORBIS), true, 1 << 20).unwrap().clip;
-    let StreamedFile { frames, seek_points, ogg_map, .. } = clip.streamed_file().unwrap();
+    let loaded = clip.streamed_file().unwrap();
+    let StreamedFile { seek_points, ogg_map, .. } = loaded;
     let error_from = |origin| {
         let seek_points = seek_points.clone();
-        let file = StreamedFile { origin, frames: *frames, seek_points, ogg_map: ogg_map.clone() };
+        let ogg_map = ogg_map.clone();
+        let successor = Default::default();
+        let file = StreamedFile { origin, seek_points, ogg_map, successor, ..*loaded };
         FileCursor::default().read_from(&file, 60_000).unwrap_err()
     };
     assert_eq!(
@@ -89,4 +92,28 @@ fn a_file_that_has_gone_or_shrunk_is_an_error() {
         DecodeError::Unreadable(std::io::ErrorKind::NotFound)
     );
     assert_eq!(error_from(Origin::memory(&VORBIS[..12_000])), DecodeError::ends_too_soon());
+}
+
+#[test]
+fn a_file_that_now_has_another_rate_or_other_channels_is_an_error() {
+    let wave = |sample_rate, channels| {
+        let sample_format = hound::SampleFormat::Int;
+        let spec = hound::WavSpec { channels, sample_rate, bits_per_sample: 16, sample_format };
+        let mut file = std::io::Cursor::new(Vec::new());
+        let mut writer = hound::WavWriter::new(&mut file, spec).unwrap();
+        for _ in 0..60_000 {
+            writer.write_sample(1_i16).unwrap();
+        }
+        writer.finalize().unwrap();
+        Origin::memory(file.into_inner())
+    };
+    let clip = decode(&wave(8000, 1), true, 1 << 20).unwrap().clip;
+    let loaded = clip.streamed_file().unwrap();
+    for (rate, channels, is_read) in [(8000, 1, true), (16_000, 1, false), (8000, 2, false)] {
+        let origin = wave(rate, channels);
+        let seek_points = loaded.seek_points.clone();
+        let successor = Default::default();
+        let file = StreamedFile { origin, seek_points, ogg_map: None, successor, ..*loaded };
+        assert_eq!(FileCursor::default().read_from(&file, 20_000).is_ok(), is_read);
+    }
 }
