@@ -26,7 +26,7 @@ pub use mixer::{
     BusMix, FadeOut, HeldStream, Limiter, Meter, Mix, Mixer, MixerSettings, MixerSwap,
     PlanarBuffer, Start, TakeId,
 };
-pub use origin::{Bytes, Origin};
+pub use origin::{Bytes, CheckedWriter, Origin, Source};
 pub use rate_converter::RateConverter;
 pub use resample::Quality;
 pub use stream::{ReadError, Streamer};

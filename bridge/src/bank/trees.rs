@@ -134,7 +134,7 @@ impl Tree for Disk {
             Err(error) => Err(unreadable(&error)),
             // Reading a pipe or a device might never end.
             Ok(metadata) if !metadata.is_file() => Err("is not a plain file".into()),
-            Ok(_) => Ok(Origin::Disk(absolute)),
+            Ok(_) => Ok(Origin::Disk(absolute.into())),
         }
     }
 

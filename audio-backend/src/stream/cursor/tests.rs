@@ -88,7 +88,7 @@ fn a_file_that_has_gone_or_shrunk_is_an_error() {
         FileCursor::default().read_from(&file, 60_000).unwrap_err()
     };
     assert_eq!(
-        error_from(Origin::Disk("no such file.ogg".into())),
+        error_from(Origin::Disk(std::path::Path::new("no such file.ogg").into())),
         DecodeError::Unreadable(std::io::ErrorKind::NotFound)
     );
     assert_eq!(error_from(Origin::memory(&VORBIS[..12_000])), DecodeError::ends_too_soon());
