@@ -56,7 +56,6 @@ struct TakeChannel {
 
 pub struct Mixer {
     settings: MixerSettings,
-    clips: Vec<Option<Arc<Clip>>>,
     resampler: Resampler,
     /// One slot for each take that can sound at once.
     takes: Vec<Take>,
@@ -78,11 +77,10 @@ pub struct Mixer {
 }
 
 impl Mixer {
-    /// Makes a mixer with only the master bus. It has no clips until the first [`Self::swap`].
+    /// Makes a mixer with only the master bus.
     pub fn new(mut settings: MixerSettings) -> Self {
         settings.quantum = settings.quantum.clamp(1, MAX_QUANTUM);
         Self {
-            clips: Vec::new(),
             resampler: Resampler::new(settings.quality, settings.simd),
             takes: vec![Take::default(); settings.takes],
             sounding: Vec::with_capacity(settings.takes),
@@ -123,11 +121,9 @@ impl Mixer {
         self.buses.meters()
     }
 
-    /// Installs new clips and buses, and leaves the old ones in `swap`, to be freed on another
+    /// Installs new buses, and leaves the old ones in `swap`, to be freed on another
     /// thread. Everything that is sounding carries on.
     pub fn swap(&mut self, swap: &mut MixerSwap) {
-        mem::swap(&mut self.clips, &mut swap.clips);
-
         swap.buses.take_state_from(&mut self.buses);
         mem::swap(&mut self.buses, &mut swap.buses);
 
@@ -136,14 +132,21 @@ impl Mixer {
         }
     }
 
-    /// Starts a take, with the stream that it `held` through a pause, if any. Returns `None` if the
-    /// mixer lacks the clip, or if every slot has a take that has not been released.
-    pub fn start(&mut self, start: Start, held: Option<HeldStream>) -> Option<TakeId> {
+    /// Starts a take, with the stream that it `held` through a pause, if any. Returns `None` if
+    /// every slot has a take that has not been released.
+    ///
+    /// The take keeps its clip. The caller must hold on to the clip until nothing else does, or the
+    /// audio thread will be the one to free it.
+    pub fn start(
+        &mut self,
+        clip: &Arc<Clip>,
+        start: Start,
+        held: Option<HeldStream>,
+    ) -> Option<TakeId> {
         if self.free.is_empty() {
             self.free_released_slots();
         }
-        let clip = self.clips.get(start.clip).and_then(Option::as_ref);
-        let (Some(clip), Some(&slot)) = (clip, self.free.last()) else {
+        let Some(&slot) = self.free.last() else {
             self.release_stream(held);
             return None;
         };

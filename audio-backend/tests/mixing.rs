@@ -5,8 +5,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use spirant_audio::{
-    Clip, FadeOut, Frame, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, RateConverter,
-    Simd, Start,
+    Clip, FadeOut, Frame, Layout, Mix, Mixer, MixerSettings, Quality, RateConverter, Simd, Start,
 };
 
 const RATE: f64 = 48_000.0;
@@ -17,7 +16,7 @@ fn sine(hertz: f64, rate: f64, frames: usize) -> Vec<f32> {
     (0..frames).map(|frame| (TAU * hertz * frame as f64 / rate).sin() as f32).collect()
 }
 
-fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
+fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> (Mixer, Arc<Clip>) {
     let clip = Arc::new(Clip::new(48_000, channels).unwrap());
     let settings = MixerSettings {
         rate: 48_000,
@@ -28,9 +27,7 @@ fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> Mixer {
         takes: 2,
         streams: 0,
     };
-    let mut mixer = Mixer::new(settings);
-    mixer.swap(&mut MixerSwap::new(vec![Some(clip)], &[0], &settings));
-    mixer
+    (Mixer::new(settings), clip)
 }
 
 /// A take that is panned hard left, so that the left channel has it at its own level.
@@ -60,9 +57,9 @@ fn left(mixer: &mut Mixer, quanta: usize) -> Vec<f32> {
 /// 4,096 frames from the middle of a tone that is played at `speed`.
 fn played_tone(hertz: f64, rate: f64, speed: f64) -> Vec<f32> {
     let ratio = speed * rate / RATE;
-    let mut mixer =
+    let (mut mixer, clip) =
         mixer(vec![sine(hertz, rate, (5200.0 * ratio) as usize)], Quality::High, Simd::best());
-    mixer.start(on_the_left(ratio), None);
+    mixer.start(&clip, on_the_left(ratio), None);
     left(&mut mixer, 36)[512..].to_vec()
 }
 
@@ -171,9 +168,9 @@ fn every_simd_level_agrees_with_the_scalar_one() {
     for quality in [Quality::High, Quality::Fast] {
         for ratio in [0.07, 0.75, 0.9, 1.0, 1.07, 1.1428, 1.1429, 1.75, 1.9, 7.3, 40.0, 1500.0] {
             let render = |simd| {
-                let mut mixer = mixer(vec![noise(1), noise(2)], quality, simd);
+                let (mut mixer, clip) = mixer(vec![noise(1), noise(2)], quality, simd);
                 let start = Start { frame: 37, attack: 100, looped: true, ..on_the_left(ratio) };
-                let take = mixer.start(start, None).unwrap();
+                let take = mixer.start(&clip, start, None).unwrap();
                 let mut samples = left(&mut mixer, 2);
                 mixer.adjust(
                     &take,
@@ -204,17 +201,17 @@ fn every_simd_level_agrees_with_the_scalar_one() {
 
 #[test]
 fn a_loops_seam_is_as_clean_as_its_middle() {
-    let mut mixer = mixer(vec![sine(1000.0, RATE, 480)], Quality::High, Simd::best());
-    mixer.start(Start { looped: true, ..on_the_left(1.0625) }, None);
+    let (mut mixer, clip) = mixer(vec![sine(1000.0, RATE, 480)], Quality::High, Simd::best());
+    mixer.start(&clip, Start { looped: true, ..on_the_left(1.0625) }, None);
     assert!(noise_beside(&left(&mut mixer, 40), 1062.5) < -90.0);
 }
 
 #[test]
 fn a_resampled_take_has_its_full_level_from_first_frame_to_last() {
     for quality in [Quality::High, Quality::Fast] {
-        let mut mixer = mixer(vec![vec![0.5; 100]], quality, Simd::best());
+        let (mut mixer, clip) = mixer(vec![vec![0.5; 100]], quality, Simd::best());
         let start = on_the_left(0.91);
-        mixer.start(Start { frame: 5, mix: Mix { end: 115, ..start.mix }, ..start }, None);
+        mixer.start(&clip, Start { frame: 5, mix: Mix { end: 115, ..start.mix }, ..start }, None);
         let samples = left(&mut mixer, 1);
         assert!(samples[5..115].iter().all(|sample| (sample - 0.5).abs() < 1e-6));
         assert_eq!([samples[4], samples[115]], [0.0; 2]);
@@ -224,8 +221,8 @@ fn a_resampled_take_has_its_full_level_from_first_frame_to_last() {
 #[test]
 fn leaving_a_pitch_of_exactly_one_does_not_click() {
     for quality in [Quality::High, Quality::Fast] {
-        let mut mixer = mixer(vec![sine(1000.0, RATE, 2000)], quality, Simd::best());
-        let take = mixer.start(on_the_left(1.0), None).unwrap();
+        let (mut mixer, clip) = mixer(vec![sine(1000.0, RATE, 2000)], quality, Simd::best());
+        let take = mixer.start(&clip, on_the_left(1.0), None).unwrap();
         let mut samples = left(&mut mixer, 2);
         mixer.adjust(&take, on_the_left(1.0 + 1e-8).mix);
         samples.extend(left(&mut mixer, 2));
@@ -235,8 +232,8 @@ fn leaving_a_pitch_of_exactly_one_does_not_click() {
 
 #[test]
 fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
-    let mut mixer = mixer(vec![vec![1.0; 9000]], Quality::High, Simd::best());
-    let take = mixer.start(on_the_left(1.0), None).unwrap();
+    let (mut mixer, clip) = mixer(vec![vec![1.0; 9000]], Quality::High, Simd::best());
+    let take = mixer.start(&clip, on_the_left(1.0), None).unwrap();
     let mut samples = left(&mut mixer, 1);
     mixer.adjust(&take, Mix { gain: 0.25, ..on_the_left(1.0).mix });
     samples.extend(left(&mut mixer, 4));
@@ -247,7 +244,7 @@ fn gain_ramps_and_a_reused_slot_starts_at_full_level() {
     assert_eq!([samples[0], samples[512], samples[649], samples[750]], [1.0, 0.25, 0.25, 0.0]);
     assert_eq!(mixer.sounding(), 0);
 
-    mixer.start(Start { frame: 768, ..on_the_left(1.0) }, None);
+    mixer.start(&clip, Start { frame: 768, ..on_the_left(1.0) }, None);
     assert_eq!(left(&mut mixer, 1)[0], 1.0);
 }
 

@@ -4,7 +4,7 @@
 //! from a file. With the compiler, `compile` makes one from sources and `build` writes it out. The
 //! file's layout is in [`crate::format`].
 
-mod audio;
+pub(crate) mod audio;
 #[cfg(feature = "compiler")]
 pub(crate) mod build;
 #[cfg(feature = "compiler")]
@@ -17,14 +17,16 @@ mod listing;
 mod load;
 #[cfg(feature = "compiler")]
 pub(crate) mod loader;
-mod parallel;
+pub(crate) mod parallel;
 #[cfg(feature = "compiler")]
 pub(crate) mod project;
+#[cfg(feature = "compiler")]
+pub(crate) mod takes;
 #[cfg(feature = "compiler")]
 pub(crate) mod text;
 #[cfg(feature = "compiler")]
 pub(crate) mod trees;
 
-pub(crate) use audio::Audio;
+pub(crate) use audio::{Audio, AudioTable};
 pub use contents::Bank;
 pub use info::{TestInfo, VariableInfo};

@@ -45,8 +45,8 @@ pub(crate) struct Catalogue {
     retired_sounds: Vec<bool>,
 }
 
-fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<Name> {
-    names.into_iter().map(|name| name.as_str().into()).collect()
+fn names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Name> {
+    names.into_iter().map(|name| name.as_ref().into()).collect()
 }
 
 impl Catalogue {
@@ -64,8 +64,8 @@ impl Catalogue {
             program: program.clone(),
             files: names(&program.files),
             sounds: names(program.sounds.iter().map(|sound| &sound.name)),
-            takes: names(program.recordings.iter().map(|recording| &recording.name)),
-            audio: names(program.audio.iter().map(|audio| &audio.name)),
+            takes: names(program.recordings.iter().map(|recording| recording.name.as_str())),
+            audio: names(program.audio.iter().map(|audio| audio.name.as_str())),
             texts: names(&program.texts),
             buckets: names(program.buckets.iter().map(|bucket| &bucket.name)),
             curves: names(program.curves.iter().map(|curve| &curve.name)),

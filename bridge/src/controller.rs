@@ -188,7 +188,6 @@ impl Controller {
 impl Drop for Controller {
     fn drop(&mut self) {
         _ = self.end_capture(self.frame(), 0);
-        _ = self.shared.deferred_clips.set(self.banks.take_unused_clips());
     }
 }
 
@@ -448,7 +447,7 @@ impl Controller {
 
     /// The last step of an update.
     pub fn finish_update(&mut self) {
-        self.banks.free_unused_clips();
+        crate::bank::audio::take_finished_clips();
         if let Some(recorder) = &mut self.recorder {
             recorder.flush();
         }

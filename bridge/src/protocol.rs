@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use rtrb::{Consumer, Producer, RingBuffer};
-use spirant_audio::{Clip, MixerSwap};
+use spirant_audio::MixerSwap;
 use spirant_vm::limits::EVENT_VALUES;
 use spirant_vm::{Change, EmitterKey, Event, ProgramSwap, Tracing};
 
 use crate::Settings;
+use crate::bank::AudioTable;
 use crate::call::{Call, Resolved};
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
@@ -89,6 +90,7 @@ pub struct TraceRecord {
 pub struct Swap {
     pub machine: ProgramSwap,
     pub mixer: MixerSwap,
+    pub audio: AudioTable,
     pub catalogue: Arc<Catalogue>,
     /// One meter for each bus.
     pub meters: Arc<[SharedMeter]>,
@@ -118,9 +120,6 @@ pub struct Shared {
     pub busy_nanos: AtomicU64,
     /// The time of the longest quantum since the observer last reset this.
     pub longest_quantum_nanos: AtomicU64,
-    /// Replaced clips that takes may still hold when the engine is dropped. Keeping them here
-    /// stops the audio thread from becoming their last owner, and so from freeing them.
-    pub deferred_clips: OnceLock<Vec<Arc<Clip>>>,
     /// The next frame that scripts will run. It is stored with release ordering, so a reader that
     /// acquires it also sees what was put in the rings before that frame.
     pub frame: AtomicU64,
@@ -167,7 +166,6 @@ pub fn connect(settings: &Settings) -> (GameSide, AudioSide) {
         status: SharedStatus::default(),
         busy_nanos: 0.into(),
         longest_quantum_nanos: 0.into(),
-        deferred_clips: OnceLock::new(),
         frame: 0.into(),
         has_begun: false.into(),
         overflow: Mutex::default(),

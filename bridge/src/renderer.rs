@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 
 use rtrb::Producer;
 use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap, ReadError};
-use spirant_vm::{Change, Machine, MachineSettings, Ramp};
+use spirant_vm::{Change, Machine, MachineSettings, Need, Ramp, Table};
 
+use crate::bank::AudioTable;
 use crate::catalogue::Catalogue;
 use crate::protocol::{AudioSide, Shared};
 use crate::status::SharedMeter;
@@ -69,11 +70,13 @@ impl Renderer {
     pub(crate) fn install_audio(
         &mut self,
         mut mixer_swap: MixerSwap,
-        streamed_audio: Vec<bool>,
+        mut audio: AudioTable,
+        needs: Table<Need>,
         meters: Arc<[SharedMeter]>,
     ) {
-        self.machine.set_streamed_audio(streamed_audio);
+        self.machine.set_needs(needs);
         self.output.mixer_mut().swap(&mut mixer_swap);
+        self.output.swap_audio(&mut audio);
         self.tables.meters = meters;
     }
 

@@ -31,7 +31,7 @@ pub fn attach(
 ) {
     let has_all_takes = catalog.has_all(&table);
     let AssetTable { takes, recordings, mut texts, cue_uses, captions, .. } = table;
-    program.audio = takes.iter().map(|take| catalog.audio(&take.source)).collect();
+    program.audio = takes.iter().map(|take| catalog.audio(&take.source).into()).collect();
     program.recordings = recordings;
 
     let mut shown = captions;
@@ -45,7 +45,7 @@ pub fn attach(
         diagnostics,
     };
     reader.add_all_cues(program, &takes, catalog);
-    program.texts = texts.into_vec();
+    program.texts = texts.into_table();
 
     // After an error, a recording or a table may be missing, and with it all the keys that it has.
     if has_error(diagnostics) {

@@ -1,8 +1,8 @@
 //! All that the compiler asks of the world outside.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use spirant_vm::program::{Envelope, Kind};
+use spirant_vm::program::{Envelope, Fingerprint, Kind};
 
 /// The compiler's access to a project.
 ///
@@ -56,9 +56,42 @@ pub struct Listed {
 pub struct TakeSource {
     /// A file's path, or the name of a stand-in.
     pub name: String,
-    pub is_streamed: bool,
+    pub storage: Storage,
     /// A stand-in's recipe and settings.
     pub synth: Option<(String, Vec<(String, f64)>)>,
+}
+
+/// How a take is stored in a bank and held in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Storage {
+    /// This is `None` if no bucket names a codec for the take.
+    pub codec: Option<Codec>,
+    /// For a streamed take, how many milliseconds of it stay in memory.
+    pub prefetch: Option<u32>,
+}
+
+impl Storage {
+    /// The prefetch of a streamed take whose bucket names none, in milliseconds.
+    pub const DEFAULT_PREFETCH: u32 = 500;
+
+    pub fn is_streamed(self) -> bool {
+        self.prefetch.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Codec {
+    Pcm,
+    Adpcm,
+    /// The bitrate is in kbit/s a channel.
+    Opus {
+        bitrate: u16,
+    },
+}
+
+impl Codec {
+    pub const DEFAULT_BITRATE: u16 = 48;
+    pub const BITRATES: RangeInclusive<u16> = 6..=256;
 }
 
 impl TakeSource {
@@ -71,6 +104,7 @@ impl TakeSource {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TakeInfo {
+    pub fingerprint: Fingerprint,
     pub frames: u32,
     pub rate: u32,
     pub loop_points: Range<u32>,

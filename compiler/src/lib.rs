@@ -32,7 +32,9 @@ mod types;
 
 pub use check::{Vocabulary, vocabulary};
 pub use diagnostic::{Diagnostic, Severity};
-pub use files::{Files, Listed, Marker, Recipe, RecipeParam, Root, TakeInfo, TakeSource, Text};
+pub use files::{
+    Codec, Files, Listed, Marker, Recipe, RecipeParam, Root, Storage, TakeInfo, TakeSource, Text,
+};
 pub use index::{Definition, Index, Probe, Sort};
 pub use pipeline::{Compilation, Purpose, compile, compile_without_loading};
 pub use source::{Source, Span};

@@ -5,7 +5,7 @@ mod languages;
 use std::collections::{HashMap, HashSet};
 
 use spirant_vm::LanguageId;
-use spirant_vm::program::Translation;
+use spirant_vm::program::{Translations, TranslationsBuilder};
 use spirant_vm::suggest::{did_you_mean, listed};
 use unicode_width::UnicodeWidthStr;
 
@@ -31,6 +31,12 @@ pub struct Localisation {
     rows: Vec<Row>,
     /// The index of each key's translation.
     by_key: HashMap<String, usize>,
+}
+
+struct Translation {
+    key: String,
+    /// The languages that have a text.
+    texts: Vec<(LanguageId, String)>,
 }
 
 struct Row {
@@ -62,7 +68,8 @@ impl Localisation {
         self.by_key.contains_key(key)
     }
 
-    pub fn into_translations(mut self) -> Vec<Translation> {
+    pub fn into_translations(mut self) -> Translations {
+        let mut builder = TranslationsBuilder::default();
         // A row's first text stands in for those that it lacks, so that text must not be a note.
         let is_known = |language: &LanguageId| self.languages[language.index()].is_known;
         for Translation { key, texts } in &mut self.translations {
@@ -71,8 +78,9 @@ impl Localisation {
                 let text = known.map_or(&*key, |(_, text)| text).clone();
                 texts.insert(0, (LanguageId(0), text));
             }
+            builder.push(key, texts.iter().map(|(language, text)| (*language, text.as_str())));
         }
-        self.translations
+        builder.finish()
     }
 
     /// Reads a strings table. `file` is its index among the project's sources. `has_takes` tells

@@ -62,7 +62,7 @@ fn run(files: &mut dyn Files, root: &Root, purpose: Purpose, access: TakeAccess)
     index.takes = catalog.lengths_by_mention(&table);
     let finder = Finder::new(files);
     assets::attach(&mut program, table, &catalog, &mut project, finder, &mut diagnostics);
-    program.translations = project.localisation.into_translations();
+    program.translations = project.localisation.into_translations().into();
 
     let mut verified = None;
     if has_all_takes && !diagnostic::has_error(&diagnostics) {

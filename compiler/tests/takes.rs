@@ -20,10 +20,11 @@ struct Project {
 
 fn take(name: &str) -> Result<TakeInfo, String> {
     let mut info = TakeInfo {
+        fingerprint: 0,
         frames: 96_000,
         rate: 48_000,
         loop_points: 0..96_000,
-        envelope: Envelope { window: 96_000, peaks: [100].into() },
+        envelope: Envelope::new(96_000, &[100]),
         markers: Vec::new(),
         warnings: Vec::new(),
     };

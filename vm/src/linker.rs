@@ -18,7 +18,7 @@ mod units;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use audio::Fingerprint;
+pub use crate::program::Fingerprint;
 pub use changes::{Changes, LinkError, Usage};
 pub use ids::Ids;
 pub use units::UnitId;
@@ -49,16 +49,16 @@ struct Draft {
 }
 
 impl Linker {
-    /// Begins with one unit. `fingerprints` has one for each of the program's audio.
-    pub fn new(program: Arc<Verified>, fingerprints: &[Fingerprint]) -> Self {
+    /// Begins with one unit.
+    pub fn new(program: Arc<Verified>) -> Self {
         let mut units = Units::default();
         units.insert(0, Unit { ids: Ids::identity(&program), program: program.clone() });
         Self {
             serial: 0,
+            audio: AudioTable::new(&program),
             program,
             units,
             old_bodies: OldBodies::default(),
-            audio: AudioTable::new(fingerprints),
         }
     }
 
@@ -91,12 +91,7 @@ impl Linker {
     }
 
     /// Adds a unit, or replaces it. Where a replacement differs from another unit, it wins.
-    pub fn with(
-        &self,
-        id: UnitId,
-        unit: &Arc<Verified>,
-        fingerprints: &[Fingerprint],
-    ) -> Result<(Self, Changes), LinkError> {
+    pub fn with(&self, id: UnitId, unit: &Arc<Verified>) -> Result<(Self, Changes), LinkError> {
         let mut draft = self.draft();
         let replaced = draft.units.remove(id);
         let import = Import {
@@ -108,7 +103,7 @@ impl Linker {
         let linked = &mut draft.program;
 
         let mut ids = tables::assign_ids(linked, unit);
-        draft.changes.recued = draft.audio.import(linked, &import, fingerprints, &mut ids);
+        draft.changes.recued = draft.audio.import(linked, &import, &mut ids);
         recordings::import(linked, &import, &mut ids);
         tables::import(linked, unit, &ids);
         code::import(linked, &import, &ids, &mut draft.old_bodies, self.serial + 1)?;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::invariants;
+use crate::need::Need;
 use crate::note::Tracing;
 use crate::op::{BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
@@ -20,6 +21,7 @@ use crate::output::{EventKind, Output};
 use crate::parts::world::{Address, Change, Movable, Pose};
 use crate::settings::{Counters, MachineSettings};
 use crate::state::State;
+use crate::table::Table;
 use crate::verify::Verified;
 
 pub struct Machine {
@@ -36,8 +38,8 @@ impl Machine {
     }
 
     /// Says which of the first program's audio is streamed. That only decides what is mixed.
-    pub fn set_streamed_audio(&mut self, mut streamed_audio: Vec<bool>) {
-        self.state.virtualization.swap_streamed_audio(&mut streamed_audio);
+    pub fn set_needs(&mut self, mut needs: Table<Need>) {
+        self.state.virtualization.swap_needs(&mut needs);
     }
 
     /// Runs the frames from [`Self::now`] up to `limit`, but not past the end of the quantum.

@@ -9,24 +9,32 @@ mod bucket;
 mod code;
 mod curve;
 mod declarations;
+mod envelope;
 mod keys;
 mod kind;
 mod leaves;
 mod sound;
+mod translations;
 mod types;
 
-pub use audio::{Audio, Cue, Envelope, ONE_FRAME, Recording, Translation, folded_language, take};
+use std::sync::Arc;
+
+pub use audio::{Audio, Cue, Fingerprint, ONE_FRAME, Recording, folded_language, take};
 pub use bucket::{Bucket, Entry, Order};
 pub use code::{Function, Place};
 pub use curve::{Curve, Point, Shape};
 pub use declarations::{Command, Constant, Enum, Expectation, Param, Record, Variable};
+pub use envelope::Envelope;
 pub use keys::Keys;
 pub use kind::{Kind, Unit};
 pub use leaves::{Leaf, Move};
+pub use smol_str::SmolStr;
 pub use sound::{Bus, LiveTarget, Migration, Role, Sound, Steal, Wave};
+pub use translations::{Translation, Translations, TranslationsBuilder};
 
 use crate::math::speed;
 use crate::op::{AudioId, BusId, LanguageId, Op, RecordingId, SoundId};
+use crate::table::Table;
 use types::Types;
 
 /// The name of the emitter that scenes and tests run on.
@@ -48,13 +56,13 @@ pub struct Program {
     pub commands: Vec<Command>,
     pub curves: Vec<Curve>,
     pub buckets: Vec<Bucket>,
-    pub recordings: Vec<Recording>,
-    pub audio: Vec<Audio>,
+    pub recordings: Table<Recording>,
+    pub audio: Table<Arc<Audio>>,
     /// The names of cues, and the keys of subtitles and captions.
-    pub texts: Vec<String>,
+    pub texts: Table<SmolStr>,
     /// An engine begins in the first of these languages.
     pub languages: Vec<String>,
-    pub translations: Vec<Translation>,
+    pub translations: Arc<Translations>,
     /// The emitters that scenes and tests ask for by name.
     pub emitter_names: Vec<String>,
     pub expectations: Vec<Expectation>,

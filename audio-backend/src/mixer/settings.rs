@@ -34,8 +34,6 @@ impl MixerSettings {
 pub struct Start {
     /// The caller's own number for the take, which comes back with a read error.
     pub tag: u32,
-    /// An index into the mixer's clips.
-    pub clip: usize,
     pub bus: usize,
     /// The frame on which the take begins. It must lie in the quantum that is rendered next.
     pub frame: u64,

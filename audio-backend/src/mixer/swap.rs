@@ -1,16 +1,12 @@
-//! Carries new clips and buses to a running mixer, so that the audio thread allocates nothing.
-
-use std::sync::Arc;
+//! Carries new buses to a running mixer, so that the audio thread allocates nothing.
 
 use super::bus_tree::BusTree;
 use super::settings::MixerSettings;
-use crate::clip::Clip;
 use crate::stream::{StreamPool, Streamer};
 
 /// The parts of a mixer that a reload replaces. It is made off the audio thread, and
 /// [`Mixer::swap`](crate::Mixer::swap) exchanges its contents with the mixer's.
 pub struct MixerSwap {
-    pub(super) clips: Vec<Option<Arc<Clip>>>,
     pub(super) buses: BusTree,
     pub(super) streams: StreamPool,
 }
@@ -18,11 +14,8 @@ pub struct MixerSwap {
 impl MixerSwap {
     /// `parents` has the parent of each bus. The first bus is the master, which is its own parent.
     /// Every bus that the mixer has had must be there, at the same index.
-    ///
-    /// A take that is sounding keeps its clip. The caller must hold on to each clip that it leaves
-    /// out until nothing else does, or the audio thread will be the one to free it.
-    pub fn new(clips: Vec<Option<Arc<Clip>>>, parents: &[usize], settings: &MixerSettings) -> Self {
-        Self { clips, buses: BusTree::new(parents, settings), streams: StreamPool::default() }
+    pub fn new(parents: &[usize], settings: &MixerSettings) -> Self {
+        Self { buses: BusTree::new(parents, settings), streams: StreamPool::default() }
     }
 
     /// Adds the stream slots. A mixer needs this once, with or before its first streamed clip.

@@ -1,19 +1,75 @@
 //! The audio of one take, which banks and engines share.
 
-use spirant_audio::{Clip, Origin};
-use spirant_vm::linker::Fingerprint;
+use std::sync::{Arc, Mutex};
 
-/// The audio of one file or stand-in.
-#[cfg_attr(
-    not(feature = "compiler"),
-    expect(dead_code, reason = "only writing a bank reads `file` and `size`")
-)]
+use spirant_audio::{Clip, Origin};
+use spirant_vm::{Need, Table};
+
+/// The audio for each id of a program. An entry is `None` where another bank holds the audio, or
+/// where it has been freed.
+pub(crate) type AudioTable = Table<Option<Arc<Audio>>>;
+
+/// Clips whose [`Audio`] has been dropped while a take still played them. They wait here, so that
+/// the audio thread never becomes their last owner.
+static STILL_PLAYING: Mutex<Vec<Arc<Clip>>> = Mutex::new(Vec::new());
+
+/// The audio of one file or stand-in. It is never dropped on the audio thread.
 pub(crate) struct Audio {
-    pub clip: Clip,
-    /// The checksum of the file, or of a stand-in's samples. Equal audio has the same one.
-    pub fingerprint: Fingerprint,
+    /// Only the mixer and the streamer clone this.
+    clip: Arc<Clip>,
     /// Where the file can be read again. Stand-ins and audio loaded from a bank have no file.
-    pub file: Option<Origin>,
-    /// The size in bytes of the file, or of a stand-in's samples.
-    pub size: u64,
+    file: Option<Box<Origin>>,
+    /// The size in bytes of the file, or of what a bank stores.
+    size: u64,
+}
+
+impl Audio {
+    pub fn new(clip: Clip, file: Option<Origin>, size: u64) -> Arc<Self> {
+        Arc::new(Self { clip: clip.into(), file: file.map(Box::new), size })
+    }
+
+    pub fn clip(&self) -> &Arc<Clip> {
+        &self.clip
+    }
+
+    pub fn need(&self) -> Need {
+        if self.clip.is_streamed() { Need::Stream } else { Need::Nothing }
+    }
+
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only builds read it"))]
+    pub fn file(&self) -> Option<&Origin> {
+        self.file.as_deref()
+    }
+
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only tools read it"))]
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+}
+
+impl Drop for Audio {
+    fn drop(&mut self) {
+        if Arc::strong_count(&self.clip) > 1
+            && let Ok(mut clips) = STILL_PLAYING.lock()
+        {
+            clips.push(self.clip.clone());
+        }
+    }
+}
+
+/// Returns the clips of dropped audio whose last takes have ended, for the caller to free. If
+/// another thread is at it, this returns none and does not wait.
+pub(crate) fn take_finished_clips() -> Vec<Arc<Clip>> {
+    let Ok(mut clips) = STILL_PLAYING.try_lock() else { return Vec::new() };
+    clips.extract_if(.., |clip| Arc::strong_count(clip) == 1).collect()
+}
+
+/// Frees the finished clips when it is dropped. It stands after whatever holds takes, since no
+/// update may follow that.
+pub(crate) struct ClipCollector;
+
+impl Drop for ClipCollector {
+    fn drop(&mut self) {
+        take_finished_clips();
+    }
 }

@@ -28,7 +28,7 @@ impl Bank {
         let (shipped, _) = self.compile_again(Purpose::Shipping);
         let shipped = shipped?;
         let elsewhere =
-            needed.iter().flat_map(Bank::own_audio).map(|audio| audio.fingerprint).collect();
+            needed.iter().flat_map(Bank::own_audio).map(|(fingerprint, _)| fingerprint).collect();
 
         replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| {
             // Errors that were made in this file carry a whole message. The system's do not.
@@ -51,50 +51,61 @@ impl Bank {
         let mut blobs = Vec::new();
         let mut to_copy = Vec::new();
         let mut already_stored = elsewhere.clone();
-        for (name, audio) in self.takes().zip(self.own_audio()) {
-            let fingerprint = audio.fingerprint;
-            entries.push(AudioEntry { fingerprint, storage: storage_of(audio, elsewhere) });
+        for (name, (fingerprint, audio)) in self.takes().zip(self.own_audio()) {
+            entries.push(AudioEntry {
+                fingerprint,
+                storage: storage_of(fingerprint, audio, elsewhere),
+            });
 
             let is_new = already_stored.insert(fingerprint);
             if is_new {
-                blobs.push(Blob { fingerprint, size: audio.size });
-                to_copy.push((name, audio));
+                blobs.push(Blob { fingerprint, size: audio.size() });
+                to_copy.push((name, fingerprint, audio));
             }
         }
 
         let index = Index { program: Program::clone(self.program()), audio: entries, blobs };
         format::bank::write_index(&index, out)?;
-        for (name, audio) in to_copy {
-            write_blob(name, audio, out)?;
+        for (name, fingerprint, audio) in to_copy {
+            write_blob(name, fingerprint, audio, out)?;
         }
         Ok(())
     }
 }
 
-fn storage_of(audio: &Audio, elsewhere: &HashSet<Fingerprint>) -> Storage {
-    if elsewhere.contains(&audio.fingerprint) {
+fn storage_of(
+    fingerprint: Fingerprint,
+    audio: &Audio,
+    elsewhere: &HashSet<Fingerprint>,
+) -> Storage {
+    if elsewhere.contains(&fingerprint) {
         Storage::InAnotherBank
-    } else if let Some(seek_points) = audio.clip.seek_points() {
+    } else if let Some(seek_points) = audio.clip().seek_points() {
         Storage::Streamed(seek_points.into())
-    } else if audio.file.is_some() {
+    } else if audio.file().is_some() {
         Storage::File
     } else {
-        Storage::Samples(audio.clip.channels().len())
+        Storage::Samples(audio.clip().channels().len())
     }
 }
 
 /// Copies a take's file, or a stand-in's samples. It fails if the file has changed since it was
 /// compiled, because the index would then describe other audio.
-fn write_blob(name: &str, audio: &Audio, out: &mut impl Write) -> io::Result<()> {
+fn write_blob(
+    name: &str,
+    expected: Fingerprint,
+    audio: &Audio,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let changed =
         || io::Error::other(format!("`{name}` changed while the bank was built; build it again"));
-    let bytes = match &audio.file {
+    let bytes = match audio.file() {
         Some(origin) => origin.open().map_err(|_| changed())?,
-        None => Bytes::memory(audio.clip.to_bytes()),
+        None => Bytes::memory(audio.clip().to_bytes()),
     };
 
     let fingerprint = stored::fingerprint_through(&bytes, |piece| out.write_all(piece))?;
-    if fingerprint != audio.fingerprint {
+    if fingerprint != expected {
         return Err(changed());
     }
     Ok(())

@@ -9,6 +9,7 @@ use super::contents::Bank;
 use super::footprint::Footprint;
 use super::loader::{Loader, Takes};
 use super::project::{Project, Text};
+use super::takes::TakeOptions;
 use super::trees::{Disk, Memory, Tree};
 use crate::{BankError, Diagnostic, Place, Severity};
 
@@ -26,7 +27,8 @@ impl Bank {
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
         let name = path.as_ref().display().to_string();
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(name, Arc::new(disk), root, &Takes::new(), Purpose::Work).bank
+        compile(name, Arc::new(disk), root, &Takes::new(), &TakeOptions::default(), Purpose::Work)
+            .bank
     }
 
     /// Like [`compile`](Self::compile), for a folder given as the paths and bytes of its files.
@@ -34,16 +36,25 @@ impl Bank {
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, BankError> {
         let memory = Arc::new(Memory::new(files));
-        compile("(in memory)".into(), memory, Root::Folder, &Takes::new(), Purpose::Work).bank
+        compile(
+            "(in memory)".into(),
+            memory,
+            Root::Folder,
+            &Takes::new(),
+            &TakeOptions::default(),
+            Purpose::Work,
+        )
+        .bank
     }
 
     /// Compiles the bank's files as they are now. Only takes that have changed are decoded again.
     pub(crate) fn compile_again(&self, purpose: Purpose) -> (Result<Self, BankError>, Footprint) {
-        let Some(Project { tree, root, takes, .. }) = self.project() else {
+        let Some(Project { tree, root, takes, options, .. }) = self.project() else {
             let message = format!("`{}` is built already; give its sources", self.name());
             return (Err(BankError::general(message)), Footprint::default());
         };
-        let compiled = compile(self.name().into(), tree.clone(), root.clone(), takes, purpose);
+        let compiled =
+            compile(self.name().into(), tree.clone(), root.clone(), takes, options, purpose);
         (compiled.bank, compiled.footprint)
     }
 
@@ -69,12 +80,13 @@ pub(crate) fn compile(
     tree: Arc<dyn Tree>,
     root: Root,
     earlier: &Takes,
+    options: &TakeOptions,
     purpose: Purpose,
 ) -> Compiled {
-    let mut loader = Loader::new(&*tree, earlier);
+    let mut loader = Loader::new(&*tree, earlier, options);
     let Compilation { sources, diagnostics, program, takes, index } =
         compiler::compile(&mut loader, &root, purpose);
-    let audio: Option<Vec<_>> = takes.iter().map(|take| loader.audio(take)).collect();
+    let audio: Option<_> = takes.iter().map(|take| loader.audio(take).map(Some)).collect();
     let Loader { takes, footprint, .. } = loader;
 
     let text = Arc::new(Text { sources, index, diagnostics });
@@ -90,6 +102,7 @@ pub(crate) fn compile(
     let project = Project {
         tree,
         root,
+        options: options.clone(),
         text: text.clone(),
         takes: takes.clone(),
         footprint: footprint.clone(),

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use spirant_vm::Verified;
 use spirant_vm::linker::Fingerprint;
 
-use super::audio::Audio;
+use super::audio::{Audio, AudioTable};
 #[cfg(feature = "compiler")]
 use super::project::Project;
 use crate::Diagnostic;
@@ -20,8 +20,7 @@ pub struct Bank(Arc<Contents>);
 struct Contents {
     name: String,
     catalogue: Arc<Catalogue>,
-    fingerprints: Vec<Fingerprint>,
-    audio: Vec<Option<Arc<Audio>>>,
+    audio: AudioTable,
     warnings: Vec<Diagnostic>,
     /// The digest is computed on first use, because only captures and the live link need it.
     digest: OnceLock<Fingerprint>,
@@ -30,16 +29,10 @@ struct Contents {
 }
 
 impl Contents {
-    fn new(
-        name: String,
-        catalogue: Arc<Catalogue>,
-        fingerprints: Vec<Fingerprint>,
-        audio: Vec<Option<Arc<Audio>>>,
-    ) -> Self {
+    fn new(name: String, catalogue: Arc<Catalogue>, audio: AudioTable) -> Self {
         Self {
             name,
             catalogue,
-            fingerprints,
             audio,
             warnings: Vec::new(),
             digest: OnceLock::new(),
@@ -54,15 +47,9 @@ fn catalogue_of(program: Verified) -> Arc<Catalogue> {
 }
 
 impl Bank {
-    /// Makes a bank that has no sources. `fingerprints` and `audio` each have one entry for each of
-    /// the program's audio.
-    pub(crate) fn new(
-        name: String,
-        program: Verified,
-        fingerprints: Vec<Fingerprint>,
-        audio: Vec<Option<Arc<Audio>>>,
-    ) -> Self {
-        Self(Arc::new(Contents::new(name, catalogue_of(program), fingerprints, audio)))
+    /// Makes a bank that has no sources. `audio` has one entry for each of the program's audio.
+    pub(crate) fn new(name: String, program: Verified, audio: AudioTable) -> Self {
+        Self(Arc::new(Contents::new(name, catalogue_of(program), audio)))
     }
 
     /// Makes a bank that was compiled from `project`, and so holds all of its own audio.
@@ -70,14 +57,11 @@ impl Bank {
     pub(super) fn from_project(
         name: String,
         program: Verified,
-        audio: Vec<Arc<Audio>>,
+        audio: AudioTable,
         warnings: Vec<Diagnostic>,
         project: Project,
     ) -> Self {
-        let fingerprints = audio.iter().map(|audio| audio.fingerprint).collect();
-        let audio = audio.into_iter().map(Some).collect();
-
-        let mut contents = Contents::new(name, catalogue_of(program), fingerprints, audio);
+        let mut contents = Contents::new(name, catalogue_of(program), audio);
         contents.warnings = warnings;
         contents.project = Some(project);
         Self(Arc::new(contents))
@@ -91,15 +75,13 @@ impl Bank {
         old: &Self,
         lenders: impl Iterator<Item = &'a Self>,
     ) -> Self {
-        let lent: std::collections::HashMap<_, _> =
-            lenders.flat_map(Self::own_audio).map(|audio| (audio.fingerprint, audio)).collect();
+        let lent: std::collections::HashMap<_, _> = lenders.flat_map(Self::own_audio).collect();
         let audio = std::iter::zip(self.audio(), self.fingerprints())
-            .map(|(own, fingerprint)| own.as_ref().or(lent.get(fingerprint).copied()).cloned())
+            .map(|(own, fingerprint)| own.as_ref().or(lent.get(&fingerprint).copied()).cloned())
             .collect();
 
         let catalogue = self.catalogue().clone();
-        let fingerprints = self.fingerprints().to_vec();
-        Self(Arc::new(Contents::new(old.name().into(), catalogue, fingerprints, audio)))
+        Self(Arc::new(Contents::new(old.name().into(), catalogue, audio)))
     }
 
     /// Problems with the project that do not stop it from playing.
@@ -121,18 +103,19 @@ impl Bank {
     }
 
     /// The fingerprint of each of the program's audio, whichever bank holds it.
-    pub(crate) fn fingerprints(&self) -> &[Fingerprint] {
-        &self.0.fingerprints
+    pub(crate) fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        self.program().audio.iter().map(|audio| audio.fingerprint)
     }
 
     /// Each of the program's audio, or `None` where another bank holds it.
-    pub(crate) fn audio(&self) -> &[Option<Arc<Audio>>] {
+    pub(crate) fn audio(&self) -> &AudioTable {
         &self.0.audio
     }
 
-    /// The audio that this bank holds itself.
-    pub(crate) fn own_audio(&self) -> impl Iterator<Item = &Arc<Audio>> {
-        self.0.audio.iter().flatten()
+    /// The audio that this bank holds itself, with its fingerprints.
+    pub(crate) fn own_audio(&self) -> impl Iterator<Item = (Fingerprint, &Arc<Audio>)> {
+        let all = self.fingerprints().zip(self.audio());
+        all.filter_map(|(fingerprint, audio)| Some((fingerprint, audio.as_ref()?)))
     }
 
     /// The project that the bank was compiled from, or `None` if it was loaded.
@@ -152,8 +135,10 @@ impl Bank {
 
     /// A hash that is equal for banks with the same program and audio. Captures store it.
     pub(crate) fn digest(&self) -> Fingerprint {
-        let compute =
-            || schema::digest(&schema::Program::freeze(self.program()), self.fingerprints());
+        let compute = || {
+            let fingerprints: Vec<_> = self.fingerprints().collect();
+            schema::digest(&schema::Program::freeze(self.program()), &fingerprints)
+        };
         *self.0.digest.get_or_init(compute)
     }
 }

@@ -24,7 +24,7 @@ impl Bank {
 
     /// The paths of the bank's takes, from the project's root.
     pub fn takes(&self) -> impl Iterator<Item = &str> {
-        self.catalogue().audio.iter().map(|name| &**name)
+        self.program().audio.iter().map(|audio| audio.name.as_str())
     }
 
     /// The codes of the bank's languages, as the strings table spells them. An engine begins in

@@ -39,10 +39,14 @@ fn load_error(name: &str, cause: &str) -> BankError {
 
 fn read_bank(name: &str, file: &Bytes) -> Result<Bank, String> {
     let BankFile { index, blobs } = crate::format::bank::read(file)?;
-    let program = verify(index.program).map_err(damaged)?;
+    let mut program = index.program;
     if index.audio.len() != program.audio.len() {
         return Err(damaged("its takes and its audio do not agree"));
     }
+    for (take, entry) in program.audio.iter_mut().zip(&index.audio) {
+        Arc::make_mut(take).fingerprint = entry.fingerprint;
+    }
+    let program = verify(program).map_err(damaged)?;
 
     let takes: Vec<_> = program.audio.iter().zip(&index.audio).collect();
     let loaded = parallel::map(&takes, |(take, entry)| {
@@ -51,8 +55,7 @@ fn read_bank(name: &str, file: &Bytes) -> Result<Bank, String> {
     });
     let audio = loaded.into_iter().collect::<Result<_, _>>()?;
 
-    let fingerprints = index.audio.iter().map(|entry| entry.fingerprint).collect();
-    Ok(Bank::new(name.into(), program, fingerprints, audio))
+    Ok(Bank::new(name.into(), program, audio))
 }
 
 /// Checks and decodes one take. Returns `None` if another bank holds its audio.
@@ -101,5 +104,5 @@ fn read_audio(
     if clip.frames() != frames || clip.rate() != take.rate || !loop_fits {
         return Err("is not as long as its index says".into());
     }
-    Ok(Some(Arc::new(Audio { clip, fingerprint, file: None, size: blob.size() })))
+    Ok(Some(Audio::new(clip, None, blob.size())))
 }

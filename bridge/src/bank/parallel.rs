@@ -6,7 +6,7 @@ use std::thread;
 
 /// Applies `work` to each item and returns the results in the items' order. The calling thread
 /// works too, so the job is still done on a system where no thread can be started.
-pub(super) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }

@@ -6,12 +6,14 @@ use spirant_compiler::{self as compiler, Root, Source};
 
 use super::footprint::Footprint;
 use super::loader::Takes;
+use super::takes::TakeOptions;
 use super::trees::Tree;
 
 /// The inputs and by-products of the compilation that made a bank.
 pub(super) struct Project {
     pub tree: Arc<dyn Tree>,
     pub root: Root,
+    pub options: TakeOptions,
     pub text: Arc<Text>,
     /// The decoded takes, which the next compilation reuses if their files have not changed.
     pub takes: Takes,

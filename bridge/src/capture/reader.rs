@@ -9,7 +9,7 @@ use spirant_vm::linker::{Fingerprint, UnitId};
 use spirant_vm::{Program, program, verify};
 
 use super::blocks::{self, FORMAT};
-use crate::bank::Audio;
+use crate::bank::{Audio, AudioTable};
 use crate::format::Frozen;
 use crate::format::schema::capture::{Beginning, Record};
 use crate::handles::MAIN_UNIT;
@@ -196,36 +196,35 @@ impl Capture {
         if program.audio.len() != fingerprints.len() {
             return None;
         }
-        let program = verify(Program::clone(program)).ok()?;
+        let mut program = Program::clone(program);
+        for (take, &fingerprint) in program.audio.iter_mut().zip(fingerprints) {
+            Arc::make_mut(take).fingerprint = fingerprint;
+        }
+        let program = verify(program).ok()?;
 
-        let given_audio: HashMap<_, _> = given.fingerprints().iter().zip(given.audio()).collect();
-        let mut audio = Vec::new();
-        for (take, fingerprint) in program.audio.iter().zip(fingerprints) {
-            audio.push(match given_audio.get(fingerprint) {
+        let given_audio: HashMap<_, _> = given.fingerprints().zip(given.audio()).collect();
+        let mut audio = AudioTable::new();
+        for take in &program.audio {
+            audio.push(match given_audio.get(&take.fingerprint) {
                 Some(&audio) => audio.clone(),
-                None => self.stored_audio(take, *fingerprint, missing),
+                None => self.stored_audio(take, missing),
             });
         }
-        Some(Bank::new(given.name().into(), program, fingerprints.clone(), audio))
+        Some(Bank::new(given.name().into(), program, audio))
     }
 
-    fn stored_audio(
-        &self,
-        take: &program::Audio,
-        fingerprint: Fingerprint,
-        missing: &mut Vec<String>,
-    ) -> Option<Arc<Audio>> {
-        let samples = self.samples.get(&fingerprint);
+    fn stored_audio(&self, take: &program::Audio, missing: &mut Vec<String>) -> Option<Arc<Audio>> {
+        let samples = self.samples.get(&take.fingerprint);
         let mut clip =
             samples.and_then(|own| Clip::from_bytes(take.rate, own.channels, &own.bytes));
         if clip.is_none() {
-            missing.push(take.name.clone());
+            missing.push(take.name.to_string());
             clip = Clip::new(take.rate, vec![vec![0.0]]);
         }
 
         let mut clip = clip?;
         clip.set_loop_points(take.loop_points.start as usize..take.loop_points.end as usize);
-        Some(Arc::new(Audio { clip, fingerprint, file: None, size: 0 }))
+        Some(Audio::new(clip, None, 0))
     }
 }
 

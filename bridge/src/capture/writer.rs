@@ -117,20 +117,20 @@ impl BlockWriter {
         let is_new = self.stored.insert(bank.digest());
         if is_new {
             let program = Box::new(schema::Program::freeze(bank.program()));
-            self.add(&Record::Version(bank.digest(), program, bank.fingerprints().to_vec()))?;
+            self.add(&Record::Version(bank.digest(), program, bank.fingerprints().collect()))?;
         }
 
-        let shared: HashSet<&Fingerprint> = other.fingerprints().iter().collect();
-        for audio in bank.own_audio() {
-            let clip = &audio.clip;
+        let shared: HashSet<Fingerprint> = other.fingerprints().collect();
+        for (fingerprint, audio) in bank.own_audio() {
+            let clip = audio.clip();
             let fits = !clip.is_streamed() && clip.memory() < MAX_BLOCK_BYTES / 2;
-            if !fits || shared.contains(&audio.fingerprint) {
+            if !fits || shared.contains(&fingerprint) {
                 continue;
             }
-            let is_new = self.stored.insert(audio.fingerprint);
+            let is_new = self.stored.insert(fingerprint);
             if is_new {
                 let channels = clip.channels().len();
-                self.add(&Record::Samples(audio.fingerprint, channels, clip.to_bytes()))?;
+                self.add(&Record::Samples(fingerprint, channels, clip.to_bytes()))?;
             }
         }
         Ok(())

@@ -77,12 +77,12 @@ impl PerBank {
     }
 
     fn add_bank(&mut self, bank: usize, program: &Program, ids: &Ids) {
-        for row in &program.translations {
-            let linked = |(language, text): &(LanguageId, String)| {
-                (LanguageId(ids.languages[language.index()]), text.as_str().into())
+        for row in program.translations.iter() {
+            let linked = |(language, text): (LanguageId, &str)| {
+                (LanguageId(ids.languages[language.index()]), text.into())
             };
-            let texts = row.texts.iter().map(linked).collect();
-            self.strings.entry(row.key.clone()).or_default().push((bank, texts));
+            let texts = row.texts().map(linked).collect();
+            self.strings.entry(row.key().into()).or_default().push((bank, texts));
         }
         for (recording, &id) in program.recordings.iter().zip(&ids.recordings) {
             let path = recording.name.as_str().into();

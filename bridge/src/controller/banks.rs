@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use spirant_audio::{Clip, MixerSettings, MixerSwap};
+use spirant_audio::{MixerSettings, MixerSwap};
 use spirant_vm::linker::{Changes, Fingerprint, LinkError, Linker, UnitId};
-use spirant_vm::{MachineSettings, ProgramSwap};
+use spirant_vm::{MachineSettings, Need, ProgramSwap, Table};
 
-use crate::bank::Audio;
+use crate::bank::{Audio, AudioTable};
 use crate::catalogue::Catalogue;
 use crate::handles::MAIN_UNIT;
 use crate::protocol::Swap;
@@ -22,9 +22,7 @@ pub(crate) struct Banks {
     /// The highest unit so far. Units are not reused, so a dropped bank's handle stays stale.
     last_unit: UnitId,
     /// The audio for each id of the linked program.
-    audio: Vec<Option<LoadedAudio>>,
-    /// Clips that have left the mixer's table. Each is freed once no take holds it.
-    unused_clips: Vec<Arc<Clip>>,
+    audio: AudioTable,
     meters: Arc<[SharedMeter]>,
     machine: MachineSettings,
     mixer: MixerSettings,
@@ -33,20 +31,6 @@ pub(crate) struct Banks {
     has_streams: bool,
     /// An offline engine has no such thread, because its mixer reads streams itself.
     stream_thread: Option<StreamThread>,
-}
-
-#[derive(Clone)]
-struct LoadedAudio {
-    audio: Arc<Audio>,
-    /// Each engine has its own `Arc` of a clip, so that the count tells whether this engine's
-    /// audio thread still holds it.
-    clip: Arc<Clip>,
-}
-
-impl LoadedAudio {
-    fn new(audio: Arc<Audio>) -> Self {
-        Self { clip: audio.clip.clone().into(), audio }
-    }
 }
 
 /// A change of banks that is known to link, and that has had no effect yet.
@@ -76,11 +60,10 @@ impl Banks {
         let (machine, mixer) = renderer.settings();
         let audio = gather_audio(bank, [])?;
         let mut banks = Self {
-            linker: Linker::new(bank.program().clone(), bank.fingerprints()),
+            linker: Linker::new(bank.program().clone()),
             by_unit: [(MAIN_UNIT, bank.clone())].into(),
             last_unit: MAIN_UNIT,
-            audio: audio.into_iter().map(|audio| Some(LoadedAudio::new(audio))).collect(),
-            unused_clips: Vec::new(),
+            audio: audio.into_iter().map(Some).collect(),
             meters: Arc::new([]),
             machine,
             mixer,
@@ -89,7 +72,12 @@ impl Banks {
             stream_thread: None,
         };
         let mixer_swap = banks.prepare_mixer();
-        renderer.install_audio(mixer_swap, banks.streamed_audio(), banks.meters.clone());
+        renderer.install_audio(
+            mixer_swap,
+            banks.audio.clone(),
+            banks.needs(),
+            banks.meters.clone(),
+        );
         Ok(banks)
     }
 
@@ -118,7 +106,7 @@ impl Banks {
     /// Links a bank in as a new unit, or in the place of a unit's present bank.
     pub(super) fn plan_with(&self, unit: UnitId, bank: &Bank) -> Result<Plan, Error> {
         let audio = gather_audio(bank, self.by_unit.values())?;
-        let linked = self.linker.with(unit, bank.program(), bank.fingerprints());
+        let linked = self.linker.with(unit, bank.program());
         let (linker, changes) = linked.map_err(|error| link_refusal(bank, error))?;
         Ok(Plan { linker, changes, unit, bank: Some(bank.clone()), audio })
     }
@@ -145,14 +133,14 @@ impl Banks {
     pub(super) fn commit(&mut self, plan: Plan, emitter_slots: Vec<u32>) -> Swap {
         let Plan { linker, changes, unit, bank, audio } = plan;
 
-        self.audio.resize(linker.program().audio.len(), None);
+        self.audio.grow(linker.program().audio.len(), None);
         if let Some((_, ids)) = linker.units().find(|&(id, _)| id == unit) {
             for (&id, audio) in ids.audio.iter().zip(audio) {
-                self.replace_audio(id as usize, Some(audio));
+                self.audio[id as usize] = Some(audio);
             }
         }
         for id in &changes.lost_audio {
-            self.replace_audio(id.index(), None);
+            self.audio[id.index()] = None;
         }
 
         if self.has_streams {
@@ -172,36 +160,17 @@ impl Banks {
             program,
             changes,
             emitter_slots,
-            self.streamed_audio(),
+            self.needs(),
         );
         self.linker = linker;
         let catalogue = Catalogue::new(self.linker.program(), Some(&self.linker)).into();
         let mixer = self.prepare_mixer();
-        Swap { machine, mixer, catalogue, meters: self.meters.clone() }
+        Swap { machine, mixer, audio: self.audio.clone(), catalogue, meters: self.meters.clone() }
     }
 
     /// Takes note of a swap that the audio thread has carried out.
     pub(super) fn note_landed(&mut self, swap: &Swap) {
         self.linker.note_usage(swap.machine.usage());
-    }
-
-    pub(super) fn free_unused_clips(&mut self) {
-        self.unused_clips.retain(|clip| Arc::strong_count(clip) > 1);
-    }
-
-    pub(super) fn take_unused_clips(&mut self) -> Vec<Arc<Clip>> {
-        std::mem::take(&mut self.unused_clips)
-    }
-
-    /// Audio that is already there keeps its clip, so its takes play on undisturbed.
-    fn replace_audio(&mut self, id: usize, new: Option<Arc<Audio>>) {
-        let present = self.audio[id].as_ref().map(|loaded| Arc::as_ptr(&loaded.audio));
-        if present == new.as_ref().map(Arc::as_ptr) {
-            return;
-        }
-        if let Some(old) = std::mem::replace(&mut self.audio[id], new.map(LoadedAudio::new)) {
-            self.unused_clips.push(old.clip);
-        }
     }
 
     /// Tells each stream that has been replaced what `unit` now has at its path. An editor may have
@@ -215,31 +184,30 @@ impl Banks {
         }
 
         for (index, loaded) in self.audio.iter().enumerate() {
-            if let Some(old) = loaded.as_ref().filter(|old| old.clip.is_streamed())
+            if let Some(old) = loaded.as_ref().filter(|old| old.clip().is_streamed())
                 && !is_current[index]
                 && let Some(&id) =
                     ids.audio.iter().find(|&&id| names[id as usize].name == names[index].name)
                 && let Some(new) = &self.audio[id as usize]
             {
-                old.clip.set_successor(&new.clip);
+                old.clip().set_successor(new.clip());
             }
         }
     }
 
-    fn streamed_audio(&self) -> Vec<bool> {
-        let is_streamed = |loaded: &LoadedAudio| loaded.clip.is_streamed();
-        self.audio.iter().map(|loaded| loaded.as_ref().is_some_and(is_streamed)).collect()
+    fn needs(&self) -> Table<Need> {
+        let need = |audio: &Option<Arc<Audio>>| audio.as_deref().map_or(Need::Nothing, Audio::need);
+        self.audio.iter().map(need).collect()
     }
 
     /// Allocates all that the mixer needs for the present program.
     fn prepare_mixer(&mut self) -> MixerSwap {
         let buses = &self.linker.program().buses;
         let parents: Vec<usize> = buses.iter().map(|bus| bus.parent.index()).collect();
-        let clips = self.audio.iter().map(|loaded| Some(loaded.as_ref()?.clip.clone())).collect();
-        let mut mixer_swap = MixerSwap::new(clips, &parents, &self.mixer);
+        let mut mixer_swap = MixerSwap::new(&parents, &self.mixer);
 
         let mut loaded = self.audio.iter().flatten();
-        if !self.has_streams && loaded.any(|loaded| loaded.clip.is_streamed()) {
+        if !self.has_streams && loaded.any(|loaded| loaded.clip().is_streamed()) {
             self.has_streams = true;
             let streamer = mixer_swap.add_streams(&self.mixer, self.is_offline);
             self.stream_thread = streamer.map(StreamThread::start);
@@ -256,16 +224,13 @@ fn gather_audio<'a>(
     bank: &Bank,
     lenders: impl IntoIterator<Item = &'a Bank>,
 ) -> Result<Vec<Arc<Audio>>, Error> {
-    let lent: HashMap<Fingerprint, &Arc<Audio>> = lenders
-        .into_iter()
-        .flat_map(Bank::own_audio)
-        .map(|audio| (audio.fingerprint, audio))
-        .collect();
+    let lent: HashMap<Fingerprint, &Arc<Audio>> =
+        lenders.into_iter().flat_map(Bank::own_audio).collect();
 
     let mut all = Vec::with_capacity(bank.audio().len());
     for ((own, fingerprint), take) in bank.audio().iter().zip(bank.fingerprints()).zip(bank.takes())
     {
-        let Some(audio) = own.as_ref().or(lent.get(fingerprint).copied()) else {
+        let Some(audio) = own.as_ref().or(lent.get(&fingerprint).copied()) else {
             let problem = format!(
                 "leaves its take `{take}` to a bank that it needs; add it to an engine that has \
                  that bank"

@@ -7,6 +7,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+use spirant_vm::Table;
+
 /// A type of a stored format.
 pub(crate) trait Frozen: Sized {
     /// The type that the engine works with.
@@ -119,7 +123,7 @@ macro_rules! stored_unchanged {
     )*};
 }
 
-stored_unchanged!(bool, u16, u32, u64, usize, f64, [f64; 2], Range<u32>, String, Arc<[u16]>);
+stored_unchanged!(bool, u16, u32, u64, usize, f64, [f64; 2], Range<u32>, String, SmolStr);
 
 impl<T: Frozen> Frozen for Vec<T> {
     type Running = Vec<T::Running>;
@@ -131,6 +135,47 @@ impl<T: Frozen> Frozen for Vec<T> {
     fn thaw(self) -> Self::Running {
         // `collect` reuses the allocation where both types have the same size, as instructions do.
         self.into_iter().map(T::thaw).collect()
+    }
+}
+
+/// Is stored as a `Vec` is, and runs as a [`Table`].
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct List<T>(pub Vec<T>);
+
+impl<T: Frozen> Frozen for List<T> {
+    type Running = Table<T::Running>;
+
+    fn freeze(running: &Self::Running) -> Self {
+        Self(running.iter().map(T::freeze).collect())
+    }
+
+    fn thaw(self) -> Self::Running {
+        self.0.into_iter().map(T::thaw).collect()
+    }
+}
+
+impl<T: Frozen> Frozen for Box<[T]> {
+    type Running = Box<[T::Running]>;
+
+    fn freeze(running: &Self::Running) -> Self {
+        running.iter().map(T::freeze).collect()
+    }
+
+    fn thaw(self) -> Self::Running {
+        self.into_iter().map(T::thaw).collect()
+    }
+}
+
+impl<T: Frozen + Clone> Frozen for Arc<T> {
+    type Running = Arc<T::Running>;
+
+    fn freeze(running: &Self::Running) -> Self {
+        Arc::new(T::freeze(running))
+    }
+
+    fn thaw(self) -> Self::Running {
+        Arc::new(Arc::unwrap_or_clone(self).thaw())
     }
 }
 

@@ -170,8 +170,8 @@ fn send_edit(
     bank: &Bank,
     known_audio: &HashSet<Fingerprint>,
 ) -> Result<(), String> {
-    let new_audio = bank.own_audio().filter(|audio| !known_audio.contains(&audio.fingerprint));
-    let new_bytes: u64 = new_audio.map(|audio| audio.size).sum();
+    let new_audio = bank.own_audio().filter(|(fingerprint, _)| !known_audio.contains(fingerprint));
+    let new_bytes: u64 = new_audio.map(|(_, audio)| audio.size()).sum();
     if new_bytes > MAX_EDIT_AUDIO_BYTES as u64 {
         return Err(format!(
             "the game lacks more than {} MB of this audio; start it with a newer bank",

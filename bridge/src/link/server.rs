@@ -155,7 +155,7 @@ impl<S: Read + Write> AttachedClient<S> {
                 Ok(ToClient::Response(response)) => response,
                 Ok(ToClient::Banks(banks)) => {
                     let audio = banks.iter().flat_map(Bank::own_audio);
-                    let fingerprints = audio.map(|audio| audio.fingerprint).collect();
+                    let fingerprints = audio.map(|(fingerprint, _)| fingerprint).collect();
                     Response::Contents(banks[0].digest(), fingerprints)
                 }
                 Err(TryRecvError::Empty) => return Ok(()),

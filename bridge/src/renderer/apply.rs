@@ -93,6 +93,7 @@ fn apply_swap(
 ) {
     machine.prepare_swap(&swap.machine, output);
     output.mixer_mut().swap(&mut swap.mixer);
+    output.swap_audio(&mut swap.audio);
     machine.swap_program(&mut swap.machine, output);
     std::mem::swap(&mut tables.catalogue, &mut swap.catalogue);
     std::mem::swap(&mut tables.meters, &mut swap.meters);

@@ -6,10 +6,14 @@ use spirant_audio::{HeldStream, Mix, Mixer, Start, TakeId};
 use spirant_vm::{BusId, BusMix, Event, FadeOut, Output, TakeMix, TakeStart};
 
 use super::event_sender::EventSender;
+use crate::bank::audio::{AudioTable, ClipCollector};
 use crate::protocol::TraceRecord;
 
 pub(super) struct MachineOutput {
     mixer: Mixer,
+    audio: AudioTable,
+    /// This is dropped after the two fields above, which hold clips.
+    _collector: ClipCollector,
     /// The mixer's id for each of the machine's takes, or `None` if the take is not being mixed.
     mixed: Vec<Option<TakeId>>,
     /// The stream that each of the machine's takes keeps through a pause.
@@ -25,6 +29,8 @@ impl MachineOutput {
     pub fn new(mixer: Mixer, max_takes: usize, events: EventSender) -> Self {
         Self {
             mixer,
+            audio: AudioTable::new(),
+            _collector: ClipCollector,
             mixed: std::iter::repeat_with(|| None).take(max_takes + 1).collect(),
             held: std::iter::repeat_with(|| None).take(max_takes + 1).collect(),
             unmixed_takes: 0,
@@ -40,6 +46,10 @@ impl MachineOutput {
 
     pub fn mixer_mut(&mut self) -> &mut Mixer {
         &mut self.mixer
+    }
+
+    pub fn swap_audio(&mut self, audio: &mut AudioTable) {
+        std::mem::swap(&mut self.audio, audio);
     }
 
     pub fn swap_trace_ring(&mut self, ring: &mut Option<Producer<TraceRecord>>) {
@@ -73,9 +83,14 @@ fn mix_for_mixer(mix: TakeMix) -> Mix {
 impl Output for MachineOutput {
     fn start_take(&mut self, take: u32, start: TakeStart) {
         let Some(mixed) = self.mixed.get_mut(take as usize) else { return };
+        let held = self.held[take as usize].take();
+        let Some(Some(audio)) = self.audio.get(start.audio.index()) else {
+            self.mixer.release_stream(held);
+            self.unmixed_takes += 1;
+            return;
+        };
         let start = Start {
             tag: take,
-            clip: start.audio.index(),
             bus: start.bus.index(),
             frame: start.frame,
             carry: start.carry,
@@ -87,7 +102,7 @@ impl Output for MachineOutput {
             fade_in: start.fade_in,
             mix: mix_for_mixer(start.mix),
         };
-        *mixed = self.mixer.start(start, self.held[take as usize].take());
+        *mixed = self.mixer.start(audio.clip(), start, held);
         if mixed.is_none() {
             self.unmixed_takes += 1;
         }

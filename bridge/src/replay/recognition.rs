@@ -54,11 +54,11 @@ fn show_op(program: &Verified, function: &Function, op: &Op) -> String {
 fn audio(bank: &Bank) -> HashMap<&str, (Fingerprint, String)> {
     let program = bank.program();
     let mut by_name = HashMap::new();
-    for (audio, &fingerprint) in program.audio.iter().zip(bank.fingerprints()) {
+    for audio in &program.audio {
         let show =
             |cue: &Cue| format!("{} {} {} ", cue.start, cue.end, program.texts[cue.text.index()]);
         let cues = audio.cues.iter().map(show).collect();
-        by_name.insert(audio.name.as_str(), (fingerprint, cues));
+        by_name.insert(audio.name.as_str(), (audio.fingerprint, cues));
     }
     by_name
 }
@@ -99,7 +99,7 @@ fn show_value(program: &Verified, kind: &Kind, value: &[f64]) -> String {
         // A slot holds an id plus one, or 0 for `none`.
         let index = (slot as usize).wrapping_sub(1);
         let name = match leaf.kind {
-            Kind::Take => program.recordings.get(index).map(|it| it.name.clone()),
+            Kind::Take => program.recordings.get(index).map(|it| it.name.to_string()),
             Kind::Bucket => program.buckets.get(index).map(|it| it.name.clone()),
             Kind::Curve { .. } => program.curves.get(index).map(|it| it.name.clone()),
             Kind::Sound => program.sounds.get(index).map(|it| it.name.clone()),

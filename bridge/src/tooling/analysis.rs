@@ -12,6 +12,7 @@ use crate::Bank;
 use crate::bank::compile::{Compiled, compile};
 use crate::bank::loader::{Loader, Takes, take_info};
 use crate::bank::project::Text;
+use crate::bank::takes::TakeOptions;
 use crate::bank::trees::Disk;
 
 /// Compiles one project, and remembers its takes so that only those that change are decoded again.
@@ -22,6 +23,7 @@ pub struct Analyser {
     name: String,
     disk: Disk,
     root: Root,
+    options: TakeOptions,
     takes: Arc<Takes>,
 }
 
@@ -44,6 +46,7 @@ pub struct WantedTakes {
 /// The job of bringing some takes up to date, which may run on another thread.
 pub struct TakeLoad {
     disk: Disk,
+    options: TakeOptions,
     earlier: Arc<Takes>,
     wanted: WantedTakes,
 }
@@ -57,7 +60,13 @@ pub struct LoadedTakes {
 impl Analyser {
     pub fn open(path: &Path) -> Result<Self, String> {
         let (disk, root) = Disk::open(path)?;
-        Ok(Self { name: path.display().to_string(), disk, root, takes: Arc::default() })
+        Ok(Self {
+            name: path.display().to_string(),
+            disk,
+            root,
+            options: TakeOptions::default(),
+            takes: Arc::default(),
+        })
     }
 
     /// The absolute path of the project's root.
@@ -68,8 +77,14 @@ impl Analyser {
     /// Compiles the project in full, which decodes the takes that are new or have changed.
     pub fn analyse(&mut self, drafts: BTreeMap<PathBuf, String>) -> Analysis {
         let disk = Arc::new(self.disk_with(drafts));
-        let Compiled { bank, text, takes, .. } =
-            compile(self.name.clone(), disk, self.root.clone(), &self.takes, Purpose::Work);
+        let Compiled { bank, text, takes, .. } = compile(
+            self.name.clone(),
+            disk,
+            self.root.clone(),
+            &self.takes,
+            &self.options,
+            Purpose::Work,
+        );
         self.store(LoadedTakes { takes, is_complete: bank.is_ok() });
         Analysis { paths: self.paths_of(&text), text, bank: bank.ok() }
     }
@@ -78,7 +93,7 @@ impl Analyser {
     /// that are remembered, as they were when they were last loaded.
     pub fn analyse_text(&self, drafts: BTreeMap<PathBuf, String>) -> (Analysis, WantedTakes) {
         let disk = self.disk_with(drafts);
-        let mut loader = Loader::new(&disk, &self.takes);
+        let mut loader = Loader::new(&disk, &self.takes, &self.options);
         let Compilation { sources, diagnostics, index, .. } =
             compile_without_loading(&mut loader, &self.root);
 
@@ -89,7 +104,12 @@ impl Analyser {
     }
 
     pub fn prepare_load(&self, wanted: WantedTakes) -> TakeLoad {
-        TakeLoad { disk: self.disk.clone(), earlier: self.takes.clone(), wanted }
+        TakeLoad {
+            disk: self.disk.clone(),
+            options: self.options.clone(),
+            earlier: self.takes.clone(),
+            wanted,
+        }
     }
 
     /// Takes in the result of a load. Returns whether an analysis may now come out differently.
@@ -135,7 +155,7 @@ impl TakeLoad {
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.key()));
 
-        let mut loader = Loader::new(&self.disk, &self.earlier);
+        let mut loader = Loader::new(&self.disk, &self.earlier, &self.options);
         loader.load(&sources);
         LoadedTakes { takes: loader.takes, is_complete }
     }

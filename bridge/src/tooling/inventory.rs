@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use spirant_audio::Origin;
+use spirant_compiler::Storage;
 use spirant_vm::Program;
 use spirant_vm::program::{self, Param, Role};
 
+use crate::bank::takes::{LoadedTake, TakeOptions, load_file};
 use crate::bank::{Audio, loader};
 use crate::catalogue::is_public;
 use crate::{Bank, stored};
@@ -54,19 +56,18 @@ pub fn is_audio(path: &Path) -> bool {
 impl TakeEntry {
     fn new(take: &program::Audio, audio: Option<&Audio>) -> Self {
         Self {
-            name: take.name.clone(),
+            name: take.name.to_string(),
             frames: take.frames,
             rate: take.rate,
-            channels: audio.map_or(0, |audio| audio.clip.channels().len()),
-            is_streamed: audio.is_some_and(|audio| audio.clip.is_streamed()),
+            channels: audio.map_or(0, |audio| audio.clip().channels().len()),
+            is_streamed: audio.is_some_and(|audio| audio.clip().is_streamed()),
             loop_points: Some(take.loop_points.clone())
                 .filter(|points| *points != (0..take.frames)),
             cues: take.cues.len(),
-            peak: f64::from(take.envelope.peaks.iter().copied().max().unwrap_or(0))
-                / f64::from(u16::MAX),
-            stored: audio.map_or(0, |audio| audio.size),
-            memory: audio.map_or(0, |audio| audio.clip.memory())
-                + size_of_val(&*take.envelope.peaks)
+            peak: f64::from(take.envelope.peaks().max().unwrap_or(0)) / f64::from(u16::MAX),
+            stored: audio.map_or(0, |audio| audio.size()),
+            memory: audio.map_or(0, |audio| audio.clip().memory())
+                + take.envelope.memory()
                 + size_of_val(&*take.cues),
         }
     }
@@ -141,22 +142,24 @@ impl AudioFile {
     /// Reads the file as a stream, so that it may be of any length. An error names the file.
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
-        let loaded =
-            stored::open(path).and_then(|bytes| loader::load_file(Origin::Open(bytes), true, None));
-        let loader::Loaded { audio, info, .. } =
-            loaded.map_err(|cause| format!("`{name}` {cause}"))?;
+        let storage = Storage { codec: None, prefetch: Some(Storage::DEFAULT_PREFETCH) };
+        let load = |bytes| load_file(Origin::Open(bytes), storage, &TakeOptions::default(), None);
+        let loaded = stored::open(path).and_then(load);
+        let LoadedTake { audio, info, .. } = loaded.map_err(|cause| format!("`{name}` {cause}"))?;
         let take = program::Audio {
-            name,
+            name: name.into(),
+            fingerprint: info.fingerprint,
             frames: info.frames,
             rate: info.rate,
             loop_points: info.loop_points,
             envelope: info.envelope,
-            cues: Vec::new(),
+            cues: Box::default(),
+            starts_late: false,
         };
 
         let streamed = TakeEntry::new(&take, Some(&audio));
         let sample_memory = take.frames as usize * streamed.channels * size_of::<f32>();
-        let memory = streamed.memory - audio.clip.memory() + sample_memory;
+        let memory = streamed.memory - audio.clip().memory() + sample_memory;
         Ok(Self {
             streamed_memory: streamed.memory,
             take: TakeEntry { memory, is_streamed: false, ..streamed },

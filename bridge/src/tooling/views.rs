@@ -54,10 +54,10 @@ pub fn take<'a>(bank: &'a Bank, name: &str) -> Option<TakeView<'a>> {
 }
 
 /// Returns the samples of one of the [`Bank::takes`], by channel, and their rate.
-pub fn samples<'a>(bank: &'a Bank, take: &str) -> Option<(Vec<&'a [f32]>, u32)> {
+pub fn samples(bank: &Bank, take: &str) -> Option<(Vec<Vec<f32>>, u32)> {
     let index = bank.takes().position(|known| known == take)?;
-    let clip = &bank.audio()[index].as_ref()?.clip;
-    Some((clip.channels().collect(), clip.rate()))
+    let clip = bank.audio()[index].as_ref()?.clip();
+    Some((clip.channels().map(Vec::from).collect(), clip.rate()))
 }
 
 /// Lists a sound's parameters. The list is empty if there is no such sound.
@@ -121,8 +121,8 @@ impl<'a> TakeView<'a> {
     }
 
     /// The take's envelope: the peaks of equal stretches, with `u16::MAX` for full scale.
-    pub fn peaks(self) -> &'a [u16] {
-        &self.audio.envelope.peaks
+    pub fn peaks(self) -> Vec<u16> {
+        self.audio.envelope.peaks().collect()
     }
 
     pub fn cues(self) -> impl Iterator<Item = CueView<'a>> {

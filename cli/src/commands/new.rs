@@ -27,7 +27,7 @@ pub fn run(dir: &Path) -> Outcome {
     for take in stand_ins.takes() {
         let Some((channels, rate)) = tooling::samples(&stand_ins, take) else { continue };
         let path = dir.join(format!("{}.wav", take.replacen("synth", "takes", 1)));
-        let bytes = wav(channels[0], rate)
+        let bytes = wav(&channels[0], rate)
             .map_err(|error| Failure::writing(&path, &io::Error::other(error)))?;
         write(&path, &bytes)?;
     }

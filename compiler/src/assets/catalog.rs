@@ -113,14 +113,17 @@ impl TakeCatalog {
     /// The program's entry for a take, without cues. A take that is not known has no frames.
     pub fn audio(&self, source: &TakeSource) -> Audio {
         let mut audio = Audio {
-            name: source.name.clone(),
+            name: source.name.as_str().into(),
+            fingerprint: 0,
             frames: 0,
             rate: 1,
             loop_points: 0..0,
             envelope: Envelope::default(),
-            cues: Vec::new(),
+            cues: Box::default(),
+            starts_late: source.storage.prefetch == Some(0),
         };
         if let Some(info) = self.info(source) {
+            audio.fingerprint = info.fingerprint;
             audio.frames = info.frames;
             audio.rate = info.rate;
             audio.loop_points = info.loop_points.clone();

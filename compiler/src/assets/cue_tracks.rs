@@ -61,18 +61,21 @@ impl CueReader<'_, '_> {
 
         let languages = languages_by_audio(program);
         for (index, audio) in program.audio.iter_mut().enumerate() {
+            let audio = std::sync::Arc::make_mut(audio);
+            let mut cues = Vec::new();
             let take = &takes[index];
             let info = catalog.info(&take.source);
             if let Some(info) = info {
-                self.add_markers(audio, &info.markers, take.span);
+                self.add_markers(audio, &mut cues, &info.markers, take.span);
             }
             if let Some(track) = &tracks[index] {
                 // No entry is too late for a take whose length is not known.
                 let length = info.map_or(f64::INFINITY, TakeInfo::seconds);
-                self.add_track(audio, length, track, &languages[index]);
+                self.add_track(audio, &mut cues, length, track, &languages[index]);
             }
 
-            audio.cues.sort_by_key(|cue| cue.start);
+            cues.sort_by_key(|cue| cue.start);
+            audio.cues = cues.into();
             if audio.cues.len() > limits::CUES {
                 let message = format!("`{}` has more than {} cues", audio.name, limits::CUES);
                 self.diagnostics.push(Diagnostic::error(take.span, message));
@@ -132,7 +135,7 @@ impl CueReader<'_, '_> {
         Track { file, entries }
     }
 
-    fn add_markers(&mut self, audio: &mut Audio, markers: &[Marker], span: Span) {
+    fn add_markers(&mut self, audio: &Audio, cues: &mut Vec<Cue>, markers: &[Marker], span: Span) {
         for Marker { label, frames } in markers {
             if frames.start > audio.frames as usize {
                 let message = format!(
@@ -145,7 +148,7 @@ impl CueReader<'_, '_> {
             let bracketed = subtitles::names_in_brackets(&subtitles::plain(label))
                 .and_then(|names| names.into_iter().next());
             let name = bracketed.as_deref().unwrap_or(label.trim());
-            audio.cues.push(Cue {
+            cues.push(Cue {
                 start: position(audio, frames.start as f64),
                 end: position(audio, frames.end as f64),
                 text: self.texts.intern(if name.is_empty() { "marker" } else { name }),
@@ -157,7 +160,8 @@ impl CueReader<'_, '_> {
     /// `length` is the take's in seconds, and `languages` are those in which the take is heard.
     fn add_track(
         &mut self,
-        audio: &mut Audio,
+        audio: &Audio,
+        cues: &mut Vec<Cue>,
         length: f64,
         track: &Track,
         languages: &[LanguageId],
@@ -183,14 +187,14 @@ impl CueReader<'_, '_> {
                         self.diagnostics.push(may_be_caption(name, span_of(entry)));
                     }
                     let text = self.texts.intern(name);
-                    audio.cues.push(Cue { start, end, text, is_subtitle: false });
+                    cues.push(Cue { start, end, text, is_subtitle: false });
                 }
                 continue;
             }
 
             // An editor may have put styling around a key, which the strings table does not have.
             let key = if is_key { entry.plain.clone() } else { entry.text.clone() };
-            audio.cues.push(Cue { start, end, text: self.texts.intern(&key), is_subtitle: true });
+            cues.push(Cue { start, end, text: self.texts.intern(&key), is_subtitle: true });
             let seconds = entry.end.min(length) - entry.start;
             let timing = Timing { seconds, languages: languages.to_vec() };
             self.shown.push(ShownText { key, span: span_of(entry), timing: Some(timing) });

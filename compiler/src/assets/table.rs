@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use spirant_vm::program::Recording;
-use spirant_vm::{AudioId, TextId};
+use spirant_vm::program::{Recording, SmolStr};
+use spirant_vm::{AudioId, Table, TextId};
 
-use crate::files::TakeSource;
+use crate::files::{Storage, TakeSource};
 use crate::localisation::ShownText;
 use crate::source::Span;
 
@@ -13,7 +13,7 @@ use crate::source::Span;
 pub struct AssetTable {
     /// The takes that are wanted, by their `AudioId`.
     pub takes: Vec<WantedTake>,
-    pub recordings: Vec<Recording>,
+    pub recordings: Table<Recording>,
     /// Each path or `synth(…)` in a script, with the takes that it stands for.
     pub mentions: Vec<(Span, Vec<AudioId>)>,
     pub texts: Texts,
@@ -27,15 +27,15 @@ pub struct WantedTake {
     pub source: TakeSource,
     /// The place that first asked for it.
     pub span: Span,
-    /// Whether all the places that name the take stream it.
-    pub is_streamed: bool,
+    /// What all the places that name the take agree on.
+    pub storage: Storage,
 }
 
 impl AssetTable {
     /// Where each take of the finished program comes from.
     pub fn sources(&self) -> Vec<TakeSource> {
         let source =
-            |take: &WantedTake| TakeSource { is_streamed: take.is_streamed, ..take.source.clone() };
+            |take: &WantedTake| TakeSource { storage: take.storage, ..take.source.clone() };
         self.takes.iter().map(source).collect()
     }
 }
@@ -78,7 +78,7 @@ impl Texts {
         self.ids.get(text).copied()
     }
 
-    pub fn into_vec(self) -> Vec<String> {
-        self.list
+    pub fn into_table(self) -> Table<SmolStr> {
+        self.list.into_iter().map(SmolStr::from).collect()
     }
 }

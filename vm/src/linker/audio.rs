@@ -1,19 +1,17 @@
 //! Links audio. It is told apart by its contents, because each unit has paths of its own.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::changes::Usage;
 use super::ids::Ids;
 use super::units::{Import, Units};
 use crate::op::AudioId;
-use crate::program::{Audio, Envelope, Program, Recording};
+use crate::program::{Audio, Envelope, Fingerprint, Program, Recording};
 
 /// A file that has left the project may still be held in a variable. So it is kept until this many
 /// links have taken audio out.
 const KEPT_FOR_LINKS: usize = 4;
-
-/// A hash of the contents of an audio file.
-pub type Fingerprint = u128;
 
 /// One entry for each of the linked program's audio, which is `None` where that has been freed.
 #[derive(Clone)]
@@ -48,29 +46,20 @@ enum Fit {
 }
 
 impl AudioTable {
-    pub fn new(fingerprints: &[Fingerprint]) -> Self {
-        Self(
-            fingerprints
-                .iter()
-                .map(|&fingerprint| Some(Entry { fingerprint, retirement: None }))
-                .collect(),
-        )
+    pub fn new(program: &Program) -> Self {
+        let entry = |audio: &Arc<Audio>| Entry { fingerprint: audio.fingerprint, retirement: None };
+        Self(program.audio.iter().map(entry).map(Some).collect())
     }
 
     /// Gives a unit's audio its ids, and returns the audio that stays but has new cues.
-    pub fn import(
-        &mut self,
-        linked: &mut Program,
-        import: &Import,
-        fingerprints: &[Fingerprint],
-        ids: &mut Ids,
-    ) -> Vec<AudioId> {
+    pub fn import(&mut self, linked: &mut Program, import: &Import, ids: &mut Ids) -> Vec<AudioId> {
         let mut known = KnownAudio::new(self, import);
         let mut free: Vec<usize> = (0..self.0.len()).filter(|&id| self.0[id].is_none()).collect();
         let mut recued = Vec::new();
 
-        for (own, &fingerprint) in import.unit.audio.iter().zip(fingerprints) {
-            let mut audio = own.clone();
+        for own in &import.unit.audio {
+            let fingerprint = own.fingerprint;
+            let mut audio = Audio::clone(own);
             for cue in &mut audio.cues {
                 cue.text.0 = ids.texts[cue.text.index()];
             }
@@ -89,7 +78,7 @@ impl AudioTable {
                 linked.audio.push(vacant());
                 self.0.len() - 1
             };
-            linked.audio[id] = audio;
+            linked.audio[id] = audio.into();
             self.0[id] = Some(Entry { fingerprint, retirement: None });
             ids.audio.push(id as u32);
         }
@@ -147,7 +136,7 @@ impl AudioTable {
             linked.audio[id.index()] = vacant();
         }
 
-        for recording in &mut linked.recordings {
+        for recording in linked.recordings.iter_mut() {
             if recording.all_audio().any(|audio| self.0[audio.index()].is_none()) {
                 recording.is_gone = true;
             }
@@ -222,13 +211,15 @@ fn file_name(path: &str) -> &str {
 }
 
 /// Fills the place of audio that has been freed, with the least that the verifier accepts.
-fn vacant() -> Audio {
-    Audio {
-        name: String::new(),
+fn vacant() -> Arc<Audio> {
+    Arc::new(Audio {
+        name: "".into(),
+        fingerprint: 0,
         frames: 1,
         rate: 1,
         loop_points: 0..1,
         envelope: Envelope::default(),
-        cues: Vec::new(),
-    }
+        cues: Box::default(),
+        starts_late: false,
+    })
 }

@@ -32,7 +32,7 @@ pub fn import(linked: &mut Program, import: &Import, ids: &mut Ids) {
         let translate = |&(language, dub): &(LanguageId, AudioId)| {
             (LanguageId(ids.languages[language.index()]), AudioId(ids.audio[dub.index()]))
         };
-        let dubs: Vec<_> = own.dubs.iter().map(translate).collect();
+        let dubs: Box<[_]> = own.dubs.iter().map(translate).collect();
 
         let known = own_by_path.get(own.name.as_str()).or(shared_by_audio.get(&(audio, &dubs)));
         let known = known.copied().or_else(|| unshared_by_path.remove(own.name.as_str()));

@@ -58,9 +58,12 @@ pub fn assign_ids(linked: &mut Program, unit: &Program) -> Ids {
 fn assign_untyped_ids(linked: &mut Program, unit: &Program) -> Ids {
     let names =
         |table: &mut Vec<String>, own: &[String]| intern(table, own.to_vec(), String::clone);
+    let mut texts: Vec<_> = linked.texts.iter().cloned().collect();
+    let text_ids = intern(&mut texts, unit.texts.iter().cloned(), Clone::clone);
+    linked.texts = texts.into();
     Ids {
         files: names(&mut linked.files, &unit.files),
-        texts: names(&mut linked.texts, &unit.texts),
+        texts: text_ids,
         channels: names(&mut linked.channels, &unit.channels),
         emitter_names: names(&mut linked.emitter_names, &unit.emitter_names),
         languages: intern(&mut linked.languages, unit.languages.clone(), |it| folded_language(it)),
@@ -222,7 +225,7 @@ pub fn gather_shared(linked: &mut Program, units: &Units) {
         linked.buses[bus as usize].settings.clear();
     }
     linked.short_names.clear();
-    linked.translations.clear();
+    linked.translations = Default::default();
 
     for (_, Unit { program: unit, ids }) in units.iter() {
         for (bus, &id) in unit.buses.iter().zip(&ids.buses) {

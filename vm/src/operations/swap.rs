@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{cuts, mixing, notes, pauses, playing, removal, restarts, run, settings, starts};
 use crate::linker::{Changes, Usage};
+use crate::need::Need;
 use crate::op::SoundId;
 use crate::output::Output;
 use crate::parts::arbitration::InstancesSwap;
@@ -16,6 +17,7 @@ use crate::parts::voices::{Cut, Kind};
 use crate::parts::world::{World, WorldSwap};
 use crate::settings::MachineSettings;
 use crate::state::State;
+use crate::table::Table;
 use crate::verify::Verified;
 
 /// A new program with all the memory that it needs, allocated off the audio thread. After the swap
@@ -30,19 +32,19 @@ pub struct ProgramSwap {
     instances: InstancesSwap,
     picker: Picker,
     tracer: TracerSwap,
-    streamed_audio: Vec<bool>,
+    needs: Table<Need>,
 }
 
 impl ProgramSwap {
     /// `settings` are the machine's own. `named_slots` has the slot of each emitter name's key, and
-    /// `streamed_audio` says which of the new program's audio is streamed.
+    /// `needs` has an entry for each of the new program's audio.
     pub fn new(
         settings: &MachineSettings,
         old: &Verified,
         program: Arc<Verified>,
         changes: Changes,
         named_slots: Vec<u32>,
-        streamed_audio: Vec<bool>,
+        needs: Table<Need>,
     ) -> Self {
         let topics = |program| [World::cell_count(program, settings), program.buses.len()];
         Self {
@@ -53,7 +55,7 @@ impl ProgramSwap {
             instances: InstancesSwap::new(program.sounds.len(), settings),
             picker: Picker::new(&program, settings.paging()),
             tracer: TracerSwap::new(&program, settings),
-            streamed_audio,
+            needs,
             program,
             changes,
         }
@@ -115,7 +117,7 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     std::mem::swap(&mut state.picker, &mut swap.picker);
     let now = state.clocks.now();
     state.world.swap(&mut swap.world, [&swap.program, &state.program], &swap.changes, now);
-    swap_streamed_audio(state, &mut swap.streamed_audio);
+    swap_needs(state, &mut swap.needs);
     swap_buses(state, &mut swap.buses, out);
 
     let mut has_old_code = false;
@@ -145,9 +147,9 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
 }
 
 /// This must come before any review of the virtual takes, which may need a stream now.
-fn swap_streamed_audio(state: &mut State, streamed_audio: &mut Vec<bool>) {
+fn swap_needs(state: &mut State, needs: &mut Table<Need>) {
     let (view, parts) = state.split();
-    parts.virtualization.swap_streamed_audio(streamed_audio);
+    parts.virtualization.swap_needs(needs);
     for (id, _) in view.takes.iter().filter(|(_, take)| take.began().is_some()) {
         parts.virtualization.reload(id, &view);
     }

@@ -75,7 +75,9 @@ pub fn audio() -> Audio {
         rate: 100,
         loop_points: 20..60,
         envelope: Envelope::default(),
-        cues: Vec::new(),
+        cues: Box::default(),
+        fingerprint: 0,
+        starts_late: false,
     }
 }
 

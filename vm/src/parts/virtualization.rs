@@ -13,9 +13,11 @@ mod tests;
 pub use source::{Audibility, TakeSource};
 
 use crate::collections::Row;
+use crate::need::Need;
 use crate::output::{FadeOut, Output};
 use crate::parts::ids::TakeId;
 use crate::settings::MachineSettings;
+use crate::table::Table;
 use importance::{Importance, Weights};
 use places::{Place, Places};
 
@@ -66,8 +68,8 @@ impl Virtualization {
     }
 
     /// Exchanges the table that says which of the program's audio is streamed.
-    pub fn swap_streamed_audio(&mut self, table: &mut Vec<bool>) {
-        self.places.swap_streamed_audio(table);
+    pub fn swap_needs(&mut self, table: &mut Table<Need>) {
+        self.places.swap_needs(table);
     }
 
     /// A new take is mixed from its first frame if there is room, or if it can displace another.

@@ -1,12 +1,17 @@
 //! What logic knows of the recordings: lengths, levels, cues and words, but no samples.
 
 use std::ops::Range;
-use std::sync::Arc;
 
+use smol_str::SmolStr;
+
+use super::envelope::Envelope;
 use crate::op::{AudioId, LanguageId, TextId};
 
 /// One frame of a recording, in a position or a step. Both have 32 bits of fraction.
 pub const ONE_FRAME: u64 = 1 << 32;
+
+/// A hash of the contents of an audio file, and of how it is encoded.
+pub type Fingerprint = u128;
 
 /// The slots of a take, as registers hold it.
 pub mod take {
@@ -26,10 +31,10 @@ pub mod take {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     /// Its path from the project's root.
-    pub name: String,
+    pub name: SmolStr,
     pub audio: AudioId,
     /// What plays in its place in other languages.
-    pub dubs: Vec<(LanguageId, AudioId)>,
+    pub dubs: Box<[(LanguageId, AudioId)]>,
     /// The linker sets this once its audio has been freed. It then plays as `none`.
     pub is_gone: bool,
 }
@@ -38,20 +43,16 @@ pub struct Recording {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audio {
     /// Its path from the project's root.
-    pub name: String,
+    pub name: SmolStr,
+    pub fingerprint: Fingerprint,
     pub frames: u32,
     pub rate: u32,
     pub loop_points: Range<u32>,
     pub envelope: Envelope,
     /// The cues are in the order of their starts.
-    pub cues: Vec<Cue>,
-}
-
-/// The peak of each stretch of `window` frames, with `u16::MAX` for full scale.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Envelope {
-    pub window: u32,
-    pub peaks: Arc<[u16]>,
+    pub cues: Box<[Cue]>,
+    /// Whether none of it is in memory, so that its takes start a fixed time late.
+    pub starts_late: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,14 +63,6 @@ pub struct Cue {
     /// A cue's name, or a subtitle's key.
     pub text: TextId,
     pub is_subtitle: bool,
-}
-
-/// A row of the strings table.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Translation {
-    pub key: String,
-    /// The languages that have a text. The first stands in for those that have none.
-    pub texts: Vec<(LanguageId, String)>,
 }
 
 /// Returns the form in which language codes are compared: lower case, with `-` for `_` or a space.
@@ -95,18 +88,5 @@ impl Recording {
 impl Audio {
     pub fn seconds_at(&self, position: u64) -> f64 {
         position as f64 / ONE_FRAME as f64 / f64::from(self.rate)
-    }
-}
-
-impl Envelope {
-    /// Returns the level at a position, on a straight line between the middles of the windows.
-    pub fn at(&self, position: u64) -> f64 {
-        let along =
-            (position as f64 / ONE_FRAME as f64 / f64::from(self.window.max(1)) - 0.5).max(0.0);
-        let peak = |index: usize| {
-            f64::from(self.peaks.get(index).or(self.peaks.last()).copied().unwrap_or(0))
-        };
-        let (from, to) = (peak(along as usize), peak(along as usize + 1));
-        (from + (to - from) * along.fract()) / f64::from(u16::MAX)
     }
 }

@@ -95,10 +95,10 @@ fn check_audio(program: &Program) -> Checked {
         let has_audio = recording.all_audio().all(|audio| audio.index() < program.audio.len());
         ensure(has_audio, "recording", &recording.name)?;
     }
-    for translation in &program.translations {
-        let mut languages = translation.texts.iter().map(|(language, _)| language.index());
+    for translation in program.translations.iter() {
+        let mut languages = translation.texts().map(|(language, _)| language.index());
         let are_known = languages.all(|language| language < program.languages.len());
-        ensure(are_known, "text", &translation.key)?;
+        ensure(are_known, "text", translation.key())?;
     }
     for bucket in &program.buckets {
         ensure(is_valid_bucket(program, bucket), "bucket", &bucket.name)?;

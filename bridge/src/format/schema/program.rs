@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use super::op::{
     AudioId, BusId, ConstantId, EnumId, FunctionId, LanguageId, Op, RecordId, RecordingId, SoundId,
     Target, TextId, VariableId,
 };
+use crate::format::frozen::List;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Program {
@@ -25,11 +27,11 @@ pub(crate) struct Program {
     pub(super) commands: Vec<Command>,
     pub(super) curves: Vec<Curve>,
     pub(super) buckets: Vec<Bucket>,
-    pub(super) recordings: Vec<Recording>,
-    pub(super) audio: Vec<Audio>,
-    pub(super) texts: Vec<String>,
+    pub(super) recordings: List<Recording>,
+    pub(super) audio: List<Arc<Audio>>,
+    pub(super) texts: List<SmolStr>,
     pub(super) languages: Vec<String>,
-    pub(super) translations: Vec<Translation>,
+    pub(super) translations: Arc<Translations>,
     pub(super) emitter_names: Vec<String>,
     pub(super) expectations: Vec<Expectation>,
     pub(super) channels: Vec<String>,
@@ -217,25 +219,27 @@ pub(super) enum Order {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Recording {
-    pub name: String,
+    pub name: SmolStr,
     pub audio: AudioId,
-    pub dubs: Vec<(LanguageId, AudioId)>,
+    pub dubs: Box<[(LanguageId, AudioId)]>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Audio {
-    pub name: String,
+    pub name: SmolStr,
     pub frames: u32,
     pub rate: u32,
     pub loop_points: Range<u32>,
     pub envelope: Envelope,
-    pub cues: Vec<Cue>,
+    pub cues: Box<[Cue]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub starts_late: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Envelope {
     pub window: u32,
-    pub peaks: Arc<[u16]>,
+    pub peaks: Vec<u16>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -245,6 +249,10 @@ pub(super) struct Cue {
     pub text: TextId,
     pub is_subtitle: bool,
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Translations(pub Vec<Translation>);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Translation {

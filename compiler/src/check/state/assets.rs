@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use spirant_vm::program::{Recording, take};
+use spirant_vm::program::{Recording, SmolStr, take};
 use spirant_vm::{AudioId, LanguageId, Program, RecordingId, TextId};
 
 use super::diagnostics::Diagnostics;
@@ -26,7 +26,7 @@ pub struct Assets<'a> {
     /// length is worked out for a constant by the same code as at run time.
     program: Program,
     audio_ids: HashMap<String, AudioId>,
-    recording_ids: HashMap<String, RecordingId>,
+    recording_ids: HashMap<SmolStr, RecordingId>,
     stand_in_seconds: f64,
     unread: Vec<TakeSource>,
     lacks_length: Cell<bool>,
@@ -106,15 +106,15 @@ impl<'a> Assets<'a> {
     fn intern_audio(&mut self, source: TakeSource, span: Span) -> AudioId {
         if let Some(&id) = self.audio_ids.get(&source.name) {
             // A take that one bucket holds in memory anyway is streamed by none.
-            if !source.is_streamed {
-                self.table.takes[id.index()].is_streamed = false;
+            if !source.storage.is_streamed() {
+                self.table.takes[id.index()].storage.prefetch = None;
             }
             return id;
         }
         let id = AudioId(self.table.takes.len() as u32);
         self.audio_ids.insert(source.name.clone(), id);
-        self.program.audio.push(self.catalog.audio(&source));
-        self.table.takes.push(WantedTake { is_streamed: source.is_streamed, source, span });
+        self.program.audio.push(self.catalog.audio(&source).into());
+        self.table.takes.push(WantedTake { storage: source.storage, source, span });
         id
     }
 

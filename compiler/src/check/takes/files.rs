@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::files::TakeSource;
+use crate::files::{Storage, TakeSource};
 use crate::hir::{Expr, ExprKind};
 use crate::localisation::{LANGUAGE, Language};
 use crate::paths::{fold_name, is_glob};
@@ -59,7 +59,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Vec<TakeSource>, Box<Diagnostic>> {
         let files = self.assets.find(&self.project.source(span).path, path, span)?;
-        Ok(files.into_iter().map(|name| TakeSource { name, is_streamed, synth: None }).collect())
+        let prefetch = is_streamed.then_some(Storage::DEFAULT_PREFETCH);
+        let storage = Storage { codec: None, prefetch };
+        Ok(files.into_iter().map(|name| TakeSource { name, storage, synth: None }).collect())
     }
 
     /// Makes a recording without dubs of each take.
@@ -112,9 +114,10 @@ impl Checker<'_> {
                 let name = restore_placeholder(file, path, code);
                 if index == 0 {
                     positions.insert(fold_name(&name), recordings.len());
-                    recordings.push(Recording { name, audio, ..Recording::default() });
+                    recordings.push(Recording { name: name.into(), audio, ..Recording::default() });
                 } else if let Some(&position) = positions.get(&fold_name(&name)) {
-                    recordings[position].dubs.push((language, audio));
+                    let dubs = &mut recordings[position].dubs;
+                    *dubs = dubs.iter().copied().chain([(language, audio)]).collect();
                 } else {
                     let message =
                         format!("`{file}` has no match in `{first_code}`, so it is never played");

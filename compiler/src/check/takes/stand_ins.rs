@@ -4,7 +4,7 @@ use spirant_vm::program::{Kind, Unit};
 use spirant_vm::{BucketId, RecordingId};
 
 use crate::check::state::Checker;
-use crate::files::{Recipe, RecipeParam, TakeSource};
+use crate::files::{Recipe, RecipeParam, Storage, TakeSource};
 use crate::source::Span;
 use crate::syntax::ast::{Argument, Word};
 use crate::types::Type;
@@ -50,7 +50,7 @@ impl Checker<'_> {
             *made += 1;
             sources.push(TakeSource {
                 name: format!("synth/{bucket}/{}-{made}", recipe.name),
-                is_streamed: false,
+                storage: Storage::default(),
                 synth: Some((recipe.name.clone(), settings.clone())),
             });
         }

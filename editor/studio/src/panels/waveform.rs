@@ -12,7 +12,7 @@ const MAX_CUES: usize = 1000;
 /// Returns the take's highest peak, with `u16::MAX` for full scale. Even for silence it is at least
 /// 1, so that it can be a divisor.
 pub fn highest_peak(take: TakeView) -> u16 {
-    take.peaks().iter().copied().max().unwrap_or(0).max(1)
+    take.peaks().into_iter().max().unwrap_or(0).max(1)
 }
 
 /// The waveform is scaled so that its highest peak fills the height of `rect`.

@@ -359,7 +359,7 @@ mod tests {
     /// happens, each with its frame.
     fn play(is_looped: bool, is_subtitle: bool, lead: f64, cut_at: u64) -> Vec<(u64, CueNews)> {
         let cue = Cue { start: 30 * ONE_FRAME, end: 40 * ONE_FRAME, text: NAME, is_subtitle };
-        let audio = Audio { cues: vec![cue], ..fixtures::audio() };
+        let audio = Audio { cues: [cue].into(), ..fixtures::audio() };
         let take = Take::playing(&audio, is_looped);
         let bucket = Bucket {
             name: String::new(),

@@ -3,9 +3,11 @@
 use super::source::TakeSource;
 use crate::collections::{LazyTable, Row, SparseSet};
 use crate::math::nearest_frame;
+use crate::need::Need;
 use crate::output::{FadeOut, Output, TakeMix, TakeStart};
 use crate::parts::ids::TakeId;
 use crate::settings::MachineSettings;
+use crate::table::Table;
 
 /// The fade into and out of being virtual.
 const FADE_SECONDS: f64 = 0.01;
@@ -36,7 +38,7 @@ pub struct Places {
     /// The paused takes that keep a stream with its buffer, for as long as no other take needs it.
     suspended: SparseSet<TakeId>,
     /// Whether each of the program's audio is streamed.
-    streamed_audio: Vec<bool>,
+    needs: Table<Need>,
     mixes: LazyTable<TakeId, TakeMix>,
     fade_frames: u64,
 }
@@ -49,7 +51,7 @@ impl Places {
         Self {
             by_place: limits.map(|limit| Contenders { limit, mixed: set(), waiting: set() }),
             suspended: set(),
-            streamed_audio: Vec::new(),
+            needs: Table::new(),
             mixes: LazyTable::new(takes, paging),
             fade_frames: nearest_frame(FADE_SECONDS * f64::from(settings.rate)).0,
         }
@@ -91,12 +93,12 @@ impl Places {
     }
 
     pub fn is_streamed(&self, take: TakeId, source: &impl TakeSource) -> bool {
-        self.streamed_audio.get(source.audio(take).index()) == Some(&true)
+        self.needs.get(source.audio(take).index()) == Some(&Need::Stream)
     }
 
     /// Exchanges the table that says which audio is streamed.
-    pub fn swap_streamed_audio(&mut self, table: &mut Vec<bool>) {
-        std::mem::swap(&mut self.streamed_audio, table);
+    pub fn swap_needs(&mut self, table: &mut Table<Need>) {
+        std::mem::swap(&mut self.needs, table);
     }
 
     /// Lists a take, as mixed or as virtual, under each place that it needs.

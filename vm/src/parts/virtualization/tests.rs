@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::need::Need;
 use crate::op::{AudioId, BusId};
 use crate::output::{BusMix, Event, TakeMix, TakeStart};
 use crate::parts::fixtures::{self, id};
@@ -93,7 +94,13 @@ impl Output for Mixer {
 
 fn admit_all(takes: &ThreeTakes) -> (Virtualization, Mixer) {
     let mut virtualization = Virtualization::new(&fixtures::settings());
-    virtualization.swap_streamed_audio(&mut takes.streamed.to_vec());
+    virtualization.swap_needs(
+        &mut takes
+            .streamed
+            .iter()
+            .map(|&it| if it { Need::Stream } else { Need::Nothing })
+            .collect(),
+    );
     let mut mixer = Mixer::default();
     for row in 1..=3 {
         virtualization.admit(id(row), false, takes, &mut mixer);

@@ -6,10 +6,11 @@ use crate::format::frozen::{Frozen, convert_enums, convert_structs};
 use crate::format::schema::program::{
     Audio, Bucket, Bus, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope, Expectation,
     Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record, Recording, Role,
-    Shape, Sound, Translation, Unit, Variable,
+    Shape, Sound, Translation, Translations, Unit, Variable,
 };
 
-// The unstored fields are set by the linker alone, and a stored program has not been linked.
+// An audio's fingerprint is stored beside the program. The other unstored fields are set by the
+// linker alone, and a stored program has not been linked.
 convert_structs! {
     Program <=> program::Program {
         files, code, places, functions, sounds, variables, constants, enums, records, commands,
@@ -33,10 +34,9 @@ convert_structs! {
     Entry <=> program::Entry { recording, weight, tag, volume, pitch };
     Recording <=> program::Recording { name, audio, dubs }
         unstored { is_gone: false };
-    Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues };
-    Envelope <=> program::Envelope { window, peaks };
+    Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues, starts_late }
+        unstored { fingerprint: 0 };
     Cue <=> program::Cue { start, end, text, is_subtitle };
-    Translation <=> program::Translation { key, texts };
     Expectation <=> program::Expectation { text, parts };
     Bus <=> program::Bus { name, parent, settings };
 }
@@ -116,5 +116,37 @@ impl Frozen for Place {
     fn thaw(self) -> program::Place {
         let Self([file, line, column, start, end]) = self;
         program::Place { file, line, column, start, end }
+    }
+}
+
+impl Frozen for Envelope {
+    type Running = program::Envelope;
+
+    fn freeze(running: &program::Envelope) -> Self {
+        Self { window: running.window(), peaks: running.peaks().collect() }
+    }
+
+    fn thaw(self) -> program::Envelope {
+        program::Envelope::new(self.window, &self.peaks)
+    }
+}
+
+impl Frozen for Translations {
+    type Running = program::Translations;
+
+    fn freeze(running: &program::Translations) -> Self {
+        let row = |row: program::Translation| Translation {
+            key: row.key().into(),
+            texts: row.texts().map(|(id, text)| (Frozen::freeze(&id), text.into())).collect(),
+        };
+        Self(running.iter().map(row).collect())
+    }
+
+    fn thaw(self) -> program::Translations {
+        let mut builder = program::TranslationsBuilder::default();
+        for Translation { key, texts } in &self.0 {
+            builder.push(key, texts.iter().map(|(id, text)| (id.clone().thaw(), text.as_str())));
+        }
+        builder.finish()
     }
 }
