@@ -1,73 +1,113 @@
-//! Decoded audio, ready to mix.
+//! Audio that is ready to mix, held as its codec packs it.
+
+mod channel;
+mod file;
 
 use std::fmt;
 use std::ops::Range;
-use std::slice::ChunksExact;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::decode::OggMap;
-use crate::origin::Origin;
+pub(crate) use channel::ClipChannel;
+pub use file::{SeekPoint, StoredFile};
+pub(crate) use file::{StreamedFile, check_order};
+
+use crate::codec::pcm::PcmBuffer;
+use crate::codec::{Codec, Format};
+use crate::decode::DecodeError;
+use crate::origin::{Bytes, Origin};
+use crate::stream::ClipCursor;
 
 /// The largest magnitude that counts as sound. Some tools write float files at the scale of 16-bit
 /// ones, and nothing that is meant to be heard goes past that.
 pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
+/// The two counts that an `Arc` keeps beside its value.
+const ARC_OVERHEAD: usize = 2 * size_of::<usize>();
 
 /// A recording of one or two channels. Clones share the samples.
 ///
-/// A streamed clip holds only its head, the first half second or so, and knows where the rest is.
-#[derive(Clone)]
+/// A streamed clip holds only its head, which may be empty, and knows where the rest is.
 pub struct Clip {
-    rate: u32,
-    frames: usize,
-    /// One channel after another, each `frames_in_memory` long.
-    samples: Arc<[f32]>,
-    frames_in_memory: usize,
-    loop_points: Range<usize>,
-    streamed_file: Option<Arc<StreamedFile>>,
+    /// For a streamed file, the codec is that of the head.
+    format: Format,
+    frames_in_memory: u32,
+    storage: Storage,
+    /// What a streamed clip's file has become since it was loaded. The audio thread never looks at
+    /// this.
+    successor: Mutex<Weak<Clip>>,
 }
 
-/// The file from which the rest of a streamed clip is read.
-pub(crate) struct StreamedFile {
-    pub origin: Origin,
-    /// The rate and the channels tell when another file has taken this one's place.
-    pub rate: u32,
-    pub channels: usize,
-    /// The length of the file's audio. A clip from a bank may be longer, and ends in silence.
-    pub frames: usize,
-    /// The seek points in rising order. The first is the start of the file.
-    pub seek_points: Box<[SeekPoint]>,
-    /// An Ogg file is sought by this and not by the seek points, since its timestamps may be wrong.
-    pub ogg_map: Option<Arc<OggMap>>,
-    /// What the file has become since it was loaded. The audio thread never looks at this.
-    pub successor: Mutex<Weak<Clip>>,
+/// A game may have a clip with no head for every line of its dialogue, so those are kept inline
+/// and whatever is larger lies behind a pointer.
+#[derive(Clone)]
+enum Storage {
+    InMemory(Bytes),
+    Headless(Origin),
+    Headed(Arc<Headed>),
+    File(Arc<StreamedFile>),
 }
 
-/// A packet at which decoding can begin. Seeking to one of these is exact in every codec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SeekPoint {
-    /// The packet's timestamp, in the container's own units.
-    pub timestamp: i64,
-    /// The first frame that the packet decodes to.
-    pub frame: usize,
+struct Headed {
+    head: Bytes,
+    whole: Origin,
 }
 
 impl Clip {
-    /// Returns `None` unless there is at least one frame and all channels have the same length.
-    pub fn new(rate: u32, mut channels: Vec<Vec<f32>>) -> Option<Self> {
+    /// Makes a clip of floats. Returns `None` unless there are one or two channels of the same
+    /// length, with at least one frame.
+    pub fn new(rate: u32, channels: Vec<Vec<f32>>) -> Option<Self> {
         let frames = channels.first()?.len();
-        if rate == 0 || frames == 0 || channels.iter().any(|channel| channel.len() != frames) {
+        if channels.iter().any(|channel| channel.len() != frames) {
             return None;
         }
+        let mut buffer = PcmBuffer::new(Codec::Float);
+        buffer.extend(&channels);
+        Self::from_buffer(rate, channels.len(), frames, buffer).ok()
+    }
 
-        let samples = if channels.len() == 1 { channels.remove(0) } else { channels.concat() };
-        Some(Self {
-            rate,
-            frames,
-            samples: samples.into(),
-            frames_in_memory: frames,
-            loop_points: 0..frames,
-            streamed_file: None,
-        })
+    pub(crate) fn from_buffer(
+        rate: u32,
+        channels: usize,
+        frames: usize,
+        mut buffer: PcmBuffer,
+    ) -> Result<Self, DecodeError> {
+        let format = Format::plain(&buffer, rate, channels, frames)?;
+        let storage = Storage::InMemory(Bytes::memory(buffer.take_bytes()));
+        Ok(Self::with_storage(format.frames, format, storage))
+    }
+
+    /// Plays from `bytes` without copying them if they are in memory already, at any alignment.
+    /// Otherwise it reads them.
+    pub fn packed(format: Format, bytes: Bytes) -> Result<Self, DecodeError> {
+        format.check()?;
+        check_size(&format, &bytes)?;
+        let bytes = load(&format, bytes)?;
+        Ok(Self::with_storage(format.frames, format, Storage::InMemory(bytes)))
+    }
+
+    /// `head` is a prefix of the packed bytes, as [`Format::head_size`] measures it, or `None` for
+    /// no prefetch. `whole` is not opened or read until a take plays.
+    pub fn streamed(
+        format: Format,
+        head: Option<Bytes>,
+        whole: Origin,
+    ) -> Result<Self, DecodeError> {
+        format.check()?;
+        if let Origin::Open(bytes) = &whole {
+            check_size(&format, bytes)?;
+        }
+        let frames = head.as_ref().map_or(0, |head| format.frames_in(head.size()));
+        let storage = match head.filter(|_| frames > 0) {
+            Some(head) => {
+                let head = load(&format, head.part(0..format.head_size(frames)))?;
+                Storage::Headed(Arc::new(Headed { head, whole }))
+            }
+            None => Storage::Headless(whole),
+        };
+        Ok(Self::with_storage(frames, format, storage))
+    }
+
+    fn with_storage(frames_in_memory: u32, format: Format, storage: Storage) -> Self {
+        Self { format, frames_in_memory, storage, successor: Mutex::default() }
     }
 
     /// Reads what [`Self::to_bytes`] wrote. Returns `None` if the bytes are not valid audio.
@@ -88,95 +128,182 @@ impl Clip {
 
     /// The samples in memory as little-endian floats, one channel after another.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
+        self.samples().iter().flatten().flat_map(|sample| sample.to_le_bytes()).collect()
     }
 
-    /// Turns this clip into the head of a streamed one that is `frames` long.
-    pub(crate) fn into_streamed(self, frames: usize, file: StreamedFile) -> Self {
-        Self { frames, loop_points: 0..frames, streamed_file: Some(Arc::new(file)), ..self }
+    /// Decodes each channel of the part that is in memory.
+    pub fn samples(&self) -> Vec<Vec<f32>> {
+        let frames = self.frames_in_memory();
+        let mut channels = vec![Vec::new(); self.channel_count()];
+        // Only a game's memory that has shrunk can fail to be read, and it plays as silence too.
+        _ = ClipCursor::default().for_each_piece(self, frames, |piece| {
+            for (channel, samples) in channels.iter_mut().zip(piece) {
+                channel.extend_from_slice(samples);
+            }
+            Ok::<(), DecodeError>(())
+        });
+        for channel in &mut channels {
+            channel.resize(frames, 0.0);
+        }
+        channels
+    }
+
+    /// The part that is in memory, from which [`Self::packed`] makes exactly the same samples. A
+    /// head whose clip loops beyond it gets a loop of its whole length.
+    pub fn in_memory(&self) -> Option<(Format, Bytes)> {
+        let bytes = self.bytes_in_memory()?.clone();
+        let mut format = Format { frames: self.frames_in_memory, ..self.format.clone() };
+        if format.loop_points.end > format.frames {
+            format.loop_points = 0..format.frames;
+        }
+        Some((format, bytes))
     }
 
     /// Returns false, and changes nothing, if the range is empty or does not lie inside the clip.
     pub fn set_loop_points(&mut self, points: Range<usize>) -> bool {
-        let fits = points.start < points.end && points.end <= self.frames;
+        let fits = points.start < points.end && points.end <= self.frames();
         if fits {
-            self.loop_points = points;
+            self.format.loop_points = points.start as u32..points.end as u32;
         }
         fits
     }
 
     pub fn rate(&self) -> u32 {
-        self.rate
+        self.format.rate
+    }
+
+    pub fn codec(&self) -> Codec {
+        self.format.codec
+    }
+
+    pub fn channel_count(&self) -> usize {
+        self.format.channels.into()
     }
 
     /// The whole length, including any part that is streamed.
     pub fn frames(&self) -> usize {
-        self.frames
+        self.format.frames as usize
     }
 
     /// The length of the part that is in memory. That is all of a clip that is not streamed.
-    pub(crate) fn frames_in_memory(&self) -> usize {
-        self.frames_in_memory
+    pub fn frames_in_memory(&self) -> usize {
+        self.frames_in_memory as usize
     }
 
     /// The frames that repeat when the clip is looped.
     pub fn loop_points(&self) -> Range<usize> {
-        self.loop_points.clone()
+        self.format.loop_points.start as usize..self.format.loop_points.end as usize
     }
 
-    /// Each channel's samples that are in memory.
-    pub fn channels(&self) -> ChunksExact<'_, f32> {
-        self.samples.chunks_exact(self.frames_in_memory)
+    pub(crate) fn format(&self) -> &Format {
+        &self.format
     }
 
-    /// One channel's samples that are in memory. It is empty for a channel that the clip lacks.
     #[inline]
-    pub(crate) fn channel(&self, index: usize) -> &[f32] {
-        let length = self.frames_in_memory;
-        self.samples.get(index * length..(index + 1) * length).unwrap_or_default()
+    fn bytes_in_memory(&self) -> Option<&Bytes> {
+        match &self.storage {
+            Storage::InMemory(bytes) => Some(bytes),
+            Storage::Headless(_) => None,
+            Storage::Headed(headed) => Some(&headed.head),
+            Storage::File(file) => file.head.as_ref(),
+        }
     }
 
-    /// How many bytes the samples and the seek points take.
+    /// The blocks that are in memory.
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.bytes_in_memory().and_then(Bytes::as_slice).unwrap_or_default()
+    }
+
+    /// Where all the blocks are, if the clip streams them.
+    pub(crate) fn streamed_blocks(&self) -> Option<&Origin> {
+        match &self.storage {
+            Storage::Headless(whole) => Some(whole),
+            Storage::Headed(headed) => Some(&headed.whole),
+            Storage::InMemory(_) | Storage::File(_) => None,
+        }
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        !matches!(self.storage, Storage::InMemory(_))
+    }
+
+    /// Whether playing it takes one of [`MixerSettings::decoders`](crate::MixerSettings). A
+    /// streamed clip never does.
+    pub fn needs_decoder(&self) -> bool {
+        self.is_opus() && !self.is_streamed()
+    }
+
+    pub(crate) fn is_opus(&self) -> bool {
+        matches!(self.format.codec, Codec::Opus { .. })
+    }
+
+    /// How many bytes the clip takes in an `Arc`, with its samples even if those are borrowed.
     pub fn memory(&self) -> usize {
-        let ogg_map = self.streamed_file().and_then(|file| file.ogg_map.as_deref());
-        size_of_val(&*self.samples)
-            + self.seek_points().map_or(0, size_of_val)
-            + ogg_map.map_or(0, OggMap::memory)
-    }
-
-    /// Returns `None` unless the clip is streamed.
-    pub fn seek_points(&self) -> Option<&[SeekPoint]> {
-        self.streamed_file().map(|file| &*file.seek_points)
+        let samples = self.bytes_in_memory().map_or(0, |bytes| bytes.size() as usize);
+        let behind_pointer = match &self.storage {
+            Storage::InMemory(_) | Storage::Headless(_) => 0,
+            Storage::Headed(_) => ARC_OVERHEAD + size_of::<Headed>(),
+            Storage::File(file) => ARC_OVERHEAD + file.memory(),
+        };
+        ARC_OVERHEAD + size_of::<Self>() + behind_pointer + samples
     }
 
     /// Tells a streamed clip that its file now holds `successor`. A take that can no longer read
     /// the old audio goes on in that.
     pub fn set_successor(&self, successor: &Arc<Clip>) {
-        if let Some(file) = self.streamed_file() {
-            let mut slot = file.successor.lock().unwrap_or_else(PoisonError::into_inner);
-            *slot = Arc::downgrade(successor);
+        if self.is_streamed() {
+            *self.lock_successor() = Arc::downgrade(successor);
         }
     }
 
     /// A successor of another rate is of no use, because the take's speed is set by this clip's.
     pub(crate) fn successor(&self) -> Option<Arc<Clip>> {
-        let slot = self.streamed_file()?.successor.lock().unwrap_or_else(PoisonError::into_inner);
-        slot.upgrade().filter(|successor| successor.rate == self.rate)
+        self.lock_successor().upgrade().filter(|successor| successor.rate() == self.rate())
     }
 
-    pub(crate) fn streamed_file(&self) -> Option<&StreamedFile> {
-        self.streamed_file.as_deref()
+    fn lock_successor(&self) -> MutexGuard<'_, Weak<Clip>> {
+        self.successor.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    pub fn is_streamed(&self) -> bool {
-        self.streamed_file.is_some()
+fn check_size(format: &Format, bytes: &Bytes) -> Result<(), DecodeError> {
+    if bytes.size() == format.size() {
+        return Ok(());
+    }
+    let fault = format!("it has {} bytes where it should have {}", bytes.size(), format.size());
+    Err(DecodeError::Damaged(fault))
+}
+
+/// Brings blocks into memory if they are not there, and checks that they are safe to mix.
+fn load(format: &Format, bytes: Bytes) -> Result<Bytes, DecodeError> {
+    if let Some(blocks) = bytes.as_slice() {
+        format.check_blocks(blocks)?;
+        return Ok(bytes);
+    }
+    let blocks = bytes.read(0, bytes.size())?;
+    if (blocks.len() as u64) < bytes.size() {
+        return Err(DecodeError::ends_too_soon());
+    }
+    format.check_blocks(&blocks)?;
+    Ok(Bytes::memory(blocks))
+}
+
+impl Clone for Clip {
+    fn clone(&self) -> Self {
+        Self {
+            format: self.format.clone(),
+            frames_in_memory: self.frames_in_memory,
+            storage: self.storage.clone(),
+            successor: Mutex::new(self.lock_successor().clone()),
+        }
     }
 }
 
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let channels = self.channels().len();
-        write!(f, "Clip({} frames of {channels} channels at {} Hz)", self.frames, self.rate)
+        let Format { frames, channels, rate, .. } = self.format;
+        write!(f, "Clip({frames} frames of {channels} channels at {rate} Hz)")
     }
 }
 
@@ -191,7 +318,7 @@ mod tests {
     #[test]
     fn a_clip_survives_being_turned_into_bytes() {
         let copy = Clip::from_bytes(8000, 2, &stereo().to_bytes()).unwrap();
-        assert!(copy.channels().eq(stereo().channels()));
+        assert_eq!(copy.samples(), stereo().samples());
     }
 
     #[test]

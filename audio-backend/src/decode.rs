@@ -8,6 +8,7 @@ mod aiff;
 mod chunks;
 mod core_audio;
 mod demuxer;
+mod depth;
 mod downmix;
 mod endian;
 mod error;
@@ -28,6 +29,7 @@ mod trailer;
 mod wave;
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 pub use error::DecodeError;
 pub use metadata::Marker;
@@ -37,6 +39,7 @@ pub(crate) use reader::PacketReader;
 pub use stored::decode_stored;
 
 use crate::clip::Clip;
+use crate::codec::Codec;
 use crate::envelope::{Envelope, EnvelopeBuilder};
 use crate::origin::Origin;
 
@@ -46,10 +49,21 @@ pub const EXTENSIONS: &[&str] = &[
     "rf64", "w64", "caf", "wma",
 ];
 
+/// How much of a file is kept in memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keep {
+    All,
+    /// About so many seconds, or nothing for 0. The rest, if there is any, is streamed.
+    Head(f64),
+}
+
 /// A clip, with all else that decoding found out about it.
 #[derive(Debug)]
 pub struct Decoded {
     pub clip: Clip,
+    /// What the file is held in by default: floats if it is lossless and finer than 16 bits, and
+    /// otherwise [`Codec::Pcm16`].
+    pub codec: Codec,
     pub envelope: Envelope,
     pub markers: Vec<Marker>,
     /// Whether the file ends before its header says, as one does that is still being written.
@@ -61,9 +75,16 @@ pub struct Decoded {
 impl From<Clip> for Decoded {
     fn from(clip: Clip) -> Self {
         let mut envelope = EnvelopeBuilder::default();
-        envelope.extend(clip.rate(), clip.channels());
+        envelope.extend(clip.rate(), clip.samples().iter().map(Vec::as_slice));
         let envelope = envelope.finish();
-        Self { clip, envelope, markers: Vec::new(), is_cut_short: false, warnings: Vec::new() }
+        Self {
+            codec: clip.codec(),
+            clip,
+            envelope,
+            markers: Vec::new(),
+            is_cut_short: false,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -71,12 +92,8 @@ impl From<Clip> for Decoded {
 ///
 /// A streamed file is decoded to its end too, so that its length is exact and any damage is found
 /// now, but only its head is kept.
-pub fn decode(
-    origin: &Origin,
-    is_streamed: bool,
-    max_frames: usize,
-) -> Result<Decoded, DecodeError> {
-    catch_panic(|| decode_whole(origin, is_streamed, max_frames)).ok_or_else(decoder_panicked)?
+pub fn decode(origin: &Origin, keep: Keep, max_frames: usize) -> Result<Decoded, DecodeError> {
+    catch_panic(|| decode_whole(origin, keep, max_frames)).ok_or_else(decoder_panicked)?
 }
 
 /// Returns `None` if `work` panics. A decoder that trips over a damaged file must not take the game
@@ -85,29 +102,31 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     std::panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
-fn decoder_panicked() -> DecodeError {
+/// Reads an Ogg file through, to map it.
+pub(crate) fn map_ogg(origin: &Origin) -> Result<Arc<OggMap>, DecodeError> {
+    let map = PacketReader::open(origin)?.ogg_map();
+    map.ok_or_else(|| DecodeError::Damaged("it is not an Ogg file".into()))
+}
+
+pub(crate) fn decoder_panicked() -> DecodeError {
     DecodeError::Damaged("the decoder gave up on it".into())
 }
 
-fn decode_whole(
-    origin: &Origin,
-    is_streamed: bool,
-    max_frames: usize,
-) -> Result<Decoded, DecodeError> {
+fn decode_whole(origin: &Origin, keep: Keep, max_frames: usize) -> Result<Decoded, DecodeError> {
     let (mut reader, mut metadata) = PacketReader::open_with_metadata(origin)?;
     if let Some(refusal) = metadata.refusal.take() {
         return Err(refusal);
     }
     // A header may be wrong, so a file that looks too long is first counted without keeping its
     // samples. That refuses it without filling memory.
-    if !is_streamed {
+    if keep == Keep::All {
         let estimate = reader.declared_frames().unwrap_or(origin.open()?.size());
         if estimate > max_frames as u64 {
-            decode_whole(origin, true, max_frames)?;
+            decode_whole(origin, Keep::Head(0.0), max_frames)?;
         }
     }
 
-    let mut packets = Packets::new(is_streamed);
+    let mut packets = Packets::new(&reader, keep, max_frames);
     packets.read_past(&mut reader, max_frames)?;
     if packets.frames > max_frames {
         return Err(DecodeError::TooLong(max_frames));
@@ -132,5 +151,12 @@ fn decode_whole(
         clip.set_loop_points(points);
     }
 
-    Ok(Decoded { clip, envelope, markers: metadata.markers, is_cut_short, warnings })
+    Ok(Decoded {
+        codec: clip.codec(),
+        clip,
+        envelope,
+        markers: metadata.markers,
+        is_cut_short,
+        warnings,
+    })
 }

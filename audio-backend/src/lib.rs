@@ -3,6 +3,7 @@
 //! Internal: games use the `spirant` crate, and nothing here is promised to stay.
 
 mod clip;
+mod codec;
 mod decode;
 #[cfg(feature = "device")]
 pub mod device;
@@ -11,14 +12,16 @@ mod kernels;
 mod layout;
 mod mixer;
 mod origin;
+mod pack;
 mod rate_converter;
 mod resample;
 mod stream;
 pub mod synth;
 mod units;
 
-pub use clip::{Clip, SeekPoint};
-pub use decode::{DecodeError, Decoded, EXTENSIONS, Marker, decode, decode_stored};
+pub use clip::{Clip, SeekPoint, StoredFile};
+pub use codec::{Codec, Format};
+pub use decode::{DecodeError, Decoded, EXTENSIONS, Keep, Marker, decode, decode_stored};
 pub use envelope::Envelope;
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
@@ -27,6 +30,7 @@ pub use mixer::{
     PlanarBuffer, Start, TakeId,
 };
 pub use origin::{Bytes, CheckedWriter, Origin, Source};
+pub use pack::{PACKER_VERSION, PackError, Packed, pack};
 pub use rate_converter::RateConverter;
 pub use resample::Quality;
 pub use stream::{ReadError, Streamer};

@@ -28,7 +28,7 @@ pub use meter::Meter;
 pub use settings::{BusMix, FadeOut, Mix, MixerSettings, Start};
 pub use swap::MixerSwap;
 
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipChannel};
 use crate::kernels::FILTER_LANES;
 use crate::resample::Resampler;
 use crate::stream::{ReadError, SlotId, Stream, StreamPool};
@@ -42,8 +42,8 @@ use take::Take;
 #[derive(Debug)]
 pub struct TakeId(u32);
 
-/// The buffered stream of a take that is paused. Its slot is reserved until this is given to
-/// [`Mixer::start`] or [`Mixer::release_stream`].
+/// The buffered stream of a take that is paused, or is about to start. Its slot is reserved until
+/// this is given to [`Mixer::start`] or [`Mixer::release_stream`].
 #[derive(Debug)]
 pub struct HeldStream(SlotId);
 
@@ -204,6 +204,23 @@ impl Mixer {
         self.takes[id.0 as usize].stream()?.hold(&mut self.streams).map(HeldStream)
     }
 
+    /// Begins to read a streamed clip from `frame`, which is counted along the take, so that the
+    /// frame is there when the take starts. Returns `None` if no stream slot is free, and the take
+    /// can then still be started.
+    pub fn prepare_stream(
+        &mut self,
+        clip: &Arc<Clip>,
+        frame: u64,
+        looped: bool,
+    ) -> Option<HeldStream> {
+        if !clip.is_streamed() {
+            return None;
+        }
+        let slot = self.streams.prepare(clip, frame, looped);
+        self.is_short_of_streams |= slot.is_none();
+        slot.map(HeldStream)
+    }
+
     pub fn release_stream(&mut self, held: Option<HeldStream>) {
         if let Some(HeldStream(slot)) = held {
             self.streams.release(slot);
@@ -218,6 +235,7 @@ impl Mixer {
     /// Renders the next quantum. Returns the master's output, or `None` if that is silent.
     pub fn render(&mut self) -> Option<&PlanarBuffer> {
         self.read_errors.clear();
+        self.streams.send_late_requests();
         for index in 0..self.sounding.len() {
             // A take's state is prefetched two takes ahead, and its samples one take ahead.
             if let Some(&slot) = self.sounding.get(index + 2) {
@@ -303,15 +321,18 @@ impl Mixer {
         let count = (frames.end - frames.start) as usize;
 
         // These are declared here because `samples` may borrow from any of them.
-        let streamed = take.stream_channel(clip, channel, &self.streams);
-        let in_memory;
+        let mut streamed;
+        let mut in_memory;
         let mut faded;
 
-        let mut samples = if let Some(streamed) = &streamed {
-            self.resampler.read(streamed, take.position(), take.step(), count)
+        let own = ClipChannel::new(clip, channel, self.settings.simd);
+        let mut samples = if let Some(stream) = take.stream() {
+            streamed =
+                stream.channel(&self.streams, clip, own, take.is_looped(), take.looped_frames());
+            self.resampler.read(&mut streamed, take.position(), take.step(), count)
         } else {
-            in_memory = take.memory_channel(clip, channel);
-            self.resampler.read(&in_memory, take.position(), take.step(), count)
+            in_memory = take.memory_channel(clip, own);
+            self.resampler.read(&mut in_memory, take.position(), take.step(), count)
         };
         if take.fades().are_active_from(frames.start) || level != Segment::ONE {
             faded = take.fades().apply(samples, frames.start);

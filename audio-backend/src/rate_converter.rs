@@ -70,8 +70,9 @@ impl RateConverter {
 
     fn resample_into(&mut self, out: &mut [Frame]) {
         for (channel, history) in self.history.iter().enumerate() {
-            let source = MemoryChannel::once(history);
-            let samples = self.resampler.read(&source, self.position as i64, self.step, out.len());
+            let mut source = MemoryChannel::once(&history[..]);
+            let samples =
+                self.resampler.read(&mut source, self.position as i64, self.step, out.len());
             for (frame, sample) in out.iter_mut().zip(samples) {
                 frame[channel] = *sample;
             }

@@ -6,7 +6,7 @@ mod source;
 use std::sync::OnceLock;
 
 pub(crate) use edges::copy_with_edges;
-pub(crate) use source::{MemoryChannel, SampleSource};
+pub(crate) use source::{MemoryChannel, SampleSource, Samples};
 
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};
 use crate::units::{MAX_QUANTUM, ONE_FRAME};
@@ -97,7 +97,7 @@ impl Resampler {
     /// Makes up to [`MAX_QUANTUM`] frames from `source`, beginning at `position`.
     pub fn read<'a>(
         &'a mut self,
-        source: &'a impl SampleSource,
+        source: &'a mut impl SampleSource,
         position: i64,
         step: u64,
         frames: usize,

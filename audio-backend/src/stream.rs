@@ -5,13 +5,17 @@
 //! chunks. Frames are counted along the take as it plays, so a loop is just a longer stream. If
 //! frames do not arrive in time, the take fades out, keeps its position, and fades in again.
 
+mod block_reader;
+mod clip_cursor;
 mod cursor;
 mod messages;
 mod playback;
 mod pool;
+mod ring;
 mod slot;
 mod streamer;
 
+pub(crate) use clip_cursor::ClipCursor;
 pub use messages::ReadError;
 pub(crate) use playback::{Needs, Stream};
 pub(crate) use pool::{SlotId, StreamPool};

@@ -26,6 +26,7 @@ fn mixer(channels: Vec<Vec<f32>>, quality: Quality, simd: Simd) -> (Mixer, Arc<C
         layout: Layout::Stereo,
         takes: 2,
         streams: 0,
+        decoders: 0,
     };
     (Mixer::new(settings), clip)
 }

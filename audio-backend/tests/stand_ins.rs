@@ -7,7 +7,7 @@ use spirant_audio::synth::{Param, RATE, RECIPES, synthesise};
 fn take(recipe: &str, settings: &[(&str, f64)], seed: u64) -> Vec<f32> {
     let settings: Vec<(String, f64)> =
         settings.iter().map(|&(name, value)| (name.into(), value)).collect();
-    synthesise(recipe, &settings, seed).unwrap().channels().next().unwrap().to_vec()
+    synthesise(recipe, &settings, seed).unwrap().samples().remove(0)
 }
 
 fn power(samples: &[f32]) -> f64 {

@@ -1,22 +1,27 @@
 //! Gathers the packets of a file into a clip.
 
-use std::sync::Mutex;
-
+use super::Keep;
+use super::depth::default_codec;
 use super::error::DecodeError;
 use super::reader::PacketReader;
 use crate::clip::{Clip, SeekPoint, StreamedFile};
+use crate::codec::Format;
+use crate::codec::pcm::PcmBuffer;
 use crate::envelope::EnvelopeBuilder;
 use crate::origin::Origin;
 
-/// How much of a streamed file is kept in memory, so that it can start without waiting for a disk.
-const HEAD_SECONDS: f64 = 0.5;
 const PACKETS_PER_SEEK_POINT: usize = 16;
+/// A file may decode to this many frames more than it declares, as an MP3 does with its padding.
+const SPARE_FRAMES: usize = 4096;
 
-#[derive(Default)]
 pub(super) struct Packets {
-    is_streamed: bool,
+    keep: Keep,
     /// All the samples, or for a streamed file those of its head.
-    channels: Vec<Vec<f32>>,
+    samples: PcmBuffer,
+    channels: usize,
+    kept_frames: usize,
+    /// How many frames to make room for at once, so that the samples are not copied as they grow.
+    expected_frames: usize,
     count: usize,
     pub frames: usize,
     pub envelope: EnvelopeBuilder,
@@ -24,8 +29,20 @@ pub(super) struct Packets {
 }
 
 impl Packets {
-    pub fn new(is_streamed: bool) -> Self {
-        Self { is_streamed, ..Self::default() }
+    /// The file's header is not believed if it declares more than `max_frames`.
+    pub fn new(reader: &PacketReader, keep: Keep, max_frames: usize) -> Self {
+        let declared = reader.declared_frames().filter(|_| keep == Keep::All).unwrap_or(0);
+        Self {
+            keep,
+            samples: PcmBuffer::new(default_codec(reader.codec_params())),
+            channels: 0,
+            kept_frames: 0,
+            expected_frames: declared.min(max_frames as u64) as usize,
+            count: 0,
+            frames: 0,
+            envelope: EnvelopeBuilder::default(),
+            seek_points: Vec::new(),
+        }
     }
 
     /// Reads on until there are more than `frames` frames, or to the end of the file.
@@ -46,7 +63,7 @@ impl Packets {
     pub fn read_head(&mut self, reader: &mut PacketReader) -> Result<(), DecodeError> {
         // The rate is known only once a packet has been read.
         self.read_past(reader, 0)?;
-        self.read_past(reader, head_frames(reader.rate()))
+        self.read_past(reader, self.last_kept_frame(reader.rate()).unwrap_or(0))
     }
 
     /// Makes a clip that is `frames` long, from a file that holds `frames_in_file`. The file is cut
@@ -58,27 +75,27 @@ impl Packets {
         frames_in_file: usize,
         frames: usize,
     ) -> Result<Clip, DecodeError> {
-        for channel in &mut self.channels {
-            channel.truncate(frames_in_file.min(frames));
-            if !self.is_streamed {
-                channel.resize(frames, 0.0);
-            }
+        let rate = reader.rate();
+        if rate == 0 || self.channels == 0 || frames == 0 {
+            return Err(DecodeError::Empty);
         }
-        let clip = Clip::new(reader.rate(), self.channels).ok_or(DecodeError::Empty)?;
-        if clip.frames() == frames {
-            return Ok(clip);
+        let kept_frames = self.kept_frames.min(frames_in_file).min(frames);
+        self.samples.resize(kept_frames * self.channels);
+        if self.keep == Keep::All || kept_frames == frames {
+            self.samples.resize(frames * self.channels);
+            return Clip::from_buffer(rate, self.channels, frames, self.samples);
         }
 
-        let file = StreamedFile {
-            origin: origin.clone(),
-            rate: clip.rate(),
-            channels: clip.channels().count(),
-            frames: frames_in_file,
-            seek_points: self.seek_points.into(),
-            ogg_map: reader.ogg_map(),
-            successor: Mutex::default(),
+        let format = Format::plain(&self.samples, rate, self.channels, frames)?;
+        let head = match kept_frames {
+            0 => None,
+            _ => Some(Clip::from_buffer(rate, self.channels, kept_frames, self.samples)?),
         };
-        Ok(clip.into_streamed(frames, file))
+        let mut file = StreamedFile::new(origin.clone(), format, frames_in_file, self.seek_points);
+        if let Some(map) = reader.ogg_map() {
+            file.set_ogg_map(map);
+        }
+        file.into_clip(head)
     }
 
     fn add(&mut self, reader: &PacketReader, timestamp: i64) {
@@ -87,22 +104,32 @@ impl Packets {
         // is read from the top than after a seek.
         let is_seek_point =
             self.count == 0 || (self.count.is_multiple_of(PACKETS_PER_SEEK_POINT) && frame > 0);
-        if self.is_streamed && is_seek_point {
+        if self.keep != Keep::All && is_seek_point {
             self.seek_points.push(SeekPoint { timestamp, frame });
         }
+        if self.count == 0 && self.expected_frames > 0 {
+            let frames = self.expected_frames.saturating_add(SPARE_FRAMES);
+            self.samples.reserve(frames.saturating_mul(reader.packet().len()));
+        }
 
+        self.channels = reader.packet().len();
         self.envelope.extend(reader.rate(), reader.packet().iter().map(Vec::as_slice));
-        if !self.is_streamed || frame <= head_frames(reader.rate()) {
-            self.channels.resize(reader.packet().len(), Vec::new());
-            for (channel, samples) in self.channels.iter_mut().zip(reader.packet()) {
-                channel.extend_from_slice(samples);
-            }
+        if self.last_kept_frame(reader.rate()).is_some_and(|last| frame <= last) {
+            self.samples.extend(reader.packet());
+            self.kept_frames += reader.packet_frames();
+        } else {
+            // A head has the headroom of its whole file, so that streaming changes no sample.
+            self.samples.fit(reader.packet());
         }
         self.count += 1;
         self.frames += reader.packet_frames();
     }
-}
 
-fn head_frames(rate: u32) -> usize {
-    (HEAD_SECONDS * f64::from(rate)) as usize
+    /// The packet that holds this frame is the last to be kept.
+    fn last_kept_frame(&self, rate: u32) -> Option<usize> {
+        match self.keep {
+            Keep::All => Some(usize::MAX),
+            Keep::Head(seconds) => (seconds > 0.0).then_some((seconds * f64::from(rate)) as usize),
+        }
+    }
 }

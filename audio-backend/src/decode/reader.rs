@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 
@@ -144,6 +144,10 @@ impl PacketReader {
     /// Whether the file ended while its container expected more.
     pub(super) fn ended_early(&self) -> bool {
         self.stream.demuxer.ended_early
+    }
+
+    pub(super) fn codec_params(&self) -> &AudioCodecParameters {
+        &self.stream.demuxer.codec
     }
 
     pub(super) fn ogg_map(&self) -> Option<Arc<OggMap>> {

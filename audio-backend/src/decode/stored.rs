@@ -8,9 +8,12 @@ use super::error::DecodeError;
 use super::metadata::Metadata;
 use super::packets::Packets;
 use super::reader::PacketReader;
-use super::{catch_panic, decoder_panicked};
-use crate::clip::{Clip, SeekPoint};
+use super::{Keep, catch_panic, decoder_panicked};
+use crate::clip::{Clip, SeekPoint, check_order};
 use crate::origin::Origin;
+
+/// How much of a streamed file is kept in memory, so that it can start without waiting for a disk.
+const HEAD_SECONDS: f64 = 0.5;
 
 /// `frames` and `seek_points` are what [`decode`](super::decode) found in the file when the bank
 /// was built. With seek points, the file is streamed, and only its head is kept.
@@ -30,7 +33,8 @@ fn read(
     seek_points: Option<&[SeekPoint]>,
 ) -> Result<Clip, DecodeError> {
     let (mut reader, metadata) = PacketReader::open_with_metadata(origin)?;
-    let mut packets = Packets::new(seek_points.is_some());
+    let keep = if seek_points.is_some() { Keep::Head(HEAD_SECONDS) } else { Keep::All };
+    let mut packets = Packets::new(&reader, keep, frames);
     if let Some(seek_points) = seek_points {
         check_order(seek_points)?;
         packets.read_head(&mut reader)?;
@@ -53,14 +57,6 @@ fn read(
     let is_explained = frames <= frames_in_file.saturating_add(metadata.unplayed_frames);
     let frames = if is_explained { frames } else { frames_in_file };
     packets.into_clip(origin, &reader, frames_in_file, frames)
-}
-
-fn check_order(seek_points: &[SeekPoint]) -> Result<(), DecodeError> {
-    let begins_at_start = seek_points.first().is_some_and(|first| first.frame == 0);
-    if !begins_at_start || !seek_points.is_sorted_by_key(|point| point.frame) {
-        return Err(DecodeError::Damaged("its seek points are out of order".into()));
-    }
-    Ok(())
 }
 
 /// Whether a streamed file still has the length and the seek points that are stored, so that it

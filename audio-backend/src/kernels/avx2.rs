@@ -61,6 +61,16 @@ impl Avx2 {
         unsafe { accumulate(out, input, gain, slope) }
     }
 
+    pub fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        // SAFETY: `self` proves the features.
+        unsafe { widen(frames, side, unit, out) }
+    }
+
+    pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        // SAFETY: `self` proves the features.
+        unsafe { read_floats(frames, side, out) }
+    }
+
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         // SAFETY: `self` proves the features.
         unsafe { filter(svf, frames) }
@@ -291,4 +301,14 @@ fn transpose_halves(rows: [__m256; 4]) -> [__m256; 4] {
 #[target_feature(enable = "avx2,fma")]
 fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
     scalar::accumulate(out, input, gain, slope);
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn widen(frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+    scalar::widen(frames, side, unit, out);
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+    scalar::read_floats(frames, side, out);
 }

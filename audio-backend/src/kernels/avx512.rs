@@ -61,6 +61,16 @@ impl Avx512 {
         unsafe { accumulate(out, input, gain, slope) }
     }
 
+    pub fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        // SAFETY: `self` proves the features.
+        unsafe { widen(frames, side, unit, out) }
+    }
+
+    pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        // SAFETY: `self` proves the features.
+        unsafe { read_floats(frames, side, out) }
+    }
+
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         // SAFETY: `self` proves the features.
         unsafe { filter(svf, frames) }
@@ -203,4 +213,14 @@ fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
 #[target_feature(enable = "avx512f,avx512dq")]
 fn filter(svf: &mut Svf, frames: &mut [Lanes]) {
     svf.run(frames);
+}
+
+#[target_feature(enable = "avx512f,avx512dq")]
+fn widen(frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+    scalar::widen(frames, side, unit, out);
+}
+
+#[target_feature(enable = "avx512f,avx512dq")]
+fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+    scalar::read_floats(frames, side, out);
 }

@@ -35,6 +35,14 @@ impl Neon {
         scalar::accumulate(out, input, gain, slope);
     }
 
+    pub fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        scalar::widen(frames, side, unit, out);
+    }
+
+    pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        scalar::read_floats(frames, side, out);
+    }
+
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         scalar::filter(svf, frames);
     }

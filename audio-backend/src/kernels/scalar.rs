@@ -58,6 +58,37 @@ pub(super) fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) 
     }
 }
 
+/// Fills `out` from 16-bit frames, times `unit`. `side` picks a channel if the frames are stereo.
+#[inline(always)]
+pub(super) fn widen(frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+    let Some(side) = side else {
+        for (out, &word) in out.iter_mut().zip(frames.as_chunks().0) {
+            *out = f32::from(i16::from_le_bytes(word)) * unit;
+        }
+        return;
+    };
+    // Shifting a whole frame is faster than picking every other sample.
+    let shift = if side == 0 { 16 } else { 0 };
+    for (out, &frame) in out.iter_mut().zip(frames.as_chunks().0) {
+        *out = (i32::from_le_bytes(frame) << shift >> 16) as f32 * unit;
+    }
+}
+
+/// Does for frames of floats what [`widen`] does for integers.
+#[inline(always)]
+pub(super) fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+    let Some(side) = side else {
+        for (out, &word) in out.iter_mut().zip(frames.as_chunks().0) {
+            *out = f32::from_le_bytes(word);
+        }
+        return;
+    };
+    let shift = if side == 0 { 0 } else { 32 };
+    for (out, &frame) in out.iter_mut().zip(frames.as_chunks().0) {
+        *out = f32::from_bits((u64::from_le_bytes(frame) >> shift) as u32);
+    }
+}
+
 pub(super) fn filter(svf: &mut Svf, frames: &mut [Lanes]) {
     svf.run(frames);
 }

@@ -92,6 +92,18 @@ impl Simd {
         }
     }
 
+    /// Fills `out` from 16-bit frames, times `unit`. `side` picks a channel of stereo frames.
+    #[inline]
+    pub(crate) fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        dispatch!(self, widen(frames, side, unit, out));
+    }
+
+    /// Fills `out` from frames of floats. `side` picks a channel of stereo frames.
+    #[inline]
+    pub(crate) fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        dispatch!(self, read_floats(frames, side, out));
+    }
+
     /// Runs one filter over interleaved frames, in place.
     pub(crate) fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         dispatch!(self, filter(svf, frames));

@@ -103,6 +103,7 @@ mod tests {
         layout: Layout::Stereo,
         takes: 0,
         streams: 0,
+        decoders: 0,
     };
 
     fn with_gain(gain: f32) -> BusMix {

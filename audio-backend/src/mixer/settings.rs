@@ -20,6 +20,8 @@ pub struct MixerSettings {
     pub takes: usize,
     /// How many of those takes can be streamed.
     pub streams: usize,
+    /// How many of those takes can be Opus that is all in memory.
+    pub decoders: usize,
 }
 
 impl MixerSettings {

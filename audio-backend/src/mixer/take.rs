@@ -7,15 +7,11 @@ use super::buffer::PlanarBuffer;
 use super::fades::Fades;
 use super::filters::FilterChain;
 use super::settings::{FadeOut, Mix, MixerSettings, Start};
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipChannel};
 use crate::layout::{Frame, Layout};
-use crate::resample::{MAX_STEP, MemoryChannel, SampleSource};
+use crate::resample::{MAX_STEP, MemoryChannel};
 use crate::stream::{Needs, Stream, StreamPool};
 use crate::units::ONE_FRAME;
-
-/// How much of a take's samples is prefetched: about what one quantum reads.
-const PREFETCHED_CACHE_LINES: usize = 10;
-const SAMPLES_PER_CACHE_LINE: usize = 16;
 
 /// The fields are laid out in the order that rendering reads them, so that a plain take touches as
 /// few cache lines as possible.
@@ -74,7 +70,7 @@ impl Take {
             position: start.position as i64 - lateness,
             looped_frames: start.looped_frames,
             bus: start.bus,
-            channels: clip.channels().len().min(2),
+            channels: clip.channel_count(),
             looped: start.looped,
             stream,
             fades: Fades::new(&start),
@@ -99,6 +95,14 @@ impl Take {
 
     pub fn step(&self) -> u64 {
         self.step
+    }
+
+    pub fn is_looped(&self) -> bool {
+        self.looped
+    }
+
+    pub fn looped_frames(&self) -> u64 {
+        self.looped_frames
     }
 
     pub fn bus(&self) -> usize {
@@ -207,10 +211,8 @@ impl Take {
     /// Prefetches the samples that the take will read next, while another take is being mixed.
     #[inline]
     pub fn prefetch_samples(&self) {
-        let Some(clip) = &self.clip else { return };
-        let first = (self.position >> 32).max(0) as usize;
-        for line in 0..PREFETCHED_CACHE_LINES {
-            prefetch_index::prefetch_index(clip.channel(0), first + SAMPLES_PER_CACHE_LINE * line);
+        if let Some(clip) = &self.clip {
+            clip.prefetch((self.position >> 32).max(0) as usize);
         }
     }
 
@@ -236,21 +238,13 @@ impl Take {
         stream.fetch(&needs, streams)
     }
 
-    /// One channel of a streamed take, for the resampler to read.
-    pub fn stream_channel<'a>(
-        &self,
-        clip: &'a Clip,
-        channel: usize,
-        streams: &'a StreamPool,
-    ) -> Option<impl SampleSource + use<'a>> {
-        let stream = self.stream.as_ref()?;
-        Some(stream.channel(streams, clip, channel, self.looped, self.looped_frames))
-    }
-
     /// One channel of the take's clip, which must not be streamed, for the resampler to read.
     #[inline]
-    pub fn memory_channel<'a>(&self, clip: &'a Clip, channel: usize) -> MemoryChannel<'a> {
-        let samples = clip.channel(channel);
+    pub fn memory_channel<'a>(
+        &self,
+        clip: &Clip,
+        samples: ClipChannel<'a>,
+    ) -> MemoryChannel<ClipChannel<'a>> {
         if self.looped {
             MemoryChannel::looping(samples, clip.loop_points(), self.looped_frames > 0)
         } else {

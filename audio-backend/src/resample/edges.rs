@@ -13,23 +13,36 @@ const LONGEST_PREDICTION: usize = 160;
 /// A residual with less energy than this is rounding error, and a model gains nothing from it.
 const NEGLIGIBLE_ENERGY: f64 = 1e-20;
 
-/// Fills `out` with the samples from the index `first` on, of a take that is `frames` long. `read`
-/// is asked only for indices inside the take.
-pub(crate) fn copy_with_edges(first: i64, frames: i64, read: impl Fn(i64) -> f32, out: &mut [f32]) {
-    for (sample, index) in out.iter_mut().zip(first..) {
-        *sample = if (0..frames).contains(&index) { read(index) } else { 0.0 };
+/// Fills `out` with the samples from the index `first` on, of a take that is `frames` long. `copy`
+/// fills a slice from an index on, and is asked only for samples inside the take.
+pub(crate) fn copy_with_edges(
+    first: i64,
+    frames: i64,
+    mut copy: impl FnMut(i64, &mut [f32]),
+    out: &mut [f32],
+) {
+    let end = first + out.len() as i64;
+    if first >= 0 && end <= frames {
+        return copy(first, out);
+    }
+    out.fill(0.0);
+    let inside = first.max(0)..end.min(frames);
+    if !inside.is_empty() {
+        let part = (inside.start - first) as usize..(inside.end - first) as usize;
+        copy(inside.start, &mut out[part]);
     }
 
-    let end = first + out.len() as i64;
-    let known = frames.min(FITTED as i64);
+    let known = &mut [0.0; FITTED][..frames.min(FITTED as i64) as usize];
     if first < 0 {
-        let predicted = predict((0..known).rev().map(&read)).zip((first..0).rev());
+        copy(0, known);
+        let predicted = predict(known.iter().rev().copied()).zip((first..0).rev());
         for (sample, index) in predicted.filter(|&(_, index)| index < end) {
             out[(index - first) as usize] = sample;
         }
     }
     if end > frames {
-        let predicted = predict((frames - known..frames).map(&read)).zip(frames..end);
+        copy(frames - known.len() as i64, known);
+        let predicted = predict(known.iter().copied()).zip(frames..end);
         for (sample, index) in predicted.filter(|&(_, index)| index >= first) {
             out[(index - first) as usize] = sample;
         }
@@ -106,7 +119,10 @@ mod tests {
 
     fn window<const LENGTH: usize>(first: i64, take: &[f32]) -> [f32; LENGTH] {
         let mut out = [f32::NAN; LENGTH];
-        copy_with_edges(first, take.len() as i64, |index| take[index as usize], &mut out);
+        let copy = |index: i64, out: &mut [f32]| {
+            out.copy_from_slice(&take[index as usize..][..out.len()]);
+        };
+        copy_with_edges(first, take.len() as i64, copy, &mut out);
         out
     }
 

@@ -34,7 +34,7 @@ impl FileCursor {
         if frame >= file.frames {
             return Ok(vec![&SILENCE; 2]);
         }
-        let open = match &file.ogg_map {
+        let open = match file.ogg_map()? {
             Some(map) => approach_in_ogg(file, map, self.open.take(), frame)?,
             None => approach(file, self.open.take(), frame)?,
         };
@@ -44,7 +44,8 @@ impl FileCursor {
             *packet_start += reader.packet_frames();
             reader.next_packet()?.ok_or_else(DecodeError::ends_too_soon)?;
         }
-        if reader.rate() != file.rate || reader.packet().len() != file.channels {
+        if reader.rate() != file.format.rate || reader.packet().len() != file.format.channels.into()
+        {
             return Err(DecodeError::Damaged("its format has changed".into()));
         }
         let end = reader.packet_frames().min(file.frames - *packet_start);

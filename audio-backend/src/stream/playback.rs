@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::messages::ReadError;
 use super::pool::{SlotId, StreamPool};
 use super::slot::{FILTER_MARGIN, StreamChannel, head_frames};
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipChannel};
 use crate::resample::SampleSource;
 
 /// After a gap, a take is back at full level in this many quanta: about 10 ms.
@@ -35,7 +35,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    /// Goes on with the slot that the take kept through a pause.
+    /// Goes on with the slot that the take kept through a pause, or that was prepared for it.
     pub fn resumed(
         slot: SlotId,
         clip: &Arc<Clip>,
@@ -113,18 +113,18 @@ impl Stream {
         Some(error)
     }
 
-    /// One channel of the take. `looped_frames` is how many frames it has played in earlier passes
-    /// of its loop.
+    /// The channel of the take that begins with `head`. `looped_frames` is how many frames it has
+    /// played in earlier passes of its loop.
     pub fn channel<'a>(
         &self,
         pool: &'a StreamPool,
         clip: &'a Clip,
-        channel: usize,
+        head: ClipChannel<'a>,
         looped: bool,
         looped_frames: u64,
     ) -> impl SampleSource + use<'a> {
         let slot = self.slot.map(|slot| pool.slot(slot));
-        StreamChannel { slot, clip, channel, looped, looped_frames }
+        StreamChannel { slot, clip, head, looped, looped_frames }
     }
 }
 
@@ -133,7 +133,8 @@ mod tests {
     use std::io::Cursor;
 
     use super::*;
-    use crate::decode::decode;
+    use crate::decode::{Keep, decode};
+    use crate::kernels::Simd;
     use crate::origin::Origin;
 
     /// A streamed clip of 60,000 frames, in which each sample is its own index.
@@ -151,7 +152,8 @@ mod tests {
         }
         writer.finalize().unwrap();
 
-        let clip = decode(&Origin::memory(file.into_inner()), true, 60_000).unwrap().clip;
+        let clip =
+            decode(&Origin::memory(file.into_inner()), Keep::Head(0.5), 60_000).unwrap().clip;
         assert!(clip.is_streamed());
         Arc::new(clip)
     }
@@ -166,7 +168,8 @@ mod tests {
         let needs = Needs { clip, looped: true, frames: first..first + 128, next_end: first + 256 };
         stream.acquire(&needs, pool);
         let levels = stream.fetch(&needs, pool);
-        let channel = stream.channel(pool, clip, 0, true, 0);
+        let head = ClipChannel::new(clip, 0, Simd::SCALAR);
+        let mut channel = stream.channel(pool, clip, head, true, 0);
         (levels, channel.slice(first as i64, &mut [0.0; 3]).to_vec())
     }
 

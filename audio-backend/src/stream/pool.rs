@@ -24,6 +24,8 @@ pub(crate) struct StreamPool {
     /// How many claims each slot has. A paused take keeps its slot while its last frames fade out.
     claims: Vec<u32>,
     free: Vec<SlotId>,
+    /// Whether a prepared slot has a request for which the streamer had no room.
+    has_unsent_requests: bool,
     /// If the pool has the streamer, it waits for the disk. Only an offline render can afford that.
     streamer: Option<Streamer>,
 }
@@ -44,6 +46,7 @@ impl StreamPool {
             slots,
             claims: vec![0; capacity],
             free: (0..capacity as u16).map(SlotId).collect(),
+            has_unsent_requests: false,
             streamer: Some(Streamer::new(senders)),
         }
     }
@@ -66,6 +69,24 @@ impl StreamPool {
         let id = self.free.pop()?;
         self.slot_mut(id).start(clip, frame, looped);
         Some(self.claim(id))
+    }
+
+    /// Acquires a slot for a take that starts later, and asks for its frames at once.
+    pub fn prepare(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) -> Option<SlotId> {
+        let id = self.acquire(clip, frame, looped)?;
+        // This also throws out what was read for the slot's last take, which leaves no room.
+        self.slot_mut(id).receive(0);
+        self.has_unsent_requests |= !self.slot_mut(id).send_request();
+        Some(id)
+    }
+
+    /// Tries again to send the requests of prepared slots, which have no take to do it yet.
+    pub fn send_late_requests(&mut self) {
+        if std::mem::take(&mut self.has_unsent_requests) {
+            for slot in &mut self.slots {
+                self.has_unsent_requests |= !slot.send_request();
+            }
+        }
     }
 
     /// Makes one more claim on a slot.

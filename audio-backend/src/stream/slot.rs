@@ -1,16 +1,14 @@
 //! The audio thread's end of one stream.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rtrb::{Consumer, Producer};
 
 use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
-use crate::clip::Clip;
-use crate::resample::{SampleSource, copy_with_edges};
+use super::ring::FrameRing;
+use crate::clip::{Clip, ClipChannel};
+use crate::resample::{SampleSource, Samples, copy_with_edges};
 
-/// The buffer holds more frames than a quantum reads at any pitch.
-const BUFFER_FRAMES: usize = 16_384;
 /// The frames that are needed on each side of the playhead: more than half the longest filter.
 pub(super) const FILTER_MARGIN: u64 = 256;
 
@@ -22,10 +20,8 @@ pub(super) struct StreamSlot {
     is_request_sent: bool,
     /// Why the streamer has given up on the request, if it has.
     error: Option<ReadError>,
-    /// For each channel, a circular buffer of the latest frames that have arrived.
-    buffers: [Vec<f32>; 2],
-    /// The frames that are in `buffers`, counted along the take.
-    buffered: Range<u64>,
+    /// The latest frames that have arrived.
+    ring: FrameRing,
 }
 
 /// How many of a take's first frames are read from its clip's head.
@@ -52,8 +48,7 @@ impl StreamSlot {
             request: Request::default(),
             is_request_sent: true,
             error: None,
-            buffers: [vec![0.0; BUFFER_FRAMES], vec![0.0; BUFFER_FRAMES]],
-            buffered: 0..0,
+            ring: FrameRing::default(),
         }
     }
 
@@ -64,31 +59,38 @@ impl StreamSlot {
         self.request = Request { generation, clip: Some(clip.clone()), first_frame, looped };
         self.is_request_sent = false;
         self.error = None;
-        self.buffered = first_frame..first_frame;
+        self.ring.restart(first_frame);
     }
 
     /// Whether the slot is playing this clip, and still has or will get the frames from `frame` on.
     pub fn can_play(&self, clip: &Arc<Clip>, frame: u64, looped: bool) -> bool {
         self.request.clip.as_ref().is_some_and(|own| Arc::ptr_eq(own, clip))
-            && self.buffered.start <= first_streamed_frame(clip, frame, looped)
+            && self.request.looped == looped
+            && self.ring.start() <= first_streamed_frame(clip, frame, looped)
     }
 
-    /// Tells the streamer to close the file. If the ring is full, the next request does that.
+    /// Tells the streamer to close the file. If the queue is full, the next request does that.
     pub fn stop(&mut self) {
         self.request.clip = None;
         _ = self.requests.push(self.request.clone());
+    }
+
+    /// Sends the request if that is still to be done. Returns false if the streamer has no room.
+    pub fn send_request(&mut self) -> bool {
+        if !self.is_request_sent {
+            self.is_request_sent = self.requests.push(self.request.clone()).is_ok();
+        }
+        self.is_request_sent
     }
 
     pub fn error(&self) -> Option<ReadError> {
         self.error
     }
 
-    /// Moves the frames before `needed_end` into the buffers, as far as they have arrived. Returns
-    /// the end of the frames that have arrived, counting those that are still in the ring.
+    /// Moves the frames before `needed_end` into the ring, as far as they have arrived. Returns
+    /// the end of the frames that have arrived, counting those that are still queued.
     pub fn receive(&mut self, needed_end: u64) -> u64 {
-        if !self.is_request_sent {
-            self.is_request_sent = self.requests.push(self.request.clone()).is_ok();
-        }
+        self.send_request();
         for _ in 0..self.failures.slots() {
             if let Ok(failure) = self.failures.pop()
                 && failure.generation == self.request.generation
@@ -100,43 +102,24 @@ impl StreamSlot {
         for _ in 0..self.chunks.slots() {
             let Ok(chunk) = self.chunks.peek() else { break };
             if chunk.generation == self.request.generation {
-                if self.buffered.end >= needed_end {
+                if self.ring.end() >= needed_end {
                     return self.end_of_queued_frames();
                 }
-                append(&mut self.buffers, &mut self.buffered, chunk);
+                self.ring.extend(&[&chunk.channels[0], &chunk.channels[1]]);
             }
             _ = self.chunks.pop();
         }
-        self.buffered.end
+        self.ring.end()
     }
 
-    /// A ring that is full counts as endless, because no more could be asked of the streamer.
+    /// A queue that is full counts as endless, because no more could be asked of the streamer.
     fn end_of_queued_frames(&self) -> u64 {
         let queued = self.chunks.slots();
         if queued == self.chunks.buffer().capacity() {
             return u64::MAX;
         }
-        self.buffered.end + (queued * CHUNK_FRAMES) as u64
+        self.ring.end() + (queued * CHUNK_FRAMES) as u64
     }
-
-    fn sample(&self, channel: usize, frame: u64) -> f32 {
-        if self.buffered.contains(&frame) {
-            self.buffers[channel][frame as usize % BUFFER_FRAMES]
-        } else {
-            0.0
-        }
-    }
-}
-
-/// Copies a chunk into the circular buffers, over the oldest frames.
-fn append(buffers: &mut [Vec<f32>; 2], buffered: &mut Range<u64>, chunk: &Chunk) {
-    for (buffer, samples) in buffers.iter_mut().zip(&chunk.channels) {
-        for (&sample, frame) in samples.iter().zip(buffered.end as usize..) {
-            buffer[frame % BUFFER_FRAMES] = sample;
-        }
-    }
-    buffered.end += CHUNK_FRAMES as u64;
-    buffered.start = buffered.start.max(buffered.end.saturating_sub(BUFFER_FRAMES as u64));
 }
 
 /// One channel of a playing stream, as the resampler sees it.
@@ -144,22 +127,28 @@ pub(super) struct StreamChannel<'a> {
     /// Without a slot, only the clip's head can be read.
     pub slot: Option<&'a StreamSlot>,
     pub clip: &'a Clip,
-    pub channel: usize,
+    pub head: ClipChannel<'a>,
     pub looped: bool,
     /// Adding this to an index in the clip gives the frame's number along the take.
     pub looped_frames: u64,
 }
 
 impl SampleSource for StreamChannel<'_> {
-    fn slice<'a>(&'a self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
-        let head = self.clip.channel(self.channel);
-        let head = head.get(..head_frames(self.clip, self.looped) as usize).unwrap_or_default();
-        let read = |frame: i64| match head.get(frame as usize) {
-            Some(&sample) => sample,
-            None => self.slot.map_or(0.0, |slot| slot.sample(self.channel, frame as u64)),
+    fn slice<'a>(&'a mut self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
+        let head_end = head_frames(self.clip, self.looped);
+        let copy = |first: i64, out: &mut [f32]| {
+            let in_head = head_end.saturating_sub(first as u64).min(out.len() as u64);
+            let (head, rest) = out.split_at_mut(in_head as usize);
+            if !head.is_empty() {
+                self.head.copy(first as usize, head);
+            }
+            match self.slot {
+                Some(slot) => slot.ring.copy(self.head.channel(), first as u64 + in_head, rest),
+                None => rest.fill(0.0),
+            }
         };
         let frames = if self.looped { i64::MAX } else { self.clip.frames() as i64 };
-        copy_with_edges(first + self.looped_frames as i64, frames, read, scratch);
+        copy_with_edges(first + self.looped_frames as i64, frames, copy, scratch);
         scratch
     }
 }

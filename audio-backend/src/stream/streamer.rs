@@ -2,7 +2,7 @@
 
 use rtrb::{Consumer, Producer};
 
-use super::cursor::FileCursor;
+use super::clip_cursor::ClipCursor;
 use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
 use crate::clip::Clip;
 use crate::decode::catch_panic;
@@ -39,7 +39,7 @@ pub(super) struct StreamSender {
     failures: Producer<Failure>,
     /// The request being served. Its `first_frame` advances with each chunk.
     request: Option<Request>,
-    cursor: FileCursor,
+    cursor: ClipCursor,
 }
 
 impl StreamSender {
@@ -48,7 +48,7 @@ impl StreamSender {
         chunks: Producer<Chunk>,
         failures: Producer<Failure>,
     ) -> Self {
-        Self { requests, chunks, failures, request: None, cursor: FileCursor::default() }
+        Self { requests, chunks, failures, request: None, cursor: ClipCursor::default() }
     }
 
     fn step(&mut self) -> bool {
@@ -89,12 +89,12 @@ impl StreamSender {
 }
 
 /// A decoder that panics now did not when the file was loaded, so the file has changed.
-fn try_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
+fn try_chunk(cursor: &mut ClipCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
     catch_panic(|| read_chunk(cursor, clip, request)).unwrap_or(Err(ReadError::Changed))
 }
 
 /// Reads the chunk that begins at the request's first frame. Past the clip's end it is silence.
-fn read_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
+fn read_chunk(cursor: &mut ClipCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
     let loop_points = clip.loop_points();
     let end = if request.looped { loop_points.end } else { clip.frames() };
 
@@ -111,12 +111,7 @@ fn read_chunk(cursor: &mut FileCursor, clip: &Clip, request: &Request) -> Result
             break;
         };
 
-        // A loop's start is often in the head, which saves a seek each time the loop wraps.
-        let channels: Vec<&[f32]> = match clip.streamed_file() {
-            Some(file) if frame >= clip.frames_in_memory() => cursor.read_from(file, frame)?,
-            _ => clip.channels().map(|head| &head[frame..]).collect(),
-        };
-
+        let channels = cursor.read_from(clip, frame)?;
         let frames_read = channels.first().ok_or(ReadError::Changed)?.len();
         let count = frames_read.min(CHUNK_FRAMES - filled).min(end - frame);
         // Mono fills both channels, because it may stand in for a stereo clip.

@@ -15,7 +15,7 @@ use std::io::Cursor;
 use spirant_audio::{DecodeError, Decoded, Origin};
 
 fn decode(bytes: Vec<u8>, max_frames: usize) -> Result<Decoded, DecodeError> {
-    spirant_audio::decode(&Origin::memory(bytes), false, max_frames)
+    spirant_audio::decode(&Origin::memory(bytes), spirant_audio::Keep::All, max_frames)
 }
 
 fn decoded(bytes: Vec<u8>) -> Decoded {
@@ -27,7 +27,7 @@ fn decoded(bytes: Vec<u8>) -> Decoded {
 fn clean_samples(bytes: Vec<u8>) -> Vec<f32> {
     let Decoded { clip, warnings, .. } = decoded(bytes);
     assert_eq!(warnings, [""; 0]);
-    clip.channels().next().unwrap().to_vec()
+    clip.samples().remove(0)
 }
 
 /// Checks that there is one warning, and that it has these words in it.
@@ -59,7 +59,7 @@ fn plain() -> Vec<u8> {
 }
 
 fn channels(bytes: Vec<u8>) -> Vec<Vec<f32>> {
-    decode(bytes, 1 << 20).unwrap().clip.channels().map(<[f32]>::to_vec).collect()
+    decode(bytes, 1 << 20).unwrap().clip.samples()
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_last_page_that_cannot_be_right_loses_no_audio() {
 
     for error in [-2000, -66_150, -66_151] {
         let too_low = decoded(vorbis().moved(last..last + 1, error).to_bytes());
-        assert!(too_low.clip.channels().eq([&too_high[..]]), "by {error}");
+        assert!(too_low.clip.samples() == [&too_high[..]], "by {error}");
         assert_warns(&too_low, "a last page whose position is too low");
     }
 

@@ -29,7 +29,7 @@ fn speakers_heard(file: &Decoded, frames: usize) -> String {
     let letter = |channel: usize| {
         let middle = channel * frames + frames / 4..(channel + 1) * frames - frames / 4;
         let peak = |side: &[f32]| side[middle.clone()].iter().copied().fold(0.0, f32::max);
-        let heard: Vec<f32> = file.clip.channels().map(|side| 2.0 * peak(side)).collect();
+        let heard: Vec<f32> = file.clip.samples().iter().map(|side| 2.0 * peak(side)).collect();
         let fits = |gains: &[f32; 2]| (0..2).all(|side| (gains[side] - heard[side]).abs() < 0.08);
         gains.iter().find(|(_, gains)| fits(gains)).map_or('?', |(letter, _)| *letter)
     };
@@ -98,7 +98,7 @@ fn a_file_that_names_no_speakers_has_the_usual_ones_and_is_warned_of_a_dropped_c
 #[test]
 fn many_channels_without_speakers_are_all_heard() {
     let file = wave(16, &wave_format(1, 16, 2, 16), &[]);
-    for (side, samples) in file.clip.channels().enumerate() {
+    for (side, samples) in file.clip.samples().iter().enumerate() {
         let heard: Vec<usize> = (0..16).filter(|&channel| samples[channel] > 0.1).collect();
         assert_eq!(heard, (side..16).step_by(2).collect::<Vec<_>>());
     }
@@ -186,7 +186,7 @@ fn an_ambisonic_file_plays_its_w_channel_and_says_so() {
         assert_warns(&file, "is ambisonic");
         let mut only_w = vec![0.5; frames];
         only_w.resize(file.clip.frames(), 0.0);
-        assert!(file.clip.channels().eq([&only_w[..]]));
+        assert!(file.clip.samples() == [&only_w[..]]);
     }
     assert_eq!(flac(2, &["DESCRIPTION=Decoded from ambisonics"]).warnings, [""; 0]);
 }

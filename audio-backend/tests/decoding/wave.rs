@@ -38,7 +38,7 @@ fn a_file_that_is_cut_short_plays_what_it_has_and_says_so() {
 fn samples_that_are_not_numbers_are_silenced_and_counted() {
     let file = wav(&[0.5, f32::NAN, f32::INFINITY, 1e-40], 1, 32, hound::SampleFormat::Float);
     let decoded = decode(file, 100).unwrap();
-    assert_eq!(decoded.clip.channels().next().unwrap(), [0.5, 0.0, 0.0, 0.0]);
+    assert_eq!(decoded.clip.samples()[0], [0.5, 0.0, 0.0, 0.0]);
     assert!(decoded.warnings[0].starts_with("has 2 samples"));
 }
 
@@ -70,7 +70,7 @@ fn wavs_from_recorders_and_editors_give_the_same_audio() {
         let id = if index == 10 { b"RF64" } else { b"RIFF" };
         let file = chunk(id, &[b"WAVE", &form.concat()[..]].concat());
         let Decoded { clip, warnings, .. } = decode(file, 1 << 20).unwrap();
-        assert!(clip.channels().eq([[0.5; 3000]]), "form {index}: {clip:?}");
+        assert!(clip.samples() == [[0.5; 3000]], "form {index}: {clip:?}");
         assert!(warnings.is_empty(), "form {index}: {warnings:?}");
     }
 }
@@ -161,7 +161,7 @@ fn a_recording_goes_on_past_sizes_that_were_both_last_written_midway() {
     let samples = tone(0.25);
     for (whole, early) in wave_and_aiff(&samples).into_iter().zip(wave_and_aiff(&samples[..1200])) {
         let crashed = decoded([&early[..], &whole[early.len()..]].concat());
-        assert!(crashed.clip.channels().eq([&clean_samples(whole)[..]]));
+        assert!(crashed.clip.samples() == [&clean_samples(whole)[..]]);
         assert_warns(&crashed, "has 3600 more bytes than its header says");
     }
 }

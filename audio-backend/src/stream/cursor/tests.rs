@@ -4,22 +4,26 @@ mod ogg_file;
 use ogg_file::{FLAC, OggFile, VORBIS};
 
 use super::*;
-use crate::{Origin, decode};
+use crate::stream::ClipCursor;
+use crate::{Clip, Keep, Origin, decode};
 
 /// Checks that reading on, and jumping back and forth, gives the samples that a whole decode gives.
 fn assert_streams_as_it_decodes(bytes: Vec<u8>, case: &str) {
     let origin = Origin::memory(bytes);
-    let whole = decode(&origin, false, 1 << 20).unwrap().clip;
-    let streamed = decode(&origin, true, 1 << 20).unwrap().clip;
+    let whole = decode(&origin, Keep::All, 1 << 20).unwrap().clip;
+    let streamed = decode(&origin, Keep::Head(0.5), 1 << 20).unwrap().clip;
     let file = streamed.streamed_file().unwrap();
     let frames = whole.frames();
     assert_eq!(streamed.frames(), frames, "{case}");
 
-    let mut cursor = FileCursor::default();
+    let samples = whole.samples().remove(0);
+    let mut cursor = ClipCursor::default();
+    // With no head, every frame comes from the file, whose map is made anew.
+    let headless = Clip::streamed_from_file(streamed.stored_file().unwrap(), None, origin).unwrap();
     let mut check = |frame: usize| {
-        let read = cursor.read_from(file, frame).unwrap()[0];
+        let read = cursor.read_from(&headless, frame).unwrap()[0];
         assert!(!read.is_empty(), "{case}, at {frame}");
-        assert!(whole.channel(0)[frame..].starts_with(read), "{case}, at {frame}");
+        assert!(samples[frame..].starts_with(read), "{case}, at {frame}");
         read.len()
     };
     let mut frame = 0;
@@ -29,7 +33,7 @@ fn assert_streams_as_it_decodes(bytes: Vec<u8>, case: &str) {
     for step in 1..24 {
         check(step * 28_657 % frames);
     }
-    for entry in file.ogg_map.iter().flat_map(|map| map.entries()).rev() {
+    for entry in file.ogg_map().unwrap().iter().flat_map(|map| map.entries()).rev() {
         check(entry.frame);
     }
 }
@@ -69,22 +73,18 @@ fn an_ogg_file_is_sought_exactly_when_it_is_trimmed_cut_chained_or_damaged() {
 #[test]
 fn a_seek_in_an_ogg_file_does_not_read_from_the_top() {
     let split = OggFile::parse(VORBIS).with_split_packets().moved(3..4, 448);
-    let clip = decode(&Origin::memory(split.to_bytes()), true, 1 << 20).unwrap().clip;
+    let clip = decode(&Origin::memory(split.to_bytes()), Keep::Head(0.5), 1 << 20).unwrap().clip;
     let file = clip.streamed_file().unwrap();
-    let open = approach_in_ogg(file, file.ogg_map.as_ref().unwrap(), None, 60_000).unwrap();
+    let open = approach_in_ogg(file, file.ogg_map().unwrap().unwrap(), None, 60_000).unwrap();
     assert!((45_000..=60_000).contains(&open.packet_start), "{}", open.packet_start);
 }
 
 #[test]
 fn a_file_that_has_gone_or_shrunk_is_an_error() {
-    let clip = decode(&Origin::memory(VORBIS), true, 1 << 20).unwrap().clip;
+    let clip = decode(&Origin::memory(VORBIS), Keep::Head(0.5), 1 << 20).unwrap().clip;
     let loaded = clip.streamed_file().unwrap();
-    let StreamedFile { seek_points, ogg_map, .. } = loaded;
     let error_from = |origin| {
-        let seek_points = seek_points.clone();
-        let ogg_map = ogg_map.clone();
-        let successor = Default::default();
-        let file = StreamedFile { origin, seek_points, ogg_map, successor, ..*loaded };
+        let file = StreamedFile { origin, ..loaded.clone() };
         FileCursor::default().read_from(&file, 60_000).unwrap_err()
     };
     assert_eq!(
@@ -107,13 +107,10 @@ fn a_file_that_now_has_another_rate_or_other_channels_is_an_error() {
         writer.finalize().unwrap();
         Origin::memory(file.into_inner())
     };
-    let clip = decode(&wave(8000, 1), true, 1 << 20).unwrap().clip;
+    let clip = decode(&wave(8000, 1), Keep::Head(0.5), 1 << 20).unwrap().clip;
     let loaded = clip.streamed_file().unwrap();
     for (rate, channels, is_read) in [(8000, 1, true), (16_000, 1, false), (8000, 2, false)] {
-        let origin = wave(rate, channels);
-        let seek_points = loaded.seek_points.clone();
-        let successor = Default::default();
-        let file = StreamedFile { origin, seek_points, ogg_map: None, successor, ..*loaded };
+        let file = StreamedFile { origin: wave(rate, channels), ..loaded.clone() };
         assert_eq!(FileCursor::default().read_from(&file, 20_000).is_ok(), is_read);
     }
 }
