@@ -3,6 +3,7 @@
 //! [`Simd`] chooses among them. To add a kernel, write it in `scalar`, give each instruction set a
 //! method of the same name, and add a method to [`Simd`] that dispatches to them.
 
+pub(crate) mod adpcm;
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "it uses SIMD intrinsics")]
 mod avx2;

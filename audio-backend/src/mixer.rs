@@ -15,6 +15,7 @@ mod ramp;
 mod reverb;
 mod send;
 mod settings;
+mod streams;
 mod swap;
 mod take;
 
@@ -26,12 +27,14 @@ pub use buffer::PlanarBuffer;
 pub use limiter::Limiter;
 pub use meter::Meter;
 pub use settings::{BusMix, FadeOut, Mix, MixerSettings, Start};
+pub use streams::HeldStream;
 pub use swap::MixerSwap;
 
 use crate::clip::{Clip, ClipChannel};
+use crate::codec::adpcm::Windows;
 use crate::kernels::FILTER_LANES;
 use crate::resample::Resampler;
-use crate::stream::{ReadError, SlotId, Stream, StreamPool};
+use crate::stream::{Pools, ReadError};
 use crate::units::MAX_QUANTUM;
 use bus_tree::BusTree;
 use filters::FilterBatch;
@@ -41,11 +44,6 @@ use take::Take;
 /// A take's slot in the mixer. The slot is reserved until this is given to [`Mixer::release`].
 #[derive(Debug)]
 pub struct TakeId(u32);
-
-/// The buffered stream of a take that is paused, or is about to start. Its slot is reserved until
-/// this is given to [`Mixer::start`] or [`Mixer::release_stream`].
-#[derive(Debug)]
-pub struct HeldStream(SlotId);
 
 /// One channel of the take in a slot.
 #[derive(Clone, Copy)]
@@ -66,9 +64,9 @@ pub struct Mixer {
     filter_batch: FilterBatch,
     /// What each SIMD lane of `filter_batch` holds.
     batched: Vec<TakeChannel>,
-    streams: StreamPool,
-    /// Whether a take has had to go without a stream slot in this quantum.
-    is_short_of_streams: bool,
+    pools: Pools,
+    /// The decoded ADPCM of each slot of `takes`.
+    windows: Windows,
     /// The read errors of the latest quantum, each with the tag of its take.
     read_errors: Vec<(u32, ReadError)>,
     starved_frames: u64,
@@ -88,8 +86,8 @@ impl Mixer {
             buses: BusTree::new(&[0], &settings),
             filter_batch: FilterBatch::default(),
             batched: Vec::with_capacity(FILTER_LANES),
-            streams: StreamPool::default(),
-            is_short_of_streams: false,
+            pools: Pools::default(),
+            windows: Windows::new(settings.takes),
             read_errors: Vec::with_capacity(settings.streams),
             starved_frames: 0,
             frame: 0,
@@ -127,12 +125,15 @@ impl Mixer {
         swap.buses.take_state_from(&mut self.buses);
         mem::swap(&mut self.buses, &mut swap.buses);
 
-        if !self.streams.has_slots() {
-            mem::swap(&mut self.streams, &mut swap.streams);
+        if !self.pools.streams.has_slots() {
+            mem::swap(&mut self.pools.streams, &mut swap.pools.streams);
+        }
+        if !self.pools.decoders.has_slots() {
+            mem::swap(&mut self.pools.decoders, &mut swap.pools.decoders);
         }
     }
 
-    /// Starts a take, with the stream that it `held` through a pause, if any. Returns `None` if
+    /// Starts a take, with the stream that was `held` or prepared for it, if any. Returns `None` if
     /// every slot has a take that has not been released.
     ///
     /// The take keeps its clip. The caller must hold on to the clip until nothing else does, or the
@@ -151,13 +152,8 @@ impl Mixer {
             return None;
         };
 
-        let frame = start.looped_frames + (start.position >> 32);
-        let stream = match held {
-            Some(held) => Stream::resumed(held.0, clip, frame, start.looped, &mut self.streams),
-            None => Stream::default(),
-        };
-        let stream = clip.is_streamed().then_some(stream);
-
+        let stream = self.open_stream(clip, &start, held);
+        self.windows.clear(slot as usize);
         self.free.pop();
         self.takes[slot as usize] = Take::new(start, clip, stream, &self.settings);
         self.sounding.push(slot);
@@ -199,34 +195,6 @@ impl Mixer {
         self.takes[id.0 as usize].fade_out(fade);
     }
 
-    /// Keeps a take's stream and what it has buffered, for the take to start with again.
-    pub fn hold_stream(&mut self, id: &TakeId) -> Option<HeldStream> {
-        self.takes[id.0 as usize].stream()?.hold(&mut self.streams).map(HeldStream)
-    }
-
-    /// Begins to read a streamed clip from `frame`, which is counted along the take, so that the
-    /// frame is there when the take starts. Returns `None` if no stream slot is free, and the take
-    /// can then still be started.
-    pub fn prepare_stream(
-        &mut self,
-        clip: &Arc<Clip>,
-        frame: u64,
-        looped: bool,
-    ) -> Option<HeldStream> {
-        if !clip.is_streamed() {
-            return None;
-        }
-        let slot = self.streams.prepare(clip, frame, looped);
-        self.is_short_of_streams |= slot.is_none();
-        slot.map(HeldStream)
-    }
-
-    pub fn release_stream(&mut self, held: Option<HeldStream>) {
-        if let Some(HeldStream(slot)) = held {
-            self.streams.release(slot);
-        }
-    }
-
     /// Gives up control of a take. Its slot becomes free once it has ended.
     pub fn release(&mut self, id: TakeId) {
         self.takes[id.0 as usize].release();
@@ -235,7 +203,7 @@ impl Mixer {
     /// Renders the next quantum. Returns the master's output, or `None` if that is silent.
     pub fn render(&mut self) -> Option<&PlanarBuffer> {
         self.read_errors.clear();
-        self.streams.send_late_requests();
+        self.pools.streams.send_late_requests();
         for index in 0..self.sounding.len() {
             // A take's state is prefetched two takes ahead, and its samples one take ahead.
             if let Some(&slot) = self.sounding.get(index + 2) {
@@ -250,9 +218,7 @@ impl Mixer {
 
         self.frame += self.settings.quantum as u64;
         self.finish_takes();
-        if mem::take(&mut self.is_short_of_streams) && !self.streams.has_free_slot() {
-            self.hurry_released_stream();
-        }
+        self.relieve_pools();
         self.buses.render(&mut self.filter_batch, &self.settings)
     }
 
@@ -269,43 +235,6 @@ impl Mixer {
             }
         }
         self.takes[slot as usize].advance(count);
-    }
-
-    /// Receives the next `count` frames of a streamed take, and returns the level to play them at.
-    fn fetch(&mut self, slot: u32, count: u64) -> Segment {
-        let take = &mut self.takes[slot as usize];
-        let level = Segment::between(take.fetch(count, self.settings.quantum, &mut self.streams));
-        if level != Segment::ONE {
-            self.starved_frames += count;
-        }
-
-        let tag = take.tag();
-        if !take.is_released()
-            && let Some(stream) = take.stream_mut()
-        {
-            self.is_short_of_streams |= !stream.has_slot();
-            if let Some(error) = stream.take_error(&self.streams) {
-                self.read_errors.push((tag, error));
-            }
-        }
-        level
-    }
-
-    /// Makes a stream slot come free soon, if released takes hold it for long fades.
-    #[cold]
-    fn hurry_released_stream(&mut self) {
-        let holds_slot =
-            |take: &Take| take.is_released() && take.stream().is_some_and(Stream::has_slot);
-        let frames = u64::from(self.settings.ramp_quanta()) * self.settings.quantum as u64;
-        let ends_soon =
-            |take: &Take| holds_slot(take) && take.frames_left(self.frame) <= 2 * frames;
-        if self.quietest(ends_soon).is_none()
-            && let Some(slot) = self.quietest(holds_slot)
-        {
-            let take = &mut self.takes[slot as usize];
-            let level = take.fades().level_at(self.frame).into();
-            take.fade_out(FadeOut { start: self.frame, frames, level });
-        }
     }
 
     /// Resamples and fades one channel. Then it is added to its bus, or queued for filtering.
@@ -325,10 +254,11 @@ impl Mixer {
         let mut in_memory;
         let mut faded;
 
-        let own = ClipChannel::new(clip, channel, self.settings.simd);
+        let window = self.windows.get(slot as usize, channel);
+        let own = ClipChannel::new(clip, channel, self.settings.simd, window);
         let mut samples = if let Some(stream) = take.stream() {
-            streamed =
-                stream.channel(&self.streams, clip, own, take.is_looped(), take.looped_frames());
+            let pool = self.pools.for_clip(clip);
+            streamed = stream.channel(pool, clip, own, take.is_looped(), take.looped_frames());
             self.resampler.read(&mut streamed, take.position(), take.step(), count)
         } else {
             in_memory = take.memory_channel(clip, own);
@@ -377,7 +307,7 @@ impl Mixer {
             if !is_over(slot, take) {
                 return true;
             }
-            take.clear(&mut self.streams);
+            take.clear(&mut self.pools);
             self.free.push(slot);
             false
         });

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 
 use crate::clip::Clip;
+use crate::codec::adpcm::AdpcmEncoder;
+use crate::codec::opus::OpusEncoder;
 use crate::codec::pcm::{self, PcmBuffer};
 use crate::codec::{Codec, Format};
 use crate::decode::{DecodeError, catch_panic, decoder_panicked};
@@ -44,6 +46,13 @@ pub fn pack(
     if rate.is_some_and(|rate| rate != source.rate()) {
         return Err(PackError::Refused("its rate cannot be converted".into()));
     }
+    if let Codec::Opus { bitrate } = codec
+        && !Codec::BITRATES.contains(&bitrate)
+    {
+        let (least, most) = Codec::BITRATES.into_inner();
+        let cause = format!("the bitrate is {bitrate}, and must be from {least} to {most} kbit/s");
+        return Err(PackError::Refused(cause));
+    }
     let mut format = Format { codec, detail: 0, ..source.format().clone() };
     let mut envelope = EnvelopeBuilder::default();
     read(source, &mut |piece| {
@@ -56,16 +65,31 @@ pub fn pack(
         Ok(())
     })?;
 
-    if !matches!(codec, Codec::Float | Codec::Pcm16) {
-        return Err(PackError::Refused(format!("there is no encoder for {codec:?}")));
-    }
-    let mut buffer = PcmBuffer::new(codec);
-    buffer.make_headroom(format.detail);
-    read(source, &mut |piece| {
-        buffer.extend(piece);
-        Ok(out.write_all(&buffer.take_bytes())?)
-    })?;
+    encode(source, &format, out)?;
     Ok(Packed { format, envelope: envelope.finish() })
+}
+
+fn encode(source: &Clip, format: &Format, out: &mut dyn Write) -> Result<(), PackError> {
+    match format.codec {
+        Codec::Float | Codec::Pcm16 => {
+            let mut buffer = PcmBuffer::new(format.codec);
+            buffer.make_headroom(format.detail);
+            read(source, &mut |piece| {
+                buffer.extend(piece);
+                Ok(out.write_all(&buffer.take_bytes())?)
+            })
+        }
+        Codec::Adpcm => {
+            let mut encoder = AdpcmEncoder::new(format);
+            read(source, &mut |piece| Ok(encoder.push(piece, out)?))?;
+            Ok(encoder.finish(out)?)
+        }
+        Codec::Opus { .. } => {
+            let mut encoder = OpusEncoder::new(format)?;
+            read(source, &mut |piece| encoder.push(piece, out))?;
+            encoder.finish(out)
+        }
+    }
 }
 
 /// Takes the next frames of a recording, by channel.

@@ -5,7 +5,7 @@ mod source;
 
 use std::sync::OnceLock;
 
-pub(crate) use edges::copy_with_edges;
+pub(crate) use edges::{copy_with_edges, predict};
 pub(crate) use source::{MemoryChannel, SampleSource, Samples};
 
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};

@@ -1,6 +1,7 @@
 //! Turns the part of a clip that is in memory into floats, as the mixer asks for them.
 
 use super::Clip;
+use crate::codec::adpcm::{PackedChannel, Window};
 use crate::codec::{Codec, Format, pcm};
 use crate::kernels::Simd;
 use crate::resample::Samples;
@@ -9,45 +10,24 @@ use crate::resample::Samples;
 const PREFETCHED_FRAMES: usize = 192;
 const CACHE_LINE: usize = 64;
 
-impl Clip {
-    /// Prefetches the bytes that a take will read from `frame` on.
-    #[inline]
-    pub(crate) fn prefetch(&self, frame: usize) {
-        let frame_size = frame_size(self.format());
-        let bytes = self.bytes();
-        for line in 0..PREFETCHED_FRAMES * frame_size / CACHE_LINE {
-            let index = frame.wrapping_mul(frame_size).wrapping_add(line * CACHE_LINE);
-            prefetch_index::prefetch_index(bytes, index);
-        }
-    }
-}
-
-/// The bytes in a frame of plain samples.
-#[inline]
-fn frame_size(format: &Format) -> usize {
-    let sample_size =
-        if format.codec == Codec::Float { size_of::<f32>() } else { size_of::<i16>() };
-    sample_size * usize::from(format.channels)
-}
-
-/// One channel of the part of a clip that is in memory.
+/// One channel of the part of a clip that is in memory. Opus is not read this way, but through a
+/// slot that has a decoder.
 pub(crate) struct ClipChannel<'a> {
-    format: &'a Format,
-    bytes: &'a [u8],
+    packed: PackedChannel<'a>,
     frames: usize,
-    channel: usize,
-    simd: Simd,
+    window: Window<'a>,
 }
 
 impl<'a> ClipChannel<'a> {
+    /// The window must have been cleared since it served another clip or channel.
     #[inline]
-    pub fn new(clip: &'a Clip, channel: usize, simd: Simd) -> Self {
-        let frames = clip.frames_in_memory();
-        Self { format: clip.format(), bytes: clip.bytes(), frames, channel, simd }
+    pub fn new(clip: &'a Clip, channel: usize, simd: Simd, window: Window<'a>) -> Self {
+        let packed = PackedChannel { format: clip.format(), bytes: clip.bytes(), channel, simd };
+        Self { packed, frames: clip.frames_in_memory(), window }
     }
 
     pub fn channel(&self) -> usize {
-        self.channel
+        self.packed.channel
     }
 }
 
@@ -59,16 +39,46 @@ impl Samples for ClipChannel<'_> {
 
     #[inline]
     fn copy(&mut self, first: usize, out: &mut [f32]) {
-        let frame_size = frame_size(self.format);
-        match self.bytes.get(first * frame_size..(first + out.len()) * frame_size) {
-            Some(frames) => pcm::read(self.format, frames, self.channel, self.simd, out),
+        let PackedChannel { format, bytes, channel, simd } = self.packed;
+        let Some(size) = frame_size(format) else {
+            return self.window.copy(self.packed, first, out);
+        };
+        match bytes.get(first * size..(first + out.len()) * size) {
+            Some(frames) => pcm::read(format, frames, channel, simd, out),
             None => out.fill(0.0),
         }
     }
 
     #[inline]
     fn slice<'a>(&'a mut self, first: usize, scratch: &'a mut [f32]) -> &'a [f32] {
+        if self.packed.format.codec == Codec::Adpcm {
+            return self.window.slice(self.packed, first, scratch);
+        }
         self.copy(first, scratch);
         scratch
     }
+}
+
+impl Clip {
+    /// Prefetches the plain samples that a take will read from `frame` on.
+    #[inline]
+    pub(crate) fn prefetch(&self, frame: usize) {
+        let Some(size) = frame_size(self.format()) else { return };
+        let bytes = self.bytes();
+        for line in 0..PREFETCHED_FRAMES * size / CACHE_LINE {
+            let index = frame.wrapping_mul(size).wrapping_add(line * CACHE_LINE);
+            prefetch_index::prefetch_index(bytes, index);
+        }
+    }
+}
+
+/// The bytes in a frame, if the samples are plain.
+#[inline]
+fn frame_size(format: &Format) -> Option<usize> {
+    let sample_size = match format.codec {
+        Codec::Float => size_of::<f32>(),
+        Codec::Pcm16 => size_of::<i16>(),
+        Codec::Adpcm | Codec::Opus { .. } => return None,
+    };
+    Some(sample_size * usize::from(format.channels))
 }

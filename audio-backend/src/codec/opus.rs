@@ -4,6 +4,12 @@
 //! their own, or 48 kHz, so a packet may last longer or shorter than 20 ms. The first packet holds
 //! only a lead-in, and the recording begins with the first frame of the second.
 
+mod decoder;
+mod encoder;
+
+pub(crate) use decoder::OpusDecoder;
+pub(crate) use encoder::OpusEncoder;
+
 use super::Blocks;
 
 /// The rates at which Opus takes samples.

@@ -10,7 +10,8 @@ use std::arch::x86_64::{
     _mm256_sub_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
 };
 
-use super::lanes::{Columns, LANES, Lanes, Rows};
+use super::adpcm::{Block, RUN_FRAMES, Runs, decode_interleaved};
+use super::lanes::{Aligned, Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
 use super::sinc_table::SincTable;
@@ -69,6 +70,11 @@ impl Avx2 {
     pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
         // SAFETY: `self` proves the features.
         unsafe { read_floats(frames, side, out) }
+    }
+
+    pub fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        // SAFETY: `self` proves the features.
+        unsafe { adpcm(block, unit, out) }
     }
 
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
@@ -311,4 +317,11 @@ fn widen(frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
 #[target_feature(enable = "avx2,fma")]
 fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
     scalar::read_floats(frames, side, out);
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn adpcm(block: &Block, unit: f32, out: &mut Runs) {
+    let mut interleaved = Aligned([[0.0; LANES]; RUN_FRAMES]);
+    decode_interleaved(block, unit, &mut interleaved.0);
+    transpose(&interleaved.0, out, RUN_FRAMES, LANES);
 }

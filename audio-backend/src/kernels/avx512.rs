@@ -11,6 +11,7 @@ use std::arch::x86_64::{
     _mm512_srli_epi32, _mm512_storeu_ps, _mm512_sub_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps,
 };
 
+use super::adpcm::{Block, Runs};
 use super::avx2::{self, Avx2, prefetch_ahead};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
@@ -69,6 +70,10 @@ impl Avx512 {
     pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
         // SAFETY: `self` proves the features.
         unsafe { read_floats(frames, side, out) }
+    }
+
+    pub fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        self.0.adpcm(block, unit, out);
     }
 
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {

@@ -5,6 +5,7 @@ use std::arch::aarch64::{
     vpaddq_f32, vst1q_f32, vsubq_f32, vzip1q_f32, vzip2q_f32,
 };
 
+use super::adpcm::{Block, Runs};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
@@ -41,6 +42,10 @@ impl Neon {
 
     pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
         scalar::read_floats(frames, side, out);
+    }
+
+    pub fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        scalar::adpcm(block, unit, out);
     }
 
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {

@@ -1,5 +1,6 @@
 //! The reference: what every kernel computes, written plainly.
 
+use super::adpcm::{Block, RUN_FRAMES, Runs, decode_interleaved};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::Pass;
 use super::sinc_table::SincTable;
@@ -86,6 +87,16 @@ pub(super) fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
     let shift = if side == 0 { 0 } else { 32 };
     for (out, &frame) in out.iter_mut().zip(frames.as_chunks().0) {
         *out = f32::from_bits((u64::from_le_bytes(frame) >> shift) as u32);
+    }
+}
+
+pub(super) fn adpcm(block: &Block, unit: f32, out: &mut Runs) {
+    let mut interleaved = [[0.0; LANES]; RUN_FRAMES];
+    decode_interleaved(block, unit, &mut interleaved);
+    for (run, samples) in out.iter_mut().enumerate() {
+        for (sample, frame) in samples.iter_mut().zip(&interleaved) {
+            *sample = frame[run];
+        }
     }
 }
 

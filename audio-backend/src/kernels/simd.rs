@@ -1,5 +1,6 @@
 //! Detects the processor's instruction sets, and calls the kernels of the chosen one.
 
+use super::adpcm::{Block, Runs};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 #[cfg(target_arch = "aarch64")]
 use super::neon;
@@ -102,6 +103,11 @@ impl Simd {
     #[inline]
     pub(crate) fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
         dispatch!(self, read_floats(frames, side, out));
+    }
+
+    /// Decodes one channel's block of ADPCM, in which a 16-bit sample of 1 stands for `unit`.
+    pub(crate) fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        dispatch!(self, adpcm(block, unit, out));
     }
 
     /// Runs one filter over interleaved frames, in place.

@@ -2,20 +2,20 @@
 
 use super::bus_tree::BusTree;
 use super::settings::MixerSettings;
-use crate::stream::{StreamPool, Streamer};
+use crate::stream::{Pools, StreamPool, Streamer};
 
 /// The parts of a mixer that a reload replaces. It is made off the audio thread, and
 /// [`Mixer::swap`](crate::Mixer::swap) exchanges its contents with the mixer's.
 pub struct MixerSwap {
     pub(super) buses: BusTree,
-    pub(super) streams: StreamPool,
+    pub(super) pools: Pools,
 }
 
 impl MixerSwap {
     /// `parents` has the parent of each bus. The first bus is the master, which is its own parent.
     /// Every bus that the mixer has had must be there, at the same index.
     pub fn new(parents: &[usize], settings: &MixerSettings) -> Self {
-        Self { buses: BusTree::new(parents, settings), streams: StreamPool::default() }
+        Self { buses: BusTree::new(parents, settings), pools: Pools::default() }
     }
 
     /// Adds the stream slots. A mixer needs this once, with or before its first streamed clip.
@@ -27,7 +27,13 @@ impl MixerSwap {
         settings: &MixerSettings,
         waits_for_disk: bool,
     ) -> Option<Streamer> {
-        self.streams = StreamPool::new(settings.streams);
-        if waits_for_disk { None } else { self.streams.take_streamer() }
+        self.pools.streams = StreamPool::new(settings.streams);
+        if waits_for_disk { None } else { self.pools.streams.take_streamer() }
+    }
+
+    /// Adds the decoders. A mixer needs this once, with or before its first clip that
+    /// [needs one](crate::Clip::needs_decoder).
+    pub fn add_decoders(&mut self, settings: &MixerSettings) {
+        self.pools.decoders = StreamPool::of_decoders(settings.decoders);
     }
 }

@@ -10,7 +10,7 @@ use super::settings::{FadeOut, Mix, MixerSettings, Start};
 use crate::clip::{Clip, ClipChannel};
 use crate::layout::{Frame, Layout};
 use crate::resample::{MAX_STEP, MemoryChannel};
-use crate::stream::{Needs, Stream, StreamPool};
+use crate::stream::{Needs, Pools, ReadError, Stream};
 use crate::units::ONE_FRAME;
 
 /// The fields are laid out in the order that rendering reads them, so that a plain take touches as
@@ -36,6 +36,7 @@ pub(super) struct Take {
     is_filtered: bool,
     /// Whether the gain is 0, or is ramping there.
     is_muted: bool,
+    /// A take has this if its clip is streamed or needs a decoder.
     stream: Option<Stream>,
     fades: Fades,
     /// The gain from each of the take's channels to each speaker.
@@ -115,10 +116,6 @@ impl Take {
 
     pub fn stream(&self) -> Option<&Stream> {
         self.stream.as_ref()
-    }
-
-    pub fn stream_mut(&mut self) -> Option<&mut Stream> {
-        self.stream.as_mut()
     }
 
     pub fn fades(&self) -> &Fades {
@@ -201,9 +198,9 @@ impl Take {
     }
 
     /// Lets go of the clip and the stream, so that an idle slot keeps no audio alive.
-    pub fn clear(&mut self, streams: &mut StreamPool) {
-        if let Some(stream) = &mut self.stream {
-            stream.end(streams);
+    pub fn clear(&mut self, pools: &mut Pools) {
+        if let (Some(stream), Some(clip)) = (&mut self.stream, &self.clip) {
+            stream.end(pools.for_clip_mut(clip));
         }
         self.clip = None;
     }
@@ -225,17 +222,24 @@ impl Take {
 
     /// Receives what a streamed take needs for the next `frames` of output, and returns the level
     /// at which it can play their start and their end. A released take gets no new stream slot.
-    pub fn fetch(&mut self, frames: u64, quantum: usize, streams: &mut StreamPool) -> [f32; 2] {
+    pub fn fetch(&mut self, frames: u64, quantum: usize, pools: &mut Pools) -> [f32; 2] {
         let (Some(stream), Some(clip)) = (&mut self.stream, &self.clip) else { return [1.0; 2] };
         let [first, end, next_end] = [0, frames, frames + quantum as u64].map(|frames| {
             let position = self.position + (frames * self.step) as i64;
             self.looped_frames.saturating_add_signed(position >> 32)
         });
         let needs = Needs { clip, looped: self.looped, frames: first..end, next_end };
+        let pool = pools.for_clip_mut(clip);
         if !self.is_released {
-            stream.acquire(&needs, streams);
+            stream.acquire(&needs, pool);
         }
-        stream.fetch(&needs, streams)
+        stream.fetch(&needs, pool)
+    }
+
+    /// Returns why the take's file could not be read, once, unless the take has been released.
+    pub fn take_error(&mut self, pools: &Pools) -> Option<ReadError> {
+        let stream = self.stream.as_mut().filter(|_| !self.is_released)?;
+        stream.take_error(pools.for_clip(self.clip.as_ref()?))
     }
 
     /// One channel of the take's clip, which must not be streamed, for the resampler to read.

@@ -35,36 +35,43 @@ pub(crate) fn copy_with_edges(
     let known = &mut [0.0; FITTED][..frames.min(FITTED as i64) as usize];
     if first < 0 {
         copy(0, known);
-        let predicted = predict(known.iter().rev().copied()).zip((first..0).rev());
+        let predicted = near(known.iter().rev().copied()).zip((first..0).rev());
         for (sample, index) in predicted.filter(|&(_, index)| index < end) {
             out[(index - first) as usize] = sample;
         }
     }
     if end > frames {
         copy(frames - known.len() as i64, known);
-        let predicted = predict(known.iter().copied()).zip(frames..end);
+        let predicted = near(known.iter().copied()).zip(frames..end);
         for (sample, index) in predicted.filter(|&(_, index)| index >= first) {
             out[(index - first) as usize] = sample;
         }
     }
 }
 
-/// Returns the samples that follow `known`, which has at most [`FITTED`].
-fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+/// Returns the samples that follow `known`, as far as a filter can reach.
+fn near(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+    predict::<FITTED, ORDER>(known).take(LONGEST_PREDICTION)
+}
+
+/// Returns the endless samples that follow `known`, which has at most `FITTED`.
+pub(crate) fn predict<const FITTED: usize, const ORDER: usize>(
+    known: impl Iterator<Item = f32>,
+) -> impl Iterator<Item = f32> {
     let mut samples = [0.0; FITTED];
     let mut count = 0;
     for (sample, value) in samples.iter_mut().zip(known) {
         *sample = f64::from(value);
         count += 1;
     }
-    let weights = fit(samples, count);
+    let weights: [f64; ORDER] = fit(samples, count);
 
     // The newest sample comes first.
     let mut recent = [0.0; ORDER];
     for (recent, &sample) in recent.iter_mut().zip(samples[..count].iter().rev()) {
         *recent = sample;
     }
-    (0..LONGEST_PREDICTION).map(move |_| {
+    std::iter::repeat_with(move || {
         let next: f64 = weights.iter().zip(&recent).map(|(weight, sample)| weight * sample).sum();
         recent.copy_within(..ORDER - 1, 1);
         recent[0] = next;
@@ -75,7 +82,10 @@ fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
 
 /// Returns the weights by which earlier samples, the newest first, add up to the next. Burg's
 /// method keeps every reflection coefficient within 1, so the prediction cannot run away.
-fn fit(samples: [f64; FITTED], count: usize) -> [f64; ORDER] {
+fn fit<const FITTED: usize, const ORDER: usize>(
+    samples: [f64; FITTED],
+    count: usize,
+) -> [f64; ORDER] {
     let mut weights = [0.0; ORDER];
     if count < 2 {
         weights[0] = 1.0;

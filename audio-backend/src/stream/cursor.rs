@@ -21,10 +21,6 @@ struct OpenFile {
 }
 
 impl FileCursor {
-    pub fn close(&mut self) {
-        self.open = None;
-    }
-
     /// Returns each channel's samples from `frame` to the end of the packet that holds it.
     pub fn read_from(
         &mut self,

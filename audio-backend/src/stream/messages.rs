@@ -17,6 +17,9 @@ pub(super) struct Request {
     pub clip: Option<Arc<Clip>>,
     /// The first frame to send, counted along the take as it plays.
     pub first_frame: u64,
+    /// The frame from which to decode. If it is earlier, the slot decodes those frames from an Opus
+    /// head. The streamer decodes them too, so that it goes on from exactly the same state.
+    pub first_decoded: u64,
     pub looped: bool,
 }
 

@@ -72,6 +72,20 @@ impl Stream {
         }
     }
 
+    /// Gets a slot as the take starts, if it can play nothing without one. It may be released
+    /// before its first quantum, and would get none then.
+    pub fn acquire_if_headless(
+        &mut self,
+        clip: &Arc<Clip>,
+        frame: u64,
+        looped: bool,
+        pool: &mut StreamPool,
+    ) {
+        if self.slot.is_none() && head_frames(clip, looped) == 0 {
+            self.slot = pool.acquire(clip, frame, looped);
+        }
+    }
+
     /// Receives a quantum's frames, and returns the take's level at its start and at its end.
     ///
     /// A take fades out in the last quantum that it has frames for, so a gap begins with no click.
@@ -133,6 +147,7 @@ mod tests {
     use std::io::Cursor;
 
     use super::*;
+    use crate::codec::adpcm::Windows;
     use crate::decode::{Keep, decode};
     use crate::kernels::Simd;
     use crate::origin::Origin;
@@ -168,7 +183,8 @@ mod tests {
         let needs = Needs { clip, looped: true, frames: first..first + 128, next_end: first + 256 };
         stream.acquire(&needs, pool);
         let levels = stream.fetch(&needs, pool);
-        let head = ClipChannel::new(clip, 0, Simd::SCALAR);
+        let mut windows = Windows::new(1);
+        let head = ClipChannel::new(clip, 0, Simd::SCALAR, windows.get(0, 0));
         let mut channel = stream.channel(pool, clip, head, true, 0);
         (levels, channel.slice(first as i64, &mut [0.0; 3]).to_vec())
     }

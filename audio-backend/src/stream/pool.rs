@@ -1,16 +1,32 @@
-//! The mixer's fixed set of stream slots.
+//! The mixer's fixed sets of stream slots and of decoders.
 
+use std::mem;
 use std::sync::Arc;
 
-use rtrb::RingBuffer;
-
+use super::link::Link;
 use super::slot::StreamSlot;
-use super::streamer::{StreamSender, Streamer};
+use super::streamer::Streamer;
 use crate::clip::Clip;
 
-const QUEUED_REQUESTS: usize = 4;
-/// How far the streamer reads ahead: two thirds of a second at 48 kHz.
-const QUEUED_CHUNKS: usize = 64;
+/// There is a spare decoder for each so many. A take cannot sound without one, so it must not have
+/// to wait while the take that it replaces fades out.
+const DECODERS_PER_SPARE: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Pools {
+    pub streams: StreamPool,
+    pub decoders: StreamPool,
+}
+
+impl Pools {
+    pub fn for_clip(&self, clip: &Clip) -> &StreamPool {
+        if clip.is_streamed() { &self.streams } else { &self.decoders }
+    }
+
+    pub fn for_clip_mut(&mut self, clip: &Clip) -> &mut StreamPool {
+        if clip.is_streamed() { &mut self.streams } else { &mut self.decoders }
+    }
+}
 
 /// One claim on a slot. The slot is reserved until every claim has gone to
 /// [`StreamPool::release`].
@@ -24,6 +40,10 @@ pub(crate) struct StreamPool {
     /// How many claims each slot has. A paused take keeps its slot while its last frames fade out.
     claims: Vec<u32>,
     free: Vec<SlotId>,
+    /// How many slots should be free, beyond those that the pool was asked for.
+    spares: usize,
+    /// Whether a take has had to go without a slot in this quantum.
+    is_short: bool,
     /// Whether a prepared slot has a request for which the streamer had no room.
     has_unsent_requests: bool,
     /// If the pool has the streamer, it waits for the disk. Only an offline render can afford that.
@@ -33,22 +53,21 @@ pub(crate) struct StreamPool {
 impl StreamPool {
     /// Makes a pool that runs its own streamer whenever a slot lacks frames.
     pub fn new(capacity: usize) -> Self {
-        let mut slots = Vec::with_capacity(capacity);
-        let mut senders = Vec::with_capacity(capacity);
-        for _ in 0..capacity {
-            let (send_request, requests) = RingBuffer::new(QUEUED_REQUESTS);
-            let (send_chunk, chunks) = RingBuffer::new(QUEUED_CHUNKS);
-            let (send_failure, failures) = RingBuffer::new(QUEUED_REQUESTS);
-            slots.push(StreamSlot::new(send_request, chunks, failures));
-            senders.push(StreamSender::new(requests, send_chunk, send_failure));
-        }
-        Self {
-            slots,
-            claims: vec![0; capacity],
-            free: (0..capacity as u16).map(SlotId).collect(),
-            has_unsent_requests: false,
-            streamer: Some(Streamer::new(senders)),
-        }
+        let (links, senders): (Vec<_>, _) = (0..capacity).map(|_| Link::new()).unzip();
+        let slots = links.into_iter().map(|link| StreamSlot::new(Some(link))).collect();
+        Self { streamer: Some(Streamer::new(senders)), ..Self::with_slots(slots) }
+    }
+
+    /// Makes a pool for Opus that is all in memory.
+    pub fn of_decoders(capacity: usize) -> Self {
+        let spares = capacity.div_ceil(DECODERS_PER_SPARE);
+        let slots = (0..capacity + spares).map(|_| StreamSlot::new(None)).collect();
+        Self { spares, ..Self::with_slots(slots) }
+    }
+
+    fn with_slots(slots: Vec<StreamSlot>) -> Self {
+        let free = (0..slots.len() as u16).map(SlotId).collect();
+        Self { claims: vec![0; slots.len()], free, slots, ..Self::default() }
     }
 
     /// Hands over the streamer, for another thread to run. The pool then never waits for the disk.
@@ -60,12 +79,15 @@ impl StreamPool {
         !self.slots.is_empty()
     }
 
-    pub fn has_free_slot(&self) -> bool {
-        !self.free.is_empty()
+    /// Whether a slot should be made to come free, at the end of a quantum.
+    pub fn take_shortage(&mut self) -> bool {
+        let is_exhausted = mem::take(&mut self.is_short) && self.free.is_empty();
+        is_exhausted || self.free.len() < self.spares
     }
 
     /// Begins to stream a clip from `frame`. Returns its slot, or `None` if all are in use.
     pub(super) fn acquire(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) -> Option<SlotId> {
+        self.is_short |= self.free.is_empty();
         let id = self.free.pop()?;
         self.slot_mut(id).start(clip, frame, looped);
         Some(self.claim(id))
@@ -82,7 +104,7 @@ impl StreamPool {
 
     /// Tries again to send the requests of prepared slots, which have no take to do it yet.
     pub fn send_late_requests(&mut self) {
-        if std::mem::take(&mut self.has_unsent_requests) {
+        if mem::take(&mut self.has_unsent_requests) {
             for slot in &mut self.slots {
                 self.has_unsent_requests |= !slot.send_request();
             }

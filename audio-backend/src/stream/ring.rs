@@ -32,9 +32,9 @@ impl FrameRing {
         self.frames = frame..frame;
     }
 
-    /// Adds at most [`RING_FRAMES`] frames of one or two channels, over the oldest.
-    pub fn extend(&mut self, channels: &[&[f32]]) {
-        let count = channels.first().map_or(0, |samples| samples.len());
+    /// Adds at most [`RING_FRAMES`] frames, over the oldest.
+    pub fn extend(&mut self, channels: [&[f32]; 2]) {
+        let count = channels[0].len();
         let index = index_of(self.frames.end);
         for (ring, samples) in self.samples.chunks_exact_mut(RING_FRAMES).zip(channels) {
             let (before_wrap, after_wrap) = samples.split_at(count.min(RING_FRAMES - index));
@@ -75,7 +75,7 @@ mod tests {
     fn frames_are_read_across_the_wrap_with_silence_on_both_sides() {
         let mut ring = FrameRing::default();
         ring.restart(RING_FRAMES as u64 - 1);
-        ring.extend(&[&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]]);
+        ring.extend([&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]]);
         let mut out = [9.0; 5];
         ring.copy(1, RING_FRAMES as u64 - 2, &mut out);
         assert_eq!(out, [0.0, 4.0, 5.0, 6.0, 0.0]);

@@ -1,124 +1,139 @@
-//! The audio thread's end of one stream.
+//! The audio thread's end of one stream, or one decoder of Opus that is all in memory.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use rtrb::{Consumer, Producer};
-
-use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
-use super::ring::FrameRing;
+use super::link::Link;
+use super::messages::{ReadError, Request};
+use super::playout::Playout;
+use super::ring::{FrameRing, RING_FRAMES};
 use crate::clip::{Clip, ClipChannel};
+use crate::codec::opus::OpusDecoder;
 use crate::resample::{SampleSource, Samples, copy_with_edges};
 
 /// The frames that are needed on each side of the playhead: more than half the longest filter.
 pub(super) const FILTER_MARGIN: u64 = 256;
 
 pub(super) struct StreamSlot {
-    requests: Producer<Request>,
-    chunks: Consumer<Chunk>,
-    failures: Consumer<Failure>,
+    /// A slot that only decodes has no streamer.
+    link: Option<Link>,
     request: Request,
-    is_request_sent: bool,
-    /// Why the streamer has given up on the request, if it has.
-    error: Option<ReadError>,
-    /// The latest frames that have arrived.
+    /// The latest frames that have been decoded here or have arrived.
     ring: FrameRing,
+    /// These two decode what is in memory of an Opus clip.
+    decoder: OpusDecoder,
+    playout: Playout,
 }
 
-/// How many of a take's first frames are read from its clip's head.
-pub(super) fn head_frames(clip: &Clip, looped: bool) -> u64 {
+/// How many of a take's first frames come from memory, and not from the streamer.
+fn frames_from_memory(clip: &Clip, looped: bool) -> u64 {
+    if !clip.is_streamed() {
+        return u64::MAX;
+    }
     let frames = clip.frames_in_memory();
     (if looped { frames.min(clip.loop_points().end) } else { frames }) as u64
 }
 
-/// The first frame that the streamer must supply for a take to play from `frame`.
-fn first_streamed_frame(clip: &Clip, frame: u64, looped: bool) -> u64 {
+/// How many of a take's first frames are read straight from its clip's head, and so need no slot.
+pub(super) fn head_frames(clip: &Clip, looped: bool) -> u64 {
+    if clip.is_opus() { 0 } else { frames_from_memory(clip, looped) }
+}
+
+/// The first frame that a slot must hold for a take to play from `frame`.
+fn first_held_frame(clip: &Clip, frame: u64, looped: bool) -> u64 {
     head_frames(clip, looped).max(frame.saturating_sub(FILTER_MARGIN))
 }
 
 impl StreamSlot {
-    pub fn new(
-        requests: Producer<Request>,
-        chunks: Consumer<Chunk>,
-        failures: Consumer<Failure>,
-    ) -> Self {
+    pub fn new(link: Option<Link>) -> Self {
         Self {
-            requests,
-            chunks,
-            failures,
+            link,
             request: Request::default(),
-            is_request_sent: true,
-            error: None,
             ring: FrameRing::default(),
+            decoder: OpusDecoder::default(),
+            playout: Playout::default(),
         }
     }
 
     /// Prepares to play a clip from `frame`. The next [`Self::receive`] sends the request.
     pub fn start(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) {
-        let first_frame = first_streamed_frame(clip, frame, looped);
-        let generation = self.request.generation + 1;
-        self.request = Request { generation, clip: Some(clip.clone()), first_frame, looped };
-        self.is_request_sent = false;
-        self.error = None;
-        self.ring.restart(first_frame);
+        let first_decoded = first_held_frame(clip, frame, looped);
+        self.request = Request {
+            generation: self.request.generation + 1,
+            clip: Some(clip.clone()),
+            first_frame: first_decoded.max(frames_from_memory(clip, looped)),
+            first_decoded,
+            looped,
+        };
+        if let Some(link) = &mut self.link {
+            link.expect_request();
+        }
+        self.restart(first_decoded);
+    }
+
+    fn restart(&mut self, frame: u64) {
+        self.ring.restart(frame);
+        self.decoder.forget();
+        self.playout = Playout::default();
     }
 
     /// Whether the slot is playing this clip, and still has or will get the frames from `frame` on.
     pub fn can_play(&self, clip: &Arc<Clip>, frame: u64, looped: bool) -> bool {
         self.request.clip.as_ref().is_some_and(|own| Arc::ptr_eq(own, clip))
             && self.request.looped == looped
-            && self.ring.start() <= first_streamed_frame(clip, frame, looped)
+            && self.ring.start() <= first_held_frame(clip, frame, looped)
     }
 
-    /// Tells the streamer to close the file. If the queue is full, the next request does that.
+    /// Lets go of the clip, and tells the streamer to close the file.
     pub fn stop(&mut self) {
         self.request.clip = None;
-        _ = self.requests.push(self.request.clone());
+        if let Some(link) = &mut self.link {
+            link.stop(&self.request);
+        }
     }
 
     /// Sends the request if that is still to be done. Returns false if the streamer has no room.
     pub fn send_request(&mut self) -> bool {
-        if !self.is_request_sent {
-            self.is_request_sent = self.requests.push(self.request.clone()).is_ok();
-        }
-        self.is_request_sent
+        self.link.as_mut().is_none_or(|link| link.send(&self.request))
     }
 
+    /// Why the streamer has given up on the request, if it has.
     pub fn error(&self) -> Option<ReadError> {
-        self.error
+        self.link.as_ref()?.error()
     }
 
-    /// Moves the frames before `needed_end` into the ring, as far as they have arrived. Returns
-    /// the end of the frames that have arrived, counting those that are still queued.
+    /// Brings the frames before `needed_end` into the ring, as far as it can. Returns the end of
+    /// the frames that can be had without waiting.
     pub fn receive(&mut self, needed_end: u64) -> u64 {
-        self.send_request();
-        for _ in 0..self.failures.slots() {
-            if let Ok(failure) = self.failures.pop()
-                && failure.generation == self.request.generation
-            {
-                self.error = Some(failure.error);
-            }
-        }
-
-        for _ in 0..self.chunks.slots() {
-            let Ok(chunk) = self.chunks.peek() else { break };
-            if chunk.generation == self.request.generation {
-                if self.ring.end() >= needed_end {
-                    return self.end_of_queued_frames();
-                }
-                self.ring.extend(&[&chunk.channels[0], &chunk.channels[1]]);
-            }
-            _ = self.chunks.pop();
-        }
-        self.ring.end()
+        self.decode_from_memory(needed_end.min(self.request.first_frame));
+        let queued = match &mut self.link {
+            Some(link) => link.receive(&self.request, &mut self.ring, needed_end),
+            None => 0,
+        };
+        self.ring.end().max(self.request.first_frame).saturating_add(queued)
     }
 
-    /// A queue that is full counts as endless, because no more could be asked of the streamer.
-    fn end_of_queued_frames(&self) -> u64 {
-        let queued = self.chunks.slots();
-        if queued == self.chunks.buffer().capacity() {
-            return u64::MAX;
+    fn decode_from_memory(&mut self, end: u64) {
+        // Frames that the ring could not keep are skipped, which bounds the work of a quantum.
+        let oldest = end.saturating_sub(RING_FRAMES as u64);
+        if self.ring.end() < oldest {
+            self.restart(oldest);
         }
-        self.ring.end() + (queued * CHUNK_FRAMES) as u64
+        let Self { request, ring, decoder, playout, .. } = self;
+        let Some(clip) = request.clip.as_deref().filter(|_| ring.end() < end) else { return };
+
+        let format = clip.format();
+        let Ok(()) = playout.fill(clip, request.looped, ring, end, |frame, out| {
+            while let Some(packet) = decoder.packet_needed(format, frame) {
+                let bytes = clip.bytes().get(packet * format.blocks().bytes..);
+                decoder.decode(format, bytes.unwrap_or_default());
+            }
+            let mut count = 0;
+            for (channel, out) in out.into_iter().enumerate().take(clip.channel_count()) {
+                count = decoder.copy(format, frame, channel, out);
+            }
+            Ok::<_, Infallible>(count)
+        });
     }
 }
 

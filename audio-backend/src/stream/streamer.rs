@@ -4,6 +4,8 @@ use rtrb::{Consumer, Producer};
 
 use super::clip_cursor::ClipCursor;
 use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
+use super::playout::Playout;
+use super::ring::FrameRing;
 use crate::clip::Clip;
 use crate::decode::catch_panic;
 
@@ -39,7 +41,15 @@ pub(super) struct StreamSender {
     failures: Producer<Failure>,
     /// The request being served. Its `first_frame` advances with each chunk.
     request: Option<Request>,
+    /// This is made for the request's first chunk. Dropping it closes the file.
+    reader: Option<TakeReader>,
+}
+
+/// Reads one take, chunk after chunk.
+struct TakeReader {
     cursor: ClipCursor,
+    playout: Playout,
+    ring: FrameRing,
 }
 
 impl StreamSender {
@@ -48,26 +58,27 @@ impl StreamSender {
         chunks: Producer<Chunk>,
         failures: Producer<Failure>,
     ) -> Self {
-        Self { requests, chunks, failures, request: None, cursor: ClipCursor::default() }
+        Self { requests, chunks, failures, request: None, reader: None }
     }
 
     fn step(&mut self) -> bool {
         let mut has_worked = false;
         while let Ok(request) = self.requests.pop() {
             self.request = Some(request);
-            self.cursor.close();
+            self.reader = None;
             has_worked = true;
         }
 
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
             let Some(clip) = &request.clip else { break };
-            let mut outcome = try_chunk(&mut self.cursor, clip, request);
+            let mut outcome = try_chunk(&mut self.reader, clip, request);
             if outcome.is_err()
                 && let Some(successor) = clip.successor()
             {
-                self.cursor.close();
-                outcome = try_chunk(&mut self.cursor, &successor, request);
+                self.reader = None;
+                request.first_decoded = request.first_frame;
+                outcome = try_chunk(&mut self.reader, &successor, request);
                 request.clip = Some(successor);
             }
             let chunk = match outcome {
@@ -75,7 +86,7 @@ impl StreamSender {
                 Err(error) => {
                     _ = self.failures.push(Failure { generation: request.generation, error });
                     self.request = None;
-                    self.cursor.close();
+                    self.reader = None;
                     break;
                 }
             };
@@ -89,36 +100,34 @@ impl StreamSender {
 }
 
 /// A decoder that panics now did not when the file was loaded, so the file has changed.
-fn try_chunk(cursor: &mut ClipCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
-    catch_panic(|| read_chunk(cursor, clip, request)).unwrap_or(Err(ReadError::Changed))
+fn try_chunk(
+    reader: &mut Option<TakeReader>,
+    clip: &Clip,
+    request: &Request,
+) -> Result<Chunk, ReadError> {
+    let reader = reader.get_or_insert_with(|| TakeReader::new(request.first_decoded));
+    catch_panic(|| reader.read_chunk(clip, request)).unwrap_or(Err(ReadError::Changed))
 }
 
-/// Reads the chunk that begins at the request's first frame. Past the clip's end it is silence.
-fn read_chunk(cursor: &mut ClipCursor, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
-    let loop_points = clip.loop_points();
-    let end = if request.looped { loop_points.end } else { clip.frames() };
-
-    let mut chunk = Chunk { generation: request.generation, channels: [[0.0; CHUNK_FRAMES]; 2] };
-    let mut filled = 0;
-    while filled < CHUNK_FRAMES {
-        let along_take = request.first_frame + filled as u64;
-        let frame = if along_take < end as u64 {
-            along_take as usize
-        } else if request.looped {
-            let into_loop = (along_take - loop_points.start as u64) % loop_points.len() as u64;
-            loop_points.start + into_loop as usize
-        } else {
-            break;
-        };
-
-        let channels = cursor.read_from(clip, frame)?;
-        let frames_read = channels.first().ok_or(ReadError::Changed)?.len();
-        let count = frames_read.min(CHUNK_FRAMES - filled).min(end - frame);
-        // Mono fills both channels, because it may stand in for a stereo clip.
-        for (out, samples) in chunk.channels.iter_mut().zip(channels.iter().cycle()) {
-            out[filled..][..count].copy_from_slice(&samples[..count]);
-        }
-        filled += count;
+impl TakeReader {
+    fn new(first_frame: u64) -> Self {
+        let mut ring = FrameRing::default();
+        ring.restart(first_frame);
+        Self { cursor: ClipCursor::default(), playout: Playout::default(), ring }
     }
-    Ok(chunk)
+
+    /// Reads the chunk that begins at the request's first frame. Mono fills both channels, because
+    /// it may stand in for a stereo clip.
+    fn read_chunk(&mut self, clip: &Clip, request: &Request) -> Result<Chunk, ReadError> {
+        let Self { cursor, playout, ring } = self;
+        let end = request.first_frame + CHUNK_FRAMES as u64;
+        playout
+            .fill(clip, request.looped, ring, end, |frame, out| cursor.read(clip, frame, out))?;
+
+        let mut channels = [[0.0; CHUNK_FRAMES]; 2];
+        for (channel, samples) in channels.iter_mut().enumerate() {
+            ring.copy(channel, request.first_frame, samples);
+        }
+        Ok(Chunk { generation: request.generation, channels })
+    }
 }

@@ -21,7 +21,9 @@ fn assert_streams_as_it_decodes(bytes: Vec<u8>, case: &str) {
     // With no head, every frame comes from the file, whose map is made anew.
     let headless = Clip::streamed_from_file(streamed.stored_file().unwrap(), None, origin).unwrap();
     let mut check = |frame: usize| {
-        let read = cursor.read_from(&headless, frame).unwrap()[0];
+        let [mut left, mut right] = [[0.0; 4096]; 2];
+        let count = cursor.read(&headless, frame, [&mut left, &mut right]).unwrap();
+        let read = &left[..count];
         assert!(!read.is_empty(), "{case}, at {frame}");
         assert!(samples[frame..].starts_with(read), "{case}, at {frame}");
         read.len()
