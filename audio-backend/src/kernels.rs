@@ -22,5 +22,5 @@ mod svf;
 pub(crate) use lanes::{Aligned, Columns, FILTER_LANES, LANES, Rows};
 pub(crate) use pass::{CUBIC_TAPS, OVERREAD};
 pub use simd::Simd;
-pub(crate) use sinc_table::SincTable;
+pub(crate) use sinc_table::{SincTable, kaiser_sinc};
 pub(crate) use svf::Svf;

@@ -3,6 +3,7 @@
 //! Internal: games use the `spirant` crate, and nothing here is promised to stay.
 
 mod clip;
+mod convert;
 mod decode;
 #[cfg(feature = "device")]
 pub mod device;
@@ -18,6 +19,7 @@ pub mod synth;
 mod units;
 
 pub use clip::{Clip, SeekPoint};
+pub use convert::Converter;
 pub use decode::{DecodeError, Decoded, EXTENSIONS, Marker, decode, decode_stored};
 pub use envelope::Envelope;
 pub use kernels::Simd;

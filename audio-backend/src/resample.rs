@@ -6,6 +6,7 @@ mod source;
 use std::sync::OnceLock;
 
 pub(crate) use edges::copy_with_edges;
+pub(crate) use edges::{FITTED, predict};
 pub(crate) use source::{MemoryChannel, SampleSource};
 
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};

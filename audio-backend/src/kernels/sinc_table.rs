@@ -33,7 +33,8 @@ impl SincTable {
         let phase_bits = ((cutoff * 140.0).ceil() as u32).max(8).next_power_of_two().ilog2();
         let phases = 1 << phase_bits;
         let rows: Vec<_> = (0..=phases)
-            .map(|phase| weights(taps, cutoff, f64::from(phase) / f64::from(phases)))
+            .map(|phase| f64::from(phase) / f64::from(phases))
+            .map(|phase| kaiser_sinc(taps, cutoff, KAISER_BETA, phase))
             .collect();
 
         let mut groups = Vec::with_capacity(phases as usize * taps / LANES);
@@ -70,14 +71,14 @@ impl SincTable {
 }
 
 /// The weights for one phase. They sum to 1, so that a steady level stays steady at every phase.
-fn weights(taps: usize, cutoff: f64, phase: f64) -> Vec<f64> {
+pub(crate) fn kaiser_sinc(taps: usize, cutoff: f64, beta: f64, phase: f64) -> Vec<f64> {
     let half = taps as f64 / 2.0;
     let weight = |tap: usize| {
         let distance = tap as f64 + 1.0 - half - phase;
         let angle = 2.0 * PI * cutoff * distance;
         let sinc = if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle };
         let closeness = libm::sqrt((1.0 - distance * distance / (half * half)).max(0.0));
-        sinc * bessel(KAISER_BETA * closeness)
+        sinc * bessel(beta * closeness)
     };
 
     let weights: Vec<f64> = (0..taps).map(weight).collect();

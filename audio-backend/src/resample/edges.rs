@@ -6,7 +6,7 @@
 
 /// How many samples next to an edge the model is fitted to, and how many each prediction reads.
 /// With these, a chord is continued about 80 dB below its own level, where a mirror gives 22 dB.
-const FITTED: usize = 64;
+pub(crate) const FITTED: usize = 64;
 const ORDER: usize = 12;
 /// More than half the longest filter. Further out, a take is silent.
 const LONGEST_PREDICTION: usize = 160;
@@ -23,13 +23,15 @@ pub(crate) fn copy_with_edges(first: i64, frames: i64, read: impl Fn(i64) -> f32
     let end = first + out.len() as i64;
     let known = frames.min(FITTED as i64);
     if first < 0 {
-        let predicted = predict((0..known).rev().map(&read)).zip((first..0).rev());
+        let predicted = predict((0..known).rev().map(&read)).take(LONGEST_PREDICTION);
+        let predicted = predicted.zip((first..0).rev());
         for (sample, index) in predicted.filter(|&(_, index)| index < end) {
             out[(index - first) as usize] = sample;
         }
     }
     if end > frames {
-        let predicted = predict((frames - known..frames).map(&read)).zip(frames..end);
+        let predicted = predict((frames - known..frames).map(&read)).take(LONGEST_PREDICTION);
+        let predicted = predicted.zip(frames..end);
         for (sample, index) in predicted.filter(|&(_, index)| index >= first) {
             out[(index - first) as usize] = sample;
         }
@@ -37,7 +39,7 @@ pub(crate) fn copy_with_edges(first: i64, frames: i64, read: impl Fn(i64) -> f32
 }
 
 /// Returns the samples that follow `known`, which has at most [`FITTED`].
-fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+pub(crate) fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
     let mut samples = [0.0; FITTED];
     let mut count = 0;
     for (sample, value) in samples.iter_mut().zip(known) {
@@ -51,7 +53,7 @@ fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
     for (recent, &sample) in recent.iter_mut().zip(samples[..count].iter().rev()) {
         *recent = sample;
     }
-    (0..LONGEST_PREDICTION).map(move |_| {
+    std::iter::repeat_with(move || {
         let next: f64 = weights.iter().zip(&recent).map(|(weight, sample)| weight * sample).sum();
         recent.copy_within(..ORDER - 1, 1);
         recent[0] = next;
