@@ -17,6 +17,7 @@ mod loops;
 mod metadata;
 mod mp4;
 mod ogg;
+mod opus;
 mod packets;
 mod probe;
 mod reader;

@@ -2,10 +2,11 @@
 
 use std::io::ErrorKind;
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::FORMAT_ID_OGG;
 use symphonia::core::formats::{
     FormatId, FormatOptions, FormatReader, SeekMode, SeekTo, Track, TrackType,
 };
@@ -15,6 +16,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
 use super::error::DecodeError;
+use super::opus::Opus;
 use super::surround_vorbis::SurroundVorbis;
 use super::tags::{self, Tag};
 use crate::origin::BytesReader;
@@ -56,6 +58,13 @@ impl Demuxer {
         // The decoder's own message for this would not name the cause.
         if self.codec.codec == CODEC_ID_AAC && self.channels() > 2 {
             return Err(DecodeError::Unsupported(format!("AAC of {} channels", self.channels())));
+        }
+        if self.codec.codec == CODEC_ID_OPUS {
+            // Only an Ogg file has a map, by which Opus is trimmed and sought.
+            if self.container() != FORMAT_ID_OGG {
+                return Err(DecodeError::Unsupported("Opus that is not in an Ogg file".into()));
+            }
+            return Ok(Box::new(Opus::new(&self.codec)?));
         }
         let codecs = symphonia::default::get_codecs();
         let decoder = codecs.make_audio_decoder(&self.codec, &AudioDecoderOptions::default())?;

@@ -7,7 +7,7 @@ use symphonia::core::errors::Error;
 /// Each message is the end of a sentence that begins with the file's name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    #[error("is not WAV, AIFF, FLAC, Ogg Vorbis, MP3, AAC or ALAC")]
+    #[error("is not WAV, AIFF, FLAC, Ogg Vorbis, Opus, MP3, AAC or ALAC")]
     UnknownFormat,
     #[error("is only a Git LFS pointer to its audio; run `git lfs pull`")]
     NotFetched,
@@ -38,7 +38,11 @@ impl DecodeError {
 
 impl From<io::Error> for DecodeError {
     fn from(error: io::Error) -> Self {
-        Self::Unreadable(error.kind())
+        match error.kind() {
+            // This is how checked bytes report a block that fails its check.
+            ErrorKind::InvalidData => Self::Damaged(error.to_string()),
+            kind => Self::Unreadable(kind),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! The packets themselves say how many frames they hold, so the positions are needed only to trim
 //! the ends. A file may be a chain of several streams, its *links*, which play one after another.
 
+mod codec;
 mod ends;
 mod pages;
 mod survey;
@@ -30,6 +31,8 @@ struct Link {
     /// How many packets of audio end before `opening_end`.
     opening_packets: usize,
     priming: usize,
+    /// How many frames are dropped when decoding begins at a later entry.
+    pre_roll: usize,
     /// The frames of the whole recording that this link holds.
     frames: Range<usize>,
 }
@@ -81,6 +84,6 @@ impl OggMap {
         for _ in 0..link.opening_packets {
             demuxer.next_packet()?;
         }
-        Ok((demuxer, Trim { priming: 0, frames }))
+        Ok((demuxer, Trim { priming: link.pre_roll, frames }))
     }
 }

@@ -25,7 +25,6 @@ pub(super) fn probe(file: &Bytes) -> Result<(Source, Metadata), DecodeError> {
         (has(0, b"RIFX"), "big-endian WAV"),
         (has(0, b"riff"), "Wave64"),
         (has(0, b"caff"), "Core Audio"),
-        (has(0, b"OggS") && has(28, b"OpusHead"), "Opus"),
         (has(0, b"\x30\x26\xB2\x75"), "Windows Media"),
     ];
     for (matches, name) in unsupported {

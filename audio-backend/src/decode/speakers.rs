@@ -1,7 +1,9 @@
 //! Which speaker each channel of a file is meant for.
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_ALAC, CODEC_ID_FLAC, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_ALAC, CODEC_ID_FLAC, CODEC_ID_OPUS, CODEC_ID_VORBIS,
+};
 
 use super::tags::{self, Tag};
 
@@ -80,14 +82,14 @@ impl ChannelLayout {
         let channels = codec.channels.as_ref().map_or(0, |channels| channels.count());
         match codec.codec {
             CODEC_ID_FLAC => Self::of_comments(tags, channels, true),
-            CODEC_ID_VORBIS => Self::of_comments(tags, channels, false),
+            CODEC_ID_VORBIS | CODEC_ID_OPUS => Self::of_comments(tags, channels, false),
             // The decoder puts these in one order, and describes them in another.
             CODEC_ID_ALAC if channels == 7 => Self::of_mask(MASK_OF_6_1),
             _ => Self::OfCodec,
         }
     }
 
-    /// The layout of a FLAC or Vorbis file. Only FLAC's encoders write a mask.
+    /// The layout of a FLAC, Vorbis or Opus file. Only FLAC's encoders write a mask.
     fn of_comments(comments: &[Tag], channels: usize, is_flac: bool) -> Self {
         let mask = tags::find(comments, "WAVEFORMATEXTENSIBLE_CHANNEL_MASK").and_then(|tag| {
             u64::from_str_radix(tag.value.trim().to_lowercase().strip_prefix("0x")?, 16).ok()

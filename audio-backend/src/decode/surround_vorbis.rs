@@ -25,6 +25,12 @@ const PLACES: [&[usize]; 6] = [
     &[0, 2, 1, 6, 7, 4, 5, 3],
 ];
 
+/// Where a channel that is in Vorbis's order goes, among `channels` in all.
+pub(super) fn place_of(channel: usize, channels: usize) -> usize {
+    let places = PLACES.iter().find(|places| places.len() == channels);
+    places.map_or(channel, |places| places[channel])
+}
+
 pub(super) struct SurroundVorbis {
     /// Symphonia's decoder for the same stream, which only describes it.
     description: Box<dyn AudioDecoder>,
@@ -72,10 +78,8 @@ impl AudioDecoder for SurroundVorbis {
                 .map_err(|_| Error::DecodeError("vorbis: invalid packet"))?;
 
         self.buffer.render_uninit(Some(channels[0].len()));
-        let places = PLACES.iter().find(|places| places.len() == channels.len());
         for (index, samples) in channels.iter().enumerate() {
-            let place = places.map_or(index, |places| places[index]);
-            if let Some(plane) = self.buffer.plane_mut(place) {
+            if let Some(plane) = self.buffer.plane_mut(place_of(index, channels.len())) {
                 plane.copy_from_slice(samples);
             }
         }

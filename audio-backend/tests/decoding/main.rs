@@ -5,6 +5,7 @@ mod gapless;
 mod loops;
 mod ogg;
 mod ogg_file;
+mod opus;
 mod stored;
 mod surround;
 mod wave;
@@ -78,7 +79,6 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
 #[test]
 fn forms_that_are_not_read_are_named() {
     let cause = |bytes: &[u8]| decode(bytes.into(), 9).unwrap_err().to_string();
-    assert!(cause(&[b"OggS", &[0; 24][..], b"OpusHead"].concat()).contains("Opus"));
     assert!(cause(b"version https://git-lfs.github.com/spec/v1\n").contains("git lfs pull"));
     assert!(cause(&plain()[..36]).contains("no `data` chunk"));
 }

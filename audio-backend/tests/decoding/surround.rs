@@ -199,3 +199,12 @@ fn vorbis_channels_that_are_coupled_in_several_pairs_stay_apart() {
     assert_eq!(speakers_heard(&five_one, 4800), "LRC-lr");
     assert_eq!(five_one.clip.frames(), 28_800);
 }
+
+#[test]
+fn opus_has_its_speakers_however_its_encoder_pairs_them() {
+    let from_opusenc = decoded(include_bytes!("../files/channels_6.opus").into());
+    assert_eq!(speakers_heard(&from_opusenc, 1920), USUAL[3]);
+    // FFmpeg 5.1 also puts these channels in the wrong places, and `opusdec` finds them there too.
+    let from_ffmpeg = decoded(include_bytes!("../files/channels_7.opus").into());
+    assert_eq!(speakers_heard(&from_ffmpeg, 1920), "LRb-lCr");
+}

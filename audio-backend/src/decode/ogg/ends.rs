@@ -1,4 +1,4 @@
-//! Decides how much to trim from the ends of a Vorbis stream.
+//! Decides how much to trim from the ends of a Vorbis or Opus stream.
 //!
 //! A page's *drift* is its position less the frames that the packets decode to, up to its end. All
 //! pages should have the same drift, which is negative if the start is to be trimmed, and positive

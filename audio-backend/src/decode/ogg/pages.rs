@@ -63,6 +63,13 @@ pub(super) fn read(file: &Bytes) -> io::Result<Vec<Page>> {
 }
 
 impl Page {
+    /// Reads what the page holds after its header.
+    pub fn read_body(&self, file: &Bytes) -> io::Result<Vec<u8>> {
+        let page = file.part(self.bytes.clone());
+        let segments = page.read(HEADER_BYTES as u64 - 1, 1)?.first().copied().unwrap_or(0);
+        page.read(HEADER_BYTES as u64 + u64::from(segments), u64::MAX)
+    }
+
     /// Parses the page that `bytes` begin with, which are at `offset` in the file.
     fn parse(bytes: &[u8], offset: u64) -> Option<Self> {
         let &[b'O', b'g', b'g', b'S', 0, flags @ 0..8, ..] = bytes else { return None };

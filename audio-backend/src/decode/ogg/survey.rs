@@ -1,14 +1,13 @@
 //! Makes the map of an Ogg file, by reading its pages and packets without decoding them.
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_OPUS};
-
-use super::ends::{self, Ends};
+use super::codec::Codec;
+use super::ends::Ends;
 use super::pages::{self, Page};
 use super::{Entry, Link, OggMap};
 use crate::decode::demuxer::Demuxer;
 use crate::decode::error::DecodeError;
-use crate::decode::flac;
 use crate::decode::metadata::Metadata;
+use crate::decode::{flac, opus};
 use crate::origin::{Bytes, BytesReader};
 
 /// Entries are at least this many frames apart, so that small pages do not make the map large.
@@ -61,18 +60,16 @@ impl Survey<'_> {
         if !pages[0].is_first {
             return Err(DecodeError::Damaged("its first page, with its format, is missing".into()));
         }
+        self.check_opus_heads(pages)?;
         let bytes = pages[0].bytes.start..pages[pages.len() - 1].bytes.end;
         let mut demuxer = Demuxer::open(BytesReader::new(self.file.part(bytes.clone())))?;
-        if demuxer.codec.codec == CODEC_ID_OPUS {
-            return Err(DecodeError::Unsupported("Opus".into()));
-        }
-        let is_flac = demuxer.codec.codec == CODEC_ID_FLAC;
-        let boundaries = self.packet_boundaries(&mut demuxer, is_flac)?;
+        let codec = Codec::of(&demuxer.codec)?;
+        let boundaries = self.packet_boundaries(&mut demuxer, codec)?;
         let decoded_frames = boundaries[boundaries.len() - 1];
 
         let own_pages: Vec<&Page> =
             pages.iter().filter(|page| page.serial == demuxer.track.id).collect();
-        let mut audio_pages = audio_pages(&own_pages, is_flac);
+        let mut audio_pages = audio_pages(&own_pages, codec);
         // Where the demuxer has found other packets than are counted here, the pages cannot be tied
         // to frames. The link is then not trimmed, and has an entry only at its start.
         let counted = audio_pages.last().map_or(0, |last| last.packets);
@@ -85,14 +82,7 @@ impl Survey<'_> {
             audio.page.position.saturating_sub(boundaries[audio.packets] as i64)
         };
         let drifts: Vec<i64> = audio_pages.iter().map(drift).collect();
-        let longest_packet = boundaries.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
-        // FLAC's packets hold exactly the recording.
-        let ends = if is_flac { Ends::default() } else { ends::decide(&drifts, longest_packet) };
-        let ends = if ends.priming.saturating_add(ends.padding) < decoded_frames {
-            ends
-        } else {
-            Ends::default()
-        };
+        let ends = codec.ends(&drifts, &boundaries);
 
         let start = self.map.frames();
         let link = Link {
@@ -100,6 +90,7 @@ impl Survey<'_> {
             opening_end: audio_pages.first().map_or(0, |first| first.page.bytes.end),
             opening_packets: audio_pages.first().map_or(0, |first| first.packets),
             priming: ends.priming,
+            pre_roll: codec.pre_roll(),
             frames: start..start + decoded_frames - ends.priming - ends.padding,
         };
         self.metadata.unplayed_frames += ends.priming + ends.padding;
@@ -110,8 +101,19 @@ impl Survey<'_> {
             self.metadata.warnings.push(warning);
         }
         self.warn_of_end(&link, own_pages.iter().any(|page| page.is_last), &ends)?;
-        self.add_entries(&link, &audio_pages, &boundaries, is_flac);
+        self.add_entries(&link, &audio_pages, &boundaries, codec);
         self.map.links.push(link);
+        Ok(())
+    }
+
+    /// Names what is wrong with a form of Opus that the demuxer would pass over in silence.
+    fn check_opus_heads(&self, pages: &[Page]) -> Result<(), DecodeError> {
+        for page in pages.iter().take_while(|page| page.is_first) {
+            let body = page.read_body(self.file)?;
+            if body.starts_with(opus::Head::SIGNATURE) {
+                opus::Head::parse(&body)?;
+            }
+        }
         Ok(())
     }
 
@@ -119,18 +121,17 @@ impl Survey<'_> {
     fn packet_boundaries(
         &mut self,
         demuxer: &mut Demuxer,
-        is_flac: bool,
+        codec: Codec,
     ) -> Result<Vec<usize>, DecodeError> {
         let format = flac::Format::of_codec(&demuxer.codec);
         let mut boundaries = vec![0];
         let mut frame = 0;
         while let Some(packet) = demuxer.next_packet()? {
-            if is_flac && self.metadata.refusal.is_none() {
+            if codec == Codec::Flac && self.metadata.refusal.is_none() {
                 let in_recording = (self.map.frames() + frame) as u64;
                 self.metadata.refusal = format.check_block(&packet.data, in_recording).err();
             }
-            // The demuxer has shortened the packet to suit its page's position, which is undone.
-            frame += (packet.dur.get() + packet.trim_end.get()) as usize;
+            frame += codec.frames_in(&packet);
             boundaries.push(frame);
         }
         Ok(boundaries)
@@ -141,7 +142,7 @@ impl Survey<'_> {
         link: &Link,
         pages: &[AudioPage],
         boundaries: &[usize],
-        is_flac: bool,
+        codec: Codec,
     ) {
         let index = self.map.links.len();
         let mut latest = link.frames.start;
@@ -154,9 +155,9 @@ impl Survey<'_> {
             if !is_apart || audio.first_whole_packet == audio.packets {
                 continue;
             }
-            // The first packet that a Vorbis decoder is given yields no frames.
-            let first_heard = audio.first_whole_packet + usize::from(!is_flac);
-            let frame = link.frames.start + boundaries[first_heard].saturating_sub(link.priming);
+            let first_decoded = boundaries[audio.first_whole_packet + codec.silent_packets()];
+            let first_kept = first_decoded + link.pre_roll;
+            let frame = link.frames.start + first_kept.saturating_sub(link.priming);
             if frame >= latest + FRAMES_PER_ENTRY && frame < link.frames.end {
                 let offset = Some(audio.page.bytes.start);
                 self.map.entries.push(Entry { frame, link: index, offset });
@@ -198,10 +199,10 @@ fn packets_before_loss(audio: &[AudioPage], drifts: &[i64]) -> Option<usize> {
 }
 
 /// Counts the packets of audio on the pages of one stream, as the demuxer puts them together.
-fn audio_pages<'a>(pages: &[&'a Page], is_flac: bool) -> Vec<AudioPage<'a>> {
-    let begins_audio = |byte: u8| if is_flac { byte == 0xFF } else { byte & 1 == 0 };
+fn audio_pages<'a>(pages: &[&'a Page], codec: Codec) -> Vec<AudioPage<'a>> {
     let mut found = Vec::new();
     let mut packets = 0;
+    let mut packets_of_any_kind = 0;
     let mut is_inside_audio = false;
     let mut follows_gap = false;
 
@@ -215,10 +216,11 @@ fn audio_pages<'a>(pages: &[&'a Page], is_flac: bool) -> Vec<AudioPage<'a>> {
 
         for (index, piece) in page.pieces.iter().enumerate() {
             if index > 0 || !page.is_continued {
-                is_inside_audio = piece.first_byte.is_some_and(begins_audio);
+                is_inside_audio = codec.is_audio(piece.first_byte, packets_of_any_kind);
             }
             if piece.ends_packet {
                 packets += usize::from(is_inside_audio);
+                packets_of_any_kind += 1;
                 is_inside_audio = false;
             }
         }
