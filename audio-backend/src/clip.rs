@@ -136,12 +136,7 @@ impl Clip {
         let frames = self.frames_in_memory();
         let mut channels = vec![Vec::new(); self.channel_count()];
         // Only a game's memory that has shrunk can fail to be read, and it plays as silence too.
-        _ = ClipCursor::default().for_each_piece(self, frames, |piece| {
-            for (channel, samples) in channels.iter_mut().zip(piece) {
-                channel.extend_from_slice(samples);
-            }
-            Ok::<(), DecodeError>(())
-        });
+        _ = ClipCursor::default().append(self, 0..frames, &mut channels);
         for channel in &mut channels {
             channel.resize(frames, 0.0);
         }

@@ -4,6 +4,7 @@
 
 mod clip;
 mod codec;
+mod convert;
 mod decode;
 #[cfg(feature = "device")]
 pub mod device;
@@ -21,6 +22,7 @@ mod units;
 
 pub use clip::{Clip, SeekPoint, StoredFile};
 pub use codec::{Codec, Format};
+pub use convert::Converter;
 pub use decode::{DecodeError, Decoded, EXTENSIONS, Keep, Marker, decode, decode_stored};
 pub use envelope::Envelope;
 pub use kernels::Simd;

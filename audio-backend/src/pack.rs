@@ -1,15 +1,17 @@
 //! Encodes a clip with one of the codecs.
 
+mod source;
+
 use std::io::{self, Write};
 
-use crate::clip::Clip;
+use crate::clip::{Clip, LOUDEST_SAMPLE};
 use crate::codec::adpcm::AdpcmEncoder;
 use crate::codec::opus::OpusEncoder;
 use crate::codec::pcm::{self, PcmBuffer};
 use crate::codec::{Codec, Format};
 use crate::decode::{DecodeError, catch_panic, decoder_panicked};
 use crate::envelope::{Envelope, EnvelopeBuilder};
-use crate::stream::ClipCursor;
+use source::Source;
 
 /// This rises whenever [`pack`] would give other bytes for the same audio.
 pub const PACKER_VERSION: u32 = 1;
@@ -43,8 +45,8 @@ pub fn pack(
     rate: Option<u32>,
     out: &mut dyn Write,
 ) -> Result<Packed, PackError> {
-    if rate.is_some_and(|rate| rate != source.rate()) {
-        return Err(PackError::Refused("its rate cannot be converted".into()));
+    if rate == Some(0) {
+        return Err(PackError::Refused("the sample rate must not be 0".into()));
     }
     if let Codec::Opus { bitrate } = codec
         && !Codec::BITRATES.contains(&bitrate)
@@ -53,49 +55,52 @@ pub fn pack(
         let cause = format!("the bitrate is {bitrate}, and must be from {least} to {most} kbit/s");
         return Err(PackError::Refused(cause));
     }
-    let mut format = Format { codec, detail: 0, ..source.format().clone() };
+    let work = || {
+        let source = Source::new(source, rate.unwrap_or(source.rate()))?;
+        let packed = measure(&source, codec)?;
+        encode(&source, &packed.format, out)?;
+        Ok(packed)
+    };
+    catch_panic(work).ok_or_else(decoder_panicked)?
+}
+
+fn measure(source: &Source, codec: Codec) -> Result<Packed, PackError> {
+    let mut format = Format { codec, ..source.format().clone() };
     let mut envelope = EnvelopeBuilder::default();
-    read(source, &mut |piece| {
+    source.read(&mut |piece| {
         envelope.extend(format.rate, piece.iter().copied());
-        if codec != Codec::Float {
-            for samples in piece {
+        for samples in piece {
+            if !samples.iter().all(|sample| sample.abs() <= LOUDEST_SAMPLE) {
+                return Err(PackError::Refused("it has samples that are not sound".into()));
+            }
+            if codec != Codec::Float {
                 format.detail = format.detail.max(pcm::headroom_for(samples));
             }
         }
         Ok(())
     })?;
-
-    encode(source, &format, out)?;
     Ok(Packed { format, envelope: envelope.finish() })
 }
 
-fn encode(source: &Clip, format: &Format, out: &mut dyn Write) -> Result<(), PackError> {
+fn encode(source: &Source, format: &Format, out: &mut dyn Write) -> Result<(), PackError> {
     match format.codec {
         Codec::Float | Codec::Pcm16 => {
             let mut buffer = PcmBuffer::new(format.codec);
             buffer.make_headroom(format.detail);
-            read(source, &mut |piece| {
+            source.read(&mut |piece| {
                 buffer.extend(piece);
                 Ok(out.write_all(&buffer.take_bytes())?)
             })
         }
         Codec::Adpcm => {
             let mut encoder = AdpcmEncoder::new(format);
-            read(source, &mut |piece| Ok(encoder.push(piece, out)?))?;
+            source.read(&mut |piece| Ok(encoder.push(piece, out)?))?;
             Ok(encoder.finish(out)?)
         }
         Codec::Opus { .. } => {
             let mut encoder = OpusEncoder::new(format)?;
-            read(source, &mut |piece| encoder.push(piece, out))?;
+            source.read(&mut |piece| encoder.push(piece, out))?;
             encoder.finish(out)
         }
     }
-}
-
-/// Takes the next frames of a recording, by channel.
-type Receiver<'a> = dyn FnMut(&[&[f32]]) -> Result<(), PackError> + 'a;
-
-fn read(source: &Clip, receive: &mut Receiver) -> Result<(), PackError> {
-    catch_panic(|| ClipCursor::default().for_each_piece(source, source.frames(), receive))
-        .ok_or_else(decoder_panicked)?
 }

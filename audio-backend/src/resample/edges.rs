@@ -6,7 +6,7 @@
 
 /// How many samples next to an edge the model is fitted to, and how many each prediction reads.
 /// With these, a chord is continued about 80 dB below its own level, where a mirror gives 22 dB.
-const FITTED: usize = 64;
+pub(crate) const FITTED: usize = 64;
 const ORDER: usize = 12;
 /// More than half the longest filter. Further out, a take is silent.
 const LONGEST_PREDICTION: usize = 160;
@@ -35,27 +35,28 @@ pub(crate) fn copy_with_edges(
     let known = &mut [0.0; FITTED][..frames.min(FITTED as i64) as usize];
     if first < 0 {
         copy(0, known);
-        let predicted = near(known.iter().rev().copied()).zip((first..0).rev());
+        let predicted = predict(known.iter().rev().copied()).take(LONGEST_PREDICTION);
+        let predicted = predicted.zip((first..0).rev());
         for (sample, index) in predicted.filter(|&(_, index)| index < end) {
             out[(index - first) as usize] = sample;
         }
     }
     if end > frames {
         copy(frames - known.len() as i64, known);
-        let predicted = near(known.iter().copied()).zip(frames..end);
+        let predicted = predict(known.iter().copied()).take(LONGEST_PREDICTION).zip(frames..end);
         for (sample, index) in predicted.filter(|&(_, index)| index >= first) {
             out[(index - first) as usize] = sample;
         }
     }
 }
 
-/// Returns the samples that follow `known`, as far as a filter can reach.
-fn near(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
-    predict::<FITTED, ORDER>(known).take(LONGEST_PREDICTION)
+/// Returns the endless samples that follow `known`, which has at most [`FITTED`].
+pub(crate) fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+    predict_with::<FITTED, ORDER>(known)
 }
 
-/// Returns the endless samples that follow `known`, which has at most `FITTED`.
-pub(crate) fn predict<const FITTED: usize, const ORDER: usize>(
+/// Does what [`predict`] does, with a model of another size.
+pub(crate) fn predict_with<const FITTED: usize, const ORDER: usize>(
     known: impl Iterator<Item = f32>,
 ) -> impl Iterator<Item = f32> {
     let mut samples = [0.0; FITTED];

@@ -1,5 +1,7 @@
 //! Reads any clip from any frame, off the audio thread.
 
+use std::ops::Range;
+
 use super::block_reader::BlockReader;
 use super::cursor::FileCursor;
 use crate::clip::{Clip, StreamedFile};
@@ -20,17 +22,32 @@ pub(crate) struct ClipCursor {
 }
 
 impl ClipCursor {
-    /// Passes the first `frames` frames of a clip to `receive`, piece by piece and by channel. How
-    /// the clip is stored does not affect where the pieces are cut.
+    /// Adds some frames of a clip to each of its channels.
+    pub fn append(
+        &mut self,
+        clip: &Clip,
+        frames: Range<usize>,
+        channels: &mut [Vec<f32>],
+    ) -> Result<(), DecodeError> {
+        self.for_each_piece(clip, frames, |piece| {
+            for (channel, samples) in channels.iter_mut().zip(piece) {
+                channel.extend_from_slice(samples);
+            }
+            Ok(())
+        })
+    }
+
+    /// Passes some frames of a clip to `receive`, piece by piece and by channel. How the clip is
+    /// stored does not affect where the pieces are cut.
     pub fn for_each_piece<E: From<DecodeError>>(
         &mut self,
         clip: &Clip,
-        frames: usize,
+        frames: Range<usize>,
         mut receive: impl FnMut(&[&[f32]]) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut piece = [[0.0; PIECE_FRAMES]; 2];
-        for first in (0..frames).step_by(PIECE_FRAMES) {
-            let count = PIECE_FRAMES.min(frames - first);
+        for first in frames.clone().step_by(PIECE_FRAMES) {
+            let count = PIECE_FRAMES.min(frames.end - first);
             let mut filled = 0;
             while filled < count {
                 let rest = piece.each_mut().map(|samples| &mut samples[filled..count]);

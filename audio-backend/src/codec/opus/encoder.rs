@@ -11,7 +11,7 @@ use opus_pure::{Application, RateControl};
 use super::{PACKETS_PER_SECOND, coded_rate, is_playable};
 use crate::codec::Format;
 use crate::pack::PackError;
-use crate::resample::predict;
+use crate::resample::predict_with;
 
 /// How many samples at each end the prediction is fitted to, and how many it reads for each.
 const FITTED: usize = 2048;
@@ -114,7 +114,10 @@ impl OpusEncoder {
 }
 
 fn continuation(known: impl Iterator<Item = f32>, frames: usize) -> Vec<f32> {
-    predict::<FITTED, ORDER>(known).take(frames).map(|sample| sample.clamp(-1.0, 1.0)).collect()
+    predict_with::<FITTED, ORDER>(known)
+        .take(frames)
+        .map(|sample| sample.clamp(-1.0, 1.0))
+        .collect()
 }
 
 fn refused(error: opus_pure::Error) -> PackError {
