@@ -68,8 +68,8 @@ pub(crate) struct Resampler {
     simd: Simd,
     /// This is empty for [`Quality::Fast`], whose cubic needs no table.
     bands: &'static [Band],
-    /// Room for source samples that are not contiguous in memory, as around a loop's seam.
-    scratch: Vec<f32>,
+    /// Room for source samples that are packed, or not contiguous, as around a loop's seam.
+    scratch: Box<Aligned<[f32; SCRATCH_FRAMES]>>,
     out: Box<Aligned<[[f32; LANES]; MAX_QUANTUM / LANES + 1]>>,
 }
 
@@ -78,7 +78,7 @@ impl Resampler {
         Self {
             simd,
             bands: if quality == Quality::High { sinc_bands() } else { &[] },
-            scratch: vec![0.0; SCRATCH_FRAMES],
+            scratch: Box::new(Aligned([0.0; _])),
             out: Box::new(Aligned([[0.0; LANES]; _])),
         }
     }
@@ -105,7 +105,7 @@ impl Resampler {
         let step = step.clamp(1, MAX_STEP);
         let frames = frames.min(MAX_QUANTUM);
         if step == ONE_FRAME && fraction(position) == 0 {
-            return source.slice(position >> 32, &mut self.scratch[..frames]);
+            return source.slice(position >> 32, &mut self.scratch.0[..frames]);
         }
 
         let table = self.table(step);
@@ -121,7 +121,7 @@ impl Resampler {
 
             let first_tap = (position >> 32) + 1 - taps as i64 / 2;
             let length = (last_position >> 32) as usize + taps + OVERREAD;
-            let samples = source.slice(first_tap, &mut self.scratch[..length]);
+            let samples = source.slice(first_tap, &mut self.scratch.0[..length]);
             self.simd.resample(table, samples, phase, step, out);
         }
         &self.out.0.as_flattened()[..frames]

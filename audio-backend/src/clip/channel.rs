@@ -51,8 +51,14 @@ impl Samples for ClipChannel<'_> {
 
     #[inline]
     fn slice<'a>(&'a mut self, first: usize, scratch: &'a mut [f32]) -> &'a [f32] {
-        if self.packed.format.codec == Codec::Adpcm {
+        let PackedChannel { format, bytes, .. } = self.packed;
+        if format.codec == Codec::Adpcm {
             return self.window.slice(self.packed, first, scratch);
+        }
+        if let Some(floats) = pcm::as_floats(format, bytes)
+            && let Some(samples) = floats.get(first..first + scratch.len())
+        {
+            return samples;
         }
         self.copy(first, scratch);
         scratch

@@ -1,8 +1,8 @@
 //! Opus, as packets of one size that each hold one CELT frame of 20 ms.
 //!
 //! Nothing is resampled. The samples are coded as if they had the nearest rate of Opus at or above
-//! their own, or 48 kHz, so a packet may last longer or shorter than 20 ms. The first packet holds
-//! only a lead-in, and the recording begins with the first frame of the second.
+//! their own, or 48 kHz, so a packet may last longer or shorter than 20 ms. The first two packets
+//! hold only a lead-in, and the recording begins with the first frame of the third.
 
 mod decoder;
 mod encoder;
@@ -15,6 +15,8 @@ use super::Blocks;
 /// The rates at which Opus takes samples.
 const RATES: [u32; 5] = [8000, 12_000, 16_000, 24_000, 48_000];
 const PACKETS_PER_SECOND: u32 = 50;
+/// The encoder settles in this many packets. With one, a tone may begin with three times the noise.
+const LEAD_IN_PACKETS: usize = 2;
 /// The sizes of packet, in bytes, that the encoder fills with one frame and no padding.
 const MIN_PACKET: u64 = 4;
 const MAX_PACKET: u64 = 1276;
@@ -38,7 +40,7 @@ pub(super) fn blocks(rate: u32, channels: u8, bitrate: u16) -> Blocks {
     Blocks {
         frames,
         bytes: bytes.min(most).max(MIN_PACKET) as usize,
-        extra_frames: frames + SEAM_FRAMES,
+        extra_frames: LEAD_IN_PACKETS * frames + SEAM_FRAMES,
     }
 }
 

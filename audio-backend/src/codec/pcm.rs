@@ -14,6 +14,17 @@ pub(super) fn is_sound(bytes: &[u8]) -> bool {
     words.iter().fold(true, |all, &word| all & (f32::from_le_bytes(word).abs() <= LOUDEST_SAMPLE))
 }
 
+/// The samples where they lie, if they are one channel of floats that this processor can read so.
+#[inline]
+pub(crate) fn as_floats<'a>(format: &Format, bytes: &'a [u8]) -> Option<&'a [f32]> {
+    let is_plain = format.codec == Codec::Float && format.channels == 1;
+    if is_plain && cfg!(target_endian = "little") {
+        bytemuck::try_cast_slice(bytes).ok()
+    } else {
+        None
+    }
+}
+
 /// Fills `out` with one channel's samples, from the frame with which `bytes` begin.
 #[inline]
 pub(crate) fn read(format: &Format, bytes: &[u8], channel: usize, simd: Simd, out: &mut [f32]) {

@@ -63,30 +63,42 @@ pub(super) fn accumulate(out: &mut [f32], input: &[f32], gain: f32, slope: f32) 
 #[inline(always)]
 pub(super) fn widen(frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
     let Some(side) = side else {
-        for (out, &word) in out.iter_mut().zip(frames.as_chunks().0) {
-            *out = f32::from(i16::from_le_bytes(word)) * unit;
-        }
-        return;
+        return convert(frames, out, |frame| f32::from(i16::from_le_bytes(frame)) * unit);
     };
     // Shifting a whole frame is faster than picking every other sample.
     let shift = if side == 0 { 16 } else { 0 };
-    for (out, &frame) in out.iter_mut().zip(frames.as_chunks().0) {
-        *out = (i32::from_le_bytes(frame) << shift >> 16) as f32 * unit;
-    }
+    convert(frames, out, |frame| (i32::from_le_bytes(frame) << shift >> 16) as f32 * unit);
 }
 
 /// Does for frames of floats what [`widen`] does for integers.
 #[inline(always)]
 pub(super) fn read_floats(frames: &[u8], side: Option<usize>, out: &mut [f32]) {
-    let Some(side) = side else {
-        for (out, &word) in out.iter_mut().zip(frames.as_chunks().0) {
-            *out = f32::from_le_bytes(word);
-        }
-        return;
-    };
+    let Some(side) = side else { return convert(frames, out, f32::from_le_bytes) };
     let shift = if side == 0 { 0 } else { 32 };
-    for (out, &frame) in out.iter_mut().zip(frames.as_chunks().0) {
-        *out = f32::from_bits((u64::from_le_bytes(frame) >> shift) as u32);
+    convert(frames, out, |frame| f32::from_bits((u64::from_le_bytes(frame) >> shift) as u32));
+}
+
+/// Fills `out` with a sample of each frame, as far as both go.
+#[inline(always)]
+fn convert<const SIZE: usize>(bytes: &[u8], out: &mut [f32], sample: impl Fn([u8; SIZE]) -> f32) {
+    const GROUP: usize = 32;
+    let (frames, _) = bytes.as_chunks::<SIZE>();
+    let count = frames.len().min(out.len());
+    let frames = &frames[..count];
+    let out = &mut out[..count];
+    let fill = |out: &mut [f32], frames: &[[u8; SIZE]]| {
+        for (out, &frame) in out.iter_mut().zip(frames) {
+            *out = sample(frame);
+        }
+    };
+
+    // The last group overlaps the one before, because a scalar remainder costs as much as the rest.
+    let Some(last) = count.checked_sub(GROUP) else { return fill(out, frames) };
+    let mut first = 0;
+    while first < count {
+        let start = first.min(last);
+        fill(&mut out[start..][..GROUP], &frames[start..][..GROUP]);
+        first += GROUP;
     }
 }
 

@@ -98,10 +98,11 @@ impl Playout {
 }
 
 /// The error of Opus is a smooth signal, which differs at a loop's two ends. It would tick if it
-/// jumped from the one to the other. Other codecs have white noise, or none.
+/// jumped from the one to the other. Other codecs have white noise, or none. A short loop gets a
+/// short crossfade, which leaves its wave as it is.
 fn seam_frames(clip: &Clip) -> usize {
     let is_opus_throughout = clip.is_opus() && clip.streamed_file().is_none();
-    if is_opus_throughout { SEAM_FRAMES.min(clip.loop_points().len() / 4) } else { 0 }
+    if is_opus_throughout { SEAM_FRAMES.min(clip.loop_points().len() / 16) } else { 0 }
 }
 
 fn first_frames(piece: &mut [[f32; PIECE_FRAMES]; 2], frames: u64) -> [&mut [f32]; 2] {

@@ -5,16 +5,18 @@ use std::ops::Range;
 /// A ring holds more frames than a quantum reads at any pitch.
 pub(super) const RING_FRAMES: usize = 16_384;
 
-/// A circular buffer for two channels. Frames are counted along the take.
+/// A circular buffer for two channels. Frames are counted along the take. It must be started before
+/// it is used, and does not allocate then.
 pub(super) struct FrameRing {
-    /// One channel after the other.
+    /// One channel after the other. The memory is first touched when the ring is started, so the
+    /// slots that a game never uses cost less.
     samples: Vec<f32>,
     frames: Range<u64>,
 }
 
 impl Default for FrameRing {
     fn default() -> Self {
-        Self { samples: vec![0.0; 2 * RING_FRAMES], frames: 0..0 }
+        Self { samples: Vec::with_capacity(2 * RING_FRAMES), frames: 0..0 }
     }
 }
 
@@ -28,7 +30,8 @@ impl FrameRing {
     }
 
     /// Forgets all frames. The next to be added will be `frame`.
-    pub fn restart(&mut self, frame: u64) {
+    pub fn start_at(&mut self, frame: u64) {
+        self.samples.resize(2 * RING_FRAMES, 0.0);
         self.frames = frame..frame;
     }
 
@@ -74,7 +77,7 @@ mod tests {
     #[test]
     fn frames_are_read_across_the_wrap_with_silence_on_both_sides() {
         let mut ring = FrameRing::default();
-        ring.restart(RING_FRAMES as u64 - 1);
+        ring.start_at(RING_FRAMES as u64 - 1);
         ring.extend([&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]]);
         let mut out = [9.0; 5];
         ring.copy(1, RING_FRAMES as u64 - 2, &mut out);

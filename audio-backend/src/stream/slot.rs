@@ -72,7 +72,7 @@ impl StreamSlot {
     }
 
     fn restart(&mut self, frame: u64) {
-        self.ring.restart(frame);
+        self.ring.start_at(frame);
         self.decoder.forget();
         self.playout = Playout::default();
     }

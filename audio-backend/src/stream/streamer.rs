@@ -112,7 +112,7 @@ fn try_chunk(
 impl TakeReader {
     fn new(first_frame: u64) -> Self {
         let mut ring = FrameRing::default();
-        ring.restart(first_frame);
+        ring.start_at(first_frame);
         Self { cursor: ClipCursor::default(), playout: Playout::default(), ring }
     }
 

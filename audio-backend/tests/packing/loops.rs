@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use spirant_audio::{Clip, Codec};
 
-use crate::player::play;
-use crate::{CODECS, OPUS, assert_same, clip, glides, packed, peak, signal_to_noise, tone};
+use crate::player::{QUANTUM, play};
+use crate::{CODECS, OPUS, assert_same, clip, glides, packed, peak, tone};
 
 fn looped(mut source: Clip, points: Range<usize>) -> Arc<Clip> {
     assert!(source.set_loop_points(points));
@@ -46,24 +46,41 @@ fn a_seam_has_no_more_noise_than_the_rest_of_its_loop() {
     }
 }
 
+const LOOPS: [Range<usize>; 5] = [0..9000, 1023..1025, 700..701, 744..1044, 5000..8191];
+
 #[test]
-fn loops_of_any_length_play_as_their_decoded_samples_do() {
+fn a_loop_of_any_length_repeats_its_decoded_samples() {
     for codec in CODECS {
-        for points in [0..9000, 1023..1025, 700..701, 744..1044, 5000..8191] {
+        for points in LOOPS {
             let packed = packed(&looped(clip(glides(2, 9000)), points.clone()), codec);
-            let plain = looped(clip(packed.samples()), points.clone());
-            for speed in [1.0, 1.07, 30.0] {
+            let decoded = packed.samples().remove(1);
+            let heard = play(&packed, 0, 1.0, true, 30_000).remove(1);
+            let (first_pass, rest) = heard.split_at(points.end);
+            assert!(decoded.starts_with(first_pass), "{codec:?}, loop {points:?}");
+
+            let crossfade = if codec == OPUS { (points.len() / 16).min(64) } else { 0 };
+            for pass in rest.chunks_exact(points.len()) {
+                let is_same = pass[crossfade..] == decoded[points.clone()][crossfade..];
+                assert!(is_same, "{codec:?}, loop {points:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_resampled_loop_sounds_like_its_passes_laid_end_to_end() {
+    for codec in CODECS {
+        for points in LOOPS {
+            let packed = packed(&looped(clip(glides(2, 9000)), points.clone()), codec);
+            let unrolled = Arc::new(clip(play(&packed, 0, 1.0, true, 40_000)));
+            for speed in [1.07, 30.0] {
                 let frames = (30_000.0 / speed) as usize;
-                let [heard, expected] =
-                    [&packed, &plain].map(|clip| play(clip, 0, speed, true, frames));
-                let case = format!("{codec:?}, loop {points:?}, at {speed}");
-                if codec == OPUS {
-                    // These loops jump at their seams, which Opus smooths.
-                    let ratio = signal_to_noise(&expected[0], &heard[0]);
-                    assert!(ratio > 10.0, "{case}: {ratio} dB");
-                } else {
-                    assert_same(&heard, &expected, &case);
-                }
+                let heard = play(&packed, 0, speed, true, frames);
+                let expected = play(&unrolled, 0, speed, false, frames);
+                // Just after the first wrap, a plain loop's filter sees its end and not its intro.
+                let first = (points.end as f64 / speed) as usize + 2 * QUANTUM;
+                let [heard, expected] = [heard, expected].map(|both| [both[1][first..].to_vec()]);
+                assert_same(&heard, &expected, &format!("{codec:?}, loop {points:?}, at {speed}"));
             }
         }
     }

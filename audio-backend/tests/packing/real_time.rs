@@ -93,7 +93,7 @@ fn any_packets_that_are_accepted_are_safe_as_opus() {
     for (channels, bitrate) in [(1, 6), (2, 6), (1, 32), (2, 64), (1, 256), (2, 256)] {
         let (format, bytes) =
             packed_bytes(&clip(glides(channels, 20_000)), Codec::Opus { bitrate });
-        let packet_size = format.head_size(1) as usize / 2;
+        let packet_size = format.head_size(1) as usize / 3;
         for seed in 0..30 {
             let mut bytes = mutated(&bytes, [1, 7, 100][seed as usize % 3], seed);
             // Only the bandwidth and the channels are free to change in a packet's first byte.

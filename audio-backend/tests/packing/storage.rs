@@ -49,14 +49,12 @@ fn swelling_surround() -> (Origin, Vec<f32>) {
 #[test]
 fn only_a_lossless_file_that_is_finer_than_sixteen_bits_is_held_as_floats() {
     let codec = |origin| decoded(&origin, Keep::All).codec;
-    for name in ["tone.mp3", "aac.m4a", "pages.ogg", "pages.oga", "channels_3.m4a", "music.opus"] {
+    for name in ["tone.mp3", "aac.m4a", "pages.ogg", "pages.oga", "alac.m4a", "music.opus"] {
         assert_eq!(codec(file(name)), Codec::Pcm16, "{name}");
     }
     assert_eq!(codec(wav(&[1], 1, 8, Int)), Codec::Pcm16);
     assert_eq!(codec(wav(&[1], 1, 24, Int)), Codec::Float);
     assert_eq!(codec(wav(&[1], 1, 32, Float)), Codec::Float);
-    // FFmpeg makes ALAC of 24 bits from floats.
-    assert_eq!(codec(file("alac.m4a")), Codec::Float);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn a_block_that_fails_its_checksum_is_one_error_and_the_rest_plays_on() {
 
     let whole = Origin::Open(Bytes::memory(file).checked());
     let (heard, errors) = play_damaged(Clip::streamed(format, None, whole).unwrap());
-    assert_eq!(errors, [ReadError::Unreadable(ErrorKind::InvalidData)]);
+    assert_eq!(errors, [ReadError::Changed]);
     assert!(peak(&heard[90_000..100_000]) > 0.5);
     assert_eq!(peak(&heard[150_000..151_000]), 0.0);
     assert!(peak(&heard[390_000..]) > 0.5);

@@ -11,6 +11,7 @@ use crate::kernels::LANES;
 use crate::kernels::adpcm::{
     Block, CODES_PER_WORD, HEADER_ROWS, PARTS, ROWS, RUN_FRAMES, RunSettings, STEPS, next_sample,
 };
+use crate::resample::{FITTED, predict};
 
 const PART_FRAMES: usize = RUN_FRAMES / PARTS;
 /// The most that a code can add to a prediction, in steps.
@@ -66,9 +67,9 @@ impl AdpcmEncoder {
 /// Makes up the two samples before a recording's first. Silence there would be a jump for a loop
 /// that begins in mid-wave, and the large step that the jump needs would be heard at the seam.
 fn lead_in(samples: &[f32]) -> impl Iterator<Item = f32> {
-    let first = samples.first().copied();
-    let slope = samples.get(1).zip(first).map_or(0.0, |(second, first)| second - first);
-    first.into_iter().flat_map(move |first| [first - 2.0 * slope, first - slope])
+    let backwards = samples.iter().take(FITTED).rev().copied();
+    let predicted: Vec<f32> = predict(backwards).take(2).collect();
+    predicted.into_iter().rev()
 }
 
 /// `samples` begin with the two before the block. The last block may have too few.

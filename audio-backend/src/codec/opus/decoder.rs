@@ -1,6 +1,6 @@
 //! Decodes packed Opus from any frame. It neither allocates nor panics once it is made.
 
-use super::{coded_rate, is_playable};
+use super::{LEAD_IN_PACKETS, coded_rate, is_playable};
 use crate::codec::Format;
 
 /// Packets are always decoded as stereo at this rate, so that one decoder serves every clip.
@@ -43,7 +43,7 @@ impl OpusDecoder {
 
     /// The index of a packet that must be given to [`Self::decode`] before `frame` can be copied.
     pub fn packet_needed(&mut self, format: &Format, frame: usize) -> Option<usize> {
-        let wanted = frame / format.blocks().frames + 1;
+        let wanted = frame / format.blocks().frames + LEAD_IN_PACKETS;
         let preroll_start = wanted.saturating_sub(PREROLL_PACKETS);
         match self.next_packet {
             Some(next) if next == wanted + 1 => None,

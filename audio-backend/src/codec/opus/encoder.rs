@@ -8,7 +8,7 @@ use std::io::Write;
 
 use opus_pure::{Application, RateControl};
 
-use super::{PACKETS_PER_SECOND, coded_rate, is_playable};
+use super::{LEAD_IN_PACKETS, PACKETS_PER_SECOND, coded_rate, is_playable};
 use crate::codec::Format;
 use crate::pack::PackError;
 use crate::resample::predict_with;
@@ -77,17 +77,17 @@ impl OpusEncoder {
         Ok(())
     }
 
-    /// The lead-in and the encoder's own delay together fill the first packet.
+    /// The lead-in and the encoder's own delay together fill the first packets.
     fn add_lead_in(&mut self) {
         if std::mem::replace(&mut self.has_lead_in, true) {
             return;
         }
-        let frames = self.packet_frames - self.encoder.lookahead();
+        let frames = LEAD_IN_PACKETS * self.packet_frames - self.encoder.lookahead();
         for pending in &mut self.pending {
             let first = &pending[..pending.len().min(FITTED)];
             let backwards = continuation(first.iter().rev().copied(), frames);
             let faded_in = backwards.into_iter().rev().enumerate().map(|(index, sample)| {
-                let share = (2.0 * index as f32 / frames as f32).min(1.0);
+                let share = (1.2 * (index + 1) as f32 / frames as f32).min(1.0);
                 sample * share * share * (3.0 - 2.0 * share)
             });
             pending.splice(..0, faded_in);
