@@ -2,10 +2,11 @@
 
 mod channel;
 mod file;
+mod successor;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::Arc;
 
 pub(crate) use channel::ClipChannel;
 pub use file::{SeekPoint, StoredFile};
@@ -15,33 +16,42 @@ use crate::codec::pcm::PcmBuffer;
 use crate::codec::{Codec, Format};
 use crate::decode::DecodeError;
 use crate::origin::{Bytes, Origin};
+use crate::resample::{EdgeModels, FITTED};
 use crate::stream::ClipCursor;
+use successor::Successor;
 
 /// The largest magnitude that counts as sound. Some tools write float files at the scale of 16-bit
 /// ones, and nothing that is meant to be heard goes past that.
 pub(crate) const LOUDEST_SAMPLE: f32 = 65_536.0;
 /// The two counts that an `Arc` keeps beside its value.
 const ARC_OVERHEAD: usize = 2 * size_of::<usize>();
+/// A clip keeps the models of its edges only if its samples are this many times their size.
+const LEAST_SIZE_IN_MODELS: u64 = 40;
 
 /// A recording of one or two channels. Clones share the samples.
 ///
 /// A streamed clip holds only its head, which may be empty, and knows where the rest is.
+#[derive(Clone)]
 pub struct Clip {
     /// For a streamed file, the codec is that of the head.
     format: Format,
     frames_in_memory: u32,
     storage: Storage,
-    /// What a streamed clip's file has become since it was loaded. The audio thread never looks at
-    /// this.
-    successor: Mutex<Weak<Clip>>,
 }
 
 /// A game may have a clip with no head for every line of its dialogue, so those are kept inline
 /// and whatever is larger lies behind a pointer.
 #[derive(Clone)]
 enum Storage {
-    InMemory(Bytes),
-    Headless(Origin),
+    InMemory {
+        bytes: Bytes,
+        /// These save the audio thread from fitting them whenever a take starts or ends.
+        edge_models: Option<Arc<[EdgeModels]>>,
+    },
+    Headless {
+        whole: Origin,
+        successor: Successor,
+    },
     Headed(Arc<Headed>),
     File(Arc<StreamedFile>),
 }
@@ -49,6 +59,7 @@ enum Storage {
 struct Headed {
     head: Bytes,
     whole: Origin,
+    successor: Successor,
 }
 
 impl Clip {
@@ -71,8 +82,7 @@ impl Clip {
         mut buffer: PcmBuffer,
     ) -> Result<Self, DecodeError> {
         let format = Format::plain(&buffer, rate, channels, frames)?;
-        let storage = Storage::InMemory(Bytes::memory(buffer.take_bytes()));
-        Ok(Self::with_storage(format.frames, format, storage))
+        Ok(Self::from_blocks(format, Bytes::memory(buffer.take_bytes())))
     }
 
     /// Plays from `bytes` without copying them if they are in memory already, at any alignment.
@@ -81,7 +91,38 @@ impl Clip {
         format.check()?;
         check_size(&format, &bytes)?;
         let bytes = load(&format, bytes)?;
-        Ok(Self::with_storage(format.frames, format, Storage::InMemory(bytes)))
+        Ok(Self::from_blocks(format, bytes))
+    }
+
+    fn from_blocks(format: Format, bytes: Bytes) -> Self {
+        let storage = Storage::InMemory { bytes, edge_models: None };
+        let mut clip = Self { frames_in_memory: format.frames, format, storage };
+        let fitted = clip.fit_edge_models();
+        if let Storage::InMemory { edge_models, .. } = &mut clip.storage {
+            *edge_models = fitted;
+        }
+        clip
+    }
+
+    /// Opus gets none, because its last samples depend on where the take started.
+    fn fit_edge_models(&self) -> Option<Arc<[EdgeModels]>> {
+        let size = (self.channel_count() * size_of::<EdgeModels>()) as u64;
+        if self.is_opus() || self.format.size() < LEAST_SIZE_IN_MODELS * size {
+            return None;
+        }
+        let mut channels = vec![Vec::new(); self.channel_count()];
+        for frames in [0..FITTED, self.frames() - FITTED..self.frames()] {
+            ClipCursor::default().append(self, frames, &mut channels).ok()?;
+        }
+        let fit = |samples: &Vec<f32>| EdgeModels::new(&samples[..FITTED], &samples[FITTED..]);
+        Some(channels.iter().map(fit).collect())
+    }
+
+    fn edge_models(&self) -> Option<&[EdgeModels]> {
+        match &self.storage {
+            Storage::InMemory { edge_models, .. } => edge_models.as_deref(),
+            _ => None,
+        }
     }
 
     /// `head` is a prefix of the packed bytes, as [`Format::head_size`] measures it, or `None` for
@@ -96,18 +137,15 @@ impl Clip {
             check_size(&format, bytes)?;
         }
         let frames = head.as_ref().map_or(0, |head| format.frames_in(head.size()));
+        let successor = Successor::default();
         let storage = match head.filter(|_| frames > 0) {
             Some(head) => {
                 let head = load(&format, head.part(0..format.head_size(frames)))?;
-                Storage::Headed(Arc::new(Headed { head, whole }))
+                Storage::Headed(Arc::new(Headed { head, whole, successor }))
             }
-            None => Storage::Headless(whole),
+            None => Storage::Headless { whole, successor },
         };
-        Ok(Self::with_storage(frames, format, storage))
-    }
-
-    fn with_storage(frames_in_memory: u32, format: Format, storage: Storage) -> Self {
-        Self { format, frames_in_memory, storage, successor: Mutex::default() }
+        Ok(Self { format, frames_in_memory: frames, storage })
     }
 
     /// Reads what [`Self::to_bytes`] wrote. Returns `None` if the bytes are not valid audio.
@@ -197,8 +235,8 @@ impl Clip {
     #[inline]
     fn bytes_in_memory(&self) -> Option<&Bytes> {
         match &self.storage {
-            Storage::InMemory(bytes) => Some(bytes),
-            Storage::Headless(_) => None,
+            Storage::InMemory { bytes, .. } => Some(bytes),
+            Storage::Headless { .. } => None,
             Storage::Headed(headed) => Some(&headed.head),
             Storage::File(file) => file.head.as_ref(),
         }
@@ -213,14 +251,14 @@ impl Clip {
     /// Where all the blocks are, if the clip streams them.
     pub(crate) fn streamed_blocks(&self) -> Option<&Origin> {
         match &self.storage {
-            Storage::Headless(whole) => Some(whole),
+            Storage::Headless { whole, .. } => Some(whole),
             Storage::Headed(headed) => Some(&headed.whole),
-            Storage::InMemory(_) | Storage::File(_) => None,
+            Storage::InMemory { .. } | Storage::File(_) => None,
         }
     }
 
     pub fn is_streamed(&self) -> bool {
-        !matches!(self.storage, Storage::InMemory(_))
+        !matches!(self.storage, Storage::InMemory { .. })
     }
 
     /// Whether playing it takes one of [`MixerSettings::decoders`](crate::MixerSettings). A
@@ -237,28 +275,13 @@ impl Clip {
     pub fn memory(&self) -> usize {
         let samples = self.bytes_in_memory().map_or(0, |bytes| bytes.size() as usize);
         let behind_pointer = match &self.storage {
-            Storage::InMemory(_) | Storage::Headless(_) => 0,
+            Storage::InMemory { .. } | Storage::Headless { .. } => {
+                self.edge_models().map_or(0, |models| ARC_OVERHEAD + size_of_val(models))
+            }
             Storage::Headed(_) => ARC_OVERHEAD + size_of::<Headed>(),
             Storage::File(file) => ARC_OVERHEAD + file.memory(),
         };
         ARC_OVERHEAD + size_of::<Self>() + behind_pointer + samples
-    }
-
-    /// Tells a streamed clip that its file now holds `successor`. A take that can no longer read
-    /// the old audio goes on in that.
-    pub fn set_successor(&self, successor: &Arc<Clip>) {
-        if self.is_streamed() {
-            *self.lock_successor() = Arc::downgrade(successor);
-        }
-    }
-
-    /// A successor of another rate is of no use, because the take's speed is set by this clip's.
-    pub(crate) fn successor(&self) -> Option<Arc<Clip>> {
-        self.lock_successor().upgrade().filter(|successor| successor.rate() == self.rate())
-    }
-
-    fn lock_successor(&self) -> MutexGuard<'_, Weak<Clip>> {
-        self.successor.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -282,17 +305,6 @@ fn load(format: &Format, bytes: Bytes) -> Result<Bytes, DecodeError> {
     }
     format.check_blocks(&blocks)?;
     Ok(Bytes::memory(blocks))
-}
-
-impl Clone for Clip {
-    fn clone(&self) -> Self {
-        Self {
-            format: self.format.clone(),
-            frames_in_memory: self.frames_in_memory,
-            storage: self.storage.clone(),
-            successor: Mutex::new(self.lock_successor().clone()),
-        }
-    }
 }
 
 impl fmt::Debug for Clip {

@@ -5,7 +5,7 @@ mod source;
 
 use std::sync::OnceLock;
 
-pub(crate) use edges::{FITTED, copy_with_edges, predict, predict_with};
+pub(crate) use edges::{EdgeModels, FITTED, copy_with_edges, predict, predict_with};
 pub(crate) use source::{MemoryChannel, SampleSource, Samples};
 
 use crate::kernels::{Aligned, CUBIC_TAPS, LANES, OVERREAD, Simd, SincTable};

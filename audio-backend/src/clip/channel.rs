@@ -4,7 +4,7 @@ use super::Clip;
 use crate::codec::adpcm::{PackedChannel, Window};
 use crate::codec::{Codec, Format, pcm};
 use crate::kernels::Simd;
-use crate::resample::Samples;
+use crate::resample::{EdgeModels, Samples};
 
 /// How many frames are prefetched: about what one quantum reads.
 const PREFETCHED_FRAMES: usize = 192;
@@ -14,7 +14,7 @@ const CACHE_LINE: usize = 64;
 /// slot that has a decoder.
 pub(crate) struct ClipChannel<'a> {
     packed: PackedChannel<'a>,
-    frames: usize,
+    clip: &'a Clip,
     window: Window<'a>,
 }
 
@@ -23,7 +23,7 @@ impl<'a> ClipChannel<'a> {
     #[inline]
     pub fn new(clip: &'a Clip, channel: usize, simd: Simd, window: Window<'a>) -> Self {
         let packed = PackedChannel { format: clip.format(), bytes: clip.bytes(), channel, simd };
-        Self { packed, frames: clip.frames_in_memory(), window }
+        Self { packed, clip, window }
     }
 
     pub fn channel(&self) -> usize {
@@ -34,7 +34,11 @@ impl<'a> ClipChannel<'a> {
 impl Samples for ClipChannel<'_> {
     #[inline]
     fn frames(&self) -> usize {
-        self.frames
+        self.clip.frames_in_memory()
+    }
+
+    fn edge_models(&self) -> Option<EdgeModels> {
+        self.clip.edge_models()?.get(self.packed.channel).copied()
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::successor::Successor;
 use super::{Clip, Storage};
 use crate::codec::{Codec, Format};
 use crate::decode::{DecodeError, OggMap, map_ogg};
@@ -42,11 +43,20 @@ pub(crate) struct StreamedFile {
     /// An Ogg file is sought by this and not by the seek points, since its timestamps may be wrong.
     pub ogg_map: Option<OnceLock<Arc<OggMap>>>,
     pub head: Option<Bytes>,
+    pub successor: Successor,
 }
 
 impl StreamedFile {
     pub fn new(origin: Origin, format: Format, frames: usize, points: Vec<SeekPoint>) -> Self {
-        Self { origin, format, frames, seek_points: points.into(), ogg_map: None, head: None }
+        Self {
+            origin,
+            format,
+            frames,
+            seek_points: points.into(),
+            ogg_map: None,
+            head: None,
+            successor: Successor::default(),
+        }
     }
 
     pub fn set_ogg_map(&mut self, map: Arc<OggMap>) {
@@ -84,7 +94,7 @@ impl StreamedFile {
             frames_in_memory = head.format.frames;
             self.head = head.bytes_in_memory().cloned();
         }
-        Ok(Clip::with_storage(frames_in_memory, format, Storage::File(Arc::new(self))))
+        Ok(Clip { format, frames_in_memory, storage: Storage::File(Arc::new(self)) })
     }
 }
 

@@ -13,11 +13,28 @@ const LONGEST_PREDICTION: usize = 160;
 /// A residual with less energy than this is rounding error, and a model gains nothing from it.
 const NEGLIGIBLE_ENERGY: f64 = 1e-20;
 
+/// The models for the two ends of one channel.
+#[derive(Clone, Copy)]
+pub(crate) struct EdgeModels {
+    start: [f64; ORDER],
+    end: [f64; ORDER],
+}
+
+impl EdgeModels {
+    /// Fits them to a channel's first and last [`FITTED`] samples.
+    pub fn new(first: &[f32], last: &[f32]) -> Self {
+        let start = Known::<FITTED>::new(first.iter().rev().copied()).fit();
+        Self { start, end: Known::<FITTED>::new(last.iter().copied()).fit() }
+    }
+}
+
 /// Fills `out` with the samples from the index `first` on, of a take that is `frames` long. `copy`
-/// fills a slice from an index on, and is asked only for samples inside the take.
+/// fills a slice from an index on, and is asked only for samples inside the take. Without `models`
+/// they are fitted here, which gives the same samples and takes longer.
 pub(crate) fn copy_with_edges(
     first: i64,
     frames: i64,
+    models: Option<EdgeModels>,
     mut copy: impl FnMut(i64, &mut [f32]),
     out: &mut [f32],
 ) {
@@ -35,15 +52,18 @@ pub(crate) fn copy_with_edges(
     let known = &mut [0.0; FITTED][..frames.min(FITTED as i64) as usize];
     if first < 0 {
         copy(0, known);
-        let predicted = predict(known.iter().rev().copied()).take(LONGEST_PREDICTION);
-        let predicted = predicted.zip((first..0).rev());
+        let predicted = Known::<FITTED>::new(known.iter().rev().copied())
+            .predict(models.map(|models| models.start));
+        let predicted = predicted.take(LONGEST_PREDICTION).zip((first..0).rev());
         for (sample, index) in predicted.filter(|&(_, index)| index < end) {
             out[(index - first) as usize] = sample;
         }
     }
     if end > frames {
         copy(frames - known.len() as i64, known);
-        let predicted = predict(known.iter().copied()).take(LONGEST_PREDICTION).zip(frames..end);
+        let predicted =
+            Known::<FITTED>::new(known.iter().copied()).predict(models.map(|models| models.end));
+        let predicted = predicted.take(LONGEST_PREDICTION).zip(frames..end);
         for (sample, index) in predicted.filter(|&(_, index)| index >= first) {
             out[(index - first) as usize] = sample;
         }
@@ -59,26 +79,50 @@ pub(crate) fn predict(known: impl Iterator<Item = f32>) -> impl Iterator<Item = 
 pub(crate) fn predict_with<const FITTED: usize, const ORDER: usize>(
     known: impl Iterator<Item = f32>,
 ) -> impl Iterator<Item = f32> {
-    let mut samples = [0.0; FITTED];
-    let mut count = 0;
-    for (sample, value) in samples.iter_mut().zip(known) {
-        *sample = f64::from(value);
-        count += 1;
-    }
-    let weights: [f64; ORDER] = fit(samples, count);
+    Known::<FITTED>::new(known).predict::<ORDER>(None)
+}
 
-    // The newest sample comes first.
-    let mut recent = [0.0; ORDER];
-    for (recent, &sample) in recent.iter_mut().zip(samples[..count].iter().rev()) {
-        *recent = sample;
+/// Up to `FITTED` samples that lead up to an edge.
+struct Known<const FITTED: usize> {
+    samples: [f64; FITTED],
+    count: usize,
+}
+
+impl<const FITTED: usize> Known<FITTED> {
+    fn new(values: impl Iterator<Item = f32>) -> Self {
+        let mut known = Self { samples: [0.0; FITTED], count: 0 };
+        for (sample, value) in known.samples.iter_mut().zip(values) {
+            *sample = f64::from(value);
+            known.count += 1;
+        }
+        known
     }
-    std::iter::repeat_with(move || {
-        let next: f64 = weights.iter().zip(&recent).map(|(weight, sample)| weight * sample).sum();
-        recent.copy_within(..ORDER - 1, 1);
-        recent[0] = next;
-        // A prediction that dies away must not end in denormal numbers, which are slow.
-        if next.abs() < 1e-15 { 0.0 } else { next as f32 }
-    })
+
+    fn fit<const ORDER: usize>(&self) -> [f64; ORDER] {
+        fit(self.samples, self.count)
+    }
+
+    /// Returns the endless samples that follow. The weights are fitted if none are given.
+    fn predict<const ORDER: usize>(
+        self,
+        weights: Option<[f64; ORDER]>,
+    ) -> impl Iterator<Item = f32> {
+        let weights = weights.unwrap_or_else(|| self.fit());
+
+        // The newest sample comes first.
+        let mut recent = [0.0; ORDER];
+        for (recent, &sample) in recent.iter_mut().zip(self.samples[..self.count].iter().rev()) {
+            *recent = sample;
+        }
+        std::iter::repeat_with(move || {
+            let next: f64 =
+                weights.iter().zip(&recent).map(|(weight, sample)| weight * sample).sum();
+            recent.copy_within(..ORDER - 1, 1);
+            recent[0] = next;
+            // A prediction that dies away must not end in denormal numbers, which are slow.
+            if next.abs() < 1e-15 { 0.0 } else { next as f32 }
+        })
+    }
 }
 
 /// Returns the weights by which earlier samples, the newest first, add up to the next. Burg's
@@ -133,7 +177,7 @@ mod tests {
         let copy = |index: i64, out: &mut [f32]| {
             out.copy_from_slice(&take[index as usize..][..out.len()]);
         };
-        copy_with_edges(first, take.len() as i64, copy, &mut out);
+        copy_with_edges(first, take.len() as i64, None, copy, &mut out);
         out
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::edges::copy_with_edges;
+use super::edges::{EdgeModels, FITTED, copy_with_edges};
 
 /// One channel that can be read at any index. Beyond its ends, the samples are predicted.
 pub(crate) trait SampleSource {
@@ -14,6 +14,11 @@ pub(crate) trait SampleSource {
 /// One channel's own samples, however they are held. They are asked for only within their length.
 pub(crate) trait Samples {
     fn frames(&self) -> usize;
+
+    /// The models for predicting past the ends, if they have been fitted in advance.
+    fn edge_models(&self) -> Option<EdgeModels> {
+        None
+    }
 
     /// Fills `out` from the index `first` on.
     fn copy(&mut self, first: usize, out: &mut [f32]);
@@ -71,10 +76,12 @@ impl<S: Samples> MemoryChannel<S> {
 
     #[cold]
     fn copy_across_edge(&mut self, first: i64, direct: Range<i64>, scratch: &mut [f32]) {
+        // A take that wraps within the fitted samples begins otherwise than its clip does.
+        let models = self.samples.edge_models().filter(|_| direct.end >= FITTED as i64);
         let samples = &mut self.samples;
         let Some(points) = &self.loop_points else {
             let copy = |index: i64, out: &mut [f32]| samples.copy(index as usize, out);
-            return copy_with_edges(first, direct.end, copy, scratch);
+            return copy_with_edges(first, direct.end, models, copy, scratch);
         };
 
         let length = points.len().max(1);
@@ -96,7 +103,7 @@ impl<S: Samples> MemoryChannel<S> {
         if self.has_wrapped {
             copy(first, scratch);
         } else {
-            copy_with_edges(first, i64::MAX, copy, scratch);
+            copy_with_edges(first, i64::MAX, models, copy, scratch);
         }
     }
 }

@@ -163,7 +163,7 @@ impl SampleSource for StreamChannel<'_> {
             }
         };
         let frames = if self.looped { i64::MAX } else { self.clip.frames() as i64 };
-        copy_with_edges(first + self.looped_frames as i64, frames, copy, scratch);
+        copy_with_edges(first + self.looped_frames as i64, frames, None, copy, scratch);
         scratch
     }
 }

@@ -70,6 +70,31 @@ fn every_sixteen_bit_value_plays_exactly_and_costs_its_size() {
 }
 
 #[test]
+fn a_take_of_any_length_from_forty_milliseconds_costs_about_its_file() {
+    for frames in (1920..12_000).step_by(160) {
+        let origin = wav(&vec![1; frames], 1, 16, Int);
+        let memory = decoded(&origin, Keep::All).clip.memory();
+        assert!(memory as f64 <= 1.05 * origin.open().unwrap().size() as f64, "{frames} frames");
+    }
+}
+
+#[test]
+fn the_ends_of_a_take_are_predicted_alike_whether_or_not_its_clip_keeps_their_models() {
+    for codec in [Codec::Float, Codec::Pcm16, Codec::Adpcm] {
+        for (points, looped) in [(0..20_000, false), (0..20_000, true), (10..40, true)] {
+            let mut source = clip(glides(2, 20_000));
+            source.set_loop_points(points);
+            let whole = packed(&source, codec);
+            // A streamed clip keeps none.
+            let frames = if looped { 10 } else { 21_800 };
+            let [heard, expected] =
+                [streamed(&whole, 0), whole].map(|clip| play(&clip, 0, 0.92, looped, frames));
+            assert_same(&heard, &expected, &format!("{codec:?}"));
+        }
+    }
+}
+
+#[test]
 fn a_downmix_over_full_scale_is_not_clipped() {
     let (origin, swell) = swelling_surround();
     let heard = decoded(&origin, Keep::All).clip.samples().remove(0);
