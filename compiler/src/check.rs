@@ -80,6 +80,7 @@ pub fn check<'a>(
             continue;
         }
 
+        checker.assets.warn_of_rival_codecs(&mut checker.diagnostics);
         checker.index_declarations();
         let mut diagnostics = checker.diagnostics.into_vec();
         overrides.move_library_errors_here(&mut diagnostics, &project.sources);

@@ -1,5 +1,6 @@
 //! All that the compiler asks of the world outside.
 
+use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use spirant_vm::program::{Envelope, Fingerprint, Kind};
@@ -77,21 +78,41 @@ impl Storage {
     pub fn is_streamed(self) -> bool {
         self.prefetch.is_some()
     }
+
+    /// The one storage of a take that two places name, which gives each at least what it asks for.
+    pub(crate) fn merge(self, other: Self) -> Self {
+        Self {
+            codec: self.codec.max(other.codec),
+            // A take that one place holds in memory anyway is streamed by none.
+            prefetch: self.prefetch.zip(other.prefetch).map(|(own, other)| own.max(other)),
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Codecs are ordered from the coarsest to the finest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Codec {
-    Pcm,
-    Adpcm,
     /// The bitrate is in kbit/s a channel.
     Opus {
         bitrate: u16,
     },
+    Adpcm,
+    Pcm,
 }
 
 impl Codec {
     pub const DEFAULT_BITRATE: u16 = 48;
     pub const BITRATES: RangeInclusive<u16> = 6..=256;
+}
+
+impl fmt::Display for Codec {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Opus { bitrate } => write!(f, "`opus` at {bitrate} kbit/s"),
+            Self::Adpcm => f.write_str("`adpcm`"),
+            Self::Pcm => f.write_str("`pcm`"),
+        }
+    }
 }
 
 impl TakeSource {

@@ -1,8 +1,8 @@
 //! When the compiler opens takes, and what it can say about a script without opening any.
 
 use spirant_compiler::{
-    Compilation, Files, Listed, Marker, Purpose, Recipe, RecipeParam, Root, TakeInfo, TakeSource,
-    Text, compile, compile_without_loading,
+    Codec, Compilation, Files, Listed, Marker, Purpose, Recipe, RecipeParam, Root, Storage,
+    TakeInfo, TakeSource, Text, compile, compile_without_loading,
 };
 use spirant_vm::program::{Envelope, Kind, Unit};
 
@@ -16,6 +16,8 @@ struct Project {
     remembers_takes: bool,
     /// The names in each batch that was loaded.
     batches: Vec<Vec<String>>,
+    /// The storage of each take that was loaded.
+    storages: Vec<Storage>,
 }
 
 fn take(name: &str) -> Result<TakeInfo, String> {
@@ -50,6 +52,7 @@ impl Files for Project {
 
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>> {
         assert!(self.may_load, "these takes were opened: {takes:?}");
+        self.storages.extend(takes.iter().map(|source| source.storage));
         self.batches.push(takes.iter().map(|source| source.name.clone()).collect());
         takes.iter().map(|source| take(&source.name)).collect()
     }
@@ -193,4 +196,32 @@ fn a_header_that_is_tried_again_counts_its_stand_ins_once() {
         const later = -6dB";
     let expected = ["with this, the project's stand-ins last more than an hour"];
     assert_eq!(messages(&without_loading(more, false)), expected);
+}
+
+#[test]
+fn a_take_that_several_places_name_is_loaded_once_in_one_form() {
+    let opus = |bitrate| Some(Codec::Opus { bitrate });
+    let cases = [
+        ("", "", None, None),
+        ("stream: true", "", None, None),
+        ("stream: true", "stream: true; prefetch: none", None, Some(500)),
+        ("stream: true; prefetch: 0s", "stream: true; prefetch: none", None, Some(0)),
+        ("stream: true; prefetch: 0.1ms", "stream: true; prefetch: none", None, Some(1)),
+        ("stream: true; prefetch: 60s", "stream: true; prefetch: 2s", None, Some(60_000)),
+        ("codec: opus", "", opus(48), None),
+        ("codec: opus; bitrate: 6", "codec: opus; bitrate: 256", opus(256), None),
+        ("codec: opus", "codec: adpcm", Some(Codec::Adpcm), None),
+        ("codec: pcm", "codec: adpcm", Some(Codec::Pcm), None),
+    ];
+    for (one, other, codec, prefetch) in cases {
+        for [first, second] in [[one, other], [other, one]] {
+            let script =
+                format!("bucket a {{ \"a.wav\"\n{first} }}\nbucket b {{ \"a.wav\"\n{second} }}");
+            let mut project =
+                Project { script: script.leak(), may_load: true, ..Project::default() };
+            let program = compile(&mut project, &root(), Purpose::Work).program.unwrap();
+            assert_eq!(project.storages, [Storage { codec, prefetch }], "{first} and {second}");
+            assert_eq!(program.audio[0].starts_late, prefetch == Some(0));
+        }
+    }
 }

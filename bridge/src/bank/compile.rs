@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source};
+use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source, Storage};
 
 use super::contents::Bank;
 use super::footprint::Footprint;
@@ -25,10 +25,17 @@ impl Bank {
     /// Compiles a `.scr` file with the files that it uses, or a folder with every `.scr` below it,
     /// and decodes the takes that they name. All errors are reported at once.
     pub fn compile(path: impl AsRef<Path>) -> Result<Self, BankError> {
+        Self::compile_with_options(path, &TakeOptions::default(), Purpose::Work)
+    }
+
+    pub(crate) fn compile_with_options(
+        path: impl AsRef<Path>,
+        options: &TakeOptions,
+        purpose: Purpose,
+    ) -> Result<Self, BankError> {
         let name = path.as_ref().display().to_string();
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(name, Arc::new(disk), root, &Takes::new(), &TakeOptions::default(), Purpose::Work)
-            .bank
+        compile(name, Arc::new(disk), root, &Takes::new(), options, purpose).bank
     }
 
     /// Like [`compile`](Self::compile), for a folder given as the paths and bytes of its files.
@@ -56,6 +63,11 @@ impl Bank {
         let compiled =
             compile(self.name().into(), tree.clone(), root.clone(), takes, options, purpose);
         (compiled.bank, compiled.footprint)
+    }
+
+    /// How each of the program's audio is stored. A bank that was loaded lists nothing.
+    pub(crate) fn storages(&self) -> impl Iterator<Item = Storage> {
+        self.project().into_iter().flat_map(|project| project.storages.iter().copied())
     }
 
     /// The files and folders that the compilation read, or `None` if the bank was loaded.
@@ -87,6 +99,7 @@ pub(crate) fn compile(
     let Compilation { sources, diagnostics, program, takes, index } =
         compiler::compile(&mut loader, &root, purpose);
     let audio: Option<_> = takes.iter().map(|take| loader.audio(take).map(Some)).collect();
+    let storages = takes.iter().map(|take| take.storage).collect();
     let Loader { takes, footprint, .. } = loader;
 
     let text = Arc::new(Text { sources, index, diagnostics });
@@ -103,6 +116,7 @@ pub(crate) fn compile(
         tree,
         root,
         options: options.clone(),
+        storages,
         text: text.clone(),
         takes: takes.clone(),
         footprint: footprint.clone(),

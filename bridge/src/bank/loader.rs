@@ -72,21 +72,23 @@ impl<'a> Loader<'a> {
         Stamp::of(&self.tree.locate(path)?)
     }
 
+    fn earlier(&self, take: &TakeSource) -> Option<&Loaded> {
+        self.earlier.get(&take.key())?.as_ref().ok()
+    }
+
+    fn unchanged(&self, take: &TakeSource, stamp: Option<Stamp>) -> Option<&Loaded> {
+        let earlier = self.earlier(take)?;
+        (take.synth.is_some() || (stamp.is_some() && earlier.stamp == stamp)).then_some(earlier)
+    }
+
     fn load_one(&self, take: &TakeSource, stamp: Option<Stamp>) -> Result<Loaded, String> {
-        let earlier = self.earlier.get(&take.key()).and_then(|earlier| earlier.as_ref().ok());
-        if let Some(earlier) = earlier {
-            let is_unchanged = take.synth.is_some() || (stamp.is_some() && earlier.stamp == stamp);
-            if is_unchanged {
-                return Ok(earlier.clone());
-            }
-        }
         if let Some((recipe, settings)) = &take.synth {
             return Ok(Loaded { take: make_stand_in(&take.name, recipe, settings)?, stamp: None });
         }
 
         // A file that was written a moment ago may be written again without its stamp changing.
         let stamp = stamp.filter(Stamp::is_settled);
-        let earlier = earlier.map(|earlier| &earlier.take);
+        let earlier = self.earlier(take).map(|earlier| &earlier.take);
         let file = self.tree.origin(&take.name)?;
         Ok(Loaded { take: load_file(file, take.storage, self.options, earlier)?, stamp })
     }
@@ -139,9 +141,16 @@ impl Files for Loader<'_> {
     }
 
     fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>> {
-        let results = parallel::map(takes, |take| {
-            let stamp = self.stamp(&take.name);
-            (stamp, self.load_one(take, stamp))
+        let stamped: Vec<_> = takes.iter().map(|take| (take, self.stamp(&take.name))).collect();
+        let to_read = stamped.iter().filter(|(take, stamp)| self.unchanged(take, *stamp).is_none());
+        self.options.begin_batch(to_read.count());
+        let results = parallel::map(&stamped, |&(take, stamp)| {
+            if let Some(earlier) = self.unchanged(take, stamp) {
+                return (stamp, Ok(earlier.clone()));
+            }
+            let outcome = self.load_one(take, stamp);
+            self.options.finish_take();
+            (stamp, outcome)
         });
 
         let mut answers = Vec::new();

@@ -22,6 +22,14 @@ const MAX_BUFFERED_BYTES: u64 = 64 << 20;
 #[derive(Clone, Default)]
 pub(crate) struct TakeOptions {}
 
+impl TakeOptions {
+    /// Is told how many takes are about to be read or made.
+    pub fn begin_batch(&self, _count: usize) {}
+
+    /// Is told of each take of the batch that is done, on the thread that loaded it.
+    pub fn finish_take(&self) {}
+}
+
 #[derive(Clone)]
 pub(crate) struct LoadedTake {
     pub audio: Arc<Audio>,

@@ -74,6 +74,14 @@ impl Analyser {
         &self.disk.root
     }
 
+    /// Promises that [`Self::note_changed`] is told of every change on disk from now on. Without
+    /// that promise, each analysis asks the system about every file of the project.
+    pub fn rely_on_notes(&mut self) {}
+
+    /// Takes in an editor's event for a file or a folder that was written, made or removed. Drafts
+    /// need no note.
+    pub fn note_changed(&mut self, _path: &Path) {}
+
     /// Compiles the project in full, which decodes the takes that are new or have changed.
     pub fn analyse(&mut self, drafts: BTreeMap<PathBuf, String>) -> Analysis {
         let disk = Arc::new(self.disk_with(drafts));

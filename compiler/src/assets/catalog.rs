@@ -22,18 +22,19 @@ pub enum TakeAccess {
 
 #[derive(Default)]
 pub struct TakeCatalog {
-    /// The reports, by [`TakeSource::key`].
+    /// The reports, by the names of the takes.
     reports: HashMap<String, TakeReport>,
 }
 
 /// The outcome of loading one take.
 pub struct TakeReport {
+    source: TakeSource,
     shown_path: String,
     result: Result<TakeInfo, String>,
 }
 
 impl TakeReport {
-    fn new(shown_path: String, result: Result<TakeInfo, String>) -> Self {
+    fn new(source: TakeSource, shown_path: String, result: Result<TakeInfo, String>) -> Self {
         let result = result.and_then(|info| {
             if limits::RECORDING_RATES.contains(&info.rate) {
                 return Ok(info);
@@ -41,7 +42,11 @@ impl TakeReport {
             let max_rate = limits::RECORDING_RATES.end();
             Err(format!("has a sample rate of {} Hz, and the most is {max_rate}", info.rate))
         });
-        Self { shown_path, result }
+        Self { source, shown_path, result }
+    }
+
+    pub fn is_for(&self, source: &TakeSource) -> bool {
+        self.source == *source
     }
 
     pub fn is_usable(&self) -> bool {
@@ -85,8 +90,9 @@ impl TakeCatalog {
         };
         for (source, result) in batch.iter().zip(results) {
             if let Some(result) = result {
-                let report = TakeReport::new(files.shown_path(&source.name), result);
-                self.reports.insert(source.key(), report);
+                let report =
+                    TakeReport::new(source.clone(), files.shown_path(&source.name), result);
+                self.reports.insert(source.name.clone(), report);
             }
         }
     }
@@ -98,7 +104,7 @@ impl TakeCatalog {
     }
 
     pub fn report(&self, source: &TakeSource) -> Option<&TakeReport> {
-        self.reports.get(&source.key())
+        self.reports.get(&source.name)
     }
 
     /// Returns `None` for a take that is not in the catalog, or that cannot be used.

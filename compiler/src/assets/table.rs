@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use spirant_vm::program::{Recording, SmolStr};
 use spirant_vm::{AudioId, Table, TextId};
 
-use crate::files::{Storage, TakeSource};
+use crate::files::TakeSource;
 use crate::localisation::ShownText;
 use crate::source::Span;
 
@@ -23,27 +23,23 @@ pub struct AssetTable {
 }
 
 pub struct WantedTake {
-    /// How the take was first asked for.
+    /// Its storage is what all the places that name the take agree on.
     pub source: TakeSource,
     /// The place that first asked for it.
     pub span: Span,
-    /// What all the places that name the take agree on.
-    pub storage: Storage,
 }
 
 impl AssetTable {
     /// Where each take of the finished program comes from.
     pub fn sources(&self) -> Vec<TakeSource> {
-        let source =
-            |take: &WantedTake| TakeSource { storage: take.storage, ..take.source.clone() };
-        self.takes.iter().map(source).collect()
+        self.takes.iter().map(|take| take.source.clone()).collect()
     }
 }
 
 /// What a check took on trust, for lack of knowledge of the takes.
 #[derive(Default)]
 pub struct Assumptions {
-    /// The takes that were assumed to be sound. One may be listed more than once.
+    /// The takes that the catalog does not have in the form in which they are wanted.
     pub unread: Vec<TakeSource>,
     /// Whether a value was left unknown because it needs the length of one of them.
     pub lacks_length: bool,
@@ -51,7 +47,7 @@ pub struct Assumptions {
 
 impl Assumptions {
     pub fn merge(&mut self, other: Self) {
-        self.unread.extend(other.unread);
+        self.unread = other.unread;
         self.lacks_length |= other.lacks_length;
     }
 }

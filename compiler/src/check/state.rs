@@ -13,6 +13,7 @@ pub mod header_progress;
 pub mod index;
 pub mod item;
 pub mod names;
+pub mod requests;
 
 use crate::assets::catalog::TakeCatalog;
 use crate::diagnostic::Diagnostic;

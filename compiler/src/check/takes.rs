@@ -4,3 +4,4 @@ pub mod buckets;
 mod files;
 mod shares;
 mod stand_ins;
+mod storage;

@@ -10,6 +10,7 @@ use spirant_vm::program::{Recording, SmolStr, take};
 use spirant_vm::{AudioId, LanguageId, Program, RecordingId, TextId};
 
 use super::diagnostics::Diagnostics;
+use super::requests::Requests;
 use crate::assets::catalog::TakeCatalog;
 use crate::assets::table::{AssetTable, Assumptions, WantedTake};
 use crate::diagnostic::Diagnostic;
@@ -28,7 +29,7 @@ pub struct Assets<'a> {
     audio_ids: HashMap<String, AudioId>,
     recording_ids: HashMap<SmolStr, RecordingId>,
     stand_in_seconds: f64,
-    unread: Vec<TakeSource>,
+    requests: Requests,
     lacks_length: Cell<bool>,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Assets<'a> {
             audio_ids: HashMap::new(),
             recording_ids: HashMap::new(),
             stand_in_seconds: 0.0,
-            unread: Vec::new(),
+            requests: Requests::default(),
             lacks_length: Cell::new(false),
         }
     }
@@ -87,6 +88,7 @@ impl<'a> Assets<'a> {
     ) -> Vec<AudioId> {
         let mut ids = Vec::new();
         for source in sources {
+            self.requests.add(&source, span);
             if let Some(report) = self.catalog.report(&source) {
                 for diagnostic in report.diagnostics(span) {
                     diagnostics.push(diagnostic);
@@ -94,8 +96,6 @@ impl<'a> Assets<'a> {
                 if !report.is_usable() {
                     continue;
                 }
-            } else {
-                self.unread.push(source.clone());
             }
             ids.push(self.intern_audio(source, span));
         }
@@ -105,16 +105,12 @@ impl<'a> Assets<'a> {
 
     fn intern_audio(&mut self, source: TakeSource, span: Span) -> AudioId {
         if let Some(&id) = self.audio_ids.get(&source.name) {
-            // A take that one bucket holds in memory anyway is streamed by none.
-            if !source.storage.is_streamed() {
-                self.table.takes[id.index()].storage.prefetch = None;
-            }
             return id;
         }
         let id = AudioId(self.table.takes.len() as u32);
         self.audio_ids.insert(source.name.clone(), id);
         self.program.audio.push(self.catalog.audio(&source).into());
-        self.table.takes.push(WantedTake { storage: source.storage, source, span });
+        self.table.takes.push(WantedTake { source, span });
         id
     }
 
@@ -168,7 +164,15 @@ impl<'a> Assets<'a> {
     }
 
     pub fn drain_assumptions(&mut self) -> Assumptions {
-        Assumptions { unread: std::mem::take(&mut self.unread), lacks_length: self.lacks_length() }
+        let is_unread = |source: &&TakeSource| {
+            self.catalog.report(source).is_none_or(|it| it.is_usable() && !it.is_for(source))
+        };
+        let unread = self.requests.sources().filter(is_unread).cloned().collect();
+        Assumptions { unread, lacks_length: self.lacks_length() }
+    }
+
+    pub fn warn_of_rival_codecs(&self, diagnostics: &mut Diagnostics) {
+        self.requests.warn_of_rival_codecs(diagnostics);
     }
 
     /// Gives the finder back, so that the next pass need not list the folders again.
@@ -176,7 +180,10 @@ impl<'a> Assets<'a> {
         self.finder
     }
 
-    pub fn into_table(self) -> AssetTable {
+    pub fn into_table(mut self) -> AssetTable {
+        for take in &mut self.table.takes {
+            take.source.storage = self.requests.storage(&take.source.name);
+        }
         AssetTable { recordings: self.program.recordings, ..self.table }
     }
 }

@@ -6,15 +6,18 @@ use spirant_vm::program::{Entry, Order};
 use spirant_vm::{BucketId, RecordingId, limits};
 
 use super::shares::describe_distortion;
+use super::storage;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
+use crate::files::Storage;
 use crate::hir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, BucketEntry, Change, Setting};
 use crate::types::Type;
 
-pub const SETTINGS: [&str; 6] = ["order", "avoid", "volume", "pitch", "stream", "lead"];
+pub const SETTINGS: [&str; 9] =
+    ["order", "avoid", "volume", "pitch", "stream", "prefetch", "codec", "bitrate", "lead"];
 const ENTRY_CHANGES: [&str; 4] = ["weight", "tag", "volume", "pitch"];
 const DEFAULT_ORDER: Order = Order::Random { avoid: 1 };
 const ORDERS: [(&str, Order); 3] =
@@ -51,15 +54,15 @@ impl Checker<'_> {
             }
         }
 
-        // `stream` is read first, because it is part of how the takes are asked for.
-        let is_streamed = self.stream_setting(&settings).unwrap_or(false);
+        // The storage is read first, because it is part of how the takes are asked for.
+        let storage = self.storage_settings(&settings);
         let mut entries = Vec::new();
         let mut stand_in_count = 0;
         for line in &take_lines {
             if entries.len() > limits::BUCKET_TAKES {
                 break;
             }
-            entries.extend(self.entries_of_line(id, line, is_streamed, &mut stand_in_count));
+            entries.extend(self.entries_of_line(id, line, storage, &mut stand_in_count));
         }
         if take_lines.is_empty() {
             let fix = "add a line such as `\"steps/*.wav\"`";
@@ -79,12 +82,6 @@ impl Checker<'_> {
             self.diagnostics.error(span, message, "give one of them more");
         }
         self.store_entries(id, entries, order, span);
-    }
-
-    fn stream_setting(&mut self, settings: &[&Setting]) -> Option<bool> {
-        let setting = settings.iter().find(|setting| setting.name.text == "stream")?;
-        let value = self.plain_value(setting)?;
-        Some(self.constant(value, &Type::Bool, "`stream`")? == 1.0)
     }
 
     /// The same take at another pitch is not a repeat.
@@ -136,7 +133,7 @@ impl Checker<'_> {
         &mut self,
         bucket: BucketId,
         line: &ast::Expr,
-        is_streamed: bool,
+        storage: Storage,
         stand_in_count: &mut usize,
     ) -> Vec<Entry> {
         let (takes, changes) = match &line.kind {
@@ -145,7 +142,7 @@ impl Checker<'_> {
         };
         let template = self.entry_template(changes);
         let recordings = match &takes.kind {
-            ast::ExprKind::Text(path) => self.recordings_at(path, is_streamed, takes.span),
+            ast::ExprKind::Text(path) => self.recordings_at(path, storage, takes.span),
             ast::ExprKind::Call(callee, arguments) if callee.as_name() == Some("synth") => {
                 self.stand_ins(bucket, arguments, stand_in_count, takes.span)
             }
@@ -193,7 +190,7 @@ impl Checker<'_> {
         entry
     }
 
-    /// Reads the settings other than `stream` and `lead`, and returns the bucket's order.
+    /// Reads the settings other than `lead` and the storage, and returns the bucket's order.
     fn bucket_settings(&mut self, id: BucketId, settings: &[&Setting]) -> Order {
         self.forbid_repeated_settings(settings);
         let mut order = DEFAULT_ORDER;
@@ -215,7 +212,8 @@ impl Checker<'_> {
                         avoid = count.map(|count| (count, value.span));
                     }
                 }
-                "stream" | "lead" => {}
+                "lead" => {}
+                other if storage::SETTINGS.contains(&other) => {}
                 other => {
                     let fix = match other {
                         "weight" | "tag" => {

@@ -30,7 +30,7 @@ impl Checker<'_> {
             return self.fail(span, message, fix);
         }
 
-        let recordings = self.recordings_at(path, false, span);
+        let recordings = self.recordings_at(path, Storage::default(), span);
         match recordings.first() {
             None => Expr::error(span),
             Some(_) if is_glob(path) => self.bucket_of(recordings, span),
@@ -38,11 +38,11 @@ impl Checker<'_> {
         }
     }
 
-    pub fn recordings_at(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
+    pub fn recordings_at(&mut self, path: &str, storage: Storage, span: Span) -> Vec<RecordingId> {
         if path.contains(LANGUAGE) {
-            return self.dubbed_recordings(path, is_streamed, span);
+            return self.dubbed_recordings(path, storage, span);
         }
-        let sources = match self.find_takes(path, is_streamed, span) {
+        let sources = match self.find_takes(path, storage, span) {
             Ok(sources) => sources,
             Err(error) => {
                 self.diagnostics.push(*error);
@@ -55,12 +55,10 @@ impl Checker<'_> {
     fn find_takes(
         &mut self,
         path: &str,
-        is_streamed: bool,
+        storage: Storage,
         span: Span,
     ) -> Result<Vec<TakeSource>, Box<Diagnostic>> {
         let files = self.assets.find(&self.project.source(span).path, path, span)?;
-        let prefetch = is_streamed.then_some(Storage::DEFAULT_PREFETCH);
-        let storage = Storage { codec: None, prefetch };
         Ok(files.into_iter().map(|name| TakeSource { name, storage, synth: None }).collect())
     }
 
@@ -86,7 +84,7 @@ impl Checker<'_> {
 
     /// The files of the first language are the takes. The files of the same names in the other
     /// languages are their dubs.
-    fn dubbed_recordings(&mut self, path: &str, is_streamed: bool, span: Span) -> Vec<RecordingId> {
+    fn dubbed_recordings(&mut self, path: &str, storage: Storage, span: Span) -> Vec<RecordingId> {
         let languages = self.project.localisation.languages();
         let Some(Language { name: first_code, .. }) = languages.first() else {
             let fix = "they are the columns of its table: `strings \"lines.csv\"`";
@@ -99,7 +97,7 @@ impl Checker<'_> {
         for (index, Language { spellings, is_known, .. }) in languages.iter().enumerate() {
             let language = LanguageId(index as u32);
             let code = self.spelling_in_path(path, spellings, span);
-            let sources = match self.find_takes(&path.replace(LANGUAGE, code), is_streamed, span) {
+            let sources = match self.find_takes(&path.replace(LANGUAGE, code), storage, span) {
                 Ok(sources) => sources,
                 Err(error) if index == 0 => {
                     self.diagnostics.push(*error);
@@ -137,7 +135,7 @@ impl Checker<'_> {
             return only;
         }
         let found = spellings.iter().find(|spelling| {
-            self.find_takes(&path.replace(LANGUAGE, spelling), false, span).is_ok()
+            self.find_takes(&path.replace(LANGUAGE, spelling), Storage::default(), span).is_ok()
         });
         let shortest = spellings.iter().min_by_key(|spelling| spelling.len());
         found.or(shortest).map_or("", String::as_str)
