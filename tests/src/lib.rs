@@ -1,5 +1,6 @@
 //! What the tests share: a small set of takes, and a world to run scripts in.
 
+pub mod large_game;
 pub mod worlds;
 
 use std::io::Cursor;
