@@ -5,6 +5,7 @@ use std::arch::aarch64::{
     vpaddq_f32, vst1q_f32, vsubq_f32, vzip1q_f32, vzip2q_f32,
 };
 
+use super::adpcm::{Block, Runs};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
@@ -33,6 +34,18 @@ impl Neon {
     /// NEON is part of every 64-bit Arm target, so the compiler vectorises the plain loop itself.
     pub fn accumulate(self, out: &mut [f32], input: &[f32], gain: f32, slope: f32) {
         scalar::accumulate(out, input, gain, slope);
+    }
+
+    pub fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        scalar::widen(frames, side, unit, out);
+    }
+
+    pub fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        scalar::read_floats(frames, side, out);
+    }
+
+    pub fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        scalar::adpcm(block, unit, out);
     }
 
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {

@@ -1,142 +1,140 @@
-//! The audio thread's end of one stream.
+//! The audio thread's end of one stream, or one decoder of Opus that is all in memory.
 
-use std::ops::Range;
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use rtrb::{Consumer, Producer};
+use super::link::Link;
+use super::messages::{ReadError, Request};
+use super::playout::Playout;
+use super::ring::{FrameRing, RING_FRAMES};
+use crate::clip::{Clip, ClipChannel};
+use crate::codec::opus::OpusDecoder;
+use crate::resample::{SampleSource, Samples, copy_with_edges};
 
-use super::messages::{CHUNK_FRAMES, Chunk, Failure, ReadError, Request};
-use crate::clip::Clip;
-use crate::resample::{SampleSource, copy_with_edges};
-
-/// The buffer holds more frames than a quantum reads at any pitch.
-const BUFFER_FRAMES: usize = 16_384;
 /// The frames that are needed on each side of the playhead: more than half the longest filter.
 pub(super) const FILTER_MARGIN: u64 = 256;
 
 pub(super) struct StreamSlot {
-    requests: Producer<Request>,
-    chunks: Consumer<Chunk>,
-    failures: Consumer<Failure>,
+    /// A slot that only decodes has no streamer.
+    link: Option<Link>,
     request: Request,
-    is_request_sent: bool,
-    /// Why the streamer has given up on the request, if it has.
-    error: Option<ReadError>,
-    /// For each channel, a circular buffer of the latest frames that have arrived.
-    buffers: [Vec<f32>; 2],
-    /// The frames that are in `buffers`, counted along the take.
-    buffered: Range<u64>,
+    /// The latest frames that have been decoded here or have arrived.
+    ring: FrameRing,
+    /// These two decode what is in memory of an Opus clip.
+    decoder: OpusDecoder,
+    playout: Playout,
 }
 
-/// How many of a take's first frames are read from its clip's head.
-pub(super) fn head_frames(clip: &Clip, looped: bool) -> u64 {
+/// How many of a take's first frames come from memory, and not from the streamer.
+fn frames_from_memory(clip: &Clip, looped: bool) -> u64 {
+    if !clip.is_streamed() {
+        return u64::MAX;
+    }
     let frames = clip.frames_in_memory();
     (if looped { frames.min(clip.loop_points().end) } else { frames }) as u64
 }
 
-/// The first frame that the streamer must supply for a take to play from `frame`.
-fn first_streamed_frame(clip: &Clip, frame: u64, looped: bool) -> u64 {
+/// How many of a take's first frames are read straight from its clip's head, and so need no slot.
+pub(super) fn head_frames(clip: &Clip, looped: bool) -> u64 {
+    if clip.is_opus() { 0 } else { frames_from_memory(clip, looped) }
+}
+
+/// The first frame that a slot must hold for a take to play from `frame`.
+fn first_held_frame(clip: &Clip, frame: u64, looped: bool) -> u64 {
     head_frames(clip, looped).max(frame.saturating_sub(FILTER_MARGIN))
 }
 
 impl StreamSlot {
-    pub fn new(
-        requests: Producer<Request>,
-        chunks: Consumer<Chunk>,
-        failures: Consumer<Failure>,
-    ) -> Self {
+    pub fn new(link: Option<Link>) -> Self {
         Self {
-            requests,
-            chunks,
-            failures,
+            link,
             request: Request::default(),
-            is_request_sent: true,
-            error: None,
-            buffers: [vec![0.0; BUFFER_FRAMES], vec![0.0; BUFFER_FRAMES]],
-            buffered: 0..0,
+            ring: FrameRing::default(),
+            decoder: OpusDecoder::default(),
+            playout: Playout::default(),
         }
     }
 
     /// Prepares to play a clip from `frame`. The next [`Self::receive`] sends the request.
     pub fn start(&mut self, clip: &Arc<Clip>, frame: u64, looped: bool) {
-        let first_frame = first_streamed_frame(clip, frame, looped);
-        let generation = self.request.generation + 1;
-        self.request = Request { generation, clip: Some(clip.clone()), first_frame, looped };
-        self.is_request_sent = false;
-        self.error = None;
-        self.buffered = first_frame..first_frame;
+        let first_decoded = first_held_frame(clip, frame, looped);
+        self.request = Request {
+            generation: self.request.generation + 1,
+            clip: Some(clip.clone()),
+            first_frame: first_decoded.max(frames_from_memory(clip, looped)),
+            first_decoded,
+            looped,
+        };
+        if let Some(link) = &mut self.link {
+            link.expect_request();
+        }
+        self.restart(first_decoded);
+    }
+
+    fn restart(&mut self, frame: u64) {
+        self.ring.restart(frame);
+        self.decoder.forget();
+        self.playout = Playout::default();
     }
 
     /// Whether the slot is playing this clip, and still has or will get the frames from `frame` on.
     pub fn can_play(&self, clip: &Arc<Clip>, frame: u64, looped: bool) -> bool {
         self.request.clip.as_ref().is_some_and(|own| Arc::ptr_eq(own, clip))
-            && self.buffered.start <= first_streamed_frame(clip, frame, looped)
+            && self.request.looped == looped
+            && self.ring.start() <= first_held_frame(clip, frame, looped)
     }
 
-    /// Tells the streamer to close the file. If the ring is full, the next request does that.
+    /// Lets go of the clip, and tells the streamer to close the file.
     pub fn stop(&mut self) {
         self.request.clip = None;
-        _ = self.requests.push(self.request.clone());
+        if let Some(link) = &mut self.link {
+            link.stop(&self.request);
+        }
     }
 
+    /// Sends the request if that is still to be done. Returns false if the streamer has no room.
+    pub fn send_request(&mut self) -> bool {
+        self.link.as_mut().is_none_or(|link| link.send(&self.request))
+    }
+
+    /// Why the streamer has given up on the request, if it has.
     pub fn error(&self) -> Option<ReadError> {
-        self.error
+        self.link.as_ref()?.error()
     }
 
-    /// Moves the frames before `needed_end` into the buffers, as far as they have arrived. Returns
-    /// the end of the frames that have arrived, counting those that are still in the ring.
+    /// Brings the frames before `needed_end` into the ring, as far as it can. Returns the end of
+    /// the frames that can be had without waiting.
     pub fn receive(&mut self, needed_end: u64) -> u64 {
-        if !self.is_request_sent {
-            self.is_request_sent = self.requests.push(self.request.clone()).is_ok();
+        self.decode_from_memory(needed_end.min(self.request.first_frame));
+        let queued = match &mut self.link {
+            Some(link) => link.receive(&self.request, &mut self.ring, needed_end),
+            None => 0,
+        };
+        self.ring.end().max(self.request.first_frame).saturating_add(queued)
+    }
+
+    fn decode_from_memory(&mut self, end: u64) {
+        // Frames that the ring could not keep are skipped, which bounds the work of a quantum.
+        let oldest = end.saturating_sub(RING_FRAMES as u64);
+        if self.ring.end() < oldest {
+            self.restart(oldest);
         }
-        for _ in 0..self.failures.slots() {
-            if let Ok(failure) = self.failures.pop()
-                && failure.generation == self.request.generation
-            {
-                self.error = Some(failure.error);
+        let Self { request, ring, decoder, playout, .. } = self;
+        let Some(clip) = request.clip.as_deref().filter(|_| ring.end() < end) else { return };
+
+        let format = clip.format();
+        let Ok(()) = playout.fill(clip, request.looped, ring, end, |frame, out| {
+            while let Some(packet) = decoder.packet_needed(format, frame) {
+                let bytes = clip.bytes().get(packet * format.blocks().bytes..);
+                decoder.decode(format, bytes.unwrap_or_default());
             }
-        }
-
-        for _ in 0..self.chunks.slots() {
-            let Ok(chunk) = self.chunks.peek() else { break };
-            if chunk.generation == self.request.generation {
-                if self.buffered.end >= needed_end {
-                    return self.end_of_queued_frames();
-                }
-                append(&mut self.buffers, &mut self.buffered, chunk);
+            let mut count = 0;
+            for (channel, out) in out.into_iter().enumerate().take(clip.channel_count()) {
+                count = decoder.copy(format, frame, channel, out);
             }
-            _ = self.chunks.pop();
-        }
-        self.buffered.end
+            Ok::<_, Infallible>(count)
+        });
     }
-
-    /// A ring that is full counts as endless, because no more could be asked of the streamer.
-    fn end_of_queued_frames(&self) -> u64 {
-        let queued = self.chunks.slots();
-        if queued == self.chunks.buffer().capacity() {
-            return u64::MAX;
-        }
-        self.buffered.end + (queued * CHUNK_FRAMES) as u64
-    }
-
-    fn sample(&self, channel: usize, frame: u64) -> f32 {
-        if self.buffered.contains(&frame) {
-            self.buffers[channel][frame as usize % BUFFER_FRAMES]
-        } else {
-            0.0
-        }
-    }
-}
-
-/// Copies a chunk into the circular buffers, over the oldest frames.
-fn append(buffers: &mut [Vec<f32>; 2], buffered: &mut Range<u64>, chunk: &Chunk) {
-    for (buffer, samples) in buffers.iter_mut().zip(&chunk.channels) {
-        for (&sample, frame) in samples.iter().zip(buffered.end as usize..) {
-            buffer[frame % BUFFER_FRAMES] = sample;
-        }
-    }
-    buffered.end += CHUNK_FRAMES as u64;
-    buffered.start = buffered.start.max(buffered.end.saturating_sub(BUFFER_FRAMES as u64));
 }
 
 /// One channel of a playing stream, as the resampler sees it.
@@ -144,22 +142,28 @@ pub(super) struct StreamChannel<'a> {
     /// Without a slot, only the clip's head can be read.
     pub slot: Option<&'a StreamSlot>,
     pub clip: &'a Clip,
-    pub channel: usize,
+    pub head: ClipChannel<'a>,
     pub looped: bool,
     /// Adding this to an index in the clip gives the frame's number along the take.
     pub looped_frames: u64,
 }
 
 impl SampleSource for StreamChannel<'_> {
-    fn slice<'a>(&'a self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
-        let head = self.clip.channel(self.channel);
-        let head = head.get(..head_frames(self.clip, self.looped) as usize).unwrap_or_default();
-        let read = |frame: i64| match head.get(frame as usize) {
-            Some(&sample) => sample,
-            None => self.slot.map_or(0.0, |slot| slot.sample(self.channel, frame as u64)),
+    fn slice<'a>(&'a mut self, first: i64, scratch: &'a mut [f32]) -> &'a [f32] {
+        let head_end = head_frames(self.clip, self.looped);
+        let copy = |first: i64, out: &mut [f32]| {
+            let in_head = head_end.saturating_sub(first as u64).min(out.len() as u64);
+            let (head, rest) = out.split_at_mut(in_head as usize);
+            if !head.is_empty() {
+                self.head.copy(first as usize, head);
+            }
+            match self.slot {
+                Some(slot) => slot.ring.copy(self.head.channel(), first as u64 + in_head, rest),
+                None => rest.fill(0.0),
+            }
         };
         let frames = if self.looped { i64::MAX } else { self.clip.frames() as i64 };
-        copy_with_edges(first + self.looped_frames as i64, frames, read, scratch);
+        copy_with_edges(first + self.looped_frames as i64, frames, copy, scratch);
         scratch
     }
 }

@@ -5,6 +5,7 @@ mod gapless;
 mod loops;
 mod ogg;
 mod ogg_file;
+mod opus;
 mod stored;
 mod surround;
 mod wave;
@@ -15,7 +16,7 @@ use std::io::Cursor;
 use spirant_audio::{DecodeError, Decoded, Origin};
 
 fn decode(bytes: Vec<u8>, max_frames: usize) -> Result<Decoded, DecodeError> {
-    spirant_audio::decode(&Origin::memory(bytes), false, max_frames)
+    spirant_audio::decode(&Origin::memory(bytes), spirant_audio::Keep::All, max_frames)
 }
 
 fn decoded(bytes: Vec<u8>) -> Decoded {
@@ -27,7 +28,7 @@ fn decoded(bytes: Vec<u8>) -> Decoded {
 fn clean_samples(bytes: Vec<u8>) -> Vec<f32> {
     let Decoded { clip, warnings, .. } = decoded(bytes);
     assert_eq!(warnings, [""; 0]);
-    clip.channels().next().unwrap().to_vec()
+    clip.samples().remove(0)
 }
 
 /// Checks that there is one warning, and that it has these words in it.
@@ -59,7 +60,7 @@ fn plain() -> Vec<u8> {
 }
 
 fn channels(bytes: Vec<u8>) -> Vec<Vec<f32>> {
-    decode(bytes, 1 << 20).unwrap().clip.channels().map(<[f32]>::to_vec).collect()
+    decode(bytes, 1 << 20).unwrap().clip.samples()
 }
 
 #[test]
@@ -78,7 +79,6 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
 #[test]
 fn forms_that_are_not_read_are_named() {
     let cause = |bytes: &[u8]| decode(bytes.into(), 9).unwrap_err().to_string();
-    assert!(cause(&[b"OggS", &[0; 24][..], b"OpusHead"].concat()).contains("Opus"));
     assert!(cause(b"version https://git-lfs.github.com/spec/v1\n").contains("git lfs pull"));
     assert!(cause(&plain()[..36]).contains("no `data` chunk"));
 }
