@@ -208,7 +208,7 @@ impl Renderer {
             refused_emitters: counters.refused_emitters,
             refused_voices: counters.refused_voices,
             refused_takes: counters.refused_takes,
-            unmixed_takes: counters.refused_streams + self.output.unmixed_takes(),
+            unmixed_takes: counters.unmixed_takes + self.output.unmixed_takes(),
             skipped_glides: counters.skipped_glides,
             lost_cues: counters.lost_cues,
             forgotten_history: counters.forgotten_history,

@@ -27,6 +27,9 @@ pub struct Settings {
     pub buffer_frames: u32,
     /// How much of each kind of thing there is memory for.
     pub capacities: Capacities,
+    /// How many milliseconds late a take with `prefetch: none` starts, which is the time that the
+    /// disk has to deliver its beginning. The default is 100.
+    pub stream_delay_ms: u32,
     /// Set this when rendering to a file, where nothing can be late. No event is ever lost, streams
     /// are waited for, and memory is only touched when it is used. In return, the renderer may
     /// allocate, lock and read files.
@@ -117,6 +120,9 @@ pub struct Capacities {
     /// How many streamed takes can be heard at once. Each costs 0.4 MB, but only if a bank has
     /// streamed takes. The default is 16.
     pub streams: usize,
+    /// How many takes with `codec: opus` that are not streamed can be heard at once. Each costs
+    /// 0.2 MB, but only if a bank has such takes. The default is 32.
+    pub decoders: usize,
     /// How many events can wait for the game to read them. Further ones are counted and lost. The
     /// default is 4,096.
     pub events: usize,
@@ -140,6 +146,7 @@ impl Default for Settings {
             device: DeviceChoice::Default,
             buffer_frames: 512,
             capacities: Capacities::default(),
+            stream_delay_ms: 100,
             offline: false,
             capture: None,
             tools: ToolSettings::default(),
@@ -154,6 +161,7 @@ impl Default for Capacities {
             voices: 2048,
             audible_takes: 256,
             streams: 16,
+            decoders: 32,
             events: 4096,
             starts_per_update: 4096,
             timed_updates: 256,
@@ -175,10 +183,12 @@ impl Settings {
 
         check_range("rate", self.rate.into(), rates)?;
         check_range("buffer_frames", self.buffer_frames.into(), 1..=1 << 20)?;
+        check_range("stream_delay_ms", self.stream_delay_ms.into(), 0..=10_000)?;
         check_range("emitters", capacities.emitters as u64, 1..=max_slots)?;
         check_range("voices", capacities.voices as u64, 1..=max_slots)?;
         check_range("audible_takes", capacities.audible_takes as u64, 0..=max_slots)?;
         check_range("streams", capacities.streams as u64, 0..=1024)?;
+        check_range("decoders", capacities.decoders as u64, 0..=1024)?;
         check_range("events", capacities.events as u64, 2..=max_slots)?;
         check_range("starts_per_update", capacities.starts_per_update as u64, 1..=max_slots)?;
         check_range("timed_updates", capacities.timed_updates as u64, 0..=max_slots)?;

@@ -54,7 +54,8 @@ status! {
     /// Takes that were not played because too many were playing. The limit is twice the capacity
     /// for voices.
     refused_takes,
-    /// Takes that began as virtual ones, because more important takes had all the streams.
+    /// Takes that began as virtual ones, because more important takes had all the streams or
+    /// decoders.
     unmixed_takes,
     /// Frames of streams that were silenced or faded because the disk did not deliver them in time.
     starved_frames,

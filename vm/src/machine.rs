@@ -113,7 +113,7 @@ impl Machine {
             refused_emitters: state.world.emitters().refused(),
             refused_voices: state.voices.refused(),
             refused_takes: state.takes.refused(),
-            refused_streams: state.virtualization.refused_streams(),
+            unmixed_takes: state.virtualization.unmixed_takes(),
             skipped_glides: state.world.variables().skipped_glides(),
             lost_cues: state.cues.lost(),
             forgotten_history: state.world.history().evicted(),

@@ -14,6 +14,9 @@ pub trait Output {
     /// Starts mixing a take. `take` is its number until it is released, and is at most the
     /// machine's capacity for takes.
     fn start_take(&mut self, take: u32, start: TakeStart);
+    /// Begins to read the stream of a take that is going to be started as `start` says. The stream
+    /// is kept until the take is started, or released.
+    fn prepare_take(&mut self, take: u32, start: TakeStart);
     /// Changes how a take is mixed. This is called only on the first frame of a quantum.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
     fn fade_take(&mut self, take: u32, fade: FadeOut);

@@ -24,6 +24,10 @@ pub struct MachineSettings {
     pub fades: usize,
     /// How many of all the mixed takes may be streamed.
     pub streams: usize,
+    /// How many of all the mixed takes may need a decoder.
+    pub decoders: usize,
+    /// How many frames late a take begins of which nothing is in memory.
+    pub stream_delay: u64,
     pub glides: usize,
     /// How many entries the emitters' history of picks and starts may have.
     pub history: usize,
@@ -77,7 +81,7 @@ pub struct Counters {
     pub refused_emitters: u64,
     pub refused_voices: u64,
     pub refused_takes: u64,
-    pub refused_streams: u64,
+    pub unmixed_takes: u64,
     pub skipped_glides: u64,
     pub lost_cues: u64,
     pub forgotten_history: u64,

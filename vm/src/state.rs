@@ -25,6 +25,8 @@ pub struct State {
     /// How many programs the machine has had before this one.
     pub generation: u32,
     pub seed: u64,
+    /// How many frames late a take begins of which nothing is in memory.
+    pub stream_delay: u64,
 
     pub clocks: Clocks,
     pub schedule: Schedule,
@@ -66,6 +68,7 @@ impl State {
         Self {
             generation: 0,
             seed: settings.seed,
+            stream_delay: settings.stream_delay,
             clocks: Clocks::new(&program, settings),
             schedule: Schedule::new(settings),
             run_stack: RunStack::new(settings),

@@ -220,6 +220,10 @@ impl TakeSource for View<'_> {
         self.clocks.is_paused(self.voices[self.takes[take].voice()].bus())
     }
 
+    fn has_begun(&self, take: TakeId) -> bool {
+        self.takes[take].began().is_some()
+    }
+
     fn is_new(&self, take: TakeId) -> bool {
         self.takes[take].began() == Some(self.clocks.now())
     }

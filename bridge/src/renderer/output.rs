@@ -108,6 +108,14 @@ impl Output for MachineOutput {
         }
     }
 
+    fn prepare_take(&mut self, take: u32, start: TakeStart) {
+        if let Some(held) = self.held.get_mut(take as usize)
+            && let Some(Some(audio)) = self.audio.get(start.audio.index())
+        {
+            *held = self.mixer.prepare_stream(audio.clip(), start.position >> 32, start.looped);
+        }
+    }
+
     fn adjust_take(&mut self, take: u32, mix: TakeMix) {
         if let Some(Some(id)) = self.mixed.get(take as usize) {
             self.mixer.adjust(id, mix_for_mixer(mix));

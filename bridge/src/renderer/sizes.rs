@@ -17,6 +17,8 @@ pub(super) fn machine_settings(settings: &Settings) -> MachineSettings {
         audible: capacities.audible_takes,
         fades: fades(settings),
         streams: capacities.streams,
+        decoders: capacities.decoders,
+        stream_delay: (u64::from(settings.stream_delay_ms) * u64::from(settings.rate) + 500) / 1000,
         watches: 4 * capacities.voices + 64,
         glides: 4 * capacities.emitters + 1024,
         history: 32 * capacities.emitters + 4096,
@@ -42,6 +44,7 @@ pub(super) fn mixer_settings(settings: &Settings) -> MixerSettings {
         // A take that has ended or become virtual overlaps the take that follows it.
         takes: 2 * settings.capacities.audible_takes + fades(settings) + 2 * quantum,
         streams: settings.capacities.streams,
+        decoders: settings.capacities.decoders,
     }
 }
 

@@ -48,11 +48,17 @@ pub fn play(
     let Some(take) = create(state, starter, audio, slots, home) else { return Flow::Continue };
     let voice = state.takes[take].voice();
     let (clock, travel_frames) = (state.clock_of(voice), state.view().travel_frames(voice));
-    state.takes[take].depart(clock, travel_frames);
-    if travel_frames == 0 {
+    let starts_late = state.program.audio[audio.index()].starts_late;
+    let delay = if starts_late { state.stream_delay } else { 0 };
+    state.takes[take].depart(clock, travel_frames, delay);
+    if travel_frames.max(delay) == 0 {
         begin(state, take, Some(starter), out);
     } else {
         mixing::schedule_take(state, take);
+        if starts_late {
+            let (view, parts) = state.split();
+            parts.virtualization.prepare(take, &view, out);
+        }
     }
     starts::hand_to_starter(state, starter, voice, request);
     restarts::after_start(state, starter, voice, out);
@@ -221,7 +227,11 @@ pub fn reload(
     out: &mut impl Output,
 ) {
     let take = &state.takes[id];
-    let is_replaced = !state.program.recordings[take.recording().index()].has(take.audio());
+    // A dub that had left before, with its language, has not been replaced.
+    let [had_it, has_it] = [old, &state.program].map(|program| {
+        program.recordings.get(take.recording().index()).is_some_and(|own| own.has(take.audio()))
+    });
+    let is_replaced = had_it && !has_it;
     if !state.voices[take.voice()].is_tail() {
         if has_new_cues && take.began().is_some() {
             cues::reopen(state, id, out);

@@ -32,6 +32,8 @@ pub fn settings() -> MachineSettings {
         audible: 2,
         fades: 1,
         streams: 1,
+        decoders: 1,
+        stream_delay: 10,
         glides: 2,
         history: 16,
         stack_bytes: 4096,

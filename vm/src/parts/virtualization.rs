@@ -1,8 +1,8 @@
 //! Decides which takes get a place in the mixer, and tells the mixer about them.
 //!
 //! The others are *virtual*: they keep their time and send their events, but are not mixed. Takes
-//! that play, takes that fade out and streams each have a limit, and all go by importance. Nothing
-//! that is decided here may affect a script.
+//! that play, takes that fade out, streams and decoders each have a limit, and all go by
+//! importance. Nothing that is decided here may affect a script.
 
 mod importance;
 mod places;
@@ -36,7 +36,7 @@ pub struct Virtualization {
     /// A newcomer past that limit waits for the next review.
     comparison_limit: u64,
     comparisons: u64,
-    refused_streams: u64,
+    unmixed_takes: u64,
 }
 
 impl Virtualization {
@@ -48,7 +48,7 @@ impl Virtualization {
             least_playing: None,
             comparison_limit: settings.budget,
             comparisons: 0,
-            refused_streams: 0,
+            unmixed_takes: 0,
         }
     }
 
@@ -57,9 +57,9 @@ impl Virtualization {
         self.places.waiting(Place::Playing).len()
     }
 
-    /// How many takes have begun as virtual ones, because more important ones had all the streams.
-    pub fn refused_streams(&self) -> u64 {
-        self.refused_streams
+    /// How many takes have begun as virtual ones, for want of a stream or a decoder.
+    pub fn unmixed_takes(&self) -> u64 {
+        self.unmixed_takes
     }
 
     /// How long a take fades when it enters or leaves the mixer in mid-play.
@@ -67,9 +67,14 @@ impl Virtualization {
         self.places.fade_frames()
     }
 
-    /// Exchanges the table that says which of the program's audio is streamed.
+    /// Exchanges the table that says what each of the program's audio needs.
     pub fn swap_needs(&mut self, table: &mut Table<Need>) {
         self.places.swap_needs(table);
+    }
+
+    /// Gives a take that is to begin soon a head start on its stream, if one is free.
+    pub fn prepare(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+        self.places.prepare_stream(take, source, out);
     }
 
     /// A new take is mixed from its first frame if there is room, or if it can displace another.
@@ -85,6 +90,7 @@ impl Virtualization {
             self.start_mixing(take, fades_in, source, out);
             self.release_surplus_streams(source, out);
         } else {
+            self.places.release_suspended(take, out);
             self.places.add_virtual(take, source);
             self.weights.weigh(take, false, source);
         }
@@ -98,18 +104,17 @@ impl Virtualization {
         out: &mut impl Output,
     ) -> bool {
         let place = Place::of(take, source);
-        let lacks_stream =
-            self.places.is_streamed(take, source) && self.places.is_full(Place::Stream);
-        if !lacks_stream && !self.places.is_full(place) {
+        let lacking = self.places.further_place(take, source).filter(|&it| self.places.is_full(it));
+        if lacking.is_none() && !self.places.is_full(place) {
             return true;
         }
         let newcomer = self.weights.weigh(take, false, source);
 
         let mut losers = [None; 2];
-        if lacks_stream {
-            losers[0] = self.loser_to(newcomer, Place::Stream, source);
+        if let Some(lacking) = lacking {
+            losers[0] = self.loser_to(newcomer, lacking, source);
             if losers[0].is_none() {
-                self.refused_streams += 1;
+                self.unmixed_takes += 1;
                 return false;
             }
         }
@@ -189,8 +194,8 @@ impl Virtualization {
         self.weigh_mixed(source);
         self.weigh_virtual(most_weighed, source);
 
-        // A take that gets no stream drops out, so that it keeps no other from being mixed.
-        for place in [Place::Stream, Place::Playing, Place::Fading] {
+        // A take that gets no stream or decoder drops out, so that it keeps no other from a place.
+        for place in [Place::Stream, Place::Decoder, Place::Playing, Place::Fading] {
             let room = self.places.limit(place);
             let takes = self.places.mixed(place).iter().chain(self.places.waiting(place).iter());
             // The losers go first, so that the mixer has their places free for the winners.
@@ -201,7 +206,7 @@ impl Virtualization {
                     self.stop_mixing(take, source, out);
                 }
                 match (place, position < room) {
-                    (Place::Stream, false) => self.weights.exclude(take),
+                    (Place::Stream | Place::Decoder, false) => self.weights.exclude(take),
                     (Place::Playing | Place::Fading, true) if !is_mixed => {
                         self.start_mixing(take, true, source, out);
                     }
@@ -212,7 +217,8 @@ impl Virtualization {
 
         for position in (0..self.places.suspended().len()).rev() {
             let suspended = self.places.suspended().get(position);
-            if let Some(take) = suspended.filter(|&take| !source.is_paused(take)) {
+            let is_running = |&take: &TakeId| source.has_begun(take) && !source.is_paused(take);
+            if let Some(take) = suspended.filter(is_running) {
                 self.places.release_suspended(take, out);
             }
         }
@@ -245,7 +251,7 @@ impl Virtualization {
         }
     }
 
-    /// Paused takes give up their streams to takes that play, the least important first.
+    /// Takes that are not mixed give up their streams to those that are, the least important first.
     fn release_surplus_streams(&mut self, source: &impl TakeSource, out: &mut impl Output) {
         let spare = self.places.limit(Place::Stream) - self.places.mixed(Place::Stream).len();
         while self.places.suspended().len() > spare {
@@ -296,10 +302,11 @@ impl Virtualization {
         self.places.move_to_fading(take);
     }
 
-    /// Follows a reload, after which a virtual take's audio may be streamed, or no longer be.
+    /// Follows a reload, after which a virtual take's audio may have other needs.
     pub fn reload(&mut self, take: TakeId, source: &impl TakeSource) {
-        let was_streamed = self.places.waiting(Place::Stream).contains(take);
-        if !self.places.is_in_mixer(take) && was_streamed != self.places.is_streamed(take, source) {
+        let waits_for = |&place: &Place| self.places.waiting(place).contains(take);
+        let needed = [Place::Stream, Place::Decoder].into_iter().find(waits_for);
+        if !self.places.is_in_mixer(take) && needed != self.places.further_place(take, source) {
             self.places.add_virtual(take, source);
         }
     }

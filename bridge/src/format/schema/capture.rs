@@ -80,6 +80,8 @@ pub(crate) struct Beginning {
     pub capacities: Capacities,
     /// The name of the SIMD level that the run was mixed with.
     pub simd: String,
+    #[serde(default = "first_stream_delay_ms")]
+    pub stream_delay_ms: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,6 +128,17 @@ pub(crate) struct Capacities {
     pub starts_per_update: usize,
     pub timed_updates: usize,
     pub instructions: u64,
+    #[serde(default = "first_decoders")]
+    pub decoders: usize,
+}
+
+/// A capture of version 1 has no such capacity, but may be replayed with scripts that need it.
+fn first_decoders() -> usize {
+    32
+}
+
+fn first_stream_delay_ms() -> u32 {
+    100
 }
 
 #[cfg(test)]
@@ -180,8 +193,8 @@ mod tests {
         let template = concat!(
             r#"{"Begin":{"bank":"game","digest":9,"rate":48000,"seed":7,"quality":"QUALITY","#,
             r#""layout":"LAYOUT","capacities":{"emitters":1,"voices":2,"audible_takes":3,"#,
-            r#""streams":4,"events":5,"starts_per_update":6,"timed_updates":7,"instructions":8},"#,
-            r#""simd":"avx2"}}"#,
+            r#""streams":4,"events":5,"starts_per_update":6,"timed_updates":7,"instructions":8,"#,
+            r#""decoders":9},"simd":"avx2","stream_delay_ms":50}}"#,
         );
         for quality in ["High", "Fast"] {
             for layout in ["Mono", "Stereo", "Surround51", "Surround71"] {

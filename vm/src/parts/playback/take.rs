@@ -38,7 +38,8 @@ pub struct Take {
     travel_frames: u64,
     /// The sound whose stop has cut it short, which may be one above the sound that played it.
     stopped_sound: Option<SoundId>,
-    /// The world's frame on which it began. It is `None` while its sound travels to the listener.
+    /// The world's frame on which it began. It is `None` while its sound travels to the listener,
+    /// or while it waits for its stream.
     began: Option<u64>,
     played_by_instruction: u32,
     was_unreadable: bool,
@@ -157,10 +158,11 @@ impl Take {
         self.travel_frames
     }
 
-    /// Sends the take on its way on `frame`, to be heard `travel_frames` later.
-    pub fn depart(&mut self, frame: u64, travel_frames: u64) {
+    /// Sends the take on its way on `frame`, to be heard `travel_frames` later, or after `delay` if
+    /// that is longer.
+    pub fn depart(&mut self, frame: u64, travel_frames: u64, delay: u64) {
         self.travel_frames = travel_frames;
-        self.anchor = frame + travel_frames;
+        self.anchor = frame + travel_frames.max(delay);
         self.fades = Fades::new(self.anchor, self.fades.attack_frames());
     }
 

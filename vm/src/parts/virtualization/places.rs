@@ -12,12 +12,13 @@ use crate::table::Table;
 /// The fade into and out of being virtual.
 const FADE_SECONDS: f64 = 0.01;
 
-/// A kind of place. A take in the mixer has one of the first two, and if it is streamed the third.
+/// A kind of place. A take in the mixer has one of the first two, and may need one of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Playing,
     Fading,
     Stream,
+    Decoder,
 }
 
 impl Place {
@@ -34,10 +35,11 @@ struct Contenders {
 }
 
 pub struct Places {
-    by_place: [Contenders; 3],
-    /// The paused takes that keep a stream with its buffer, for as long as no other take needs it.
+    by_place: [Contenders; 4],
+    /// The takes that are not mixed but keep a stream with its buffer, for as long as no other take
+    /// needs it. Each is paused, or is about to begin.
     suspended: SparseSet<TakeId>,
-    /// Whether each of the program's audio is streamed.
+    /// What each of the program's audio needs.
     needs: Table<Need>,
     mixes: LazyTable<TakeId, TakeMix>,
     fade_frames: u64,
@@ -47,7 +49,7 @@ impl Places {
     pub fn new(settings: &MachineSettings) -> Self {
         let (takes, paging) = (settings.takes, settings.paging());
         let set = || SparseSet::new(takes, paging);
-        let limits = [settings.audible, settings.fades, settings.streams];
+        let limits = [settings.audible, settings.fades, settings.streams, settings.decoders];
         Self {
             by_place: limits.map(|limit| Contenders { limit, mixed: set(), waiting: set() }),
             suspended: set(),
@@ -92,11 +94,15 @@ impl Places {
         self.mixed(Place::Playing).contains(take) || self.mixed(Place::Fading).contains(take)
     }
 
-    pub fn is_streamed(&self, take: TakeId, source: &impl TakeSource) -> bool {
-        self.needs.get(source.audio(take).index()) == Some(&Need::Stream)
+    /// The place that a take needs beside the one for playing or fading.
+    pub fn further_place(&self, take: TakeId, source: &impl TakeSource) -> Option<Place> {
+        match self.needs.get(source.audio(take).index())? {
+            Need::Nothing => None,
+            Need::Stream => Some(Place::Stream),
+            Need::Decoder => Some(Place::Decoder),
+        }
     }
 
-    /// Exchanges the table that says which audio is streamed.
     pub fn swap_needs(&mut self, table: &mut Table<Need>) {
         std::mem::swap(&mut self.needs, table);
     }
@@ -104,8 +110,8 @@ impl Places {
     /// Lists a take, as mixed or as virtual, under each place that it needs.
     fn list(&mut self, take: TakeId, is_mixed: bool, source: &impl TakeSource) {
         self.unlist(take);
-        let stream = self.is_streamed(take, source).then_some(Place::Stream);
-        for place in [Place::of(take, source)].into_iter().chain(stream) {
+        let further = self.further_place(take, source);
+        for place in [Place::of(take, source)].into_iter().chain(further) {
             let Contenders { mixed, waiting, .. } = &mut self.by_place[place as usize];
             if is_mixed { mixed.insert(take) } else { waiting.insert(take) }
         }
@@ -125,7 +131,7 @@ impl Places {
 
     /// Gives a take that has become a tail the place of one, even if those are all in use.
     pub fn move_to_fading(&mut self, take: TakeId) {
-        let [playing, fading, _] = &mut self.by_place;
+        let [playing, fading, ..] = &mut self.by_place;
         if playing.mixed.remove(take) {
             fading.mixed.insert(take);
         } else if playing.waiting.remove(take) {
@@ -167,7 +173,22 @@ impl Places {
         self.add_virtual(take, source);
     }
 
-    /// Takes the stream away from a take that has kept it through a pause.
+    /// Has the mixer begin to read a take's stream, unless all the streams are in use.
+    pub fn prepare_stream(
+        &mut self,
+        take: TakeId,
+        source: &impl TakeSource,
+        out: &mut impl Output,
+    ) {
+        let in_use = self.mixed(Place::Stream).len() + self.suspended.len();
+        let is_streamed = self.further_place(take, source) == Some(Place::Stream);
+        if is_streamed && in_use < self.limit(Place::Stream) {
+            self.suspended.insert(take);
+            out.prepare_take(take.row() as u32, source.start(take, TakeMix::default()));
+        }
+    }
+
+    /// Takes the stream away from a take that is not mixed.
     pub fn release_suspended(&mut self, take: TakeId, out: &mut impl Output) {
         if self.suspended.remove(take) {
             out.release_take(take.row() as u32);
@@ -201,7 +222,7 @@ impl Places {
         source: &impl TakeSource,
         out: &mut impl Output,
     ) {
-        let [playing, fading, _] = &self.by_place;
+        let [playing, fading, ..] = &self.by_place;
         for take in playing.mixed.iter().chain(fading.mixed.iter()) {
             if is_wanted(take) {
                 update_mix(&mut self.mixes[take], take, source, out);
@@ -219,9 +240,12 @@ impl Places {
             self.waiting(place).check(|take| needs_place(&take) && !self.is_in_mixer(take));
             assert!(self.mixed(place).len() <= self.limit(place), "{place:?} is overfull");
         }
-        self.mixed(Place::Stream).check(|take| self.is_in_mixer(take));
-        self.waiting(Place::Stream).check(|take| !self.is_in_mixer(take));
-        self.suspended.check(|take| source.is_paused(take));
+        for place in [Place::Stream, Place::Decoder] {
+            self.mixed(place).check(|take| self.is_in_mixer(take));
+            self.waiting(place).check(|take| !self.is_in_mixer(take));
+        }
+        assert!(self.mixed(Place::Decoder).len() <= self.limit(Place::Decoder), "too few decoders");
+        self.suspended.check(|take| source.is_paused(take) || !source.has_begun(take));
         let streams = self.mixed(Place::Stream).len() + self.suspended.len();
         assert!(streams <= self.limit(Place::Stream), "too many takes have a stream");
     }

@@ -11,6 +11,8 @@ pub trait TakeSource {
     fn is_paused(&self, take: TakeId) -> bool;
     /// Whether the take has been cut short.
     fn is_tail(&self, take: TakeId) -> bool;
+    /// False while the take is on its way to the listener, or waits for its stream.
+    fn has_begun(&self, take: TakeId) -> bool;
     /// Whether the take began on this very frame, so that nothing of it has been heard yet.
     fn is_new(&self, take: TakeId) -> bool;
     /// The first frame on which the take no longer sounds.

@@ -6,12 +6,14 @@ use crate::op::{AudioId, BusId};
 use crate::output::{BusMix, Event, TakeMix, TakeStart};
 use crate::parts::fixtures::{self, id};
 
-/// Takes 1, 2 and 3. The mixer has room for two that play, one that fades and one stream.
+/// Takes 1, 2 and 3. The mixer has room for two that play, one that fades, one stream and
+/// one decoder.
 #[derive(Default)]
 struct ThreeTakes {
     levels_db: [f64; 3],
     priorities: [f64; 3],
-    streamed: [bool; 3],
+    needs: [Need; 3],
+    about_to_begin: Option<TakeId>,
     tails: [bool; 3],
     paused: Option<TakeId>,
 }
@@ -31,6 +33,10 @@ impl TakeSource for ThreeTakes {
 
     fn is_tail(&self, take: TakeId) -> bool {
         self.tails[take.row() - 1]
+    }
+
+    fn has_begun(&self, take: TakeId) -> bool {
+        self.about_to_begin != Some(take)
     }
 
     fn is_new(&self, _: TakeId) -> bool {
@@ -76,6 +82,10 @@ impl Output for Mixer {
         self.suspended.remove(&take);
     }
 
+    fn prepare_take(&mut self, take: u32, _: TakeStart) {
+        assert!(self.suspended.insert(take));
+    }
+
     fn release_take(&mut self, take: u32) {
         assert!(self.mixed.remove(&take) || self.suspended.remove(&take));
     }
@@ -94,13 +104,7 @@ impl Output for Mixer {
 
 fn admit_all(takes: &ThreeTakes) -> (Virtualization, Mixer) {
     let mut virtualization = Virtualization::new(&fixtures::settings());
-    virtualization.swap_needs(
-        &mut takes
-            .streamed
-            .iter()
-            .map(|&it| if it { Need::Stream } else { Need::Nothing })
-            .collect(),
-    );
+    virtualization.swap_needs(&mut takes.needs.into_iter().collect());
     let mut mixer = Mixer::default();
     for row in 1..=3 {
         virtualization.admit(id(row), false, takes, &mut mixer);
@@ -158,24 +162,45 @@ fn a_paused_take_gives_up_its_place() {
 }
 
 #[test]
-fn a_take_that_gets_no_stream_leaves_its_place_to_a_quieter_one() {
-    let levels_db = [-10.0, 0.0, -40.0];
-    let takes = ThreeTakes { levels_db, streamed: [true, true, false], ..ThreeTakes::default() };
-    let (mut virtualization, mut mixer) = admit_all(&takes);
-    assert_eq!(mixer.mixed, [2, 3].into());
+fn a_take_that_gets_no_stream_or_decoder_leaves_its_place_to_a_quieter_one() {
+    for need in [Need::Stream, Need::Decoder] {
+        let levels_db = [-10.0, 0.0, -40.0];
+        let needs = [need, need, Need::Nothing];
+        let takes = ThreeTakes { levels_db, needs, ..ThreeTakes::default() };
+        let (mut virtualization, mut mixer) = admit_all(&takes);
+        assert_eq!(mixer.mixed, [2, 3].into());
 
-    virtualization.review_all(&takes, &mut mixer);
-    assert_eq!(mixer.mixed, [2, 3].into());
-    virtualization.forget(id(2), &mut mixer);
-    virtualization.review_all(&takes, &mut mixer);
-    assert_eq!(mixer.mixed, [1, 3].into());
+        virtualization.review_all(&takes, &mut mixer);
+        assert_eq!(mixer.mixed, [2, 3].into());
+        virtualization.forget(id(2), &mut mixer);
+        virtualization.review_all(&takes, &mut mixer);
+        assert_eq!(mixer.mixed, [1, 3].into());
+    }
+}
+
+#[test]
+fn a_take_that_is_about_to_begin_keeps_a_free_stream_until_a_mixed_one_needs_it() {
+    let needs = [Need::Stream; 3];
+    let takes = ThreeTakes { needs, about_to_begin: Some(id(1)), ..ThreeTakes::default() };
+    let mut virtualization = Virtualization::new(&fixtures::settings());
+    virtualization.swap_needs(&mut needs.into_iter().collect());
+    let mut mixer = Mixer::default();
+
+    virtualization.prepare(id(1), &takes, &mut mixer);
+    virtualization.prepare(id(2), &takes, &mut mixer);
+    assert_eq!(mixer.suspended, [1].into());
+
+    virtualization.admit(id(3), false, &takes, &mut mixer);
+    assert_eq!(mixer.mixed, [3].into());
+    assert!(mixer.suspended.is_empty());
 }
 
 #[test]
 fn a_paused_take_keeps_its_stream_unless_another_needs_it() {
-    for (streamed, suspended) in [([true, false, false], vec![1]), ([true, true, false], vec![])] {
+    for (second, suspended) in [(Need::Nothing, vec![1]), (Need::Stream, vec![])] {
+        let needs = [Need::Stream, second, Need::Nothing];
         let levels_db = [0.0, -10.0, -20.0];
-        let mut takes = ThreeTakes { levels_db, streamed, ..ThreeTakes::default() };
+        let mut takes = ThreeTakes { levels_db, needs, ..ThreeTakes::default() };
         let (mut virtualization, mut mixer) = admit_all(&takes);
         pause(Some(id(1)), &mut takes, &mut virtualization, &mut mixer);
         assert_eq!(mixer.mixed, [2, 3].into());
