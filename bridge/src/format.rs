@@ -8,5 +8,6 @@ pub(crate) mod bank;
 mod frozen;
 pub(crate) mod index;
 pub(crate) mod schema;
+pub(crate) mod sections;
 
 pub(crate) use frozen::Frozen;

@@ -1,4 +1,4 @@
-//! The container of a `.bank` file: a header, the index, and then the blobs of audio.
+//! The container of a `.bank` file: a header, the index, and then what the index leads to.
 //!
 //! Errors are the end of a sentence that begins with the file's name.
 
@@ -11,6 +11,7 @@ use spirant_vm::linker::Fingerprint;
 use super::frozen::Frozen;
 use super::index::Index;
 use super::schema;
+use super::sections::Sections;
 use crate::stored::{self, Format, unreadable};
 
 const FORMAT: Format = Format { name: "bank", magic: *b"SPIRBANK", version: 2 };
@@ -20,8 +21,13 @@ const HEADER_BYTES: u64 = Format::HEAD as u64 + 8 + 16;
 /// A bank file whose index has been read and checked. Its blobs have not been read.
 pub(crate) struct BankFile {
     pub index: Index,
-    /// The part of the file that holds each blob.
-    pub blobs: HashMap<Fingerprint, Bytes>,
+    pub body: Body,
+}
+
+pub(crate) enum Body {
+    /// Version 1 has only blobs of audio. This is the part of the file that holds each.
+    Blobs(HashMap<Fingerprint, Bytes>),
+    Sections(Sections),
 }
 
 /// Reads the index of a bank, and checks that the file is as long as the index says.
@@ -29,6 +35,10 @@ pub(crate) fn read(file: &Bytes) -> Result<BankFile, String> {
     let (index, mut end) = read_index(file)?;
     // The encoded index has been freed by now, so converting it adds nothing to the peak.
     let index = index.thaw();
+
+    if index.has_sections {
+        return Ok(BankFile { index, body: Body::Sections(Sections::read(file)?) });
+    }
 
     let mut blobs = HashMap::new();
     for blob in &index.blobs {
@@ -39,10 +49,10 @@ pub(crate) fn read(file: &Bytes) -> Result<BankFile, String> {
     if end != file.size() {
         return Err(damaged(format!("it has {} bytes, and should have {end}", file.size())));
     }
-    Ok(BankFile { index, blobs })
+    Ok(BankFile { index, body: Body::Blobs(blobs) })
 }
 
-/// Writes the header and the index. The caller writes the blobs next, in the index's order.
+/// Writes the header and the index.
 #[cfg(feature = "compiler")]
 pub(crate) fn write_index(index: &Index, out: &mut impl std::io::Write) -> std::io::Result<()> {
     let encoded = stored::encode(&schema::Index::freeze(index));

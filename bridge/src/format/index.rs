@@ -4,7 +4,7 @@ use spirant_audio::SeekPoint;
 use spirant_vm::Program;
 use spirant_vm::linker::Fingerprint;
 
-/// Everything in a bank file except the audio itself.
+/// What follows a bank file's header.
 pub(crate) struct Index {
     /// The program, which has not been verified yet if it was read from a file.
     pub program: Program,
@@ -12,6 +12,9 @@ pub(crate) struct Index {
     pub audio: Vec<AudioEntry>,
     /// The blobs that follow the index, in the file's order.
     pub blobs: Vec<Blob>,
+    /// If this is set, the two lists above are empty. So are the program's audio, recordings and
+    /// translations, which are in the file's sections.
+    pub has_sections: bool,
 }
 
 /// Says where one take's audio is and how to read it.

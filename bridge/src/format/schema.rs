@@ -14,6 +14,7 @@ mod digest;
 mod index;
 mod op;
 mod program;
+pub(crate) mod sections;
 #[cfg(test)]
 mod tests;
 

@@ -7,3 +7,4 @@ mod capture;
 mod index;
 mod op;
 mod program;
+mod sections;

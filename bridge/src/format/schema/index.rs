@@ -11,6 +11,8 @@ pub(crate) struct Index {
     pub(super) audio: Vec<AudioEntry>,
     /// The blobs that follow the index, in the file's order.
     pub(super) blobs: Vec<Blob>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_sections: bool,
 }
 
 /// The checksum of a take's blob, and what the blob holds.

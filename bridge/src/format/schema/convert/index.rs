@@ -5,7 +5,7 @@ use crate::format::index;
 use crate::format::schema::index::{AudioEntry, Blob, Form, Index, SeekPoint};
 
 convert_structs! {
-    Index <=> index::Index { program, audio, blobs };
+    Index <=> index::Index { program, audio, blobs, has_sections };
 }
 
 convert_enums! {
