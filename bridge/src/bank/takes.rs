@@ -1,14 +1,23 @@
-//! Loads one take of a project, from its file or its recipe.
+//! Loads one take of a project, from its file or its recipe, in the form that a bank would hold.
+
+mod cache;
+mod measure;
+mod options;
+mod packing;
 
 use std::sync::Arc;
 
-use spirant_audio::{Decoded, Origin, decode, synth};
-use spirant_compiler::{Marker, Storage, TakeInfo, Text};
+use spirant_audio::{Bytes, Clip, Decoded, Keep, Origin, decode, synth};
+use spirant_compiler::{Storage, TakeInfo};
 use spirant_vm::limits;
-use spirant_vm::program::{Envelope, Fingerprint};
+use spirant_vm::program::Fingerprint;
 
-use super::Audio;
-use super::text::decode_text;
+pub use cache::Cache;
+use measure::Measures;
+pub use options::{Progress, Stage, TakeOptions};
+pub(crate) use packing::{PackedTake, Packing};
+
+use super::audio::{Audio, unplayable_clip};
 use crate::stored::{self, unreadable};
 
 /// The most frames of a take that is not streamed: an hour and a half at 48 kHz. A small compressed
@@ -18,18 +27,6 @@ const MAX_FRAMES_IN_MEMORY: usize = 1 << 28;
 /// decoded from the disk.
 const MAX_BUFFERED_BYTES: u64 = 64 << 20;
 
-/// How all the takes of a project are loaded.
-#[derive(Clone, Default)]
-pub(crate) struct TakeOptions {}
-
-impl TakeOptions {
-    /// Is told how many takes are about to be read or made.
-    pub fn begin_batch(&self, _count: usize) {}
-
-    /// Is told of each take of the batch that is done, on the thread that loaded it.
-    pub fn finish_take(&self) {}
-}
-
 #[derive(Clone)]
 pub(crate) struct LoadedTake {
     pub audio: Arc<Audio>,
@@ -37,50 +34,56 @@ pub(crate) struct LoadedTake {
     pub is_cut_short: bool,
 }
 
-impl LoadedTake {
-    /// `size` is that of the file, or of a stand-in's samples, in bytes.
-    fn new(decoded: Decoded, fingerprint: Fingerprint, file: Option<Origin>, size: u64) -> Self {
-        let Decoded { clip, envelope, markers, is_cut_short, mut warnings } = decoded;
-        let markers = decode_markers(&markers, &mut warnings);
-        let loop_points = clip.loop_points();
-        let info = TakeInfo {
-            fingerprint,
-            frames: clip.frames() as u32,
-            rate: clip.rate(),
-            loop_points: loop_points.start as u32..loop_points.end as u32,
-            envelope: Envelope::new(envelope.window, &envelope.peaks),
-            markers,
-            warnings,
+/// All that is needed to load a take's file again, as a build does.
+#[derive(Clone)]
+pub(crate) struct TakeFile {
+    pub origin: Origin,
+    /// The checksum of the file's bytes.
+    pub checksum: Fingerprint,
+    /// This is `None` if the take is held as its file decodes.
+    pub packing: Option<Packing>,
+    /// For a streamed take, how many milliseconds of it stay in memory.
+    pub prefetch: Option<u32>,
+}
+
+impl TakeFile {
+    /// Decodes the file, and keeps what stays in memory of a take that is not packed.
+    pub fn decode(&self, from: &Origin) -> Result<Decoded, String> {
+        let keep =
+            self.prefetch.map_or(Keep::All, |prefetch| Keep::Head(f64::from(prefetch) / 1e3));
+        self.decode_keeping(from, keep)
+    }
+
+    fn decode_keeping(&self, from: &Origin, keep: Keep) -> Result<Decoded, String> {
+        let max_frames = match self.prefetch {
+            Some(_) => limits::RECORDING_FRAMES as usize,
+            None => MAX_FRAMES_IN_MEMORY,
         };
-        let audio = Audio::new(clip, file, size);
-        Self { audio, info, is_cut_short }
+        decode(from, keep, max_frames).map_err(|error| error.to_string())
+    }
+
+    /// Opens the file, and fails unless it still has the bytes that it was compiled with.
+    pub fn open_unchanged(&self) -> Result<Bytes, String> {
+        match read_through(&self.origin, true) {
+            Ok((bytes, checksum)) if checksum == self.checksum => Ok(bytes),
+            _ => Err(CHANGED.into()),
+        }
     }
 }
 
-/// Turns the markers' labels into text. They are decoded together, one to a line, because a single
-/// short label is too little to tell an encoding by.
-fn decode_markers(markers: &[spirant_audio::Marker], warnings: &mut Vec<String>) -> Vec<Marker> {
-    // Control characters become spaces, so that no label holds a line end.
-    let on_one_line =
-        |marker: &spirant_audio::Marker| marker.label.iter().map(|&byte| byte.max(b' ')).collect();
-    let lines: Vec<Vec<u8>> = markers.iter().map(on_one_line).collect();
-    let (text, problem) = match decode_text(&lines.join(&b'\n')) {
-        Ok(Text { text, guess }) => (text, guess.map(|(_, guess)| guess)),
-        Err(cause) => (String::new(), Some(cause)),
-    };
-    if let Some(problem) = problem {
-        warnings.push(format!("has markers whose text {problem}"));
-    }
+/// What is wrong with a file that is no longer what was compiled. It follows the file's name.
+pub(crate) const CHANGED: &str = "changed while the bank was built; build it again";
 
-    let mut labels = text.split('\n');
-    let mut decoded = Vec::new();
-    for marker in markers {
-        decoded.push(Marker {
-            label: labels.next().unwrap_or_default().into(),
-            frames: marker.frame..marker.frame.saturating_add(marker.length),
-        });
+/// Returns a file with its checksum. With `buffers`, a small file is returned in memory.
+fn read_through(origin: &Origin, buffers: bool) -> std::io::Result<(Bytes, Fingerprint)> {
+    let file = origin.open()?;
+    if buffers && file.size() <= MAX_BUFFERED_BYTES {
+        let bytes = file.read(0, file.size())?;
+        let checksum = stored::fingerprint(&bytes);
+        return Ok((Bytes::memory(bytes), checksum));
     }
-    decoded
+    let checksum = stored::fingerprint_through(&file, |_| Ok(()))?;
+    Ok((file, checksum))
 }
 
 pub(crate) fn make_stand_in(
@@ -91,35 +94,61 @@ pub(crate) fn make_stand_in(
     let seed = spirant_vm::hash_name(name);
     let clip = synth::synthesise(recipe, settings, seed).ok_or("cannot be made")?;
     let bytes = clip.to_bytes();
-    Ok(LoadedTake::new(clip.into(), stored::fingerprint(&bytes), None, bytes.len() as u64))
+    let (clip, Measures { info, is_cut_short }) =
+        measure::split(clip.into(), stored::fingerprint(&bytes));
+    Ok(LoadedTake { audio: Audio::new(clip, bytes.len() as u64), info, is_cut_short })
 }
 
-/// Decodes a file, unless it still has the bytes that `earlier` was decoded from.
+/// Loads a file, unless it still has the bytes that `earlier` was loaded from.
 pub(crate) fn load_file(
-    file: Origin,
+    origin: Origin,
     storage: Storage,
-    _options: &TakeOptions,
+    options: &TakeOptions,
     earlier: Option<&LoadedTake>,
 ) -> Result<LoadedTake, String> {
-    let is_streamed = storage.is_streamed();
-    let bytes = file.open().map_err(|error| unreadable(&error))?;
-    let is_buffered = !is_streamed && bytes.size() <= MAX_BUFFERED_BYTES;
-    let mut buffer = Vec::new();
-    let keep = |piece: &[u8]| {
-        if is_buffered {
-            buffer.extend_from_slice(piece);
-        }
-        Ok(())
-    };
-    let fingerprint =
-        stored::fingerprint_through(&bytes, keep).map_err(|error| unreadable(&error))?;
-    if let Some(earlier) = earlier.filter(|earlier| earlier.info.fingerprint == fingerprint) {
+    let packing = Packing::of(storage, options);
+    let is_streamed_as_it_is = packing.is_none() && storage.is_streamed();
+    let (bytes, checksum) =
+        read_through(&origin, !is_streamed_as_it_is).map_err(|error| unreadable(&error))?;
+    let is_same = |take: &&LoadedTake| take.audio.file().is_some_and(|it| it.checksum == checksum);
+    if let Some(earlier) = earlier.filter(is_same) {
         return Ok(earlier.clone());
     }
 
-    let origin = if is_buffered { Origin::memory(buffer) } else { file.clone() };
-    let max_frames =
-        if is_streamed { limits::RECORDING_FRAMES as usize } else { MAX_FRAMES_IN_MEMORY };
-    let decoded = decode(&origin, is_streamed, max_frames).map_err(|error| error.to_string())?;
-    Ok(LoadedTake::new(decoded, fingerprint, Some(file), bytes.size()))
+    let mut size = bytes.size();
+    let mut file = TakeFile { origin, checksum, packing, prefetch: storage.prefetch };
+    let (clip, mut measures) = match packing::load(&file, bytes.clone(), options)? {
+        packing::Outcome::Packed(take) => {
+            size = take.format.size();
+            let prefetch = if options.measures_only { Some(0) } else { file.prefetch };
+            (take.clip(prefetch)?, take.measures)
+        }
+        packing::Outcome::Measured(measures) => (unplayable_clip(), measures),
+        packing::Outcome::NeedsNone => {
+            file.packing = None;
+            load_unpacked(&file, bytes, options)?
+        }
+    };
+
+    // A line that is streamed in a codec, or with no prefetch, keeps little but its envelope.
+    if file.prefetch.is_some_and(|prefetch| prefetch == 0 || packing.is_some_and(Packing::is_lossy))
+    {
+        measures.info.envelope = measures.info.envelope.coarse();
+    }
+    let Measures { info, is_cut_short } = measures;
+    Ok(LoadedTake { audio: Audio::of_file(clip, size, file), info, is_cut_short })
+}
+
+fn load_unpacked(
+    file: &TakeFile,
+    bytes: Bytes,
+    options: &TakeOptions,
+) -> Result<(Clip, Measures), String> {
+    if options.measures_only {
+        let decoded = file.decode_keeping(&Origin::Open(bytes), Keep::Head(0.0))?;
+        return Ok((unplayable_clip(), measure::split(decoded, file.checksum).1));
+    }
+    // A stream opens its file by its path, since a project has more than a process can keep open.
+    let from = if file.prefetch.is_some() { file.origin.clone() } else { Origin::Open(bytes) };
+    Ok(measure::split(file.decode(&from)?, file.checksum))
 }
