@@ -1,20 +1,43 @@
 //! Writes a compiled bank as a `.bank` file.
+//!
+//! `forms` makes each take ready, on every core, and `writer` lays the file out.
+
+mod forms;
+mod writer;
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use spirant_audio::Bytes;
 use spirant_compiler::Purpose;
-use spirant_vm::Program;
-use spirant_vm::linker::Fingerprint;
+use spirant_vm::program::Fingerprint;
+use spirant_vm::{LanguageId, Program};
 
-use super::audio::Audio;
-use super::contents::Bank;
-use crate::format::index::{AudioEntry, Blob, Index, Storage};
-use crate::stored::{self, unwritable};
-use crate::{BankError, format};
+use super::contents::{Bank, digest_of};
+use super::memory::{Budget, MemoryUse};
+use super::takes::TakeOptions;
+use super::{AudioTable, dubs};
+use crate::BankError;
+use crate::stored::unwritable;
+
+/// What `spirant build` can ask for, beyond the options that the project was compiled with.
+#[derive(Default)]
+pub struct BuildOptions {
+    /// The languages whose dubs are kept, or none for all. The bank begins in the first.
+    pub languages: Vec<String>,
+    pub budget: Option<Budget>,
+}
+
+/// What a bank file is made from.
+struct Shipment {
+    program: Program,
+    audio: AudioTable,
+    digest: Fingerprint,
+    first_language: LanguageId,
+    options: TakeOptions,
+}
 
 impl Bank {
     /// Writes a bank that was compiled from sources as one file, for [`load`](Self::load). The
@@ -24,14 +47,32 @@ impl Bank {
     ///
     /// The same sources give the same bytes. An existing file is replaced whole or not at all.
     pub fn build(&self, path: impl AsRef<Path>, needed: &[Bank]) -> Result<(), BankError> {
-        let path = path.as_ref();
-        let (shipped, _) = self.compile_again(Purpose::Shipping);
-        let shipped = shipped?;
-        let elsewhere =
-            needed.iter().flat_map(Bank::own_audio).map(|(fingerprint, _)| fingerprint).collect();
+        self.clone().build_with(path.as_ref(), needed, &BuildOptions::default()).map(drop)
+    }
 
-        replace(path, |out| shipped.write(&elsewhere, out)).map_err(|error| {
-            // Errors that were made in this file carry a whole message. The system's do not.
+    /// Takes the bank by value, so that a large one can be freed before its file is written.
+    pub(crate) fn build_with(
+        self,
+        path: &Path,
+        needed: &[Bank],
+        options: &BuildOptions,
+    ) -> Result<MemoryUse, BankError> {
+        let shipped = self.compile_again(Purpose::Shipping).0?;
+        drop(self);
+        let shipment = shipped.shipment(&options.languages).map_err(BankError::general)?;
+        drop(shipped);
+        let elsewhere = needed.iter().flat_map(Bank::own_audio).map(|(own, _)| own).collect();
+
+        let write = |out: &mut BufWriter<&File>| {
+            let resident = writer::write(&shipment, &elsewhere, out)?;
+            let memory = MemoryUse::of(&shipment.program, &resident);
+            if let Some(budget) = options.budget {
+                budget.check(&memory).map_err(io::Error::other)?;
+            }
+            Ok(memory)
+        };
+        replace(path, write).map_err(|error| {
+            // Errors that were made in this module carry a whole message. The system's do not.
             let message = match error.get_ref() {
                 Some(cause) => cause.to_string(),
                 None => format!("`{}` {}", path.display(), unwritable(&error)),
@@ -42,81 +83,46 @@ impl Bank {
 
     /// Writes the bank's bytes, without the audio whose fingerprints are in `elsewhere`. The bank
     /// must be one that was compiled, since a loaded one no longer has its audio files.
+    #[cfg(feature = "link")]
     pub(crate) fn write(
         &self,
         elsewhere: &HashSet<Fingerprint>,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let mut entries = Vec::new();
-        let mut blobs = Vec::new();
-        let mut to_copy = Vec::new();
-        let mut already_stored = elsewhere.clone();
-        for (name, (fingerprint, audio)) in self.takes().zip(self.own_audio()) {
-            entries.push(AudioEntry {
-                fingerprint,
-                storage: storage_of(fingerprint, audio, elsewhere),
-            });
+        let shipment = self.shipment(&[]).map_err(io::Error::other)?;
+        writer::write(&shipment, elsewhere, out).map(drop)
+    }
 
-            let is_new = already_stored.insert(fingerprint);
-            if is_new {
-                blobs.push(Blob { fingerprint, size: audio.size() });
-                to_copy.push((name, fingerprint, audio));
-            }
+    fn shipment(&self, codes: &[String]) -> Result<Shipment, String> {
+        let mut program = Program::clone(self.program());
+        let options = self.project().map(|project| project.options.clone()).unwrap_or_default();
+        let find = |code: &String| dubs::find_language(&program.languages, code);
+        let languages: Result<Vec<_>, _> = codes.iter().map(find).collect();
+        let languages = languages.map_err(|cause| format!("`{}` {cause}", self.name()))?;
+        let Some(&first_language) = languages.first() else {
+            let audio = self.audio().clone();
+            let first_language = LanguageId::default();
+            return Ok(Shipment { program, audio, digest: self.digest(), first_language, options });
+        };
+
+        let mut recordings: Vec<_> = program.recordings.iter().cloned().collect();
+        for recording in &mut recordings {
+            dubs::keep_dubs(recording, &languages);
         }
-
-        let index = Index { program: Program::clone(self.program()), audio: entries, blobs };
-        format::bank::write_index(&index, out)?;
-        for (name, fingerprint, audio) in to_copy {
-            write_blob(name, fingerprint, audio, out)?;
-        }
-        Ok(())
+        let kept = dubs::renumber_audio(&mut recordings);
+        program.recordings = recordings.into();
+        program.audio = kept.iter().map(|&old| Arc::clone(&program.audio[old as usize])).collect();
+        let audio = kept.iter().map(|&old| self.audio()[old as usize].clone()).collect();
+        Ok(Shipment { digest: digest_of(&program), program, audio, first_language, options })
     }
-}
-
-fn storage_of(
-    fingerprint: Fingerprint,
-    audio: &Audio,
-    elsewhere: &HashSet<Fingerprint>,
-) -> Storage {
-    if elsewhere.contains(&fingerprint) {
-        Storage::InAnotherBank
-    } else if let Some(seek_points) = audio.clip().seek_points() {
-        Storage::Streamed(seek_points.into())
-    } else if audio.file().is_some() {
-        Storage::File
-    } else {
-        Storage::Samples(audio.clip().channels().len())
-    }
-}
-
-/// Copies a take's file, or a stand-in's samples. It fails if the file has changed since it was
-/// compiled, because the index would then describe other audio.
-fn write_blob(
-    name: &str,
-    expected: Fingerprint,
-    audio: &Audio,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    let changed =
-        || io::Error::other(format!("`{name}` changed while the bank was built; build it again"));
-    let bytes = match audio.file() {
-        Some(origin) => origin.open().map_err(|_| changed())?,
-        None => Bytes::memory(audio.clip().to_bytes()),
-    };
-
-    let fingerprint = stored::fingerprint_through(&bytes, |piece| out.write_all(piece))?;
-    if fingerprint != expected {
-        return Err(changed());
-    }
-    Ok(())
 }
 
 /// Replaces a file atomically, by writing a temporary file beside it and renaming that. A symbolic
 /// link is followed, so that it stays a link.
-pub(crate) fn replace(
+pub(crate) fn replace<T>(
     path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> io::Result<()> {
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<T>,
+) -> io::Result<T> {
     let path = path.canonicalize().unwrap_or(path.into());
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other(format!("`{}` is not a plain file", path.display())));
@@ -134,8 +140,8 @@ pub(crate) fn replace(
     }
 
     let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
-    write(&mut out)?;
+    let written = write(&mut out)?;
     out.into_inner()?.sync_all()?;
     temporary.persist(path).map_err(|failure| without_path(failure.error))?;
-    Ok(())
+    Ok(written)
 }
