@@ -1,8 +1,8 @@
 //! A bank: compiled scripts and their audio, ready to play.
 //!
 //! `contents` defines [`Bank`], and `listing` answers a game's questions about it. `load` reads one
-//! from a file. With the compiler, `compile` makes one from sources and `build` writes it out. The
-//! file's layout is in [`crate::format`].
+//! from its `source`, in all its `languages` or in some. With the compiler, `compile` makes one from
+//! scripts and `takes`, and `build` writes it out. The file's layout is in [`crate::format`].
 
 pub(crate) mod audio;
 #[cfg(feature = "compiler")]
@@ -10,16 +10,21 @@ pub(crate) mod build;
 #[cfg(feature = "compiler")]
 pub(crate) mod compile;
 mod contents;
+mod dubs;
 #[cfg(feature = "compiler")]
 pub(crate) mod footprint;
 mod info;
+mod languages;
 mod listing;
 mod load;
 #[cfg(feature = "compiler")]
 pub(crate) mod loader;
+#[cfg(feature = "compiler")]
+pub(crate) mod memory;
 pub(crate) mod parallel;
 #[cfg(feature = "compiler")]
 pub(crate) mod project;
+mod source;
 #[cfg(feature = "compiler")]
 pub(crate) mod takes;
 #[cfg(feature = "compiler")]
@@ -29,4 +34,7 @@ pub(crate) mod trees;
 
 pub(crate) use audio::{Audio, AudioTable};
 pub use contents::Bank;
+pub(crate) use contents::Contents;
 pub use info::{TestInfo, VariableInfo};
+pub use load::OpenOptions;
+pub use source::{BankReader, BankSource};

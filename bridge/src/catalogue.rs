@@ -19,6 +19,7 @@ use crate::handles::Address;
 use crate::{Error, Name, Place, TestInfo, ValueKind};
 pub(crate) use index::is_public;
 use index::{Indexer, NameIndex};
+pub(crate) use languages::position as language_position;
 use per_bank::PerBank;
 pub(crate) use per_bank::User;
 

@@ -75,7 +75,7 @@ mod value;
 #[cfg(feature = "watch")]
 mod watch;
 
-pub use bank::{Bank, TestInfo, VariableInfo};
+pub use bank::{Bank, BankReader, BankSource, OpenOptions, TestInfo, VariableInfo};
 #[cfg(feature = "device")]
 pub use device::{DeviceInfo, devices};
 pub use diagnostic::{BankError, Diagnostic, Place, Severity};

@@ -4,6 +4,7 @@
 //! read-only views, and never the compiled program, so that the program's layout is free to change.
 
 mod analysis;
+mod banks;
 mod coverage;
 mod engines;
 mod groups;
@@ -16,6 +17,7 @@ mod text_file;
 mod views;
 
 pub use analysis::{Analyser, Analysis, LoadedTakes, TakeLoad, WantedTakes, text_of};
+pub use banks::{build, check_bank, compile_with};
 pub use coverage::{Coverage, UncoveredLine};
 #[cfg(feature = "device")]
 pub use engines::open_tapped;
@@ -29,7 +31,7 @@ pub use names::{
     buckets_by_take, choices_for, emitter_names, find_routine, is_embedded, short_name, unit_of,
 };
 pub use sources::{digest, disassemble, error_at, scripts, source_files};
-pub use spirant_compiler::{figures, table};
+pub use spirant_compiler::{Codec, figures, table};
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;
 pub use test_runner::run_test;
@@ -39,7 +41,10 @@ pub use views::{
     parameters, samples, take,
 };
 
+pub use crate::bank::build::BuildOptions;
+pub use crate::bank::memory::{BucketUse, Budget, MemoryUse, show_bytes};
 pub use crate::bank::project::Text;
+pub use crate::bank::takes::{Cache, Progress, Stage, TakeOptions};
 pub use crate::bank::text::decode_text;
 pub use crate::capture::reader::Capture;
 #[cfg(feature = "link")]

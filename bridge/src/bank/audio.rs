@@ -1,9 +1,12 @@
 //! The audio of one take, which banks and engines share.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use spirant_audio::{Clip, Origin};
+use spirant_audio::Clip;
 use spirant_vm::{Need, Table};
+
+#[cfg(feature = "compiler")]
+use super::takes::TakeFile;
 
 /// The audio for each id of a program. An entry is `None` where another bank holds the audio, or
 /// where it has been freed.
@@ -17,15 +20,26 @@ static STILL_PLAYING: Mutex<Vec<Arc<Clip>>> = Mutex::new(Vec::new());
 pub(crate) struct Audio {
     /// Only the mixer and the streamer clone this.
     clip: Arc<Clip>,
-    /// Where the file can be read again. Stand-ins and audio loaded from a bank have no file.
-    file: Option<Box<Origin>>,
     /// The size in bytes of the file, or of what a bank stores.
     size: u64,
+    /// Stand-ins and audio that was loaded from a bank have no file.
+    #[cfg(feature = "compiler")]
+    file: Option<Box<TakeFile>>,
 }
 
 impl Audio {
-    pub fn new(clip: Clip, file: Option<Origin>, size: u64) -> Arc<Self> {
-        Arc::new(Self { clip: clip.into(), file: file.map(Box::new), size })
+    pub fn new(clip: Clip, size: u64) -> Arc<Self> {
+        Arc::new(Self {
+            clip: clip.into(),
+            size,
+            #[cfg(feature = "compiler")]
+            file: None,
+        })
+    }
+
+    #[cfg(feature = "compiler")]
+    pub fn of_file(clip: Clip, size: u64, file: TakeFile) -> Arc<Self> {
+        Arc::new(Self { clip: clip.into(), size, file: Some(file.into()) })
     }
 
     pub fn clip(&self) -> &Arc<Clip> {
@@ -33,11 +47,17 @@ impl Audio {
     }
 
     pub fn need(&self) -> Need {
-        if self.clip.is_streamed() { Need::Stream } else { Need::Nothing }
+        if self.clip.is_streamed() {
+            Need::Stream
+        } else if self.clip.needs_decoder() {
+            Need::Decoder
+        } else {
+            Need::Nothing
+        }
     }
 
-    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only builds read it"))]
-    pub fn file(&self) -> Option<&Origin> {
+    #[cfg(feature = "compiler")]
+    pub fn file(&self) -> Option<&TakeFile> {
         self.file.as_deref()
     }
 
@@ -72,4 +92,11 @@ impl Drop for ClipCollector {
     fn drop(&mut self) {
         take_finished_clips();
     }
+}
+
+/// Stands for the samples of a take that has been read, and that is not going to be played.
+pub(super) fn unplayable_clip() -> Clip {
+    static SILENCE: LazyLock<Clip> =
+        LazyLock::new(|| Clip::new(1, vec![vec![0.0]]).expect("one frame makes a clip"));
+    SILENCE.clone()
 }

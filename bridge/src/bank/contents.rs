@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use spirant_vm::Verified;
-use spirant_vm::linker::Fingerprint;
+use spirant_vm::program::Fingerprint;
+use spirant_vm::{LanguageId, Program, Verified};
 
 use super::audio::{Audio, AudioTable};
+use super::load::OpenedFile;
 #[cfg(feature = "compiler")]
 use super::project::Project;
 use crate::Diagnostic;
@@ -17,41 +18,57 @@ use crate::format::{Frozen, schema};
 #[derive(Clone)]
 pub struct Bank(Arc<Contents>);
 
-struct Contents {
+#[derive(Clone)]
+pub(crate) struct Contents {
     name: String,
     catalogue: Arc<Catalogue>,
     audio: AudioTable,
     warnings: Vec<Diagnostic>,
+    first_language: LanguageId,
     /// The digest is computed on first use, because only captures and the live link need it.
     digest: OnceLock<Fingerprint>,
+    /// The positions of the bank's own audio, in the order of their fingerprints. They are sorted
+    /// on first use, because only a bank that lends audio needs them.
+    by_fingerprint: OnceLock<Vec<u32>>,
+    file: Option<OpenedFile>,
     #[cfg(feature = "compiler")]
-    project: Option<Project>,
+    project: Option<Arc<Project>>,
 }
 
 impl Contents {
-    fn new(name: String, catalogue: Arc<Catalogue>, audio: AudioTable) -> Self {
+    /// `audio` has one entry for each of the program's audio.
+    pub fn new(name: String, program: Verified, audio: AudioTable) -> Self {
         Self {
             name,
-            catalogue,
+            catalogue: Arc::new(Catalogue::new(&Arc::new(program), None)),
             audio,
             warnings: Vec::new(),
+            first_language: LanguageId::default(),
             digest: OnceLock::new(),
+            by_fingerprint: OnceLock::new(),
+            file: None,
             #[cfg(feature = "compiler")]
             project: None,
         }
     }
+
+    pub(super) fn beginning_in(self, language: Option<LanguageId>) -> Self {
+        Self { first_language: language.unwrap_or(self.first_language), ..self }
+    }
+
+    pub(super) fn read_from(self, digest: Fingerprint, file: Option<OpenedFile>) -> Self {
+        Self { digest: digest.into(), file, ..self }
+    }
 }
 
-fn catalogue_of(program: Verified) -> Arc<Catalogue> {
-    Arc::new(Catalogue::new(&Arc::new(program), None))
+#[doc(hidden)]
+impl From<Contents> for Bank {
+    fn from(contents: Contents) -> Self {
+        Self(Arc::new(contents))
+    }
 }
 
 impl Bank {
-    /// Makes a bank that has no sources. `audio` has one entry for each of the program's audio.
-    pub(crate) fn new(name: String, program: Verified, audio: AudioTable) -> Self {
-        Self(Arc::new(Contents::new(name, catalogue_of(program), audio)))
-    }
-
     /// Makes a bank that was compiled from `project`, and so holds all of its own audio.
     #[cfg(feature = "compiler")]
     pub(super) fn from_project(
@@ -61,10 +78,8 @@ impl Bank {
         warnings: Vec<Diagnostic>,
         project: Project,
     ) -> Self {
-        let mut contents = Contents::new(name, catalogue_of(program), audio);
-        contents.warnings = warnings;
-        contents.project = Some(project);
-        Self(Arc::new(contents))
+        let project = Some(Arc::new(project));
+        Contents { warnings, project, ..Contents::new(name, program, audio) }.into()
     }
 
     /// Returns a copy of this bank that can replace `old`. The copy has `old`'s name. It also holds
@@ -75,13 +90,19 @@ impl Bank {
         old: &Self,
         lenders: impl Iterator<Item = &'a Self>,
     ) -> Self {
-        let lent: std::collections::HashMap<_, _> = lenders.flat_map(Self::own_audio).collect();
+        let lenders: Vec<&Self> = lenders.collect();
+        let lent = |fingerprint| lenders.iter().find_map(|lender| lender.find_audio(fingerprint));
         let audio = std::iter::zip(self.audio(), self.fingerprints())
-            .map(|(own, fingerprint)| own.as_ref().or(lent.get(&fingerprint).copied()).cloned())
+            .map(|(own, fingerprint)| own.as_ref().or_else(|| lent(fingerprint)).cloned())
             .collect();
+        let name = old.name().into();
+        let by_fingerprint = OnceLock::new();
+        Contents { name, audio, by_fingerprint, file: None, ..Contents::clone(&self.0) }.into()
+    }
 
-        let catalogue = self.catalogue().clone();
-        Self(Arc::new(Contents::new(old.name().into(), catalogue, audio)))
+    /// Returns a copy of this bank with which an engine begins in another language.
+    pub(super) fn beginning_in(&self, language: LanguageId) -> Self {
+        Contents::clone(&self.0).beginning_in(Some(language)).into()
     }
 
     /// Problems with the project that do not stop it from playing.
@@ -102,6 +123,16 @@ impl Bank {
         &self.0.catalogue
     }
 
+    /// The language in which an engine begins.
+    pub(crate) fn first_language(&self) -> LanguageId {
+        self.0.first_language
+    }
+
+    /// The file from which other languages can be loaded, if there is one.
+    pub(super) fn file(&self) -> Option<&OpenedFile> {
+        self.0.file.as_ref()
+    }
+
     /// The fingerprint of each of the program's audio, whichever bank holds it.
     pub(crate) fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
         self.program().audio.iter().map(|audio| audio.fingerprint)
@@ -118,10 +149,23 @@ impl Bank {
         all.filter_map(|(fingerprint, audio)| Some((fingerprint, audio.as_ref()?)))
     }
 
+    /// Finds audio that this bank holds itself.
+    pub(crate) fn find_audio(&self, wanted: Fingerprint) -> Option<&Arc<Audio>> {
+        let fingerprint = |&position: &u32| self.program().audio[position as usize].fingerprint;
+        let positions = self.0.by_fingerprint.get_or_init(|| {
+            let own = (0..).zip(self.audio()).filter(|(_, audio)| audio.is_some());
+            let mut positions: Vec<u32> = own.map(|(position, _)| position).collect();
+            positions.sort_by_cached_key(fingerprint);
+            positions
+        });
+        let found = positions.binary_search_by_key(&wanted, fingerprint).ok()?;
+        self.audio()[positions[found] as usize].as_ref()
+    }
+
     /// The project that the bank was compiled from, or `None` if it was loaded.
     #[cfg(feature = "compiler")]
     pub(super) fn project(&self) -> Option<&Project> {
-        self.0.project.as_ref()
+        self.0.project.as_deref()
     }
 
     /// The absolute path of the script or folder, if the bank was compiled from disk.
@@ -133,14 +177,16 @@ impl Bank {
         None
     }
 
-    /// A hash that is equal for banks with the same program and audio. Captures store it.
+    /// A hash that is equal for banks with the same program and audio, whichever of their languages
+    /// are in memory. Captures store it.
     pub(crate) fn digest(&self) -> Fingerprint {
-        let compute = || {
-            let fingerprints: Vec<_> = self.fingerprints().collect();
-            schema::digest(&schema::Program::freeze(self.program()), &fingerprints)
-        };
-        *self.0.digest.get_or_init(compute)
+        *self.0.digest.get_or_init(|| digest_of(self.program()))
     }
+}
+
+pub(super) fn digest_of(program: &Program) -> Fingerprint {
+    let fingerprints: Vec<_> = program.audio.iter().map(|audio| audio.fingerprint).collect();
+    schema::digest(&schema::Program::freeze(program), &fingerprints)
 }
 
 impl fmt::Debug for Bank {

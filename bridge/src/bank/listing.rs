@@ -22,13 +22,14 @@ impl Bank {
         self.catalogue().tests_by_id().map(|(_, test)| test)
     }
 
-    /// The paths of the bank's takes, from the project's root.
+    /// The paths of the bank's takes, from the project's root. A bank that has one language in
+    /// memory lists only that language's dubs.
     pub fn takes(&self) -> impl Iterator<Item = &str> {
         self.program().audio.iter().map(|audio| audio.name.as_str())
     }
 
     /// The codes of the bank's languages, as the strings table spells them. An engine begins in
-    /// the first.
+    /// the first, unless the bank was built or opened for another.
     pub fn languages(&self) -> impl Iterator<Item = &str> {
         self.catalogue().languages()
     }

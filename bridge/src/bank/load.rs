@@ -1,108 +1,108 @@
-//! Loads a `.bank` file: verifies its program, and checks and decodes its audio.
+//! Opens a `.bank` file: verifies its program, and loads the audio that stays in memory.
+
+mod blobs;
+mod sections;
 
 use std::path::Path;
-use std::sync::Arc;
 
-use spirant_audio::{Bytes, Clip, Origin, decode_stored};
-use spirant_vm::{program, verify};
+use spirant_audio::{Bytes, Clip};
+use spirant_vm::program;
 
-use super::audio::Audio;
+pub(super) use sections::OpenedFile;
+
 use super::contents::Bank;
-use super::parallel;
+use super::source::BankSource;
 use crate::BankError;
-use crate::format::bank::{BankFile, damaged};
-use crate::format::index::{AudioEntry, Storage};
-use crate::stored::{self, unreadable};
+use crate::format::bank::{BankFile, Body};
+
+/// How [`Bank::open`] opens a bank. Start from the default, and change the fields that you need.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// The language in which an engine begins, named as for
+    /// [`Engine::set_language`](crate::Engine::set_language). The default is the bank's first.
+    pub language: Option<String>,
+    /// Keeps only that language's dubs and strings in memory. An engine that is made with the bank
+    /// then loads each other language when it is chosen, and does the same for its levels.
+    pub one_language: bool,
+    /// Reads and checks all streamed audio now. Otherwise each part is checked as it is played,
+    /// and damage gives a [`Fault`](crate::EventKind::Fault) event.
+    pub check_streams: bool,
+    /// For a tool that only checks or lists a bank, which then fits in memory whatever its size.
+    pub(crate) drops_samples: bool,
+}
 
 impl Bank {
-    /// Opens a file that `spirant build` or `Bank::build` wrote, checks all of it, and decodes its
-    /// takes. Streamed takes stay in the file, which is kept open.
+    /// Opens a file that `spirant build` or `Bank::build` wrote, checks all of it, and loads its
+    /// takes in every language. Streamed takes stay in the file, which is kept open.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, BankError> {
         let name = path.as_ref().display().to_string();
-        let file = stored::open(path.as_ref()).map_err(|cause| load_error(&name, &cause))?;
-        read_bank(&name, &file).map_err(|cause| load_error(&name, &cause))
+        let file = crate::stored::open(path.as_ref()).map_err(|cause| load_error(&name, &cause))?;
+        read_bank(&name, &file, &checking_all())
     }
 
-    /// Like [`load`](Self::load), but from bytes, which are kept for as long as streams need them.
-    /// Messages call the bank `name`.
+    /// Like [`load`](Self::load), but from bytes. Takes are played from them without a copy, so
+    /// they are kept for as long as the bank is in use. Messages call the bank `name`.
     pub fn load_from_memory(
         name: &str,
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
     ) -> Result<Self, BankError> {
-        read_bank(name, &Bytes::memory(bytes)).map_err(|cause| load_error(name, &cause))
+        read_bank(name, &Bytes::memory(bytes), &checking_all())
+    }
+
+    /// Opens a bank from a path, from memory or through the game's own reader. By default this
+    /// reads the index and what stays in memory, and no streamed audio.
+    ///
+    /// A bank that release 0.1 built is always checked whole, and has all its languages in memory.
+    pub fn open(source: BankSource, options: &OpenOptions) -> Result<Self, BankError> {
+        source.open(options)
     }
 }
 
-fn load_error(name: &str, cause: &str) -> BankError {
+fn checking_all() -> OpenOptions {
+    OpenOptions { check_streams: true, ..OpenOptions::default() }
+}
+
+pub(super) fn load_error(name: &str, cause: &str) -> BankError {
     BankError::general(format!("`{name}` {cause}"))
 }
 
-fn read_bank(name: &str, file: &Bytes) -> Result<Bank, String> {
-    let BankFile { index, blobs } = crate::format::bank::read(file)?;
-    let mut program = index.program;
-    if index.audio.len() != program.audio.len() {
-        return Err(damaged("its takes and its audio do not agree"));
-    }
-    for (take, entry) in program.audio.iter_mut().zip(&index.audio) {
-        Arc::make_mut(take).fingerprint = entry.fingerprint;
-    }
-    let program = verify(program).map_err(damaged)?;
-
-    let takes: Vec<_> = program.audio.iter().zip(&index.audio).collect();
-    let loaded = parallel::map(&takes, |(take, entry)| {
-        read_audio(take, entry, blobs.get(&entry.fingerprint))
-            .map_err(|cause| damaged(format!("its take `{}` {cause}", take.name)))
-    });
-    let audio = loaded.into_iter().collect::<Result<_, _>>()?;
-
-    Ok(Bank::new(name.into(), program, audio))
+pub(super) fn read_bank(
+    name: &str,
+    file: &Bytes,
+    options: &OpenOptions,
+) -> Result<Bank, BankError> {
+    let read = || {
+        let BankFile { index, body } = crate::format::bank::read(file)?;
+        let language = options.language_among(&index.program.languages)?;
+        let contents = match body {
+            Body::Blobs(blobs) => blobs::read(name, index, &blobs)?,
+            Body::Sections(file) => sections::read(name, index.program, file, language, options)?,
+        };
+        Ok(Bank::from(contents.beginning_in(language)))
+    };
+    read().map_err(|cause: String| load_error(name, &cause))
 }
 
-/// Checks and decodes one take. Returns `None` if another bank holds its audio.
-fn read_audio(
-    take: &program::Audio,
-    entry: &AudioEntry,
-    blob: Option<&Bytes>,
-) -> Result<Option<Arc<Audio>>, String> {
-    if matches!(entry.storage, Storage::InAnotherBank) {
-        return Ok(None);
+impl OpenOptions {
+    /// A bank without a strings table is the same in every language, and accepts any.
+    pub(super) fn language_among(
+        &self,
+        known: &[String],
+    ) -> Result<Option<spirant_vm::LanguageId>, String> {
+        let Some(code) = self.language.as_deref().filter(|_| !known.is_empty()) else {
+            return Ok(None);
+        };
+        super::dubs::find_language(known, code).map(Some)
     }
-    let blob = blob.ok_or("is missing")?;
+}
 
-    // A streamed take is read here only for its checksum, so its bytes are not kept.
-    let is_streamed = matches!(entry.storage, Storage::Streamed(_));
-    let mut bytes = Vec::new();
-    let keep = |piece: &[u8]| {
-        if !is_streamed {
-            bytes.extend_from_slice(piece);
-        }
-        Ok(())
-    };
-    let fingerprint =
-        stored::fingerprint_through(blob, keep).map_err(|error| unreadable(&error))?;
-    if fingerprint != entry.fingerprint {
-        return Err("does not match its checksum".into());
-    }
-
-    let frames = take.frames as usize;
-    let mut clip = match &entry.storage {
-        Storage::Streamed(seek_points) => {
-            decode_stored(&Origin::Open(blob.clone()), frames, Some(seek_points))
-                .map_err(|error| error.to_string())?
-        }
-        Storage::Samples(channels) => {
-            Clip::from_bytes(take.rate, *channels, &bytes).ok_or("is no sound")?
-        }
-        Storage::File | Storage::InAnotherBank => {
-            decode_stored(&Origin::memory(bytes), frames, None)
-                .map_err(|error| error.to_string())?
-        }
-    };
-
+/// Gives a decoded file the loop of its entry, and checks that the two agree.
+fn fit_to_index(mut clip: Clip, take: &program::Audio) -> Result<Clip, String> {
     let loop_points = take.loop_points.start as usize..take.loop_points.end as usize;
     let loop_fits = clip.set_loop_points(loop_points);
-    if clip.frames() != frames || clip.rate() != take.rate || !loop_fits {
+    if clip.frames() != take.frames as usize || clip.rate() != take.rate || !loop_fits {
         return Err("is not as long as its index says".into());
     }
-    Ok(Some(Audio::new(clip, None, blob.size())))
+    Ok(clip)
 }

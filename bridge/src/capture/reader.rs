@@ -9,7 +9,7 @@ use spirant_vm::linker::{Fingerprint, UnitId};
 use spirant_vm::{Program, program, verify};
 
 use super::blocks::{self, FORMAT};
-use crate::bank::{Audio, AudioTable};
+use crate::bank::{Audio, AudioTable, Contents};
 use crate::format::Frozen;
 use crate::format::schema::capture::{Beginning, Record};
 use crate::handles::MAIN_UNIT;
@@ -148,6 +148,7 @@ impl Capture {
             quality: beginning.quality.thaw(),
             layout: beginning.layout.thaw(),
             capacities: beginning.capacities.thaw(),
+            stream_delay_ms: beginning.stream_delay_ms,
             ..Settings::default()
         }
     }
@@ -210,7 +211,7 @@ impl Capture {
                 None => self.stored_audio(take, missing),
             });
         }
-        Some(Bank::new(given.name().into(), program, audio))
+        Some(Contents::new(given.name().into(), program, audio).into())
     }
 
     fn stored_audio(&self, take: &program::Audio, missing: &mut Vec<String>) -> Option<Arc<Audio>> {
@@ -224,7 +225,7 @@ impl Capture {
 
         let mut clip = clip?;
         clip.set_loop_points(take.loop_points.start as usize..take.loop_points.end as usize);
-        Some(Audio::new(clip, None, 0))
+        Some(Audio::new(clip, 0))
     }
 }
 

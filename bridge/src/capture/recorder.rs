@@ -47,6 +47,7 @@ impl Recorder {
             quality: Frozen::freeze(&settings.quality),
             layout: Frozen::freeze(&settings.layout),
             capacities: Frozen::freeze(&settings.capacities),
+            stream_delay_ms: settings.stream_delay_ms,
             simd: settings.simd().name().into(),
         };
         let mut recorder = Self {

@@ -129,7 +129,7 @@ impl BlockWriter {
             }
             let is_new = self.stored.insert(fingerprint);
             if is_new {
-                let channels = clip.channels().len();
+                let channels = clip.channel_count();
                 self.add(&Record::Samples(fingerprint, channels, clip.to_bytes()))?;
             }
         }

@@ -4,7 +4,7 @@
 use spirant_vm::program::folded_language;
 
 /// The index among `known` of the language that is `wanted`, by its heading, its code or its name.
-pub(super) fn position(known: &[String], wanted: &str) -> Option<usize> {
+pub(crate) fn position(known: &[String], wanted: &str) -> Option<usize> {
     let find = |wanted: &str, part_of: fn(&str) -> Option<&str>| {
         let wanted = Some(folded_language(wanted));
         known.iter().position(|heading| part_of(heading).map(folded_language) == wanted)

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use spirant_audio::Origin;
+use spirant_audio::{Codec, Format, Origin};
 use spirant_compiler::Storage;
 use spirant_vm::Program;
 use spirant_vm::program::{self, Param, Role};
 
+use crate::bank::memory::{MemoryUse, beside_samples};
 use crate::bank::takes::{LoadedTake, TakeOptions, load_file};
 use crate::bank::{Audio, loader};
 use crate::catalogue::is_public;
@@ -18,8 +20,7 @@ pub struct Inventory {
     pub declarations: Vec<(&'static str, Vec<String>)>,
     pub takes: Vec<TakeEntry>,
     pub instructions: usize,
-    /// The bytes that the instructions and their places take.
-    pub code_memory: usize,
+    pub memory: MemoryUse,
     /// The bytes that one emitter's variables take.
     pub emitter_memory: usize,
 }
@@ -30,6 +31,8 @@ pub struct TakeEntry {
     pub rate: u32,
     /// The number of channels, or 0 if another bank holds the audio.
     pub channels: usize,
+    /// The codec as a script names it, if the take is held in a lossy one.
+    pub codec: Option<String>,
     pub is_streamed: bool,
     pub loop_points: Option<Range<u32>>,
     pub cues: usize,
@@ -37,7 +40,7 @@ pub struct TakeEntry {
     pub peak: f64,
     /// The bytes that the take occupies in a bank, and those that it takes in memory.
     pub stored: u64,
-    pub memory: usize,
+    pub memory: u64,
 }
 
 pub struct AudioFile {
@@ -45,7 +48,7 @@ pub struct AudioFile {
     /// Each marker's label and frames.
     pub markers: Vec<(String, Range<usize>)>,
     /// The bytes that the take would take in memory if it were streamed.
-    pub streamed_memory: usize,
+    pub streamed_memory: u64,
     pub warnings: Vec<String>,
 }
 
@@ -54,21 +57,25 @@ pub fn is_audio(path: &Path) -> bool {
 }
 
 impl TakeEntry {
-    fn new(take: &program::Audio, audio: Option<&Audio>) -> Self {
+    fn new(take: &program::Audio, audio: Option<&Audio>, memory: u64) -> Self {
+        let codec = audio.and_then(|audio| match audio.clip().codec() {
+            Codec::Float | Codec::Pcm16 => None,
+            Codec::Adpcm => Some("adpcm".into()),
+            Codec::Opus { bitrate } => Some(format!("opus at {bitrate} kbit/s")),
+        });
         Self {
             name: take.name.to_string(),
             frames: take.frames,
             rate: take.rate,
-            channels: audio.map_or(0, |audio| audio.clip().channels().len()),
+            channels: audio.map_or(0, |audio| audio.clip().channel_count()),
+            codec,
             is_streamed: audio.is_some_and(|audio| audio.clip().is_streamed()),
             loop_points: Some(take.loop_points.clone())
                 .filter(|points| *points != (0..take.frames)),
             cues: take.cues.len(),
             peak: f64::from(take.envelope.peaks().max().unwrap_or(0)) / f64::from(u16::MAX),
             stored: audio.map_or(0, |audio| audio.size()),
-            memory: audio.map_or(0, |audio| audio.clip().memory())
-                + take.envelope.memory()
-                + size_of_val(&*take.cues),
+            memory,
         }
     }
 }
@@ -76,16 +83,15 @@ impl TakeEntry {
 impl Inventory {
     pub fn of(bank: &Bank) -> Self {
         let program = bank.program();
+        let memory = MemoryUse::of_bank(bank);
+        let entry = |(index, take): (usize, &Arc<program::Audio>)| {
+            TakeEntry::new(take, bank.audio()[index].as_deref(), memory.takes[index])
+        };
         Self {
             declarations: declarations(program),
-            takes: program
-                .audio
-                .iter()
-                .zip(bank.audio())
-                .map(|(take, audio)| TakeEntry::new(take, audio.as_deref()))
-                .collect(),
+            takes: program.audio.iter().enumerate().map(entry).collect(),
             instructions: program.code.len(),
-            code_memory: size_of_val(&*program.code) + size_of_val(&*program.places),
+            memory,
             emitter_memory: program.row_width * size_of::<f64>(),
         }
     }
@@ -157,12 +163,13 @@ impl AudioFile {
             starts_late: false,
         };
 
-        let streamed = TakeEntry::new(&take, Some(&audio));
-        let sample_memory = take.frames as usize * streamed.channels * size_of::<f32>();
-        let memory = streamed.memory - audio.clip().memory() + sample_memory;
+        let head = audio.clip().in_memory();
+        let head_size = head.as_ref().map_or(0, |(_, bytes)| bytes.size());
+        let size = head.map_or(0, |(format, _)| Format { frames: take.frames, ..format }.size());
+        let entry = TakeEntry::new(&take, Some(&audio), beside_samples(&take) + size);
         Ok(Self {
-            streamed_memory: streamed.memory,
-            take: TakeEntry { memory, is_streamed: false, ..streamed },
+            streamed_memory: beside_samples(&take) + head_size,
+            take: TakeEntry { is_streamed: false, ..entry },
             markers: info.markers.into_iter().map(|marker| (marker.label, marker.frames)).collect(),
             warnings: info.warnings,
         })

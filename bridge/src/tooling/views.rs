@@ -57,7 +57,7 @@ pub fn take<'a>(bank: &'a Bank, name: &str) -> Option<TakeView<'a>> {
 pub fn samples(bank: &Bank, take: &str) -> Option<(Vec<Vec<f32>>, u32)> {
     let index = bank.takes().position(|known| known == take)?;
     let clip = bank.audio()[index].as_ref()?.clip();
-    Some((clip.channels().map(Vec::from).collect(), clip.rate()))
+    Some((clip.samples(), clip.rate()))
 }
 
 /// Lists a sound's parameters. The list is empty if there is no such sound.

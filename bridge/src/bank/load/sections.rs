@@ -1,0 +1,274 @@
+//! Loads a bank from its sections, in all its languages or in some.
+//!
+//! A bank in some languages is a whole program of its own, which lacks the other dubs and texts.
+
+use std::io;
+use std::sync::Arc;
+
+use spirant_audio::{Clip, Format, Origin, decode_stored};
+use spirant_vm::program::{self, Recording, Translations, TranslationsBuilder};
+use spirant_vm::{LanguageId, Program, Table, verify};
+
+use super::{OpenOptions, fit_to_index};
+use crate::Bank;
+use crate::bank::audio::unplayable_clip;
+use crate::bank::contents::Contents;
+use crate::bank::{Audio, AudioTable, dubs, parallel};
+use crate::format::bank::damaged;
+use crate::format::schema::sections::{self as rows, Blob, Extent, Form};
+use crate::format::sections::{Sections, decode};
+use crate::stored::unreadable;
+
+/// The file of a bank that has several languages, from which it can be loaded in others.
+#[derive(Clone)]
+pub(in crate::bank) struct OpenedFile {
+    sections: Arc<Sections>,
+    /// This is `None` if the bank has all its languages in memory.
+    selection: Option<Arc<Selection>>,
+}
+
+struct Selection {
+    languages: Vec<LanguageId>,
+    /// The number in the file of each of the bank's audio.
+    stored_numbers: Vec<u32>,
+}
+
+/// One entry of the program's audio, with what plays it.
+type Entry = (Arc<program::Audio>, Option<Arc<Audio>>);
+
+pub(super) fn read(
+    name: &str,
+    program: Program,
+    sections: Sections,
+    language: Option<LanguageId>,
+    options: &OpenOptions,
+) -> Result<Contents, String> {
+    let first_language = LanguageId(sections.directory.first_language);
+    if first_language.index() >= program.languages.len().max(1) {
+        return Err(damaged("it begins in a language that it does not have"));
+    }
+    let keeps_one = options.one_language && program.languages.len() > 1;
+    let languages = keeps_one.then(|| vec![language.unwrap_or(first_language)]);
+    let reader = Reader { sections: sections.into(), options, earlier: None };
+    Ok(reader.read(name, program, languages)?.beginning_in(Some(first_language)))
+}
+
+impl OpenedFile {
+    /// The languages that are in memory, or `None` if all are.
+    pub fn languages(&self) -> Option<&[LanguageId]> {
+        self.selection.as_ref().map(|selection| &*selection.languages)
+    }
+
+    /// Loads `bank`, whose file this is, in other languages. What both have is not read again.
+    pub fn read_again(
+        &self,
+        bank: &Bank,
+        languages: Option<Vec<LanguageId>>,
+    ) -> Result<Contents, String> {
+        let sections = self.sections.clone();
+        let reader =
+            Reader { sections, options: &OpenOptions::default(), earlier: Some((self, bank)) };
+        reader.read(bank.name(), Program::clone(bank.program()), languages)
+    }
+
+    /// Returns where `bank`'s tables have the audio with this number in the file.
+    fn position_of(&self, stored_number: u32) -> Option<usize> {
+        match &self.selection {
+            Some(selection) => selection.stored_numbers.binary_search(&stored_number).ok(),
+            None => Some(stored_number as usize),
+        }
+    }
+}
+
+struct Reader<'a> {
+    sections: Arc<Sections>,
+    options: &'a OpenOptions,
+    earlier: Option<(&'a OpenedFile, &'a Bank)>,
+}
+
+/// An entry that has been read from its section, or found in the earlier bank.
+enum Row {
+    Known(Entry),
+    New(Arc<program::Audio>, Form),
+}
+
+impl Reader<'_> {
+    fn read(
+        self,
+        name: &str,
+        mut program: Program,
+        languages: Option<Vec<LanguageId>>,
+    ) -> Result<Contents, String> {
+        let mut recordings = self.read_recordings(languages.as_deref())?;
+        program.translations = self.read_translations(languages.as_deref())?.into();
+        let selection = languages.map(|languages| Selection {
+            languages,
+            stored_numbers: dubs::renumber_audio(&mut recordings),
+        });
+        program.recordings = recordings.into();
+
+        let wanted = selection.as_ref().map(|selection| &*selection.stored_numbers);
+        let (entries, audio) = self.read_audio(wanted)?;
+        program.audio = entries;
+        let has_other_languages = program.languages.len() > 1;
+        let program = verify(program).map_err(damaged)?;
+
+        let digest = self.sections.directory.digest;
+        let file = OpenedFile { sections: self.sections, selection: selection.map(Arc::new) };
+        let contents = Contents::new(name.into(), program, audio);
+        Ok(contents.read_from(digest, has_other_languages.then_some(file)))
+    }
+
+    fn read_recordings(&self, languages: Option<&[LanguageId]>) -> Result<Vec<Recording>, String> {
+        let mut recordings = Vec::new();
+        for &blob in &self.sections.directory.recordings {
+            let bytes = self.sections.section(blob)?;
+            for row in decode::<Vec<rows::Recording>>(&bytes)? {
+                let mut recording = row.thaw();
+                if let Some(languages) = languages {
+                    dubs::keep_dubs(&mut recording, languages);
+                }
+                recordings.push(recording);
+            }
+        }
+        Ok(recordings)
+    }
+
+    fn read_translations(&self, languages: Option<&[LanguageId]>) -> Result<Translations, String> {
+        let mut builder = TranslationsBuilder::default();
+        for &blob in &self.sections.directory.translations {
+            let bytes = self.sections.section(blob)?;
+            for rows::Translation { key, mut texts } in decode::<Vec<_>>(&bytes)? {
+                if let Some(languages) = languages {
+                    dubs::keep_texts(&mut texts, languages);
+                }
+                builder.push(key, texts.into_iter().map(|(id, text)| (LanguageId(id), text)));
+            }
+        }
+        Ok(builder.finish())
+    }
+
+    /// `wanted` has the numbers in the file of the audio to read, in rising order.
+    fn read_audio(
+        &self,
+        wanted: Option<&[u32]>,
+    ) -> Result<(Table<Arc<program::Audio>>, AudioTable), String> {
+        // The takes of many small sections are loaded together, so that every core has work.
+        const BATCH: usize = 2048;
+        let mut entries = Table::new();
+        let mut audio = AudioTable::new();
+        let mut rows = Vec::new();
+        let mut first: u32 = 0;
+        let mut sections = self.sections.directory.audio.iter().peekable();
+        while let Some(&(count, blob)) = sections.next() {
+            let end = first.checked_add(count).ok_or_else(|| damaged("it has too many takes"))?;
+            self.read_rows(blob, first..end, wanted, &mut rows)?;
+            first = end;
+
+            if rows.len() >= BATCH || sections.peek().is_none() {
+                for loaded in parallel::map(&rows, |row| self.load(row)) {
+                    let (entry, own) = loaded?;
+                    entries.push(entry);
+                    audio.push(own);
+                }
+                rows.clear();
+            }
+        }
+        if wanted.is_some_and(|wanted| wanted.len() != entries.len()) {
+            return Err(damaged("its takes and its audio do not agree"));
+        }
+        Ok((entries, audio))
+    }
+
+    /// Adds the wanted rows of a section, which is not read if it has none.
+    fn read_rows(
+        &self,
+        blob: Blob,
+        numbers: std::ops::Range<u32>,
+        wanted: Option<&[u32]>,
+        found: &mut Vec<Row>,
+    ) -> Result<(), String> {
+        let wanted_here = wanted.map(|wanted| {
+            let position = |number| wanted.partition_point(|&own| own < number);
+            &wanted[position(numbers.start)..position(numbers.end)]
+        });
+        if wanted_here.is_some_and(<[u32]>::is_empty) {
+            return Ok(());
+        }
+
+        let bytes = self.sections.section(blob)?;
+        let section: Vec<rows::Audio> = decode(&bytes)?;
+        if section.len() != numbers.len() {
+            return Err(damaged("its takes and its audio do not agree"));
+        }
+        for (number, row) in numbers.zip(section) {
+            if wanted_here.is_none_or(|wanted| wanted.binary_search(&number).is_ok()) {
+                found.push(self.known(number).map(Row::Known).unwrap_or_else(|| {
+                    let (entry, form) = row.thaw();
+                    Row::New(entry.into(), form)
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    fn known(&self, stored_number: u32) -> Option<Entry> {
+        let (file, bank) = self.earlier?;
+        let position = file.position_of(stored_number)?;
+        Some((bank.program().audio.get(position)?.clone(), bank.audio().get(position)?.clone()))
+    }
+
+    fn load(&self, row: &Row) -> Result<Entry, String> {
+        match row {
+            Row::Known(entry) => Ok(entry.clone()),
+            Row::New(entry, form) => match self.load_audio(entry, form) {
+                Ok(audio) => Ok((entry.clone(), audio)),
+                Err(cause) => Err(damaged(format!("its take `{}` {cause}", entry.name))),
+            },
+        }
+    }
+
+    /// Returns `None` if another bank holds the audio.
+    fn load_audio(&self, take: &program::Audio, form: &Form) -> Result<Option<Arc<Audio>>, String> {
+        let (clip, stored) = match form {
+            Form::InAnotherBank => return Ok(None),
+            Form::File(blob) => {
+                let file = Origin::Open(self.sections.blob(*blob)?);
+                let clip = decode_stored(&file, take.frames as usize, None);
+                let clip = fit_to_index(clip.map_err(|error| error.to_string())?, take)?;
+                (Ok(clip), blob.extent)
+            }
+            Form::Packed(packing, blob) => {
+                (Clip::packed(packing.format_of(take), self.sections.blob(*blob)?), blob.extent)
+            }
+            Form::PackedStream { packing, head, body } => {
+                let head = head.map(|head| self.sections.blob(head)).transpose()?;
+                (Clip::streamed(packing.format_of(take), head, self.stream(*body)?), *body)
+            }
+            Form::FileStream { file, head, body } => {
+                let file = rows::StreamedFile::clone(file).thaw(take);
+                let head = head.map(|head| self.load_head(&file.format, head)).transpose()?;
+                (Clip::streamed_from_file(file, head, self.stream(*body)?), *body)
+            }
+        };
+        let clip = clip.map_err(|error| error.to_string())?;
+        let clip = if self.options.drops_samples { unplayable_clip() } else { clip };
+        Ok(Some(Audio::new(clip, stored.size)))
+    }
+
+    fn load_head(&self, whole: &Format, (frames, blob): (u32, Blob)) -> Result<Clip, String> {
+        let format = Format { frames, loop_points: 0..frames, ..*whole };
+        Clip::packed(format, self.sections.blob(blob)?).map_err(|error| error.to_string())
+    }
+
+    fn stream(&self, body: Extent) -> Result<Origin, String> {
+        let bytes = self.sections.stream(body);
+        if self.options.check_streams {
+            io::copy(&mut bytes.reader(), &mut io::sink()).map_err(|error| match error.kind() {
+                io::ErrorKind::InvalidData => "does not match its checksum".into(),
+                _ => unreadable(&error),
+            })?;
+        }
+        Ok(Origin::Open(bytes))
+    }
+}
