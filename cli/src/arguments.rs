@@ -1,7 +1,10 @@
 //! The commands and their flags. The doc comments of fields and variants are the `--help` text.
 
+mod build;
+
 use std::path::{Path, PathBuf};
 
+pub use build::{BuildArguments, CodecName};
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use spirant::Settings;
@@ -66,16 +69,7 @@ pub enum Command {
     /// Run a project's `test` blocks
     Test(TestArguments),
     /// Write one file with a project's bytecode, audio, cues and strings
-    Build {
-        /// A .scr file or a project folder
-        path: PathBuf,
-        /// The bank to write
-        #[arg(long, value_name = "F.bank")]
-        out: PathBuf,
-        /// Leave out the audio that this bank holds, and need it beside this one; may repeat
-        #[arg(long, value_name = "PATH")]
-        needs: Vec<PathBuf>,
-    },
+    Build(BuildArguments),
     /// List what a bank, project, audio file or capture holds, and its memory
     Inspect {
         /// Any of those

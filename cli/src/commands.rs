@@ -1,5 +1,6 @@
 //! The subcommands. Those of a few lines are in this file.
 
+pub mod build;
 pub mod demo;
 pub mod diff;
 pub mod format;
@@ -15,32 +16,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use spirant::{Bank, tooling};
+use spirant::tooling;
 
 use crate::arguments::{Arguments, Language};
 use crate::load;
-use crate::messages::{
-    Failure, Outcome, bytes, counted, print, printable, say, show_all, show_each,
-};
+use crate::messages::{Failure, Outcome, counted, print, printable, say, show_all, show_each};
 use crate::protection::{Content, is_stdout, protect};
 
-pub fn build(path: &Path, out: &Path, needs: &[PathBuf]) -> Outcome {
-    let bank = load::bank(path)?;
-    let needed = load::banks(needs)?;
-    let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs);
-    protect(sources.map(PathBuf::as_path), [(out, Content::Bank)])?;
-
-    let written = bank.build(out, &needed);
-    let built = load::show_diagnostics(written.and_then(|()| Bank::load(out)))?;
-
-    let size = bytes(out.metadata().map_or(0, |metadata| metadata.len()));
-    let takes = counted(built.takes().count(), "take");
-    say(format!("Wrote {} ({size} with {takes}).", out.display()));
-    Ok(())
-}
-
 pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &str) -> Outcome {
-    let bank = load::bank(path)?;
+    let bank = load::listed_bank(path, &load::measuring())?;
     let code = crate::bindings::write(&tooling::Interface::of(&bank), language, prefix);
     let Some(out) = out.filter(|out| !is_stdout(out)) else {
         return print(code.trim_end());
@@ -58,7 +42,8 @@ pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &st
 
 pub fn check(path: &Path, shows_each: bool) -> Outcome {
     let show = if shows_each { show_each } else { show_all };
-    let bank = load::show_diagnostics_with(load::bank_quietly(path), show)?;
+    let bank =
+        load::show_diagnostics_with(load::listed_bank_quietly(path, &load::measuring()), show)?;
     let warnings = tooling::group_diagnostics(bank.warnings());
     let counts = [
         (tooling::scripts(&bank).count(), "script"),
@@ -78,7 +63,8 @@ pub fn check(path: &Path, shows_each: bool) -> Outcome {
 }
 
 pub fn disassemble(path: &Path) -> Outcome {
-    let listing = tooling::disassemble(&load::bank(path)?).replace('\t', " ");
+    let bank = load::listed_bank(path, &load::measuring())?;
+    let listing = tooling::disassemble(&bank).replace('\t', " ");
     print(printable(listing.trim_end()))
 }
 

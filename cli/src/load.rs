@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use spirant::tooling::Capture;
-use spirant::{Bank, BankError, Diagnostic, Severity};
+use spirant::tooling::{self, Cache, Capture, TakeOptions};
+use spirant::{Bank, BankError, BankSource, Diagnostic, OpenOptions, Severity};
 
 use crate::messages::{Failure, Outcome, counted, say, show_all, warn};
+use crate::take_progress::TakeProgress;
 
 /// Recognises a file by its extension, or else by its first bytes.
 fn is_file_of_kind(path: &Path, extension: &str, magic: [u8; 8]) -> bool {
@@ -55,17 +57,52 @@ pub fn show_diagnostics_with(
     }
 }
 
-/// Loads a built bank or compiles a project, and shows nothing.
-pub fn bank_quietly(path: &Path) -> Result<Bank, BankError> {
-    if is_bank_file(path) { Bank::load(path) } else { Bank::compile(path) }
+/// The options with which a project is compiled to be played.
+fn playing() -> TakeOptions {
+    let cache = tooling::user_folder().map(|folder| Arc::new(Cache::new(&folder.join("cache"))));
+    TakeOptions { cache, progress: Some(Arc::<TakeProgress>::default()), ..TakeOptions::default() }
 }
 
-pub fn bank(path: &Path) -> Outcome<Bank> {
-    show_diagnostics(bank_quietly(path))
+/// The options with which a project is compiled to be checked, listed or built.
+pub fn measuring() -> TakeOptions {
+    TakeOptions { measures_only: true, ..playing() }
+}
+
+/// Reads all of a built bank or a project, keeps no samples, and shows nothing.
+pub fn listed_bank_quietly(path: &Path, options: &TakeOptions) -> Result<Bank, BankError> {
+    if is_bank_file(path) {
+        tooling::check_bank(path)
+    } else {
+        tooling::compile_with(path, options)
+    }
+}
+
+pub fn listed_bank(path: &Path, options: &TakeOptions) -> Outcome<Bank> {
+    show_diagnostics(listed_bank_quietly(path, options))
+}
+
+/// Opens a built bank by its index, or compiles a project.
+fn open(path: &Path, options: &OpenOptions) -> Outcome<Bank> {
+    show_diagnostics(match is_bank_file(path) {
+        true => Bank::open(BankSource::path(path), options),
+        false => tooling::compile_with(path, &playing()),
+    })
+}
+
+pub fn whole_bank(path: &Path) -> Outcome<Bank> {
+    open(path, &OpenOptions::default())
+}
+
+/// Of a built bank, this keeps only the dubs of `language` in memory, or else those of its first.
+pub fn bank_in(path: &Path, language: Option<&str>) -> Outcome<Bank> {
+    let mut options = OpenOptions::default();
+    options.one_language = true;
+    options.language = language.map(String::from);
+    open(path, &options)
 }
 
 pub fn banks(paths: &[PathBuf]) -> Outcome<Vec<Bank>> {
-    paths.iter().map(|path| bank(path)).collect()
+    paths.iter().map(|path| whole_bank(path)).collect()
 }
 
 pub fn capture(path: &Path) -> Outcome<Capture> {

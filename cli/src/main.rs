@@ -11,6 +11,7 @@ mod plot;
 mod protection;
 mod report;
 mod run;
+mod take_progress;
 
 use std::process::ExitCode;
 
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
         Command::Render { run, why } => commands::render::run(&run, why),
         Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),
-        Command::Build { path, out, needs } => commands::build(&path, &out, &needs),
+        Command::Build(arguments) => commands::build::run(&arguments),
         Command::Inspect { path } => commands::inspect::run(&path),
         Command::Replay(arguments) => commands::replay::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),

@@ -151,15 +151,7 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Formats a size, as in "950 B" or "1.2 MB".
-pub fn bytes(count: impl TryInto<u64>) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        count @ ..1000 => format!("{count} B"),
-        count @ ..999_950 => format!("{:.1} kB", count as f64 / 1e3),
-        count @ ..999_950_000 => format!("{:.1} MB", count as f64 / 1e6),
-        count => format!("{:.1} GB", count as f64 / 1e9),
-    }
-}
+pub use spirant::tooling::show_bytes as bytes;
 
 /// Formats an amplitude, of which 1 is full scale.
 pub fn decibels(level: f64) -> String {

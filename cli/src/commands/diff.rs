@@ -25,7 +25,7 @@ pub fn run(arguments: &DiffArguments) -> Outcome {
     let capture = load::capture(&arguments.capture)?;
     let levels = load::banks(&arguments.with)?;
     let begin_replay = |path| {
-        let mut banks = vec![load::bank(path)?];
+        let mut banks = vec![load::whole_bank(path)?];
         banks.extend_from_slice(&levels);
         Replay::new(&capture, &banks, false).map_err(Failure::BadInput)
     };

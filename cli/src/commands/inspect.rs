@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use spirant::tooling::{self, AudioFile, Inventory, TakeEntry};
+use spirant::tooling::{self, AudioFile, Inventory, MemoryUse, TakeEntry};
 
 use crate::load;
 use crate::messages::{Failure, Outcome, bytes, counted, decibels, print, printable, warn};
@@ -77,6 +77,7 @@ fn channels(take: &TakeEntry) -> &'static str {
 
 fn name_with_remarks(take: &TakeEntry) -> String {
     let mut remarks = Vec::new();
+    remarks.extend(take.codec.clone());
     if take.is_streamed {
         remarks.push("streamed".into());
     }
@@ -98,8 +99,8 @@ fn name_with_remarks(take: &TakeEntry) -> String {
 }
 
 fn bank(path: &Path) -> Outcome<Listing> {
-    let Inventory { declarations, takes, instructions, code_memory, emitter_memory } =
-        Inventory::of(&load::bank(path)?);
+    let Inventory { declarations, takes, instructions, memory, emitter_memory } =
+        Inventory::of(&load::whole_bank(path)?);
     let mut listing = Listing::default();
     for (heading, items) in &declarations {
         listing.field(heading, items);
@@ -122,16 +123,39 @@ fn bank(path: &Path) -> Outcome<Listing> {
     }
 
     let stored: u64 = takes.iter().map(|take| take.stored).sum();
-    let audio_memory: usize = takes.iter().map(|take| take.memory).sum();
-    let memory = [
-        format!("{} of audio", bytes(audio_memory)),
-        format!("{} for {}", bytes(code_memory), counted(instructions, "instruction")),
+    add_memory_tables(&mut listing, &memory);
+    let mut parts = vec![
+        format!("{} in all", bytes(memory.total)),
+        format!("{} of audio", bytes(memory.takes.iter().sum::<u64>())),
+        format!("{} for {}", bytes(memory.program), counted(instructions, "instruction")),
         format!("{} of variables for each emitter", bytes(emitter_memory)),
     ];
+    if memory.languages.len() > 1 {
+        parts.insert(1, format!("{} with one language", bytes(memory.total_in_one_language)));
+    }
     listing.blank_line();
     listing.field("takes", &[takes.len().to_string(), format!("{} as stored", bytes(stored))]);
-    listing.field("memory", &memory);
+    listing.field("memory", &parts);
     Ok(listing)
+}
+
+fn add_memory_tables(listing: &mut Listing, memory: &MemoryUse) {
+    if !memory.buckets.is_empty() {
+        listing.blank_line();
+        listing.lines.push(format!("{:>10}  {:>6}  bucket", "memory", "takes"));
+    }
+    for bucket in &memory.buckets {
+        let name = bucket.name.as_deref().unwrap_or("(in no bucket)");
+        listing.lines.push(format!("{:>10}  {:>6}  {name}", bytes(bucket.bytes), bucket.takes));
+    }
+
+    if !memory.languages.is_empty() {
+        listing.blank_line();
+        listing.lines.push(format!("{:>10}  language", "memory"));
+    }
+    for (language, size) in &memory.languages {
+        listing.lines.push(format!("{:>10}  {language}", bytes(*size)));
+    }
 }
 
 fn audio(path: &Path) -> Outcome<Listing> {

@@ -21,7 +21,7 @@ const SLACK_SECONDS: u64 = 4;
 
 pub fn run(arguments: &RunArguments, device: Option<&str>, is_linked: bool) -> Outcome {
     require_subject(arguments)?;
-    let bank = load::bank(&arguments.path)?;
+    let bank = load::bank_in(&arguments.path, arguments.language.as_deref())?;
     let plan = plan(&bank, arguments)?;
     let has_sources = tooling::source_files(&bank).next().is_some();
 

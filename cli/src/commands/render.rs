@@ -23,7 +23,11 @@ pub fn run(arguments: &RunArguments, explains: bool) -> Outcome {
     }
     require_subject(arguments)?;
 
-    let summary = render(load::bank(&arguments.path)?, arguments, explains)?;
+    let summary = render(
+        load::bank_in(&arguments.path, arguments.language.as_deref())?,
+        arguments,
+        explains,
+    )?;
     say(format!("Rendered {summary}{}.", hint_if_no_files(&arguments.files)));
     summary.outcome()
 }

@@ -11,7 +11,7 @@ use crate::messages::{
 };
 
 pub fn run(arguments: &TestArguments) -> Outcome {
-    let bank = load::bank(&arguments.path)?;
+    let bank = load::whole_bank(&arguments.path)?;
     let wanted = arguments.only.as_deref().unwrap_or_default().to_lowercase();
     let tests: Vec<TestInfo> =
         bank.tests().filter(|test| test.name.to_lowercase().contains(&wanted)).collect();

@@ -29,7 +29,7 @@ pub fn require_subject(arguments: &RunArguments) -> Outcome {
     }
 
     let mut message = String::from("say what to run, with `--sound NAME` or `--scene NAME`");
-    if let Ok(bank) = load::bank_quietly(&arguments.path) {
+    if let Ok(bank) = load::listed_bank_quietly(&arguments.path, &load::measuring()) {
         let sounds: Vec<&str> = bank.sounds().collect();
         let scenes: Vec<&str> = bank.scenes().collect();
         for (heading, names) in [("sounds", sounds), ("scenes", scenes)] {

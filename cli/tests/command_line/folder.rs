@@ -34,6 +34,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spirant"));
         command.args(arguments.split(' ')).current_dir(self.0.path());
+        command.env("SPIRANT_HOME", self.path(".home"));
         command
     }
 
