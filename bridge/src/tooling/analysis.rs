@@ -39,6 +39,7 @@ pub struct Analysis {
 /// The takes that an analysis of the text asked about.
 pub struct WantedTakes {
     sources: Vec<TakeSource>,
+    folders: Vec<PathBuf>,
     /// Whether the text had no errors, so that the project wants no other takes.
     is_complete: bool,
 }
@@ -100,7 +101,8 @@ impl Analyser {
         let text = Arc::new(Text { sources, index, diagnostics });
         let analysis = Analysis { paths: self.paths_of(&text), text, bank: None };
         let is_complete = analysis.errors().next().is_none();
-        (analysis, WantedTakes { sources: loader.wanted, is_complete })
+        let folders = loader.footprint.folders.into_keys().collect();
+        (analysis, WantedTakes { sources: loader.wanted, folders, is_complete })
     }
 
     pub fn prepare_load(&self, wanted: WantedTakes) -> TakeLoad {
@@ -148,10 +150,22 @@ impl Analyser {
     }
 }
 
+impl WantedTakes {
+    /// A key for each take, which is the same in every analysis. A key may come more than once.
+    pub fn keys(&self) -> impl Iterator<Item = String> {
+        self.sources.iter().map(TakeSource::key)
+    }
+
+    /// The folders that were searched for the takes and the scripts.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.folders.iter().map(PathBuf::as_path)
+    }
+}
+
 impl TakeLoad {
     /// Decodes the takes that are new or have changed.
     pub fn run(self) -> LoadedTakes {
-        let WantedTakes { mut sources, is_complete } = self.wanted;
+        let WantedTakes { mut sources, is_complete, .. } = self.wanted;
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.key()));
 

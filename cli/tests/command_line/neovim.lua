@@ -38,7 +38,9 @@ same({ unknown.col, unknown.end_col }, { #half_typed - #"højd", #half_typed })
 local completions = ask("completion", 1, " }")
 assert(#vim.tbl_filter(function(item) return item.label == "højde" end, completions) == 1)
 assert(ask("hover", 1, "højde").contents.value:find("How high she is.", 1, true))
-assert(ask("hover", 2, "taps").contents.value:find("0.100 s", 1, true))
+-- Takes are loaded in the background.
+local function taps() return ask("hover", 2, "taps").contents.value end
+assert(vim.wait(30000, function() return taps():find("0.100 s", 1, true) ~= nil end))
 same(ask("definition", 1, "højde").range.start, { line = 2, character = 6 })
 assert(vim.fn.filereadable(vim.uri_to_fname(ask("definition", 2, "heart_rate").uri)) == 1)
 local symbols = ask("documentSymbol", 1, "s")

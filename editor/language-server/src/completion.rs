@@ -1,5 +1,6 @@
 //! What could be written at the cursor.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -7,7 +8,11 @@ use spirant::tooling::{self, Text};
 use spirant_compiler::{Class, Definition, Sort, Vocabulary, classify, vocabulary};
 
 use crate::cursor::{Cursor, is_modifier};
+use crate::edit::Edit;
 use crate::hover;
+
+/// Of more names or files than this, only so many of those that match the typed text are offered.
+const MAX_NAMES: usize = 300;
 
 const STATEMENT_WORDS: &str = "play start stop wait during emit glide on let if match loop while \
                                repeat for break continue return move transfer remove expect";
@@ -22,6 +27,14 @@ pub struct Completion {
     pub comment: String,
 }
 
+pub struct Completions {
+    /// The offset from which they replace the text.
+    pub start: u32,
+    pub items: Vec<Completion>,
+    /// Whether some may be missing, because there are too many or the analysis is outdated.
+    pub is_partial: bool,
+}
+
 /// Returns the offset from which the completions replace the text, and the completions, best first.
 /// `folder` is the script's, in which paths are completed.
 pub fn complete(
@@ -30,7 +43,19 @@ pub fn complete(
     offset: u32,
     folder: Option<&Path>,
 ) -> (u32, Vec<Completion>) {
-    let source = &text.sources[file as usize].text[..offset as usize];
+    let found = complete_edited(text, file, &text.sources[file as usize].text, offset, folder);
+    (found.start, found.items)
+}
+
+/// Like [`complete`], at an offset in `present`, which the file has become since it was analysed.
+pub fn complete_edited(
+    text: &Text,
+    file: u32,
+    present: &str,
+    offset: u32,
+    folder: Option<&Path>,
+) -> Completions {
+    let source = &present[..offset as usize];
     let mut pieces = classify(source);
     let mut start = offset;
 
@@ -39,12 +64,17 @@ pub fn complete(
     {
         let typed = &source[bytes.clone()];
         match class {
-            Class::Comment | Class::Number => return (offset, Vec::new()),
+            Class::Comment | Class::Number => {
+                return Completions { start, items: Vec::new(), is_partial: false };
+            }
             Class::Text if typed.len() == 1 || !typed.ends_with('"') => {
                 let path = &typed[1..];
                 let (subfolder, name) = path.rsplit_once('/').unwrap_or(("", path));
                 let files = folder.map(|folder| files_in(&folder.join(subfolder)));
-                return (offset - name.len() as u32, files.unwrap_or_default());
+                let mut files = files.unwrap_or_default();
+                let is_partial = narrow(&mut files, name, |file| file);
+                let items = files.into_iter().map(word).collect();
+                return Completions { start: offset - name.len() as u32, items, is_partial };
             }
             Class::Name | Class::Keyword => {
                 start = bytes.start as u32;
@@ -56,13 +86,35 @@ pub fn complete(
 
     pieces.retain(|(_, class)| *class != Class::Comment);
     let tokens = pieces.into_iter().map(|(bytes, _)| bytes).collect();
-    let cursor = Cursor::new(&text.index, file, source, tokens);
-    let mut completions = Completer::new(text, cursor).candidates();
+    let analysed = &text.sources[file as usize].text;
+    let cursor = Cursor::new(&text.index, file, Edit::between(analysed, present), source, tokens);
+    let completer = Completer::new(text, cursor, &source[start as usize..]);
+    let mut items = completer.candidates();
 
     // Of several with one name, the nearest shadows the others.
     let mut seen = HashSet::new();
-    completions.retain(|completion| seen.insert(completion.label.clone()));
-    (start, completions)
+    items.retain(|completion| seen.insert(completion.label.clone()));
+    Completions { start, items, is_partial: completer.has_narrowed.get() || analysed != present }
+}
+
+/// Cuts a list that is too long down to the best matches. Returns whether it was too long.
+fn narrow<T>(items: &mut Vec<T>, typed: &str, name_of: impl Fn(&T) -> &str) -> bool {
+    if items.len() <= MAX_NAMES {
+        return false;
+    }
+    // Editors match loosely: the typed letters must come in order, in any case.
+    let typed: Vec<char> = typed.chars().flat_map(char::to_lowercase).collect();
+    items.retain(|item| {
+        let mut letters = name_of(item).chars().flat_map(char::to_lowercase);
+        typed.iter().all(|&wanted| letters.any(|letter| letter == wanted))
+    });
+    items.sort_by_cached_key(|item| {
+        let letters = name_of(item).chars().flat_map(char::to_lowercase);
+        let is_prefix = letters.take(typed.len()).eq(typed.iter().copied());
+        !is_prefix
+    });
+    items.truncate(MAX_NAMES);
+    true
 }
 
 fn word(label: String) -> Completion {
@@ -78,7 +130,7 @@ fn settings(names: &[&str]) -> Vec<Completion> {
 }
 
 /// The subfolders of a folder, and the files in it that a script can name.
-fn files_in(folder: &Path) -> Vec<Completion> {
+fn files_in(folder: &Path) -> Vec<String> {
     let mut names = Vec::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let path = entry.path();
@@ -87,14 +139,15 @@ fn files_in(folder: &Path) -> Vec<Completion> {
         if name.starts_with('.') {
             continue;
         }
-        if path.is_dir() {
+        // The listing knows a plain file, which saves a call to the system for each.
+        if !entry.file_type().is_ok_and(|kind| kind.is_file()) && path.is_dir() {
             names.push(name + "/");
         } else if is_text || tooling::is_audio(&path) {
             names.push(name);
         }
     }
     names.sort();
-    names.into_iter().map(word).collect()
+    names
 }
 
 struct Completer<'a> {
@@ -105,13 +158,24 @@ struct Completer<'a> {
     brackets: Vec<usize>,
     /// The keyword of the declaration that the cursor is in.
     declaration: Option<&'a str>,
+    /// The part of a word that stands before the cursor.
+    typed: &'a str,
+    has_narrowed: Cell<bool>,
 }
 
 impl<'a> Completer<'a> {
-    fn new(text: &'a Text, cursor: Cursor<'a>) -> Self {
+    fn new(text: &'a Text, cursor: Cursor<'a>, typed: &'a str) -> Self {
         let brackets = cursor.open_brackets();
         let declaration = cursor.line_keyword(brackets.last().copied().unwrap_or(0));
-        Self { text, cursor, vocabulary: vocabulary(), brackets, declaration }
+        Self {
+            text,
+            cursor,
+            vocabulary: vocabulary(),
+            brackets,
+            declaration,
+            typed,
+            has_narrowed: Cell::new(false),
+        }
     }
 
     fn innermost_bracket(&self) -> Option<&'a str> {
@@ -141,6 +205,7 @@ impl<'a> Completer<'a> {
             }
         }
         completions.extend(self.parameter_names());
+        completions.extend(self.new_locals());
         completions.extend(self.names_in_scope());
         for (name, parameters) in &self.vocabulary.functions {
             let detail = format!("{name}({})", parameters.join(", "));
@@ -247,11 +312,20 @@ impl<'a> Completer<'a> {
                     || ["take", "bucket", "sound"].iter().any(|ty| definition.ty.starts_with(ty))
             }),
             "==" | "!=" | "=" => {
-                visible.sort_by_key(|definition| !self.cursor.is_member_of_left_side(definition));
+                let types = self.cursor.types_of_left_side();
+                visible.sort_by_key(|definition| {
+                    definition.sort != Sort::Member || !types.contains(definition.ty.as_str())
+                });
             }
             _ => {}
         }
         self.describe(visible)
+    }
+
+    /// The locals that the analysis has not seen. Only their names are known.
+    fn new_locals(&self) -> Vec<Completion> {
+        let local = |name: &str| Completion { sort: Some(Sort::Local), ..word(name.into()) };
+        self.cursor.new_locals().into_iter().map(local).collect()
     }
 
     fn of_sorts(&self, sorts: &[Sort]) -> Vec<Completion> {
@@ -260,7 +334,10 @@ impl<'a> Completer<'a> {
         self.describe(visible)
     }
 
-    fn describe(&self, definitions: Vec<&Definition>) -> Vec<Completion> {
+    fn describe(&self, mut definitions: Vec<&Definition>) -> Vec<Completion> {
+        if narrow(&mut definitions, self.typed, |definition| &definition.name) {
+            self.has_narrowed.set(true);
+        }
         let completion = |definition: &Definition| {
             let signature = hover::signature(self.text, definition);
             Completion {

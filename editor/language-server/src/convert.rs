@@ -33,7 +33,7 @@ pub fn range(source: &Source, span: Span) -> Range {
     Range::new(position(source, span.start), position(source, span.end))
 }
 
-/// The canonical path of a `file:` URI. The file need not exist, but its folder must.
+/// The canonical path of a `file:` URI. The file need not exist, and nor need its folder.
 pub fn path(uri: &Uri) -> Option<PathBuf> {
     let decoded = percent_decode_str(uri.as_str().strip_prefix("file://")?).decode_utf8().ok()?;
     let path = PathBuf::from(match decoded.strip_prefix('/') {
@@ -41,10 +41,11 @@ pub fn path(uri: &Uri) -> Option<PathBuf> {
         None if cfg!(windows) => format!("//{decoded}"),
         _ => decoded.into_owned(),
     });
-    if let Ok(canonical) = path.canonicalize() {
-        return Some(canonical);
-    }
-    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    path.ancestors().find_map(|existing| {
+        let mut canonical = existing.canonicalize().ok()?;
+        canonical.extend(path.strip_prefix(existing).ok()?);
+        Some(canonical)
+    })
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {

@@ -3,9 +3,12 @@
 //! This goes by tokens and not by the syntax tree, because the line that is being typed seldom
 //! parses. A token is known by its distance back from the cursor, where 0 is the nearest.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use spirant_compiler::{Definition, Index, Sort};
+use spirant_compiler::{Definition, Index, Sort, is_in_name};
+
+use crate::edit::Edit;
 
 /// A chain of fields is followed back over at most this many tokens.
 const MAX_CHAIN_TOKENS: usize = 32;
@@ -13,15 +16,23 @@ const MAX_CHAIN_TOKENS: usize = 32;
 pub struct Cursor<'a> {
     index: &'a Index,
     file: u32,
-    /// The file's text up to the cursor.
+    /// What has happened to the file since the index was made.
+    edit: Edit,
+    /// The file's present text up to the cursor.
     source: &'a str,
     /// The bytes of each token before the word that is being typed, leaving out comments.
     tokens: Vec<Range<usize>>,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(index: &'a Index, file: u32, source: &'a str, tokens: Vec<Range<usize>>) -> Self {
-        Self { index, file, source, tokens }
+    pub fn new(
+        index: &'a Index,
+        file: u32,
+        edit: Edit,
+        source: &'a str,
+        tokens: Vec<Range<usize>>,
+    ) -> Self {
+        Self { index, file, edit, source, tokens }
     }
 
     fn bytes(&self, distance: usize) -> Option<&Range<usize>> {
@@ -84,7 +95,7 @@ impl<'a> Cursor<'a> {
         let enclosing = definitions.iter().rfind(|definition| {
             definition.owner.is_none()
                 && definition.span.file == self.file
-                && (definition.span.start as usize) < self.source.len()
+                && self.edit.offset(definition.span.start as usize) < self.source.len()
         });
 
         // The offset of each brace that is still open, outermost first.
@@ -97,12 +108,11 @@ impl<'a> Cursor<'a> {
             .collect();
         // A local is in scope if the block that is open at its depth began before it.
         let is_in_scope = |local: &Definition| {
-            let start = local.span.start as usize;
-            let is_before_cursor = (local.span.end as usize) < self.source.len();
-            is_before_cursor
-                && match self.brace_depth_at(start) {
+            let Some(name) = self.edit.range(local.span.range()) else { return false };
+            self.has_token(&name)
+                && match self.brace_depth_at(name.start) {
                     0 => !open_braces.is_empty(),
-                    depth => open_braces.get(depth - 1).is_some_and(|&brace| brace < start),
+                    depth => open_braces.get(depth - 1).is_some_and(|&brace| brace < name.start),
                 }
         };
 
@@ -112,6 +122,45 @@ impl<'a> Cursor<'a> {
                 && is_in_scope(local)
         });
         locals.collect()
+    }
+
+    /// The names that `let` or `for` has brought into scope and that the index lacks, latest first.
+    pub fn new_locals(&self) -> Vec<&'a str> {
+        let known = self.visible_locals();
+        let mut names = Vec::new();
+        let mut closers = 0;
+        let mut has_left_statement = false;
+        // The variable of a `for` stands before the brace of the block that it lives in.
+        let mut is_before_open_brace = false;
+        for distance in 0..self.open_brackets().last().copied().unwrap_or(0) {
+            match self.back(distance) {
+                "}" => closers += 1,
+                "{" if closers > 0 => closers -= 1,
+                _ if closers > 0 => {}
+                "{" => is_before_open_brace = true,
+                "\n" | ";" => {
+                    has_left_statement = true;
+                    is_before_open_brace = false;
+                }
+                name => {
+                    let is_declared = match self.back(distance + 1) {
+                        "let" => has_left_statement && !is_before_open_brace,
+                        "for" => is_before_open_brace,
+                        _ => false,
+                    };
+                    let is_new = !known.iter().any(|local| local.name == name);
+                    if is_declared && is_new && name.chars().all(is_in_name) {
+                        names.push(name);
+                    }
+                }
+            }
+        }
+        names
+    }
+
+    fn has_token(&self, bytes: &Range<usize>) -> bool {
+        let found = self.tokens.binary_search_by_key(&bytes.start, |token| token.start);
+        found.is_ok_and(|index| self.tokens[index] == *bytes)
     }
 
     fn brace_depth_at(&self, offset: usize) -> usize {
@@ -156,10 +205,11 @@ impl<'a> Cursor<'a> {
         candidates.into_iter().find(|definition| definition.name == self.back(distance))
     }
 
-    /// Whether a definition is a member of the enum of the name before the operator at the cursor.
-    pub fn is_member_of_left_side(&self, member: &Definition) -> bool {
-        let is_left_side = |known: &Definition| known.name == self.back(1) && known.ty == member.ty;
-        member.sort == Sort::Member && self.index.definitions.iter().any(is_left_side)
+    /// The types that the name before the operator at the cursor has anywhere.
+    pub fn types_of_left_side(&self) -> HashSet<&'a str> {
+        let name = self.back(1);
+        let named = self.index.definitions.iter().filter(|known| known.name == name);
+        named.map(|known| known.ty.as_str()).collect()
     }
 }
 

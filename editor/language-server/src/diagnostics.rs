@@ -11,27 +11,50 @@ use spirant_compiler::Severity;
 
 use crate::workspace::Workspace;
 
+/// The diagnostics of each file that has any, by the text of its URI.
+#[derive(Clone, Default)]
+pub struct Lists(BTreeMap<String, PublishDiagnosticsParams>);
+
+/// Remembers what the editor shows, to tell it only what is new.
 #[derive(Default)]
 pub struct Publisher {
-    /// The files that had diagnostics last time, which must be told when they have none any more.
-    with_diagnostics: Vec<Uri>,
-}
-
-/// The diagnostics of each file, by the text of its URI.
-#[derive(Default)]
-struct Lists(BTreeMap<String, PublishDiagnosticsParams>);
-
-impl Lists {
-    fn of(&mut self, uri: &Uri) -> &mut Vec<Diagnostic> {
-        let empty = || PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None);
-        &mut self.0.entry(uri.as_str().into()).or_insert_with(empty).diagnostics
-    }
+    shown: Lists,
+    should_repeat: bool,
 }
 
 impl Publisher {
-    /// A list for each file that is open, that has diagnostics, or that had some last time.
-    pub fn updates(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
-        let mut lists = Lists::default();
+    /// Has all lists sent next time, even if they are the same. An editor moves the diagnostics
+    /// along with the text, so after an edit it is not known what it shows.
+    pub fn repeat_next_time(&mut self) {
+        self.should_repeat = true;
+    }
+
+    /// The lists that make the editor show `lists`. `open` has each open file with its version.
+    pub fn updates<'a>(
+        &mut self,
+        mut lists: Lists,
+        open: impl Iterator<Item = (&'a Uri, Option<i32>)>,
+    ) -> Vec<PublishDiagnosticsParams> {
+        let shown = std::mem::replace(&mut self.shown, lists.clone());
+        for list in shown.0.values() {
+            lists.for_file(&list.uri);
+        }
+        for (uri, version) in open {
+            lists.for_file(uri).version = version;
+        }
+
+        if !std::mem::take(&mut self.should_repeat) {
+            lists.0.retain(|uri, list| {
+                list.diagnostics != shown.0.get(uri).map_or(&[][..], |shown| &shown.diagnostics)
+            });
+        }
+        lists.0.into_values().collect()
+    }
+}
+
+impl Lists {
+    pub fn of(workspace: &Workspace) -> Self {
+        let mut lists = Self::default();
         for (root, analysis) in workspace.analyses() {
             for found in &analysis.text.diagnostics {
                 // A diagnostic without a place is shown at the top of one of the project's files.
@@ -43,19 +66,18 @@ impl Publisher {
                 };
                 // A file that two projects share would otherwise show its problems twice.
                 let diagnostic = convert(found, range, workspace, analysis);
-                let list = lists.of(uri);
+                let list = &mut lists.for_file(uri).diagnostics;
                 if !list.contains(&diagnostic) {
                     list.push(diagnostic);
                 }
             }
         }
+        lists
+    }
 
-        let current = lists.0.values().map(|list| list.uri.clone()).collect();
-        let previous = std::mem::replace(&mut self.with_diagnostics, current);
-        for uri in previous.iter().chain(workspace.open_files()) {
-            lists.of(uri);
-        }
-        lists.0.into_values().collect()
+    fn for_file(&mut self, uri: &Uri) -> &mut PublishDiagnosticsParams {
+        let empty = || PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None);
+        self.0.entry(uri.as_str().into()).or_insert_with(empty)
     }
 }
 

@@ -53,15 +53,37 @@ pub fn of_notification<N: Notification>(mut params: Value) -> Option<N::Params> 
     serde_json::from_value(params).ok()
 }
 
-/// The editor's folders, from the parameters of `initialize`. The rest of those is not read.
+/// The editor's folders, from the parameters of `initialize`.
 pub fn workspace_roots(params: &Value) -> Vec<PathBuf> {
     let folders = params["workspaceFolders"].as_array().into_iter().flatten();
     let uris = folders.map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
-    let to_path = |uri: &Value| convert::path(&escape(uri.as_str()?).parse::<Uri>().ok()?);
-    uris.filter_map(to_path).collect()
+    uris.filter_map(path_of).collect()
 }
 
-/// Escapes the document's URI, and gives the document the fields that the server does not use.
+/// Whether the parameters of `initialize` say that the editor can be asked to watch files.
+pub fn offers_to_watch(params: &Value) -> bool {
+    params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true
+}
+
+/// The paths in the parameters of `workspace/didChangeWatchedFiles`.
+pub fn changed_paths(params: &Value) -> Vec<PathBuf> {
+    let changes = params["changes"].as_array().into_iter().flatten();
+    changes.filter_map(|change| path_of(&change["uri"])).collect()
+}
+
+pub fn document_path(params: &Value) -> Option<PathBuf> {
+    path_of(&params["textDocument"]["uri"])
+}
+
+pub fn document_version(params: &Value) -> Option<i32> {
+    params["textDocument"]["version"].as_i64()?.try_into().ok()
+}
+
+fn path_of(uri: &Value) -> Option<PathBuf> {
+    convert::path(&escape(uri.as_str()?).parse::<Uri>().ok()?)
+}
+
+/// Escapes the document's URI, and gives the document the fields that an editor may leave out.
 fn repair_document(params: &mut Value) {
     let Some(document) = params.get_mut("textDocument").and_then(Value::as_object_mut) else {
         return;

@@ -6,19 +6,20 @@ use lsp_types::request::{
     PrepareRenameRequest, References, Rename, Request, WorkspaceSymbolRequest,
 };
 use lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse,
-    DocumentFormattingParams, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse,
-    Documentation, GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams,
-    Location, MarkupContent, MarkupKind, PrepareRenameResponse, ReferenceParams, RenameParams,
+    CompletionItem, CompletionItemKind, CompletionList, CompletionParams, CompletionResponse,
+    DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, Documentation,
+    GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams, Location,
+    MarkupContent, MarkupKind, PrepareRenameResponse, ReferenceParams, RenameParams,
     SymbolInformation, SymbolKind, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
     WorkspaceSymbolParams, WorkspaceSymbolResponse,
 };
 use spirant_compiler::{Definition, Sort, Source, Span};
 
 use crate::convert::{self, range};
-use crate::workspace::{OpenFile, Workspace};
+use crate::workspace::{AnalysedFile, OpenFile, Workspace};
 use crate::{completion, params};
 
+/// Answers from a workspace whose analyses are of the present text.
 pub fn answer(workspace: &Workspace, request: lsp_server::Request) -> Response {
     match request.method.as_str() {
         HoverRequest::METHOD => respond::<HoverRequest>(request, |p| Ok(hover(workspace, &p))),
@@ -26,20 +27,44 @@ pub fn answer(workspace: &Workspace, request: lsp_server::Request) -> Response {
             respond::<GotoDefinition>(request, |p| Ok(definition(workspace, &p)))
         }
         References::METHOD => respond::<References>(request, |p| Ok(references(workspace, &p))),
-        Completion::METHOD => respond::<Completion>(request, |p| Ok(complete(workspace, &p))),
+        Completion::METHOD => respond::<Completion>(request, |p| {
+            let open = workspace.open_file(&p.text_document_position.text_document.uri);
+            Ok(open.map(|open| complete(&open.to_analysed(), open.source(), &p)))
+        }),
         DocumentSymbolRequest::METHOD => {
             respond::<DocumentSymbolRequest>(request, |p| Ok(document_symbols(workspace, &p)))
         }
         WorkspaceSymbolRequest::METHOD => {
             respond::<WorkspaceSymbolRequest>(request, |p| Ok(Some(all_symbols(workspace, &p))))
         }
-        Formatting::METHOD => respond::<Formatting>(request, |p| Ok(format(workspace, &p))),
+        // The main loop formats the files that are open.
+        Formatting::METHOD => respond::<Formatting>(request, |_| Ok(None)),
         PrepareRenameRequest::METHOD => {
             respond::<PrepareRenameRequest>(request, |p| Ok(prepare_rename(workspace, &p)))
         }
         Rename::METHOD => respond::<Rename>(request, |p| rename(workspace, &p)),
         _ => Response::new_err(request.id, ErrorCode::MethodNotFound as i32, request.method),
     }
+}
+
+/// Completes in the present text of a file, with the names of an analysis that may be older.
+pub fn answer_completion(
+    analysed: &AnalysedFile,
+    present: &Source,
+    request: lsp_server::Request,
+) -> Response {
+    respond::<Completion>(request, |params| Ok(Some(complete(analysed, present, &params))))
+}
+
+pub fn answer_formatting(present: &Source, request: lsp_server::Request) -> Response {
+    respond::<Formatting>(request, |_| Ok(Some(format(present))))
+}
+
+pub fn is_for_symbols(request: &lsp_server::Request) -> bool {
+    matches!(
+        request.method.as_str(),
+        DocumentSymbolRequest::METHOD | WorkspaceSymbolRequest::METHOD
+    )
 }
 
 /// Reads a request's parameters and runs its handler, whose error is a message for the user.
@@ -102,14 +127,18 @@ fn references(workspace: &Workspace, params: &ReferenceParams) -> Option<Vec<Loc
     Some(spans.into_iter().filter_map(|span| workspace.location(open.analysis, span)).collect())
 }
 
-fn complete(workspace: &Workspace, params: &CompletionParams) -> Option<CompletionResponse> {
-    let (open, offset) = cursor(workspace, &params.text_document_position)?;
-    let (start, completions) =
-        completion::complete(&open.analysis.text, open.file, offset, open.path.parent());
-    let replaced = range(open.source(), Span { file: open.file, start, end: offset });
+fn complete(
+    analysed: &AnalysedFile,
+    present: &Source,
+    params: &CompletionParams,
+) -> CompletionResponse {
+    let AnalysedFile { path, text, file, .. } = analysed;
+    let offset = convert::offset(present, params.text_document_position.position);
+    let found = completion::complete_edited(text, *file, &present.text, offset, path.parent());
+    let replaced = range(present, Span { file: *file, start: found.start, end: offset });
 
     let mut items = Vec::new();
-    for (order, completion) in completions.into_iter().enumerate() {
+    for (order, completion) in found.items.into_iter().enumerate() {
         let kind = completion.sort.map_or(CompletionItemKind::KEYWORD, |sort| icons(sort).0);
         items.push(CompletionItem {
             text_edit: Some(TextEdit::new(replaced, completion.label.clone()).into()),
@@ -122,7 +151,11 @@ fn complete(workspace: &Workspace, params: &CompletionParams) -> Option<Completi
             ..CompletionItem::default()
         });
     }
-    Some(CompletionResponse::Array(items))
+    // This makes the editor ask again at the next keystroke, where it would only narrow the list.
+    if found.is_partial {
+        return CompletionResponse::List(CompletionList { is_incomplete: true, items });
+    }
+    CompletionResponse::Array(items)
 }
 
 fn document_symbols(
@@ -193,13 +226,11 @@ fn all_symbols(workspace: &Workspace, params: &WorkspaceSymbolParams) -> Workspa
 }
 
 /// A script that has a syntax error is left as it is.
-fn format(workspace: &Workspace, params: &DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-    let open = workspace.open_file(&params.text_document.uri)?;
-    let source = open.source();
-    let whole = Span { file: open.file, start: 0, end: source.text.len() as u32 };
+fn format(source: &Source) -> Vec<TextEdit> {
+    let whole = Span { end: source.text.len() as u32, ..Span::default() };
     match spirant_compiler::format(source) {
-        Ok(text) if text != source.text => Some(vec![TextEdit::new(range(source, whole), text)]),
-        _ => Some(Vec::new()),
+        Ok(text) if text != source.text => vec![TextEdit::new(range(source, whole), text)],
+        _ => Vec::new(),
     }
 }
 
@@ -221,7 +252,7 @@ fn rename(workspace: &Workspace, params: &RenameParams) -> Result<Option<Workspa
         crate::rename::rename(open.analysis, open.file, offset, &params.new_name, |renamed| {
             let mut drafts = workspace.drafts();
             drafts.extend(renamed);
-            open.analyser.analyse_text(drafts).0
+            open.project.try_drafts(drafts)
         })?;
 
     let mut changes = std::collections::HashMap::<_, Vec<TextEdit>>::new();

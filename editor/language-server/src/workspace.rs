@@ -1,13 +1,15 @@
 //! The editor's open files, and the project that each belongs to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use lsp_types::{Location, Uri};
-use spirant::tooling::{self, Analyser, Analysis, LoadedTakes, TakeLoad, WantedTakes};
+use spirant::tooling::{self, Analysis, LoadedTakes, TakeLoad, Text};
 use spirant_compiler::{Source, Span};
 
 use crate::convert;
+use crate::project::{Drafts, Project};
 
 pub struct Workspace {
     /// The folders that the editor has open.
@@ -26,40 +28,37 @@ struct Document {
     project: Option<PathBuf>,
 }
 
-struct Project {
-    root: PathBuf,
-    analyser: Analyser,
-    analysis: Analysis,
-    /// The takes of the latest analysis, until a load of them is started.
-    takes_to_load: Option<WantedTakes>,
-}
-
 /// An open file within its project.
 pub struct OpenFile<'a> {
     pub path: PathBuf,
-    pub analyser: &'a Analyser,
+    pub project: &'a Project,
     pub analysis: &'a Analysis,
     /// The file's index among the sources of the analysis.
     pub file: u32,
+}
+
+/// An open file as an analysis saw it, for use on another thread.
+#[derive(Clone)]
+pub struct AnalysedFile {
+    pub path: PathBuf,
+    pub text: Arc<Text>,
+    pub file: u32,
+    /// Whether a newer analysis would take too long to wait for while the user types.
+    pub is_slow: bool,
 }
 
 impl OpenFile<'_> {
     pub fn source(&self) -> &Source {
         &self.analysis.text.sources[self.file as usize]
     }
-}
 
-impl Project {
-    fn count_errors(&self, containing: &str) -> usize {
-        self.analysis.errors().filter(|error| error.message.contains(containing)).count()
-    }
-
-    fn has_duplicate_names(&self) -> bool {
-        self.count_errors("declared twice") > 0
-    }
-
-    fn has_unknown_names(&self) -> bool {
-        self.count_errors("unknown") > 0
+    pub fn to_analysed(&self) -> AnalysedFile {
+        AnalysedFile {
+            path: self.path.clone(),
+            text: self.analysis.text.clone(),
+            file: self.file,
+            is_slow: self.project.is_slow(),
+        }
     }
 }
 
@@ -90,14 +89,15 @@ impl Workspace {
         let Some(path) = convert::path(&uri) else { return };
         // The document comes first, because the search for its project reads its text.
         self.documents.insert(path.clone(), Document { uri, text, project: None });
+        self.note_new_drafts();
 
-        let known = self.projects.values().find(|project| project.analysis.file(&path).is_some());
-        let mut root = known.map(|project| project.root.clone());
+        let known = self.projects.values().find(|project| project.analysis().file(&path).is_some());
+        let mut root = known.map(|project| project.root().to_owned());
         if root.is_none()
             && let Some(project) = self.find_project(&path)
         {
-            root = Some(project.root.clone());
-            self.projects.insert(project.root.clone(), project);
+            root = Some(project.root().into());
+            self.projects.insert(project.root().into(), project);
         }
         if let Some(document) = self.documents.get_mut(&path) {
             document.project = root;
@@ -109,24 +109,49 @@ impl Workspace {
             && let Some(document) = self.documents.get_mut(&path)
         {
             document.text = text;
+            self.note_new_drafts();
         }
     }
 
     pub fn close(&mut self, uri: &Uri) {
         self.documents.retain(|_, document| document.uri != *uri);
+        self.note_new_drafts();
     }
 
-    /// The text of every open file, by its path.
-    pub fn drafts(&self) -> BTreeMap<PathBuf, String> {
+    fn note_new_drafts(&mut self) {
+        for project in self.projects.values_mut() {
+            project.note_new_drafts();
+        }
+    }
+
+    /// Notes that a file or folder has changed on disk. Returns whether that may matter.
+    pub fn note_changed(&mut self, path: &Path) -> bool {
+        let mut matters = false;
+        for project in self.projects.values_mut() {
+            matters |= project.note_changed(path);
+        }
+        matters
+    }
+
+    /// Has every file looked at again, for when changes may have gone unreported.
+    pub fn distrust_disk(&mut self) {
+        for project in self.projects.values_mut() {
+            project.distrust_disk();
+        }
+    }
+
+    /// The folders in which a change may matter to a project.
+    pub fn folders(&self) -> BTreeSet<PathBuf> {
+        self.projects.values().flat_map(Project::folders).cloned().collect()
+    }
+
+    pub fn drafts(&self) -> Drafts {
         let documents = self.documents.iter();
         documents.map(|(path, document)| (path.clone(), document.text.clone())).collect()
     }
 
-    /// Compiles a project in full, takes included.
     fn open_project(&self, root: &Path) -> Option<Project> {
-        let mut analyser = Analyser::open(root).ok()?;
-        let analysis = analyser.analyse(self.drafts());
-        Some(Project { root: root.into(), analyser, analysis, takes_to_load: None })
+        Project::open(root, self.drafts())
     }
 
     /// Guesses a script's project, since no file says where a project's root is.
@@ -146,7 +171,7 @@ impl Workspace {
             .unwrap_or(own_folder);
 
         let usual = self.open_project(folder);
-        let Some(usual) = usual.filter(|project| project.analysis.file(script).is_some()) else {
+        let Some(usual) = usual.filter(|project| project.analysis().file(script).is_some()) else {
             return self.open_project(script);
         };
         let better = if usual.has_duplicate_names() {
@@ -155,14 +180,15 @@ impl Workspace {
         } else if usual.has_unknown_names() {
             let above = folder.parent().filter(is_in_workspace);
             let wider = above.and_then(|above| self.open_project(above));
-            wider.filter(|wider| wider.analysis.errors().count() < usual.analysis.errors().count())
+            let errors = |project: &Project| project.analysis().errors().count();
+            wider.filter(|wider| errors(wider) < errors(&usual))
         } else {
             None
         };
         Some(better.unwrap_or(usual))
     }
 
-    /// Analyses the text of every project, and forgets those that no longer have an open file.
+    /// Brings every project up to date, and forgets those that no longer have an open file.
     pub fn analyse(&mut self) {
         let documents = &self.documents;
         self.projects.retain(|root, _| {
@@ -171,35 +197,30 @@ impl Workspace {
 
         let drafts = self.drafts();
         for project in self.projects.values_mut() {
-            let (analysis, wanted) = project.analyser.analyse_text(drafts.clone());
-            project.analysis = analysis;
-            project.takes_to_load = Some(wanted);
+            project.analyse_if_stale(&drafts);
         }
     }
 
-    /// A project whose takes have not been looked at since it was analysed, and the job to do so.
+    /// A project with takes that are new or may have changed, and the job of loading them.
     pub fn next_load(&mut self) -> Option<(PathBuf, TakeLoad)> {
-        for project in self.projects.values_mut() {
-            if let Some(wanted) = project.takes_to_load.take() {
-                return Some((project.root.clone(), project.analyser.prepare_load(wanted)));
-            }
-        }
-        None
+        let mut projects = self.projects.iter_mut();
+        projects.find_map(|(root, project)| Some((root.clone(), project.next_load()?)))
     }
 
     /// Returns whether the project has to be analysed again.
     pub fn remember_takes(&mut self, root: &Path, takes: LoadedTakes) -> bool {
         let Some(project) = self.projects.get_mut(root) else { return false };
-        project.analyser.remember(takes)
+        project.remember_takes(takes)
     }
 
     /// The root and the analysis of each project.
     pub fn analyses(&self) -> impl Iterator<Item = (&Path, &Analysis)> {
-        self.projects.values().map(|project| (project.root.as_path(), &project.analysis))
+        self.projects.values().map(|project| (project.root(), project.analysis()))
     }
 
-    pub fn open_files(&self) -> impl Iterator<Item = &Uri> {
-        self.documents.values().map(|document| &document.uri)
+    pub fn analysed_files(&self) -> BTreeMap<PathBuf, AnalysedFile> {
+        let open = self.documents.values().filter_map(|document| self.open_file(&document.uri));
+        open.map(|open| (open.path.clone(), open.to_analysed())).collect()
     }
 
     pub fn first_open_file(&self, root: &Path) -> Option<&Uri> {
@@ -210,8 +231,9 @@ impl Workspace {
     pub fn open_file(&self, uri: &Uri) -> Option<OpenFile<'_>> {
         let path = convert::path(uri)?;
         let project = self.projects.get(self.documents.get(&path)?.project.as_ref()?)?;
-        let file = project.analysis.file(&path)?;
-        Some(OpenFile { path, analyser: &project.analyser, analysis: &project.analysis, file })
+        let analysis = project.analysis();
+        let file = analysis.file(&path)?;
+        Some(OpenFile { path, project, analysis, file })
     }
 
     pub fn location(&self, analysis: &Analysis, span: Span) -> Option<Location> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spirant::tooling::{Analyser, Analysis};
 use spirant_compiler::{Sort, Source, format};
-use spirant_lsp::{complete, hover, rename};
+use spirant_lsp::{complete, complete_edited, hover, rename};
 use spirant_tests::{files_in, folder_with, wav};
 
 const DECLARED: &str = "enum Mood { calm, wild }
@@ -65,6 +65,58 @@ fn completion_follows_what_stands_before_it() {
             assert!(!labels.contains(&word), "{script}: {labels:?}");
         }
     }
+}
+
+#[test]
+fn completion_follows_text_that_has_changed_since_the_analysis() {
+    let analysed =
+        "sound first(gone: int) { }\nsound s(b: Body) {\n let kept = 2\n‸ let later = 3\n}";
+    // Each case has a text in the analysed script, what it becomes, and labels as above.
+    let cases = [
+        (" let later", " wait ‸\n let later", "kept b", "gone later"),
+        (" let later", " wait b.‸\n let later", "rise", "kept"),
+        ("sound first", "// ö\nsound new { wait 1s; wait ‸ }\nsound first", "Mood", "b kept later"),
+        (" let kept = 2\n", " wait ‸\n", "b Mood", "kept later"),
+        ("kept = 2\n", "kept_on = 2\n wait ‸\n", "kept_on b", "kept later"),
+        ("kept = 2\n", "köpt = 2\n wait ‸\n", "köpt b", "kept later"),
+        (" let later", " let new = 1\n let own = ‸\n let later", "new kept b", "own later"),
+        (" let later", " if true { let inner = 1 }\n wait ‸\n let later", "kept b", "inner"),
+        (" let later", " for a in 0..2 { }\n for c in 0..2 { wait ‸ }\n let later", "c kept", "a"),
+        ("= 3\n", "= 3\n wait ‸\n", "later kept b", "gone"),
+    ];
+    at(analysed, |analysis, _, _| {
+        for (old, new, first, absent) in cases {
+            let marked = analysis.text.sources[0].text.replace(old, new);
+            let offset = marked.find('‸').unwrap() as u32;
+            let found = complete_edited(&analysis.text, 0, &marked.replace('‸', ""), offset, None);
+            let labels: Vec<&str> = found.items.iter().map(|item| item.label.as_str()).collect();
+            assert!(found.is_partial);
+            assert!(labels.join(" ").starts_with(first), "{new}: {labels:?}");
+            for word in absent.split(' ') {
+                assert!(!labels.contains(&word), "{new}: {labels:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn of_very_many_names_the_best_matches_are_offered() {
+    let many: String = (0..900).map(|number| format!("const wind_{number} = 1\n")).collect();
+    let offered = |typed: &str| {
+        let script = format!("{many}const d_89 = 1\nsound s(own: int) {{ wait {typed}‸ }}");
+        at(&script, |analysis, offset, _| {
+            let present = &analysis.text.sources[0].text;
+            let found = complete_edited(&analysis.text, 0, present, offset, None);
+            assert!(found.is_partial);
+            let is_declared = |sort| matches!(sort, Some(Sort::Constant | Sort::Parameter));
+            let declared = found.items.into_iter().filter(|item| is_declared(item.sort));
+            declared.map(|item| item.label).collect::<Vec<_>>()
+        })
+    };
+    assert_eq!(offered("wind").len(), 300);
+    assert_eq!(offered("")[0], "own");
+    assert_eq!(offered("W899"), ["wind_899"]);
+    assert_eq!(offered("d_89")[..3], ["d_89", "wind_89", "wind_189"]);
 }
 
 #[test]
