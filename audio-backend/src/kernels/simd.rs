@@ -1,5 +1,6 @@
 //! Detects the processor's instruction sets, and calls the kernels of the chosen one.
 
+use super::adpcm::{Block, Runs};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 #[cfg(target_arch = "aarch64")]
 use super::neon;
@@ -90,6 +91,23 @@ impl Simd {
             (Some(pass), None) => dispatch!(self, cubic(pass)),
             (None, _) => out.fill([0.0; LANES]),
         }
+    }
+
+    /// Fills `out` from 16-bit frames, times `unit`. `side` picks a channel of stereo frames.
+    #[inline]
+    pub(crate) fn widen(self, frames: &[u8], side: Option<usize>, unit: f32, out: &mut [f32]) {
+        dispatch!(self, widen(frames, side, unit, out));
+    }
+
+    /// Fills `out` from frames of floats. `side` picks a channel of stereo frames.
+    #[inline]
+    pub(crate) fn read_floats(self, frames: &[u8], side: Option<usize>, out: &mut [f32]) {
+        dispatch!(self, read_floats(frames, side, out));
+    }
+
+    /// Decodes one channel's block of ADPCM, in which a 16-bit sample of 1 stands for `unit`.
+    pub(crate) fn adpcm(self, block: &Block, unit: f32, out: &mut Runs) {
+        dispatch!(self, adpcm(block, unit, out));
     }
 
     /// Runs one filter over interleaved frames, in place.

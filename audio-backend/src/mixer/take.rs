@@ -7,15 +7,11 @@ use super::buffer::PlanarBuffer;
 use super::fades::Fades;
 use super::filters::FilterChain;
 use super::settings::{FadeOut, Mix, MixerSettings, Start};
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipChannel};
 use crate::layout::{Frame, Layout};
-use crate::resample::{MAX_STEP, MemoryChannel, SampleSource};
-use crate::stream::{Needs, Stream, StreamPool};
+use crate::resample::{MAX_STEP, MemoryChannel};
+use crate::stream::{Needs, Pools, ReadError, Stream};
 use crate::units::ONE_FRAME;
-
-/// How much of a take's samples is prefetched: about what one quantum reads.
-const PREFETCHED_CACHE_LINES: usize = 10;
-const SAMPLES_PER_CACHE_LINE: usize = 16;
 
 /// The fields are laid out in the order that rendering reads them, so that a plain take touches as
 /// few cache lines as possible.
@@ -40,6 +36,7 @@ pub(super) struct Take {
     is_filtered: bool,
     /// Whether the gain is 0, or is ramping there.
     is_muted: bool,
+    /// A take has this if its clip is streamed or needs a decoder.
     stream: Option<Stream>,
     fades: Fades,
     /// The gain from each of the take's channels to each speaker.
@@ -74,7 +71,7 @@ impl Take {
             position: start.position as i64 - lateness,
             looped_frames: start.looped_frames,
             bus: start.bus,
-            channels: clip.channels().len().min(2),
+            channels: clip.channel_count(),
             looped: start.looped,
             stream,
             fades: Fades::new(&start),
@@ -101,6 +98,14 @@ impl Take {
         self.step
     }
 
+    pub fn is_looped(&self) -> bool {
+        self.looped
+    }
+
+    pub fn looped_frames(&self) -> u64 {
+        self.looped_frames
+    }
+
     pub fn bus(&self) -> usize {
         self.bus
     }
@@ -111,10 +116,6 @@ impl Take {
 
     pub fn stream(&self) -> Option<&Stream> {
         self.stream.as_ref()
-    }
-
-    pub fn stream_mut(&mut self) -> Option<&mut Stream> {
-        self.stream.as_mut()
     }
 
     pub fn fades(&self) -> &Fades {
@@ -197,9 +198,9 @@ impl Take {
     }
 
     /// Lets go of the clip and the stream, so that an idle slot keeps no audio alive.
-    pub fn clear(&mut self, streams: &mut StreamPool) {
-        if let Some(stream) = &mut self.stream {
-            stream.end(streams);
+    pub fn clear(&mut self, pools: &mut Pools) {
+        if let (Some(stream), Some(clip)) = (&mut self.stream, &self.clip) {
+            stream.end(pools.for_clip_mut(clip));
         }
         self.clip = None;
     }
@@ -207,10 +208,8 @@ impl Take {
     /// Prefetches the samples that the take will read next, while another take is being mixed.
     #[inline]
     pub fn prefetch_samples(&self) {
-        let Some(clip) = &self.clip else { return };
-        let first = (self.position >> 32).max(0) as usize;
-        for line in 0..PREFETCHED_CACHE_LINES {
-            prefetch_index::prefetch_index(clip.channel(0), first + SAMPLES_PER_CACHE_LINE * line);
+        if let Some(clip) = &self.clip {
+            clip.prefetch((self.position >> 32).max(0) as usize);
         }
     }
 
@@ -223,34 +222,33 @@ impl Take {
 
     /// Receives what a streamed take needs for the next `frames` of output, and returns the level
     /// at which it can play their start and their end. A released take gets no new stream slot.
-    pub fn fetch(&mut self, frames: u64, quantum: usize, streams: &mut StreamPool) -> [f32; 2] {
+    pub fn fetch(&mut self, frames: u64, quantum: usize, pools: &mut Pools) -> [f32; 2] {
         let (Some(stream), Some(clip)) = (&mut self.stream, &self.clip) else { return [1.0; 2] };
         let [first, end, next_end] = [0, frames, frames + quantum as u64].map(|frames| {
             let position = self.position + (frames * self.step) as i64;
             self.looped_frames.saturating_add_signed(position >> 32)
         });
         let needs = Needs { clip, looped: self.looped, frames: first..end, next_end };
+        let pool = pools.for_clip_mut(clip);
         if !self.is_released {
-            stream.acquire(&needs, streams);
+            stream.acquire(&needs, pool);
         }
-        stream.fetch(&needs, streams)
+        stream.fetch(&needs, pool)
     }
 
-    /// One channel of a streamed take, for the resampler to read.
-    pub fn stream_channel<'a>(
-        &self,
-        clip: &'a Clip,
-        channel: usize,
-        streams: &'a StreamPool,
-    ) -> Option<impl SampleSource + use<'a>> {
-        let stream = self.stream.as_ref()?;
-        Some(stream.channel(streams, clip, channel, self.looped, self.looped_frames))
+    /// Returns why the take's file could not be read, once, unless the take has been released.
+    pub fn take_error(&mut self, pools: &Pools) -> Option<ReadError> {
+        let stream = self.stream.as_mut().filter(|_| !self.is_released)?;
+        stream.take_error(pools.for_clip(self.clip.as_ref()?))
     }
 
     /// One channel of the take's clip, which must not be streamed, for the resampler to read.
     #[inline]
-    pub fn memory_channel<'a>(&self, clip: &'a Clip, channel: usize) -> MemoryChannel<'a> {
-        let samples = clip.channel(channel);
+    pub fn memory_channel<'a>(
+        &self,
+        clip: &Clip,
+        samples: ClipChannel<'a>,
+    ) -> MemoryChannel<ClipChannel<'a>> {
         if self.looped {
             MemoryChannel::looping(samples, clip.loop_points(), self.looped_frames > 0)
         } else {
