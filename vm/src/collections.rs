@@ -1,5 +1,6 @@
 //! Containers of a fixed capacity, which never allocate after they are made.
 
+mod bit_set;
 mod id;
 mod lazy_table;
 mod lists;
@@ -8,6 +9,7 @@ mod pool;
 mod prefetch;
 mod sparse_set;
 
+pub use bit_set::BitSet;
 pub use id::{Id, Row};
 pub use lazy_table::LazyTable;
 pub use lists::{ListHeads, Lists};

@@ -14,6 +14,7 @@
 mod collections;
 mod disassemble;
 mod game_keys;
+mod hash_index;
 mod invariants;
 pub mod limits;
 pub mod linker;
@@ -37,6 +38,7 @@ mod view;
 
 pub use disassemble::{disassemble, show_operand};
 pub use game_keys::{EmitterKey, VoiceKey};
+pub use hash_index::HashIndex;
 pub use machine::Machine;
 pub use need::Need;
 pub use note::*;

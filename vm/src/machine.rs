@@ -122,6 +122,11 @@ impl Machine {
         }
     }
 
+    /// How many times the program has been replaced.
+    pub fn generation(&self) -> u32 {
+        self.state.generation
+    }
+
     /// Returns the next slot of a variable that has changed since it was last returned.
     pub fn next_change(&mut self) -> Option<Change> {
         self.state.world.next_change()

@@ -6,6 +6,7 @@
 
 mod audio;
 mod bucket;
+mod bytecode;
 mod code;
 mod curve;
 mod declarations;
@@ -21,9 +22,10 @@ use std::sync::Arc;
 
 pub use audio::{Audio, Cue, Fingerprint, ONE_FRAME, Recording, folded_language, take};
 pub use bucket::{Bucket, Entry, Order};
+pub use bytecode::Bytecode;
 pub use code::{Function, Place};
 pub use curve::{Curve, Point, Shape};
-pub use declarations::{Command, Constant, Enum, Expectation, Param, Record, Variable};
+pub use declarations::{Command, Constant, Enum, Expectation, Param, Presence, Record, Variable};
 pub use envelope::Envelope;
 pub use keys::Keys;
 pub use kind::{Kind, Unit};
@@ -33,7 +35,7 @@ pub use sound::{Bus, LiveTarget, Migration, Role, Sound, Steal, Wave};
 pub use translations::{Translation, Translations, TranslationsBuilder};
 
 use crate::math::speed;
-use crate::op::{AudioId, BusId, LanguageId, Op, RecordingId, SoundId};
+use crate::op::{AudioId, BusId, LanguageId, RecordingId, SoundId};
 use crate::table::Table;
 use types::Types;
 
@@ -43,19 +45,19 @@ pub const MAIN_EMITTER: &str = "main";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// The scripts, as paths from the project's root.
-    pub files: Vec<String>,
-    pub code: Vec<Op>,
+    pub files: Table<String>,
+    pub code: Bytecode,
     /// Where each instruction came from.
-    pub places: Vec<Place>,
-    pub functions: Vec<Function>,
-    pub sounds: Vec<Sound>,
-    pub variables: Vec<Variable>,
-    pub constants: Vec<Constant>,
-    pub enums: Vec<Enum>,
-    pub records: Vec<Record>,
-    pub commands: Vec<Command>,
-    pub curves: Vec<Curve>,
-    pub buckets: Vec<Bucket>,
+    pub places: Table<Place>,
+    pub functions: Table<Function>,
+    pub sounds: Table<Sound>,
+    pub variables: Table<Variable>,
+    pub constants: Table<Constant>,
+    pub enums: Table<Enum>,
+    pub records: Table<Record>,
+    pub commands: Table<Command>,
+    pub curves: Table<Curve>,
+    pub buckets: Table<Bucket>,
     pub recordings: Table<Recording>,
     pub audio: Table<Arc<Audio>>,
     /// The names of cues, and the keys of subtitles and captions.
@@ -65,11 +67,12 @@ pub struct Program {
     pub translations: Arc<Translations>,
     /// The emitters that scenes and tests ask for by name.
     pub emitter_names: Vec<String>,
-    pub expectations: Vec<Expectation>,
-    pub channels: Vec<String>,
+    pub expectations: Table<Expectation>,
+    pub channels: Table<String>,
     /// The master bus comes first.
     pub buses: Vec<Bus>,
     /// The library's names, such as `breathing.velocity`, that also answer without their module.
+    /// Like the translations, they stay with their units when programs are linked.
     pub short_names: Vec<String>,
 }
 

@@ -80,7 +80,7 @@ impl State {
             instances: Instances::new(program.sounds.len(), settings),
             takes: Takes::new(settings),
             cues: Cues::new(settings),
-            picker: Picker::new(&program, paging),
+            picker: Picker::new(program.largest_bucket, paging),
             virtualization: Virtualization::new(settings),
             watches: Watches::new(settings, cells, program.buses.len()),
             world: World::new(&program, settings),

@@ -4,10 +4,6 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// A change copies one chunk of this many entries, and a copy of the list counts one reference for
-/// each chunk.
-const CHUNK: usize = 128;
-
 /// Reading never allocates, so the audio thread may read. Any change may allocate.
 pub struct Table<T> {
     /// Each chunk but the last is full.
@@ -16,6 +12,14 @@ pub struct Table<T> {
 }
 
 impl<T> Table<T> {
+    /// A change copies one chunk of this many entries, and a copy of the list counts one reference
+    /// for each chunk. So entries that are cheap to copy have longer chunks.
+    const CHUNK: usize = match (std::mem::needs_drop::<T>(), size_of::<T>()) {
+        (false, _) => 1024,
+        (true, ..=8) => 512,
+        (true, _) => 128,
+    };
+
     pub const fn new() -> Self {
         Self { chunks: Vec::new(), length: 0 }
     }
@@ -31,7 +35,7 @@ impl<T> Table<T> {
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<&T> {
-        self.chunks.get(index / CHUNK)?.get(index % CHUNK)
+        self.chunks.get(index / Self::CHUNK)?.get(index % Self::CHUNK)
     }
 
     pub fn iter(&self) -> Iter<'_, T> {
@@ -44,17 +48,29 @@ impl<T> Table<T> {
         self.chunks.iter().enumerate().flat_map(|(number, chunk)| {
             let is_shared = other.chunks.get(number).is_some_and(|own| Arc::ptr_eq(own, chunk));
             let count = if is_shared { 0 } else { chunk.len() };
-            number * CHUNK..number * CHUNK + count
+            number * Self::CHUNK..number * Self::CHUNK + count
         })
     }
 }
 
 impl<T: Clone> Table<T> {
+    /// Returns `length` copies of `entry`. They share one chunk, and so take next to no memory.
+    pub fn repeated(entry: T, length: usize) -> Self {
+        let mut chunks = Vec::new();
+        if length >= Self::CHUNK {
+            chunks.resize(length / Self::CHUNK, Arc::new(vec![entry.clone(); Self::CHUNK]));
+        }
+        if !length.is_multiple_of(Self::CHUNK) {
+            chunks.push(Arc::new(vec![entry; length % Self::CHUNK]));
+        }
+        Self { chunks, length }
+    }
+
     pub fn push(&mut self, entry: T) {
-        if self.length.is_multiple_of(CHUNK) {
+        if self.length.is_multiple_of(Self::CHUNK) {
             self.chunks.push(Arc::default());
         }
-        Arc::make_mut(&mut self.chunks[self.length / CHUNK]).push(entry);
+        Arc::make_mut(&mut self.chunks[self.length / Self::CHUNK]).push(entry);
         self.length += 1;
     }
 
@@ -62,6 +78,17 @@ impl<T: Clone> Table<T> {
     pub fn grow(&mut self, length: usize, entry: T) {
         while self.length < length {
             self.push(entry.clone());
+        }
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        if length >= self.length {
+            return;
+        }
+        self.length = length;
+        self.chunks.truncate(length.div_ceil(Self::CHUNK));
+        if let Some(partial) = self.chunks.get_mut(length / Self::CHUNK) {
+            Arc::make_mut(partial).truncate(length % Self::CHUNK);
         }
     }
 
@@ -76,6 +103,15 @@ impl<T: Clone + PartialEq> Table<T> {
     pub fn set(&mut self, index: usize, entry: T) {
         if self[index] != entry {
             self[index] = entry;
+        }
+    }
+
+    /// As [`Self::set`], for an index that may lie past the end.
+    pub fn put(&mut self, index: usize, entry: T) {
+        if index < self.length {
+            self.set(index, entry);
+        } else {
+            self.grow(index + 1, entry);
         }
     }
 }
@@ -97,13 +133,13 @@ impl<T> Index<usize> for Table<T> {
 
     #[inline]
     fn index(&self, index: usize) -> &T {
-        &self.chunks[index / CHUNK][index % CHUNK]
+        &self.chunks[index / Self::CHUNK][index % Self::CHUNK]
     }
 }
 
 impl<T: Clone> IndexMut<usize> for Table<T> {
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut Arc::make_mut(&mut self.chunks[index / CHUNK])[index % CHUNK]
+        &mut Arc::make_mut(&mut self.chunks[index / Self::CHUNK])[index % Self::CHUNK]
     }
 }
 
@@ -125,7 +161,7 @@ impl<T> FromIterator<T> for Table<T> {
         let mut table = Self::new();
         let mut entries = entries.into_iter().peekable();
         while entries.peek().is_some() {
-            let chunk: Vec<T> = entries.by_ref().take(CHUNK).collect();
+            let chunk: Vec<T> = entries.by_ref().take(Self::CHUNK).collect();
             table.length += chunk.len();
             table.chunks.push(chunk.into());
         }
@@ -183,6 +219,21 @@ impl<'a, T> IntoIterator for &'a Table<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const CHUNK: usize = Table::<usize>::CHUNK;
+
+    #[test]
+    fn repeated_entries_change_one_by_one_and_can_be_cut_off() {
+        let mut table = Table::repeated(1_usize, 3 * CHUNK + 5);
+        table[CHUNK] = 2;
+        table.push(10);
+        assert_eq!(table.iter().sum::<usize>(), 3 * CHUNK + 16);
+        for length in [2 * CHUNK + 1, 2 * CHUNK, 0] {
+            table.truncate(length);
+            table.push(7);
+            assert!(table.iter().skip(length).eq([&7]));
+        }
+    }
 
     #[test]
     fn a_table_holds_the_same_whether_it_is_collected_or_pushed() {

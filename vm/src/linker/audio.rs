@@ -1,217 +1,26 @@
 //! Links audio. It is told apart by its contents, because each unit has paths of its own.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
-use super::changes::Usage;
+use rustc_hash::FxHashSet;
+
+use super::changes::{Changes, Usage};
+use super::earlier::EarlierIds;
 use super::ids::Ids;
-use super::units::{Import, Units};
-use crate::op::AudioId;
-use crate::program::{Audio, Envelope, Fingerprint, Program, Recording};
+use super::units::Import;
+use crate::collections::BitSet;
+use crate::hash_index::HashIndex;
+use crate::op::{AudioId, TextId};
+use crate::program::{Audio, Cue, Envelope, Fingerprint, Program};
+use crate::table::Table;
 
 /// A file that has left the project may still be held in a variable. So it is kept until this many
 /// links have taken audio out.
 const KEPT_FOR_LINKS: usize = 4;
 
-/// One entry for each of the linked program's audio, which is `None` where that has been freed.
-#[derive(Clone)]
-pub struct AudioTable(Vec<Option<Entry>>);
-
-#[derive(Clone)]
-struct Entry {
-    fingerprint: Fingerprint,
-    /// This is `None` for as long as a unit uses the audio.
-    retirement: Option<Retirement>,
-}
-
-#[derive(Clone)]
-struct Retirement {
-    /// The serial number of the link that left the audio unused.
-    since: u64,
-    /// How many links have taken audio out, from that one on.
-    age: usize,
-    /// Whether a take may be playing the audio.
-    is_playing: bool,
-    /// Whether code may be running that was written when the file was part of the project.
-    may_be_named: bool,
-}
-
-/// How well audio with the right contents fits, from worst to best.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    AnotherUnitsAtAnotherPath,
-    SamePath,
-    /// The unit had this audio before the reload.
-    Own,
-}
-
-impl AudioTable {
-    pub fn new(program: &Program) -> Self {
-        let entry = |audio: &Arc<Audio>| Entry { fingerprint: audio.fingerprint, retirement: None };
-        Self(program.audio.iter().map(entry).map(Some).collect())
-    }
-
-    /// Gives a unit's audio its ids, and returns the audio that stays but has new cues.
-    pub fn import(&mut self, linked: &mut Program, import: &Import, ids: &mut Ids) -> Vec<AudioId> {
-        let mut known = KnownAudio::new(self, import);
-        let mut free: Vec<usize> = (0..self.0.len()).filter(|&id| self.0[id].is_none()).collect();
-        let mut recued = Vec::new();
-
-        for own in &import.unit.audio {
-            let fingerprint = own.fingerprint;
-            let mut audio = Audio::clone(own);
-            for cue in &mut audio.cues {
-                cue.text.0 = ids.texts[cue.text.index()];
-            }
-
-            let id = if let Some(id) = known.take_best(&own.name, fingerprint, &audio) {
-                let before = &import.before.audio[id.index()];
-                if before.cues != audio.cues {
-                    recued.push(id);
-                }
-                audio.name.clone_from(&before.name);
-                id.index()
-            } else if let Some(id) = free.pop() {
-                id
-            } else {
-                self.0.push(None);
-                linked.audio.push(vacant());
-                self.0.len() - 1
-            };
-            linked.audio[id] = audio.into();
-            self.0[id] = Some(Entry { fingerprint, retirement: None });
-            ids.audio.push(id as u32);
-        }
-        recued.sort();
-        recued
-    }
-
-    pub fn note_usage(&mut self, usage: &Usage, runs_old_code: bool) {
-        for (id, entry) in (0..).map(AudioId).zip(&mut self.0) {
-            if let Some(Entry { retirement: Some(retirement), .. }) = entry
-                && usage.follows(retirement.since)
-            {
-                retirement.is_playing = usage.has_audio(id);
-                retirement.may_be_named = runs_old_code;
-            }
-        }
-    }
-
-    /// Retires the audio that no unit uses, frees what nothing can need any more, and returns that.
-    /// With `is_drop`, what this link has left unused is freed at once.
-    pub fn sweep(
-        &mut self,
-        linked: &mut Program,
-        units: &Units,
-        is_drop: bool,
-        serial: u64,
-    ) -> Vec<AudioId> {
-        // The recordings tell what is in use, and not the units' own lists of audio: a recording
-        // has another unit's audio once that has replaced a file that they share.
-        let recordings = units.declared(|ids| &ids.recordings).into_iter();
-        let used: HashSet<AudioId> =
-            recordings.flat_map(|id| linked.recordings[id as usize].all_audio()).collect();
-        let present = linked.recordings.iter().filter(|recording| !recording.is_gone);
-        let named: HashSet<AudioId> = present.flat_map(Recording::all_audio).collect();
-        let mut unused: Vec<(AudioId, &mut Entry)> = Vec::new();
-        for (id, entry) in (0..).map(AudioId).zip(&mut self.0) {
-            unused.extend(entry.as_mut().filter(|_| !used.contains(&id)).map(|entry| (id, entry)));
-        }
-        let takes_audio_out = unused.iter().any(|(_, entry)| entry.retirement.is_none());
-
-        let mut lost = Vec::new();
-        for (id, entry) in unused {
-            let is_dropped = is_drop && entry.retirement.is_none();
-            let new = Retirement { since: serial, age: 0, is_playing: true, may_be_named: true };
-            let retirement = entry.retirement.get_or_insert(new);
-            retirement.age += usize::from(takes_audio_out);
-            let may_start =
-                named.contains(&id) && (retirement.may_be_named || retirement.age < KEPT_FOR_LINKS);
-            if is_dropped || !(retirement.is_playing || may_start) {
-                lost.push(id);
-            }
-        }
-        for id in &lost {
-            self.0[id.index()] = None;
-            linked.audio[id.index()] = vacant();
-        }
-
-        for recording in linked.recordings.iter_mut() {
-            if recording.all_audio().any(|audio| self.0[audio.index()].is_none()) {
-                recording.is_gone = true;
-            }
-        }
-        lost
-    }
-}
-
-/// The audio that was linked before, and that a unit's audio may turn out to be.
-struct KnownAudio<'a> {
-    before: &'a Program,
-    by_contents: HashMap<(&'a str, Fingerprint), Vec<AudioId>>,
-    own_by_path: HashMap<&'a str, u32>,
-    of_other_units: HashSet<u32>,
-}
-
-impl<'a> KnownAudio<'a> {
-    fn new(table: &AudioTable, import: &Import<'a>) -> Self {
-        let mut by_contents = HashMap::<_, Vec<AudioId>>::new();
-        for (id, entry) in (0..).map(AudioId).zip(&table.0) {
-            if let Some(entry) = entry {
-                let name = file_name(&import.before.audio[id.index()].name);
-                by_contents.entry((name, entry.fingerprint)).or_default().push(id);
-            }
-        }
-        let own =
-            import.replaced.iter().flat_map(|unit| unit.program.audio.iter().zip(&unit.ids.audio));
-        Self {
-            before: import.before,
-            by_contents,
-            own_by_path: own.map(|(audio, &id)| (audio.name.as_str(), id)).collect(),
-            of_other_units: import.others.declared(|ids| &ids.audio),
-        }
-    }
-
-    /// Returns the best match for some audio. No two of one unit's audio get the same.
-    fn take_best(
-        &mut self,
-        path: &'a str,
-        fingerprint: Fingerprint,
-        audio: &Audio,
-    ) -> Option<AudioId> {
-        let key = (file_name(path), fingerprint);
-        let candidates = self.by_contents.get(&key)?.iter();
-        let fits = candidates.filter_map(|&id| Some((self.fit(id, audio)?, id)));
-        let (_, best) = fits.max_by_key(|&(fit, _)| fit)?;
-        self.by_contents.get_mut(&key)?.retain(|&id| id != best);
-        Some(best)
-    }
-
-    fn fit(&self, id: AudioId, audio: &Audio) -> Option<Fit> {
-        let known = &self.before.audio[id.index()];
-        let is_another_units = self.of_other_units.contains(&id.0);
-        if (known.frames, known.rate, &known.loop_points)
-            != (audio.frames, audio.rate, &audio.loop_points)
-        {
-            None
-        } else if self.own_by_path.get(audio.name.as_str()) == Some(&id.0) {
-            Some(Fit::Own)
-        } else if is_another_units && known.cues != audio.cues {
-            None
-        } else if known.name == audio.name {
-            Some(Fit::SamePath)
-        } else {
-            is_another_units.then_some(Fit::AnotherUnitsAtAnotherPath)
-        }
-    }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// Fills the place of audio that has been freed, with the least that the verifier accepts.
-fn vacant() -> Arc<Audio> {
+/// Fills the place of audio that has been freed.
+static VACANT: LazyLock<Arc<Audio>> = LazyLock::new(|| {
     Arc::new(Audio {
         name: "".into(),
         fingerprint: 0,
@@ -222,4 +31,208 @@ fn vacant() -> Arc<Audio> {
         cues: Box::default(),
         starts_late: false,
     })
+});
+
+/// What the linker knows of the linked program's audio.
+#[derive(Clone)]
+pub struct AudioLedger {
+    by_contents: HashIndex,
+    /// How many units list each audio, and how many recordings that are declared play it.
+    holders: Table<u32>,
+    /// The audio that may have lost its last holder in this link.
+    unheld: Vec<u32>,
+    /// The audio that nothing holds, and that has not been freed.
+    retired: Arc<BTreeMap<AudioId, Retirement>>,
+    /// Whether some of that is kept only because it may be playing.
+    has_unnamed: bool,
+    free_ids: Arc<Vec<u32>>,
+}
+
+#[derive(Clone, Copy)]
+struct Retirement {
+    /// The serial number of the link that left the audio unused.
+    since: u64,
+    /// How many links have taken audio out, from that one on.
+    age: usize,
+}
+
+impl AudioLedger {
+    pub fn new(program: &Program) -> Self {
+        let mut holders = vec![1; program.audio.len()];
+        for audio in program.recordings.iter().flat_map(|recording| recording.all_audio()) {
+            holders[audio.index()] += 1;
+        }
+        Self {
+            by_contents: HashIndex::new(program.audio.len(), |id| key_at(program, id)),
+            holders: holders.into(),
+            unheld: Vec::new(),
+            retired: Arc::default(),
+            has_unnamed: false,
+            free_ids: Arc::default(),
+        }
+    }
+
+    pub fn retired(&self) -> impl Iterator<Item = AudioId> {
+        self.retired.keys().copied()
+    }
+
+    pub fn has_unnamed(&self) -> bool {
+        self.has_unnamed
+    }
+
+    pub fn hold(&mut self, id: u32) {
+        self.holders[id as usize] += 1;
+    }
+
+    pub fn release(&mut self, id: u32) {
+        let holders = &mut self.holders[id as usize];
+        *holders -= 1;
+        if *holders == 0 {
+            self.unheld.push(id);
+        }
+    }
+
+    /// Gives a unit's audio its ids. What its earlier version held must have been released.
+    pub fn import(
+        &mut self,
+        linked: &mut Program,
+        import: &Import,
+        ids: &mut Ids,
+        changes: &mut Changes,
+    ) {
+        let mut earlier = import.replaced.map(|old| {
+            EarlierIds::new(&old.ids.audio, |position| old.program.audio[position].name.as_str())
+        });
+        // No two of one unit's audio get the same id.
+        let mut taken = BitSet::new(linked.audio.len() + import.unit.audio.len());
+
+        ids.audio.reserve_exact(import.unit.audio.len());
+        for own in &import.unit.audio {
+            let cues = own
+                .cues
+                .iter()
+                .map(|cue| Cue { text: TextId(ids.texts[cue.text.index()]), ..*cue });
+            let has_its_cues = |known: &Audio| known.cues.iter().copied().eq(cues.clone());
+            let is_usable = |id: &u32| {
+                !taken.contains(*id as usize) && has_same_samples(&linked.audio[*id as usize], own)
+            };
+            let had =
+                earlier.as_mut().and_then(|earlier| earlier.find(&own.name)).filter(is_usable);
+            let known = had.or_else(|| self.find(linked, own, is_usable, has_its_cues));
+
+            let id = known.unwrap_or_else(|| self.free_id(linked));
+            let before = &linked.audio[id as usize];
+            let keeps_cues = has_its_cues(before);
+            if known.is_none() || !keeps_cues || !is_held_alike(before, own) {
+                let name = if known.is_some() { &before.name } else { &own.name };
+                linked.audio[id as usize] = if *name == own.name && has_its_cues(own) {
+                    own.clone()
+                } else {
+                    Arc::new(Audio {
+                        name: name.clone(),
+                        cues: cues.collect(),
+                        ..Audio::clone(own)
+                    })
+                };
+            }
+            if known.is_none() {
+                self.by_contents.insert(id, |id| key_at(linked, id));
+            } else if !keeps_cues {
+                changes.recued.push(AudioId(id));
+            }
+            taken.insert(id as usize);
+            self.hold(id);
+            ids.audio.push(id);
+        }
+        changes.recued.sort();
+    }
+
+    /// Finds equal audio at the same path, or else another unit's in another folder.
+    fn find(
+        &self,
+        linked: &Program,
+        own: &Audio,
+        is_usable: impl Fn(&u32) -> bool,
+        has_its_cues: impl Fn(&Audio) -> bool,
+    ) -> Option<u32> {
+        let fit = |id: u32| {
+            let known = &linked.audio[id as usize];
+            let has_same_path = known.name == own.name;
+            let fits = match self.holders[id as usize] {
+                0 => has_same_path,
+                _ => key(known) == key(own) && has_its_cues(known) && is_held_alike(known, own),
+            };
+            fits.then_some((has_same_path, id))
+        };
+        let candidates = self.by_contents.candidates(key(own)).filter(is_usable);
+        candidates.filter_map(fit).max().map(|(_, id)| id)
+    }
+
+    fn free_id(&mut self, linked: &mut Program) -> u32 {
+        Arc::make_mut(&mut self.free_ids).pop().unwrap_or_else(|| {
+            linked.audio.push(VACANT.clone());
+            self.holders.push(0);
+            linked.audio.len() as u32 - 1
+        })
+    }
+
+    /// Retires the audio that nothing holds, and frees what nothing can need any more. `named` has
+    /// the audio of the recordings that no unit declares, but that a script may still play.
+    pub fn sweep(
+        &mut self,
+        linked: &mut Program,
+        named: &FxHashSet<AudioId>,
+        usage: &Usage,
+        serial: u64,
+        changes: &mut Changes,
+    ) {
+        let mut unheld = std::mem::take(&mut self.unheld);
+        unheld.retain(|&id| self.holders[id as usize] == 0);
+        if unheld.is_empty() && self.retired.is_empty() {
+            return;
+        }
+        let retired = Arc::make_mut(&mut self.retired);
+        retired.retain(|id, _| self.holders[id.index()] == 0);
+        retired
+            .extend(unheld.iter().map(|&id| (AudioId(id), Retirement { since: serial, age: 0 })));
+
+        self.has_unnamed = false;
+        retired.retain(|&id, Retirement { since, age }| {
+            // A quiet link may come at any time, so it must change nothing that a script can tell.
+            *age += usize::from(!unheld.is_empty() && !changes.is_quiet);
+            let is_recent = *age < KEPT_FOR_LINKS || usage.may_run_code_from_before(*since);
+            let may_start = named.contains(&id) && (is_recent || changes.is_quiet);
+            let is_dropped = changes.is_drop && *since == serial;
+            let is_kept = !is_dropped && (may_start || usage.may_play(id, *since));
+            self.has_unnamed |= is_kept && !named.contains(&id);
+            changes.lost_audio.extend((!is_kept).then_some(id));
+            is_kept
+        });
+        for id in &changes.lost_audio {
+            let audio = std::mem::replace(&mut linked.audio[id.index()], VACANT.clone());
+            self.by_contents.remove(id.0, key(&audio));
+            Arc::make_mut(&mut self.free_ids).push(id.0);
+        }
+    }
+}
+
+fn key(audio: &Audio) -> (&str, Fingerprint) {
+    (audio.name.rsplit('/').next().unwrap_or_default(), audio.fingerprint)
+}
+
+fn key_at(program: &Program, id: usize) -> Option<(&str, Fingerprint)> {
+    let audio = &program.audio[id];
+    (!Arc::ptr_eq(audio, &VACANT)).then(|| key(audio))
+}
+
+fn has_same_samples(one: &Audio, other: &Audio) -> bool {
+    one.fingerprint == other.fingerprint
+        && one.frames == other.frames
+        && one.rate == other.rate
+        && one.loop_points == other.loop_points
+}
+
+/// How a take is held in memory shows to logic in its start and in its envelope.
+fn is_held_alike(one: &Audio, other: &Audio) -> bool {
+    one.starts_late == other.starts_late && one.envelope.window() == other.envelope.window()
 }

@@ -1,19 +1,37 @@
 //! The results of linking.
 
+use std::ops::Range;
+
+use crate::collections::BitSet;
 use crate::op::{AudioId, FunctionId, VariableId};
 use crate::program::Program;
 
-/// What a machine has to do, beyond taking the new program. Every list is sorted.
+/// What a machine has to do, beyond taking the new program.
 #[derive(Debug, Default)]
 pub struct Changes {
-    /// Audio that has been freed. Its takes are cut short.
+    /// Whether no script can tell the new program from the old, so that no voice is visited.
+    pub is_quiet: bool,
+    pub is_drop: bool,
+    /// Audio that has been freed, in order. Its takes are cut short.
     pub lost_audio: Vec<AudioId>,
-    /// Audio whose cues have changed.
+    /// Audio whose cues have changed, in order.
     pub recued: Vec<AudioId>,
-    /// Variables that were not there before, each with the one whose values it takes over.
-    pub new_variables: Vec<(VariableId, Option<VariableId>)>,
+    /// The variables whose values have to be set or clamped, in order.
+    pub variables: Vec<(VariableId, Values)>,
+    /// The variables that are gone, each with the slots that it had.
+    pub lost_variables: Vec<(VariableId, Range<usize>)>,
     /// The machine fills this in.
     pub usage: Usage,
+}
+
+/// Where a variable gets its values from when the program is swapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Values {
+    /// Only its range or its default has changed.
+    Kept,
+    Default,
+    /// From the variable that had its name with another type, as far as the two types agree.
+    Of(VariableId),
 }
 
 /// The code and audio that a machine's voices and takes were using when it took a link.
@@ -23,39 +41,38 @@ pub struct Changes {
 #[derive(Debug, Default)]
 pub struct Usage {
     serial: u64,
-    bodies: Vec<bool>,
-    audio: Vec<bool>,
+    bodies: BitSet,
+    audio: BitSet,
+    runs_old_code: bool,
 }
 
 impl Usage {
     pub(super) fn new(serial: u64, program: &Program) -> Self {
-        let bodies = vec![false; program.functions.len()];
-        Self { serial, bodies, audio: vec![false; program.audio.len()] }
+        let bodies = BitSet::new(program.functions.len());
+        Self { serial, bodies, audio: BitSet::new(program.audio.len()), runs_old_code: false }
     }
 
-    pub(crate) fn add_body(&mut self, body: FunctionId) {
-        self.bodies[body.index()] = true;
+    /// `is_old` says that no sound that is declared has this body any more.
+    pub(crate) fn add_body(&mut self, body: FunctionId, is_old: bool) {
+        self.bodies.insert(body.index());
+        self.runs_old_code |= is_old;
     }
 
     pub(crate) fn add_audio(&mut self, audio: AudioId) {
-        self.audio[audio.index()] = true;
+        self.audio.insert(audio.index());
     }
 
-    /// Whether the report was made after the link with this serial number took effect.
-    pub(super) fn follows(&self, serial: u64) -> bool {
-        serial <= self.serial
+    /// Whether a voice may be running a body that the link with the number `serial` replaced.
+    pub(super) fn may_run(&self, body: FunctionId, serial: u64) -> bool {
+        self.serial < serial || self.bodies.contains(body.index())
     }
 
-    pub(super) fn bodies(&self) -> impl Iterator<Item = FunctionId> {
-        (0..self.bodies.len() as u32).map(FunctionId).filter(|&body| self.has_body(body))
+    pub(super) fn may_play(&self, audio: AudioId, serial: u64) -> bool {
+        self.serial < serial || self.audio.contains(audio.index())
     }
 
-    pub(super) fn has_body(&self, body: FunctionId) -> bool {
-        self.bodies.get(body.index()) == Some(&true)
-    }
-
-    pub(super) fn has_audio(&self, audio: AudioId) -> bool {
-        self.audio.get(audio.index()) == Some(&true)
+    pub(super) fn may_run_code_from_before(&self, serial: u64) -> bool {
+        self.serial < serial || self.runs_old_code
     }
 }
 

@@ -1,203 +1,291 @@
 //! Links functions. One that does the same as before is left where it is, and that is how a voice
 //! is known to be unchanged.
 
-use std::collections::HashMap;
-use std::ops::Range;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use super::changes::{LinkError, Usage};
 use super::digests::{digests, used_by};
 use super::ids::{Ids, translate_op};
-use super::units::Import;
+use crate::hash_index::HashIndex;
 use crate::op::{FunctionId, Op, OperandMut, SoundId, Target, VariableId};
-use crate::program::{Function, LiveTarget, Place, Program};
+use crate::program::{Function, LiveTarget, Place, Program, Sound};
+use crate::table::Table;
+use crate::verify::Verified;
 
-/// The bodies that sounds have had before, and that voices may still be running.
-#[derive(Clone, Default)]
-pub struct OldBodies(Vec<OldBody>);
-
+/// What the linker knows of the linked program's functions.
 #[derive(Clone)]
-struct OldBody {
-    sound: SoundId,
-    body: FunctionId,
-    /// The serial number of the link that replaced it.
-    replaced_by: u64,
+pub struct CodeLedger {
+    /// A function that has been freed has no digest.
+    digests: Table<Option<u64>>,
+    by_digest: HashIndex,
+    /// How many sounds, old bodies and instructions lead to each function.
+    holders: Table<u32>,
+    /// The functions that may have lost their last holder in this link.
+    unheld: Vec<FunctionId>,
+    free_ids: Vec<FunctionId>,
+    /// How many functions each segment of the code still has, by the segment's start.
+    segments: BTreeMap<u32, usize>,
+    /// The bodies that sounds have had before, and that voices may still be running. Each has the
+    /// serial number of the link that replaced it.
+    old_bodies: BTreeMap<(SoundId, FunctionId), u64>,
+    /// The sounds that are gone and still have their code, each with the link that dropped it.
+    leaving: BTreeMap<SoundId, u64>,
 }
 
-impl OldBodies {
-    fn record_change(&mut self, sound: SoundId, [old, new]: [FunctionId; 2], serial: u64) {
-        if old != new {
-            self.0.retain(|known| (known.sound, known.body) != (sound, new));
-            self.0.push(OldBody { sound, body: old, replaced_by: serial });
+impl CodeLedger {
+    pub fn new(program: &Program) -> Self {
+        let count = program.functions.len();
+        // Functions that use each other in a circle are never matched.
+        let digests = digests(program, |_| {}).unwrap_or(vec![0; count]);
+        let mut holders = vec![0; count];
+        let of_sounds = program.sounds.iter().flat_map(functions_of).map(FunctionId::index);
+        let of_code = program.functions.iter().flat_map(|own| used_by(&program.code[own.code()]));
+        for id in of_sounds.chain(of_code) {
+            holders[id] += 1;
+        }
+        let used = program.functions.iter().filter(|function| !function.is_vacant());
+        Self {
+            by_digest: HashIndex::new(count, |id| Some(digests[id])),
+            digests: digests.into_iter().map(Some).collect(),
+            holders: holders.into(),
+            unheld: Vec::new(),
+            free_ids: Vec::new(),
+            segments: [(0, used.count())].into(),
+            old_bodies: BTreeMap::new(),
+            leaving: BTreeMap::new(),
         }
     }
 
-    pub fn forget_unused(&mut self, usage: &Usage) {
-        self.0.retain(|old| !usage.follows(old.replaced_by) || usage.has_body(old.body));
+    pub fn has_leaving_sounds(&self) -> bool {
+        !self.leaving.is_empty()
     }
-}
 
-/// Adds the functions of a unit that are new, and points its sounds at their code.
-pub fn import(
-    linked: &mut Program,
-    import: &Import,
-    ids: &Ids,
-    old_bodies: &mut OldBodies,
-    serial: u64,
-) -> Result<(), LinkError> {
-    let functions = import_functions(linked, import.unit, ids)
-        .ok_or_else(|| LinkError::Unverified("its conditions lead back to themselves".into()))?;
+    /// Has a sound's code freed once its voices have ended.
+    pub fn let_go(&mut self, sound: SoundId, serial: u64) {
+        self.leaving.insert(sound, serial);
+    }
 
-    let translate_setting = |&(target, function): &(LiveTarget, FunctionId)| {
-        let target = match target {
-            LiveTarget::State(id) => LiveTarget::State(VariableId(ids.variables[id.index()])),
-            LiveTarget::Control(_) => target,
+    /// Adds the functions of a unit that are new, and points its sounds at their code.
+    pub fn import(
+        &mut self,
+        linked: &mut Verified,
+        unit: &Verified,
+        ids: &Ids,
+        serial: u64,
+    ) -> Result<(), LinkError> {
+        let digests = digests(unit, |op| translate_op(op, ids)).ok_or_else(|| {
+            LinkError::Unverified("its conditions lead back to themselves".into())
+        })?;
+        let functions = self.import_functions(linked, unit, ids, &digests);
+
+        let translate_setting = |&(target, function): &(LiveTarget, FunctionId)| {
+            let target = match target {
+                LiveTarget::State(id) => LiveTarget::State(VariableId(ids.variables[id.index()])),
+                LiveTarget::Control(_) => target,
+            };
+            (target, functions[function.index()])
         };
-        (target, functions[function.index()])
-    };
-    for (own, id) in import.unit.sounds.iter().zip(ids.sounds.iter().copied().map(SoundId)) {
-        let body = functions[own.body.index()];
-        if let Some(earlier) = import.before.sounds.get(id.index()) {
-            old_bodies.record_change(id, [earlier.body, body], serial);
+        for (own, id) in unit.sounds.iter().zip(ids.sounds.iter().copied().map(SoundId)) {
+            let live = own.live.iter().map(translate_setting).collect();
+            self.leaving.remove(&id);
+            self.set_code(&mut linked.program, id, functions[own.body.index()], live, serial);
         }
+        Ok(())
+    }
 
-        let sound = &mut linked.sounds[id.index()];
+    fn set_code(
+        &mut self,
+        linked: &mut Program,
+        id: SoundId,
+        body: FunctionId,
+        live: Vec<(LiveTarget, FunctionId)>,
+        serial: u64,
+    ) {
+        let old = &linked.sounds[id.index()];
+        if old.body == body && old.live == live {
+            return;
+        }
+        if old.body != body && old.body != Sound::NO_BODY {
+            self.old_bodies.insert((id, old.body), serial);
+            self.hold(old.body);
+        }
+        if self.old_bodies.remove(&(id, body)).is_some() {
+            self.release(body);
+        }
+        self.replace_code(&mut linked.sounds[id.index()], body, live);
+    }
+
+    fn replace_code(
+        &mut self,
+        sound: &mut Sound,
+        body: FunctionId,
+        live: Vec<(LiveTarget, FunctionId)>,
+    ) {
+        for function in functions_of(sound) {
+            self.release(function);
+        }
         sound.body = body;
-        sound.live = own.live.iter().map(translate_setting).collect();
-    }
-    Ok(())
-}
-
-/// Returns the linked id of each of a unit's functions, or `None` if they go in a circle.
-fn import_functions(linked: &mut Program, unit: &Program, ids: &Ids) -> Option<Vec<FunctionId>> {
-    let mut code = unit.code.clone();
-    for function in &unit.functions {
-        for op in &mut code[function.code()] {
-            translate_op(op, ids);
+        sound.live = live;
+        for function in functions_of(sound) {
+            self.hold(function);
         }
     }
-    let mut known = HashMap::<u64, Vec<usize>>::new();
-    for (id, digest) in digests(&linked.code, &linked.functions)? {
-        known.entry(digest).or_default().push(id);
-    }
 
-    let mut free = FreeSpace::of(linked);
-    let mut linked_ids = vec![FunctionId(0); unit.functions.len()];
-    for (own, digest) in digests(&code, &unit.functions)? {
-        let function = &unit.functions[own];
-        let id = match known.get_mut(&digest) {
-            // Equal functions, such as two conditions, each get one where there are as many.
-            Some(equals) if equals.len() > 1 => equals.remove(0),
-            Some(equals) => equals[0],
-            None => add_function(linked, &mut free, function, &code[function.code()], &linked_ids),
-        };
-        linked_ids[own] = FunctionId(id as u32);
+    /// Returns the linked id of each of a unit's functions.
+    fn import_functions(
+        &mut self,
+        linked: &mut Verified,
+        unit: &Verified,
+        ids: &Ids,
+        digests: &[u64],
+    ) -> Vec<FunctionId> {
+        let mut taken = FxHashSet::default();
+        let known: Vec<_> = digests.iter().map(|&digest| self.find(digest, &mut taken)).collect();
+        let mut linked_ids = Vec::with_capacity(known.len());
+        let mut new = Vec::new();
+        for (own, known) in known.into_iter().enumerate() {
+            let is_new = known.is_none() && !unit.functions[own].is_vacant();
+            new.extend(is_new.then_some(own));
+            linked_ids.push(match known {
+                None if is_new => self.add_entry(&mut linked.program, digests[own]),
+                _ => known.unwrap_or(Sound::NO_BODY),
+            });
+        }
+        self.add_segment(linked, unit, ids, &new, &linked_ids);
 
         // Even unchanged code may have moved to other lines.
-        let places = &mut linked.places[linked.functions[id].code()];
-        for (place, &own) in places.iter_mut().zip(&unit.places[function.code()]) {
-            *place = Place { file: ids.files[own.file as usize], ..own };
-        }
-    }
-    Some(linked_ids)
-}
-
-/// `linked_ids` must have the functions that this one uses.
-fn add_function(
-    linked: &mut Program,
-    free: &mut FreeSpace,
-    function: &Function,
-    code: &[Op],
-    linked_ids: &[FunctionId],
-) -> usize {
-    let id = free.function_ids.pop().unwrap_or(linked.functions.len());
-    let start = free.take_code(code.len() as u32);
-    let end = start + code.len() as u32;
-    let moved = |target: Target| Target(target.0 - function.start + start);
-
-    linked.functions.resize(linked.functions.len().max(id + 1), Function::default());
-    linked.functions[id] = Function {
-        start,
-        end,
-        on_stop: function.on_stop.map(moved),
-        on_end: function.on_end.map(moved),
-        owner: FunctionId(id as u32),
-        ..function.clone()
-    };
-
-    linked.code.resize(linked.code.len().max(end as usize), Op::Return {});
-    linked.places.resize(linked.code.len(), Place::default());
-    for (placed, op) in linked.code[start as usize..].iter_mut().zip(code) {
-        *placed = *op;
-        placed.visit(|operand| match operand {
-            OperandMut::Function(used) => *used = linked_ids[used.index()],
-            OperandMut::Target(target) => *target = moved(*target),
-            _ => {}
-        });
-    }
-    id
-}
-
-/// Frees the functions that no sound leads to, now or in a version that is kept.
-pub fn sweep(linked: &mut Program, old_bodies: &OldBodies) {
-    let mut reached: Vec<usize> = old_bodies.0.iter().map(|old| old.body.index()).collect();
-    for sound in &linked.sounds {
-        reached.push(sound.body.index());
-        reached.extend(sound.live.iter().map(|&(_, function)| function.index()));
-    }
-    let mut is_kept = vec![false; linked.functions.len()];
-    while let Some(id) = reached.pop() {
-        if !is_kept[id] {
-            is_kept[id] = true;
-            reached.extend(used_by(&linked.code, &linked.functions[id]));
-        }
-    }
-
-    for (function, is_kept) in linked.functions.iter_mut().zip(is_kept) {
-        if !is_kept {
-            *function = Function::default();
-        }
-    }
-}
-
-/// The room that freed functions have left.
-struct FreeSpace {
-    function_ids: Vec<usize>,
-    /// The gaps in the code, in order. The last has no end.
-    gaps: Vec<Range<u32>>,
-}
-
-impl FreeSpace {
-    fn of(program: &Program) -> Self {
-        let mut function_ids = Vec::new();
-        let mut used = Vec::new();
-        for (id, function) in program.functions.iter().enumerate() {
-            if function.is_vacant() {
-                function_ids.push(id);
-            } else {
-                used.push((function.start, function.end));
+        let Program { functions, places, .. } = &mut linked.program;
+        for (own, id) in unit.functions.iter().zip(&linked_ids).filter(|(own, _)| !own.is_vacant())
+        {
+            for (pc, own_pc) in functions[id.index()].code().zip(own.code()) {
+                let place = unit.places[own_pc];
+                places.put(pc, Place { file: ids.files[place.file as usize], ..place });
             }
         }
-        used.sort_unstable();
-
-        let mut gaps = Vec::new();
-        let mut gap_start = 0;
-        for (start, end) in used {
-            if gap_start < start {
-                gaps.push(gap_start..start);
-            }
-            gap_start = end;
-        }
-        gaps.push(gap_start..u32::MAX);
-        Self { function_ids, gaps }
+        linked_ids
     }
 
-    /// Returns the start of the first gap that is long enough.
-    fn take_code(&mut self, length: u32) -> u32 {
-        let Some(gap) = self.gaps.iter_mut().find(|gap| gap.end - gap.start >= length) else {
-            return 0;
+    /// Equal functions, such as two conditions, each get one where there are as many.
+    fn find(&self, digest: u64, taken: &mut FxHashSet<u32>) -> Option<FunctionId> {
+        let candidates = || self.by_digest.candidates(digest);
+        let equals = || candidates().filter(|&id| self.digests[id as usize] == Some(digest));
+        let id = equals().filter(|id| !taken.contains(id)).min().or_else(|| equals().max())?;
+        taken.insert(id);
+        Some(FunctionId(id))
+    }
+
+    fn add_entry(&mut self, linked: &mut Program, digest: u64) -> FunctionId {
+        let id = self.free_ids.pop().unwrap_or(FunctionId(linked.functions.len() as u32));
+        linked.functions.grow(id.index() + 1, Function::default());
+        self.holders.put(id.index(), 0);
+        self.digests.put(id.index(), Some(digest));
+        self.by_digest.insert(id.0, |id| self.digests[id]);
+        self.unheld.push(id);
+        id
+    }
+
+    /// Copies the unit's functions at the positions `new` into one new segment of the code.
+    fn add_segment(
+        &mut self,
+        linked: &mut Verified,
+        unit: &Verified,
+        ids: &Ids,
+        new: &[usize],
+        linked_ids: &[FunctionId],
+    ) {
+        let length = new.iter().map(|&own| unit.functions[own].code().len()).sum();
+        if length == 0 {
+            return;
+        }
+        let segment_start = linked.code.find_room(length);
+        let mut ops: Vec<Op> = Vec::with_capacity(length);
+        for &own in new {
+            let function = &unit.functions[own];
+            let start = segment_start + ops.len() as u32;
+            let moved = |target: Target| Target(target.0 - function.start + start);
+            for mut op in unit.code[function.code()].iter().copied() {
+                translate_op(&mut op, ids);
+                op.visit(|operand| match operand {
+                    OperandMut::Function(used) => *used = linked_ids[used.index()],
+                    OperandMut::Target(target) => *target = moved(*target),
+                    _ => {}
+                });
+                ops.push(op);
+            }
+
+            let id = linked_ids[own];
+            linked.program.functions[id.index()] = Function {
+                start,
+                end: segment_start + ops.len() as u32,
+                on_stop: function.on_stop.map(moved),
+                on_end: function.on_end.map(moved),
+                owner: id,
+                ..function.clone()
+            };
+            linked.copy_function_facts(id, unit, own);
+        }
+        for used in used_by(&ops) {
+            self.holders[used] += 1;
+        }
+        linked.program.code.add_segment(segment_start, ops.into());
+        self.segments.insert(segment_start, new.len());
+    }
+
+    fn hold(&mut self, id: FunctionId) {
+        self.holders[id.index()] += 1;
+    }
+
+    fn release(&mut self, id: FunctionId) {
+        self.holders[id.index()] -= 1;
+        self.unheld.push(id);
+    }
+
+    /// Frees the functions that no sound leads to, now or in a version that a voice may be running.
+    pub fn sweep(&mut self, linked: &mut Program, usage: &Usage) {
+        let is_unused = |&(_, body): &_, serial: &mut u64| !usage.may_run(body, *serial);
+        let unused: Vec<_> = self.old_bodies.extract_if(.., is_unused).collect();
+        for ((_, body), _) in unused {
+            self.release(body);
+        }
+        let has_left = |id: &SoundId, serial: &mut u64| {
+            !usage.may_run(linked.sounds[id.index()].body, *serial)
         };
-        let start = gap.start;
-        gap.start += length;
-        start
+        let left: Vec<_> = self.leaving.extract_if(.., has_left).collect();
+        for (id, _) in left {
+            self.replace_code(&mut linked.sounds[id.index()], Sound::NO_BODY, Vec::new());
+        }
+
+        while let Some(id) = self.unheld.pop() {
+            if self.holders[id.index()] == 0
+                && let Some(digest) = self.digests[id.index()]
+            {
+                self.free(linked, id, digest);
+            }
+        }
     }
+
+    fn free(&mut self, linked: &mut Program, id: FunctionId, digest: u64) {
+        let function = std::mem::take(&mut linked.functions[id.index()]);
+        for used in used_by(&linked.code[function.code()]) {
+            self.release(FunctionId(used as u32));
+        }
+        self.by_digest.remove(id.0, digest);
+        self.digests[id.index()] = None;
+        self.free_ids.push(id);
+
+        let start = linked.code.segment_at(function.start).start;
+        let functions_left = self.segments.entry(start).or_insert(1);
+        *functions_left -= 1;
+        if *functions_left == 0 {
+            self.segments.remove(&start);
+            linked.code.remove_segment(start);
+        }
+    }
+}
+
+fn functions_of(sound: &Sound) -> impl Iterator<Item = FunctionId> {
+    let body = (sound.body != Sound::NO_BODY).then_some(sound.body);
+    body.into_iter().chain(sound.live.iter().map(|&(_, function)| function))
 }

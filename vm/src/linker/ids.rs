@@ -6,7 +6,7 @@ use crate::program::{Kind, Param, Program};
 macro_rules! ids {
     ($($table:ident),* $(,)?) => {
         /// For each entry of a unit's tables, its id in the linked program.
-        #[derive(Clone, Debug, Default)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
         pub struct Ids {
             $(pub $table: Vec<u32>),*
         }

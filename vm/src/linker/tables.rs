@@ -1,85 +1,109 @@
 //! Gives a unit's declarations their ids, by name and type, and copies them in.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::sync::Arc;
 
-use super::changes::LinkError;
 use super::ids::{Ids, translate_kind, translate_params, translate_value};
-use super::units::{Import, Unit, Units};
-use crate::op::{BusId, RecordId, SoundId};
+use super::ledger::{Ledger, Ledgers, Named};
+use super::units::Departure;
+use crate::op::{BusId, RecordId};
 use crate::program::{
-    Command, Constant, Expectation, Kind, Param, Program, Record, Role, Sound, Variable,
-    folded_language,
+    Bucket, Bus, Command, Constant, Entry, Expectation, Kind, Param, Presence, Program, Record,
+    Sound, Variable, folded_language,
 };
+use crate::table::Table;
+use crate::verify::Verified;
 
 /// Gives ids to all but the recordings and their audio. [`import`] fills in what the entries hold.
-pub fn assign_ids(linked: &mut Program, unit: &Program) -> Ids {
-    let mut ids = assign_untyped_ids(linked, unit);
-    assign_record_ids(linked, unit, &mut ids);
+pub fn assign_ids(linked: &mut Program, ledgers: &mut Ledgers, unit: &Program) -> Ids {
+    let mut ids = assign_untyped_ids(linked, ledgers, unit);
+    assign_record_ids(linked, &mut ledgers.records, unit, &mut ids);
 
-    let constants = unit
-        .constants
-        .iter()
-        .map(|own| Constant { kind: translate_kind(&own.kind, &ids), ..own.clone() });
+    let constants = unit.constants.iter().map(|own| Constant {
+        name: own.name.clone(),
+        kind: translate_kind(&own.kind, &ids),
+        value: Vec::new(),
+    });
     ids.constants =
-        intern(&mut linked.constants, constants, |it| (it.name.clone(), it.kind.clone()));
+        ledgers.constants.intern(&mut linked.constants, constants, |a, b| a.kind == b.kind);
 
-    let variables = unit
+    // A new variable or sound counts as gone until it has been given its slots or its code.
+    let variables = unit.variables.iter().map(|own| Variable {
+        kind: translate_kind(&own.kind, &ids),
+        presence: Presence::Gone,
+        ..own.clone()
+    });
+    ids.variables = ledgers
         .variables
-        .iter()
-        .map(|own| Variable { kind: translate_kind(&own.kind, &ids), ..own.clone() });
-    ids.variables = intern(&mut linked.variables, variables, |it| {
-        (it.name.clone(), it.global, it.kind.clone())
+        .intern(&mut linked.variables, variables, |a, b| a.global == b.global && a.kind == b.kind);
+
+    let sounds = unit.sounds.iter().map(|own| Sound {
+        name: own.name.clone(),
+        role: own.role,
+        params: translate_params(&own.params, &ids),
+        body: Sound::NO_BODY,
+        live: Vec::new(),
+        migration: None,
+        presence: Presence::Gone,
+    });
+    ids.sounds = ledgers.sounds.intern(&mut linked.sounds, sounds, |a, b| {
+        a.role == b.role && have_same_signature(&a.params, &b.params)
     });
 
     let commands = unit
         .commands
         .iter()
         .map(|own| Command { name: own.name.clone(), params: translate_params(&own.params, &ids) });
-    ids.commands =
-        intern(&mut linked.commands, commands, |it| (it.name.clone(), signature(&it.params)));
-
-    let sounds = unit
-        .sounds
-        .iter()
-        .map(|own| Sound { params: translate_params(&own.params, &ids), ..own.clone() });
-    ids.sounds =
-        intern(&mut linked.sounds, sounds, |it| (it.name.clone(), it.role, signature(&it.params)));
+    ids.commands = ledgers
+        .commands
+        .intern(&mut linked.commands, commands, |a, b| have_same_signature(&a.params, &b.params));
 
     let expectations = unit.expectations.iter().map(|Expectation { text, parts }| {
         let parts = parts.iter().map(|(text, kind)| (text.clone(), translate_kind(kind, &ids)));
         Expectation { text: text.clone(), parts: parts.collect() }
     });
-    ids.expectations = intern(&mut linked.expectations, expectations, Expectation::clone);
+    ids.expectations =
+        ledgers.expectations.intern(&mut linked.expectations, expectations, PartialEq::eq);
     ids
 }
 
 /// Gives ids to the entries that are told apart without the ids of any others.
-fn assign_untyped_ids(linked: &mut Program, unit: &Program) -> Ids {
-    let names =
-        |table: &mut Vec<String>, own: &[String]| intern(table, own.to_vec(), String::clone);
-    let mut texts: Vec<_> = linked.texts.iter().cloned().collect();
-    let text_ids = intern(&mut texts, unit.texts.iter().cloned(), Clone::clone);
-    linked.texts = texts.into();
+fn assign_untyped_ids(linked: &mut Program, ledgers: &mut Ledgers, unit: &Program) -> Ids {
+    let curves = unit.curves.iter().cloned();
+    let enums = unit.enums.iter().cloned();
     Ids {
-        files: names(&mut linked.files, &unit.files),
-        texts: text_ids,
-        channels: names(&mut linked.channels, &unit.channels),
-        emitter_names: names(&mut linked.emitter_names, &unit.emitter_names),
-        languages: intern(&mut linked.languages, unit.languages.clone(), |it| folded_language(it)),
-        enums: intern(&mut linked.enums, unit.enums.iter().cloned(), |it| {
-            (it.name.clone(), it.members.clone())
-        }),
-        curves: intern(&mut linked.curves, unit.curves.iter().cloned(), |it| {
-            (it.name.clone(), it.x, it.y)
-        }),
-        buckets: intern(&mut linked.buckets, unit.buckets.iter().cloned(), |it| it.name.clone()),
-        buses: intern(&mut linked.buses, unit.buses.iter().cloned(), |it| it.name.clone()),
+        files: by_name(&mut ledgers.files, &mut linked.files, &unit.files),
+        texts: by_name(&mut ledgers.texts, &mut linked.texts, &unit.texts),
+        channels: by_name(&mut ledgers.channels, &mut linked.channels, &unit.channels),
+        buckets: by_name(&mut ledgers.buckets, &mut linked.buckets, &unit.buckets),
+        enums: ledgers.enums.intern(&mut linked.enums, enums, PartialEq::eq),
+        curves: ledgers.curves.intern(&mut linked.curves, curves, |a, b| a.x == b.x && a.y == b.y),
+        emitter_names: intern_few(&mut linked.emitter_names, &unit.emitter_names, String::clone),
+        languages: intern_few(&mut linked.languages, &unit.languages, |it| folded_language(it)),
+        buses: intern_few(&mut linked.buses, &unit.buses, |bus: &Bus| bus.name.clone()),
         ..Ids::default()
     }
 }
 
-fn assign_record_ids(linked: &mut Program, unit: &Program, ids: &mut Ids) {
+fn by_name<T: Named>(ledger: &mut Ledger, table: &mut Table<T>, own: &Table<T>) -> Vec<u32> {
+    ledger.intern(table, own.iter().cloned(), |_, _| true)
+}
+
+/// Does what [`Ledger::intern`] does, for a table that is too short to be worth a ledger.
+fn intern_few<T: Clone>(table: &mut Vec<T>, own: &[T], key: impl Fn(&T) -> String) -> Vec<u32> {
+    if own.is_empty() {
+        return Vec::new();
+    }
+    let mut known: rustc_hash::FxHashMap<String, u32> = table.iter().map(&key).zip(0..).collect();
+    let id_of = |entry: &T| {
+        known.remove(&key(entry)).unwrap_or_else(|| {
+            table.push(entry.clone());
+            table.len() as u32 - 1
+        })
+    };
+    own.iter().map(id_of).collect()
+}
+
+fn assign_record_ids(linked: &mut Program, ledger: &mut Ledger, unit: &Program, ids: &mut Ids) {
     ids.records = vec![0; unit.records.len()];
     // A record is wider than any that it holds, so this order gives those their ids first.
     let mut order: Vec<RecordId> = (0..unit.records.len() as u32).map(RecordId).collect();
@@ -88,46 +112,20 @@ fn assign_record_ids(linked: &mut Program, unit: &Program, ids: &mut Ids) {
     for id in order {
         let own = &unit.records[id.index()];
         let record = Record { name: own.name.clone(), fields: translate_params(&own.fields, ids) };
-        let known = linked.records.iter().position(|known| {
-            known.name == record.name && signature(&known.fields) == signature(&record.fields)
-        });
-        ids.records[id.index()] = known.unwrap_or(linked.records.len()) as u32;
-        if known.is_none() {
-            linked.records.push(record);
-        }
+        let is_same = |a: &Record, b: &Record| have_same_signature(&a.fields, &b.fields);
+        ids.records[id.index()] =
+            ledger.intern(&mut linked.records, [record].into_iter(), is_same)[0];
     }
 }
 
-/// Returns the id of each of `wanted` in `table`, and adds those that it lacks. Entries of one unit
-/// that have the same key are told apart by their order.
-fn intern<T, K: Hash + Eq>(
-    table: &mut Vec<T>,
-    wanted: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<u32> {
-    let mut known = HashMap::<K, Vec<u32>>::new();
-    for (id, entry) in table.iter().enumerate().rev() {
-        known.entry(key(entry)).or_default().push(id as u32);
-    }
-
-    let mut ids = Vec::new();
-    for entry in wanted {
-        if let Some(id) = known.get_mut(&key(&entry)).and_then(Vec::pop) {
-            ids.push(id);
-        } else {
-            ids.push(table.len() as u32);
-            table.push(entry);
-        }
-    }
-    ids
-}
-
-fn signature(params: &[Param]) -> Vec<(String, Kind)> {
-    params.iter().map(|param| (param.name.clone(), param.kind.clone())).collect()
+fn have_same_signature(one: &[Param], other: &[Param]) -> bool {
+    let is_same = |(a, b): (&Param, &Param)| a.name == b.name && a.kind == b.kind;
+    one.len() == other.len() && one.iter().zip(other).all(is_same)
 }
 
 /// Copies what a unit's declarations hold into the entries that they have been given.
-pub fn import(linked: &mut Program, unit: &Program, ids: &Ids) {
+pub fn import(verified: &mut Verified, unit: &Verified, ids: &Ids) {
+    let linked = &mut verified.program;
     update(&mut linked.curves, &unit.curves, &ids.curves, |curve, own| curve.clone_from(own));
     update(&mut linked.records, &unit.records, &ids.records, |record, own| {
         record.fields = translate_params(&own.fields, ids);
@@ -141,9 +139,6 @@ pub fn import(linked: &mut Program, unit: &Program, ids: &Ids) {
     update(&mut linked.constants, &unit.constants, &ids.constants, |constant, own| {
         constant.value = translate_value(unit, &own.kind, &own.value, ids);
     });
-    update(&mut linked.buses, &unit.buses, &ids.buses, |bus, own| {
-        bus.parent = BusId(ids.buses[own.parent.index()]);
-    });
     update(&mut linked.variables, &unit.variables, &ids.variables, |variable, own| {
         variable.input = own.input;
         variable.low = own.low;
@@ -151,89 +146,55 @@ pub fn import(linked: &mut Program, unit: &Program, ids: &Ids) {
         variable.default = translate_value(unit, &own.kind, &own.default, ids);
     });
     update(&mut linked.buckets, &unit.buckets, &ids.buckets, |bucket, own| {
-        bucket.clone_from(own);
-        for entry in &mut bucket.entries {
+        *bucket = translate_bucket(own, ids);
+    });
+    for (own, &id) in unit.buses.iter().zip(&ids.buses) {
+        linked.buses[id as usize].parent = BusId(ids.buses[own.parent.index()]);
+    }
+
+    for &id in &ids.constants {
+        verified.derive_constant(id as usize);
+    }
+    for id in verified.sound_seeds.len()..verified.sounds.len() {
+        verified.derive_sound(id);
+    }
+    verified.largest_bucket = verified.largest_bucket.max(unit.largest_bucket);
+    verified.reads_counts |= unit.reads_counts;
+}
+
+/// An entry is only written if it changes, so that the rest stays shared with the old program.
+fn update<T: Clone + PartialEq>(
+    table: &mut Table<T>,
+    own: &Table<T>,
+    ids: &[u32],
+    copy: impl Fn(&mut T, &T),
+) {
+    for (own, &id) in own.iter().zip(ids) {
+        let mut entry = table[id as usize].clone();
+        copy(&mut entry, own);
+        table.set(id as usize, entry);
+    }
+}
+
+fn translate_bucket(own: &Bucket, ids: &Ids) -> Bucket {
+    let mut bucket = own.clone();
+    let keeps_its_id = |entry: &Entry| ids.recordings[entry.recording.index()] == entry.recording.0;
+    if !own.entries.iter().all(keeps_its_id) {
+        for entry in Arc::make_mut(&mut bucket.entries) {
             entry.recording.0 = ids.recordings[entry.recording.index()];
         }
-        for (name, _) in &mut bucket.leads {
-            name.0 = ids.texts[name.index()];
+    }
+    for (name, _) in &mut bucket.leads {
+        name.0 = ids.texts[name.index()];
+    }
+    bucket
+}
+
+/// A script may still hold a dropped unit's bucket. Picking from it then gives `none`.
+pub fn empty_dropped_buckets(linked: &mut Program, ledgers: &Ledgers, departure: &Departure) {
+    for &id in departure.ids.buckets.iter().filter(|_| departure.is_drop) {
+        if !ledgers.buckets.is_declared(id) {
+            linked.buckets[id as usize].entries = Arc::default();
         }
-    });
-
-    let mut next_in_row = 0;
-    let mut next_in_world = 0;
-    for variable in &mut linked.variables {
-        let next = if variable.global { &mut next_in_world } else { &mut next_in_row };
-        variable.slot = *next;
-        *next += variable.default.len() as u32;
-    }
-}
-
-fn update<T>(table: &mut [T], own: &[T], ids: &[u32], copy: impl Fn(&mut T, &T)) {
-    for (own, &id) in own.iter().zip(ids) {
-        copy(&mut table[id as usize], own);
-    }
-}
-
-/// A unit that is added may repeat what the others declare, but only exactly.
-pub fn check_agreement(linked: &Program, import: &Import, ids: &Ids) -> Result<(), LinkError> {
-    macro_rules! check {
-        ($table:ident, $what:literal, $agree:expr) => {
-            let declared = import.others.declared(|ids| &ids.$table);
-            let tables = [&import.before.$table[..], &linked.$table[..]];
-            if let Some(name) = find_conflict(tables, &declared, &ids.$table, |it| &it.name, $agree)
-            {
-                return Err(LinkError::Conflict { what: $what, name: name.to_owned() });
-            }
-        };
-    }
-    check!(variables, "variable", PartialEq::eq);
-    check!(commands, "command", PartialEq::eq);
-    check!(buckets, "bucket", PartialEq::eq);
-    check!(curves, "curve", PartialEq::eq);
-    check!(constants, "constant", PartialEq::eq);
-    check!(buses, "bus", PartialEq::eq);
-    // The game does not start scenes and tests, so the newest may have the name.
-    check!(sounds, "sound", |old, new| old == new || matches!(new.role, Role::Scene | Role::Test));
-    Ok(())
-}
-
-/// Returns the name of the first of `ids` that has changed, or that has the name of an entry of
-/// another type.
-fn find_conflict<'a, T>(
-    [before, after]: [&'a [T]; 2],
-    declared: &HashSet<u32>,
-    ids: &[u32],
-    name_of: impl Fn(&T) -> &str,
-    agree: impl Fn(&T, &T) -> bool,
-) -> Option<&'a str> {
-    let names: HashSet<&str> = declared.iter().map(|&id| name_of(&before[id as usize])).collect();
-    let conflicts = |id: u32| {
-        if declared.contains(&id) {
-            !agree(&before[id as usize], &after[id as usize])
-        } else {
-            names.contains(name_of(&after[id as usize]))
-        }
-    };
-    ids.iter().find(|&&id| conflicts(id)).map(|&id| name_of(&after[id as usize]))
-}
-
-/// Rebuilds what all units add to: the buses' settings and the short names. Translations stay with
-/// their units, whose keys may mean different things.
-pub fn gather_shared(linked: &mut Program, units: &Units) {
-    for bus in units.declared(|ids| &ids.buses) {
-        linked.buses[bus as usize].settings.clear();
-    }
-    linked.short_names.clear();
-    linked.translations = Default::default();
-
-    for (_, Unit { program: unit, ids }) in units.iter() {
-        for (bus, &id) in unit.buses.iter().zip(&ids.buses) {
-            let settings = &mut linked.buses[id as usize].settings;
-            settings.extend(bus.settings.iter().map(|sound| SoundId(ids.sounds[sound.index()])));
-            settings.sort();
-            settings.dedup();
-        }
-        linked.short_names.extend_from_slice(&unit.short_names);
     }
 }

@@ -200,7 +200,7 @@ fn pick(
 ) -> Option<[f64; take::WIDTH]> {
     let emitter = emitters::in_register(state, voice, on)?;
     let id = bucket?;
-    let bucket = state.program.buckets.get(id.index())?;
+    let bucket = state.program.buckets.get(id.index()).filter(|it| !it.entries.is_empty())?;
 
     let (random, hint) = state.voices[voice].pick_state();
     let history = state.world.history_mut();

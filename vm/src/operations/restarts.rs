@@ -123,8 +123,9 @@ fn likeness(state: &State, starter: VoiceId, old: VoiceId, new: VoiceId) -> Opti
 /// Returns the sound in which a voice would restart, unless its arguments no longer fit.
 fn newest_sound(state: &State, voice: VoiceId) -> Option<SoundId> {
     let own = state.voices[voice].sound();
-    match &state.program.sounds[own.index()].migration {
-        None => Some(own),
+    let sound = &state.program.sounds[own.index()];
+    match &sound.migration {
+        None => (!sound.is_gone()).then_some(own),
         Some(migration) => migration.fits.then_some(migration.sound),
     }
 }

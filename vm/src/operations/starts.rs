@@ -127,7 +127,7 @@ fn create(
 ) -> Option<VoiceId> {
     let program = &state.program;
     let definition = &program.sounds[sound.index()];
-    let is_gone = definition.is_gone || state.reloads.is_leaving(sound);
+    let is_gone = definition.is_gone() || state.reloads.is_leaving(sound);
     let is_for_bus = settings_bus.is_some();
     let has_room = state.voices.has_room_for_script(is_for_bus, state.buses.settings_voice_count());
     if !has_room || (state.budget.is_overloaded() && !is_for_bus) || is_gone {

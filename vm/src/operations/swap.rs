@@ -15,6 +15,7 @@ use crate::parts::scheduler::ClocksSwap;
 use crate::parts::tracer::TracerSwap;
 use crate::parts::voices::{Cut, Kind};
 use crate::parts::world::{World, WorldSwap};
+use crate::program::{Presence, Sound};
 use crate::settings::MachineSettings;
 use crate::state::State;
 use crate::table::Table;
@@ -25,6 +26,12 @@ use crate::verify::Verified;
 pub struct ProgramSwap {
     program: Arc<Verified>,
     changes: Changes,
+    needs: Table<Need>,
+    /// A quiet swap leaves the parts as they are.
+    parts: Option<PartsSwap>,
+}
+
+struct PartsSwap {
     clocks: ClocksSwap,
     world: WorldSwap,
     watches: WatchesSwap,
@@ -32,47 +39,56 @@ pub struct ProgramSwap {
     instances: InstancesSwap,
     picker: Picker,
     tracer: TracerSwap,
-    needs: Table<Need>,
 }
 
 impl ProgramSwap {
-    /// `settings` are the machine's own. `named_slots` has the slot of each emitter name's key, and
-    /// `needs` has an entry for each of the new program's audio.
+    /// `settings` are the machine's own. `needs` has an entry for each of the new program's audio.
     pub fn new(
         settings: &MachineSettings,
         old: &Verified,
         program: Arc<Verified>,
         changes: Changes,
-        named_slots: Vec<u32>,
         needs: Table<Need>,
     ) -> Self {
         let topics = |program| [World::cell_count(program, settings), program.buses.len()];
-        Self {
+        let parts = (!changes.is_quiet).then(|| PartsSwap {
             clocks: ClocksSwap::new(&program),
-            world: WorldSwap::new(old, &program, settings, named_slots),
+            world: WorldSwap::new(old, &program, settings),
             watches: WatchesSwap::new(settings, topics(old), topics(&program)),
             buses: BusesSwap::new(&program),
             instances: InstancesSwap::new(program.sounds.len(), settings),
-            picker: Picker::new(&program, settings.paging()),
-            tracer: TracerSwap::new(&program, settings),
-            needs,
-            program,
-            changes,
+            picker: Picker::new(program.largest_bucket, settings.paging()),
+            tracer: TracerSwap::new(&program),
+        });
+        Self { program, changes, needs, parts }
+    }
+
+    /// Gives the swap the slot of each emitter name's key. A quiet swap needs none.
+    pub fn set_emitter_slots(&mut self, slots: Vec<u32>) {
+        if let Some(parts) = &mut self.parts {
+            parts.world.set_named_slots(slots);
         }
     }
 
-    /// After the swap, says what the machine was using then.
-    pub fn usage(&self) -> &Usage {
-        &self.changes.usage
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    /// After the swap, gives up the report of what the machine was using then.
+    pub fn take_usage(&mut self) -> Usage {
+        std::mem::take(&mut self.changes.usage)
     }
 
     fn has_lost(&self, sound: SoundId) -> bool {
-        self.program.sounds.get(sound.index()).is_some_and(|sound| sound.is_gone)
+        self.program.sounds.get(sound.index()).is_some_and(Sound::is_gone)
     }
 }
 
 /// Ends all that the new program has no code or audio for.
 pub fn prepare(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
+    if swap.changes.is_quiet {
+        return;
+    }
     end_lost_voices(state, swap, out);
     // The second round is for what the handlers of the first have started. Its own handlers can
     // start no more, so a sound that restarts itself in `on end` does not outlive its bank.
@@ -110,16 +126,28 @@ fn end_lost_voices(state: &mut State, swap: &ProgramSwap, out: &mut impl Output)
 pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
     std::mem::swap(&mut state.program, &mut swap.program);
     state.generation = state.generation.wrapping_add(1);
-    state.clocks.swap(&mut swap.clocks);
-    state.watches.swap(&mut swap.watches);
-    state.instances.swap(&mut swap.instances);
-    state.tracer.swap(&mut swap.tracer);
-    std::mem::swap(&mut state.picker, &mut swap.picker);
-    let now = state.clocks.now();
-    state.world.swap(&mut swap.world, [&swap.program, &state.program], &swap.changes, now);
-    swap_needs(state, &mut swap.needs);
-    swap_buses(state, &mut swap.buses, out);
+    if let Some(parts) = &mut swap.parts {
+        swap_parts(state, parts, &swap.changes);
+        swap_needs(state, &mut swap.needs);
+        swap_buses(state, &mut parts.buses, out);
+        follow_edits(state, swap, out);
+    } else {
+        state.virtualization.swap_needs(&mut swap.needs);
+    }
+    report_usage(state, &mut swap.changes.usage);
+}
 
+fn swap_parts(state: &mut State, parts: &mut PartsSwap, changes: &Changes) {
+    state.clocks.swap(&mut parts.clocks);
+    state.watches.swap(&mut parts.watches);
+    state.instances.swap(&mut parts.instances);
+    state.tracer.swap(&mut parts.tracer);
+    std::mem::swap(&mut state.picker, &mut parts.picker);
+    state.world.swap(&mut parts.world, &state.program, changes, state.clocks.now());
+}
+
+/// Brings the voices and takes in line with the new program. `swap` has the old one.
+fn follow_edits(state: &mut State, swap: &ProgramSwap, out: &mut impl Output) {
     let mut has_old_code = false;
     for voice in state.voices.all_ids() {
         if state.voices.contains(voice) && state.voices[voice].is_script() {
@@ -136,14 +164,20 @@ pub fn apply(state: &mut State, swap: &mut ProgramSwap, out: &mut impl Output) {
             playing::reload(state, take, &swap.program, has_new_cues, out);
         }
     }
-    for (_, voice) in state.voices.iter() {
-        swap.changes.usage.add_body(voice.body());
-        if let Some(take) = voice.take() {
-            swap.changes.usage.add_audio(state.takes[take].audio());
-        }
-    }
     // The lines at which voices wait may have moved.
     notes::all_waits(state, out);
+}
+
+fn report_usage(state: &State, usage: &mut Usage) {
+    for (_, voice) in state.voices.iter() {
+        if let Some(take) = voice.take() {
+            usage.add_audio(state.takes[take].audio());
+        } else {
+            let sound = &state.program.sounds[voice.sound().index()];
+            let is_old = sound.presence != Presence::Declared || sound.body != voice.body();
+            usage.add_body(voice.body(), is_old);
+        }
+    }
 }
 
 /// This must come before any review of the virtual takes, which may need a stream now.
@@ -168,7 +202,10 @@ fn swap_buses(state: &mut State, swap: &mut BusesSwap, out: &mut impl Output) {
                 removal::remove_voice(state, voice);
             }
         }
-        mixing::update_bus(state, bus, out);
+        // A dropped level's bus keeps its last settings, with which its takes fade out.
+        if state.program.buses[bus.index()].presence != Presence::Gone {
+            mixing::update_bus(state, bus, out);
+        }
     }
     starts::start_for_buses(state);
 

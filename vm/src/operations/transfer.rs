@@ -54,7 +54,7 @@ fn move_variables(state: &mut State, from: EmitterId, to: EmitterId, by: Option<
     state.world.move_variables(from, to);
     state.charge(by, bulk_cost(program.row_width as u32));
     for (id, variable) in (0..).map(VariableId).zip(&program.variables) {
-        if variable.global {
+        if variable.global || variable.default.is_empty() {
             continue;
         }
         for emitter in [from, to] {

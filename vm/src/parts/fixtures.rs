@@ -57,13 +57,14 @@ pub fn program() -> Verified {
         low: 0.0,
         high: 10.0,
         mirrors: Vec::new(),
+        presence: Default::default(),
     };
     let program = Program {
-        files: vec!["test.scr".into()],
-        code: vec![Op::Return {}],
-        places: vec![Place::default()],
+        files: vec!["test.scr".into()].into(),
+        code: vec![Op::Return {}].into(),
+        places: vec![Place::default()].into(),
         buses: vec![bus(BusId::MASTER), bus(BusId::MASTER), bus(PARENT_BUS)],
-        variables: vec![variable],
+        variables: vec![variable].into(),
         ..Program::default()
     };
     verify(program).unwrap()

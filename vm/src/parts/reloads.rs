@@ -76,7 +76,7 @@ impl Reloads {
     /// Whether a sound's bank is being dropped.
     #[inline]
     pub fn is_leaving(&self, sound: SoundId) -> bool {
-        self.next_program.as_ref().is_some_and(|next| next.sounds[sound.index()].is_gone)
+        self.next_program.as_ref().is_some_and(|next| next.sounds[sound.index()].is_gone())
     }
 
     /// Makes a voice restart when a take below it ends.

@@ -1,5 +1,6 @@
 //! What tools have asked to be told, and which faults have been reported already.
 
+use crate::collections::BitSet;
 use crate::game_keys::EmitterKey;
 use crate::note::Tracing;
 use crate::program::Program;
@@ -13,16 +14,16 @@ pub struct Tracer {
     /// Whether there is tracing or coverage. Without either, tracing costs one test of this flag.
     is_observing: bool,
     reports_cuts: bool,
-    /// For each instruction, whether it has been reported for a value that is not finite.
-    has_faulted: Vec<bool>,
+    /// The instructions that have been reported for a value that is not finite.
+    faulted: BitSet,
 }
 
 /// Room for what is recorded about a new program's instructions.
-pub struct TracerSwap(Vec<bool>);
+pub struct TracerSwap(BitSet);
 
 impl TracerSwap {
-    pub fn new(program: &Program, settings: &MachineSettings) -> Self {
-        Self(settings.paging().zeroed(program.code.len()))
+    pub fn new(program: &Program) -> Self {
+        Self(BitSet::new(program.code.len()))
     }
 }
 
@@ -35,7 +36,7 @@ impl Tracer {
             records_coverage: settings.coverage,
             is_observing: settings.coverage,
             reports_cuts: settings.reports_cuts,
-            has_faulted: TracerSwap::new(program, settings).0,
+            faulted: TracerSwap::new(program).0,
         }
     }
 
@@ -80,12 +81,11 @@ impl Tracer {
     /// Returns true only the first time that an instruction gives a value that is not finite, so
     /// that a live setting cannot flood the game with the same fault.
     pub fn is_first_not_finite(&mut self, pc: u32) -> bool {
-        let Some(has_faulted) = self.has_faulted.get_mut(pc as usize) else { return false };
-        !std::mem::replace(has_faulted, true)
+        self.faulted.insert(pc as usize)
     }
 
     pub fn swap(&mut self, swap: &mut TracerSwap) {
-        std::mem::swap(&mut self.has_faulted, &mut swap.0);
+        std::mem::swap(&mut self.faulted, &mut swap.0);
     }
 }
 
@@ -113,7 +113,7 @@ mod tests {
         assert!(tracer.is_first_not_finite(0));
         assert!(!tracer.is_first_not_finite(0));
 
-        tracer.swap(&mut TracerSwap::new(&program, &settings));
+        tracer.swap(&mut TracerSwap::new(&program));
         assert!(tracer.is_first_not_finite(0));
     }
 }

@@ -54,19 +54,18 @@ pub struct Resolved {
 }
 
 impl WorldSwap {
-    pub fn new(
-        old: &Verified,
-        new: &Verified,
-        settings: &MachineSettings,
-        named_slots: Vec<u32>,
-    ) -> Self {
-        let has_grown = (old.row_width, old.world_width) != (new.row_width, new.world_width);
+    pub fn new(old: &Verified, new: &Verified, settings: &MachineSettings) -> Self {
+        let has_grown = (old.row_room, old.world_room) != (new.row_room, new.world_room);
         Self {
-            named_slots,
+            named_slots: Vec::new(),
             cells: has_grown.then(|| CellStore::new(new, settings)),
             played: settings.paging().zeroed(new.buckets.len()),
             emitted: settings.paging().zeroed(new.commands.len()),
         }
+    }
+
+    pub fn set_named_slots(&mut self, slots: Vec<u32>) {
+        self.named_slots = slots;
     }
 }
 
@@ -260,20 +259,14 @@ impl World {
         }
     }
 
-    pub fn swap(
-        &mut self,
-        swap: &mut WorldSwap,
-        [old, new]: [&Program; 2],
-        changes: &Changes,
-        now: u64,
-    ) {
+    pub fn swap(&mut self, swap: &mut WorldSwap, new: &Program, changes: &Changes, now: u64) {
         self.emitters.swap_named_slots(&mut swap.named_slots);
         carry_over(&mut self.played, &mut swap.played);
         carry_over(&mut self.emitted, &mut swap.emitted);
         if let Some(cells) = &mut swap.cells {
             self.variables.grow(cells, &self.emitters);
         }
-        self.variables.migrate([old, new], &changes.new_variables, &self.emitters, now);
+        self.variables.migrate(new, &changes.variables, &self.emitters, now);
     }
 
     pub fn check(&self) {

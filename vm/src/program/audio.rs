@@ -40,7 +40,7 @@ pub struct Recording {
 }
 
 /// A file or a stand-in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audio {
     /// Its path from the project's root.
     pub name: SmolStr,

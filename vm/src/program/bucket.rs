@@ -1,11 +1,14 @@
 //! Buckets of takes.
 
+use std::sync::Arc;
+
 use crate::op::{RecordingId, TextId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bucket {
     pub name: String,
-    pub entries: Vec<Entry>,
+    /// A bucket has none once its bank has been dropped.
+    pub entries: Arc<[Entry]>,
     pub order: Order,
     /// The ranges from which each pick gets a random volume and pitch.
     pub volume: [f64; 2],

@@ -1,8 +1,22 @@
 //! Variables, constants, commands and the types that scripts declare.
 
+use std::ops::Range;
+
 use super::kind::Kind;
 use super::leaves::Move;
 use crate::op::{ConstantId, VariableId};
+
+/// What has become of a sound, variable or bus. Only the linker changes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    #[default]
+    Declared,
+    /// A reload has deleted it or given it another type. It stays for the code that still runs.
+    Retired,
+    /// Its bank has been dropped. Little but its name is kept, so that it gets its id back if the
+    /// bank returns.
+    Gone,
+}
 
 /// A parameter of a sound or command, or a field of a record.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,16 +34,22 @@ pub struct Variable {
     pub input: bool,
     /// Its first slot in an emitter's row, or among the global variables.
     pub slot: u32,
-    /// One value for each of its slots.
+    /// One value for each of its slots. A variable that is gone has none.
     pub default: Vec<f64>,
     pub low: f64,
     pub high: f64,
     /// Where its slots are in the variables that have had its name with other types. The linker
     /// fills this in.
     pub mirrors: Vec<(VariableId, Move)>,
+    pub presence: Presence,
 }
 
 impl Variable {
+    /// Returns its slots in an emitter's row, or among the global variables.
+    pub fn slots(&self) -> Range<usize> {
+        self.slot as usize..self.slot as usize + self.default.len()
+    }
+
     /// Returns the range of one slot. The keys and stamps of a keyed table have none.
     #[inline]
     pub fn bounds(&self, offset: usize) -> (f64, f64) {

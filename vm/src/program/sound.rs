@@ -1,6 +1,6 @@
 //! Sounds and buses, and the choices that their settings offer.
 
-use super::declarations::Param;
+use super::declarations::{Param, Presence};
 use super::leaves::Move;
 use crate::op::{BusId, Control, FunctionId, SoundId, VariableId};
 
@@ -15,8 +15,16 @@ pub struct Sound {
     pub live: Vec<(LiveTarget, FunctionId)>,
     /// The linker sets this once another sound has taken its name.
     pub migration: Option<Migration>,
-    /// The linker sets this once its bank has been dropped.
-    pub is_gone: bool,
+    pub presence: Presence,
+}
+
+impl Sound {
+    /// The body of a sound that is gone, once its code has been freed.
+    pub const NO_BODY: FunctionId = FunctionId(u32::MAX);
+
+    pub fn is_gone(&self) -> bool {
+        self.presence == Presence::Gone
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +60,7 @@ pub struct Bus {
     pub parent: BusId,
     /// The sounds that hold its settings. Only the master can have more than one.
     pub settings: Vec<SoundId>,
+    pub presence: Presence,
 }
 
 /// Which instance of a sound gives way at its limit. A register holds an index into `ALL`.

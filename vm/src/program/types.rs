@@ -7,12 +7,13 @@ use super::declarations::{Enum, Record};
 use super::kind::{Kind, Unit};
 use super::leaves::{Leaf, Move};
 use crate::op::EnumId;
+use crate::table::Table;
 
 /// The declared types of a program. Every method expects types that the verifier has passed.
 #[derive(Clone, Copy)]
 pub struct Types<'a> {
-    pub enums: &'a [Enum],
-    pub records: &'a [Record],
+    pub enums: &'a Table<Enum>,
+    pub records: &'a Table<Record>,
 }
 
 impl Types<'_> {

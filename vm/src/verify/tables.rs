@@ -21,13 +21,21 @@ pub fn check(program: &Program) -> Checked<Widths> {
     check_functions(program)?;
     check_declarations(program)?;
     check_audio(program)?;
+    check_buses(program)?;
+    check_variables(program)
+}
 
+pub fn check_buses(program: &Program) -> Checked {
     let has_master = program.buses.first().is_some_and(|master| master.parent == BusId::MASTER);
     ensure(has_master, "table", "buses")?;
     for bus in &program.buses {
         ensure(is_valid_bus(program, bus), "bus", &bus.name)?;
     }
-    check_variables(program)
+    Ok(())
+}
+
+pub fn too_many_values(variable: &str, limit: usize) -> String {
+    format!("with `{variable}`, the variables hold more than {limit} values")
 }
 
 fn ensure(holds: bool, what: &str, name: &str) -> Checked {
@@ -122,14 +130,13 @@ fn check_variables(program: &Program) -> Checked<Widths> {
 
         *next_slot += variable.default.len();
         if *next_slot > limit {
-            let name = &variable.name;
-            return Err(format!("with `{name}`, the variables hold more than {limit} values"));
+            return Err(too_many_values(&variable.name, limit));
         }
     }
     Ok(widths)
 }
 
-fn is_valid_sound(program: &Program, sound: &Sound) -> bool {
+pub fn is_valid_sound(program: &Program, sound: &Sound) -> bool {
     let is_valid_setting = |&(target, function): &(LiveTarget, FunctionId)| {
         has_function(program, function)
             && !matches!(target, LiveTarget::State(id) if id.index() >= program.variables.len())

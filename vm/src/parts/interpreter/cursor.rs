@@ -1,4 +1,5 @@
 use crate::op::Op;
+use crate::program::Bytecode;
 
 /// Where a script is: its next instruction, and the stack frame of the running function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,14 +19,14 @@ impl Cursor {
     ///
     /// A call leaves its return address in the slot before the callee's first register.
     #[inline]
-    pub fn caller(self, code: &[Op], stack: &[f64]) -> Option<Self> {
+    pub fn caller(self, code: &Bytecode, stack: &[f64]) -> Option<Self> {
         let pc = *stack.get((self.base as usize).wrapping_sub(1))? as u32;
         let Op::Call { link, .. } = code.get((pc as usize).wrapping_sub(1))? else { return None };
         Some(Self { pc, base: self.base.saturating_sub(u32::from(link.0) + 1) })
     }
 
     /// Returns this cursor and those of all calls that led to it, the innermost first.
-    pub fn call_chain(self, code: &[Op], stack: &[f64]) -> impl Iterator<Item = Self> {
+    pub fn call_chain(self, code: &Bytecode, stack: &[f64]) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |cursor| cursor.caller(code, stack))
     }
 }

@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::registers::Registers;
 use crate::op::{CurveId, Op, Reg, VariableId};
 use crate::program::{Keys, Program, take};
+use crate::verify::Verified;
 
 /// Moving this many slots costs as much as one instruction.
 const SLOTS_PER_INSTRUCTION: u32 = 16;
@@ -44,7 +45,7 @@ impl Execution {
     #[inline(always)]
     pub fn run(
         &mut self,
-        program: &Program,
+        program: &Verified,
         stack: &mut [f64],
         environment: &mut impl Environment,
     ) -> Halt {
@@ -54,7 +55,7 @@ impl Execution {
     /// Runs one instruction, and returns `None` unless that halts.
     pub fn step(
         &mut self,
-        program: &Program,
+        program: &Verified,
         stack: &mut [f64],
         environment: &mut impl Environment,
     ) -> Option<Halt> {
@@ -65,18 +66,20 @@ impl Execution {
     #[inline(always)]
     fn interpret<const ONCE: bool>(
         &mut self,
-        program: &Program,
+        program: &Verified,
         stack: &mut [f64],
         environment: &mut impl Environment,
     ) -> Option<Halt> {
-        let code = &program.code[..];
-        let Cursor { mut pc, mut base } = self.cursor;
+        // `pc` counts from the start of the segment that holds the running function.
+        let mut segment = program.code.segment_at(self.cursor.pc);
+        let mut pc = self.cursor.pc - segment.start;
+        let mut base = self.cursor.base;
         let mut fuel = self.fuel;
         let mut r = Registers::new(stack, base);
 
         let halt = loop {
             // A copy of the instruction would unpack all of its fields before the `match`.
-            let Some(op) = code.get(pc as usize) else { break Some(Halt::Returned) };
+            let Some(op) = segment.ops.get(pc as usize) else { break Some(Halt::Returned) };
             pc += 1;
             fuel -= 1;
             match *op {
@@ -100,8 +103,7 @@ impl Execution {
                     r.set(dst, environment.read(variable, offset.into()));
                 }
                 Op::Constant { dst, constant, offset: None, count: 1 } => {
-                    let value = &program.constants[constant.index()].value;
-                    r.set(dst, value.first().copied().unwrap_or(0.0));
+                    r.set(dst, program.first_slots[constant.index()]);
                 }
                 Op::NamedCurve { dst, curve, x } => {
                     r.set(dst, program.curves[curve.index()].at(r.get(x)));
@@ -121,23 +123,26 @@ impl Execution {
                 | Op::JumpUnless { to, .. }
                 | Op::JumpUnlessBelow { to, .. }
                 | Op::JumpUnlessAbove { to, .. } => {
-                    if fuel < 0 && to.0 < pc {
+                    if fuel < 0 && to.0 < segment.start + pc {
                         break Some(Halt::OutOfFuel);
                     }
-                    pc = to.0;
+                    pc = to.0 - segment.start;
                 }
                 Op::Call { .. } if fuel < 0 => break Some(Halt::OutOfFuel),
                 Op::Call { function, link } => {
-                    r.set(link, pc.into());
-                    pc = program.functions[function.index()].start;
+                    r.set(link, (segment.start + pc).into());
+                    let start = program.entry_points[function.index()];
+                    segment = program.code.segment_at(start);
+                    pc = start - segment.start;
                     base = base.saturating_add(u32::from(link.0) + 1);
                     r = Registers::new(stack, base);
                 }
                 Op::Return {} => {
-                    let Some(caller) = Cursor { pc, base }.caller(code, stack) else {
+                    let Some(caller) = Cursor { pc, base }.caller(&program.code, stack) else {
                         break Some(Halt::Returned);
                     };
-                    pc = caller.pc;
+                    segment = program.code.segment_at(caller.pc);
+                    pc = caller.pc - segment.start;
                     base = caller.base;
                     r = Registers::new(stack, base);
                 }
@@ -157,7 +162,7 @@ impl Execution {
                 break None;
             }
         };
-        self.cursor = Cursor { pc, base };
+        self.cursor = Cursor { pc: segment.start + pc, base };
         self.fuel = fuel;
         halt
     }
@@ -240,7 +245,9 @@ mod tests {
     /// Runs `code` with 10 fuel. Function 0 begins at the third instruction.
     fn run(code: &[Op], stack: &mut [f64]) -> (Halt, Execution) {
         let functions = vec![Function { start: 2, ..Function::default() }];
-        let program = Program { code: code.to_vec(), functions, ..Program::default() };
+        let code = code.to_vec().into();
+        let program = Program { code, functions: functions.into(), ..Program::default() };
+        let program = Verified::unchecked(program);
         let mut execution = Execution { cursor: Cursor::at(0), fuel: 10 };
         (execution.run(&program, stack, &mut Fixed), execution)
     }

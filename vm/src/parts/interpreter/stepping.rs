@@ -8,7 +8,7 @@ use super::registers::Registers;
 use crate::math::Binary;
 use crate::note::{Note, Step};
 use crate::op::{CurveId, Op, Reg};
-use crate::program::Program;
+use crate::verify::Verified;
 
 /// What kind of code is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub trait Observer {
 #[cold]
 pub fn run_observed(
     execution: &mut Execution,
-    program: &Program,
+    program: &Verified,
     stack: &mut [f64],
     environment: &mut impl Environment,
     code: Code,

@@ -363,7 +363,7 @@ mod tests {
         let take = Take::playing(&audio, is_looped);
         let bucket = Bucket {
             name: String::new(),
-            entries: Vec::new(),
+            entries: Default::default(),
             order: Order::Cycle,
             volume: [0.0; 2],
             pitch: [0.0; 2],

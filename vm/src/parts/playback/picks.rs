@@ -4,7 +4,7 @@ use crate::collections::Paging;
 use crate::op::BucketId;
 use crate::parts::ids::{EmitterId, HistoryId};
 use crate::parts::world::{History, Subject};
-use crate::program::{Bucket, Entry, Order, Program, take};
+use crate::program::{Bucket, Entry, Order, take};
 use crate::random::RandomGenerator;
 
 /// One entry of the history holds this many recent picks, newest first, each as its index plus one.
@@ -62,8 +62,8 @@ impl Round {
 }
 
 impl Picker {
-    pub fn new(program: &Program, paging: Paging) -> Self {
-        let largest = program.buckets.iter().map(|bucket| bucket.entries.len()).max().unwrap_or(0);
+    /// No bucket may have more takes than `largest`.
+    pub fn new(largest: usize, paging: Paging) -> Self {
         Self { weights: paging.zeroed(largest), order: paging.zeroed(largest) }
     }
 
@@ -197,15 +197,14 @@ mod tests {
             lead: 0.0,
             leads: Vec::new(),
         };
-        let program = Program { buckets: vec![bucket], ..Program::default() };
-        let mut picker = Picker::new(&program, Paging::Eager);
+        let mut picker = Picker::new(bucket.entries.len(), Paging::Eager);
         let mut state = PickerState {
             random: &mut RandomGenerator::default(),
             history: &mut History::new(4, 1, Paging::Eager),
             hint: &mut None,
             emitter: id(1),
         };
-        let mut pick = || picker.pick(BucketId(0), &program.buckets[0], &mut state);
+        let mut pick = || picker.pick(BucketId(0), &bucket, &mut state);
         (0..120).map(|_| pick()[take::RECORDING] as usize - 1).collect()
     }
 

@@ -41,15 +41,15 @@ pub enum Owner {
 
 impl CellStore {
     pub fn count(program: &Verified, settings: &MachineSettings) -> usize {
-        program.world_width + (settings.emitters + 1) * program.row_width
+        program.world_room + (settings.emitters + 1) * program.row_room
     }
 
     pub fn new(program: &Verified, settings: &MachineSettings) -> Self {
         let (count, paging) = (Self::count(program, settings), settings.paging());
         Self {
             values: paging.zeroed(count),
-            world_width: program.world_width,
-            row_width: program.row_width,
+            world_width: program.world_room,
+            row_width: program.row_room,
             unreported: paging.reserve(count).into(),
             is_unreported: paging.zeroed(count),
         }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::linker::Values;
 use crate::parts::fixtures::{self, CHILD_BUS};
 use crate::verify::verify;
 
@@ -102,9 +103,10 @@ fn a_swap_keeps_values_within_their_new_range_and_adds_new_variables() {
     new.variables.push(added);
     new.variables[0].high = 4.0;
     let new = verify(new).unwrap();
-    let changes = Changes { new_variables: vec![(VariableId(1), None)], ..Changes::default() };
-    let mut swap = WorldSwap::new(&old, &new, &fixtures::settings(), Vec::new());
-    world.swap(&mut swap, [&old, &new], &changes, 0);
+    let variables = vec![(VariableId(0), Values::Kept), (VariableId(1), Values::Default)];
+    let changes = Changes { variables, ..Changes::default() };
+    let mut swap = WorldSwap::new(&old, &new, &fixtures::settings());
+    world.swap(&mut swap, &new, &changes, 0);
 
     let row = world.variables().row_start(Some(emitter));
     assert_eq!([row, row + 1].map(|cell| world.variables().read(cell, 0).0), [4.0, 7.0]);

@@ -3,6 +3,7 @@
 use super::cells::{CellStore, Cells, Owner};
 use super::emitters::Emitters;
 use crate::game_keys::EmitterKey;
+use crate::linker::Values;
 use crate::op::{BusId, VariableId};
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
@@ -189,26 +190,19 @@ impl Variables {
     }
 
     /// Brings the values in line with a new program's defaults and ranges.
-    ///
-    /// `added` lists the variables that are new, each with the one whose values it takes over.
     pub fn migrate(
         &mut self,
-        [old, new]: [&Program; 2],
-        added: &[(VariableId, Option<VariableId>)],
+        new: &Program,
+        changed: &[(VariableId, Values)],
         emitters: &Emitters,
         now: u64,
     ) {
-        for (id, variable) in (0..).map(VariableId).zip(&new.variables) {
-            let addition = added.binary_search_by_key(&id, |&(added, _)| added).ok();
-            let is_unchanged = old.variables.get(id.index()).is_some_and(|old| {
-                (old.low, old.high, &old.default)
-                    == (variable.low, variable.high, &variable.default)
-            });
-            let origin = match addition.map(|index| added[index].1) {
-                None if is_unchanged => continue,
-                None => Origin::Kept,
-                Some(None) => Origin::Default,
-                Some(Some(earlier)) => Origin::Earlier(&new.variables[earlier.index()]),
+        for &(id, values) in changed {
+            let variable = &new.variables[id.index()];
+            let origin = match values {
+                Values::Kept => Origin::Kept,
+                Values::Default => Origin::Default,
+                Values::Of(earlier) => Origin::Earlier(&new.variables[earlier.index()]),
             };
 
             if variable.global {
@@ -256,12 +250,11 @@ impl Variables {
     }
 }
 
-/// Where a variable gets its values from when the program is swapped.
+/// [`Values`], with the earlier variable looked up.
 #[derive(Clone, Copy)]
 enum Origin<'a> {
     Kept,
     Default,
-    /// From the variable that had its name with another type, as far as the two types agree.
     Earlier(&'a Variable),
 }
 
