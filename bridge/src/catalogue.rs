@@ -2,89 +2,119 @@
 
 mod index;
 mod kinds;
+mod labels;
 mod languages;
 mod per_bank;
+mod unknown;
 
 use std::sync::Arc;
 
-use spirant_vm::linker::Linker;
-use spirant_vm::program::{self, Kind, Role};
+use spirant_vm::linker::{Changes, Linker, UnitId};
+use spirant_vm::program::{Kind, Presence, Role};
 use spirant_vm::{
-    BucketId, BusId, ConstantId, CurveId, EnumId, LanguageId, RecordingId, SoundId, VariableId,
-    Verified,
+    AudioId, BucketId, BusId, ConstantId, CurveId, EnumId, LanguageId, RecordingId, SoundId,
+    TextId, VariableId, Verified,
 };
 
 use crate::event::CommandNames;
-use crate::handles::Address;
+use crate::handles::{Address, MAIN_UNIT};
 use crate::{Error, Name, Place, TestInfo, ValueKind};
 pub(crate) use index::is_public;
-use index::{Indexer, NameIndex};
+use index::{BankNames, Namespace};
+use labels::Labels;
 pub(crate) use languages::position as language_position;
-use per_bank::PerBank;
 pub(crate) use per_bank::User;
+use per_bank::{Ambiguous, PerBank};
+use unknown::UnknownNames;
 
-/// A program with its names. It never changes once it is made. The public lists hold a name for
-/// each id, in a form that an event can copy cheaply.
+/// A program with its names. It never changes once it is made.
+#[derive(Clone)]
 pub(crate) struct Catalogue {
     pub program: Arc<Verified>,
-    pub files: Vec<Name>,
-    pub sounds: Vec<Name>,
-    pub takes: Vec<Name>,
-    pub audio: Vec<Name>,
-    pub texts: Vec<Name>,
-    pub buckets: Vec<Name>,
-    pub curves: Vec<Name>,
-    /// The members of each enum.
-    pub members: Vec<Vec<Name>>,
+    pub labels: Labels,
     pub commands: Vec<&'static CommandNames>,
-    index: NameIndex,
     per_bank: PerBank,
     /// Which slots hold emitters: first for an emitter's row, and then for the global row.
     emitter_slots: [Vec<bool>; 2],
-    /// Which variables and sounds a reload has left to old code alone.
-    retired_variables: Vec<bool>,
-    retired_sounds: Vec<bool>,
-}
-
-fn names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Name> {
-    names.into_iter().map(|name| name.as_ref().into()).collect()
+    unknown_names: Arc<UnknownNames>,
 }
 
 impl Catalogue {
-    /// With a linker, only what its units declare can be looked up. Without one, everything can.
-    pub fn new(program: &Arc<Verified>, linker: Option<&Linker>) -> Self {
-        let indexer = Indexer::new(program, linker);
-        let command_names = |command: &program::Command| {
-            CommandNames::intern(CommandNames {
-                command: command.name.clone(),
-                short_name: indexer.short_name(&command.name).map(String::from),
-                params: command.params.iter().map(|param| param.name.clone()).collect(),
-            })
-        };
-        Self {
+    /// Makes the catalogue of one bank.
+    pub fn new(program: &Arc<Verified>) -> Self {
+        let names = BankNames::new(program);
+        let mut catalogue = Self {
             program: program.clone(),
-            files: names(&program.files),
-            sounds: names(program.sounds.iter().map(|sound| &sound.name)),
-            takes: names(program.recordings.iter().map(|recording| recording.name.as_str())),
-            audio: names(program.audio.iter().map(|audio| audio.name.as_str())),
-            texts: names(&program.texts),
-            buckets: names(program.buckets.iter().map(|bucket| &bucket.name)),
-            curves: names(program.curves.iter().map(|curve| &curve.name)),
-            members: program.enums.iter().map(|declared| names(&declared.members)).collect(),
-            commands: program.commands.iter().map(command_names).collect(),
-            index: indexer.index(),
-            per_bank: PerBank::new(program, linker),
-            emitter_slots: [false, true].map(|is_global| kinds::emitter_slots(program, is_global)),
-            retired_variables: indexer.retired(|ids| &ids.variables, program.variables.len()),
-            retired_sounds: indexer.retired(|ids| &ids.sounds, program.sounds.len()),
+            labels: Labels::default().extended_for(program),
+            commands: names.commands.clone(),
+            per_bank: PerBank::new(MAIN_UNIT, names),
+            emitter_slots: Default::default(),
+            unknown_names: Arc::default(),
+        };
+        catalogue.mark_emitter_slots((0..program.variables.len() as u32).map(VariableId));
+        catalogue
+    }
+
+    /// Returns the catalogue after a link that has given a unit the bank with the catalogue `own`,
+    /// or has dropped the unit.
+    pub fn after_link(
+        &self,
+        linker: &Linker,
+        changes: &Changes,
+        unit: UnitId,
+        own: Option<&Self>,
+    ) -> Self {
+        let mut next = self.with_program(linker.program());
+        next.labels = next.labels.extended_for(linker.program());
+        next.mark_emitter_slots(changes.variables.iter().map(|&(id, _)| id));
+        let Some((own, ids)) = own.zip(linker.ids(unit)) else {
+            next.per_bank.remove(unit);
+            return next;
+        };
+
+        for (&names, &id) in own.commands.iter().zip(&ids.commands) {
+            next.commands.resize(next.commands.len().max(id as usize + 1), names);
+            next.commands[id as usize] = names;
         }
+        next.per_bank.set(unit, own.per_bank.first().clone(), ids.clone());
+        // Suggestions outlast levels, so that a wrong name is not searched for anew with each.
+        if unit == MAIN_UNIT && !changes.is_quiet {
+            next.unknown_names = Arc::default();
+        }
+        next
+    }
+
+    /// Returns the catalogue of a program that has the same declarations.
+    pub fn with_program(&self, program: &Arc<Verified>) -> Self {
+        Self { program: program.clone(), ..self.clone() }
+    }
+
+    fn mark_emitter_slots(&mut self, variables: impl Iterator<Item = VariableId>) {
+        for variable in variables.map(|id| &self.program.variables[id.index()]) {
+            let own = kinds::emitter_slots(&self.program, &variable.kind);
+            let marks = &mut self.emitter_slots[usize::from(variable.global)];
+            marks.resize(marks.len().max(variable.slots().end), false);
+            marks[variable.slots()].copy_from_slice(&own);
+        }
+    }
+
+    pub fn audio_name(&self, id: AudioId) -> Option<Name> {
+        self.program.audio.get(id.index()).map(|audio| Name::from_inner(audio.name.clone()))
+    }
+
+    pub fn take_name(&self, id: RecordingId) -> Option<Name> {
+        self.program.recordings.get(id.index()).map(|take| Name::from_inner(take.name.clone()))
+    }
+
+    pub fn text(&self, id: TextId) -> Name {
+        Name::from_inner(self.program.texts[id.index()].clone())
     }
 
     /// The place in the scripts that an instruction was compiled from.
     pub fn place(&self, instruction: u32) -> Place {
         let compiled = self.program.places[instruction as usize];
         Place {
-            file: self.files[compiled.file as usize].clone(),
+            file: self.labels.files[compiled.file as usize].clone(),
             line: compiled.line,
             column: compiled.column,
             length: compiled.end.saturating_sub(compiled.start),
@@ -103,12 +133,36 @@ impl Catalogue {
 
 /// Declarations by name. Each error suggests the nearest name.
 impl Catalogue {
+    fn find(&self, namespace: Namespace, name: &str) -> Result<u32, Error> {
+        let get = |name: &str| self.per_bank.get(namespace, name);
+        get(name).ok_or_else(|| {
+            // Of a declaration's two spellings, the one with its module is only suggested if the
+            // wrong name has a module too.
+            let has_short_spelling = |known: &str| {
+                known.split_once('.').is_some_and(|(_, short)| get(short) == get(known))
+            };
+            let known = self.per_bank.names(namespace);
+            let suggested = known.filter(|known| name.contains('.') || !has_short_spelling(known));
+            self.unknown(namespace.word(), name, suggested)
+        })
+    }
+
+    /// Does what [`Error::unknown`] does, but costs only a lookup when a name is wrong again.
+    pub fn unknown<'a>(
+        &self,
+        what: &'static str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        self.unknown_names.error(what, name, known)
+    }
+
     /// Finds a sound or a scene.
     pub fn sound(&self, name: &str, role: Role) -> Result<SoundId, Error> {
         if role == Role::Sound {
-            return self.index.sounds.find(name).map(SoundId);
+            return self.find(Namespace::Sound, name).map(SoundId);
         }
-        match self.index.scenes.find(name) {
+        match self.find(Namespace::Scene, name) {
             Err(Error::UnknownName { what, name, hint: None }) => {
                 let hint = "there are no scenes here, and a built bank never holds any".into();
                 Err(Error::UnknownName { what, name, hint: Some(hint) })
@@ -120,7 +174,7 @@ impl Catalogue {
     pub fn tests_by_id(&self) -> impl Iterator<Item = (SoundId, TestInfo)> {
         let sounds = (0..).map(SoundId).zip(&self.program.sounds);
         let tests = sounds
-            .filter(|(id, sound)| sound.role == Role::Test && !self.retired_sounds[id.index()]);
+            .filter(|(_, sound)| sound.role == Role::Test && sound.presence == Presence::Declared);
         tests.map(|(id, test)| {
             // The last instruction of a test's body has the place of the test's name.
             let place = self.place(self.program.functions[test.body.index()].end - 1);
@@ -135,34 +189,46 @@ impl Catalogue {
                 return Ok(id);
             }
         }
-        let known = self.tests_by_id().map(|(id, _)| &*self.sounds[id.index()]);
+        let known = self.tests_by_id().map(|(id, _)| &*self.labels.sounds[id.index()]);
         Err(Error::unknown("test", &wanted.name, known))
     }
 
     pub fn bucket(&self, name: &str) -> Result<BucketId, Error> {
-        self.index.buckets.find(name).map(BucketId)
+        self.find(Namespace::Bucket, name).map(BucketId)
     }
 
     pub fn bus(&self, name: &str) -> Result<BusId, Error> {
-        self.index.buses.find(name).map(BusId)
+        self.find(Namespace::Bus, name).map(BusId)
     }
 
-    /// False once a reload has deleted the bus.
+    /// False once a reload has deleted the bus, or its bank has been dropped.
     pub fn declares_bus(&self, id: BusId) -> bool {
-        self.index.buses.get(&self.program.buses[id.index()].name) == Some(id.0)
+        self.program.buses[id.index()].presence == Presence::Declared
     }
 
     pub fn curve(&self, name: &str) -> Result<CurveId, Error> {
-        self.index.curves.find(name).map(CurveId)
+        self.find(Namespace::Curve, name).map(CurveId)
     }
 
     /// Finds a take by its path, with either kind of slash.
     pub fn take(&self, path: &str, user: User) -> Result<RecordingId, Error> {
-        self.per_bank.take(&path.replace('\\', "/"), user)
+        let path = path.replace('\\', "/");
+        match self.per_bank.take(&path, user) {
+            Ok(found) => found.ok_or_else(|| self.unknown("take", &path, self.per_bank.paths())),
+            Err(Ambiguous) => {
+                let hint = "several of the engine's banks have a different take at that path; \
+                            rename one, or give it to a sound that only its own bank declares";
+                Err(Error::UnknownName {
+                    what: "single take".into(),
+                    name: path,
+                    hint: Some(hint.into()),
+                })
+            }
+        }
     }
 
     pub fn constant(&self, name: &str) -> Option<ConstantId> {
-        self.index.constants.get(name).map(ConstantId)
+        self.per_bank.get(Namespace::Constant, name).map(ConstantId)
     }
 
     /// Finds a member's index in an enum. The name may have the enum's name in front of it.
@@ -194,8 +260,8 @@ impl Catalogue {
     }
 
     /// Where banks differ, `users` say whose text is meant, the most telling first.
-    pub fn translate(&self, key: &str, language: LanguageId, users: &[User]) -> Option<&Name> {
-        self.per_bank.text(key, language, users)
+    pub fn translate(&self, key: &str, language: LanguageId, users: &[User]) -> Option<Name> {
+        self.per_bank.text(key, language, users).map(Name::from)
     }
 }
 
@@ -207,7 +273,7 @@ impl Catalogue {
             Some((name, keys)) => (name, Some(keys)),
             None => (written, None),
         };
-        let id = VariableId(self.index.variables.find(name)?);
+        let id = VariableId(self.find(Namespace::Variable, name)?);
         let mut address = Address { id, offset: 0, depth: 0 };
 
         for member in keys.into_iter().flat_map(|keys| keys.split(',')) {
@@ -241,7 +307,7 @@ impl Catalogue {
         for _ in 0..address.depth {
             let Kind::Table { key, entry } = kind else { break };
             let width = self.program.width(entry);
-            keys.push(&*self.members[key.index()][offset / width]);
+            keys.push(&*self.labels.members[key.index()][offset / width]);
             kind = entry;
             offset %= width;
         }
@@ -266,8 +332,8 @@ impl Catalogue {
     /// entry, as in `target[combat]`.
     pub fn plain_variables(&self) -> Vec<(String, &Kind)> {
         let mut all = Vec::new();
-        for (variable, &is_retired) in self.program.variables.iter().zip(&self.retired_variables) {
-            if is_retired || !is_public(&variable.name) {
+        for variable in &self.program.variables {
+            if variable.presence != Presence::Declared || !is_public(&variable.name) {
                 continue;
             }
             match &variable.kind {
@@ -275,7 +341,7 @@ impl Catalogue {
                 Kind::Table { key, entry }
                     if self.program.width(entry) == 1 && **entry != Kind::Voice =>
                 {
-                    for member in &self.members[key.index()] {
+                    for member in &self.labels.members[key.index()] {
                         all.push((format!("{}[{member}]", variable.name), &**entry));
                     }
                 }
@@ -285,10 +351,10 @@ impl Catalogue {
         all
     }
 
-    /// Whether a reload has deleted a variable, or has given it another type and so another id.
+    /// Whether no bank declares a variable any more, at least not with this type and id.
     #[inline]
     pub fn is_retired(&self, id: VariableId) -> bool {
-        self.retired_variables[id.index()]
+        self.program.variables[id.index()].presence != Presence::Declared
     }
 
     /// The new address of a variable to which a reload has given another type. The result is `None`
@@ -297,6 +363,8 @@ impl Catalogue {
         if !self.is_retired(address.id) {
             return None;
         }
+        // A name that is gone is not worth a search for suggestions.
+        self.per_bank.get(Namespace::Variable, &self.program.variables[address.id.index()].name)?;
         self.address(&self.name_of(address)).ok()
     }
 

@@ -80,6 +80,7 @@ impl Error {
     ) -> Self {
         let mut known: Vec<&str> = known.into_iter().collect();
         known.sort_unstable();
+        known.dedup();
         Self::UnknownName {
             what: what.into(),
             name: name.into(),

@@ -14,6 +14,10 @@ use smol_str::SmolStr;
 pub struct Name(SmolStr);
 
 impl Name {
+    pub(crate) fn from_inner(text: SmolStr) -> Self {
+        Self(text)
+    }
+
     pub(crate) fn into_inner(self) -> SmolStr {
         self.0
     }

@@ -13,7 +13,7 @@ mod values;
 mod writer;
 
 use spirant_vm::program::Function;
-use spirant_vm::{Program, Target, Verified, limits, verify};
+use spirant_vm::{Op, Program, Target, Verified, limits, verify};
 
 use crate::diagnostic::Diagnostic;
 use crate::hir::Routine;
@@ -42,6 +42,7 @@ pub fn generate(
 
     // The span of each instruction in the program.
     let mut spans = Vec::new();
+    let mut code = Vec::new();
     for mut function in functions {
         if function.registers > limits::STACK_SLOTS {
             let limit = limits::STACK_SLOTS;
@@ -50,8 +51,9 @@ pub fn generate(
             return Err(error.fix("use smaller tables, or fewer of them").into());
         }
         probes.append(&mut function.probes);
-        append_function(&mut program, function, &mut spans);
+        program.functions.push(append_function(&mut code, function, &mut spans));
     }
+    program.code = code.into();
     program.places = spans.iter().map(|&span| sources[span.file as usize].place(span)).collect();
 
     verify(program).map_err(|error| {
@@ -61,23 +63,23 @@ pub fn generate(
 }
 
 /// Appends a function's code to the program's, and moves its jump targets along with it.
-fn append_function(program: &mut Program, function: FunctionCode, spans: &mut Vec<Span>) {
-    let start = program.code.len() as u32;
+fn append_function(code: &mut Vec<Op>, function: FunctionCode, spans: &mut Vec<Span>) -> Function {
+    let start = code.len() as u32;
     for (mut op, span) in function.code {
         if let Some(target) = jump_target(&mut op) {
             target.0 += start;
         }
-        program.code.push(op);
+        code.push(op);
         spans.push(span);
     }
     let moved = |target: Target| Target(start + target.0);
-    program.functions.push(Function {
+    Function {
         name: function.name,
         start,
-        end: program.code.len() as u32,
+        end: code.len() as u32,
         registers: function.registers as u16,
         owner: function.owner,
         on_stop: function.on_stop.map(moved),
         on_end: function.on_end.map(moved),
-    });
+    }
 }

@@ -1,12 +1,14 @@
-//! The tables from the names that a game may use to the program's ids.
+//! The tables from the names that a game may use to one bank's own ids.
 
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use spirant_vm::Program;
-use spirant_vm::linker::{Ids, Linker};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirant_vm::linker::Ids;
 use spirant_vm::program::Role;
+use spirant_vm::{HashIndex, Verified};
 
-use crate::{Error, Name};
+use crate::Name;
+use crate::event::CommandNames;
 
 /// Whether a game may use a name. The compiler's own names, for defaults and for buckets that are
 /// written in place, hold characters that no script can declare. A library's private names begin
@@ -15,113 +17,99 @@ pub(crate) fn is_public(name: &str) -> bool {
     !name.contains(['(', '#', '=']) && !name.contains("._")
 }
 
-/// The names of one kind of declaration.
-pub(super) struct NameTable {
+/// The kinds of declaration that each have names of their own.
+#[derive(Clone, Copy)]
+pub(super) enum Namespace {
+    Sound,
+    Scene,
+    Variable,
+    Constant,
+    Bucket,
+    Bus,
+    Curve,
+}
+
+impl Namespace {
     /// What an error calls this kind.
-    what: &'static str,
-    ids: HashMap<Name, u32>,
-}
-
-impl NameTable {
-    pub fn get(&self, name: &str) -> Option<u32> {
-        self.ids.get(name).copied()
+    pub fn word(self) -> &'static str {
+        ["sound", "scene", "variable", "constant", "bucket", "bus", "curve"][self as usize]
     }
 
-    /// Like [`Self::get`], with an error that suggests the nearest name.
-    pub fn find(&self, name: &str) -> Result<u32, Error> {
-        self.get(name).ok_or_else(|| {
-            // Of a declaration's two spellings, the one with its module is only suggested if the
-            // wrong name has a module too.
-            let has_short_spelling = |known: &str| {
-                known.split_once('.').is_some_and(|(_, short)| self.get(short) == self.get(known))
-            };
-            let known = self.ids.keys().map(|known| &**known);
-            let suggested = known.filter(|known| name.contains('.') || !has_short_spelling(known));
-            Error::unknown(self.what, name, suggested)
-        })
+    pub fn ids_in(self, ids: &Ids) -> &[u32] {
+        match self {
+            Self::Sound | Self::Scene => &ids.sounds,
+            Self::Variable => &ids.variables,
+            Self::Constant => &ids.constants,
+            Self::Bucket => &ids.buckets,
+            Self::Bus => &ids.buses,
+            Self::Curve => &ids.curves,
+        }
     }
 }
 
-pub(super) struct NameIndex {
-    pub sounds: NameTable,
-    pub scenes: NameTable,
-    pub variables: NameTable,
-    pub constants: NameTable,
-    pub buckets: NameTable,
-    pub buses: NameTable,
-    pub curves: NameTable,
+/// One bank's names. They are indexed once, with the bank, so that linking it indexes nothing.
+pub(super) struct BankNames {
+    pub program: Arc<Verified>,
+    /// One table for each [`Namespace`].
+    tables: [FxHashMap<Name, u32>; 7],
+    takes: HashIndex,
+    pub commands: Vec<&'static CommandNames>,
 }
 
-/// Decides which of a program's declarations can be looked up, and under which names.
-pub(super) struct Indexer<'a> {
-    program: &'a Program,
-    linker: Option<&'a Linker>,
-    short_names: HashSet<&'a str>,
-}
-
-/// Picks one kind of declaration from the ids of a linked unit.
-type IdList = fn(&Ids) -> &Vec<u32>;
-
-impl<'a> Indexer<'a> {
-    pub fn new(program: &'a Program, linker: Option<&'a Linker>) -> Self {
-        let short_names = program.short_names.iter().map(String::as_str).collect();
-        Self { program, linker, short_names }
-    }
-
-    /// A library's name without its module, if it answers to that too.
-    pub fn short_name<'n>(&self, name: &'n str) -> Option<&'n str> {
-        let (_, short) = name.split_once('.')?;
-        self.short_names.contains(name).then_some(short)
-    }
-
-    /// Tells for each of `count` declarations whether it is retired: no bank declares it any more,
-    /// and it is only kept for old code.
-    pub fn retired(&self, list: IdList, count: usize) -> Vec<bool> {
-        let Some(linker) = self.linker else { return vec![false; count] };
-        let declared = linker.declared(list);
-        (0..count as u32).map(|id| !declared.contains(&id)).collect()
-    }
-
-    pub fn index(&self) -> NameIndex {
-        let program = self.program;
-        let routines = |role| {
-            let sounds = program.sounds.iter();
-            sounds.map(move |sound| (sound.role == role).then_some(&sound.name))
+impl BankNames {
+    pub fn new(program: &Arc<Verified>) -> Self {
+        let short_names: FxHashSet<&str> = program.short_names.iter().map(String::as_str).collect();
+        // A library's name may also answer without its module.
+        let short_name = |name: &str| {
+            let (_, short) = name.split_once('.')?;
+            short_names.contains(name).then(|| Name::from(short))
         };
-        let variables = program.variables.iter().map(|variable| Some(&variable.name));
-        let constants = program.constants.iter().map(|constant| Some(&constant.name));
-        let buckets = program.buckets.iter().map(|bucket| Some(&bucket.name));
-        let buses = program.buses.iter().map(|bus| Some(&bus.name));
-        let curves = program.curves.iter().map(|curve| Some(&curve.name));
-        NameIndex {
-            sounds: self.table("sound", routines(Role::Sound), |ids| &ids.sounds),
-            scenes: self.table("scene", routines(Role::Scene), |ids| &ids.sounds),
-            variables: self.table("variable", variables, |ids| &ids.variables),
-            constants: self.table("constant", constants, |ids| &ids.constants),
-            buckets: self.table("bucket", buckets, |ids| &ids.buckets),
-            buses: self.table("bus", buses, |ids| &ids.buses),
-            curves: self.table("curve", curves, |ids| &ids.curves),
+        let table = |names: &mut dyn Iterator<Item = Option<&String>>| {
+            let mut ids = FxHashMap::default();
+            for (id, name) in (0..).zip(names) {
+                if let Some(name) = name.filter(|name| is_public(name)) {
+                    ids.insert(name.as_str().into(), id);
+                    ids.extend(short_name(name).map(|short| (short, id)));
+                }
+            }
+            ids
+        };
+        let routines =
+            |role| program.sounds.iter().map(move |it| (it.role == role).then_some(&it.name));
+        let command_names = program.commands.iter().map(|command| {
+            CommandNames::intern(CommandNames {
+                command: command.name.clone(),
+                short_name: short_name(&command.name).map(|short| short.to_string()),
+                params: command.params.iter().map(|param| param.name.clone()).collect(),
+            })
+        });
+
+        let recordings = &program.recordings;
+        Self {
+            program: program.clone(),
+            tables: [
+                table(&mut routines(Role::Sound)),
+                table(&mut routines(Role::Scene)),
+                table(&mut program.variables.iter().map(|variable| Some(&variable.name))),
+                table(&mut program.constants.iter().map(|constant| Some(&constant.name))),
+                table(&mut program.buckets.iter().map(|bucket| Some(&bucket.name))),
+                table(&mut program.buses.iter().map(|bus| Some(&bus.name))),
+                table(&mut program.curves.iter().map(|curve| Some(&curve.name))),
+            ],
+            takes: HashIndex::new(recordings.len(), |id| Some(recordings[id].name.as_str())),
+            commands: command_names.collect(),
         }
     }
 
-    /// `names` has an item for each id, which is `None` if the id does not belong in the table.
-    fn table(
-        &self,
-        what: &'static str,
-        names: impl ExactSizeIterator<Item = Option<&'a String>>,
-        list: IdList,
-    ) -> NameTable {
-        let retired = self.retired(list, names.len());
-        let mut ids = HashMap::new();
-        for (id, name) in (0..).zip(names) {
-            let Some(name) = name.filter(|name| is_public(name) && !retired[id as usize]) else {
-                continue;
-            };
-            ids.insert(name.as_str().into(), id);
-            if let Some(short) = self.short_name(name) {
-                ids.insert(short.into(), id);
-            }
-        }
-        NameTable { what, ids }
+    pub fn get(&self, namespace: Namespace, name: &str) -> Option<u32> {
+        self.tables[namespace as usize].get(name).copied()
+    }
+
+    pub fn all(&self, namespace: Namespace) -> impl Iterator<Item = &str> {
+        self.tables[namespace as usize].keys().map(|name| &**name)
+    }
+
+    pub fn take(&self, path: &str) -> Option<u32> {
+        self.takes.candidates(path).find(|&id| self.program.recordings[id as usize].name == path)
     }
 }

@@ -43,12 +43,10 @@ pub(super) fn describe(program: &Program, kind: &Kind) -> String {
     }
 }
 
-/// Tells for each slot of the global row, or of an emitter's row, whether it holds an emitter.
-pub(super) fn emitter_slots(program: &Program, is_global: bool) -> Vec<bool> {
+/// Tells for each slot of a value whether it holds an emitter.
+pub(super) fn emitter_slots(program: &Program, kind: &Kind) -> Vec<bool> {
     let mut marks = Vec::new();
-    for variable in program.variables.iter().filter(|variable| variable.global == is_global) {
-        mark_emitters(program, &variable.kind, &mut marks);
-    }
+    mark_emitters(program, kind, &mut marks);
     marks
 }
 

@@ -1,14 +1,15 @@
-//! The names that each bank has for itself: the keys of its strings, and the paths of its takes.
+//! Looks a name up in each of an engine's banks, and gives its id in the linked program.
 //!
-//! Two levels may use one such name for different things. A lookup then goes by whose sound, take
-//! or variable it is for.
+//! The keys of a bank's strings and the paths of its takes are its own, so two levels may use one
+//! such name for different things. A lookup then goes by whose sound, take or variable it is for.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use spirant_vm::linker::{Ids, Linker};
-use spirant_vm::{AudioId, LanguageId, Program, RecordingId, SoundId, VariableId};
+use smallvec::SmallVec;
+use spirant_vm::linker::{Ids, UnitId};
+use spirant_vm::{AudioId, LanguageId, RecordingId, SoundId, VariableId};
 
-use crate::{Error, Name};
+use super::index::{BankNames, Namespace};
 
 /// What a lookup is for.
 #[derive(Clone, Copy)]
@@ -18,119 +19,119 @@ pub(crate) enum User {
     Audio(AudioId),
 }
 
-/// The texts of one key. The first stands in for a language that has none.
-type Texts = Vec<(LanguageId, Name)>;
-/// What one name means in each bank that has it, with the index of the bank. The newest is last.
-type Meanings<T> = Vec<(usize, T)>;
+/// The banks, in the order in which they were added.
+#[derive(Clone)]
+pub(super) struct PerBank(Vec<Member>);
 
-pub(super) struct PerBank {
-    strings: HashMap<String, Meanings<Texts>>,
-    takes: HashMap<Name, Meanings<RecordingId>>,
-    /// What each bank declares. It is empty unless some name has two meanings.
-    banks: Vec<Declared>,
+#[derive(Clone)]
+struct Member {
+    unit: UnitId,
+    names: Arc<BankNames>,
+    /// This is `None` for a bank that has not been linked, whose ids are its own.
+    ids: Option<Arc<Ids>>,
 }
 
-/// The sorted ids that one bank has in the linked program.
-struct Declared {
-    sounds: Vec<u32>,
-    variables: Vec<u32>,
-    audio: Vec<u32>,
-}
+/// What one name means in each bank that has it.
+type Meanings<'a, T> = SmallVec<[(&'a Member, T); 2]>;
 
-impl Declared {
-    fn of(ids: &Ids) -> Self {
-        let [sounds, variables, audio] = [&ids.sounds, &ids.variables, &ids.audio].map(|ids| {
-            let mut sorted = ids.clone();
-            sorted.sort_unstable();
-            sorted
-        });
-        Self { sounds, variables, audio }
+/// Several banks have different takes at a path.
+pub(super) struct Ambiguous;
+
+impl Member {
+    fn linked(&self, own: u32, table: impl Fn(&Ids) -> &[u32]) -> u32 {
+        self.ids.as_ref().map_or(own, |ids| table(ids)[own as usize])
     }
 
     fn has(&self, user: User) -> bool {
-        let (ids, id) = match user {
-            User::Sound(id) => (&self.sounds, id.0),
-            User::Variable(id) => (&self.variables, id.0),
-            User::Audio(id) => (&self.audio, id.0),
-        };
-        ids.binary_search(&id).is_ok()
+        let program = &self.names.program;
+        match (user, &self.ids) {
+            (User::Sound(id), Some(ids)) => ids.sounds.contains(&id.0),
+            (User::Variable(id), Some(ids)) => ids.variables.contains(&id.0),
+            (User::Audio(id), Some(ids)) => ids.audio.contains(&id.0),
+            (User::Sound(id), None) => id.index() < program.sounds.len(),
+            (User::Variable(id), None) => id.index() < program.variables.len(),
+            (User::Audio(id), None) => id.index() < program.audio.len(),
+        }
+    }
+
+    /// The row's first text stands in for a language that it lacks.
+    fn text(&self, key: &str, language: LanguageId) -> Option<&str> {
+        let mut texts = self.names.program.translations.find(key)?.texts();
+        let first = texts.clone().next();
+        let own = texts.find(|(own, _)| self.linked(own.0, |ids| &ids.languages) == language.0);
+        own.or(first).map(|(_, text)| text)
     }
 }
 
 impl PerBank {
-    /// Without a linker, `program` is the only bank.
-    pub fn new(program: &Program, linker: Option<&Linker>) -> Self {
-        let mut names = Self { strings: HashMap::new(), takes: HashMap::new(), banks: Vec::new() };
-        let Some(linker) = linker else {
-            names.add_bank(0, program, &Ids::identity(program));
-            return names;
+    pub fn new(unit: UnitId, names: BankNames) -> Self {
+        Self(vec![Member { unit, names: names.into(), ids: None }])
+    }
+
+    /// The names of the first bank.
+    pub fn first(&self) -> &Arc<BankNames> {
+        &self.0[0].names
+    }
+
+    /// Adds a unit's bank, or puts it in the place of the one that the unit had.
+    pub fn set(&mut self, unit: UnitId, names: Arc<BankNames>, ids: Arc<Ids>) {
+        let new = Member { unit, names, ids: Some(ids) };
+        match self.0.iter_mut().find(|member| member.unit == unit) {
+            Some(member) => *member = new,
+            None => self.0.push(new),
+        }
+    }
+
+    pub fn remove(&mut self, unit: UnitId) {
+        self.0.retain(|member| member.unit != unit);
+    }
+
+    /// Banks give a name different ids only if a reload has changed its type. The later id wins.
+    pub fn get(&self, namespace: Namespace, name: &str) -> Option<u32> {
+        let id_in = |member: &Member| {
+            let own = member.names.get(namespace, name)?;
+            Some(member.linked(own, |ids| namespace.ids_in(ids)))
         };
-        for (bank, (program, ids)) in linker.unit_programs().enumerate() {
-            names.add_bank(bank, program, ids);
-        }
-        if names.strings.values().any(|texts| differ(texts))
-            || names.takes.values().any(|takes| differ(takes))
-        {
-            names.banks = linker.unit_programs().map(|(_, ids)| Declared::of(ids)).collect();
-        }
-        names
+        self.0.iter().filter_map(id_in).max()
     }
 
-    fn add_bank(&mut self, bank: usize, program: &Program, ids: &Ids) {
-        for row in program.translations.iter() {
-            let linked = |(language, text): (LanguageId, &str)| {
-                (LanguageId(ids.languages[language.index()]), text.into())
-            };
-            let texts = row.texts().map(linked).collect();
-            self.strings.entry(row.key().into()).or_default().push((bank, texts));
-        }
-        for (recording, &id) in program.recordings.iter().zip(&ids.recordings) {
-            let path = recording.name.as_str().into();
-            self.takes.entry(path).or_default().push((bank, RecordingId(id)));
-        }
+    pub fn names(&self, namespace: Namespace) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(move |member| member.names.all(namespace))
     }
 
-    /// Narrows a name's meanings down to those of the banks that declare each of `users` in turn,
-    /// unless that would leave none.
-    fn narrow<'a, T>(&self, meanings: &'a Meanings<T>, users: &[User]) -> Vec<&'a (usize, T)> {
-        let mut left: Vec<_> = meanings.iter().collect();
-        for &user in users {
-            let is_its = |(bank, _): &&(usize, T)| self.banks[*bank].has(user);
-            if left.iter().any(is_its) {
-                left.retain(is_its);
-            }
-        }
-        left
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let recordings = self.0.iter().flat_map(|member| &member.names.program.recordings);
+        recordings.map(|recording| recording.name.as_str())
     }
 
     /// Returns a key's text, from the newest bank of those that `users` point to.
-    pub fn text(&self, key: &str, language: LanguageId, users: &[User]) -> Option<&Name> {
-        let meanings = self.strings.get(key)?;
-        let (_, texts) =
-            if differ(meanings) { self.narrow(meanings, users).pop()? } else { meanings.last()? };
-        let (_, text) = texts.iter().find(|(known, _)| *known == language).or(texts.first())?;
-        Some(text)
+    pub fn text(&self, key: &str, language: LanguageId, users: &[User]) -> Option<&str> {
+        let texts = self.0.iter().filter_map(|member| Some((member, member.text(key, language)?)));
+        narrow(texts.collect(), users).pop().map(|(_, text)| text)
     }
 
     /// Finds a take by its path. It is an error if `user` does not tell which bank's is meant.
-    pub fn take(&self, path: &str, user: User) -> Result<RecordingId, Error> {
-        let Some(meanings) = self.takes.get(path) else {
-            return Err(Error::unknown("take", path, self.takes.keys().map(|known| &**known)));
-        };
-        if !differ(meanings) {
-            return Ok(meanings[0].1);
-        }
-        let left: Meanings<_> = self.narrow(meanings, &[user]).into_iter().copied().collect();
-        if differ(&left) {
-            let hint = "several of the engine's banks have a different take at that path; rename \
-                        one, or give it to a sound that only its own bank declares";
-            let what = "single take".into();
-            return Err(Error::UnknownName { what, name: path.into(), hint: Some(hint.into()) });
-        }
-        Ok(left[0].1)
+    pub fn take(&self, path: &str, user: User) -> Result<Option<RecordingId>, Ambiguous> {
+        let takes = self.0.iter().filter_map(|member| {
+            let own = member.names.take(path)?;
+            Some((member, RecordingId(member.linked(own, |ids| &ids.recordings))))
+        });
+        let left = narrow(takes.collect(), &[user]);
+        if differ(&left) { Err(Ambiguous) } else { Ok(left.first().map(|&(_, id)| id)) }
     }
 }
 
-fn differ<T: PartialEq>(meanings: &[(usize, T)]) -> bool {
+/// Narrows meanings that differ down to those of the banks that declare each of `users` in turn,
+/// unless that would leave none.
+fn narrow<'a, T: PartialEq>(mut meanings: Meanings<'a, T>, users: &[User]) -> Meanings<'a, T> {
+    for &user in users {
+        if differ(&meanings) && meanings.iter().any(|(member, _)| member.has(user)) {
+            meanings.retain(|(member, _)| member.has(user));
+        }
+    }
+    meanings
+}
+
+fn differ<T: PartialEq>(meanings: &Meanings<T>) -> bool {
     meanings.windows(2).any(|pair| pair[0].1 != pair[1].1)
 }

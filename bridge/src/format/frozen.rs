@@ -155,6 +155,23 @@ impl<T: Frozen> Frozen for List<T> {
     }
 }
 
+/// Is stored as a `Vec` is, and runs as a shared slice.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Shared<T>(pub Vec<T>);
+
+impl<T: Frozen> Frozen for Shared<T> {
+    type Running = Arc<[T::Running]>;
+
+    fn freeze(running: &Self::Running) -> Self {
+        Self(running.iter().map(T::freeze).collect())
+    }
+
+    fn thaw(self) -> Self::Running {
+        self.0.into_iter().map(T::thaw).collect()
+    }
+}
+
 impl<T: Frozen> Frozen for Box<[T]> {
     type Running = Box<[T::Running]>;
 

@@ -52,7 +52,12 @@ pub(crate) enum Record {
     Reload(BankId, Digest),
     /// A saved edit was refused with this message.
     Refusal(String),
-    /// The four kinds of record above, since the previous `Swap`, were sent as one batch.
+    /// The game was told this of a level with this name, with a message if it went wrong.
+    Level(BankId, String, LevelChange, String),
+    /// The language was loaded and took effect, or else the message says why not.
+    LanguageLoaded(String, String),
+    /// The six kinds of record above, since the previous `Swap`, were sent as one batch. The batch
+    /// may also have only freed memory.
     Swap,
 
     /// A batch's number, counting both kinds of batch from 0, and the frame on which it landed.
@@ -82,6 +87,16 @@ pub(crate) struct Beginning {
     pub simd: String,
     #[serde(default = "first_stream_delay_ms")]
     pub stream_delay_ms: u32,
+    /// The language in which the engine began, unless that was the first of its strings table.
+    #[serde(default)]
+    pub language: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum LevelChange {
+    Loaded,
+    Unloaded,
+    Failed,
 }
 
 #[derive(Serialize, Deserialize)]

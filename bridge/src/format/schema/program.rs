@@ -11,33 +11,37 @@ use super::op::{
     AudioId, BusId, ConstantId, EnumId, FunctionId, LanguageId, Op, RecordId, RecordingId, SoundId,
     Target, TextId, VariableId,
 };
-use crate::format::frozen::List;
+use crate::format::frozen::{List, Shared};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Program {
-    pub(super) files: Vec<String>,
-    pub(super) code: Vec<Op>,
-    pub(super) places: Vec<Place>,
-    pub(super) functions: Vec<Function>,
-    pub(super) sounds: Vec<Sound>,
-    pub(super) variables: Vec<Variable>,
-    pub(super) constants: Vec<Constant>,
-    pub(super) enums: Vec<Enum>,
-    pub(super) records: Vec<Record>,
-    pub(super) commands: Vec<Command>,
-    pub(super) curves: Vec<Curve>,
-    pub(super) buckets: Vec<Bucket>,
+    pub(super) files: List<String>,
+    pub(super) code: Code,
+    pub(super) places: List<Place>,
+    pub(super) functions: List<Function>,
+    pub(super) sounds: List<Sound>,
+    pub(super) variables: List<Variable>,
+    pub(super) constants: List<Constant>,
+    pub(super) enums: List<Enum>,
+    pub(super) records: List<Record>,
+    pub(super) commands: List<Command>,
+    pub(super) curves: List<Curve>,
+    pub(super) buckets: List<Bucket>,
     pub(super) recordings: List<Recording>,
     pub(super) audio: List<Arc<Audio>>,
     pub(super) texts: List<SmolStr>,
     pub(super) languages: Vec<String>,
     pub(super) translations: Arc<Translations>,
     pub(super) emitter_names: Vec<String>,
-    pub(super) expectations: Vec<Expectation>,
-    pub(super) channels: Vec<String>,
+    pub(super) expectations: List<Expectation>,
+    pub(super) channels: List<String>,
     pub(super) buses: Vec<Bus>,
     pub(super) short_names: Vec<String>,
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Code(pub Vec<Op>);
 
 /// Where an instruction came from: the file, line, column, first byte and end byte.
 #[derive(Clone, Serialize, Deserialize)]
@@ -193,7 +197,7 @@ pub(super) enum Shape {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Bucket {
     pub name: String,
-    pub entries: Vec<Entry>,
+    pub entries: Shared<Entry>,
     pub order: Order,
     pub volume: [f64; 2],
     pub pitch: [f64; 2],

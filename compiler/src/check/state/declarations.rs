@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use spirant_vm::program::{self, Kind, MAIN_EMITTER, Order, Role, Unit, take};
 use spirant_vm::{
     BucketId, BusId, ChannelId, CommandId, ConstantId, CurveId, EnumId, ExpectationId, FunctionId,
-    NameId, Program, RecordId, SoundId, VariableId,
+    NameId, Program, RecordId, SoundId, Table, VariableId,
 };
 
 use super::item::ItemKind;
@@ -72,6 +72,11 @@ fn push<T>(table: &mut Vec<T>, entry: T) -> u32 {
     table.len() as u32 - 1
 }
 
+fn add<T: Clone>(table: &mut Table<T>, entry: T) -> u32 {
+    table.push(entry);
+    table.len() as u32 - 1
+}
+
 fn to_params(parameters: &[Parameter]) -> Vec<program::Param> {
     let to_param = |parameter: &Parameter| program::Param {
         name: parameter.name.clone(),
@@ -103,22 +108,22 @@ impl Declarations {
     }
 
     pub fn add_enum(&mut self, name: String, members: Vec<String>) -> EnumId {
-        EnumId(push(&mut self.program.enums, program::Enum { name, members }))
+        EnumId(add(&mut self.program.enums, program::Enum { name, members }))
     }
 
     pub fn add_channel(&mut self, name: String) -> ChannelId {
-        ChannelId(push(&mut self.program.channels, name))
+        ChannelId(add(&mut self.program.channels, name))
     }
 
     pub fn add_record(&mut self, name: String) -> RecordId {
         self.records.push(Record::default());
-        RecordId(push(&mut self.program.records, program::Record { name, fields: Vec::new() }))
+        RecordId(add(&mut self.program.records, program::Record { name, fields: Vec::new() }))
     }
 
     pub fn add_constant(&mut self, name: String) -> ConstantId {
         self.constants.push(Constant { ty: Type::Error, has_value: false });
         let constant = program::Constant { name, kind: Kind::Bool, value: Vec::new() };
-        ConstantId(push(&mut self.program.constants, constant))
+        ConstantId(add(&mut self.program.constants, constant))
     }
 
     pub fn add_variable(&mut self, name: String, global: bool, input: bool) -> VariableId {
@@ -133,31 +138,32 @@ impl Declarations {
             low: f64::MIN,
             high: f64::MAX,
             mirrors: Vec::new(),
+            presence: program::Presence::Declared,
         };
-        VariableId(push(&mut self.program.variables, variable))
+        VariableId(add(&mut self.program.variables, variable))
     }
 
     pub fn add_command(&mut self, name: String) -> CommandId {
         self.commands.push(Vec::new());
-        CommandId(push(&mut self.program.commands, program::Command { name, params: Vec::new() }))
+        CommandId(add(&mut self.program.commands, program::Command { name, params: Vec::new() }))
     }
 
     pub fn add_curve(&mut self, name: String) -> CurveId {
         let curve = program::Curve { name, x: Unit::Number, y: Unit::Number, points: Vec::new() };
-        CurveId(push(&mut self.program.curves, curve))
+        CurveId(add(&mut self.program.curves, curve))
     }
 
     pub fn add_bucket(&mut self, name: String) -> BucketId {
         let bucket = program::Bucket {
             name,
-            entries: Vec::new(),
+            entries: Default::default(),
             order: Order::Cycle,
             volume: [0.0; 2],
             pitch: [0.0; 2],
             lead: 0.0,
             leads: Vec::new(),
         };
-        BucketId(push(&mut self.program.buckets, bucket))
+        BucketId(add(&mut self.program.buckets, bucket))
     }
 
     /// Reserves a function's id. The program's own table of functions is made with the code.
@@ -174,9 +180,9 @@ impl Declarations {
             body,
             live: Vec::new(),
             migration: None,
-            is_gone: false,
+            presence: program::Presence::Declared,
         };
-        SoundId(push(&mut self.program.sounds, sound))
+        SoundId(add(&mut self.program.sounds, sound))
     }
 
     pub fn add_bus(&mut self, name: String) -> BusId {
@@ -184,7 +190,7 @@ impl Declarations {
     }
 
     pub fn add_expectation(&mut self, expectation: program::Expectation) -> ExpectationId {
-        ExpectationId(push(&mut self.program.expectations, expectation))
+        ExpectationId(add(&mut self.program.expectations, expectation))
     }
 
     /// Lets the game write this name of the library without its module.

@@ -124,7 +124,7 @@ impl Checker<'_> {
         }
 
         let bucket = self.declarations.bucket_mut(id);
-        bucket.entries = entries;
+        bucket.entries = entries.into();
         bucket.order = order;
     }
 

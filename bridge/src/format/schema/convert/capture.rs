@@ -1,8 +1,8 @@
-//! Pairs the settings in a version 1 capture with the running ones. A capture's calls need an
+//! Pairs the settings in a capture with the running ones. A capture's calls need an
 //! engine's tables to be converted, so `capture/recorder.rs` and `replay/calls.rs` do that.
 
 use crate::format::frozen::{convert_enums, convert_structs};
-use crate::format::schema::capture::{Capacities, Layout, Quality};
+use crate::format::schema::capture::{Capacities, Layout, LevelChange, Quality};
 use crate::settings;
 
 convert_structs! {
@@ -16,6 +16,11 @@ convert_enums! {
     Quality <=> settings::Quality {
         High <=> High,
         Fast <=> Fast,
+    }
+    LevelChange <=> crate::LevelChange {
+        Loaded <=> Loaded,
+        Unloaded <=> Unloaded,
+        Failed <=> Failed,
     }
     Layout <=> settings::Layout {
         Mono <=> Mono,

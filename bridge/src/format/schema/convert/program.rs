@@ -4,9 +4,9 @@ use spirant_vm::program;
 
 use crate::format::frozen::{Frozen, convert_enums, convert_structs};
 use crate::format::schema::program::{
-    Audio, Bucket, Bus, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope, Expectation,
-    Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record, Recording, Role,
-    Shape, Sound, Translation, Translations, Unit, Variable,
+    Audio, Bucket, Bus, Code, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope,
+    Expectation, Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record,
+    Recording, Role, Shape, Sound, Translation, Translations, Unit, Variable,
 };
 
 // An audio's fingerprint is stored beside the program. The other unstored fields are set by the
@@ -19,11 +19,11 @@ convert_structs! {
     };
     Function <=> program::Function { name, start, end, registers, owner, on_stop, on_end };
     Sound <=> program::Sound { name, role, params, body, live }
-        unstored { migration: None, is_gone: false };
+        unstored { migration: None, presence: program::Presence::Declared };
     Param <=> program::Param { name, kind, default };
     Keys <=> program::Keys { are_emitters, capacity };
     Variable <=> program::Variable { name, kind, global, input, slot, default, low, high }
-        unstored { mirrors: Vec::new() };
+        unstored { mirrors: Vec::new(), presence: program::Presence::Declared };
     Constant <=> program::Constant { name, kind, value };
     Enum <=> program::Enum { name, members };
     Record <=> program::Record { name, fields };
@@ -38,7 +38,8 @@ convert_structs! {
         unstored { fingerprint: 0 };
     Cue <=> program::Cue { start, end, text, is_subtitle };
     Expectation <=> program::Expectation { text, parts };
-    Bus <=> program::Bus { name, parent, settings };
+    Bus <=> program::Bus { name, parent, settings }
+        unstored { presence: program::Presence::Declared };
 }
 
 convert_enums! {
@@ -119,6 +120,18 @@ impl Frozen for Place {
     }
 }
 
+impl Frozen for Code {
+    type Running = program::Bytecode;
+
+    fn freeze(running: &program::Bytecode) -> Self {
+        Self(running.iter().map(Frozen::freeze).collect())
+    }
+
+    fn thaw(self) -> program::Bytecode {
+        self.0.thaw().into()
+    }
+}
+
 impl Frozen for Envelope {
     type Running = program::Envelope;
 
@@ -145,7 +158,7 @@ impl Frozen for Translations {
     fn thaw(self) -> program::Translations {
         let mut builder = program::TranslationsBuilder::default();
         for Translation { key, texts } in &self.0 {
-            builder.push(key, texts.iter().map(|(id, text)| (id.clone().thaw(), text.as_str())));
+            builder.push(key, texts.iter().map(|(id, text)| (id.thaw(), text.as_str())));
         }
         builder.finish()
     }

@@ -7,13 +7,17 @@ const RELEASED_BANK: &[u8] = include_bytes!("../../../../../tests/releases/0.1/g
 #[cfg(feature = "compiler")]
 #[test]
 fn the_released_bank_round_trips_through_the_running_types() {
+    use crate::format::bank::Body;
+
     let bytes = spirant_audio::Bytes::memory(RELEASED_BANK);
     let file = crate::format::bank::read(&bytes).unwrap();
+
+    let Body::Blobs(blobs) = &file.body else { panic!("the released bank has no sections") };
 
     let mut written = Vec::new();
     crate::format::bank::write_index(&file.index, &mut written).unwrap();
     for blob in &file.index.blobs {
-        written.extend(file.blobs[&blob.fingerprint].read(0, blob.size).unwrap());
+        written.extend(blobs[&blob.fingerprint].read(0, blob.size).unwrap());
     }
 
     written[8..12].copy_from_slice(&1_u32.to_le_bytes());
