@@ -4,6 +4,7 @@
 //! puts their steps in order. Tools, the live link and the replay drive an engine through the
 //! controller, so they take the same path as the game's calls.
 
+mod bank_changes;
 mod banks;
 mod check;
 mod decode;
@@ -12,11 +13,13 @@ mod emitters;
 mod encode;
 mod history;
 mod inbox;
+mod loading;
 mod merge;
 mod outbox;
 mod read;
 mod variables;
 mod voices;
+mod worker;
 mod write_positions;
 
 use std::sync::Arc;
@@ -24,37 +27,46 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use rtrb::{Consumer, Producer};
 
-use spirant_vm::linker::UnitId;
-use spirant_vm::{Change, EmitterKey, Tracing};
+use spirant_vm::linker::{UnitId, Usage};
+use spirant_vm::{EmitterKey, Tracing};
 
 use crate::call::{ByHandle, Call, ResolvedWrite};
 use crate::capture::recorder::Recorder;
 use crate::catalogue::Catalogue;
 use crate::format::schema::capture::Record;
-use crate::handles::{Address, EngineId};
-use crate::protocol::{GameSide, MAX_UNTIMED_BATCHES, Message, Shared, TraceRecord, connect};
-use crate::status::DeviceCounts;
-use crate::{
-    AddedBank, Bank, Bus, Emitter, Error, Event, EventKind, Renderer, Settings, Status, Voice,
+use crate::handles::{Address, EngineId, MAIN_UNIT};
+use crate::protocol::{
+    GameSide, MAX_UNTIMED_BATCHES, Message, Report, Shared, TraceRecord, connect,
 };
-use banks::{Banks, Plan};
+use crate::status::DeviceCounts;
+use crate::{Bank, Bus, Emitter, Error, Event, EventKind, Renderer, Settings, Status, Voice};
+use banks::Banks;
 use check::Checker;
 pub(crate) use describe::Describer;
 use emitters::Emitters;
 pub(crate) use history::{ChangeLog, MAX_PAST_PROGRAMS};
 use inbox::Inbox;
+use loading::Loading;
 use outbox::Outbox;
 pub(crate) use outbox::Queue;
 use read::VariableReader;
 use variables::VariableCache;
 use voices::Voices;
+use worker::Worker;
 
 pub(crate) struct Controller {
     id: EngineId,
     settings: Settings,
     /// The catalogue of all the banks, linked together.
     catalogue: Arc<Catalogue>,
-    banks: Banks,
+    banks: Arc<Banks>,
+    /// The highest unit so far. Units are not reused, so a dropped bank's handle stays stale.
+    last_unit: UnitId,
+    /// What the machine was using when the latest swap landed.
+    usage: Arc<Usage>,
+    swaps_landed: u32,
+    loading: Loading,
+    worker: Worker,
     emitters: Emitters,
     voices: Voices,
     variables: VariableCache,
@@ -62,7 +74,7 @@ pub(crate) struct Controller {
     outbox: Outbox,
     merged_updates: u64,
     inbox: Inbox,
-    changes: Consumer<Change>,
+    changes: Consumer<Report>,
     ended_voices: Consumer<u32>,
     shared: Arc<Shared>,
     recorder: Option<Recorder>,
@@ -134,17 +146,23 @@ impl Controller {
         let (game_side, audio_side) = connect(&settings);
         let GameSide { shared, batches, notices, values, changes, ended } = game_side;
         let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, audio_side);
+        renderer.begin_in(bank.first_language());
 
         let id = EngineId::new();
         let capacities = settings.capacities;
         let controller = Self {
             id,
             catalogue: bank.catalogue().clone(),
-            banks: Banks::new(bank, &mut renderer, settings.offline)?,
+            banks: Banks::new(bank, &mut renderer, settings.offline)?.into(),
+            last_unit: MAIN_UNIT,
+            usage: Arc::default(),
+            swaps_landed: 0,
+            loading: Loading::default(),
+            worker: Worker::new(settings.offline),
             emitters: Emitters::new(id, &bank.program().emitter_names, capacities.emitters),
             voices: Voices::new(id, capacities.voices),
             variables: VariableCache::new(bank.program()),
-            language: Default::default(),
+            language: bank.first_language(),
             outbox: Outbox::new(batches, &capacities),
             merged_updates: 0,
             inbox: Inbox::new(notices, values, &shared, settings.offline),
@@ -191,7 +209,7 @@ impl Drop for Controller {
     }
 }
 
-/// Calls, and changes of banks. Each change first receives, to free what earlier ones left unused.
+/// Calls.
 impl Controller {
     /// Checks a call, merges it into the open batch, and records it. A call that is refused has no
     /// effect. If the call starts a voice, that voice is returned.
@@ -215,6 +233,12 @@ impl Controller {
         if let Call::Pause { bus, is_paused: true } = resolved
             && !self.catalogue.declares_bus(bus)
         {
+            return Ok(None);
+        }
+        if let Call::Language(language) = resolved
+            && self.banks.load_languages()
+        {
+            self.load_language(language);
             return Ok(None);
         }
 
@@ -288,41 +312,6 @@ impl Controller {
         Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
     }
 
-    pub fn add_bank(&mut self, bank: &Bank) -> Result<AddedBank, Error> {
-        self.receive();
-        let unit = self.banks.next_unit();
-        self.swap_program(self.banks.plan_with(unit, bank)?, None)?;
-        self.record(|| Record::Add(unit, bank.name().into(), bank.digest()));
-        Ok(AddedBank { engine: self.id, unit })
-    }
-
-    pub fn drop_bank(&mut self, bank: AddedBank) -> Result<(), Error> {
-        self.id.check_owns(bank.engine)?;
-        self.receive();
-        self.swap_program(self.banks.plan_without(bank.unit)?, None)?;
-        self.record(|| Record::Drop(bank.unit));
-        Ok(())
-    }
-
-    pub fn reload(&mut self, unit: UnitId, bank: &Bank) -> Result<(), Error> {
-        self.receive();
-        let old = self.banks.get(unit).cloned().ok_or(Error::StaleBank)?;
-        let diagnostics = bank.warnings().into();
-        let event = EventKind::Reload { ok: true, message: String::new(), diagnostics };
-        self.swap_program(self.banks.plan_with(unit, bank)?, Some(event))?;
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record_reload(unit, &old, bank);
-        }
-        Ok(())
-    }
-
-    /// Tells the game that a saved edit has not been taken in.
-    #[cfg(feature = "compiler")]
-    pub fn refuse_reload(&mut self, message: String, diagnostics: Vec<crate::Diagnostic>) {
-        self.record(|| Record::Refusal(message.clone()));
-        self.echo(Some(EventKind::Reload { ok: false, message, diagnostics }));
-    }
-
     /// Delivers an event of the game's side, on the frame where the next update lands.
     pub fn echo(&mut self, event: Option<EventKind>) {
         let frame = self.frame();
@@ -331,27 +320,6 @@ impl Controller {
         }
         let number = self.inbox.expect_echo(event);
         self.outbox.push_to_swaps(Message::Echo(number));
-    }
-
-    fn swap_program(&mut self, plan: Plan, event: Option<EventKind>) -> Result<(), Error> {
-        self.outbox.open_mut().count_heavy_call()?;
-        let reservation = self.emitters.reserve(plan.emitter_names())?;
-        let swap = self.banks.commit(plan, reservation.slots);
-
-        let old_catalogue = std::mem::replace(&mut self.catalogue, swap.catalogue.clone());
-        self.inbox.retire_program(old_catalogue);
-        self.variables.extend_for(&self.catalogue.program);
-        if let Some(log) = &mut self.change_log {
-            log.add_program(self.inbox.generation(), self.catalogue.clone());
-        }
-
-        for declaration in reservation.declarations {
-            self.outbox.push_to_swaps(declaration);
-        }
-        self.outbox.push_to_swaps(Message::Swap(swap.into()));
-        // Even without an event, the echo lets the inbox drop the old catalogue when it arrives.
-        self.echo(event);
-        Ok(())
     }
 }
 
@@ -365,10 +333,14 @@ impl Controller {
             if let Some(recorder) = &mut self.recorder {
                 recorder.push(Record::Landed(batch.number, batch.landed));
             }
-            for message in &batch.messages {
+            for message in batch.messages.drain(..) {
                 match message {
-                    Message::Call(Call::Remove(key)) => self.emitters.release(*key),
-                    Message::Swap(swap) => self.banks.note_landed(swap),
+                    Message::Call(Call::Remove(key)) => self.emitters.release(key),
+                    Message::Swap(mut swap) => {
+                        self.usage = swap.machine.take_usage().into();
+                        self.swaps_landed = self.swaps_landed.wrapping_add(1);
+                        self.worker.free(swap);
+                    }
                     _ => {}
                 }
             }
@@ -382,11 +354,12 @@ impl Controller {
 
         self.variables.set_frame(self.frame());
         for _ in 0..self.changes.slots() {
-            let Ok(change) = self.changes.pop() else { break };
-            if change.emitter.is_none_or(|key| self.emitters.is_current(key)) {
-                self.variables.apply_change(change);
+            let Ok(report) = self.changes.pop() else { break };
+            if report.change.emitter.is_none_or(|key| self.emitters.is_current(key)) {
+                self.variables.apply_report(report);
             }
         }
+        self.variables.reach_generation(self.swaps_landed);
     }
 
     #[inline]
@@ -447,7 +420,11 @@ impl Controller {
 
     /// The last step of an update.
     pub fn finish_update(&mut self) {
-        crate::bank::audio::take_finished_clips();
+        let clips = crate::bank::audio::take_finished_clips();
+        let catalogues = self.inbox.take_expired_programs();
+        if !clips.is_empty() || !catalogues.is_empty() {
+            self.worker.free((clips, catalogues));
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.flush();
         }

@@ -84,6 +84,16 @@ impl BankError {
     pub(crate) fn general(message: String) -> Self {
         Self { diagnostics: vec![Diagnostic::general(message)] }
     }
+
+    /// The errors, one to a line, each with its place.
+    pub(crate) fn summary(&self) -> String {
+        let line = |error: &Diagnostic| match &error.place {
+            Some(place) => format!("{place}: {}", error.message),
+            None => error.message.clone(),
+        };
+        let errors = self.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        errors.map(line).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl fmt::Display for BankError {

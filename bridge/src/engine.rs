@@ -3,6 +3,7 @@
 //! The methods here only document and forward. The work is done by the controller, and by the
 //! optional parts around it: the device, the watcher, the live link and the observer.
 
+mod banks;
 mod calls;
 #[cfg(any(feature = "device", feature = "watch", feature = "link"))]
 mod connections;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use smallvec::SmallVec;
 
 use crate::clock::Clock;
-use crate::{Diagnostic, Emitter, Name, Place, Value, Voice};
+use crate::{AddedBank, Diagnostic, Emitter, Name, Place, Value, Voice};
 
 /// Something that happened on the audio thread.
 #[derive(Clone, Debug)]
@@ -136,6 +136,29 @@ pub enum EventKind {
         /// The errors and warnings, with their source lines.
         diagnostics: Vec<Diagnostic>,
     },
+    /// The result of [`load_level`](crate::Engine::load_level) or
+    /// [`unload_level`](crate::Engine::unload_level) takes effect on this frame.
+    #[non_exhaustive]
+    Level {
+        /// The handle that `load_level` returned.
+        level: AddedBank,
+        /// The level's path, or the name that its source was given.
+        name: Name,
+        /// What has happened to it.
+        change: LevelChange,
+        /// What went wrong. It is empty if nothing did.
+        message: String,
+    },
+    /// A language that had to be loaded takes effect on this frame, or could not be loaded.
+    #[non_exhaustive]
+    Language {
+        /// The language, as the strings table names it.
+        name: Name,
+        /// False if the engine stays in the language that it had.
+        ok: bool,
+        /// What went wrong. It is empty if nothing did.
+        message: String,
+    },
     /// The sound device has been lost, found or switched, or a switch has failed.
     #[non_exhaustive]
     Device {
@@ -151,6 +174,29 @@ pub enum EventKind {
         /// How many events are missing.
         count: u64,
     },
+}
+
+/// What has happened to a level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LevelChange {
+    /// It is ready.
+    Loaded,
+    /// It has been removed.
+    Unloaded,
+    /// It could not be loaded, or could not be removed. Nothing has changed.
+    Failed,
+}
+
+impl LevelChange {
+    /// Returns the word that the event log uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Loaded => "loaded",
+            Self::Unloaded => "unloaded",
+            Self::Failed => "failed",
+        }
+    }
 }
 
 /// Why a voice ended.

@@ -60,6 +60,8 @@ fn kind_name(kind: &EventKind) -> &'static str {
         EventKind::End { .. } => "end",
         EventKind::Fault { .. } => "fault",
         EventKind::Reload { .. } => "reload",
+        EventKind::Level { .. } => "level",
+        EventKind::Language { .. } => "language",
         EventKind::Device { .. } => "device",
         EventKind::Lost { .. } => "lost",
     }
@@ -100,6 +102,18 @@ fn add_details(line: &mut Object, kind: &EventKind) {
         }
         EventKind::Reload { ok, message, .. } => {
             line.add("ok", *ok);
+            if !ok {
+                line.add("message", message.as_str());
+            }
+        }
+        EventKind::Level { name, change, message, .. } => {
+            line.add("name", &**name).add("change", change.name());
+            if !message.is_empty() {
+                line.add("message", message.as_str());
+            }
+        }
+        EventKind::Language { name, ok, message } => {
+            line.add("name", &**name).add("ok", *ok);
             if !ok {
                 line.add("message", message.as_str());
             }

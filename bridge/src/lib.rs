@@ -81,7 +81,7 @@ pub use device::{DeviceInfo, devices};
 pub use diagnostic::{BankError, Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::Error;
-pub use event::{Command, EndReason, Event, EventKind, Origin};
+pub use event::{Command, EndReason, Event, EventKind, LevelChange, Origin};
 pub use handles::{AddedBank, Bus, Emitter, Variable, Voice};
 #[cfg(feature = "link")]
 pub use link::{LinkInfo, LinkSettings};

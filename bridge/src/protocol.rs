@@ -89,11 +89,20 @@ pub struct TraceRecord {
 /// the old one, which then travels back to be freed.
 pub struct Swap {
     pub machine: ProgramSwap,
-    pub mixer: MixerSwap,
+    /// This is `None` if the mixer stays as it is.
+    pub mixer: Option<MixerSwap>,
     pub audio: AudioTable,
     pub catalogue: Arc<Catalogue>,
     /// One meter for each bus.
     pub meters: Arc<[SharedMeter]>,
+}
+
+/// A variable's new value.
+#[derive(Clone, Copy)]
+pub struct Report {
+    pub change: Change,
+    /// How many times the program had been replaced when the value was read.
+    pub generation: u32,
 }
 
 /// An entry in the ring of events.
@@ -143,7 +152,7 @@ pub struct GameSide {
     pub batches: BatchRings,
     pub notices: Consumer<Notice>,
     pub values: Consumer<f64>,
-    pub changes: Consumer<Change>,
+    pub changes: Consumer<Report>,
     /// The slots of the game's voices that have ended. The ring has room for all of the game's
     /// voices, so no end is ever lost.
     pub ended: Consumer<u32>,
@@ -155,7 +164,7 @@ pub struct AudioSide {
     pub batches: BatchRings,
     pub notices: Producer<Notice>,
     pub values: Producer<f64>,
-    pub changes: Producer<Change>,
+    pub changes: Producer<Report>,
     pub ended: Producer<u32>,
 }
 

@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 
 use rtrb::Producer;
 use spirant_audio::{Frame, Layout, Limiter, Mixer, MixerSettings, MixerSwap, ReadError};
-use spirant_vm::{Change, Machine, MachineSettings, Need, Ramp, Table};
+use spirant_vm::{Machine, MachineSettings, Need, Ramp, Table};
 
 use crate::bank::AudioTable;
 use crate::catalogue::Catalogue;
-use crate::protocol::{AudioSide, Shared};
+use crate::protocol::{AudioSide, Report, Shared};
 use crate::status::SharedMeter;
 use crate::{Settings, Status};
 use apply::{ProgramTables, apply_batch};
@@ -33,7 +33,7 @@ pub struct Renderer {
     machine: Machine,
     output: MachineOutput,
     schedule: Schedule,
-    changes: Producer<Change>,
+    changes: Producer<Report>,
     shared: Arc<Shared>,
     quantum: u64,
     layout: Layout,
@@ -78,6 +78,11 @@ impl Renderer {
         self.output.mixer_mut().swap(&mut mixer_swap);
         self.output.swap_audio(&mut audio);
         self.tables.meters = meters;
+    }
+
+    /// Chooses the language in which the world begins.
+    pub(crate) fn begin_in(&mut self, language: spirant_vm::LanguageId) {
+        self.machine.set_language(language);
     }
 
     pub(crate) fn settings(&self) -> (MachineSettings, MixerSettings) {
@@ -192,7 +197,7 @@ impl Renderer {
             if self.tables.catalogue.slot_holds_emitter(change.emitter.is_none(), change.slot) {
                 change.ramp = Ramp::flat(self.machine.export_emitter(change.ramp.to));
             }
-            _ = self.changes.push(change);
+            _ = self.changes.push(Report { change, generation: self.machine.generation() });
         }
     }
 

@@ -11,10 +11,13 @@ use spirant_vm::linker::UnitId;
 
 use crate::capture::reader::{Capture, NEVER, Records};
 use crate::controller::Queue;
+use crate::format::Frozen;
 use crate::format::schema::capture::Record;
 use crate::handles::MAIN_UNIT;
 use crate::protocol::MAX_UNTIMED_BATCHES;
-use crate::{AddedBank, Bank, Emitter, Engine, Error, Event, EventKind, Renderer, Settings};
+use crate::{
+    AddedBank, Bank, Emitter, Engine, Error, Event, EventKind, OpenOptions, Renderer, Settings,
+};
 use banks::ReplayBanks;
 use calls::Handles;
 
@@ -59,6 +62,8 @@ impl<'a> Replay<'a> {
         let Some(main) = banks.first_version(MAIN_UNIT) else {
             return Err(format!("`{}` is damaged: its first program cannot be read", capture.name));
         };
+        let in_language = main.with(&OpenOptions::for_level(capture.first_language(), false));
+        let main = in_language.map_err(|error| error.summary())?;
         let (engine, renderer) =
             Engine::detached(main, settings).map_err(|error| error.to_string())?;
 
@@ -173,6 +178,14 @@ impl<'a> Replay<'a> {
             }
             Record::Refusal(message) if self.banks.follows_reloads(MAIN_UNIT) => {
                 self.engine.controller.refuse_reload(message, Vec::new());
+            }
+            Record::Level(unit, name, change, message) => {
+                self.engine.controller.report_level(unit, name.into(), change.thaw(), message);
+            }
+            // The replay has every language in memory, so it has nothing to load.
+            Record::LanguageLoaded(code, message) => {
+                let language = self.engine.controller.catalogue().language(&code)?;
+                self.engine.controller.land_language(language, message);
             }
             _ => self.handles.replay(&mut self.engine, &record)?,
         }

@@ -27,6 +27,7 @@ use crate::stored::unwritable;
 pub struct BuildOptions {
     /// The languages whose dubs are kept, or none for all. The bank begins in the first.
     pub languages: Vec<String>,
+    /// The build fails if the bank would need more memory.
     pub budget: Option<Budget>,
 }
 

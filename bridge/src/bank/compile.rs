@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source, Storage};
+use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source};
 
 use super::contents::Bank;
 use super::footprint::Footprint;
@@ -65,11 +65,6 @@ impl Bank {
         (compiled.bank, compiled.footprint)
     }
 
-    /// How each of the program's audio is stored. A bank that was loaded lists nothing.
-    pub(crate) fn storages(&self) -> impl Iterator<Item = Storage> {
-        self.project().into_iter().flat_map(|project| project.storages.iter().copied())
-    }
-
     /// The files and folders that the compilation read, or `None` if the bank was loaded.
     pub(crate) fn footprint(&self) -> Option<&Footprint> {
         self.project().map(|project| &project.footprint)
@@ -99,7 +94,6 @@ pub(crate) fn compile(
     let Compilation { sources, diagnostics, program, takes, index } =
         compiler::compile(&mut loader, &root, purpose);
     let audio: Option<_> = takes.iter().map(|take| loader.audio(take).map(Some)).collect();
-    let storages = takes.iter().map(|take| take.storage).collect();
     let Loader { takes, footprint, .. } = loader;
 
     let text = Arc::new(Text { sources, index, diagnostics });
@@ -116,7 +110,6 @@ pub(crate) fn compile(
         tree,
         root,
         options: options.clone(),
-        storages,
         text: text.clone(),
         takes: takes.clone(),
         footprint: footprint.clone(),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use spirant_vm::program::Fingerprint;
-use spirant_vm::{LanguageId, Program, Verified};
+use spirant_vm::{HashIndex, LanguageId, Program, Verified};
 
 use super::audio::{Audio, AudioTable};
 use super::load::OpenedFile;
@@ -27,9 +27,10 @@ pub(crate) struct Contents {
     first_language: LanguageId,
     /// The digest is computed on first use, because only captures and the live link need it.
     digest: OnceLock<Fingerprint>,
-    /// The positions of the bank's own audio, in the order of their fingerprints. They are sorted
-    /// on first use, because only a bank that lends audio needs them.
-    by_fingerprint: OnceLock<Vec<u32>>,
+    /// This is made on first use, because only a bank in an engine lends audio.
+    by_fingerprint: OnceLock<HashIndex>,
+    /// Whether the bank was opened with [`OpenOptions::one_language`](super::OpenOptions).
+    keeps_one_language: bool,
     file: Option<OpenedFile>,
     #[cfg(feature = "compiler")]
     project: Option<Arc<Project>>,
@@ -40,12 +41,13 @@ impl Contents {
     pub fn new(name: String, program: Verified, audio: AudioTable) -> Self {
         Self {
             name,
-            catalogue: Arc::new(Catalogue::new(&Arc::new(program), None)),
+            catalogue: Arc::new(Catalogue::new(&Arc::new(program))),
             audio,
             warnings: Vec::new(),
             first_language: LanguageId::default(),
             digest: OnceLock::new(),
             by_fingerprint: OnceLock::new(),
+            keeps_one_language: false,
             file: None,
             #[cfg(feature = "compiler")]
             project: None,
@@ -54,6 +56,10 @@ impl Contents {
 
     pub(super) fn beginning_in(self, language: Option<LanguageId>) -> Self {
         Self { first_language: language.unwrap_or(self.first_language), ..self }
+    }
+
+    pub(super) fn keeping_one_language(self, keeps_one_language: bool) -> Self {
+        Self { keeps_one_language, ..self }
     }
 
     pub(super) fn read_from(self, digest: Fingerprint, file: Option<OpenedFile>) -> Self {
@@ -100,9 +106,13 @@ impl Bank {
         Contents { name, audio, by_fingerprint, file: None, ..Contents::clone(&self.0) }.into()
     }
 
-    /// Returns a copy of this bank with which an engine begins in another language.
-    pub(super) fn beginning_in(&self, language: LanguageId) -> Self {
-        Contents::clone(&self.0).beginning_in(Some(language)).into()
+    /// Returns a copy of what the bank holds, to make another from.
+    pub(super) fn contents(&self) -> Contents {
+        Contents::clone(&self.0)
+    }
+
+    pub(crate) fn keeps_one_language(&self) -> bool {
+        self.0.keeps_one_language
     }
 
     /// Problems with the project that do not stop it from playing.
@@ -151,15 +161,19 @@ impl Bank {
 
     /// Finds audio that this bank holds itself.
     pub(crate) fn find_audio(&self, wanted: Fingerprint) -> Option<&Arc<Audio>> {
-        let fingerprint = |&position: &u32| self.program().audio[position as usize].fingerprint;
-        let positions = self.0.by_fingerprint.get_or_init(|| {
-            let own = (0..).zip(self.audio()).filter(|(_, audio)| audio.is_some());
-            let mut positions: Vec<u32> = own.map(|(position, _)| position).collect();
-            positions.sort_by_cached_key(fingerprint);
-            positions
-        });
-        let found = positions.binary_search_by_key(&wanted, fingerprint).ok()?;
-        self.audio()[positions[found] as usize].as_ref()
+        let has_it = |&position: &usize| self.program().audio[position].fingerprint == wanted;
+        let candidates =
+            self.prepare_to_lend().candidates(wanted).map(|position| position as usize);
+        candidates.filter(has_it).find_map(|position| self.audio()[position].as_ref())
+    }
+
+    /// Indexes the bank's own audio for [`Self::find_audio`], unless that has been done.
+    pub(crate) fn prepare_to_lend(&self) -> &HashIndex {
+        self.0.by_fingerprint.get_or_init(|| {
+            let fingerprint = |position: usize| self.program().audio[position].fingerprint;
+            let audio = self.audio();
+            HashIndex::new(audio.len(), |it| audio[it].as_ref().map(|_| fingerprint(it)))
+        })
     }
 
     /// The project that the bank was compiled from, or `None` if it was loaded.

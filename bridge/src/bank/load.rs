@@ -6,13 +6,14 @@ mod sections;
 use std::path::Path;
 
 use spirant_audio::{Bytes, Clip};
-use spirant_vm::program;
+use spirant_vm::{LanguageId, program};
 
 pub(super) use sections::OpenedFile;
 
 use super::contents::Bank;
 use super::source::BankSource;
 use crate::BankError;
+use crate::catalogue::language_position;
 use crate::format::bank::{BankFile, Body};
 
 /// How [`Bank::open`] opens a bank. Start from the default, and change the fields that you need.
@@ -30,6 +31,8 @@ pub struct OpenOptions {
     pub check_streams: bool,
     /// For a tool that only checks or lists a bank, which then fits in memory whatever its size.
     pub(crate) drops_samples: bool,
+    /// For a level, whose first language stands in for one that it lacks.
+    pub(crate) accepts_any_language: bool,
 }
 
 impl Bank {
@@ -79,20 +82,26 @@ pub(super) fn read_bank(
             Body::Blobs(blobs) => blobs::read(name, index, &blobs)?,
             Body::Sections(file) => sections::read(name, index.program, file, language, options)?,
         };
-        Ok(Bank::from(contents.beginning_in(language)))
+        Ok(Bank::from(contents.beginning_in(language).keeping_one_language(options.one_language)))
     };
     read().map_err(|cause: String| load_error(name, &cause))
 }
 
 impl OpenOptions {
+    /// How a level is opened for an engine that is in this language.
+    pub(crate) fn for_level(language: Option<&str>, one_language: bool) -> Self {
+        let language = Some(language.unwrap_or_default().into());
+        Self { language, one_language, accepts_any_language: true, ..Self::default() }
+    }
+
     /// A bank without a strings table is the same in every language, and accepts any.
-    pub(super) fn language_among(
-        &self,
-        known: &[String],
-    ) -> Result<Option<spirant_vm::LanguageId>, String> {
+    pub(super) fn language_among(&self, known: &[String]) -> Result<Option<LanguageId>, String> {
         let Some(code) = self.language.as_deref().filter(|_| !known.is_empty()) else {
             return Ok(None);
         };
+        if self.accepts_any_language {
+            return Ok(Some(LanguageId(language_position(known, code).unwrap_or(0) as u32)));
+        }
         super::dubs::find_language(known, code).map(Some)
     }
 }

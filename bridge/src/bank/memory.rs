@@ -1,5 +1,7 @@
 //! Works out what a bank takes in memory, by bucket and by language, and holds it to a budget.
 
+#![expect(missing_docs, reason = "only the tools see these types")]
+
 use spirant_vm::program::{self, Entry, Recording};
 use spirant_vm::{LanguageId, Program};
 

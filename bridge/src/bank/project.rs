@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spirant_compiler::{self as compiler, Root, Source, Storage};
+use spirant_compiler::{self as compiler, Root, Source};
 
 use super::footprint::Footprint;
 use super::loader::Takes;
@@ -14,8 +14,6 @@ pub(super) struct Project {
     pub tree: Arc<dyn Tree>,
     pub root: Root,
     pub options: TakeOptions,
-    /// How each of the program's audio is stored.
-    pub storages: Vec<Storage>,
     pub text: Arc<Text>,
     /// The decoded takes, which the next compilation reuses if their files have not changed.
     pub takes: Takes,

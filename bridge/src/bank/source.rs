@@ -72,7 +72,7 @@ impl BankSource {
         &self.name
     }
 
-    pub(super) fn open(self, options: &OpenOptions) -> Result<Bank, BankError> {
+    pub(crate) fn open(self, options: &OpenOptions) -> Result<Bank, BankError> {
         let Self { name, place } = self;
         let file = match place {
             #[cfg(feature = "compiler")]

@@ -134,7 +134,7 @@ impl Capture {
             Record::Samples(fingerprint, channels, bytes) => {
                 self.samples.insert(fingerprint, Samples { channels, bytes });
             }
-            Record::Begin(_) | Record::Refusal(_) => {}
+            Record::Begin(_) | Record::Refusal(_) | Record::Level(..) => {}
             _ => self.calls += 1,
         }
     }
@@ -164,6 +164,10 @@ impl Capture {
 
     pub(crate) fn is_of_earlier_format(&self) -> bool {
         self.is_of_earlier_format
+    }
+
+    pub(crate) fn first_language(&self) -> Option<&str> {
+        self.beginning.language.as_deref()
     }
 
     pub(crate) fn simd_name(&self) -> &str {

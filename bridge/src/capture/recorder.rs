@@ -39,6 +39,7 @@ impl Recorder {
         let writer = Writer::start(file, settings.offline)
             .map_err(|problem| Error::Capture { path: path.clone(), problem })?;
 
+        let first_language = bank.first_language().index();
         let beginning = stored::Beginning {
             bank: bank.name().into(),
             digest: bank.digest(),
@@ -48,6 +49,11 @@ impl Recorder {
             layout: Frozen::freeze(&settings.layout),
             capacities: Frozen::freeze(&settings.capacities),
             stream_delay_ms: settings.stream_delay_ms,
+            language: bank
+                .languages()
+                .nth(first_language)
+                .filter(|_| first_language > 0)
+                .map(Into::into),
             simd: settings.simd().name().into(),
         };
         let mut recorder = Self {
@@ -188,7 +194,7 @@ impl Namer<'_> {
     }
 
     fn sound(&self, id: SoundId) -> SmolStr {
-        self.catalogue.sounds[id.index()].clone().into_inner()
+        self.catalogue.labels.sounds[id.index()].clone().into_inner()
     }
 
     fn routine(&self, id: SoundId) -> Routine {

@@ -1,53 +1,49 @@
-//! An engine's banks, linked into one program, and the swaps that take changes to the audio thread.
+//! An engine's banks, linked into one program, and the plans that change them.
+//!
+//! A [`Banks`] never changes. A plan holds the next one, with the swap that takes the audio thread
+//! there. So any thread can make a plan, and the game's thread has next to nothing left to do.
 
-use std::collections::{BTreeMap, HashMap};
+mod audio;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use spirant_audio::{MixerSettings, MixerSwap};
-use spirant_vm::linker::{Changes, Fingerprint, LinkError, Linker, UnitId};
-use spirant_vm::{MachineSettings, Need, ProgramSwap, Table};
+use spirant_vm::linker::{Changes, LinkError, Linker, UnitId, Usage};
+use spirant_vm::{LanguageId, MachineSettings, ProgramSwap};
 
-use crate::bank::{Audio, AudioTable};
 use crate::catalogue::Catalogue;
 use crate::handles::MAIN_UNIT;
 use crate::protocol::Swap;
 use crate::status::SharedMeter;
 use crate::streaming::StreamThread;
-use crate::{Bank, Error, Renderer};
+use crate::{Bank, Error, OpenOptions, Renderer};
+use audio::LinkedAudio;
 
+#[derive(Clone)]
 pub(crate) struct Banks {
     linker: Linker,
     /// The linker knows each bank as a unit. The main bank is always there.
     by_unit: BTreeMap<UnitId, Bank>,
-    /// The highest unit so far. Units are not reused, so a dropped bank's handle stays stale.
-    last_unit: UnitId,
-    /// The audio for each id of the linked program.
-    audio: AudioTable,
+    catalogue: Arc<Catalogue>,
+    audio: LinkedAudio,
     meters: Arc<[SharedMeter]>,
     machine: MachineSettings,
     mixer: MixerSettings,
     is_offline: bool,
-    /// Whether the mixer has been given buffers for streams. They are added on first need.
+    /// Whether the mixer has been given its streams and its decoders. They are added on first need.
     has_streams: bool,
+    has_decoders: bool,
     /// An offline engine has no such thread, because its mixer reads streams itself.
-    stream_thread: Option<StreamThread>,
+    stream_thread: Option<Arc<StreamThread>>,
 }
 
 /// A change of banks that is known to link, and that has had no effect yet.
 pub(super) struct Plan {
-    linker: Linker,
-    changes: Changes,
-    unit: UnitId,
-    /// The unit's new bank, or `None` if the unit is dropped.
-    bank: Option<Bank>,
-    /// All the audio of that bank, including what it borrows from others.
-    audio: Vec<Arc<Audio>>,
-}
-
-impl Plan {
-    pub fn emitter_names(&self) -> &[String] {
-        &self.linker.program().emitter_names
-    }
+    /// The plan holds only for as long as the engine has these banks.
+    pub from: Arc<Banks>,
+    pub next: Arc<Banks>,
+    pub swap: Box<Swap>,
 }
 
 impl Banks {
@@ -58,26 +54,22 @@ impl Banks {
         is_offline: bool,
     ) -> Result<Self, Error> {
         let (machine, mixer) = renderer.settings();
-        let audio = gather_audio(bank, [])?;
         let mut banks = Self {
             linker: Linker::new(bank.program().clone()),
             by_unit: [(MAIN_UNIT, bank.clone())].into(),
-            last_unit: MAIN_UNIT,
-            audio: audio.into_iter().map(Some).collect(),
+            catalogue: bank.catalogue().clone(),
+            audio: LinkedAudio::new(bank)?,
             meters: Arc::new([]),
             machine,
             mixer,
             is_offline,
             has_streams: false,
+            has_decoders: false,
             stream_thread: None,
         };
         let mixer_swap = banks.prepare_mixer();
-        renderer.install_audio(
-            mixer_swap,
-            banks.audio.clone(),
-            banks.needs(),
-            banks.meters.clone(),
-        );
+        let (audio, needs) = banks.audio.tables();
+        renderer.install_audio(mixer_swap, audio, needs, banks.meters.clone());
         Ok(banks)
     }
 
@@ -99,147 +91,144 @@ impl Banks {
         &self.meters
     }
 
-    pub(super) fn next_unit(&self) -> UnitId {
-        self.last_unit + 1
+    pub(super) fn language_code(&self, language: LanguageId) -> Option<&str> {
+        self.catalogue.languages().nth(language.index())
     }
 
-    /// Links a bank in as a new unit, or in the place of a unit's present bank.
-    pub(super) fn plan_with(&self, unit: UnitId, bank: &Bank) -> Result<Plan, Error> {
-        let audio = gather_audio(bank, self.by_unit.values())?;
-        let linked = self.linker.with(unit, bank.program());
+    pub(super) fn has_garbage(&self) -> bool {
+        self.linker.has_garbage()
+    }
+
+    /// Whether a change of language may have to load something.
+    pub(super) fn load_languages(&self) -> bool {
+        self.by_unit.values().any(Bank::keeps_one_language)
+    }
+
+    /// Links a bank in as a new unit, or in the place of a unit's present bank. `usage` is the
+    /// machine's latest report.
+    pub(super) fn plan_with(
+        self: &Arc<Self>,
+        unit: UnitId,
+        bank: &Bank,
+        usage: &Usage,
+    ) -> Result<Plan, Error> {
+        let linked = self.linker.with(unit, bank.program(), usage);
         let (linker, changes) = linked.map_err(|error| link_refusal(bank, error))?;
-        Ok(Plan { linker, changes, unit, bank: Some(bank.clone()), audio })
+        let mut next = Self::clone(self);
+        next.follow_link(linker, &changes, unit, Some(bank))?;
+        Ok(self.plan(next, changes))
     }
 
     /// Links the program without a unit, unless another bank would then lack takes.
-    pub(super) fn plan_without(&self, unit: UnitId) -> Result<Plan, Error> {
+    pub(super) fn plan_without(
+        self: &Arc<Self>,
+        unit: UnitId,
+        usage: &Usage,
+    ) -> Result<Plan, Error> {
         let bank = self.get(unit).ok_or(Error::StaleBank)?;
-        let others = || self.iter().filter(|&(other, _)| other != unit).map(|(_, bank)| bank);
-        for other in others() {
-            let has_its_takes = gather_audio(other, self.by_unit.values()).is_ok();
-            if has_its_takes && gather_audio(other, others()).is_err() {
-                let problem = format!("holds takes that `{}` needs; drop that first", other.name());
-                return Err(refusal(bank, problem));
-            }
-        }
-
-        let linked = self.linker.without(unit);
+        let linked = self.linker.without(unit, usage);
         let (linker, changes) = linked.map_err(|error| link_refusal(bank, error))?;
-        Ok(Plan { linker, changes, unit, bank: None, audio: Vec::new() })
+        let mut next = Self::clone(self);
+        next.follow_link(linker, &changes, unit, None)?;
+        Ok(self.plan(next, changes))
     }
 
-    /// Carries out a plan on the game's side, and gives the swap that does so on the audio thread.
-    /// `emitter_slots` has a slot for each of the plan's emitter names.
-    pub(super) fn commit(&mut self, plan: Plan, emitter_slots: Vec<u32>) -> Swap {
-        let Plan { linker, changes, unit, bank, audio } = plan;
-
-        self.audio.grow(linker.program().audio.len(), None);
-        if let Some((_, ids)) = linker.units().find(|&(id, _)| id == unit) {
-            for (&id, audio) in ids.audio.iter().zip(audio) {
-                self.audio[id as usize] = Some(audio);
-            }
+    /// Loads a language for each bank that keeps only one in memory. An error is a whole message.
+    pub(super) fn plan_language(
+        self: &Arc<Self>,
+        code: &str,
+        usage: &Usage,
+    ) -> Result<Plan, String> {
+        let mut next = Self::clone(self);
+        for (unit, old) in self.iter().filter(|(_, bank)| !bank.can_speak(Some(code))) {
+            let bank = old.with(&OpenOptions::for_level(Some(code), true));
+            let bank = bank.map_err(|error| error.summary())?;
+            let (linker, changes) = next.linker.with_other_audio(unit, bank.program(), usage);
+            next.follow_link(linker, &changes, unit, Some(&bank)).map_err(|it| it.to_string())?;
         }
-        for id in &changes.lost_audio {
-            self.audio[id.index()] = None;
-        }
+        Ok(self.plan_sweep_of(next, usage))
+    }
 
-        if self.has_streams {
-            self.name_successors(&linker, unit);
-        }
+    /// Frees the code and audio that were still in use when they were replaced.
+    pub(super) fn plan_sweep(self: &Arc<Self>, usage: &Usage) -> Plan {
+        self.plan_sweep_of(Self::clone(self), usage)
+    }
 
-        match bank {
-            Some(bank) => self.by_unit.insert(unit, bank),
+    fn plan_sweep_of(self: &Arc<Self>, mut next: Self, usage: &Usage) -> Plan {
+        let (linker, changes) = next.linker.swept(usage);
+        next.audio.free(&changes.lost_audio);
+        next.catalogue = next.catalogue.with_program(linker.program()).into();
+        next.linker = linker;
+        self.plan(next, changes)
+    }
+
+    /// Takes in a link that has given a unit this bank, or has dropped the unit.
+    fn follow_link(
+        &mut self,
+        linker: Linker,
+        changes: &Changes,
+        unit: UnitId,
+        bank: Option<&Bank>,
+    ) -> Result<(), Error> {
+        let old = match bank {
+            Some(bank) => self.by_unit.insert(unit, bank.clone()),
             None => self.by_unit.remove(&unit),
         };
-        self.last_unit = self.last_unit.max(unit);
+        let link = audio::Link { unit, before: &self.linker, after: &linker, changes };
+        self.audio.follow(&link, old.as_ref(), &self.by_unit)?;
 
-        let program = linker.program().clone();
-        let machine = ProgramSwap::new(
-            &self.machine,
-            self.linker.program(),
-            program,
-            changes,
-            emitter_slots,
-            self.needs(),
-        );
+        let own = bank.map(|bank| &**bank.catalogue());
+        self.catalogue = self.catalogue.after_link(&linker, changes, unit, own).into();
         self.linker = linker;
-        let catalogue = Catalogue::new(self.linker.program(), Some(&self.linker)).into();
-        let mixer = self.prepare_mixer();
-        Swap { machine, mixer, audio: self.audio.clone(), catalogue, meters: self.meters.clone() }
+        Ok(())
     }
 
-    /// Takes note of a swap that the audio thread has carried out.
-    pub(super) fn note_landed(&mut self, swap: &Swap) {
-        self.linker.note_usage(swap.machine.usage());
+    fn plan(self: &Arc<Self>, mut next: Self, changes: Changes) -> Plan {
+        let has_new_mixer = next.bus_parents() != self.bus_parents()
+            || next.audio.needs_streams() != next.has_streams
+            || next.audio.needs_decoders() != next.has_decoders;
+        let mixer = has_new_mixer.then(|| next.prepare_mixer());
+
+        let (audio, needs) = next.audio.tables();
+        let program = next.linker.program().clone();
+        let swap = Swap {
+            machine: ProgramSwap::new(
+                &self.machine,
+                self.linker.program(),
+                program,
+                changes,
+                needs,
+            ),
+            mixer,
+            audio,
+            catalogue: next.catalogue.clone(),
+            meters: next.meters.clone(),
+        };
+        Plan { from: self.clone(), next: next.into(), swap: swap.into() }
     }
 
-    /// Tells each stream that has been replaced what `unit` now has at its path. An editor may have
-    /// overwritten its file, and then its takes cannot finish in the old audio.
-    fn name_successors(&self, linker: &Linker, unit: UnitId) {
-        let Some((_, ids)) = linker.units().find(|&(id, _)| id == unit) else { return };
-        let names = &linker.program().audio;
-        let mut is_current = vec![false; names.len()];
-        for &id in linker.units().flat_map(|(_, ids)| &ids.audio) {
-            is_current[id as usize] = true;
-        }
-
-        for (index, loaded) in self.audio.iter().enumerate() {
-            if let Some(old) = loaded.as_ref().filter(|old| old.clip().is_streamed())
-                && !is_current[index]
-                && let Some(&id) =
-                    ids.audio.iter().find(|&&id| names[id as usize].name == names[index].name)
-                && let Some(new) = &self.audio[id as usize]
-            {
-                old.clip().set_successor(new.clip());
-            }
-        }
-    }
-
-    fn needs(&self) -> Table<Need> {
-        let need = |audio: &Option<Arc<Audio>>| audio.as_deref().map_or(Need::Nothing, Audio::need);
-        self.audio.iter().map(need).collect()
+    fn bus_parents(&self) -> Vec<usize> {
+        self.linker.program().buses.iter().map(|bus| bus.parent.index()).collect()
     }
 
     /// Allocates all that the mixer needs for the present program.
     fn prepare_mixer(&mut self) -> MixerSwap {
-        let buses = &self.linker.program().buses;
-        let parents: Vec<usize> = buses.iter().map(|bus| bus.parent.index()).collect();
+        let parents = self.bus_parents();
         let mut mixer_swap = MixerSwap::new(&parents, &self.mixer);
-
-        let mut loaded = self.audio.iter().flatten();
-        if !self.has_streams && loaded.any(|loaded| loaded.clip().is_streamed()) {
+        if self.audio.needs_streams() && !self.has_streams {
             self.has_streams = true;
             let streamer = mixer_swap.add_streams(&self.mixer, self.is_offline);
-            self.stream_thread = streamer.map(StreamThread::start);
+            self.stream_thread = streamer.map(StreamThread::start).map(Arc::new);
+        }
+        if self.audio.needs_decoders() && !self.has_decoders {
+            self.has_decoders = true;
+            mixer_swap.add_decoders(&self.mixer);
         }
         if self.meters.len() < parents.len() {
             self.meters = parents.iter().map(|_| SharedMeter::default()).collect();
         }
         mixer_swap
     }
-}
-
-/// Finds the audio for each of a bank's takes: its own, or else that of one of the `lenders`.
-fn gather_audio<'a>(
-    bank: &Bank,
-    lenders: impl IntoIterator<Item = &'a Bank>,
-) -> Result<Vec<Arc<Audio>>, Error> {
-    let lent: HashMap<Fingerprint, &Arc<Audio>> =
-        lenders.into_iter().flat_map(Bank::own_audio).collect();
-
-    let mut all = Vec::with_capacity(bank.audio().len());
-    for ((own, fingerprint), take) in bank.audio().iter().zip(bank.fingerprints()).zip(bank.takes())
-    {
-        let Some(audio) = own.as_ref().or(lent.get(&fingerprint).copied()) else {
-            let problem = format!(
-                "leaves its take `{take}` to a bank that it needs; add it to an engine that has \
-                 that bank"
-            );
-            return Err(refusal(bank, problem));
-        };
-        all.push(audio.clone());
-    }
-    Ok(all)
 }
 
 fn refusal(bank: &Bank, problem: String) -> Error {
@@ -266,36 +255,43 @@ mod tests {
     use crate::protocol::connect;
     use crate::testing::compile;
 
-    fn banks(script: &str) -> Banks {
+    fn banks(script: &str) -> Arc<Banks> {
         let bank = compile(script);
         let settings = Settings::default();
         let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, connect(&settings).1);
-        Banks::new(&bank, &mut renderer, false).unwrap()
-    }
-
-    fn commit(banks: &mut Banks, plan: Plan) -> Arc<Catalogue> {
-        let emitter_slots = (0..plan.emitter_names().len() as u32).collect();
-        banks.commit(plan, emitter_slots).catalogue
+        Banks::new(&bank, &mut renderer, false).unwrap().into()
     }
 
     #[test]
-    fn a_dropped_unit_takes_its_names_with_it_and_is_not_reused() {
-        let mut banks = banks("sound first { wait 1s }");
-        let unit = banks.next_unit();
-        let plan = banks.plan_with(unit, &compile("sound second { wait 2s }")).unwrap();
-        assert!(banks.get(unit).is_none());
-        assert!(commit(&mut banks, plan).sound("second", Role::Sound).is_ok());
+    fn a_dropped_unit_takes_its_names_with_it() {
+        let usage = Usage::default();
+        let banks = banks("sound first { wait 1s }");
+        let added = banks.plan_with(1, &compile("sound second { wait 2s }"), &usage).unwrap().next;
+        assert!(banks.get(1).is_none());
+        assert!(added.catalogue.sound("second", Role::Sound).is_ok());
 
-        let plan = banks.plan_without(unit).unwrap();
-        assert!(commit(&mut banks, plan).sound("second", Role::Sound).is_err());
-        assert_eq!(banks.plan_without(unit).err(), Some(Error::StaleBank));
-        assert_ne!(banks.next_unit(), unit);
+        let dropped = added.plan_without(1, &usage).unwrap().next;
+        assert!(dropped.catalogue.sound("second", Role::Sound).is_err());
+        assert_eq!(dropped.plan_without(1, &usage).err(), Some(Error::StaleBank));
     }
 
     #[test]
     fn a_bank_that_declares_a_name_differently_is_refused() {
         let banks = banks("input speed: number = 0");
-        let refused = banks.plan_with(banks.next_unit(), &compile("input speed: bool = false"));
+        let refused = banks.plan_with(1, &compile("input speed: bool = false"), &Usage::default());
         assert!(refused.err().unwrap().to_string().contains("`speed` differently"));
+    }
+
+    #[test]
+    fn a_level_shares_all_but_the_ends_of_a_large_games_tables() {
+        let sounds: String = (0..1000).map(|n| format!("sound s{n} {{ wait {n}ms }}\n")).collect();
+        let banks = banks(&sounds);
+        let plan =
+            banks.plan_with(1, &compile("sound drip { wait 1s }"), &Usage::default()).unwrap();
+
+        let [old, new] = [&banks, &plan.next].map(|banks| banks.linker.program());
+        assert!(new.sounds.indices_not_shared_with(&old.sounds).count() <= 128);
+        assert!(new.functions.indices_not_shared_with(&old.functions).count() <= 128);
+        assert!(std::ptr::eq(&old.code[0], &new.code[0]));
     }
 }

@@ -1,6 +1,6 @@
 //! Checks a call from the game, and resolves its handles, names and values for the audio thread.
 
-use spirant_vm::program::Role;
+use spirant_vm::program::{Presence, Role};
 use spirant_vm::{BusId, EmitterKey, LanguageId, SoundId, VoiceKey};
 
 use super::emitters::Emitters;
@@ -65,6 +65,10 @@ impl<'a> Translator<'_, ByHandle<'a>, Resolved> for Checker<'_> {
 
         let first = self.open.slots_mut().len();
         self.encoder(User::Variable(address.id)).push_value(&declared.name, &write.value, kind)?;
+        // A variable whose level has been dropped has no slots to write to.
+        if declared.presence == Presence::Gone {
+            self.open.slots_mut().truncate(first);
+        }
         Ok(ResolvedWrite {
             owner: write.location.owner,
             variable: address.id,

@@ -1,7 +1,7 @@
 //! Turns the machine's slots into the game's values.
 
 use spirant_vm::program::Kind;
-use spirant_vm::{ConstantId, EmitterKey};
+use spirant_vm::{ConstantId, EmitterKey, RecordingId};
 
 use crate::catalogue::Catalogue;
 use crate::handles::EngineId;
@@ -12,15 +12,19 @@ pub(super) fn decode(catalogue: &Catalogue, engine: EngineId, slots: &[f64], kin
     // An asset's slot holds its index plus 1, so the 0 of `none` wraps to an index that is in no
     // table.
     let asset = (first as usize).wrapping_sub(1);
+    let labels = &catalogue.labels;
     match kind {
         Kind::Bool => Value::Bool(first != 0.0),
         Kind::Int => Value::Int(first as i64),
         Kind::Measure(_) => number(first),
-        Kind::Enum(id) => name_at(&catalogue.members[id.index()], first as usize),
-        Kind::Take => name_at(&catalogue.takes, asset),
-        Kind::Bucket => name_at(&catalogue.buckets, asset),
-        Kind::Curve { .. } => name_at(&catalogue.curves, asset),
-        Kind::Sound => name_at(&catalogue.sounds, asset),
+        Kind::Enum(id) => name(labels.members[id.index()].get(first as usize)),
+        Kind::Take => {
+            let take = RecordingId::from_value(first).and_then(|id| catalogue.take_name(id));
+            take.map_or(Value::None, Value::Name)
+        }
+        Kind::Bucket => name(labels.buckets.get(asset)),
+        Kind::Curve { .. } => name(labels.curves.get(asset)),
+        Kind::Sound => name(labels.sounds.get(asset)),
         Kind::Emitter => match EmitterKey::from_value(first) {
             Some(key) => Value::Emitter(Emitter { engine, key }),
             None => Value::None,
@@ -38,8 +42,8 @@ pub(super) fn number(slot: f64) -> Value {
     Value::Number(slot + 0.0)
 }
 
-fn name_at(names: &[Name], index: usize) -> Value {
-    names.get(index).cloned().map_or(Value::None, Value::Name)
+fn name(found: Option<&Name>) -> Value {
+    found.cloned().map_or(Value::None, Value::Name)
 }
 
 /// Names a constant that holds exactly these slots and that the game can pass back.

@@ -30,7 +30,7 @@ impl<'a> Describer<'a> {
         (event.voice.number > 0).then(|| Origin {
             emitter: Emitter { engine: self.engine, key: event.emitter },
             emitter_name: self.emitters.name(event.emitter),
-            sound: names.sounds[event.sound.index()].clone(),
+            sound: names.labels.sounds[event.sound.index()].clone(),
             voice: Voice { engine: self.engine, key: event.voice },
         })
     }
@@ -38,15 +38,13 @@ impl<'a> Describer<'a> {
     /// Gives `None` for an event that is not meant for the game. `names` is the catalogue of the
     /// event's generation.
     pub fn kind(self, event: &vm::Event, values: &[f64], names: &Catalogue) -> Option<EventKind> {
-        let text = |id: vm::TextId| names.texts[id.index()].clone();
+        let text = |id: vm::TextId| names.text(id);
+        let take = |id: vm::AudioId| names.audio_name(id).unwrap_or_default();
         Some(match event.kind {
             vm::EventKind::Play { audio, frames, looped, at } => {
-                let take = names.audio[audio.index()].clone();
-                EventKind::Play { take, frames, looped, place: names.place(at) }
+                EventKind::Play { take: take(audio), frames, looped, place: names.place(at) }
             }
-            vm::EventKind::Cut { audio, began } => {
-                EventKind::Cut { take: names.audio[audio.index()].clone(), began }
-            }
+            vm::EventKind::Cut { audio, began } => EventKind::Cut { take: take(audio), began },
             vm::EventKind::Cue { id, name, due, frames } => {
                 EventKind::Cue { id, name: text(name), due, frames }
             }
@@ -58,7 +56,7 @@ impl<'a> Describer<'a> {
                 // A caption is written in a sound, and a subtitle beside its take.
                 let (sound, audio) = (User::Sound(event.sound), User::Audio(audio));
                 let users = if is_caption { [sound, audio] } else { [audio, sound] };
-                let text = names.translate(&key, language, &users).unwrap_or(&key).clone();
+                let text = names.translate(&key, language, &users).unwrap_or_else(|| key.clone());
                 EventKind::Subtitle { id, key, text, frames, is_caption }
             }
             vm::EventKind::SubtitleEnd { id, key } => EventKind::SubtitleEnd { id, key: text(key) },
@@ -137,7 +135,7 @@ impl<'a> Describer<'a> {
                     Some(kind) => stored::unreadable(&kind.into()),
                     None => "has changed or been damaged since it was loaded".into(),
                 };
-                let take = &names.audio[audio.index()];
+                let take = names.audio_name(audio).unwrap_or_default();
                 return format!("`{take}` {problem}; its stream is silent until it can be read");
             }
             Fault::Damaged => "the bank's code is damaged here",

@@ -133,7 +133,7 @@ impl Encoder<'_> {
                 .filter(|constant| is_assignable(&constant.kind, kind))
                 .map(|constant| constant.name.as_str())
                 .filter(|name| self.catalogue.constant(name).is_some());
-            return Err(Error::unknown("constant", name, candidates));
+            return Err(self.catalogue.unknown("constant", name, candidates));
         }
         Ok(None)
     }

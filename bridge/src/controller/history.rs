@@ -10,7 +10,7 @@ use crate::recent::push_limited;
 /// How many programs are kept for events that have not been read. An older event is described by
 /// a newer program, so its place and its path may be wrong.
 pub(crate) const MAX_PAST_PROGRAMS: usize = 16;
-const MAX_PENDING_ECHOES: usize = 4 * MAX_PAST_PROGRAMS;
+const MAX_PENDING_ECHOES: usize = 1024;
 
 /// The catalogues of earlier programs. A reload may reuse the ids of code and audio, so an event
 /// must be described by the program that caused it.
@@ -20,6 +20,8 @@ pub(super) struct ProgramHistory {
     generation: u32,
     /// The last catalogue is that of the generation before the present one.
     past: VecDeque<Arc<Catalogue>>,
+    /// These are not freed here, because one may be the last owner of a level's tables.
+    expired: Vec<Arc<Catalogue>>,
 }
 
 impl ProgramHistory {
@@ -29,7 +31,8 @@ impl ProgramHistory {
 
     /// Begins a new generation.
     pub fn retire(&mut self, catalogue: Arc<Catalogue>) {
-        push_limited(&mut self.past, catalogue, MAX_PAST_PROGRAMS);
+        self.past.push_back(catalogue);
+        self.keep_newest(MAX_PAST_PROGRAMS);
         self.generation = self.generation.wrapping_add(1);
     }
 
@@ -46,9 +49,16 @@ impl ProgramHistory {
         if self.is_empty() {
             return None;
         }
-        let age = self.generation.wrapping_sub(generation) as usize;
-        self.past.drain(..self.past.len().saturating_sub(age));
+        self.keep_newest(self.generation.wrapping_sub(generation) as usize);
         self.past.front().map(Arc::as_ref)
+    }
+
+    pub fn take_expired(&mut self) -> Vec<Arc<Catalogue>> {
+        std::mem::take(&mut self.expired)
+    }
+
+    fn keep_newest(&mut self, count: usize) {
+        self.expired.extend(self.past.drain(..self.past.len().saturating_sub(count)));
     }
 }
 
@@ -107,8 +117,8 @@ mod tests {
         for name in ["first", "second"] {
             history.retire(compile(&format!("sound {name} {{ wait 1s }}")).catalogue().clone());
         }
-        assert_eq!(history.advance_to(0).unwrap().sounds[0], "first");
-        assert_eq!(history.advance_to(1).unwrap().sounds[0], "second");
+        assert_eq!(history.advance_to(0).unwrap().labels.sounds[0], "first");
+        assert_eq!(history.advance_to(1).unwrap().labels.sounds[0], "second");
         assert!(history.advance_to(2).is_none());
         assert!(history.is_empty());
     }

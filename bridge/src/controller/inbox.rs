@@ -51,6 +51,11 @@ impl Inbox {
         self.history.retire(catalogue);
     }
 
+    /// Gives up the catalogues that no event needs any more, for the caller to free.
+    pub fn take_expired_programs(&mut self) -> Vec<Arc<Catalogue>> {
+        self.history.take_expired()
+    }
+
     /// Gives a number for a `Message::Echo`. When that comes back, `event` is delivered.
     pub fn expect_echo(&mut self, event: Option<EventKind>) -> u32 {
         self.echoes.add(event)

@@ -4,7 +4,7 @@
 //! of some calls is kept, repeated stops become one, and the rest count against a limit.
 
 use rustc_hash::FxHashMap;
-use spirant_vm::{BusId, EmitterKey, SoundId, VoiceKey};
+use spirant_vm::{BusId, EmitterKey, SoundId, VariableId, VoiceKey};
 
 use super::write_positions::WritePositions;
 use crate::Error;
@@ -163,6 +163,21 @@ impl OpenBatch {
                 *position = new;
             }
             self.batch.messages.push(Message::Call(Call::Set(write)));
+        }
+    }
+
+    /// Removes the writes to variables that are gone, because others may get their slots.
+    pub fn forget_writes(&mut self, is_gone: impl Fn(VariableId) -> bool) {
+        for message in &mut self.batch.messages {
+            if let Message::Call(Call::Set(write)) = message
+                && is_gone(write.variable)
+            {
+                let first = write.row_slot as usize;
+                self.write_positions
+                    .slots_mut(write.owner, first..first + write.values.len())
+                    .fill(0);
+                write.values = 0..0;
+            }
         }
     }
 

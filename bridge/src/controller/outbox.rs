@@ -120,9 +120,9 @@ impl Outbox {
     }
 
     /// Passes each batch that has landed to `inspect`, and then keeps its memory for reuse.
-    pub fn take_returned(&mut self, mut inspect: impl FnMut(&Batch)) {
+    pub fn take_returned(&mut self, mut inspect: impl FnMut(&mut Batch)) {
         while let Ok(mut batch) = self.rings.incoming.pop() {
-            inspect(&batch);
+            inspect(&mut batch);
             *self.in_flight_like(&batch) -= 1;
             batch.messages.clear();
             batch.slots.truncate(0);

@@ -1,6 +1,7 @@
 //! Finds and reads variables, as the game's side knows them.
 
 use smallvec::SmallVec;
+use spirant_vm::program::Presence;
 
 use super::decode::decode;
 use super::emitters::Emitters;
@@ -78,6 +79,9 @@ impl<'a> VariableReader<'a> {
         let program = &self.catalogue.program;
         let declared = &program.variables[address.id.index()];
         let read = |offset: usize| {
+            if declared.presence == Presence::Gone {
+                return 0.0;
+            }
             let slot = declared.slot as usize + offset;
             match self.open.pending_value(owner, slot) {
                 Some(written) => declared.clamp(offset, written),

@@ -253,6 +253,10 @@ impl Engine {
     /// Chooses one of the bank's [`languages`](crate::Bank::languages), in any letter case. It
     /// applies to the subtitles and takes that begin from the next update on. A language such as
     /// `French(fr)` can also be chosen as `fr` or `French`.
+    ///
+    /// If a bank keeps [one language](crate::OpenOptions::one_language) in memory, the new one is
+    /// loaded in the background. It takes effect on the frame of the
+    /// [`Language`](crate::EventKind::Language) event that follows, unless another replaces it.
     pub fn set_language(&mut self, code: &str) -> Result<(), Error> {
         self.call(Call::Language(code))
     }
@@ -265,7 +269,7 @@ impl Engine {
     /// Returns a key's text in the chosen language, or else in the first language that has one.
     /// Use it to redraw a subtitle that is showing when the language changes.
     pub fn text(&self, key: &str) -> Option<Name> {
-        self.controller.catalogue().translate(key, self.controller.language(), &[]).cloned()
+        self.controller.catalogue().translate(key, self.controller.language(), &[])
     }
 }
 

@@ -1,13 +1,10 @@
-//! The engine itself: making it, updating it, reading its events and changing its banks.
-
-use spirant_vm::linker::UnitId;
+//! The engine itself: making it, updating it and reading its events.
 
 use crate::call::{ByHandle, Call};
 use crate::controller::Controller;
-use crate::handles::MAIN_UNIT;
 use crate::observer::ObserverSlot;
 use crate::status::DeviceCounts;
-use crate::{AddedBank, Bank, Error, Event, Renderer, Settings, Status, Voice};
+use crate::{Bank, Error, Event, Renderer, Settings, Status, Voice};
 
 /// The game's side of a running world.
 ///
@@ -59,7 +56,7 @@ impl Engine {
     pub fn update(&mut self) {
         self.begin_update();
         self.controller.send_now();
-        self.finish_update();
+        self.controller.finish_update();
         self.controller.begin();
     }
 
@@ -70,7 +67,7 @@ impl Engine {
     pub fn update_at(&mut self, frame: u64) -> Result<(), Error> {
         self.begin_update();
         self.controller.send_at(frame)?;
-        self.finish_update();
+        self.controller.finish_update();
         Ok(())
     }
 
@@ -87,16 +84,15 @@ impl Engine {
                 link.serve(&mut self.controller, &mut self.observer, device);
             }
         }
-        // Overrides are written last, so that they win over the game's writes.
-        self.observer.enforce_overrides(&mut self.controller);
-    }
-
-    fn finish_update(&mut self) {
         #[cfg(feature = "watch")]
         if let Some(auto_reload) = &self.auto_reload {
-            auto_reload.apply_saves(&mut self.controller);
+            auto_reload.queue_saves(&mut self.controller);
         }
-        self.controller.finish_update();
+        for unit in self.controller.advance_loading() {
+            self.tell_watcher(unit);
+        }
+        // Overrides are written last, so that they win over the game's writes.
+        self.observer.enforce_overrides(&mut self.controller);
     }
 
     /// Makes a call for the game, which an observer's overrides must know about.
@@ -149,52 +145,6 @@ impl Engine {
     /// Returns the settings that the engine was made with.
     pub fn settings(&self) -> &Settings {
         self.controller.settings()
-    }
-
-    /// Returns the main bank: the one that the engine was made with, as it was last reloaded.
-    pub fn bank(&self) -> &Bank {
-        self.controller.banks().main()
-    }
-
-    /// Replaces the main [`bank`](Self::bank) with another version of it, at the next update.
-    /// Variables, voices and handles carry on, and a [`Reload`](crate::EventKind::Reload) event
-    /// marks the frame.
-    ///
-    /// The call links the new program, which takes milliseconds. For sources on disk, `watch`
-    /// reloads by itself.
-    pub fn reload(&mut self, bank: Bank) -> Result<(), Error> {
-        self.controller.reload(MAIN_UNIT, &bank)?;
-        self.tell_watcher(MAIN_UNIT);
-        Ok(())
-    }
-
-    /// Adds a level's bank to the banks that are playing. Its names can be used at once.
-    ///
-    /// If it declares a name that another bank has too, the two declarations must be the same, and
-    /// they then mean the same thing.
-    pub fn add_bank(&mut self, bank: Bank) -> Result<AddedBank, Error> {
-        let added = self.controller.add_bank(&bank)?;
-        self.tell_watcher(added.unit);
-        Ok(added)
-    }
-
-    /// Removes a level's bank. Its voices and takes are cut short, each with its fade, and its
-    /// audio is freed once they are over.
-    ///
-    /// The call is refused while another bank needs this one's takes.
-    pub fn drop_bank(&mut self, bank: AddedBank) -> Result<(), Error> {
-        self.controller.drop_bank(bank)?;
-        self.tell_watcher(bank.unit);
-        Ok(())
-    }
-
-    /// Tells the watcher, if there is one, which bank a unit has now.
-    #[cfg_attr(not(feature = "watch"), expect(unused_variables, reason = "there is no watcher"))]
-    fn tell_watcher(&self, unit: UnitId) {
-        #[cfg(feature = "watch")]
-        if let Some(auto_reload) = &self.auto_reload {
-            auto_reload.follow(&self.controller, unit);
-        }
     }
 
     /// Finishes the file of [`Settings::capture`], and fails if any of it could not be written.

@@ -74,7 +74,7 @@ impl Tracer {
 
             let namer = Namer { controller, names };
             if let vm::EventKind::Note(Note::Curve(curve)) = event.kind {
-                let curve = names.curves[curve.index()].clone();
+                let curve = names.labels.curves[curve.index()].clone();
                 curve_inputs.insert((namer.emitter(&event), curve), values[0]);
             } else {
                 report.events.extend(namer.trace_event(&event, &values));
@@ -103,11 +103,16 @@ impl Tracer {
     }
 }
 
-/// Puts an event about a reload or a device into words.
+/// Puts an event about a bank or a device into words.
 fn notice(event: EventKind) -> Option<String> {
     Some(match event {
         EventKind::Reload { ok: true, .. } => "reloaded".into(),
         EventKind::Reload { message, .. } => format!("not reloaded: {message}"),
+        EventKind::Level { name, change, message, .. } if message.is_empty() => {
+            format!("{} {name}", change.name())
+        }
+        EventKind::Language { name, ok: true, .. } => format!("switched to {name}"),
+        EventKind::Level { message, .. } | EventKind::Language { message, .. } => message,
         EventKind::Device { name: Some(name), message } if message.is_empty() => {
             format!("playing on {name}")
         }
@@ -148,7 +153,7 @@ impl Namer<'_> {
         Some(TraceEvent {
             frame: event.frame,
             emitter: self.emitter(event),
-            sound: self.names.sounds.get(event.sound.index()).cloned().unwrap_or_default(),
+            sound: self.names.labels.sounds.get(event.sound.index()).cloned().unwrap_or_default(),
             voice: event.voice.into(),
             kind,
         })
@@ -185,12 +190,12 @@ impl Namer<'_> {
             Note::Waits { at, waiting } => TraceKind::Waits(waiting.into(), self.span(at)),
             Note::Starts { at, child } => TraceKind::Starts(child, self.span(at)),
             Note::TakeEnded { audio, began } => {
-                TraceKind::TakeEnded { take: self.names.audio.get(audio.index())?.clone(), began }
+                TraceKind::TakeEnded { take: self.names.audio_name(audio)?, began }
             }
             Note::Loses { cause, rival } => {
                 let rival = rival.map(|(emitter, sound)| {
                     let emitter = self.controller.emitters().name(emitter);
-                    (emitter, self.names.sounds[sound.index()].clone())
+                    (emitter, self.names.labels.sounds[sound.index()].clone())
                 });
                 TraceKind::Loses(self.cause(cause)?, rival)
             }
@@ -225,7 +230,7 @@ impl Namer<'_> {
         let Some(place) = self.names.program.places.get(instruction as usize) else {
             return SourceSpan::default();
         };
-        let file = self.names.files[place.file as usize].clone();
+        let file = self.names.labels.files[place.file as usize].clone();
         SourceSpan { file, line: place.line, start: place.start, end: place.end }
     }
 }

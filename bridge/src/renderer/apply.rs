@@ -92,7 +92,9 @@ fn apply_swap(
     tables: &mut ProgramTables,
 ) {
     machine.prepare_swap(&swap.machine, output);
-    output.mixer_mut().swap(&mut swap.mixer);
+    if let Some(mixer) = &mut swap.mixer {
+        output.mixer_mut().swap(mixer);
+    }
     output.swap_audio(&mut swap.audio);
     machine.swap_program(&mut swap.machine, output);
     std::mem::swap(&mut tables.catalogue, &mut swap.catalogue);

@@ -110,6 +110,8 @@ impl Handles {
             | Record::Drop(_)
             | Record::Reload(..)
             | Record::Refusal(_)
+            | Record::Level(..)
+            | Record::LanguageLoaded(..)
             | Record::Swap
             | Record::Landed(..)
             | Record::Reached(_)

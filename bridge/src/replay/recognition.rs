@@ -114,7 +114,7 @@ fn show_value(program: &Verified, kind: &Kind, value: &[f64]) -> String {
 fn show_bucket(program: &Verified, bucket: &Bucket) -> String {
     let Bucket { entries, order, volume, pitch, lead, leads, name: _ } = bucket;
     let mut text = format!("{order:?} {volume:?} {pitch:?} {lead}");
-    for entry in entries {
+    for entry in entries.iter() {
         let name = &program.recordings[entry.recording.index()].name;
         text += &format!(" {name} {:?}", [entry.weight, entry.tag, entry.volume, entry.pitch]);
     }

@@ -27,7 +27,7 @@ pub fn is_embedded(bank: &Bank, name: &str) -> bool {
     let Some((module, _)) = name.split_once('.') else { return false };
     let path = format!("std/{module}.scr");
     let is_own = bank.sources().iter().any(|source| !source.is_embedded && source.path == path);
-    bank.program().files.contains(&path) && !is_own
+    bank.program().files.iter().any(|file| *file == path) && !is_own
 }
 
 /// Lists the names that scenes and tests give their emitters.
@@ -42,7 +42,7 @@ pub fn buckets_by_take(bank: &Bank) -> HashMap<&str, &str> {
     // A bucket that is written in place has one of these characters in its name.
     for bucket in program.buckets.iter().filter(|bucket| !bucket.name.contains(['#', '='])) {
         let bucket_name = short_name(bank, &bucket.name);
-        for entry in &bucket.entries {
+        for entry in &*bucket.entries {
             let recording = &program.recordings[entry.recording.index()];
             let dubs = recording.dubs.iter().map(|&(_, dub)| dub);
             for audio in dubs.chain([recording.audio]) {

@@ -4,8 +4,8 @@ use spirant_vm::linker::UnitId;
 
 use super::project::{Validator, is_on_disk};
 use super::watcher::Watcher;
+use crate::Error;
 use crate::controller::Controller;
-use crate::{Diagnostic, Error, Severity};
 
 pub(crate) struct AutoReload {
     watcher: Watcher,
@@ -37,37 +37,16 @@ impl AutoReload {
         self.watcher.follow(unit, controller.banks().get(unit).cloned());
     }
 
-    /// Reloads or refuses each save that has been compiled. Saves wait while the audio thread is
-    /// behind, so that swaps do not pile up.
-    pub fn apply_saves(&self, controller: &mut Controller) {
+    /// Has each save that has been compiled reloaded or refused. Saves wait while the audio thread
+    /// is behind, so that they do not pile up.
+    pub fn queue_saves(&self, controller: &mut Controller) {
         while controller.can_send() {
             let Some((unit, compiled)) = self.watcher.next_save() else { break };
-            let diagnostics = match compiled {
-                Ok(bank) => match controller.reload(unit, &bank) {
-                    // The game may have dropped the bank while it was being compiled.
-                    Ok(()) | Err(Error::StaleBank) => Vec::new(),
-                    Err(error) => vec![Diagnostic::general(error.to_string())],
-                },
-                Err(error) => error.diagnostics,
-            };
-
-            let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error);
-            let lines: Vec<String> = errors.map(one_line).collect();
-            if !lines.is_empty() {
-                controller.refuse_reload(lines.join("\n"), diagnostics);
-            }
-            controller.send_swaps();
+            controller.reload_later(unit, compiled);
         }
     }
 }
 
 fn refusal(controller: &Controller, problem: String) -> Error {
     Error::Bank { bank: controller.banks().main().name().into(), problem }
-}
-
-fn one_line(error: &Diagnostic) -> String {
-    match &error.place {
-        Some(place) => format!("{place}: {}", error.message),
-        None => error.message.clone(),
-    }
 }

@@ -1,6 +1,6 @@
-//! Loads a bank from its sections, in all its languages or in some.
+//! Loads a bank from its sections, in all its languages or in one.
 //!
-//! A bank in some languages is a whole program of its own, which lacks the other dubs and texts.
+//! A bank in one language is a whole program of its own, which lacks the other dubs and texts.
 
 use std::io;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub(in crate::bank) struct OpenedFile {
 }
 
 struct Selection {
-    languages: Vec<LanguageId>,
+    language: LanguageId,
     /// The number in the file of each of the bank's audio.
     stored_numbers: Vec<u32>,
 }
@@ -48,27 +48,23 @@ pub(super) fn read(
         return Err(damaged("it begins in a language that it does not have"));
     }
     let keeps_one = options.one_language && program.languages.len() > 1;
-    let languages = keeps_one.then(|| vec![language.unwrap_or(first_language)]);
+    let only = keeps_one.then(|| language.unwrap_or(first_language));
     let reader = Reader { sections: sections.into(), options, earlier: None };
-    Ok(reader.read(name, program, languages)?.beginning_in(Some(first_language)))
+    Ok(reader.read(name, program, only)?.beginning_in(Some(first_language)))
 }
 
 impl OpenedFile {
-    /// The languages that are in memory, or `None` if all are.
-    pub fn languages(&self) -> Option<&[LanguageId]> {
-        self.selection.as_ref().map(|selection| &*selection.languages)
+    /// The one language that is in memory, or `None` if all are.
+    pub fn language(&self) -> Option<LanguageId> {
+        self.selection.as_ref().map(|selection| selection.language)
     }
 
-    /// Loads `bank`, whose file this is, in other languages. What both have is not read again.
-    pub fn read_again(
-        &self,
-        bank: &Bank,
-        languages: Option<Vec<LanguageId>>,
-    ) -> Result<Contents, String> {
+    /// Loads `bank`, whose file this is, in one language. What both have is not read again.
+    pub fn read_again(&self, bank: &Bank, only: LanguageId) -> Result<Contents, String> {
         let sections = self.sections.clone();
         let reader =
             Reader { sections, options: &OpenOptions::default(), earlier: Some((self, bank)) };
-        reader.read(bank.name(), Program::clone(bank.program()), languages)
+        reader.read(bank.name(), Program::clone(bank.program()), Some(only))
     }
 
     /// Returns where `bank`'s tables have the audio with this number in the file.
@@ -97,12 +93,12 @@ impl Reader<'_> {
         self,
         name: &str,
         mut program: Program,
-        languages: Option<Vec<LanguageId>>,
+        only: Option<LanguageId>,
     ) -> Result<Contents, String> {
-        let mut recordings = self.read_recordings(languages.as_deref())?;
-        program.translations = self.read_translations(languages.as_deref())?.into();
-        let selection = languages.map(|languages| Selection {
-            languages,
+        let mut recordings = self.read_recordings(only)?;
+        program.translations = self.read_translations(only)?.into();
+        let selection = only.map(|language| Selection {
+            language,
             stored_numbers: dubs::renumber_audio(&mut recordings),
         });
         program.recordings = recordings.into();
@@ -119,14 +115,14 @@ impl Reader<'_> {
         Ok(contents.read_from(digest, has_other_languages.then_some(file)))
     }
 
-    fn read_recordings(&self, languages: Option<&[LanguageId]>) -> Result<Vec<Recording>, String> {
+    fn read_recordings(&self, only: Option<LanguageId>) -> Result<Vec<Recording>, String> {
         let mut recordings = Vec::new();
         for &blob in &self.sections.directory.recordings {
             let bytes = self.sections.section(blob)?;
             for row in decode::<Vec<rows::Recording>>(&bytes)? {
                 let mut recording = row.thaw();
-                if let Some(languages) = languages {
-                    dubs::keep_dubs(&mut recording, languages);
+                if let Some(language) = only {
+                    dubs::keep_dubs(&mut recording, &[language]);
                 }
                 recordings.push(recording);
             }
@@ -134,13 +130,13 @@ impl Reader<'_> {
         Ok(recordings)
     }
 
-    fn read_translations(&self, languages: Option<&[LanguageId]>) -> Result<Translations, String> {
+    fn read_translations(&self, only: Option<LanguageId>) -> Result<Translations, String> {
         let mut builder = TranslationsBuilder::default();
         for &blob in &self.sections.directory.translations {
             let bytes = self.sections.section(blob)?;
             for rows::Translation { key, mut texts } in decode::<Vec<_>>(&bytes)? {
-                if let Some(languages) = languages {
-                    dubs::keep_texts(&mut texts, languages);
+                if let Some(language) = only {
+                    dubs::keep_texts(&mut texts, &[language]);
                 }
                 builder.push(key, texts.into_iter().map(|(id, text)| (LanguageId(id), text)));
             }

@@ -3,6 +3,8 @@
 //! An entry is the packed bytes, a [`Summary`], the summary's length, and a checksum of all that.
 //! One that is missing or damaged is only made again, so the folder can be deleted at any time.
 
+#![expect(missing_docs, reason = "only the tools see these types")]
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};

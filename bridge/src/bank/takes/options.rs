@@ -1,5 +1,7 @@
 //! How all the takes of a project are loaded.
 
+#![expect(missing_docs, reason = "only the tools see these types")]
+
 use std::sync::Arc;
 
 use spirant_compiler::Codec;
