@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_void};
 use crate::outcome::{Fallible, Outcome, guard};
 use crate::pointers::{read_slice, read_string, write_out};
 use crate::registry::Registry;
+use crate::sources::{OpenOptions, Source, read_options, read_source};
 
 static BANKS: Registry<spirant::Bank, 1024> = Registry::new("bank");
 
@@ -43,7 +44,7 @@ pub unsafe extern "C" fn spirant_bank_compile(path: *const c_char, bank: *mut Ba
     })
 }
 
-/// Loads a bank from a file that `spirant build` wrote.
+/// Loads a bank from a file that `spirant build` wrote, and checks all of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_bank_load(path: *const c_char, bank: *mut Bank) -> Outcome {
     guard(|| Bank::register(spirant::Bank::load(read_string(path, "path")?)?, bank))
@@ -61,6 +62,19 @@ pub unsafe extern "C" fn spirant_bank_load_from_memory(
     guard(|| {
         let bytes = read_slice(bytes.cast::<u8>(), count, "bytes")?.to_vec();
         Bank::register(spirant::Bank::load_from_memory(read_string(name, "name")?, bytes)?, bank)
+    })
+}
+
+/// Opens a bank from a path, from the game's memory or through the game's callbacks. It reads the
+/// index and what stays in memory, and no streamed audio. `options` may be NULL for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spirant_bank_open(
+    source: *const Source,
+    options: *const OpenOptions,
+    bank: *mut Bank,
+) -> Outcome {
+    guard(|| {
+        Bank::register(spirant::Bank::open(read_source(source)?, &read_options(options)?)?, bank)
     })
 }
 

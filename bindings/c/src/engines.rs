@@ -8,6 +8,7 @@ use crate::outcome::{Failure, Outcome, guard};
 use crate::pointers::{read_string, write_out};
 use crate::rendering::Renderer;
 use crate::settings::{Settings, read_settings};
+use crate::sources::{Source, read_source};
 
 /// Makes an engine that plays a bank on a sound device. `settings` may be NULL for the defaults.
 ///
@@ -157,7 +158,48 @@ pub extern "C" fn spirant_reload(engine: Engine, bank: Bank) -> Outcome {
     engine.call(|state| Ok(state.engine.reload(bank.get()?)?))
 }
 
-/// Adds a level's bank to the banks that are playing. Its names can be used at once.
+/// Opens and links a level's bank in the background, and returns at once. A later spirant_update
+/// adds the level, and one SPIRANT_EVENT_LEVEL says that it is ready or why it is not. An offline
+/// engine does it all in its next update.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spirant_load_level(
+    engine: Engine,
+    source: *const Source,
+    level: *mut Level,
+) -> Outcome {
+    guard(|| {
+        // The source is read first, so that it is released even if the engine's handle is stale.
+        let source = read_source(source)?;
+        engine.with(|state| {
+            let added = state.engine.load_level(source);
+            write_out(level, state.add_level(added));
+            Ok(())
+        })
+    })
+}
+
+/// Does in the background what spirant_drop_bank does, or gives up a level that is still loading.
+/// One SPIRANT_EVENT_LEVEL follows.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_unload_level(engine: Engine, level: Level) -> Outcome {
+    engine.call(|state| Ok(state.engine.unload_level(state.level(level)?)?))
+}
+
+/// Tells whether a level has been added, so that its names can be used, and has not been removed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spirant_has_level(
+    engine: Engine,
+    level: Level,
+    has: *mut bool,
+) -> Outcome {
+    engine.call(|state| {
+        write_out(has, state.engine.has_level(state.level(level)?));
+        Ok(())
+    })
+}
+
+/// Adds a level's bank to the banks that are playing. Its names can be used at once, because this
+/// call links it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_add_bank(
     engine: Engine,

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use spirant::EventKind as Kind;
 
-use crate::handles::{Emitter, Voice};
+use crate::handles::{Emitter, Level, Voice};
 use crate::pointers::StringPool;
 use crate::values::{Argument, Value};
 
@@ -49,6 +49,12 @@ pub enum EventKind {
     /// The sound device has changed. If a device is playing now, `flag` is set and `name` is the
     /// device's. If something went wrong, `text` says what.
     SpirantEventDevice,
+    /// The `level` that is called `name` is ready, and `flag` is set. Or it has been unloaded, and
+    /// `flag` is clear. If `text` is not empty, it says why neither could be done.
+    SpirantEventLevel,
+    /// The language `name` has been loaded and takes effect, if `flag` is set. Otherwise `text` says
+    /// why it could not be loaded.
+    SpirantEventLanguage,
 }
 
 /// Something that happened in the engine. Its strings and arguments are valid until the next
@@ -81,6 +87,7 @@ pub struct Event {
     pub count: u64,
     pub line: u32,
     pub flag: bool,
+    pub level: Level,
 }
 
 impl Event {
@@ -108,6 +115,7 @@ impl Event {
             count: 0,
             line: 0,
             flag: false,
+            level: Level::default(),
         }
     }
 }
@@ -217,25 +225,36 @@ impl EventBuffer {
                 out.kind = EventKind::SpirantEventFault;
                 out.text = strings.add(message);
             }
-            Kind::Reload { ok, ref message, .. } => {
-                out.kind = EventKind::SpirantEventReload;
-                out.text = strings.add(message);
-                out.flag = ok;
-            }
-            Kind::Device { ref name, ref message, .. } => {
-                out.kind = EventKind::SpirantEventDevice;
-                out.name = strings.add(name.as_deref().unwrap_or_default());
-                out.text = strings.add(message);
-                out.flag = name.is_some();
-            }
             Kind::Lost { count, .. } => {
                 out.kind = EventKind::SpirantEventLost;
                 out.count = count;
             }
             Kind::Interrupt => out.kind = EventKind::SpirantEventInterrupt,
             Kind::Resume => out.kind = EventKind::SpirantEventResume,
-            _ => {}
+            _ => convert_notice(kind, &mut out, strings),
         }
         out
     }
+}
+
+/// Fills in the fields of an event that the game's side has caused.
+fn convert_notice(kind: &Kind, out: &mut Event, strings: &mut StringPool) {
+    let (kind, name, message, flag) = match kind {
+        Kind::Reload { ok, message, .. } => (EventKind::SpirantEventReload, None, message, *ok),
+        Kind::Device { name, message, .. } => {
+            (EventKind::SpirantEventDevice, name.as_ref(), message, name.is_some())
+        }
+        Kind::Level { name, change, message, .. } => {
+            let is_loaded = *change == spirant::LevelChange::Loaded;
+            (EventKind::SpirantEventLevel, Some(name), message, is_loaded)
+        }
+        Kind::Language { name, ok, message, .. } => {
+            (EventKind::SpirantEventLanguage, Some(name), message, *ok)
+        }
+        _ => return,
+    };
+    out.kind = kind;
+    out.name = strings.add(name.map_or("", |name| name));
+    out.text = strings.add(message);
+    out.flag = flag;
 }

@@ -14,7 +14,8 @@ pub unsafe extern "C" fn spirant_next_event(engine: Engine, event: *mut Event) -
     engine.call(|state| {
         let size = shared_size(event, "event")?;
         let next = state.engine.next_event().ok_or_else(Failure::no_more)?;
-        let converted = state.event.hold(engine.id, next);
+        let level = state.level_of(&next);
+        let converted = Event { level, ..state.event.hold(engine.id, next) };
         copy_fields(&converted, event, size);
         Ok(())
     })

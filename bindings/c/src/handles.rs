@@ -37,8 +37,8 @@ pub struct Voice {
 /// An input, a state, or one entry of a table.
 ///
 /// The handle stays valid through reloads. If a reload deletes the variable or gives it a type that
-/// the game's values do not fit, or if its level is dropped, a write may still succeed, but only
-/// old code reads it.
+/// the game's values do not fit, a write may still succeed, but only old code reads it. While its
+/// level is dropped, it reads as 0 and ignores writes.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C)]
 pub struct Variable {

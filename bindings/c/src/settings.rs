@@ -71,6 +71,10 @@ pub struct Settings {
     pub timed_updates: u32,
     /// How many instructions all voices together may run in one quantum. The default is 500,000.
     pub instructions: u32,
+    /// How many Opus takes in memory can be heard at once. The default is 32.
+    pub decoders: u32,
+    /// How late a take with `prefetch: none` starts, in milliseconds. The default is 100.
+    pub stream_delay_ms: u32,
 }
 
 /// The choices of the two enums above, in the order of their numbers.
@@ -90,6 +94,7 @@ pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Setti
     let mut settings = spirant::Settings::default();
     replace_unless_zero(&mut settings.rate, given.rate);
     replace_unless_zero(&mut settings.buffer_frames, given.buffer_frames);
+    replace_unless_zero(&mut settings.stream_delay_ms, given.stream_delay_ms);
     let capacities = &mut settings.capacities;
     replace_unless_zero(&mut capacities.emitters, given.emitters);
     replace_unless_zero(&mut capacities.voices, given.voices);
@@ -99,6 +104,7 @@ pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Setti
     replace_unless_zero(&mut capacities.starts_per_update, given.starts_per_update);
     replace_unless_zero(&mut capacities.timed_updates, given.timed_updates);
     replace_unless_zero(&mut capacities.instructions, given.instructions);
+    replace_unless_zero(&mut capacities.decoders, given.decoders);
 
     settings.seed = given.seed;
     settings.offline = given.offline != 0;

@@ -48,7 +48,11 @@ impl Engine {
 
     /// Runs the body of a C function under the engine's lock.
     pub fn call(self, action: impl FnOnce(&mut EngineState) -> Fallible) -> Outcome {
-        guard(|| ENGINES.with(self.id, action))
+        guard(|| self.with(action))
+    }
+
+    pub fn with(self, action: impl FnOnce(&mut EngineState) -> Fallible) -> Fallible {
+        ENGINES.with(self.id, action)
     }
 }
 
@@ -86,6 +90,13 @@ impl EngineState {
     pub fn add_level(&mut self, level: spirant::AddedBank) -> Level {
         self.levels.push(level);
         Level { engine: self.id, slot: self.levels.len() as u32 - 1 }
+    }
+
+    /// Gives the handle of the level that an event is about, or else the null handle.
+    pub fn level_of(&self, event: &spirant::Event) -> Level {
+        let spirant::EventKind::Level { level, .. } = event.kind else { return Level::default() };
+        let slot = self.levels.iter().rposition(|&known| known == level);
+        slot.map_or(Level::default(), |slot| Level { engine: self.id, slot: slot as u32 })
     }
 
     /// Looking a bus up again gives the same handle, so the table does not grow.

@@ -16,7 +16,8 @@ const ID_HANDLES: [&str; 3] = ["Bank", "Engine", "Renderer"];
 const OPAQUE_HANDLES: [&str; 5] = ["Emitter", "Voice", "Variable", "Bus", "Level"];
 /// These structs hold pointers. They stay internal, and the public types are copied to and from
 /// them.
-const INTERNAL_STRUCTS: [&str; 4] = ["Settings", "Value", "Argument", "Event"];
+const INTERNAL_STRUCTS: [&str; 6] =
+    ["Settings", "Value", "Argument", "Event", "Source", "OpenOptions"];
 
 const WIDTH: usize = 100;
 
@@ -127,6 +128,7 @@ fn csharp_type(ty: &Type) -> String {
         Type::Primitive(primitive) => primitive_type(primitive).into(),
         Type::Path(path) => type_name(path.name()),
         Type::Ptr { ty, .. } if **ty == Type::Primitive(PrimitiveType::Char) => "IntPtr".into(),
+        Type::FuncPtr { .. } => "IntPtr".into(),
         Type::Ptr { ty, .. } => csharp_type(ty) + "*",
         Type::Array(item, length)
             if **item == Type::Primitive(PrimitiveType::Float) && length.as_str() == "3" =>

@@ -47,6 +47,29 @@ namespace Spirant
             return new Bank(id);
         }
 
+        /// <summary>
+        /// Opens a bank by its index, without reading its streamed audio. spirant.h describes the
+        /// options, under SpirantOpenOptions.
+        /// </summary>
+        public static Bank Open(
+            BankSource source,
+            string language = null,
+            bool oneLanguage = false,
+            bool checkStreams = false)
+        {
+            var native = BankSource.Lend(source);
+            var options = new NativeOpenOptions
+            {
+                Size = (uint)sizeof(NativeOpenOptions),
+                OneLanguage = oneLanguage ? 1u : 0u,
+                CheckStreams = checkStreams ? 1u : 0u,
+                Language = Utf8Buffer.Next(language),
+            };
+            uint id;
+            Check(spirant_bank_open(&native, &options, &id));
+            return new Bank(id);
+        }
+
         public void Dispose()
         {
             spirant_bank_release(id);

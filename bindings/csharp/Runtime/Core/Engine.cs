@@ -109,6 +109,7 @@ namespace Spirant
             Check(spirant_switch_device(Id, Utf8Buffer.First(device)));
         public void Reload(Bank bank) => Check(spirant_reload(Id, Bank.IdOf(bank)));
         public void DropBank(Level level) => Check(spirant_drop_bank(Id, level));
+        public void UnloadLevel(Level level) => Check(spirant_unload_level(Id, level));
         public void EndCapture() => Check(spirant_end_capture(Id));
         public void Remove(Emitter emitter) => Check(spirant_remove(Id, emitter));
         public void Transfer(Emitter source, Emitter target) =>
@@ -276,6 +277,23 @@ namespace Spirant
             byte found;
             if (voice == default(Voice)) return false;
             Check(spirant_is_running(Id, voice, &found));
+            return found != 0;
+        }
+
+        /// <summary>Loads a level in the background. One Level event follows.</summary>
+        public Level LoadLevel(BankSource source)
+        {
+            uint engine = Id;
+            var native = BankSource.Lend(source);
+            Level found;
+            Check(spirant_load_level(engine, &native, &found));
+            return found;
+        }
+
+        public bool HasLevel(Level level)
+        {
+            byte found;
+            Check(spirant_has_level(Id, level, &found));
             return found != 0;
         }
 

@@ -26,6 +26,15 @@ namespace Spirant
         public static bool operator !=(Voice a, Voice b) => !a.Equals(b);
     }
 
+    public partial struct Level : IEquatable<Level>
+    {
+        public bool Equals(Level other) => engine == other.engine && slot == other.slot;
+        public override bool Equals(object other) => other is Level && Equals((Level)other);
+        public override int GetHashCode() => (int)slot;
+        public static bool operator ==(Level a, Level b) => a.Equals(b);
+        public static bool operator !=(Level a, Level b) => !a.Equals(b);
+    }
+
     /// <summary>A position, a velocity or a direction: right-handed, with y up.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Vector

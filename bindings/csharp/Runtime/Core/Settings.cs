@@ -13,7 +13,7 @@ namespace Spirant
         public Layout Layout;
         public bool Offline;
         public uint Emitters, Voices, AudibleTakes, Streams, Events;
-        public uint StartsPerUpdate, TimedUpdates, Instructions;
+        public uint StartsPerUpdate, TimedUpdates, Instructions, Decoders, StreamDelayMs;
 
         internal unsafe NativeSettings ToNative() => new NativeSettings
         {
@@ -34,6 +34,8 @@ namespace Spirant
             StartsPerUpdate = StartsPerUpdate,
             TimedUpdates = TimedUpdates,
             Instructions = Instructions,
+            Decoders = Decoders,
+            StreamDelayMs = StreamDelayMs,
         };
     }
 }

@@ -14,6 +14,7 @@ namespace Spirant
         public double SecondsUntilHeard;
         public Emitter Emitter;
         public Voice Voice;
+        public Level Level;
         public string EmitterName, Sound, Name, ShortName, Text, File;
         public ulong Id, Due, Frames, Count;
         public uint Line;
@@ -108,6 +109,7 @@ namespace Spirant
                 SecondsUntilHeard = SecondsUntilHeard,
                 Emitter = Emitter,
                 Voice = Voice,
+                Level = Level,
                 EmitterName = strings.Intern(EmitterName),
                 Sound = strings.Intern(Sound),
                 Name = strings.Intern(Name),
