@@ -5,8 +5,12 @@ pub mod worlds;
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use spirant::{Bank, BankError, Emitter, Engine, Event, EventKind, Renderer, Settings};
+use spirant::{
+    Bank, BankError, BankReader, BankSource, Emitter, Engine, Event, EventKind, Renderer, Settings,
+};
 
 /// Returns a WAV file of 32-bit floats. The samples of several channels are interleaved.
 pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
@@ -167,6 +171,58 @@ impl World {
         }
         self.engine.events().map(|event| in_short(&event)).collect()
     }
+
+    /// Runs until `is_over` says so, which waits for another thread, and returns the events.
+    #[track_caller]
+    pub fn run_until(&mut self, is_over: impl Fn(&[String]) -> bool) -> Vec<String> {
+        let mut events = Vec::new();
+        for _ in 0..30_000 {
+            events.extend(self.run(128));
+            if is_over(&events) {
+                return events;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        panic!("it never happened; the events were {events:?}");
+    }
+}
+
+/// A bank's bytes behind a game's reader. A test keeps a clone, to damage them and to count reads.
+#[derive(Clone)]
+pub struct Pak {
+    pub bytes: Arc<Mutex<Vec<u8>>>,
+    pub bytes_read: Arc<AtomicUsize>,
+}
+
+impl Pak {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes: Arc::new(bytes.into()), bytes_read: Arc::default() }
+    }
+
+    pub fn source(&self) -> BankSource {
+        BankSource::reader("pak", self.clone())
+    }
+
+    /// Whether Spirant still holds a reader.
+    pub fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.bytes) > 1
+    }
+}
+
+impl BankReader for Pak {
+    fn size(&self) -> u64 {
+        self.bytes.lock().unwrap().len() as u64
+    }
+
+    /// It reads at most 5,000 bytes at a time, as a game's reader may.
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let bytes = self.bytes.lock().unwrap();
+        let rest = bytes.get(offset as usize..).unwrap_or_default();
+        let count = buffer.len().min(rest.len()).min(5000);
+        buffer[..count].copy_from_slice(&rest[..count]);
+        self.bytes_read.fetch_add(count, Ordering::Relaxed);
+        Ok(count)
+    }
 }
 
 /// Formats an event as in `4800 ellie.breathe play a.wav`. The emitter `main` is left out.
@@ -188,6 +244,11 @@ pub fn in_short(event: &Event) -> String {
         EventKind::SubtitleEnd { key, .. } => format!("{key} is over"),
         EventKind::Reload { ok: true, .. } => "reload".into(),
         EventKind::Reload { message, .. } => format!("no reload: {message}"),
+        EventKind::Level { name, change, message, .. } => {
+            format!("{} {name} {message}", change.name()).trim_end().into()
+        }
+        EventKind::Language { name, ok: true, .. } => format!("in {name}"),
+        EventKind::Language { message, .. } => format!("no switch: {message}"),
         EventKind::Lost { count, .. } => format!("lost {count}"),
         other => format!("{other:?}").to_lowercase(),
     };
@@ -207,6 +268,7 @@ pub fn largest_step(samples: &[f32]) -> f32 {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bridge.md")]
 #[doc = include_str!("../../docs/editing.md")]
+#[doc = include_str!("../../docs/memory.md")]
 #[doc = include_str!("../../docs/studio.md")]
 #[doc = include_str!("../../README.md")]
 struct Guides;

@@ -6,8 +6,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
-use spirant::{Emitter, Engine, EventKind, Pose, Value, observation};
-use spirant_tests::{World, compile, compile_with, wav};
+use spirant::{
+    Bank, BankSource, Emitter, Engine, EventKind, OpenOptions, Pose, Value, observation,
+};
+use spirant_tests::{World, built, compile, compile_with, wav};
 
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;
@@ -264,7 +266,7 @@ fn rendering_neither_allocates_nor_frees_while_a_file_streams() {
         ("far.wav", &wav(&vec![0.5; 400_000], 48_000, 1)),
     ]);
     let World { mut engine, mut renderer, main } =
-        World::of(spirant::Bank::compile(folder.path()).unwrap(), |_| {});
+        World::of(Bank::compile(folder.path()).unwrap(), |_| {});
     let mut samples = [0.0; 1024];
     let mut heard = 0;
     engine.start(main, "s", &[]).unwrap();
@@ -280,4 +282,68 @@ fn rendering_neither_allocates_nor_frees_while_a_file_streams() {
     }
     assert_eq!(violation_count(), 0);
     assert_eq!(heard, 400);
+}
+
+#[test]
+fn rendering_neither_allocates_nor_frees_with_packed_takes_as_levels_and_languages_load() {
+    let game = |name: &str| {
+        let script = format!(
+            r#"strings "lines.csv"
+            bucket {name}_adpcm {{ "tone.wav"; codec: adpcm; pitch: -30st..30st }}
+            bucket {name}_opus {{ "long.wav"; codec: opus; pitch: -30st..30st }}
+            bucket {name}_head {{ "a.wav"; codec: opus; stream: true; prefetch: 20ms }}
+            bucket {name}_line {{ "{{language}}.wav"; codec: adpcm; stream: true; prefetch: none }}
+            sound {name} {{
+                start {name}_adpcm with looped: true
+                start {name}_opus with looped: true, offset: 900ms
+                start {name}_head
+                play {name}_line
+            }}"#
+        );
+        let [english, french] =
+            [0.1, 0.2].map(|level| wav(&vec![level; 9000 + name.len()], 48_000, 1));
+        let files: [(&str, &[u8]); 3] =
+            [("lines.csv", b"key,en,fr\n"), ("en.wav", &english), ("fr.wav", &french)];
+        built(&compile_with(&script, &files).unwrap(), &[])
+    };
+    let mut options = OpenOptions::default();
+    options.one_language = true;
+    let bank = Bank::open(BankSource::memory("main", game("main")), &options).unwrap();
+    let level = game("level");
+    let World { mut engine, mut renderer, main } = World::of(bank, |settings| {
+        settings.capacities.decoders = 3;
+        settings.capacities.streams = 3;
+    });
+
+    let mut samples = [0.0; 1024];
+    let mut added = engine.load_level(BankSource::memory("level", level.clone()));
+    let mut changes = 0;
+    reset_violation_count();
+    for step in 0..100_000 {
+        for sound in ["main", "level"] {
+            match step % 30 {
+                0 | 3 | 6 => _ = engine.start(main, sound, &[]),
+                25 => _ = engine.stop_sound(main, sound),
+                _ => {}
+            }
+        }
+        if step % 20 == 10 && engine.has_level(added) {
+            engine.set_language(["fr", "en"][step / 20 % 2]).unwrap();
+            engine.unload_level(added).unwrap();
+            added = engine.load_level(BankSource::memory("level", level.clone()));
+        }
+        engine.update();
+        guarded(|| renderer.render(&mut samples));
+        changes +=
+            engine.events().filter(|it| matches!(it.kind, EventKind::Language { .. })).count();
+        if changes == 20 {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(engine.status().unmixed_takes > 0);
+    drop(engine);
+    guarded(|| renderer.render(&mut samples));
+    assert_eq!(violation_count(), 0);
+    assert_eq!(changes, 20);
 }

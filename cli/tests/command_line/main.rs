@@ -1,6 +1,7 @@
 //! The `spirant` command, run as a user runs it.
 
 mod bindings;
+mod building;
 #[cfg(target_os = "linux")]
 mod device;
 mod editors;

@@ -12,8 +12,8 @@ const BANKS: [(&str, &[u8]); 2] = [
 ];
 
 fn samples_of(file: &'static [u8]) -> Vec<f32> {
-    let clip = decode(&Origin::memory(file), false, 1 << 20).unwrap().clip;
-    clip.channels().next().unwrap().to_vec()
+    let clip = decode(&Origin::memory(file), spirant_audio::Keep::All, 1 << 20).unwrap().clip;
+    clip.samples().remove(0)
 }
 
 /// Each take's audio and the length that the banks have for it, in the order that they are played.
