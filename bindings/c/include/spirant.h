@@ -100,6 +100,12 @@ typedef enum {
     // The sound device has changed. If a device is playing now, `flag` is set and `name` is the
     // device's. If something went wrong, `text` says what.
     SPIRANT_EVENT_DEVICE,
+    // The `level` that is called `name` is ready, and `flag` is set. Or it has been unloaded, and
+    // `flag` is clear. If `text` is not empty, it says why neither could be done.
+    SPIRANT_EVENT_LEVEL,
+    // The language `name` has been loaded and takes effect, if `flag` is set. Otherwise `text` says
+    // why it could not be loaded.
+    SPIRANT_EVENT_LANGUAGE,
 } SpirantEventKind;
 
 // The kind of a value, which says which of its fields holds it.
@@ -145,6 +151,46 @@ typedef struct {
     uint32_t id;
 } SpirantBank;
 
+// Where a bank is. Fill the struct with zeros, set `size` to its sizeof, and then set `name` and
+// at most one of `bytes` and `read`.
+//
+// The callbacks run on any of Spirant's threads, possibly several at once, and must not call
+// Spirant. The audio thread calls `read` only in an offline engine.
+typedef struct {
+    uint32_t size;
+    // The path of a bank or a project. With `bytes` or `read`, it is only what messages call the
+    // bank.
+    const char *name;
+    // The bank in the game's memory. Takes and streams are played from there without a copy, so
+    // the bytes must stay as they are until `release` is called.
+    const void *bytes;
+    // The bank's size in bytes, for `bytes` and for `read`.
+    uint64_t length;
+    // Reads up to `count` bytes from `offset` on. It returns how many it read, or a negative
+    // number if it failed.
+    int64_t (*read)(void *user, uint64_t offset, void *buffer, size_t count);
+    // If this is not NULL, it is called exactly once, when Spirant has no more use for the source.
+    // That is also so if the call that was given the source fails. It may come shortly after the
+    // last engine that used the bank has been destroyed.
+    void (*release)(void *user);
+    // What the callbacks are given.
+    void *user;
+} SpirantSource;
+
+// How a bank is opened. Fill the struct with zeros, set `size` to its sizeof, and then set the
+// fields that you need.
+typedef struct {
+    uint32_t size;
+    // Set this to 1 to keep only one language's dubs and strings in memory. An engine then loads
+    // each other language in the background when it is chosen, and does the same for its levels.
+    uint32_t one_language;
+    // Set this to 1 to read and check all streamed audio now. Otherwise each part is checked as it
+    // is played, and damage gives a SPIRANT_EVENT_FAULT.
+    uint32_t check_streams;
+    // The language in which an engine begins, or NULL for the bank's first.
+    const char *language;
+} SpirantOpenOptions;
+
 // How an engine is made. Fill the struct with zeros, set `size` to its sizeof, and then set the
 // fields that you need. A field that is left at 0 gets its default.
 typedef struct {
@@ -184,6 +230,10 @@ typedef struct {
     uint32_t timed_updates;
     // How many instructions all voices together may run in one quantum. The default is 500,000.
     uint32_t instructions;
+    // How many Opus takes in memory can be heard at once. The default is 32.
+    uint32_t decoders;
+    // How late a take with `prefetch: none` starts, in milliseconds. The default is 100.
+    uint32_t stream_delay_ms;
 } SpirantSettings;
 
 // The game's side of a running world.
@@ -213,8 +263,8 @@ typedef struct {
 // An input, a state, or one entry of a table.
 //
 // The handle stays valid through reloads. If a reload deletes the variable or gives it a type that
-// the game's values do not fit, or if its level is dropped, a write may still succeed, but only
-// old code reads it.
+// the game's values do not fit, a write may still succeed, but only old code reads it. While its
+// level is dropped, it reads as 0 and ignores writes.
 typedef struct {
     uint32_t engine;
     uint32_t slot;
@@ -290,6 +340,7 @@ typedef struct {
     uint64_t count;
     uint32_t line;
     bool flag;
+    SpirantLevel level;
 } SpirantEvent;
 
 #ifdef __cplusplus
@@ -307,7 +358,7 @@ const char *spirant_version(void);
 // every diagnostic.
 SpirantResult spirant_bank_compile(const char *path, SpirantBank *bank);
 
-// Loads a bank from a file that `spirant build` wrote.
+// Loads a bank from a file that `spirant build` wrote, and checks all of it.
 SpirantResult spirant_bank_load(const char *path, SpirantBank *bank);
 
 // Loads a bank from `count` bytes of memory, which are copied. Error messages call the bank
@@ -316,6 +367,12 @@ SpirantResult spirant_bank_load_from_memory(const char *name,
                                             const void *bytes,
                                             size_t count,
                                             SpirantBank *bank);
+
+// Opens a bank from a path, from the game's memory or through the game's callbacks. It reads the
+// index and what stays in memory, and no streamed audio. `options` may be NULL for the defaults.
+SpirantResult spirant_bank_open(const SpirantSource *source,
+                                const SpirantOpenOptions *options,
+                                SpirantBank *bank);
 
 // Releases a bank's handle. Engines that use the bank keep it for as long as they need it.
 SpirantResult spirant_bank_release(SpirantBank bank);
@@ -371,7 +428,22 @@ SpirantResult spirant_watch(SpirantEngine engine);
 // handles carry on.
 SpirantResult spirant_reload(SpirantEngine engine, SpirantBank bank);
 
-// Adds a level's bank to the banks that are playing. Its names can be used at once.
+// Opens and links a level's bank in the background, and returns at once. A later spirant_update
+// adds the level, and one SPIRANT_EVENT_LEVEL says that it is ready or why it is not. An offline
+// engine does it all in its next update.
+SpirantResult spirant_load_level(SpirantEngine engine,
+                                 const SpirantSource *source,
+                                 SpirantLevel *level);
+
+// Does in the background what spirant_drop_bank does, or gives up a level that is still loading.
+// One SPIRANT_EVENT_LEVEL follows.
+SpirantResult spirant_unload_level(SpirantEngine engine, SpirantLevel level);
+
+// Tells whether a level has been added, so that its names can be used, and has not been removed.
+SpirantResult spirant_has_level(SpirantEngine engine, SpirantLevel level, bool *has);
+
+// Adds a level's bank to the banks that are playing. Its names can be used at once, because this
+// call links it.
 SpirantResult spirant_add_bank(SpirantEngine engine, SpirantBank bank, SpirantLevel *level);
 
 // Removes a level's bank. Its voices fade out, and its audio is then freed.

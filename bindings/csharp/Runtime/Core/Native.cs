@@ -42,6 +42,8 @@ namespace Spirant
         Reload,
         Lost,
         Device,
+        Level,
+        Language,
     }
 
     /// <summary>The kind of a value, which says which of its fields holds it.</summary>
@@ -72,6 +74,27 @@ namespace Spirant
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeSource
+    {
+        public uint Size;
+        public IntPtr Name;
+        public void* Bytes;
+        public ulong Length;
+        public IntPtr Read;
+        public IntPtr Release;
+        public void* User;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeOpenOptions
+    {
+        public uint Size;
+        public uint OneLanguage;
+        public uint CheckStreams;
+        public IntPtr Language;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     unsafe partial struct NativeSettings
     {
         public uint Size;
@@ -91,6 +114,8 @@ namespace Spirant
         public uint StartsPerUpdate;
         public uint TimedUpdates;
         public uint Instructions;
+        public uint Decoders;
+        public uint StreamDelayMs;
     }
 
     /// <summary>A level's bank that has been added to an engine.</summary>
@@ -185,6 +210,7 @@ namespace Spirant
         public ulong Count;
         public uint Line;
         public byte Flag;
+        public Level Level;
     }
 
     static unsafe class Native
@@ -212,6 +238,12 @@ namespace Spirant
             IntPtr name,
             void* bytes,
             UIntPtr count,
+            uint* bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_bank_open(
+            NativeSource* source,
+            NativeOpenOptions* options,
             uint* bank);
 
         [DllImport(Library)]
@@ -256,6 +288,18 @@ namespace Spirant
 
         [DllImport(Library)]
         public static extern Result spirant_reload(uint engine, uint bank);
+
+        [DllImport(Library)]
+        public static extern Result spirant_load_level(
+            uint engine,
+            NativeSource* source,
+            Level* level);
+
+        [DllImport(Library)]
+        public static extern Result spirant_unload_level(uint engine, Level level);
+
+        [DllImport(Library)]
+        public static extern Result spirant_has_level(uint engine, Level level, byte* has);
 
         [DllImport(Library)]
         public static extern Result spirant_add_bank(uint engine, uint bank, Level* level);
