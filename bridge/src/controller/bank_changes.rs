@@ -61,7 +61,7 @@ impl Controller {
     /// Carries out a plan on the game's side, and queues the swap that does so on the audio thread.
     /// An echo must follow, which lets the inbox drop the old catalogue when it arrives.
     fn commit(&mut self, plan: Plan) -> Result<(), Error> {
-        let Plan { from, next, mut swap } = plan;
+        let Plan { from, next, mut swap, is_sweep } = plan;
         let program = &swap.catalogue.program;
         if !swap.machine.changes().is_quiet {
             let reservation = self.emitters.reserve(&program.emitter_names)?;
@@ -71,7 +71,8 @@ impl Controller {
             }
         }
 
-        self.inbox.retire_program(std::mem::replace(&mut self.catalogue, swap.catalogue.clone()));
+        let retired = std::mem::replace(&mut self.catalogue, swap.catalogue.clone());
+        self.inbox.retire_program(retired, is_sweep);
         let changes = swap.machine.changes();
         self.variables.follow(program, changes, self.inbox.generation());
         if !changes.lost_variables.is_empty() {

@@ -44,6 +44,8 @@ pub(super) struct Plan {
     pub from: Arc<Banks>,
     pub next: Arc<Banks>,
     pub swap: Box<Swap>,
+    /// Whether it only frees memory.
+    pub is_sweep: bool,
 }
 
 impl Banks {
@@ -151,7 +153,7 @@ impl Banks {
 
     /// Frees the code and audio that were still in use when they were replaced.
     pub(super) fn plan_sweep(self: &Arc<Self>, usage: &Usage) -> Plan {
-        self.plan_sweep_of(Self::clone(self), usage)
+        Plan { is_sweep: true, ..self.plan_sweep_of(Self::clone(self), usage) }
     }
 
     fn plan_sweep_of(self: &Arc<Self>, mut next: Self, usage: &Usage) -> Plan {
@@ -204,7 +206,7 @@ impl Banks {
             catalogue: next.catalogue.clone(),
             meters: next.meters.clone(),
         };
-        Plan { from: self.clone(), next: next.into(), swap: swap.into() }
+        Plan { from: self.clone(), next: next.into(), swap: swap.into(), is_sweep: false }
     }
 
     fn bus_parents(&self) -> Vec<usize> {

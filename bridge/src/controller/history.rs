@@ -18,10 +18,18 @@ const MAX_PENDING_ECHOES: usize = 1024;
 pub(super) struct ProgramHistory {
     /// How many times the program has been replaced. The machine stamps events with this count.
     generation: u32,
-    /// The last catalogue is that of the generation before the present one.
-    past: VecDeque<Arc<Catalogue>>,
+    /// The last of these reaches up to the generation before the present one.
+    past: VecDeque<PastProgram>,
+    /// Whether the present program is the one before it, less some code and audio.
+    is_only_swept: bool,
     /// These are not freed here, because one may be the last owner of a level's tables.
     expired: Vec<Arc<Catalogue>>,
+}
+
+struct PastProgram {
+    catalogue: Arc<Catalogue>,
+    /// A catalogue also describes the generations after it that have only freed memory.
+    last_generation: u32,
 }
 
 impl ProgramHistory {
@@ -29,10 +37,17 @@ impl ProgramHistory {
         self.generation
     }
 
-    /// Begins a new generation.
-    pub fn retire(&mut self, catalogue: Arc<Catalogue>) {
-        self.past.push_back(catalogue);
-        self.keep_newest(MAX_PAST_PROGRAMS);
+    /// Begins a new generation, which a sweep or another change has made.
+    pub fn retire(&mut self, catalogue: Arc<Catalogue>, is_sweep: bool) {
+        match self.past.back_mut() {
+            Some(unswept) if self.is_only_swept => {
+                unswept.last_generation = self.generation;
+                self.expired.push(catalogue);
+            }
+            _ => self.past.push_back(PastProgram { catalogue, last_generation: self.generation }),
+        }
+        self.expire(self.past.len().saturating_sub(MAX_PAST_PROGRAMS));
+        self.is_only_swept = is_sweep;
         self.generation = self.generation.wrapping_add(1);
     }
 
@@ -49,16 +64,18 @@ impl ProgramHistory {
         if self.is_empty() {
             return None;
         }
-        self.keep_newest(self.generation.wrapping_sub(generation) as usize);
-        self.past.front().map(Arc::as_ref)
+        let age = |generation: u32| self.generation.wrapping_sub(generation);
+        let older = self.past.iter().take_while(|it| age(it.last_generation) > age(generation));
+        self.expire(older.count());
+        self.past.front().map(|program| &*program.catalogue)
     }
 
     pub fn take_expired(&mut self) -> Vec<Arc<Catalogue>> {
         std::mem::take(&mut self.expired)
     }
 
-    fn keep_newest(&mut self, count: usize) {
-        self.expired.extend(self.past.drain(..self.past.len().saturating_sub(count)));
+    fn expire(&mut self, count: usize) {
+        self.expired.extend(self.past.drain(..count).map(|program| program.catalogue));
     }
 }
 
@@ -111,11 +128,31 @@ mod tests {
     use super::*;
     use crate::testing::compile;
 
+    fn with_sound(name: &str) -> Arc<Catalogue> {
+        compile(&format!("sound {name} {{ wait 1s }}")).catalogue().clone()
+    }
+
+    #[test]
+    fn sweeps_push_no_program_out() {
+        let mut history = ProgramHistory::default();
+        let [first, swept] = ["first", "swept"].map(with_sound);
+        history.retire(first, true);
+        for _ in 0..100 {
+            history.retire(swept.clone(), true);
+        }
+        history.retire(swept, false);
+        history.retire(with_sound("second"), false);
+        assert_eq!(history.advance_to(0).unwrap().labels.sounds[0], "first");
+        assert_eq!(history.advance_to(101).unwrap().labels.sounds[0], "first");
+        assert_eq!(history.advance_to(102).unwrap().labels.sounds[0], "second");
+        assert!(history.advance_to(103).is_none());
+    }
+
     #[test]
     fn a_catalogue_is_kept_until_an_event_of_a_later_generation_is_read() {
         let mut history = ProgramHistory::default();
         for name in ["first", "second"] {
-            history.retire(compile(&format!("sound {name} {{ wait 1s }}")).catalogue().clone());
+            history.retire(with_sound(name), false);
         }
         assert_eq!(history.advance_to(0).unwrap().labels.sounds[0], "first");
         assert_eq!(history.advance_to(1).unwrap().labels.sounds[0], "second");

@@ -47,8 +47,8 @@ impl Inbox {
     }
 
     /// Keeps the catalogue of a replaced program until its last event has been read.
-    pub fn retire_program(&mut self, catalogue: Arc<Catalogue>) {
-        self.history.retire(catalogue);
+    pub fn retire_program(&mut self, catalogue: Arc<Catalogue>, is_sweep: bool) {
+        self.history.retire(catalogue, is_sweep);
     }
 
     /// Gives up the catalogues that no event needs any more, for the caller to free.
