@@ -123,6 +123,9 @@ impl StreamPool {
         if *claims == 0 {
             self.slot_mut(id).stop();
             self.free.push(id);
+            if let Some(streamer) = &mut self.streamer {
+                streamer.follow_requests(usize::from(id.0));
+            }
         }
     }
 

@@ -32,6 +32,11 @@ impl Streamer {
         }
         has_worked
     }
+
+    /// Closes the file of a slot that has stopped, without reading for the others.
+    pub(super) fn follow_requests(&mut self, slot: usize) {
+        self.senders[slot].take_requests();
+    }
 }
 
 /// Feeds one stream slot.
@@ -61,14 +66,19 @@ impl StreamSender {
         Self { requests, chunks, failures, request: None, reader: None }
     }
 
-    fn step(&mut self) -> bool {
-        let mut has_worked = false;
+    /// Returns whether there were any.
+    fn take_requests(&mut self) -> bool {
+        let mut has_requests = false;
         while let Ok(request) = self.requests.pop() {
             self.request = Some(request);
             self.reader = None;
-            has_worked = true;
+            has_requests = true;
         }
+        has_requests
+    }
 
+    fn step(&mut self) -> bool {
+        let mut has_worked = self.take_requests();
         for _ in 0..self.chunks.slots().min(CHUNKS_PER_STEP) {
             let Some(request) = &mut self.request else { break };
             let Some(clip) = &request.clip else { break };

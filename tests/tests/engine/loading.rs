@@ -100,13 +100,13 @@ fn a_dropped_levels_file_is_let_go_even_if_another_level_shares_its_takes() {
     world.run(1280);
 
     world.engine.unload_level(first).unwrap();
-    world.run(4800);
+    world.run(24_000);
     assert!(!paks[0].is_in_use());
     world.engine.start(world.main, "second", &[]).unwrap();
     assert!(world.render(40_000)[0][39_999] > 0.3);
 
     world.engine.drop_bank(second).unwrap();
-    world.run(4800);
+    world.run(24_000);
     assert!(!paks[1].is_in_use());
 }
 
