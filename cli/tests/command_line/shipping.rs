@@ -18,10 +18,12 @@ fn a_bank_renders_as_its_project_does_and_can_be_inspected() {
     });
     assert!(project == bank);
 
-    for path in ["game.bank", "project", "project/a.wav"] {
+    // A bank stores the samples with a header and a checksum of its own.
+    let sizes = [("game.bank", "19.3 kB"), ("project", "19.2 kB"), ("project/a.wav", "19.2 kB")];
+    for (path, size) in sizes {
         let listing = folder.run(&format!("inspect {path}")).exits(0, &[]).stdout;
         assert!(listing.contains("0.100 s"), "{listing}");
-        assert!(listing.contains("19.2 kB"), "{listing}");
+        assert!(listing.contains(size), "{listing}");
     }
     folder
         .run("build project --out project/main.scr")

@@ -59,7 +59,7 @@ fn compressed_audio_is_stored_as_it_is() {
     let ogg =
         std::fs::read(paths.find(|path| path.extension().unwrap() == "ogg").unwrap()).unwrap();
     let bank = compile_with("sound s { play \"x.ogg\" }", &[("x.ogg", &ogg)]).unwrap();
-    assert!(built(&bank, &[]).ends_with(&ogg));
+    assert!(built(&bank, &[]).windows(ogg.len()).any(|stored| stored == ogg));
 }
 
 #[test]
@@ -70,8 +70,13 @@ fn a_damaged_or_newer_bank_is_refused_by_name() {
         (with(8, 3), "is a bank of format 3, and this Spirant reads up to format 2"),
         (with(100, !whole[100]), "its index does not match its checksum"),
         (with(whole.len() - 9, !whole[whole.len() - 9]), "does not match its checksum"),
-        (whole[..whole.len() - 1].to_vec(), "bytes, and should have"),
-        (whole[..20].to_vec(), "its header is not whole"),
+        (with(whole.len() / 2, !whole[whole.len() / 2]), "does not match its checksum"),
+        (whole[..whole.len() - 1].to_vec(), "it is cut short"),
+        (
+            [&whole[..whole.len() / 2], &whole[whole.len() / 2 + 1..]].concat(),
+            "it has gained or lost some bytes",
+        ),
+        (whole[..20].to_vec(), "it is cut short"),
         (Vec::new(), "is empty"),
     ];
     for (bytes, words) in cases {

@@ -132,7 +132,7 @@ fn a_capture_with_levels_and_switches_in_the_background_replays_bit_for_bit() {
     let bank = open(BankSource::memory("game", main.clone()), "fr", true);
     let mut world = World::of(bank, |settings| settings.capture = Some(path.clone()));
 
-    let mut samples = Vec::new();
+    let mut samples: Vec<f32> = Vec::new();
     let mut events: Vec<Event> = Vec::new();
     let mut wait_for = |world: &mut World, sound: &str, wanted: &str| {
         world.engine.start(world.main, sound, &[]).unwrap();

@@ -23,7 +23,8 @@ fn play(bank: Bank, buffer: usize, change: impl FnOnce(&mut Settings)) -> (Vec<f
         change(settings);
     });
     world.engine.start(world.main, "s", &[]).unwrap();
-    let samples = (0..96_000 / buffer).flat_map(|_| world.render(buffer)[0].clone()).collect();
+    let samples: Vec<f32> =
+        (0..96_000 / buffer).flat_map(|_| world.render(buffer)[0].clone()).collect();
     (samples, world.run(0))
 }
 

@@ -162,7 +162,7 @@ mod tests {
     use crate::stored::{decode, encode};
 
     /// A record of each kind but `Begin` and `Version`, in JSON, which has CBOR's names and shapes.
-    const RECORDS: [&str; 25] = [
+    const RECORDS: [&str; 29] = [
         r#"{"Emitter":[1,"ann"]}"#,
         r#"{"Remove":1}"#,
         r#"{"Transfer":[1,2]}"#,
@@ -182,6 +182,10 @@ mod tests {
         r#"{"Drop":1}"#,
         r#"{"Reload":[0,9]}"#,
         r#"{"Refusal":"no"}"#,
+        r#"{"Level":[1,"cave","Loaded",""]}"#,
+        r#"{"Level":[1,"cave","Unloaded",""]}"#,
+        r#"{"Level":[1,"cave","Failed","no"]}"#,
+        r#"{"LanguageLoaded":["fr",""]}"#,
         r#""Swap""#,
         r#"{"Landed":[0,128]}"#,
         r#"{"Reached":128}"#,
@@ -209,7 +213,7 @@ mod tests {
             r#"{"Begin":{"bank":"game","digest":9,"rate":48000,"seed":7,"quality":"QUALITY","#,
             r#""layout":"LAYOUT","capacities":{"emitters":1,"voices":2,"audible_takes":3,"#,
             r#""streams":4,"events":5,"starts_per_update":6,"timed_updates":7,"instructions":8,"#,
-            r#""decoders":9},"simd":"avx2","stream_delay_ms":50}}"#,
+            r#""decoders":9},"simd":"avx2","stream_delay_ms":50,"language":"fr"}}"#,
         );
         for quality in ["High", "Fast"] {
             for layout in ["Mono", "Stereo", "Surround51", "Surround71"] {

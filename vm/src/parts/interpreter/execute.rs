@@ -278,7 +278,7 @@ mod tests {
 
     #[test]
     fn an_effect_is_left_to_the_caller() {
-        let (halt, execution) = run(&[Op::NewEmitter { dst: Reg(0) }], &mut [0.0]);
+        let (halt, execution) = run(&[Op::NewEmitter { dst: Reg(0) }, Op::Return {}], &mut [0.0]);
         assert_eq!(halt, Halt::Effect);
         assert_eq!(execution.cursor.pc, 1);
     }
