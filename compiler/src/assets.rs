@@ -8,54 +8,116 @@ mod cue_tracks;
 pub mod table;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use spirant_vm::program::{Audio, SmolStr};
 use spirant_vm::suggest::nearest_or_all;
-use spirant_vm::{Program, TextId};
+use spirant_vm::{AudioId, Program, Table, TextId};
 
 use crate::diagnostic::{Diagnostic, has_error};
+use crate::localisation::Heard;
 use crate::paths::Finder;
 use crate::project::Project;
 use crate::source::Span;
 use catalog::TakeCatalog;
-use cue_tracks::CueReader;
+use cue_tracks::{CueReader, TrackMemory};
 use table::AssetTable;
 
+/// The takes and cue tracks as the latest compilation left them.
+#[derive(Default)]
+pub struct AssetMemory {
+    pub catalog: TakeCatalog,
+    tracks: TrackMemory,
+    /// The next program's table of audio is made from this, so that the two share what is the same.
+    audio: Table<Arc<Audio>>,
+}
+
+impl AssetMemory {
+    pub fn sweep(&mut self) {
+        self.catalog.sweep();
+        self.tracks.sweep();
+    }
+
+    /// For the editor's index: the names and lengths of the known takes at each place that names
+    /// takes. A path with `{language}` is mentioned once for each language, and the first counts.
+    pub fn lengths_by_mention(
+        &self,
+        table: &AssetTable,
+        finder: &Finder,
+    ) -> Vec<(Span, Vec<(SmolStr, f64)>)> {
+        let name_and_length = |id: &AudioId| {
+            let file = table.takes[id.index()].source.file;
+            let seconds = self.catalog.latest_report(file)?.info()?.seconds();
+            Some((finder.path_of(file).clone(), seconds))
+        };
+        let mut mentions: Vec<_> = table.mentions.iter().collect();
+        mentions.sort_by_key(|(span, _)| span);
+        mentions.dedup_by_key(|(span, _)| span);
+        let lengths = |ids: &[AudioId]| ids.iter().filter_map(name_and_length).collect();
+        mentions.into_iter().map(|(span, ids)| (*span, lengths(ids))).collect()
+    }
+}
+
 /// Fills in the program's audio, recordings and texts. Cue tracks join the project's sources.
+/// Returns false if a take is not known, in which case the program's audio is left empty.
 pub fn attach(
     program: &mut Program,
     table: AssetTable,
-    catalog: &TakeCatalog,
+    memory: &mut AssetMemory,
     project: &mut Project,
     finder: Finder,
     diagnostics: &mut Vec<Diagnostic>,
-) {
-    let has_all_takes = catalog.has_all(&table);
+) -> bool {
     let AssetTable { takes, recordings, mut texts, cue_uses, captions, .. } = table;
-    program.audio = takes.iter().map(|take| catalog.audio(&take.source).into()).collect();
-    program.recordings = recordings;
-
     let mut shown = captions;
-    let named_cues = cue_uses.iter().map(|&(id, _)| id).collect();
     let mut reader = CueReader {
         project,
         finder,
         texts: &mut texts,
-        named_cues,
+        named_cues: cue_uses.iter().map(|&(id, _)| id).collect(),
         shown: &mut shown,
         diagnostics,
     };
-    reader.add_all_cues(program, &takes, catalog);
+    let mut tracks = reader.read_tracks(&takes, &recordings, &mut memory.tracks);
+
+    let mut has_all_takes = true;
+    let mut cues = Vec::new();
+    for (id, take) in (0..).map(AudioId).zip(&takes) {
+        let report = memory.catalog.use_report(take.source.file);
+        reader.find_cues(
+            id,
+            take,
+            report.as_ref().and_then(|it| it.info()),
+            &mut tracks,
+            &mut cues,
+        );
+
+        let name = || reader.finder.path_of(take.source.file).clone();
+        let audio = report.and_then(|report| report.audio(name, &cues));
+        has_all_takes &= audio.is_some();
+        if let Some(audio) = audio.filter(|_| has_all_takes)
+            && memory.audio.get(id.index()).is_none_or(|old| !Arc::ptr_eq(old, audio))
+        {
+            memory.audio.replace_or_push(id.index(), audio.clone());
+        }
+    }
+    if has_all_takes {
+        memory.audio.truncate(takes.len());
+        program.audio = memory.audio.clone();
+    }
+    program.recordings = recordings;
     program.texts = texts.into_table();
 
     // After an error, a recording or a table may be missing, and with it all the keys that it has.
-    if has_error(diagnostics) {
-        return;
+    if !has_error(diagnostics) {
+        let heard = Heard::new(&program.recordings, takes.len(), program.languages.len());
+        project.localisation.review(&shown, &program.texts, &heard, diagnostics);
+        // A take that is not loaded may have any cue as a marker.
+        if has_all_takes && !cue_uses.is_empty() {
+            warn_of_unknown_cues(program, &cue_uses, diagnostics);
+        }
     }
-    project.localisation.review(&shown, diagnostics);
-    // A take that is not loaded may have any cue as a marker.
-    if has_all_takes {
-        warn_of_unknown_cues(program, &cue_uses, diagnostics);
-    }
+    has_all_takes
 }
 
 fn warn_of_unknown_cues(

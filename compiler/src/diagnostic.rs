@@ -1,6 +1,7 @@
 //! The one type for every error and warning, and how it is shown in a terminal.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
@@ -90,7 +91,7 @@ impl Diagnostic {
         unquoted.filter(|character| character.is_alphabetic()).collect()
     }
 
-    pub fn render(&self, sources: &[Source], colour: bool) -> String {
+    pub fn render(&self, sources: &[Arc<Source>], colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -118,13 +119,13 @@ impl Diagnostic {
     }
 }
 
-fn is_quotable(sources: &[Source], span: Span) -> bool {
+fn is_quotable(sources: &[Arc<Source>], span: Span) -> bool {
     let source = &sources[span.file as usize];
     source.line_range(source.line_at(span.start)).len() <= MAX_QUOTED_LINE_BYTES
 }
 
 /// Shows the first line of a span, or only its place if that line is too long.
-fn quote<'a>(sources: &'a [Source], span: Span, label: Option<&'a str>) -> Element<'a> {
+fn quote<'a>(sources: &'a [Arc<Source>], span: Span, label: Option<&'a str>) -> Element<'a> {
     let source = &sources[span.file as usize];
     let line = source.line_at(span.start);
     if !is_quotable(sources, span) {

@@ -2,25 +2,47 @@
 
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
-use spirant_vm::program::{Envelope, Fingerprint, Kind};
+use spirant_vm::program::{Envelope, Fingerprint, Kind, SmolStr};
+
+/// Stands for the path of a file or a folder, or for the name of a stand-in. Ids count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(pub u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A number that is different whenever a file or a folder may have changed.
+pub type Version = u32;
 
 /// The compiler's access to a project.
 ///
 /// A path leads from the project's root, has `/` between its parts, and may begin with `../`. The
 /// root itself is `""`. An error is worded to follow the file's name, as in "is not audio".
 pub trait Files {
-    fn list(&mut self, folder: &str) -> Result<Vec<Listed>, String>;
+    /// A path has the same id in all the compilations that share a [`Memory`](crate::Memory).
+    fn id_of(&mut self, path: &str) -> FileId;
 
-    fn read_text(&mut self, path: &str) -> Result<Text, String>;
+    fn path_of(&self, id: FileId) -> &SmolStr;
+
+    /// Each compilation asks this of all that it depends on, and reads only what has changed.
+    fn version(&mut self, id: FileId) -> Version;
+
+    fn list(&mut self, folder: FileId) -> Result<Vec<Listed>, String>;
+
+    fn read_text(&mut self, file: FileId) -> Result<Text, String>;
 
     /// Loads takes, and gives one answer for each. They come in a batch so that they can be decoded
     /// side by side.
-    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>>;
+    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<Arc<TakeInfo>, String>>;
 
     /// The answer that [`Self::load`] gave for a take at some earlier time, if it is remembered.
     /// This must not open the take.
-    fn known_take(&mut self, take: &TakeSource) -> Option<Result<TakeInfo, String>>;
+    fn known_take(&mut self, take: &TakeSource) -> Option<Result<Arc<TakeInfo>, String>>;
 
     /// The name and the text of each module of the standard library.
     fn library(&self) -> &'static [(&'static str, &'static str)];
@@ -55,11 +77,16 @@ pub struct Listed {
 /// Where a take comes from, and how it is to be held.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TakeSource {
-    /// A file's path, or the name of a stand-in.
-    pub name: String,
+    pub file: FileId,
     pub storage: Storage,
-    /// A stand-in's recipe and settings.
-    pub synth: Option<(String, Vec<(String, f64)>)>,
+    pub stand_in: Option<Arc<StandIn>>,
+}
+
+/// How `synth` is to make a take.
+#[derive(Debug, PartialEq)]
+pub struct StandIn {
+    pub recipe: String,
+    pub settings: Vec<(String, f64)>,
 }
 
 /// How a take is stored in a bank and held in memory.
@@ -112,14 +139,6 @@ impl fmt::Display for Codec {
             Self::Adpcm => f.write_str("`adpcm`"),
             Self::Pcm => f.write_str("`pcm`"),
         }
-    }
-}
-
-impl TakeSource {
-    /// A key under which to remember the take. Its name alone does not say how a stand-in is made,
-    /// or whether a file is streamed.
-    pub fn key(&self) -> String {
-        format!("{self:?}")
     }
 }
 

@@ -12,6 +12,8 @@ mod statements;
 mod values;
 mod writer;
 
+use std::sync::Arc;
+
 use spirant_vm::program::Function;
 use spirant_vm::{Op, Program, Target, Verified, limits, verify};
 
@@ -26,7 +28,7 @@ use writer::{FunctionCode, ReactiveFunctions, jump_target};
 pub fn generate(
     mut program: Program,
     routines: &[Routine],
-    sources: &[Source],
+    sources: &[Arc<Source>],
     probes: &mut Vec<Probe>,
 ) -> Result<Verified, Box<Diagnostic>> {
     let mut reactive = ReactiveFunctions::new(routines.len());

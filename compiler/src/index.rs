@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use spirant_vm::Step;
-use spirant_vm::program::{Curve, Kind};
+use spirant_vm::program::{Curve, Kind, SmolStr};
 
 use crate::source::Span;
 
@@ -15,7 +15,7 @@ pub struct Index {
     /// Each use of a name with its definition, in the order of the uses' places.
     pub references: Vec<(Span, Span)>,
     /// Each path or `synth(…)`, with the names of its takes and their lengths in seconds.
-    pub takes: Vec<(Span, Vec<(String, f64)>)>,
+    pub takes: Vec<(Span, Vec<(SmolStr, f64)>)>,
     /// Each curve's definition, with its points.
     pub curves: Vec<(Span, Curve)>,
     /// The names in text that could not be parsed, whose uses there are not known.
@@ -97,7 +97,7 @@ impl Index {
     }
 
     /// The names and lengths of the takes that are named within a span.
-    pub fn takes_in(&self, extent: Span) -> impl Iterator<Item = &(String, f64)> {
+    pub fn takes_in(&self, extent: Span) -> impl Iterator<Item = &(SmolStr, f64)> {
         self.takes.iter().filter(move |(span, _)| extent.holds(*span)).flat_map(|(_, takes)| takes)
     }
 }

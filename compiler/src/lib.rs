@@ -10,7 +10,7 @@
 //! | `generate` | Writes bytecode |
 //!
 //! Every stage but the last goes on after an error, so that one run reports them all. Files are
-//! reached only through [`Files`].
+//! reached only through [`Files`], and a [`Memory`] keeps what was made of those that do not change.
 
 mod assets;
 mod check;
@@ -22,6 +22,7 @@ mod hir;
 mod index;
 mod load;
 mod localisation;
+mod memory;
 mod paths;
 mod pipeline;
 mod project;
@@ -33,9 +34,11 @@ mod types;
 pub use check::{Vocabulary, vocabulary};
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{
-    Codec, Files, Listed, Marker, Recipe, RecipeParam, Root, Storage, TakeInfo, TakeSource, Text,
+    Codec, FileId, Files, Listed, Marker, Recipe, RecipeParam, Root, StandIn, Storage, TakeInfo,
+    TakeSource, Text, Version,
 };
 pub use index::{Definition, Index, Probe, Sort};
+pub use memory::Memory;
 pub use pipeline::{Compilation, Purpose, compile, compile_without_loading};
 pub use source::{Source, Span};
 pub use syntax::{Class, classify, curve_points, format, is_in_name};

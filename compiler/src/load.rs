@@ -1,26 +1,93 @@
 //! Finds, reads and parses a project's scripts, the library's modules that they use, and their
 //! strings tables.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use spirant_vm::suggest::nearest_or_all;
 
 use crate::diagnostic::Diagnostic;
-use crate::files::Root;
-use crate::localisation::LANGUAGE;
-use crate::paths::Finder;
+use crate::files::{FileId, Root};
+use crate::localisation::{LANGUAGE, Localisation};
+use crate::memory::Memo;
+use crate::paths::{Finder, ReadText};
 use crate::project::{Module, ModuleId, PROJECT_MODULE, Project};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, Word, path_span};
 use crate::syntax::{Class, classify, parse};
 
-pub fn project(finder: Finder, root: &Root, diagnostics: &mut Vec<Diagnostic>) -> Project {
+/// The scripts and the strings tables as they were last parsed.
+#[derive(Default)]
+pub struct LoadMemory {
+    /// By their index among the sources, which is in all their spans.
+    scripts: Memo<u32, Arc<Script>>,
+    strings: Memo<(), Strings>,
+}
+
+struct Script {
+    source: Arc<Source>,
+    declarations: Vec<Arc<Declaration>>,
+    errors: Vec<Diagnostic>,
+    lost_names: HashSet<String>,
+    is_cut_short: bool,
+    /// The paths with `{language}`. They are taken from the text, so that leaving out scenes and
+    /// tests does not change a bank's languages.
+    dubbed_paths: Vec<Word>,
+}
+
+/// A strings table, with its index among the sources.
+type TableSource = (u32, Arc<Source>);
+
+struct Strings {
+    tables: Vec<TableSource>,
+    /// The headings that were looked for in the paths of takes, each with whether it was found.
+    searches: Vec<(String, bool)>,
+    localisation: Arc<Localisation>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl LoadMemory {
+    pub fn sweep(&mut self) {
+        self.scripts.sweep();
+    }
+}
+
+impl Script {
+    fn parse(file: u32, source: Arc<Source>) -> Self {
+        let parsed = parse(file, &source);
+        let mut dubbed_paths = Vec::new();
+        let tokens = source.text.contains(LANGUAGE).then(|| classify(&source.text));
+        for (range, class) in tokens.into_iter().flatten() {
+            let span = Span { file, start: range.start as u32, end: range.end as u32 };
+            let text = source.slice(span).trim_matches('"');
+            if class == Class::Text && text.contains(LANGUAGE) {
+                dubbed_paths.push(Word { text: text.into(), span });
+            }
+        }
+        Self {
+            declarations: parsed.declarations.into_iter().map(Arc::new).collect(),
+            errors: parsed.errors,
+            lost_names: parsed.lost_names,
+            is_cut_short: parsed.is_cut_short,
+            dubbed_paths,
+            source,
+        }
+    }
+}
+
+pub fn project(
+    finder: Finder,
+    memory: &mut LoadMemory,
+    root: &Root,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Project {
     let project = Project {
         modules: vec![Module::default()],
         library: finder.library(),
         ..Project::default()
     };
-    let mut loader = ProjectLoader { project, finder, diagnostics };
+    let mut loader = ProjectLoader { project, finder, memory, scripts: Vec::new(), diagnostics };
     loader.read_scripts(root);
     // The library comes second, so that a module among the scripts replaces the embedded one.
     loader.read_library();
@@ -31,36 +98,38 @@ pub fn project(finder: Finder, root: &Root, diagnostics: &mut Vec<Diagnostic>) -
 /// Adds a table or a cue track to the project's sources, and returns its index among them.
 pub fn data_file(
     project: &mut Project,
-    path: &str,
+    id: FileId,
     named_at: Span,
     finder: &mut Finder,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<u32> {
     let file = project.next_file();
-    let mut source = read_source(path, file, Some(named_at), finder, diagnostics)?;
-    source.is_script = false;
-    project.add_source(source, PROJECT_MODULE);
+    let text = finder.read_text(id, false);
+    project.add_source(
+        source_of(text, id, file, Some(named_at), finder, diagnostics)?,
+        PROJECT_MODULE,
+    );
     Some(file)
 }
 
-/// Reads the source that is going to have the index `file`.
-fn read_source(
-    path: &str,
+/// Reports what is wrong with the text that is going to have the index `file`.
+fn source_of(
+    text: Result<ReadText, String>,
+    id: FileId,
     file: u32,
     named_at: Option<Span>,
-    finder: &mut Finder,
+    finder: &Finder,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Source> {
-    let shown_path = finder.shown_path(path);
-    let text = match finder.read_text(path) {
+) -> Option<Arc<Source>> {
+    let ReadText { source, guess } = match text {
         Ok(text) => text,
         Err(cause) => {
-            diagnostics.push(Diagnostic::error(named_at, format!("`{shown_path}` {cause}")));
+            diagnostics
+                .push(Diagnostic::error(named_at, format!("`{}` {cause}", finder.shown_path(id))));
             return None;
         }
     };
-    let source = Source::new(path.into(), shown_path, &text.text);
-    if let Some((line, guess)) = text.guess {
+    if let Some((line, guess)) = guess {
         let message = format!("`{}` {guess}", source.shown_path);
         diagnostics.push(Diagnostic::warning(source.line_span(file, line), message));
     }
@@ -70,6 +139,8 @@ fn read_source(
 struct ProjectLoader<'a, 'f> {
     project: Project,
     finder: Finder<'f>,
+    memory: &'a mut LoadMemory,
+    scripts: Vec<Arc<Script>>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
@@ -80,12 +151,13 @@ impl ProjectLoader<'_, '_> {
         self.project.is_partial = true;
     }
 
-    fn root_scripts(&mut self, root: &Root) -> Vec<String> {
+    fn root_scripts(&mut self, root: &Root) -> Vec<FileId> {
+        let folder = self.finder.id_of("");
         let message = match root {
-            Root::Script(path) => return vec![path.clone()],
+            Root::Script(path) => return vec![self.finder.id_of(path)],
             Root::Folder => match self.finder.all_scripts() {
                 Ok(scripts) if !scripts.is_empty() => return scripts,
-                Ok(_) => format!("there is no .scr file in `{}`", self.finder.shown_path("")),
+                Ok(_) => format!("there is no .scr file in `{}`", self.finder.shown_path(folder)),
                 Err(message) => message,
             },
         };
@@ -95,32 +167,32 @@ impl ProjectLoader<'_, '_> {
 
     /// Reads each script once, followed directly by the scripts that it uses.
     fn read_scripts(&mut self, root: &Root) {
-        // Each entry is a path and the place that uses it. The next to be read is on top.
-        let mut stack: Vec<(String, Option<Span>)> =
-            self.root_scripts(root).into_iter().rev().map(|path| (path, None)).collect();
+        // Each entry is a script and the place that uses it. The next to be read is on top.
+        let mut stack: Vec<(FileId, Option<Span>)> =
+            self.root_scripts(root).into_iter().rev().map(|id| (id, None)).collect();
         let mut seen = HashSet::new();
 
-        while let Some((path, used_at)) = stack.pop() {
-            if !seen.insert(self.finder.identity(&path)) {
+        while let Some((id, used_at)) = stack.pop() {
+            if !seen.insert(self.finder.identity(id)) {
                 continue;
             }
             let file = self.project.next_file();
-            let Some(source) =
-                read_source(&path, file, used_at, &mut self.finder, self.diagnostics)
+            let text = self.finder.read_text(id, true);
+            let Some(source) = source_of(text, id, file, used_at, &self.finder, self.diagnostics)
             else {
                 self.project.is_partial = true;
                 continue;
             };
             let first_new = self.project.declarations.len();
-            self.add_script(source);
+            self.add_script(source.clone());
 
             for index in (first_new..self.project.declarations.len()).rev() {
                 let DeclarationKind::Use(used) = &self.project.declarations[index].kind else {
                     continue;
                 };
-                match self.finder.find(&path, &used.text, used.span) {
+                match self.finder.find(&source.path, &used.text, used.span) {
                     Ok(found) => {
-                        stack.extend(found.into_iter().rev().map(|path| (path, Some(used.span))));
+                        stack.extend(found.into_iter().rev().map(|id| (id, Some(used.span))));
                     }
                     Err(error) => self.report_missing_part(*error),
                 }
@@ -128,22 +200,26 @@ impl ProjectLoader<'_, '_> {
         }
     }
 
-    fn add_script(&mut self, source: Source) {
-        let parsed = parse(self.project.next_file(), &source);
-        self.project.is_partial |= parsed.is_cut_short;
-        self.project.lost_names.extend(parsed.lost_names);
-        self.diagnostics.extend(parsed.errors);
+    fn add_script(&mut self, source: Arc<Source>) {
+        let file = self.project.next_file();
+        let is_current = |script: &Arc<Script>| script.source.text == source.text;
+        let parse = || Script::parse(file, source.clone()).into();
+        let script = self.memory.scripts.get(file, is_current, parse).clone();
+        self.project.is_partial |= script.is_cut_short;
+        self.project.lost_names.extend(script.lost_names.iter().cloned());
+        self.diagnostics.extend_from_slice(&script.errors);
 
-        let module = self.declare_module(&parsed.declarations);
+        let module = self.declare_module(&script.declarations);
         self.project.add_source(source, module.unwrap_or(PROJECT_MODULE));
         if module.is_some() {
-            self.project.declarations.extend(parsed.declarations);
+            self.project.declarations.extend_from_slice(&script.declarations);
         }
+        self.scripts.push(script);
     }
 
     /// Returns the module that a script belongs to, which is added if the script declares one.
     /// Returns `None` if another script has declared it already.
-    fn declare_module(&mut self, declarations: &[Declaration]) -> Option<ModuleId> {
+    fn declare_module(&mut self, declarations: &[Arc<Declaration>]) -> Option<ModuleId> {
         let mut module = PROJECT_MODULE;
         for (index, declaration) in declarations.iter().enumerate() {
             let DeclarationKind::Module(path) = &declaration.kind else { continue };
@@ -202,7 +278,7 @@ impl ProjectLoader<'_, '_> {
             let path = format!("std/{}.scr", name.text);
             let mut source = Source::new(path.clone(), path, text);
             source.is_embedded = true;
-            self.add_script(source);
+            self.add_script(source.into());
         }
 
         let Some(used) = self.project.module(&name.text) else {
@@ -226,51 +302,54 @@ impl ProjectLoader<'_, '_> {
             }
         }
 
-        let dubbed_paths = self.dubbed_paths();
+        let Self { project, finder, memory, scripts, diagnostics } = self;
         let mut seen = HashSet::new();
+        let mut tables = Vec::new();
         for Word { text, span } in patterns {
-            match self.finder.find(&self.project.source(span).path, &text, span) {
-                Ok(paths) => {
-                    for path in paths {
-                        if seen.insert(self.finder.identity(&path)) {
-                            self.read_strings_table(&path, span, &dubbed_paths);
-                        }
-                    }
-                }
-                Err(error) => self.diagnostics.push(*error),
-            }
-        }
-    }
-
-    /// The paths with `{language}` in the scripts. They are taken from the text, so that leaving
-    /// out scenes and tests does not change a bank's languages.
-    fn dubbed_paths(&self) -> Vec<Word> {
-        let mut paths = Vec::new();
-        for (file, source) in (0..).zip(&self.project.sources) {
-            if !source.text.contains(LANGUAGE) {
-                continue;
-            }
-            for (range, class) in classify(&source.text) {
-                let span = Span { file, start: range.start as u32, end: range.end as u32 };
-                let text = source.slice(span).trim_matches('"');
-                if class == Class::Text && text.contains(LANGUAGE) {
-                    paths.push(Word { text: text.into(), span });
+            let found = finder.find(&project.source(span).path, &text, span);
+            for id in found.map_err(|error| diagnostics.push(*error)).unwrap_or_default() {
+                if seen.insert(finder.identity(id))
+                    && let Some(file) = data_file(project, id, span, finder, diagnostics)
+                {
+                    tables.push((file, project.sources[file as usize].clone()));
                 }
             }
         }
-        paths
-    }
 
-    fn read_strings_table(&mut self, path: &str, named_at: Span, dubbed_paths: &[Word]) {
-        let Self { project, finder, diagnostics } = self;
-        let Some(file) = data_file(project, path, named_at, finder, diagnostics) else { return };
-        let sources = &project.sources;
-        let mut has_takes = |language: &str| {
-            dubbed_paths.iter().any(|Word { text, span }| {
-                let script = &sources[span.file as usize].path;
-                finder.find(script, &text.replace(LANGUAGE, language), *span).is_ok()
+        let finder = RefCell::new(finder);
+        let has_takes = |language: &str| {
+            scripts.iter().flat_map(|script| &script.dubbed_paths).any(|Word { text, span }| {
+                let path = text.replace(LANGUAGE, language);
+                finder.borrow_mut().find(&project.source(*span).path, &path, *span).is_ok()
             })
         };
-        project.localisation.add_table(file, &sources[file as usize], &mut has_takes, diagnostics);
+        let is_current = |strings: &Strings| strings.is_current(&tables, has_takes);
+        let strings = memory.strings.get((), is_current, || Strings::read(&tables, has_takes));
+        diagnostics.extend_from_slice(&strings.diagnostics);
+        project.localisation = strings.localisation.clone();
+    }
+}
+
+/// `has_takes` tells whether a path with `{language}` finds takes when that stands for a text.
+impl Strings {
+    fn read(tables: &[TableSource], has_takes: impl Fn(&str) -> bool) -> Self {
+        let mut searches = Vec::new();
+        let mut search = |language: &str| {
+            let is_found = has_takes(language);
+            searches.push((language.to_string(), is_found));
+            is_found
+        };
+        let mut diagnostics = Vec::new();
+        let localisation = Localisation::read(tables, &mut search, &mut diagnostics).into();
+        Self { tables: tables.to_vec(), searches, localisation, diagnostics }
+    }
+
+    fn is_current(&self, tables: &[TableSource], has_takes: impl Fn(&str) -> bool) -> bool {
+        let is_same = |(a, b): (&TableSource, &TableSource)| {
+            a.0 == b.0 && (Arc::ptr_eq(&a.1, &b.1) || a.1.text == b.1.text)
+        };
+        self.tables.len() == tables.len()
+            && self.tables.iter().zip(tables).all(is_same)
+            && self.searches.iter().all(|(language, is_found)| has_takes(language) == *is_found)
     }
 }

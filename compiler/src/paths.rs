@@ -3,17 +3,24 @@
 //! They match the same files on every system: neither letter case nor the way that accents are
 //! stored makes a difference.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+mod dubs;
+mod listing;
 
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirant_vm::program::SmolStr;
 use spirant_vm::suggest::nearest;
 use unicode_normalization::UnicodeNormalization;
-use wildmatch::WildMatch;
 
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, Listed, Recipe, Text};
-use crate::source::Span;
+use crate::files::{FileId, Files, Recipe, Version};
+use crate::memory::Memo;
+use crate::source::{Source, Span};
+pub use dubs::{Dubs, FilesInLanguage};
+use listing::{Listing, Target};
 
+const CUE_TRACK_EXTENSIONS: [&str; 2] = ["srt", "vtt"];
 /// `**` goes no deeper than this, so that a cycle of links ends.
 const MAX_FOLDER_DEPTH: usize = 32;
 
@@ -23,6 +30,9 @@ pub fn is_glob(path: &str) -> bool {
 
 /// The form in which names are compared: lower case, with accents composed.
 pub fn fold_name(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
     name.nfc().flat_map(char::to_lowercase).collect()
 }
 
@@ -41,42 +51,104 @@ fn parent(path: &str) -> String {
     }
 }
 
-struct FolderEntry {
-    folded_name: String,
-    listed: Listed,
+/// What has been found and read, for as long as it does not change.
+#[derive(Default)]
+pub struct FinderMemory {
+    folders: Memo<FileId, Folder>,
+    /// By the script and the path as it is written.
+    dubs: Memo<(SmolStr, SmolStr), Arc<Dubs>>,
+    texts: Memo<FileId, (Version, Result<ReadText, String>)>,
+    /// By the id of the take.
+    cue_tracks: Vec<Option<CueTracks>>,
 }
 
-/// A folder's entries in natural order.
-type Listing = Rc<[FolderEntry]>;
+struct Folder {
+    version: Version,
+    listing: Result<Listing, String>,
+    /// What each part of a path has matched, for each [`Target`].
+    matches: [FxHashMap<SmolStr, Vec<FileId>>; 2],
+}
 
-/// What one part of a path is matched against.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Target {
-    Folders,
-    Files,
+/// A text file, with the line and the warning of a guess at its encoding.
+#[derive(Clone)]
+pub struct ReadText {
+    pub source: Arc<Source>,
+    pub guess: Option<(u32, String)>,
+}
+
+/// The first two cue tracks of a take, when its folder had this version.
+#[derive(Clone, Copy)]
+struct CueTracks {
+    folder: FileId,
+    version: Version,
+    found: [Option<FileId>; 2],
+}
+
+impl FinderMemory {
+    pub fn sweep(&mut self) {
+        self.folders.sweep();
+        self.dubs.sweep();
+        self.texts.sweep();
+    }
+
+    fn folder(&mut self, id: FileId, files: &mut dyn Files) -> &mut Folder {
+        let version = files.version(id);
+        let read = || {
+            let listing = files.list(id).map(Listing::new).map_err(|cause| {
+                format!("the folder `{}` {cause}", files.shown_path(files.path_of(id)))
+            });
+            Folder { version, listing, matches: Default::default() }
+        };
+        self.folders.get(id, |folder| folder.version == version, read)
+    }
 }
 
 /// Finds files and reads text. It offers no way to open a take, so its holder cannot.
 pub struct Finder<'a> {
     files: &'a mut dyn Files,
-    listings: HashMap<String, Result<Listing, String>>,
+    memory: &'a mut FinderMemory,
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(files: &'a mut dyn Files) -> Self {
-        Self { files, listings: HashMap::new() }
+    pub fn new(files: &'a mut dyn Files, memory: &'a mut FinderMemory) -> Self {
+        Self { files, memory }
     }
 
-    pub fn read_text(&mut self, path: &str) -> Result<Text, String> {
-        self.files.read_text(path)
+    pub fn id_of(&mut self, path: &str) -> FileId {
+        self.files.id_of(path)
     }
 
-    pub fn shown_path(&self, path: &str) -> String {
-        self.files.shown_path(path)
+    pub fn path_of(&self, id: FileId) -> &SmolStr {
+        self.files.path_of(id)
     }
 
-    pub fn identity(&self, path: &str) -> String {
-        self.files.identity(path)
+    pub fn version(&mut self, id: FileId) -> Version {
+        self.files.version(id)
+    }
+
+    /// A file that has not changed gives the very same source again.
+    pub fn read_text(&mut self, file: FileId, is_script: bool) -> Result<ReadText, String> {
+        let Self { files, memory } = self;
+        let version = files.version(file);
+        let mut read = || {
+            let text = files.read_text(file)?;
+            let path = files.path_of(file);
+            let mut source = Source::new(path.to_string(), files.shown_path(path), &text.text);
+            source.is_script = is_script;
+            Ok(ReadText { source: source.into(), guess: text.guess })
+        };
+        let is_current = |(own, text): &(Version, Result<ReadText, String>)| {
+            *own == version && text.iter().all(|text| text.source.is_script == is_script)
+        };
+        memory.texts.get(file, is_current, || (version, read())).1.clone()
+    }
+
+    pub fn shown_path(&self, id: FileId) -> String {
+        self.files.shown_path(self.path_of(id))
+    }
+
+    pub fn identity(&self, id: FileId) -> String {
+        self.files.identity(self.path_of(id))
     }
 
     pub fn library(&self) -> &'static [(&'static str, &'static str)] {
@@ -87,8 +159,9 @@ impl<'a> Finder<'a> {
         self.files.recipes()
     }
 
-    pub fn all_scripts(&mut self) -> Result<Vec<String>, String> {
-        self.match_path(String::new(), &["**", "*.scr"])
+    pub fn all_scripts(&mut self) -> Result<Vec<FileId>, String> {
+        let root = self.id_of("");
+        self.match_path(root, &["**", "*.scr"])
     }
 
     /// The files that `path` names in the script at `script`: at least one, in natural order.
@@ -97,94 +170,87 @@ impl<'a> Finder<'a> {
         script: &str,
         path: &str,
         span: Span,
-    ) -> Result<Vec<String>, Box<Diagnostic>> {
+    ) -> Result<Vec<FileId>, Box<Diagnostic>> {
         if is_absolute(path) {
             let error = Diagnostic::error(span, "this path would only work on one computer");
             return Err(error.fix("write the path from this script's folder").into());
         }
         let parts: Vec<&str> =
             path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-        let found = self
-            .match_path(parent(script), &parts)
-            .map_err(|message| Diagnostic::error(span, message))?;
+        let start = self.id_of(&parent(script));
+        let found =
+            self.match_path(start, &parts).map_err(|message| Diagnostic::error(span, message))?;
         if found.is_empty() {
             let problem = if is_glob(path) { "no file matches" } else { "there is no file" };
             let error = Diagnostic::error(span, format!("{problem} `{path}`"));
-            return Err(error.maybe_fix(self.explain_no_match(parent(script), &parts)).into());
+            return Err(error.maybe_fix(self.explain_no_match(start, &parts)).into());
         }
         Ok(found)
     }
 
-    /// The files beside `path` that have its name with one of these extensions, either in the place
-    /// of its own extension or after it.
-    pub fn sidecars(&mut self, path: &str, extensions: &[&str]) -> Vec<String> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let Ok(listing) = self.list(folder) else { return Vec::new() };
-        let name = fold_name(name);
-        let without_extension = name.rsplit_once('.').map(|(stem, _)| stem);
+    /// Pairs up the files that `path`, in the script at `script`, has found in each language.
+    pub fn dubs(&mut self, script: &str, path: &str, found: &[FilesInLanguage]) -> Arc<Dubs> {
+        let pair = || Dubs::new(path, found.to_vec(), self.files).into();
+        self.memory.dubs.get((script.into(), path.into()), |dubs| dubs.found == found, pair).clone()
+    }
 
-        let mut found = Vec::new();
-        for stem in without_extension.into_iter().chain([name.as_str()]) {
-            for extension in extensions {
-                // Different names, such as `a 1` and `a1`, can be equal in natural order.
-                let wanted = format!("{stem}.{extension}");
-                let order = |entry: &FolderEntry| natord::compare(&entry.folded_name, &wanted);
-                let first = listing.partition_point(|entry| order(entry).is_lt());
-                for entry in listing[first..].iter().take_while(|entry| order(entry).is_eq()) {
-                    if entry.folded_name == wanted && !entry.listed.is_folder {
-                        found.push(join(folder, &entry.listed.name));
-                    }
-                }
-            }
+    /// The first two cue tracks that lie beside a take.
+    pub fn cue_tracks(&mut self, take: FileId) -> [Option<FileId>; 2] {
+        let Self { files, memory } = self;
+        if let Some(Some(known)) = memory.cue_tracks.get(take.index())
+            && files.version(known.folder) == known.version
+        {
+            return known.found;
         }
+
+        let path = files.path_of(take).clone();
+        let (folder_path, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let folder = files.id_of(folder_path);
+        let Folder { version, listing, .. } = memory.folder(folder, *files);
+        let names = listing
+            .as_ref()
+            .map(|listing| listing.sidecars(name, &CUE_TRACK_EXTENSIONS))
+            .unwrap_or_default();
+        let found = [0, 1].map(|index| Some(files.id_of(&join(folder_path, names.get(index)?))));
+
+        let known = CueTracks { folder, version: *version, found };
+        memory.cue_tracks.resize(memory.cue_tracks.len().max(take.index() + 1), None);
+        memory.cue_tracks[take.index()] = Some(known);
         found
     }
 
-    fn list(&mut self, folder: &str) -> Result<Listing, String> {
-        if !self.listings.contains_key(folder) {
-            let listing = self.read_listing(folder);
-            self.listings.insert(folder.into(), listing);
+    /// The entries of a folder that one part of a path matches.
+    fn entries(&mut self, folder: FileId, part: &str, target: Target) -> Result<&[FileId], String> {
+        let Self { files, memory } = self;
+        let Folder { listing, matches, .. } = memory.folder(folder, *files);
+        let listing = listing.as_ref().map_err(String::clone)?;
+        let matches = &mut matches[target as usize];
+        if !matches.contains_key(part) {
+            let path = files.path_of(folder).clone();
+            let names = listing.matching(part, target).into_iter();
+            matches
+                .insert(part.into(), names.map(|name| files.id_of(&join(&path, name))).collect());
         }
-        self.listings[folder].clone()
-    }
-
-    fn read_listing(&mut self, folder: &str) -> Result<Listing, String> {
-        let listed = self.files.list(folder);
-        let listed =
-            listed.map_err(|cause| format!("the folder `{}` {cause}", self.shown_path(folder)))?;
-        let mut entries: Vec<FolderEntry> = listed
-            .into_iter()
-            .map(|listed| FolderEntry { folded_name: fold_name(&listed.name), listed })
-            .collect();
-        entries.sort_by(|a, b| {
-            natord::compare(&a.folded_name, &b.folded_name)
-                .then_with(|| a.listed.name.cmp(&b.listed.name))
-        });
-        Ok(entries.into())
+        Ok(&matches[part])
     }
 
     /// Adds a folder and all the folders below it to `found`, except for hidden ones.
     fn collect_folders(
         &mut self,
-        folder: &str,
+        folder: FileId,
         depth: usize,
-        found: &mut Vec<String>,
+        found: &mut Vec<FileId>,
     ) -> Result<(), String> {
-        found.push(folder.into());
-        let listing = self.list(folder)?;
-        if depth >= MAX_FOLDER_DEPTH {
-            return Ok(());
-        }
-        for FolderEntry { listed, .. } in &*listing {
-            if listed.is_folder && !listed.name.starts_with('.') {
-                self.collect_folders(&join(folder, &listed.name), depth + 1, found)?;
-            }
+        found.push(folder);
+        let inner = self.entries(folder, "*", Target::Folders)?.to_vec();
+        for inner in inner.into_iter().filter(|_| depth < MAX_FOLDER_DEPTH) {
+            self.collect_folders(inner, depth + 1, found)?;
         }
         Ok(())
     }
 
     /// The files that the parts of a path match, from the folder `start`.
-    fn match_path(&mut self, start: String, parts: &[&str]) -> Result<Vec<String>, String> {
+    fn match_path(&mut self, start: FileId, parts: &[&str]) -> Result<Vec<FileId>, String> {
         let Some((&last, folder_parts)) = parts.split_last() else { return Ok(Vec::new()) };
         let mut folders = vec![start];
         for part in folder_parts {
@@ -200,29 +266,29 @@ impl<'a> Finder<'a> {
     /// What one part of a path matches in any of the folders, with each match listed once.
     fn match_part(
         &mut self,
-        folders: &[String],
+        folders: &[FileId],
         part: &str,
         target: Target,
-    ) -> Result<Vec<String>, String> {
+    ) -> Result<Vec<FileId>, String> {
         let mut found = Vec::new();
-        for folder in folders {
+        for &folder in folders {
             match part {
-                ".." if target == Target::Folders => found.push(parent(folder)),
-                "**" => self.collect_folders(folder, 0, &mut found)?,
-                _ => {
-                    for listed in matching_entries(&self.list(folder)?, part, target) {
-                        found.push(join(folder, &listed.name));
-                    }
+                ".." if target == Target::Folders => {
+                    found.push(self.id_of(&parent(self.path_of(folder))));
                 }
+                "**" => self.collect_folders(folder, 0, &mut found)?,
+                _ => found.extend(self.entries(folder, part, target)?),
             }
         }
-        let mut seen = HashSet::new();
-        found.retain(|path| seen.insert(path.clone()));
+        if folders.len() > 1 {
+            let mut seen = FxHashSet::default();
+            found.retain(|&id| seen.insert(id));
+        }
         Ok(found)
     }
 
     /// Finds the first part of a path that matches nothing, and says what is there instead.
-    fn explain_no_match(&mut self, start: String, parts: &[&str]) -> Option<String> {
+    fn explain_no_match(&mut self, start: FileId, parts: &[&str]) -> Option<String> {
         let mut folders = vec![start];
         for (index, part) in parts.iter().enumerate() {
             let is_last = index + 1 == parts.len();
@@ -235,13 +301,13 @@ impl<'a> Finder<'a> {
                 let path = parts.join("/");
                 return Some(format!("that is a folder; `{path}/*` names the takes in it"));
             }
-            return self.explain_part(folders.first()?, parts, index);
+            return self.explain_part(*folders.first()?, parts, index);
         }
         None
     }
 
     /// Explains why `parts[index]` matches nothing in `folder`.
-    fn explain_part(&mut self, folder: &str, parts: &[&str], index: usize) -> Option<String> {
+    fn explain_part(&mut self, folder: FileId, parts: &[&str], index: usize) -> Option<String> {
         let part = parts[index];
         let is_last = index + 1 == parts.len();
         let suggest = |replacement: &str| {
@@ -253,21 +319,15 @@ impl<'a> Finder<'a> {
             return Some(suggest(&format!("{subfolder}/{part}")));
         }
 
-        let listing = self.list(folder).ok()?;
-        let names: Vec<&str> = listing
-            .iter()
-            .filter(|entry| entry.listed.is_folder != is_last)
-            .map(|entry| entry.listed.name.as_str())
-            .filter(|name| !name.starts_with('.'))
-            .collect();
+        let shown = self.shown_path(folder);
+        let listing = self.memory.folder(folder, self.files).listing.as_ref().ok()?;
+        let target = if is_last { Target::Files } else { Target::Folders };
         if !is_glob(part)
-            && let Some(near) = nearest(part, names.iter().copied())
+            && let Some(near) = nearest(part, listing.visible(target))
         {
             return Some(suggest(near));
         }
-
-        let shown = self.shown_path(folder);
-        Some(match names.first() {
+        Some(match listing.visible(target).next() {
             _ if !is_last => format!("`{shown}` has no folder `{part}`"),
             Some(first) => format!("`{shown}` holds other files, such as `{first}`"),
             None => format!("`{shown}` holds no files"),
@@ -275,33 +335,12 @@ impl<'a> Finder<'a> {
     }
 
     /// The name of the first folder directly inside `folder` that has the file.
-    fn subfolder_with(&mut self, folder: &str, file: &str) -> Option<String> {
+    fn subfolder_with(&mut self, folder: FileId, file: &str) -> Option<String> {
         if is_glob(file) {
             return None;
         }
-        let subfolders = self.match_part(&[folder.into()], "*", Target::Folders).ok()?;
+        let subfolders = self.match_part(&[folder], "*", Target::Folders).ok()?;
         let found = self.match_part(&subfolders, file, Target::Files).ok()?;
-        found.first()?.rsplit('/').nth(1).map(String::from)
+        self.path_of(*found.first()?).rsplit('/').nth(1).map(String::from)
     }
-}
-
-fn matching_entries<'l>(listing: &'l Listing, part: &str, target: Target) -> Vec<&'l Listed> {
-    let pattern = WildMatch::new(&fold_name(part));
-    // `takes/*` leaves out the notes and peak files that lie beside the takes.
-    let only_audio = target == Target::Files && part.ends_with('*');
-    let is_match = |FolderEntry { folded_name, listed }: &&FolderEntry| {
-        listed.is_folder == (target == Target::Folders)
-            && (listed.is_audio || !only_audio)
-            && folded_name.starts_with('.') == part.starts_with('.')
-            && pattern.matches(folded_name)
-    };
-    let mut matches: Vec<&Listed> =
-        listing.iter().filter(is_match).map(|entry| &entry.listed).collect();
-
-    // A plain name means one entry. Of names that differ only in case, the exact one wins.
-    if !is_glob(part) {
-        matches.sort_by_key(|listed| listed.name != part);
-        matches.truncate(1);
-    }
-    matches
 }

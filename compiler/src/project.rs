@@ -1,6 +1,7 @@
 //! A project as it has been read and parsed: its scripts, and the library's modules that they use.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use spirant_vm::program::Role;
 
@@ -16,10 +17,10 @@ pub const PROJECT_MODULE: ModuleId = 0;
 
 #[derive(Default)]
 pub struct Project {
-    pub sources: Vec<Source>,
+    pub sources: Vec<Arc<Source>>,
     /// The module of each source.
     pub source_modules: Vec<ModuleId>,
-    pub declarations: Vec<Declaration>,
+    pub declarations: Vec<Arc<Declaration>>,
     pub modules: Vec<Module>,
     /// The name and the text of every module of the library, whether or not it is used.
     pub library: &'static [(&'static str, &'static str)],
@@ -28,7 +29,7 @@ pub struct Project {
     pub lost_names: HashSet<String>,
     /// Whether a script could not be read, so that any name may be missing.
     pub is_partial: bool,
-    pub localisation: Localisation,
+    pub localisation: Arc<Localisation>,
 }
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Project {
         self.sources.len() as u32
     }
 
-    pub fn add_source(&mut self, source: Source, module: ModuleId) {
+    pub fn add_source(&mut self, source: Arc<Source>, module: ModuleId) {
         self.sources.push(source);
         self.source_modules.push(module);
     }

@@ -1,10 +1,12 @@
 //! When the compiler opens takes, and what it can say about a script without opening any.
 
+use std::sync::Arc;
+
 use spirant_compiler::{
-    Codec, Compilation, Files, Listed, Marker, Purpose, Recipe, RecipeParam, Root, Storage,
-    TakeInfo, TakeSource, Text, compile, compile_without_loading,
+    Codec, Compilation, FileId, Files, Listed, Marker, Memory, Purpose, Recipe, RecipeParam, Root,
+    Storage, TakeInfo, TakeSource, Text, Version, compile, compile_without_loading,
 };
-use spirant_vm::program::{Envelope, Kind, Unit};
+use spirant_vm::program::{Envelope, Kind, SmolStr, Unit};
 
 const TAKES: [&str; 5] = ["a.wav", "b.wav", "clipped.wav", "damaged.wav", "marked.wav"];
 
@@ -12,6 +14,7 @@ const TAKES: [&str; 5] = ["a.wav", "b.wav", "clipped.wav", "damaged.wav", "marke
 #[derive(Default)]
 struct Project {
     script: &'static str,
+    paths: Vec<SmolStr>,
     may_load: bool,
     remembers_takes: bool,
     /// The names in each batch that was loaded.
@@ -20,7 +23,7 @@ struct Project {
     storages: Vec<Storage>,
 }
 
-fn take(name: &str) -> Result<TakeInfo, String> {
+fn take(name: &str) -> Result<Arc<TakeInfo>, String> {
     let mut info = TakeInfo {
         fingerprint: 0,
         frames: 96_000,
@@ -36,29 +39,44 @@ fn take(name: &str) -> Result<TakeInfo, String> {
         "marked.wav" => info.markers.push(Marker { label: "step".into(), frames: 10..10 }),
         _ => {}
     }
-    Ok(info)
+    Ok(info.into())
 }
 
 impl Files for Project {
-    fn list(&mut self, _folder: &str) -> Result<Vec<Listed>, String> {
+    fn id_of(&mut self, path: &str) -> FileId {
+        let known = self.paths.iter().position(|known| known == path);
+        self.paths.extend(known.is_none().then(|| path.into()));
+        FileId(known.unwrap_or(self.paths.len() - 1) as u32)
+    }
+
+    fn path_of(&self, id: FileId) -> &SmolStr {
+        &self.paths[id.index()]
+    }
+
+    fn version(&mut self, _id: FileId) -> Version {
+        0
+    }
+
+    fn list(&mut self, _folder: FileId) -> Result<Vec<Listed>, String> {
         let listed = |name: &str| Listed { name: name.into(), is_folder: false, is_audio: true };
         Ok(TAKES.map(listed).into())
     }
 
-    fn read_text(&mut self, path: &str) -> Result<Text, String> {
-        assert_eq!(path, "main.scr");
+    fn read_text(&mut self, file: FileId) -> Result<Text, String> {
+        assert_eq!(self.path_of(file), "main.scr");
         Ok(Text { text: self.script.into(), guess: None })
     }
 
-    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<TakeInfo, String>> {
+    fn load(&mut self, takes: &[TakeSource]) -> Vec<Result<Arc<TakeInfo>, String>> {
         assert!(self.may_load, "these takes were opened: {takes:?}");
         self.storages.extend(takes.iter().map(|source| source.storage));
-        self.batches.push(takes.iter().map(|source| source.name.clone()).collect());
-        takes.iter().map(|source| take(&source.name)).collect()
+        self.batches
+            .push(takes.iter().map(|source| self.path_of(source.file).to_string()).collect());
+        takes.iter().map(|source| take(self.path_of(source.file))).collect()
     }
 
-    fn known_take(&mut self, source: &TakeSource) -> Option<Result<TakeInfo, String>> {
-        self.remembers_takes.then(|| take(&source.name))
+    fn known_take(&mut self, source: &TakeSource) -> Option<Result<Arc<TakeInfo>, String>> {
+        self.remembers_takes.then(|| take(self.path_of(source.file)))
     }
 
     fn library(&self) -> &'static [(&'static str, &'static str)] {
@@ -87,12 +105,16 @@ fn root() -> Root {
 /// Compiles in full, and also returns the batches that were loaded.
 fn with_loading(script: &'static str) -> (Compilation, Vec<Vec<String>>) {
     let mut project = Project { script, may_load: true, ..Project::default() };
-    let compilation = compile(&mut project, &root(), Purpose::Work);
+    let compilation = compile(&mut project, &mut Memory::default(), &root(), Purpose::Work);
     (compilation, project.batches)
 }
 
 fn without_loading(script: &'static str, remembers_takes: bool) -> Compilation {
-    compile_without_loading(&mut Project { script, remembers_takes, ..Project::default() }, &root())
+    compile_without_loading(
+        &mut Project { script, remembers_takes, ..Project::default() },
+        &mut Memory::default(),
+        &root(),
+    )
 }
 
 fn messages(compilation: &Compilation) -> Vec<&str> {
@@ -219,7 +241,9 @@ fn a_take_that_several_places_name_is_loaded_once_in_one_form() {
                 format!("bucket a {{ \"a.wav\"\n{first} }}\nbucket b {{ \"a.wav\"\n{second} }}");
             let mut project =
                 Project { script: script.leak(), may_load: true, ..Project::default() };
-            let program = compile(&mut project, &root(), Purpose::Work).program.unwrap();
+            let program = compile(&mut project, &mut Memory::default(), &root(), Purpose::Work)
+                .program
+                .unwrap();
             assert_eq!(project.storages, [Storage { codec, prefetch }], "{first} and {second}");
             assert_eq!(program.audio[0].starts_late, prefetch == Some(0));
         }

@@ -34,7 +34,6 @@ pub use smol_str::SmolStr;
 pub use sound::{Bus, LiveTarget, Migration, Role, Sound, Steal, Wave};
 pub use translations::{Translation, Translations, TranslationsBuilder};
 
-use crate::math::speed;
 use crate::op::{AudioId, BusId, LanguageId, RecordingId, SoundId};
 use crate::table::Table;
 use types::Types;
@@ -104,8 +103,7 @@ impl Program {
     pub fn length(&self, slots: &[f64; take::WIDTH], language: LanguageId) -> f64 {
         let Some(id) = self.audio_of(slots, language) else { return 0.0 };
         let audio = &self.audio[id.index()];
-        let whole = f64::from(audio.frames) / f64::from(audio.rate);
-        (whole - slots[take::OFFSET].max(0.0)).max(0.0) / speed(slots[take::PITCH])
+        take::length(slots, f64::from(audio.frames) / f64::from(audio.rate))
     }
 
     /// Returns the sound that has this one's name now.

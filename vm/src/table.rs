@@ -81,6 +81,15 @@ impl<T: Clone> Table<T> {
         }
     }
 
+    /// Writes an entry that is in the table or directly after its end.
+    pub fn replace_or_push(&mut self, index: usize, entry: T) {
+        if index == self.length {
+            self.push(entry);
+        } else {
+            self[index] = entry;
+        }
+    }
+
     pub fn truncate(&mut self, length: usize) {
         if length >= self.length {
             return;

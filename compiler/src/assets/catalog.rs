@@ -2,14 +2,15 @@
 //!
 //! This is the only place in the compiler that asks for a take to be opened.
 
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use spirant_vm::program::{Audio, Envelope};
-use spirant_vm::{AudioId, limits};
+use spirant_vm::limits;
+use spirant_vm::program::{Audio, Cue, SmolStr};
 
-use super::table::{AssetTable, Assumptions};
+use super::table::Assumptions;
 use crate::diagnostic::Diagnostic;
-use crate::files::{Files, TakeInfo, TakeSource};
+use crate::files::{FileId, Files, TakeInfo, TakeSource, Version};
+use crate::paths::Finder;
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -20,21 +21,26 @@ pub enum TakeAccess {
     KnownOnly,
 }
 
+/// It lasts from one compilation to the next.
 #[derive(Default)]
 pub struct TakeCatalog {
-    /// The reports, by the names of the takes.
-    reports: HashMap<String, TakeReport>,
+    /// The reports, by the ids of the takes' files.
+    reports: Vec<Option<TakeReport>>,
 }
 
 /// The outcome of loading one take.
 pub struct TakeReport {
     source: TakeSource,
-    shown_path: String,
-    result: Result<TakeInfo, String>,
+    version: Version,
+    result: Result<Arc<TakeInfo>, String>,
+    has_problem: bool,
+    /// The take's entry in the latest program.
+    audio: Option<Arc<Audio>>,
+    is_used: bool,
 }
 
 impl TakeReport {
-    fn new(source: TakeSource, shown_path: String, result: Result<TakeInfo, String>) -> Self {
+    fn new(source: TakeSource, version: Version, result: Result<Arc<TakeInfo>, String>) -> Self {
         let result = result.and_then(|info| {
             if limits::RECORDING_RATES.contains(&info.rate) {
                 return Ok(info);
@@ -42,7 +48,8 @@ impl TakeReport {
             let max_rate = limits::RECORDING_RATES.end();
             Err(format!("has a sample rate of {} Hz, and the most is {max_rate}", info.rate))
         });
-        Self { source, shown_path, result }
+        let has_problem = !result.as_ref().is_ok_and(|info| info.warnings.is_empty());
+        Self { source, version, result, has_problem, audio: None, is_used: true }
     }
 
     pub fn is_for(&self, source: &TakeSource) -> bool {
@@ -53,13 +60,18 @@ impl TakeReport {
         self.result.is_ok()
     }
 
-    fn has_problem(&self) -> bool {
-        !self.result.as_ref().is_ok_and(|info| info.warnings.is_empty())
+    pub fn has_problem(&self) -> bool {
+        self.has_problem
+    }
+
+    /// Returns `None` for a take that cannot be used.
+    pub fn info(&self) -> Option<&TakeInfo> {
+        self.result.as_deref().ok()
     }
 
     /// The take's error or its warnings, for a place that names it.
-    pub fn diagnostics(&self, span: Span) -> Vec<Diagnostic> {
-        let message = |problem: &String| format!("`{}` {problem}", self.shown_path);
+    pub fn diagnostics(&self, shown_path: &str, span: Span) -> Vec<Diagnostic> {
+        let message = |problem: &String| format!("`{shown_path}` {problem}");
         match &self.result {
             Ok(info) => {
                 let warning = |problem| Diagnostic::warning(span, message(problem));
@@ -68,89 +80,83 @@ impl TakeReport {
             Err(problem) => vec![Diagnostic::error(span, message(problem))],
         }
     }
+
+    /// Returns the program's entry for a usable take. While its cues stay the same, so does that.
+    pub fn audio(&mut self, name: impl FnOnce() -> SmolStr, cues: &[Cue]) -> Option<&Arc<Audio>> {
+        let info = self.result.as_ref().ok()?;
+        if self.audio.as_ref().is_none_or(|audio| *audio.cues != *cues) {
+            self.audio = Some(Arc::new(Audio {
+                name: name(),
+                fingerprint: info.fingerprint,
+                frames: info.frames,
+                rate: info.rate,
+                loop_points: info.loop_points.clone(),
+                envelope: info.envelope.clone(),
+                cues: cues.into(),
+                starts_late: self.source.storage.prefetch == Some(0),
+            }));
+        }
+        self.audio.as_ref()
+    }
 }
 
 impl TakeCatalog {
+    /// Forgets the takes that have failed, so that a compilation tries each of them once.
+    pub fn forget_failures(&mut self) {
+        for report in &mut self.reports {
+            report.take_if(|report| !report.is_usable());
+        }
+    }
+
+    pub fn sweep(&mut self) {
+        for report in &mut self.reports {
+            report.take_if(|report| !std::mem::take(&mut report.is_used));
+        }
+    }
+
     /// Adds takes to the catalog. They are loaded in one batch, so that all cores can decode.
     pub fn fetch(&mut self, files: &mut dyn Files, sources: &[TakeSource], access: TakeAccess) {
-        let mut seen = HashSet::new();
-        let mut batch = Vec::new();
-        for source in sources {
-            if seen.insert(source.key()) {
-                batch.push(source.clone());
-            }
-        }
-        if batch.is_empty() {
+        if sources.is_empty() {
             return;
         }
-
         let results: Vec<_> = match access {
-            TakeAccess::Load => files.load(&batch).into_iter().map(Some).collect(),
-            TakeAccess::KnownOnly => batch.iter().map(|source| files.known_take(source)).collect(),
-        };
-        for (source, result) in batch.iter().zip(results) {
-            if let Some(result) = result {
-                let report =
-                    TakeReport::new(source.clone(), files.shown_path(&source.name), result);
-                self.reports.insert(source.name.clone(), report);
+            TakeAccess::Load => files.load(sources).into_iter().map(Some).collect(),
+            TakeAccess::KnownOnly => {
+                sources.iter().map(|source| files.known_take(source)).collect()
             }
+        };
+        let count = sources.iter().map(|source| source.file.index() + 1).max().unwrap_or(0);
+        self.reports.resize_with(self.reports.len().max(count), || None);
+        for (source, result) in sources.iter().zip(results) {
+            let version = files.version(source.file);
+            self.reports[source.file.index()] =
+                result.map(|result| TakeReport::new(source.clone(), version, result));
         }
     }
 
     /// Whether a check that made these assumptions would come out differently now.
     pub fn invalidates(&self, assumptions: &Assumptions) -> bool {
-        let mut learned = assumptions.unread.iter().filter_map(|source| self.report(source));
-        learned.any(|report| assumptions.lacks_length || report.has_problem())
+        let mut learned = assumptions.unread.iter().filter_map(|it| self.latest_report(it.file));
+        learned.any(|report| assumptions.relied_on_unread || report.has_problem)
     }
 
-    pub fn report(&self, source: &TakeSource) -> Option<&TakeReport> {
-        self.reports.get(&source.name)
+    /// Returns a take's report, unless its file or its recipe has changed since.
+    pub fn report(&self, source: &TakeSource, finder: &mut Finder) -> Option<&TakeReport> {
+        let version = finder.version(source.file);
+        let is_current =
+            |it: &&TakeReport| it.version == version && it.source.stand_in == source.stand_in;
+        self.latest_report(source.file).filter(is_current)
     }
 
-    /// Returns `None` for a take that is not in the catalog, or that cannot be used.
-    pub fn info(&self, source: &TakeSource) -> Option<&TakeInfo> {
-        self.report(source)?.result.as_ref().ok()
+    /// Once a project has been checked, this is current for every take that it wants.
+    pub fn latest_report(&self, file: FileId) -> Option<&TakeReport> {
+        self.reports.get(file.index())?.as_ref()
     }
 
-    pub fn has_all(&self, table: &AssetTable) -> bool {
-        table.takes.iter().all(|take| self.info(&take.source).is_some())
-    }
-
-    /// The program's entry for a take, without cues. A take that is not known has no frames.
-    pub fn audio(&self, source: &TakeSource) -> Audio {
-        let mut audio = Audio {
-            name: source.name.as_str().into(),
-            fingerprint: 0,
-            frames: 0,
-            rate: 1,
-            loop_points: 0..0,
-            envelope: Envelope::default(),
-            cues: Box::default(),
-            starts_late: source.storage.prefetch == Some(0),
-        };
-        if let Some(info) = self.info(source) {
-            audio.fingerprint = info.fingerprint;
-            audio.frames = info.frames;
-            audio.rate = info.rate;
-            audio.loop_points = info.loop_points.clone();
-            audio.envelope = info.envelope.clone();
-        }
-        audio
-    }
-
-    /// For the editor's index: the names and lengths of the known takes at each place that names
-    /// takes. A path with `{language}` is mentioned once for each language, and the first counts.
-    pub fn lengths_by_mention(&self, table: &AssetTable) -> Vec<(Span, Vec<(String, f64)>)> {
-        let name_and_length = |id: &AudioId| {
-            let source = &table.takes[id.index()].source;
-            Some((source.name.clone(), self.info(source)?.seconds()))
-        };
-        let mut mentions = Vec::new();
-        for (span, ids) in &table.mentions {
-            mentions.push((*span, ids.iter().filter_map(name_and_length).collect()));
-        }
-        mentions.sort_by_key(|&(span, _)| span);
-        mentions.dedup_by_key(|&mut (span, _)| span);
-        mentions
+    /// As [`Self::latest_report`], and keeps the report through the next sweep.
+    pub fn use_report(&mut self, file: FileId) -> Option<&mut TakeReport> {
+        let report = self.reports.get_mut(file.index())?.as_mut()?;
+        report.is_used = true;
+        Some(report)
     }
 }

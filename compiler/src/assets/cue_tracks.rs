@@ -1,22 +1,22 @@
 //! Gives each take its cues, from its markers and from the cue track that lies beside it.
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
-use spirant_vm::program::{Audio, Cue, ONE_FRAME};
-use spirant_vm::{AudioId, LanguageId, Program, TextId, limits};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirant_vm::program::{Cue, ONE_FRAME, Recording};
+use spirant_vm::{AudioId, Table, TextId, limits};
 use unicode_width::UnicodeWidthChar;
 
-use super::catalog::TakeCatalog;
 use super::table::{Texts, WantedTake};
 use crate::diagnostic::Diagnostic;
-use crate::files::{Marker, TakeInfo};
+use crate::files::{FileId, Marker, TakeInfo};
 use crate::load;
 use crate::localisation::{ShownText, Timing};
+use crate::memory::Memo;
 use crate::paths::Finder;
 use crate::project::Project;
-use crate::source::Span;
-use crate::text::subtitles::{self, Entry};
+use crate::source::{Source, Span};
+use crate::text::subtitles::{self, Entry, Problem};
 
 /// An entry may start this many seconds after its take's end, since tracks round to milliseconds.
 const END_TOLERANCE: f64 = 1e-3;
@@ -30,175 +30,218 @@ pub struct CueReader<'a, 'f> {
     pub finder: Finder<'f>,
     pub texts: &'a mut Texts,
     /// The cues that scripts wait for or give a `lead`.
-    pub named_cues: HashSet<TextId>,
+    pub named_cues: FxHashSet<TextId>,
     /// The subtitles that are found are added to this list.
     pub shown: &'a mut Vec<ShownText>,
     pub diagnostics: &'a mut Vec<Diagnostic>,
 }
 
+pub type TrackMemory = Memo<FileId, Arc<ParsedTrack>>;
+
+pub struct ParsedTrack {
+    source: Arc<Source>,
+    entries: Vec<Entry>,
+    problems: Vec<Problem>,
+}
+
+/// The cue tracks of one compilation. A track that two takes share is there once.
+pub struct Tracks {
+    list: Vec<Track>,
+    /// For each take, the position of its track.
+    of_takes: Vec<Option<u32>>,
+}
+
 struct Track {
     /// The track's index among the project's sources.
     file: u32,
-    entries: Vec<Entry>,
+    parsed: Arc<ParsedTrack>,
+    /// What each entry stands for, once a take has been long enough to have it.
+    meanings: Vec<Option<(Span, Meaning)>>,
+}
+
+enum Meaning {
+    /// The cues' names, and the warnings about them.
+    Cues(Vec<TextId>, Vec<Diagnostic>),
+    Subtitle(TextId),
 }
 
 impl CueReader<'_, '_> {
-    pub fn add_all_cues(
+    pub fn read_tracks(
         &mut self,
-        program: &mut Program,
         takes: &[WantedTake],
-        catalog: &TakeCatalog,
-    ) {
-        let mut tracks = self.read_tracks(takes);
-        // A dub that has no track of its own shares that of the first language.
-        for recording in &program.recordings {
-            for (_, dub) in &recording.dubs {
-                if tracks[dub.index()].is_none() {
-                    tracks[dub.index()] = tracks[recording.audio.index()].clone();
-                }
-            }
-        }
-
-        let languages = languages_by_audio(program);
-        for (index, audio) in program.audio.iter_mut().enumerate() {
-            let audio = std::sync::Arc::make_mut(audio);
-            let mut cues = Vec::new();
-            let take = &takes[index];
-            let info = catalog.info(&take.source);
-            if let Some(info) = info {
-                self.add_markers(audio, &mut cues, &info.markers, take.span);
-            }
-            if let Some(track) = &tracks[index] {
-                // No entry is too late for a take whose length is not known.
-                let length = info.map_or(f64::INFINITY, TakeInfo::seconds);
-                self.add_track(audio, &mut cues, length, track, &languages[index]);
-            }
-
-            cues.sort_by_key(|cue| cue.start);
-            audio.cues = cues.into();
-            if audio.cues.len() > limits::CUES {
-                let message = format!("`{}` has more than {} cues", audio.name, limits::CUES);
-                self.diagnostics.push(Diagnostic::error(take.span, message));
-            }
-        }
-    }
-
-    /// The track of each take. A track that two takes share is read once.
-    fn read_tracks(&mut self, takes: &[WantedTake]) -> Vec<Option<Rc<Track>>> {
-        let mut by_path = HashMap::new();
-        let mut tracks = Vec::new();
+        recordings: &Table<Recording>,
+        memory: &mut TrackMemory,
+    ) -> Tracks {
+        let mut positions = FxHashMap::default();
+        let mut list = Vec::new();
+        let mut of_takes = Vec::with_capacity(takes.len());
         for take in takes {
-            let Some(path) = self.find_track(take) else {
-                tracks.push(None);
-                continue;
-            };
-            if !by_path.contains_key(&path) {
-                let track = self.read_track(&path, take.span);
-                by_path.insert(path.clone(), Rc::new(track));
-            }
-            tracks.push(Some(by_path[&path].clone()));
+            of_takes.push(self.find_track(take).and_then(|id| {
+                *positions.entry(id).or_insert_with(|| {
+                    list.push(self.read_track(id, take.span, memory)?);
+                    Some(list.len() as u32 - 1)
+                })
+            }));
         }
-        tracks
+
+        // A dub that has no track of its own shares that of the first language.
+        for recording in recordings {
+            for (_, dub) in &recording.dubs {
+                of_takes[dub.index()] = of_takes[dub.index()].or(of_takes[recording.audio.index()]);
+            }
+        }
+        Tracks { list, of_takes }
     }
 
-    fn find_track(&mut self, take: &WantedTake) -> Option<String> {
-        if take.source.synth.is_some() {
+    /// Fills `cues` with those of a take, in order. `info` is `None` if the take is not known.
+    pub fn find_cues(
+        &mut self,
+        id: AudioId,
+        take: &WantedTake,
+        info: Option<&TakeInfo>,
+        tracks: &mut Tracks,
+        cues: &mut Vec<Cue>,
+    ) {
+        cues.clear();
+        if let Some(info) = info {
+            self.add_markers(take, info, cues);
+        }
+        if let Some(position) = tracks.of_takes[id.index()] {
+            self.add_track(id, take, info, &mut tracks.list[position as usize], cues);
+        }
+        cues.sort_by_key(|cue| cue.start);
+        if cues.len() > limits::CUES {
+            let name = self.finder.path_of(take.source.file);
+            let message = format!("`{name}` has more than {} cues", limits::CUES);
+            self.diagnostics.push(Diagnostic::error(take.span, message));
+        }
+    }
+
+    fn find_track(&mut self, take: &WantedTake) -> Option<FileId> {
+        if take.source.stand_in.is_some() {
             return None;
         }
-        let found = self.finder.sidecars(&take.source.name, &["srt", "vtt"]);
-        if let [first, second, ..] = &found[..] {
-            let first = self.finder.shown_path(first);
-            let second = self.finder.shown_path(second);
+        let [first, second] = self.finder.cue_tracks(take.source.file);
+        if let Some((first, second)) = first.zip(second) {
+            let [first, second] = [first, second].map(|id| self.finder.shown_path(id));
             let message = format!("`{first}` and `{second}` are both its cue track");
             self.diagnostics.push(Diagnostic::error(take.span, message).fix("remove one"));
         }
-        found.into_iter().next()
+        first
     }
 
-    /// A track that cannot be read gets its error here, and has no entries.
-    fn read_track(&mut self, path: &str, named_at: Span) -> Track {
-        let added =
-            load::data_file(self.project, path, named_at, &mut self.finder, self.diagnostics);
-        let Some(file) = added else { return Track { file: named_at.file, entries: Vec::new() } };
-
+    /// A track that cannot be read gets its error here.
+    fn read_track(
+        &mut self,
+        id: FileId,
+        named_at: Span,
+        memory: &mut TrackMemory,
+    ) -> Option<Track> {
+        let file = load::data_file(self.project, id, named_at, &mut self.finder, self.diagnostics)?;
         let source = &self.project.sources[file as usize];
-        let (entries, problems) = subtitles::read(&source.text);
-        for problem in problems {
-            let span = source.line_span(file, problem.line);
-            self.diagnostics.push(Diagnostic::new(problem.severity, span, problem.message));
+        let parse = || {
+            let (mut entries, problems) = subtitles::read(&source.text);
+            entries.shrink_to_fit();
+            Arc::new(ParsedTrack { source: source.clone(), entries, problems })
+        };
+        let parsed = memory.get(id, |known| Arc::ptr_eq(&known.source, source), parse).clone();
+
+        for Problem { severity, line, message } in &parsed.problems {
+            self.diagnostics.push(Diagnostic::new(
+                *severity,
+                source.line_span(file, *line),
+                message,
+            ));
         }
-        if entries.is_empty() {
+        if parsed.entries.is_empty() {
             let message = format!("the cue track `{}` has no entries", source.shown_path);
             let fix = "an entry is a line such as `00:00:01,000 --> 00:00:02,500`, and its text";
             self.diagnostics.push(Diagnostic::error(source.line_span(file, 1), message).fix(fix));
         }
-        Track { file, entries }
+        Some(Track { file, meanings: parsed.entries.iter().map(|_| None).collect(), parsed })
     }
 
-    fn add_markers(&mut self, audio: &Audio, cues: &mut Vec<Cue>, markers: &[Marker], span: Span) {
-        for Marker { label, frames } in markers {
-            if frames.start > audio.frames as usize {
-                let message = format!(
-                    "the marker `{label}` lies past the end of `{}`, and is left out",
-                    audio.name
-                );
-                self.diagnostics.push(Diagnostic::warning(span, message).of_kind("late marker"));
+    fn add_markers(&mut self, take: &WantedTake, info: &TakeInfo, cues: &mut Vec<Cue>) {
+        for Marker { label, frames } in &info.markers {
+            if frames.start > info.frames as usize {
+                let name = self.finder.path_of(take.source.file);
+                let message =
+                    format!("the marker `{label}` lies past the end of `{name}`, and is left out");
+                self.diagnostics
+                    .push(Diagnostic::warning(take.span, message).of_kind("late marker"));
                 continue;
             }
             let bracketed = subtitles::names_in_brackets(&subtitles::plain(label))
                 .and_then(|names| names.into_iter().next());
             let name = bracketed.as_deref().unwrap_or(label.trim());
             cues.push(Cue {
-                start: position(audio, frames.start as f64),
-                end: position(audio, frames.end as f64),
+                start: position(info, frames.start as f64),
+                end: position(info, frames.end as f64),
                 text: self.texts.intern(if name.is_empty() { "marker" } else { name }),
                 is_subtitle: false,
             });
         }
     }
 
-    /// `length` is the take's in seconds, and `languages` are those in which the take is heard.
     fn add_track(
         &mut self,
-        audio: &Audio,
+        audio: AudioId,
+        take: &WantedTake,
+        info: Option<&TakeInfo>,
+        track: &mut Track,
         cues: &mut Vec<Cue>,
-        length: f64,
-        track: &Track,
-        languages: &[LanguageId],
     ) {
-        let source = &self.project.sources[track.file as usize];
-        let span_of = |entry: &Entry| source.line_span(track.file, entry.line);
-        let (in_time, late): (Vec<&Entry>, Vec<&Entry>) =
-            track.entries.iter().partition(|entry| entry.start <= length + END_TOLERANCE);
-        if let Some(first) = late.iter().min_by(|a, b| a.start.total_cmp(&b.start)) {
-            self.diagnostics.push(too_late(&audio.name, length, first, late.len(), span_of(first)));
+        let Track { file, parsed, meanings } = track;
+        let span_of = |entry: &Entry| parsed.source.line_span(*file, entry.line);
+        // No entry is too late for a take whose length is not known.
+        let length = info.map_or(f64::INFINITY, TakeInfo::seconds);
+        let is_late = |entry: &&Entry| entry.start > length + END_TOLERANCE;
+        let late = || parsed.entries.iter().filter(is_late);
+        if let Some(first) = late().min_by(|a, b| a.start.total_cmp(&b.start)) {
+            let name = self.finder.path_of(take.source.file);
+            self.diagnostics.push(too_late(name, length, first, late().count(), span_of(first)));
         }
 
-        for entry in in_time {
-            let start = position(audio, entry.start * f64::from(audio.rate));
-            let end = position(audio, entry.end * f64::from(audio.rate));
-            let is_key = self.project.localisation.has_key(&entry.plain);
-            // A text in brackets that has translations is a caption, unless a script needs the cue.
-            if let Some(names) = &entry.cue_names
-                && (!is_key || names.iter().any(|name| self.is_named_by_script(name)))
-            {
-                for name in names {
-                    if is_sentence(name) && !self.is_named_by_script(name) {
-                        self.diagnostics.push(may_be_caption(name, span_of(entry)));
-                    }
-                    let text = self.texts.intern(name);
-                    cues.push(Cue { start, end, text, is_subtitle: false });
+        let at =
+            |seconds: f64| info.map_or(0, |info| position(info, seconds * f64::from(info.rate)));
+        for (entry, meaning) in parsed.entries.iter().zip(meanings).filter(|(it, _)| !is_late(it)) {
+            let cue = |text, is_subtitle| Cue {
+                start: at(entry.start),
+                end: at(entry.end),
+                text,
+                is_subtitle,
+            };
+            let explain = || (span_of(entry), self.meaning_of(entry, span_of(entry)));
+            match meaning.get_or_insert_with(explain) {
+                (_, Meaning::Cues(names, warnings)) => {
+                    self.diagnostics.extend_from_slice(warnings);
+                    cues.extend(names.iter().map(|&name| cue(name, false)));
                 }
-                continue;
+                &mut (span, Meaning::Subtitle(key)) => {
+                    cues.push(cue(key, true));
+                    let timing = Timing { seconds: entry.end.min(length) - entry.start, audio };
+                    self.shown.push(ShownText { key, span, timing: Some(timing) });
+                }
             }
-
-            // An editor may have put styling around a key, which the strings table does not have.
-            let key = if is_key { entry.plain.clone() } else { entry.text.clone() };
-            cues.push(Cue { start, end, text: self.texts.intern(&key), is_subtitle: true });
-            let seconds = entry.end.min(length) - entry.start;
-            let timing = Timing { seconds, languages: languages.to_vec() };
-            self.shown.push(ShownText { key, span: span_of(entry), timing: Some(timing) });
         }
+    }
+
+    fn meaning_of(&mut self, entry: &Entry, span: Span) -> Meaning {
+        let is_key = self.project.localisation.has_key(&entry.plain);
+        // A text in brackets that has translations is a caption, unless a script needs the cue.
+        if let Some(names) = &entry.cue_names
+            && (!is_key || names.iter().any(|name| self.is_named_by_script(name)))
+        {
+            let odd =
+                names.iter().filter(|name| is_sentence(name) && !self.is_named_by_script(name));
+            let warnings = odd.map(|name| may_be_caption(name, span)).collect();
+            return Meaning::Cues(
+                names.iter().map(|name| self.texts.intern(name)).collect(),
+                warnings,
+            );
+        }
+        // An editor may have put styling around a key, which the strings table does not have.
+        Meaning::Subtitle(self.texts.intern(if is_key { &entry.plain } else { &entry.text }))
     }
 
     fn is_named_by_script(&self, cue: &str) -> bool {
@@ -229,8 +272,8 @@ fn may_be_caption(name: &str, span: Span) -> Diagnostic {
 }
 
 /// A frame of a take as a fixed-point position, which is never past the take's end.
-fn position(audio: &Audio, frame: f64) -> u64 {
-    (frame.min(audio.frames.into()) * ONE_FRAME as f64).round() as u64
+fn position(take: &TakeInfo, frame: f64) -> u64 {
+    (frame.min(take.frames.into()) * ONE_FRAME as f64).round() as u64
 }
 
 /// The warning for `count` entries that start after their take's end, of which `first` is earliest.
@@ -244,17 +287,4 @@ fn too_late(take: &str, length: f64, first: &Entry, count: usize, span: Span) ->
         return warning.fix("the editor's timeline may begin at one hour; export from zero");
     }
     warning
-}
-
-/// For each entry of the program's audio, the languages in which it is heard.
-fn languages_by_audio(program: &Program) -> Vec<Vec<LanguageId>> {
-    let mut languages = vec![Vec::new(); program.audio.len()];
-    for language in (0..program.languages.len() as u32).map(LanguageId) {
-        let heard: HashSet<AudioId> =
-            program.recordings.iter().map(|recording| recording.audio_in(language)).collect();
-        for audio in heard {
-            languages[audio.index()].push(language);
-        }
-    }
-    languages
 }

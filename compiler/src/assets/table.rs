@@ -1,7 +1,6 @@
 //! What the checker records about takes, cues and captions, for the stage that loads them.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use spirant_vm::program::{Recording, SmolStr};
 use spirant_vm::{AudioId, Table, TextId};
 
@@ -29,34 +28,27 @@ pub struct WantedTake {
     pub span: Span,
 }
 
-impl AssetTable {
-    /// Where each take of the finished program comes from.
-    pub fn sources(&self) -> Vec<TakeSource> {
-        self.takes.iter().map(|take| take.source.clone()).collect()
-    }
-}
-
 /// What a check took on trust, for lack of knowledge of the takes.
 #[derive(Default)]
 pub struct Assumptions {
     /// The takes that the catalog does not have in the form in which they are wanted.
     pub unread: Vec<TakeSource>,
-    /// Whether a value was left unknown because it needs the length of one of them.
-    pub lacks_length: bool,
+    /// Whether the check needed the length of one of them, or has reported on another form of one.
+    pub relied_on_unread: bool,
 }
 
 impl Assumptions {
     pub fn merge(&mut self, other: Self) {
         self.unread = other.unread;
-        self.lacks_length |= other.lacks_length;
+        self.relied_on_unread |= other.relied_on_unread;
     }
 }
 
 /// Hands out the ids of the program's `texts`.
 #[derive(Default)]
 pub struct Texts {
-    list: Vec<String>,
-    ids: HashMap<String, TextId>,
+    list: Table<SmolStr>,
+    ids: FxHashMap<SmolStr, TextId>,
 }
 
 impl Texts {
@@ -65,8 +57,9 @@ impl Texts {
             return id;
         }
         let id = TextId(self.list.len() as u32);
-        self.list.push(text.into());
-        self.ids.insert(text.into(), id);
+        let text = SmolStr::from(text);
+        self.list.push(text.clone());
+        self.ids.insert(text, id);
         id
     }
 
@@ -75,6 +68,6 @@ impl Texts {
     }
 
     pub fn into_table(self) -> Table<SmolStr> {
-        self.list.into_iter().map(SmolStr::from).collect()
+        self.list
     }
 }

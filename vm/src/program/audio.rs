@@ -25,6 +25,11 @@ pub mod take {
     pub const TAG: usize = 6;
     pub const BUCKET: usize = 7;
     pub const WIDTH: usize = 8;
+
+    /// Returns how long a take lasts at its own pitch and offset, if all its audio lasts `seconds`.
+    pub fn length(slots: &[f64; WIDTH], seconds: f64) -> f64 {
+        (seconds - slots[OFFSET].max(0.0)).max(0.0) / crate::math::speed(slots[PITCH])
+    }
 }
 
 /// A file as a script names it. Which audio it plays can change, with the language or a reload.

@@ -1,5 +1,7 @@
 //! A recording's level over time, as logic knows it.
 
+use std::sync::Arc;
+
 use super::audio::ONE_FRAME;
 
 /// The peak of each stretch of a recording, with `u16::MAX` for full scale.
@@ -9,7 +11,7 @@ pub struct Envelope {
     window: u32,
     is_coarse: bool,
     /// Two little-endian bytes for each peak. A coarse envelope has one, the peak's square root.
-    bytes: Box<[u8]>,
+    bytes: Arc<[u8]>,
 }
 
 impl Envelope {

@@ -1,6 +1,7 @@
 //! `override`, which puts a declaration of the project in the place of one of the library's.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use spirant_vm::BusId;
 use spirant_vm::program::Role;
@@ -34,7 +35,11 @@ impl Overrides {
 
     /// Moves the errors in the embedded library to the overrides that caused them, since the
     /// library has no errors by itself. Each override keeps only its first.
-    pub fn move_library_errors_here(&self, diagnostics: &mut Vec<Diagnostic>, sources: &[Source]) {
+    pub fn move_library_errors_here(
+        &self,
+        diagnostics: &mut Vec<Diagnostic>,
+        sources: &[Arc<Source>],
+    ) {
         let text = |span: Span| sources[span.file as usize].slice(span);
         let line = |span: Span| {
             let source = &sources[span.file as usize];
@@ -100,7 +105,7 @@ impl Checker<'_> {
     pub fn match_overrides(&mut self) -> Overrides {
         let project = self.project;
         let mut library = Vec::new();
-        for declaration in &project.declarations {
+        for declaration in project.declarations.iter().map(Arc::as_ref) {
             if let Some(name) = declaration.name()
                 && project.module_of(name.span) != PROJECT_MODULE
                 && !name.text.starts_with('_')
@@ -110,7 +115,7 @@ impl Checker<'_> {
         }
 
         let mut overrides = Overrides::default();
-        for declaration in &project.declarations {
+        for declaration in project.declarations.iter().map(Arc::as_ref) {
             let Some(keyword) = declaration.override_keyword else { continue };
             let name = declaration.name().filter(|name| {
                 project.module_of(name.span) == PROJECT_MODULE && !declaration.is_test()

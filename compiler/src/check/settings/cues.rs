@@ -72,7 +72,7 @@ impl Checker<'_> {
             return None;
         };
         self.plain_value(setting)?;
-        Some(StatementKind::Caption(self.assets.add_caption(key.text, key.span)))
+        Some(StatementKind::Caption(self.assets.add_caption(&key.text, key.span)))
     }
 
     pub fn drive(&mut self, setting: &Setting) -> Option<StatementKind> {

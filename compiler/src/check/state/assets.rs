@@ -4,30 +4,29 @@
 //! assumption is recorded so that it can be tested when the takes are loaded.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use spirant_vm::program::{Recording, SmolStr, take};
-use spirant_vm::{AudioId, LanguageId, Program, RecordingId, TextId};
+use spirant_vm::{AudioId, RecordingId, TextId};
 
 use super::diagnostics::Diagnostics;
 use super::requests::Requests;
 use crate::assets::catalog::TakeCatalog;
 use crate::assets::table::{AssetTable, Assumptions, WantedTake};
 use crate::diagnostic::Diagnostic;
-use crate::files::{Recipe, TakeSource};
+use crate::files::{FileId, Recipe, TakeSource};
 use crate::localisation::ShownText;
-use crate::paths::Finder;
+use crate::paths::{Dubs, FilesInLanguage, Finder};
 use crate::source::Span;
 
 pub struct Assets<'a> {
     finder: Finder<'a>,
     catalog: &'a TakeCatalog,
     table: AssetTable,
-    /// Holds only the audio and the recordings. They are kept in a `Program` so that a take's
-    /// length is worked out for a constant by the same code as at run time.
-    program: Program,
-    audio_ids: HashMap<String, AudioId>,
-    recording_ids: HashMap<SmolStr, RecordingId>,
+    recording_ids: FxHashMap<SmolStr, RecordingId>,
+    /// Whether the catalog has a current report for each of the table's takes.
+    is_known: Vec<bool>,
     stand_in_seconds: f64,
     requests: Requests,
     lacks_length: Cell<bool>,
@@ -39,9 +38,8 @@ impl<'a> Assets<'a> {
             finder,
             catalog,
             table: AssetTable::default(),
-            program: Program::default(),
-            audio_ids: HashMap::new(),
-            recording_ids: HashMap::new(),
+            recording_ids: FxHashMap::default(),
+            is_known: Vec::new(),
             stand_in_seconds: 0.0,
             requests: Requests::default(),
             lacks_length: Cell::new(false),
@@ -54,8 +52,16 @@ impl<'a> Assets<'a> {
         script: &str,
         path: &str,
         span: Span,
-    ) -> Result<Vec<String>, Box<Diagnostic>> {
+    ) -> Result<Vec<FileId>, Box<Diagnostic>> {
         self.finder.find(script, path, span)
+    }
+
+    pub fn dubs(&mut self, script: &str, path: &str, found: &[FilesInLanguage]) -> Arc<Dubs> {
+        self.finder.dubs(script, path, found)
+    }
+
+    pub fn id_of(&mut self, name: &str) -> FileId {
+        self.finder.id_of(name)
     }
 
     pub fn recipes(&self) -> Vec<Recipe> {
@@ -78,71 +84,70 @@ impl<'a> Assets<'a> {
         self.stand_in_seconds
     }
 
-    /// Records that the text at `span` wants these takes, and returns the ids of those that are not
+    /// Records that the text at `span` wants these takes, and returns the id of each that is not
     /// known to be unusable. The problems that the catalog has for them are reported at `span`.
     pub fn want(
         &mut self,
-        sources: Vec<TakeSource>,
+        sources: impl Iterator<Item = TakeSource>,
         span: Span,
         diagnostics: &mut Diagnostics,
-    ) -> Vec<AudioId> {
-        let mut ids = Vec::new();
-        for source in sources {
-            self.requests.add(&source, span);
-            if let Some(report) = self.catalog.report(&source) {
-                for diagnostic in report.diagnostics(span) {
-                    diagnostics.push(diagnostic);
-                }
-                if !report.is_usable() {
-                    continue;
-                }
-            }
-            ids.push(self.intern_audio(source, span));
-        }
-        self.table.mentions.push((span, ids.clone()));
+    ) -> Vec<Option<AudioId>> {
+        let ids: Vec<_> = sources.map(|source| self.want_one(source, span, diagnostics)).collect();
+        self.table.mentions.push((span, ids.iter().flatten().copied().collect()));
         ids
     }
 
-    fn intern_audio(&mut self, source: TakeSource, span: Span) -> AudioId {
-        if let Some(&id) = self.audio_ids.get(&source.name) {
-            return id;
+    fn want_one(
+        &mut self,
+        source: TakeSource,
+        span: Span,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<AudioId> {
+        let id = self.requests.add(&source, span);
+        let report = self.catalog.report(&source, &mut self.finder);
+        if let Some(report) = report.filter(|report| report.has_problem()) {
+            for diagnostic in report.diagnostics(&self.finder.shown_path(source.file), span) {
+                diagnostics.push(diagnostic);
+            }
+            if !report.is_usable() {
+                return None;
+            }
         }
-        let id = AudioId(self.table.takes.len() as u32);
-        self.audio_ids.insert(source.name.clone(), id);
-        self.program.audio.push(self.catalog.audio(&source).into());
-        self.table.takes.push(WantedTake { source, span });
-        id
+        Some(*id.get_or_insert_with(|| {
+            self.is_known.push(report.is_some());
+            self.table.takes.push(WantedTake { source, span });
+            AudioId(self.table.takes.len() as u32 - 1)
+        }))
     }
 
-    pub fn audio_name(&self, id: AudioId) -> &str {
-        &self.table.takes[id.index()].source.name
+    pub fn audio_name(&self, id: AudioId) -> &SmolStr {
+        self.finder.path_of(self.table.takes[id.index()].source.file)
     }
 
     pub fn intern_recording(&mut self, recording: Recording) -> RecordingId {
-        if let Some(&id) = self.recording_ids.get(&recording.name) {
-            return id;
-        }
-        let id = RecordingId(self.program.recordings.len() as u32);
-        self.recording_ids.insert(recording.name.clone(), id);
-        self.program.recordings.push(recording);
-        id
+        let recordings = &mut self.table.recordings;
+        *self.recording_ids.entry(recording.name.clone()).or_insert_with(|| {
+            recordings.push(recording);
+            RecordingId(recordings.len() as u32 - 1)
+        })
     }
 
     pub fn recording_name(&self, id: RecordingId) -> &str {
-        &self.program.recordings[id.index()].name
+        &self.table.recordings[id.index()].name
     }
 
     /// The length of a take in seconds, in the first language. If the catalog does not have the
     /// take, this returns `None` and records that the check must be repeated once it does.
     pub fn length(&self, slots: &[f64; take::WIDTH]) -> Option<f64> {
-        let language = LanguageId(0);
-        if let Some(audio) = self.program.audio_of(slots, language)
-            && self.catalog.info(&self.table.takes[audio.index()].source).is_none()
-        {
-            self.lacks_length.set(true);
-            return None;
-        }
-        Some(self.program.length(slots, language))
+        let recording = RecordingId::from_value(slots[take::RECORDING]);
+        let Some(recording) = recording.and_then(|id| self.table.recordings.get(id.index())) else {
+            return Some(0.0);
+        };
+        let audio = recording.audio.index();
+        let report = self.catalog.latest_report(self.table.takes[audio].source.file);
+        let info = report.filter(|_| self.is_known[audio]).and_then(|report| report.info());
+        self.lacks_length.set(self.lacks_length.get() || info.is_none());
+        info.map(|info| take::length(slots, info.seconds()))
     }
 
     /// Whether [`Self::length`] has been asked for a length that it did not know.
@@ -157,33 +162,38 @@ impl<'a> Assets<'a> {
         id
     }
 
-    pub fn add_caption(&mut self, key: String, span: Span) -> TextId {
-        let id = self.table.texts.intern(&key);
-        self.table.captions.push(ShownText { key, span, timing: None });
+    pub fn add_caption(&mut self, key: &str, span: Span) -> TextId {
+        let id = self.table.texts.intern(key);
+        self.table.captions.push(ShownText { key: id, span, timing: None });
         id
     }
 
     pub fn drain_assumptions(&mut self) -> Assumptions {
-        let is_unread = |source: &&TakeSource| {
-            self.catalog.report(source).is_none_or(|it| it.is_usable() && !it.is_for(source))
-        };
-        let unread = self.requests.sources().filter(is_unread).cloned().collect();
-        Assumptions { unread, lacks_length: self.lacks_length() }
+        let mut assumptions =
+            Assumptions { unread: Vec::new(), relied_on_unread: self.lacks_length() };
+        for source in self.requests.sources() {
+            let report = self.catalog.report(source, &mut self.finder);
+            if report.is_none_or(|report| report.is_usable() && !report.is_for(source)) {
+                assumptions.unread.push(source.clone());
+                assumptions.relied_on_unread |= report.is_some_and(|report| report.has_problem());
+            }
+        }
+        assumptions
     }
 
     pub fn warn_of_rival_codecs(&self, diagnostics: &mut Diagnostics) {
-        self.requests.warn_of_rival_codecs(diagnostics);
+        self.requests.warn_of_rival_codecs(&self.finder, diagnostics);
     }
 
-    /// Gives the finder back, so that the next pass need not list the folders again.
+    /// Gives the finder back, for the next pass.
     pub fn into_finder(self) -> Finder<'a> {
         self.finder
     }
 
     pub fn into_table(mut self) -> AssetTable {
         for take in &mut self.table.takes {
-            take.source.storage = self.requests.storage(&take.source.name);
+            take.source.storage = self.requests.storage(take.source.file);
         }
-        AssetTable { recordings: self.program.recordings, ..self.table }
+        self.table
     }
 }

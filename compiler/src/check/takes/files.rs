@@ -1,17 +1,14 @@
 //! Turns the paths and globs in scripts into recordings.
 
-use std::collections::HashMap;
-
 use spirant_vm::program::Recording;
 use spirant_vm::{AudioId, LanguageId, RecordingId};
-use wildmatch::WildMatch;
 
 use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::files::{Storage, TakeSource};
+use crate::files::{FileId, Storage, TakeSource};
 use crate::hir::{Expr, ExprKind};
 use crate::localisation::{LANGUAGE, Language};
-use crate::paths::{fold_name, is_glob};
+use crate::paths::{FilesInLanguage, is_glob};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -42,38 +39,34 @@ impl Checker<'_> {
         if path.contains(LANGUAGE) {
             return self.dubbed_recordings(path, storage, span);
         }
-        let sources = match self.find_takes(path, storage, span) {
-            Ok(sources) => sources,
-            Err(error) => {
-                self.diagnostics.push(*error);
-                Vec::new()
-            }
-        };
-        self.plain_recordings(sources, span)
+        let files = self.find_takes(path, span).map_err(|error| self.diagnostics.push(*error));
+        self.plain_recordings(sources_of(&files.unwrap_or_default(), storage), span)
     }
 
-    fn find_takes(
-        &mut self,
-        path: &str,
-        storage: Storage,
-        span: Span,
-    ) -> Result<Vec<TakeSource>, Box<Diagnostic>> {
-        let files = self.assets.find(&self.project.source(span).path, path, span)?;
-        Ok(files.into_iter().map(|name| TakeSource { name, storage, synth: None }).collect())
+    fn find_takes(&mut self, path: &str, span: Span) -> Result<Vec<FileId>, Box<Diagnostic>> {
+        self.assets.find(&self.project.source(span).path, path, span)
     }
 
     /// Makes a recording without dubs of each take.
-    pub fn plain_recordings(&mut self, sources: Vec<TakeSource>, span: Span) -> Vec<RecordingId> {
+    pub fn plain_recordings(
+        &mut self,
+        sources: impl Iterator<Item = TakeSource>,
+        span: Span,
+    ) -> Vec<RecordingId> {
         let mut recordings = Vec::new();
-        for audio in self.want_takes(sources, span) {
-            let name = self.assets.audio_name(audio).into();
+        for audio in self.want_takes(sources, span).into_iter().flatten() {
+            let name = self.assets.audio_name(audio).clone();
             let recording = Recording { name, audio, ..Recording::default() };
             recordings.push(self.assets.intern_recording(recording));
         }
         recordings
     }
 
-    fn want_takes(&mut self, sources: Vec<TakeSource>, span: Span) -> Vec<AudioId> {
+    fn want_takes(
+        &mut self,
+        sources: impl Iterator<Item = TakeSource>,
+        span: Span,
+    ) -> Vec<Option<AudioId>> {
         // A header that is going to be tried again may have skipped entries. The takes would then
         // get their ids out of order, and stand-ins the wrong numbers.
         if self.headers.is_blocked() {
@@ -92,13 +85,11 @@ impl Checker<'_> {
             return Vec::new();
         };
 
-        let mut recordings: Vec<Recording> = Vec::new();
-        let mut positions = HashMap::new();
-        for (index, Language { spellings, is_known, .. }) in languages.iter().enumerate() {
-            let language = LanguageId(index as u32);
+        let mut found = Vec::new();
+        for (index, Language { spellings, .. }) in languages.iter().enumerate() {
             let code = self.spelling_in_path(path, spellings, span);
-            let sources = match self.find_takes(&path.replace(LANGUAGE, code), storage, span) {
-                Ok(sources) => sources,
+            let files = match self.find_takes(&path.replace(LANGUAGE, code), span) {
+                Ok(files) => files,
                 Err(error) if index == 0 => {
                     self.diagnostics.push(*error);
                     Vec::new()
@@ -106,25 +97,43 @@ impl Checker<'_> {
                 // A dub that is missing gets only the warning below.
                 Err(_) => Vec::new(),
             };
+            found.push(FilesInLanguage { code: code.into(), files });
+        }
+        let dubs = self.assets.dubs(&self.project.source(span).path, path, &found);
 
-            for audio in self.want_takes(sources, span) {
-                let file = self.assets.audio_name(audio);
-                let name = restore_placeholder(file, path, code);
-                if index == 0 {
-                    positions.insert(fold_name(&name), recordings.len());
-                    recordings.push(Recording { name: name.into(), audio, ..Recording::default() });
-                } else if let Some(&position) = positions.get(&fold_name(&name)) {
-                    let dubs = &mut recordings[position].dubs;
-                    *dubs = dubs.iter().copied().chain([(language, audio)]).collect();
-                } else {
+        let originals = self.want_takes(sources_of(&found[0].files, storage), span);
+        let mut all_dubs: Vec<_> =
+            originals.iter().map(|_| Vec::with_capacity(found.len() - 1)).collect();
+        for ((index, own), positions) in found.iter().enumerate().skip(1).zip(&dubs.originals) {
+            let language = LanguageId(index as u32);
+            let wanted = self.want_takes(sources_of(&own.files, storage), span);
+            for (audio, position) in wanted.into_iter().zip(positions) {
+                let position = position.map(|it| it as usize).filter(|&it| originals[it].is_some());
+                if let Some((audio, position)) = audio.zip(position) {
+                    all_dubs[position].push((language, audio));
+                } else if let Some(audio) = audio {
+                    let file = self.assets.audio_name(audio);
                     let message =
                         format!("`{file}` has no match in `{first_code}`, so it is never played");
                     self.diagnostics.push(Diagnostic::warning(span, message));
                 }
             }
-            if index > 0 && *is_known {
-                self.warn_of_missing_dubs(&recordings, language, code, span);
-            }
+        }
+
+        let mut recordings = Vec::with_capacity(originals.len());
+        for ((audio, name), dubs) in originals.into_iter().zip(&dubs.names).zip(all_dubs) {
+            let Some(audio) = audio else { continue };
+            recordings.push(Recording {
+                name: name.clone(),
+                audio,
+                dubs: dubs.into(),
+                is_gone: false,
+            });
+        }
+        for (index, own) in
+            found.iter().enumerate().skip(1).filter(|(it, _)| languages[*it].is_known)
+        {
+            self.warn_of_missing_dubs(&recordings, LanguageId(index as u32), &own.code, span);
         }
         recordings.into_iter().map(|recording| self.assets.intern_recording(recording)).collect()
     }
@@ -134,9 +143,9 @@ impl Checker<'_> {
         if let [only] = spellings {
             return only;
         }
-        let found = spellings.iter().find(|spelling| {
-            self.find_takes(&path.replace(LANGUAGE, spelling), Storage::default(), span).is_ok()
-        });
+        let found = spellings
+            .iter()
+            .find(|spelling| self.find_takes(&path.replace(LANGUAGE, spelling), span).is_ok());
         let shortest = spellings.iter().min_by_key(|spelling| spelling.len());
         found.or(shortest).map_or("", String::as_str)
     }
@@ -163,24 +172,6 @@ impl Checker<'_> {
     }
 }
 
-/// Puts `{language}` back into the path of a file that `pattern` matched in the language `code`.
-/// The result is the same for a take and for all its dubs.
-fn restore_placeholder(file: &str, pattern: &str, code: &str) -> String {
-    let part_patterns: Vec<WildMatch> = pattern
-        .split(['/', '\\'])
-        .filter(|part| part.contains(LANGUAGE))
-        .map(|part| WildMatch::new(&fold_name(part)))
-        .collect();
-
-    // The code may stand in a name by chance, as `en` does in `open`, so each place is tried.
-    let restore = |part: &str| {
-        for (start, _) in part.to_ascii_lowercase().rmatch_indices(&code.to_ascii_lowercase()) {
-            let candidate = [&part[..start], LANGUAGE, &part[start + code.len()..]].concat();
-            if part_patterns.iter().any(|pattern| pattern.matches(&fold_name(&candidate))) {
-                return candidate;
-            }
-        }
-        part.to_string()
-    };
-    file.split('/').map(restore).collect::<Vec<_>>().join("/")
+fn sources_of(files: &[FileId], storage: Storage) -> impl Iterator<Item = TakeSource> {
+    files.iter().map(move |&file| TakeSource { file, storage, stand_in: None })
 }

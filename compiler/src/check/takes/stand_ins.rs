@@ -1,10 +1,12 @@
 //! `synth(…)`, which asks for stand-ins: takes that are made up and not recorded.
 
+use std::sync::Arc;
+
 use spirant_vm::program::{Kind, Unit};
 use spirant_vm::{BucketId, RecordingId};
 
 use crate::check::state::Checker;
-use crate::files::{Recipe, RecipeParam, Storage, TakeSource};
+use crate::files::{Recipe, RecipeParam, StandIn, Storage, TakeSource};
 use crate::source::Span;
 use crate::syntax::ast::{Argument, Word};
 use crate::types::Type;
@@ -44,17 +46,18 @@ impl Checker<'_> {
             return Vec::new();
         }
 
-        let bucket = &self.declarations.program().buckets[bucket.index()].name;
+        let bucket = self.declarations.program().buckets[bucket.index()].name.clone();
+        let stand_in = Arc::new(StandIn { recipe: recipe.name.clone(), settings });
         let mut sources = Vec::new();
         for _ in 0..count as usize {
             *made += 1;
             sources.push(TakeSource {
-                name: format!("synth/{bucket}/{}-{made}", recipe.name),
+                file: self.assets.id_of(&format!("synth/{bucket}/{}-{made}", recipe.name)),
                 storage: Storage::default(),
-                synth: Some((recipe.name.clone(), settings.clone())),
+                stand_in: Some(stand_in.clone()),
             });
         }
-        self.plain_recordings(sources, span)
+        self.plain_recordings(sources.into_iter(), span)
     }
 
     /// The recipe that the first argument names.
