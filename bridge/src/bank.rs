@@ -1,7 +1,7 @@
 //! A bank: compiled scripts and their audio, ready to play.
 //!
 //! `contents` defines [`Bank`], and `listing` answers a game's questions about it. `load` reads one
-//! from its `source`, in all its `languages` or in some. With the compiler, `compile` makes one from
+//! from its `source`, in all its `languages` or in one. With the compiler, `compile` makes one from
 //! scripts and `takes`, and `build` writes it out. The file's layout is in [`crate::format`].
 
 pub(crate) mod audio;
@@ -25,6 +25,8 @@ pub(crate) mod parallel;
 #[cfg(feature = "compiler")]
 pub(crate) mod project;
 mod source;
+#[cfg(feature = "compiler")]
+pub(crate) mod take_jobs;
 #[cfg(feature = "compiler")]
 pub(crate) mod takes;
 #[cfg(feature = "compiler")]

@@ -16,6 +16,10 @@ pub(crate) type AudioTable = Table<Option<Arc<Audio>>>;
 /// the audio thread never becomes their last owner.
 static STILL_PLAYING: Mutex<Vec<Arc<Clip>>> = Mutex::new(Vec::new());
 
+/// Stands for the samples of every take that has been read, and that is not going to be played.
+static UNPLAYABLE: LazyLock<Arc<Clip>> =
+    LazyLock::new(|| Clip::new(1, vec![vec![0.0]]).expect("one frame makes a clip").into());
+
 /// The audio of one file or stand-in. It is never dropped on the audio thread.
 pub(crate) struct Audio {
     /// Only the mixer and the streamer clone this.
@@ -28,9 +32,10 @@ pub(crate) struct Audio {
 }
 
 impl Audio {
-    pub fn new(clip: Clip, size: u64) -> Arc<Self> {
+    /// Without a clip, the take has been read and is not going to be played.
+    pub fn new(clip: impl Into<Option<Clip>>, size: u64) -> Arc<Self> {
         Arc::new(Self {
-            clip: clip.into(),
+            clip: shared(clip.into()),
             size,
             #[cfg(feature = "compiler")]
             file: None,
@@ -38,8 +43,8 @@ impl Audio {
     }
 
     #[cfg(feature = "compiler")]
-    pub fn of_file(clip: Clip, size: u64, file: TakeFile) -> Arc<Self> {
-        Arc::new(Self { clip: clip.into(), size, file: Some(file.into()) })
+    pub fn of_file(clip: Option<Clip>, size: u64, file: TakeFile) -> Arc<Self> {
+        Arc::new(Self { clip: shared(clip), size, file: Some(file.into()) })
     }
 
     pub fn clip(&self) -> &Arc<Clip> {
@@ -70,6 +75,7 @@ impl Audio {
 impl Drop for Audio {
     fn drop(&mut self) {
         if Arc::strong_count(&self.clip) > 1
+            && !Arc::ptr_eq(&self.clip, &UNPLAYABLE)
             && let Ok(mut clips) = STILL_PLAYING.lock()
         {
             clips.push(self.clip.clone());
@@ -94,9 +100,6 @@ impl Drop for ClipCollector {
     }
 }
 
-/// Stands for the samples of a take that has been read, and that is not going to be played.
-pub(super) fn unplayable_clip() -> Clip {
-    static SILENCE: LazyLock<Clip> =
-        LazyLock::new(|| Clip::new(1, vec![vec![0.0]]).expect("one frame makes a clip"));
-    SILENCE.clone()
+fn shared(clip: Option<Clip>) -> Arc<Clip> {
+    clip.map_or_else(|| UNPLAYABLE.clone(), Arc::new)
 }

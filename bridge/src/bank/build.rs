@@ -16,6 +16,7 @@ use spirant_vm::program::Fingerprint;
 use spirant_vm::{LanguageId, Program};
 
 use super::contents::{Bank, digest_of};
+use super::loader::Changes;
 use super::memory::{Budget, MemoryUse};
 use super::takes::TakeOptions;
 use super::{AudioTable, dubs};
@@ -58,8 +59,13 @@ impl Bank {
         needed: &[Bank],
         options: &BuildOptions,
     ) -> Result<MemoryUse, BankError> {
-        let shipped = self.compile_again(Purpose::Shipping).0?;
+        let Some(builder) = self.builder().cloned() else {
+            let message = format!("`{}` is built already; give its sources", self.name());
+            return Err(BankError::general(message));
+        };
         drop(self);
+        let shipped = builder.compile(Purpose::Shipping, Changes::Unknown).bank?;
+        drop(builder);
         let shipment = shipped.shipment(&options.languages).map_err(BankError::general)?;
         drop(shipped);
         let elsewhere = needed.iter().flat_map(Bank::own_audio).map(|(own, _)| own).collect();

@@ -3,22 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirant_compiler::{self as compiler, Compilation, Purpose, Root, Source};
+use spirant_compiler::{self as compiler, Purpose, Root, Source};
 
 use super::contents::Bank;
 use super::footprint::Footprint;
-use super::loader::{Loader, Takes};
-use super::project::{Project, Text};
+use super::loader::Changes;
+use super::project::{Builder, Output, Project, Text};
 use super::takes::TakeOptions;
-use super::trees::{Disk, Memory, Tree};
+use super::trees::{Disk, Memory};
 use crate::{BankError, Diagnostic, Place, Severity};
 
-/// The result of a compilation. Editors and the watcher need the last three even if it failed.
+/// The result of a compilation. Editors and the watcher need the last two even if it failed.
 pub(crate) struct Compiled {
     pub bank: Result<Bank, BankError>,
+    #[cfg_attr(not(feature = "watch"), expect(dead_code, reason = "only the watcher reads it"))]
     pub footprint: Footprint,
     pub text: Arc<Text>,
-    pub takes: Takes,
 }
 
 impl Bank {
@@ -35,7 +35,9 @@ impl Bank {
     ) -> Result<Self, BankError> {
         let name = path.as_ref().display().to_string();
         let (disk, root) = Disk::open(path.as_ref()).map_err(BankError::general)?;
-        compile(name, Arc::new(disk), root, &Takes::new(), options, purpose).bank
+        Builder::new(name, Arc::new(disk), root, options.clone())
+            .compile(purpose, Changes::Unknown)
+            .bank
     }
 
     /// Like [`compile`](Self::compile), for a folder given as the paths and bytes of its files.
@@ -43,26 +45,14 @@ impl Bank {
         files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>,
     ) -> Result<Self, BankError> {
         let memory = Arc::new(Memory::new(files));
-        compile(
-            "(in memory)".into(),
-            memory,
-            Root::Folder,
-            &Takes::new(),
-            &TakeOptions::default(),
-            Purpose::Work,
-        )
-        .bank
+        let builder =
+            Builder::new("(in memory)".into(), memory, Root::Folder, TakeOptions::default());
+        builder.compile(Purpose::Work, Changes::Unknown).bank
     }
 
-    /// Compiles the bank's files as they are now. Only takes that have changed are decoded again.
-    pub(crate) fn compile_again(&self, purpose: Purpose) -> (Result<Self, BankError>, Footprint) {
-        let Some(Project { tree, root, takes, options, .. }) = self.project() else {
-            let message = format!("`{}` is built already; give its sources", self.name());
-            return (Err(BankError::general(message)), Footprint::default());
-        };
-        let compiled =
-            compile(self.name().into(), tree.clone(), root.clone(), takes, options, purpose);
-        (compiled.bank, compiled.footprint)
+    /// What compiles the bank's files again, or `None` if the bank was loaded.
+    pub(crate) fn builder(&self) -> Option<&Builder> {
+        self.project().map(|project| &project.builder)
     }
 
     /// The files and folders that the compilation read, or `None` if the bank was loaded.
@@ -76,51 +66,36 @@ impl Bank {
     }
 
     /// The project's source files. A bank that was loaded has none.
-    pub(crate) fn sources(&self) -> &[Source] {
+    pub(crate) fn sources(&self) -> &[Arc<Source>] {
         self.text().map_or(&[], |text| &text.sources)
     }
 }
 
-/// Compiles a project. A take in `earlier` is reused if its file has not changed.
-pub(crate) fn compile(
-    name: String,
-    tree: Arc<dyn Tree>,
-    root: Root,
-    earlier: &Takes,
-    options: &TakeOptions,
-    purpose: Purpose,
-) -> Compiled {
-    let mut loader = Loader::new(&*tree, earlier, options);
-    let Compilation { sources, diagnostics, program, takes, index } =
-        compiler::compile(&mut loader, &root, purpose);
-    let audio: Option<_> = takes.iter().map(|take| loader.audio(take).map(Some)).collect();
-    let Loader { takes, footprint, .. } = loader;
+impl Builder {
+    /// Compiles the project's files as they are now. Only what has changed is read again.
+    pub fn compile(&self, purpose: Purpose, changes: Changes) -> Compiled {
+        let Output { program, text, footprint } = self.run(Some(purpose), changes);
+        let diagnostics =
+            text.diagnostics.iter().map(|it| Diagnostic::new(it, &text.sources)).collect();
+        let Some((program, audio)) = program else {
+            return Compiled { bank: Err(BankError { diagnostics }), footprint, text };
+        };
 
-    let text = Arc::new(Text { sources, index, diagnostics });
-    let diagnostics = text
-        .diagnostics
-        .iter()
-        .map(|diagnostic| Diagnostic::new(diagnostic, &text.sources))
-        .collect();
-    let (Some(program), Some(audio)) = (program, audio) else {
-        return Compiled { bank: Err(BankError { diagnostics }), footprint, text, takes };
-    };
-
-    let project = Project {
-        tree,
-        root,
-        options: options.clone(),
-        text: text.clone(),
-        takes: takes.clone(),
-        footprint: footprint.clone(),
-    };
-    let bank = Bank::from_project(name, program, audio, diagnostics, project);
-    Compiled { bank: Ok(bank), footprint, text, takes }
+        let options = self.lock().loader.options().clone();
+        let project = Project {
+            builder: self.clone(),
+            options,
+            text: text.clone(),
+            footprint: footprint.clone(),
+        };
+        let bank = Bank::from_project(self.name.clone(), program, audio, diagnostics, project);
+        Compiled { bank: Ok(bank), footprint, text }
+    }
 }
 
 impl Diagnostic {
     /// Converts one of the compiler's diagnostics to the public type, which needs no sources.
-    pub(crate) fn new(diagnostic: &compiler::Diagnostic, sources: &[Source]) -> Self {
+    pub(crate) fn new(diagnostic: &compiler::Diagnostic, sources: &[Arc<Source>]) -> Self {
         let place = diagnostic.span.map(|span| {
             let source = &sources[span.file as usize];
             let start = source.place(span);

@@ -17,7 +17,7 @@ use measure::Measures;
 pub use options::{Progress, Stage, TakeOptions};
 pub(crate) use packing::{PackedTake, Packing};
 
-use super::audio::{Audio, unplayable_clip};
+use super::audio::Audio;
 use crate::stored::{self, unreadable};
 
 /// The most frames of a take that is not streamed: an hour and a half at 48 kHz. A small compressed
@@ -30,7 +30,7 @@ const MAX_BUFFERED_BYTES: u64 = 64 << 20;
 #[derive(Clone)]
 pub(crate) struct LoadedTake {
     pub audio: Arc<Audio>,
-    pub info: TakeInfo,
+    pub info: Arc<TakeInfo>,
     pub is_cut_short: bool,
 }
 
@@ -96,7 +96,7 @@ pub(crate) fn make_stand_in(
     let bytes = clip.to_bytes();
     let (clip, Measures { info, is_cut_short }) =
         measure::split(clip.into(), stored::fingerprint(&bytes));
-    Ok(LoadedTake { audio: Audio::new(clip, bytes.len() as u64), info, is_cut_short })
+    Ok(LoadedTake { audio: Audio::new(clip, bytes.len() as u64), info: info.into(), is_cut_short })
 }
 
 /// Loads a file, unless it still has the bytes that `earlier` was loaded from.
@@ -120,10 +120,10 @@ pub(crate) fn load_file(
     let (clip, mut measures) = match packing::load(&file, bytes.clone(), options)? {
         packing::Outcome::Packed(take) => {
             size = take.format.size();
-            let prefetch = if options.measures_only { Some(0) } else { file.prefetch };
-            (take.clip(prefetch)?, take.measures)
+            let clip = (!options.measures_only).then(|| take.clip(file.prefetch)).transpose()?;
+            (clip, take.measures)
         }
-        packing::Outcome::Measured(measures) => (unplayable_clip(), measures),
+        packing::Outcome::Measured(measures) => (None, measures),
         packing::Outcome::NeedsNone => {
             file.packing = None;
             load_unpacked(&file, bytes, options)?
@@ -136,19 +136,20 @@ pub(crate) fn load_file(
         measures.info.envelope = measures.info.envelope.coarse();
     }
     let Measures { info, is_cut_short } = measures;
-    Ok(LoadedTake { audio: Audio::of_file(clip, size, file), info, is_cut_short })
+    Ok(LoadedTake { audio: Audio::of_file(clip, size, file), info: info.into(), is_cut_short })
 }
 
 fn load_unpacked(
     file: &TakeFile,
     bytes: Bytes,
     options: &TakeOptions,
-) -> Result<(Clip, Measures), String> {
+) -> Result<(Option<Clip>, Measures), String> {
     if options.measures_only {
         let decoded = file.decode_keeping(&Origin::Open(bytes), Keep::Head(0.0))?;
-        return Ok((unplayable_clip(), measure::split(decoded, file.checksum).1));
+        return Ok((None, measure::split(decoded, file.checksum).1));
     }
     // A stream opens its file by its path, since a project has more than a process can keep open.
     let from = if file.prefetch.is_some() { file.origin.clone() } else { Origin::Open(bytes) };
-    Ok(measure::split(file.decode(&from)?, file.checksum))
+    let (clip, measures) = measure::split(file.decode(&from)?, file.checksum);
+    Ok((Some(clip), measures))
 }

@@ -109,7 +109,9 @@ impl Tree for Disk {
                 continue;
             }
             // A name that is not Unicode is listed too, so that a glob reports it as an error.
-            listed.push((entry.file_name().to_string_lossy().into_owned(), path.is_dir()));
+            let is_folder =
+                if is_link { path.is_dir() } else { entry.file_type().is_ok_and(|it| it.is_dir()) };
+            listed.push((entry.file_name().to_string_lossy().into_owned(), is_folder));
         }
 
         for draft in self.drafts.keys() {

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smol_str::SmolStr;
 use spirant_vm::Table;
 
@@ -138,20 +138,37 @@ impl<T: Frozen> Frozen for Vec<T> {
     }
 }
 
-/// Is stored as a `Vec` is, and runs as a [`Table`].
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct List<T>(pub Vec<T>);
+/// Is stored as a `Vec` is, and runs as a [`Table`]. Its entries are frozen one by one as they are
+/// written, so that a large table is never in memory twice.
+pub(crate) struct List<T: Frozen>(Table<T::Running>);
+
+impl<T: Frozen> Clone for List<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: Frozen + Serialize> Serialize for List<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(T::freeze))
+    }
+}
+
+impl<'de, T: Frozen + Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::<T>::deserialize(deserializer)?.into_iter().map(T::thaw).collect()))
+    }
+}
 
 impl<T: Frozen> Frozen for List<T> {
     type Running = Table<T::Running>;
 
     fn freeze(running: &Self::Running) -> Self {
-        Self(running.iter().map(T::freeze).collect())
+        Self(running.clone())
     }
 
     fn thaw(self) -> Self::Running {
-        self.0.into_iter().map(T::thaw).collect()
+        self.0
     }
 }
 

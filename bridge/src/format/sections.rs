@@ -72,7 +72,8 @@ fn read_blob(file: &Bytes, blob: Blob) -> Result<Bytes, String> {
     if bytes.as_slice().is_none() {
         bytes = Bytes::memory(bytes.read(0, bytes.size()).map_err(|error| unreadable(&error))?);
     }
-    if bytes.as_slice().map(xxh3_64) != Some(blob.checksum) {
+    // A fuzzer cannot make a checksum match, and would never get past it.
+    if bytes.as_slice().map(xxh3_64) != Some(blob.checksum) && !cfg!(fuzzing) {
         return Err("does not match its checksum".into());
     }
     Ok(bytes)

@@ -11,7 +11,6 @@ use spirant_vm::{LanguageId, Program, Table, verify};
 
 use super::{OpenOptions, fit_to_index};
 use crate::Bank;
-use crate::bank::audio::unplayable_clip;
 use crate::bank::contents::Contents;
 use crate::bank::{Audio, AudioTable, dubs, parallel};
 use crate::format::bank::damaged;
@@ -248,7 +247,7 @@ impl Reader<'_> {
             }
         };
         let clip = clip.map_err(|error| error.to_string())?;
-        let clip = if self.options.drops_samples { unplayable_clip() } else { clip };
+        let clip = (!self.options.drops_samples).then_some(clip);
         Ok(Some(Audio::new(clip, stored.size)))
     }
 
