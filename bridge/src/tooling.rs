@@ -16,7 +16,7 @@ mod test_runner;
 mod text_file;
 mod views;
 
-pub use analysis::{Analyser, Analysis, LoadedTakes, TakeLoad, WantedTakes, text_of};
+pub use analysis::{Analyser, Analysis, LoadedTakes, TakeLoad, text_of};
 pub use banks::{build, check_bank, compile_with};
 pub use coverage::{Coverage, UncoveredLine};
 #[cfg(feature = "device")]

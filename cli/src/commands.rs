@@ -13,7 +13,7 @@ pub mod report;
 pub mod test;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::CommandFactory;
 use spirant::tooling;
@@ -30,7 +30,7 @@ pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &st
         return print(code.trim_end());
     };
 
-    let sources = tooling::source_files(&bank).map(PathBuf::as_path).chain([path]);
+    let sources = tooling::source_files(&bank).chain([path.into()]);
     protect(sources, [(out, Content::Other)])?;
 
     // An unchanged file is left alone, so that the game is not built again for nothing.

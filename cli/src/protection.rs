@@ -74,10 +74,16 @@ fn resolve(path: &Path) -> Option<PathBuf> {
 
 /// Fails if writing the outputs would lose something. It changes no file.
 pub fn protect<'a>(
-    inputs: impl Iterator<Item = &'a Path>,
+    inputs: impl Iterator<Item = PathBuf>,
     outputs: impl IntoIterator<Item = (&'a Path, Content)>,
 ) -> Outcome {
-    let inputs: Vec<PathBuf> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
+    // A game has many inputs, and only one that is as large as an output can be that output.
+    let outputs: Vec<_> = outputs.into_iter().collect();
+    let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    let sizes: Vec<u64> = outputs.iter().filter_map(|(output, _)| size(output)).collect();
+    let alike = inputs
+        .filter(|input| !sizes.is_empty() && size(input).is_some_and(|own| sizes.contains(&own)));
+    let inputs: Vec<PathBuf> = alike.filter_map(|input| input.canonicalize().ok()).collect();
     let mut earlier_outputs = Vec::new();
     for (output, content) in outputs.into_iter().filter(|(output, _)| !is_stdout(output)) {
         let Some(file) = resolve(output) else { continue };

@@ -39,11 +39,20 @@ pub struct LargeGame {
     pub languages: usize,
     /// What the buckets of dialogue have beside `stream: true`, such as `prefetch: none`.
     pub line_settings: String,
+    /// What the buckets of the other takes have.
+    pub take_settings: String,
 }
 
 impl Default for LargeGame {
     fn default() -> Self {
-        Self { scripts: 500, takes: 20_000, lines: 30_000, languages: 8, line_settings: "".into() }
+        Self {
+            scripts: 500,
+            takes: 20_000,
+            lines: 30_000,
+            languages: 8,
+            line_settings: "".into(),
+            take_settings: "".into(),
+        }
     }
 }
 
@@ -54,6 +63,13 @@ impl LargeGame {
         assert!(self.takes >= self.scripts * BUCKETS.len());
         assert!((1..=LANGUAGES.len()).contains(&self.languages));
 
+        self.write_scripts(folder)?;
+        self.write_takes(folder)?;
+        self.write_dialogue(folder)
+    }
+
+    /// Writes only the scripts, to give a game that has been written other settings or fewer lines.
+    pub fn write_scripts(&self, folder: &Path) -> io::Result<()> {
         for number in 0..self.scripts {
             let mut script = self.script(number);
             if number == 0 {
@@ -61,8 +77,7 @@ impl LargeGame {
             }
             write_file(&folder.join(Self::script_path(number)), script)?;
         }
-        self.write_takes(folder)?;
-        self.write_dialogue(folder)
+        Ok(())
     }
 
     /// The path of a script from the project's root. It declares the sounds `step_N`, `hit_N`,
@@ -97,6 +112,9 @@ impl LargeGame {
         let mut script = include_str!("large_game/thing.template")
             .replace("NNN", &format!("{number:03}"))
             .replace("_N", &format!("_{number}"));
+        if !self.take_settings.is_empty() {
+            script = script.replace(".wav\"", &format!(".wav\"; {}", self.take_settings));
+        }
         for scene in self.scenes().skip(number).step_by(self.scripts) {
             script += &include_str!("large_game/scene.template")
                 .replace("_N", &format!("_{scene}"))

@@ -1,30 +1,31 @@
 //! Compiles a project again and again for an editor, with its unsaved text.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spirant_compiler::{
-    Compilation, Diagnostic, Files, Purpose, Root, Severity, TakeSource, compile_without_loading,
-};
+use rustc_hash::FxHashMap;
+use spirant_compiler::{Diagnostic, Purpose, Severity};
 
 use crate::Bank;
-use crate::bank::compile::{Compiled, compile};
-use crate::bank::loader::{Loader, Takes, take_info};
-use crate::bank::project::Text;
+use crate::bank::compile::Compiled;
+use crate::bank::loader::Changes;
+use crate::bank::project::{Builder, Output, Text};
+use crate::bank::take_jobs::{TakeJobs, TakeResult};
 use crate::bank::takes::TakeOptions;
 use crate::bank::trees::Disk;
 
-/// Compiles one project, and remembers its takes so that only those that change are decoded again.
+/// Compiles one project, and reads again only what has changed.
 ///
 /// Its methods take `drafts`: texts that are read in the place of the files at their paths. Those
 /// paths must be canonical.
 pub struct Analyser {
-    name: String,
+    builder: Builder,
     disk: Disk,
-    root: Root,
-    options: TakeOptions,
-    takes: Arc<Takes>,
+    /// How the next analysis of the text learns what has changed on disk.
+    changes: Changes,
+    /// The canonical path of each source, by its path from the root.
+    canonical: FxHashMap<String, PathBuf>,
 }
 
 #[derive(Clone)]
@@ -36,38 +37,27 @@ pub struct Analysis {
     pub bank: Option<Bank>,
 }
 
-/// The takes that an analysis of the text asked about.
-pub struct WantedTakes {
-    sources: Vec<TakeSource>,
-    folders: Vec<PathBuf>,
-    /// Whether the text had no errors, so that the project wants no other takes.
-    is_complete: bool,
-}
-
 /// The job of bringing some takes up to date, which may run on another thread.
-pub struct TakeLoad {
-    disk: Disk,
-    options: TakeOptions,
-    earlier: Arc<Takes>,
-    wanted: WantedTakes,
-}
+pub struct TakeLoad(TakeJobs);
 
 /// The result of a [`TakeLoad`], for [`Analyser::remember`].
-pub struct LoadedTakes {
-    takes: Takes,
-    is_complete: bool,
-}
+pub struct LoadedTakes(Vec<TakeResult>);
 
 impl Analyser {
     pub fn open(path: &Path) -> Result<Self, String> {
+        Self::open_with(path, TakeOptions::default())
+    }
+
+    /// Opens a project whose takes are measured and never played, so that no samples are kept.
+    pub fn open_for_text(path: &Path) -> Result<Self, String> {
+        Self::open_with(path, TakeOptions { measures_only: true, ..TakeOptions::default() })
+    }
+
+    fn open_with(path: &Path, options: TakeOptions) -> Result<Self, String> {
         let (disk, root) = Disk::open(path)?;
-        Ok(Self {
-            name: path.display().to_string(),
-            disk,
-            root,
-            options: TakeOptions::default(),
-            takes: Arc::default(),
-        })
+        let builder =
+            Builder::new(path.display().to_string(), Arc::new(disk.clone()), root, options);
+        Ok(Self { builder, disk, changes: Changes::Unknown, canonical: FxHashMap::default() })
     }
 
     /// The absolute path of the project's root.
@@ -75,111 +65,102 @@ impl Analyser {
         &self.disk.root
     }
 
-    /// Promises that [`Self::note_changed`] is told of every change on disk from now on. Without
-    /// that promise, each analysis asks the system about every file of the project.
-    pub fn rely_on_notes(&mut self) {}
+    /// Takes in an event for a file or a folder that was written, made or removed. In a large
+    /// project, [`Self::analyse_text`] sees no other changes on disk.
+    pub fn note_changed(&mut self, path: &Path) {
+        if path.starts_with(self.folder()) {
+            self.builder.lock().loader.note_changed(path);
+        } else {
+            self.distrust_disk();
+        }
+    }
 
-    /// Takes in an editor's event for a file or a folder that was written, made or removed. Drafts
-    /// need no note.
-    pub fn note_changed(&mut self, _path: &Path) {}
+    /// Has the next analysis look at every file, for when changes may have gone unreported.
+    pub fn distrust_disk(&mut self) {
+        self.changes = Changes::Unknown;
+    }
 
     /// Compiles the project in full, which decodes the takes that are new or have changed.
     pub fn analyse(&mut self, drafts: BTreeMap<PathBuf, String>) -> Analysis {
-        let disk = Arc::new(self.disk_with(drafts));
-        let Compiled { bank, text, takes, .. } = compile(
-            self.name.clone(),
-            disk,
-            self.root.clone(),
-            &self.takes,
-            &self.options,
-            Purpose::Work,
-        );
-        self.store(LoadedTakes { takes, is_complete: bank.is_ok() });
+        self.use_drafts(drafts);
+        let Compiled { bank, text, .. } = self.builder.compile(Purpose::Work, Changes::Unknown);
+        self.canonical.clear();
         Analysis { paths: self.paths_of(&text), text, bank: bank.ok() }
     }
 
     /// Checks the project without opening any take. What needs the audio is reported for the takes
     /// that are remembered, as they were when they were last loaded.
-    pub fn analyse_text(&self, drafts: BTreeMap<PathBuf, String>) -> (Analysis, WantedTakes) {
-        let disk = self.disk_with(drafts);
-        let mut loader = Loader::new(&disk, &self.takes, &self.options);
-        let Compilation { sources, diagnostics, index, .. } =
-            compile_without_loading(&mut loader, &self.root);
-
-        let text = Arc::new(Text { sources, index, diagnostics });
-        let analysis = Analysis { paths: self.paths_of(&text), text, bank: None };
-        let is_complete = analysis.errors().next().is_none();
-        let folders = loader.footprint.folders.into_keys().collect();
-        (analysis, WantedTakes { sources: loader.wanted, folders, is_complete })
+    pub fn analyse_text(&mut self, drafts: BTreeMap<PathBuf, String>) -> Analysis {
+        self.use_drafts(drafts);
+        let changes = std::mem::replace(&mut self.changes, Changes::Noted);
+        let Output { text, .. } = self.builder.run(None, changes);
+        if changes == Changes::Unknown {
+            self.canonical.clear();
+        }
+        Analysis { paths: self.paths_of(&text), text, bank: None }
     }
 
-    pub fn prepare_load(&self, wanted: WantedTakes) -> TakeLoad {
-        TakeLoad {
-            disk: self.disk.clone(),
-            options: self.options.clone(),
-            earlier: self.takes.clone(),
-            wanted,
-        }
+    /// The folders that the latest analysis searched for the takes and the scripts.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.builder.lock().loader.footprint().all_located(true).map(|(path, _)| path).collect()
+    }
+
+    /// How many files and folders the analyses have met.
+    pub fn path_count(&self) -> usize {
+        self.builder.lock().loader.footprint().path_count()
+    }
+
+    /// Returns the job of loading the takes that are new or may have changed, if there are any.
+    pub fn next_load(&self) -> Option<TakeLoad> {
+        let jobs = self.builder.lock().loader.jobs_for_stale_takes();
+        (!jobs.jobs.is_empty()).then_some(TakeLoad(jobs))
     }
 
     /// Takes in the result of a load. Returns whether an analysis may now come out differently.
     pub fn remember(&mut self, loaded: LoadedTakes) -> bool {
-        let has_news = loaded
-            .takes
-            .iter()
-            .any(|(key, outcome)| self.takes.get(key).map(take_info) != Some(take_info(outcome)));
-        self.store(loaded);
-        has_news
+        self.builder.lock().loader.remember(loaded.0)
     }
 
-    fn store(&mut self, loaded: LoadedTakes) {
-        if loaded.is_complete {
-            self.takes = Arc::new(loaded.takes);
-        } else {
-            // Half-typed text names fewer takes for a moment. The others are kept, so that they
-            // need not be decoded again afterwards.
-            Arc::make_mut(&mut self.takes).extend(loaded.takes);
+    fn use_drafts(&mut self, drafts: BTreeMap<PathBuf, String>) {
+        let old = std::mem::replace(&mut self.disk.drafts, drafts);
+        let new = &self.disk.drafts;
+        let changed: Vec<_> =
+            old.keys().chain(new.keys()).filter(|it| old.get(*it) != new.get(*it)).collect();
+
+        let is_changed =
+            |known: &PathBuf| changed.iter().any(|it| it.as_os_str() == known.as_os_str());
+        let sources = self.canonical.iter().filter(|(_, known)| is_changed(known));
+        // A draft that has no file yet is listed in its folder.
+        let mut paths: Vec<String> = sources.map(|(path, _)| path.clone()).collect();
+        for path in changed.iter().flat_map(|draft| draft.ancestors().take(2)) {
+            let Ok(relative) = path.strip_prefix(&self.disk.root) else { continue };
+            paths.push(
+                relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            );
         }
+        self.builder
+            .lock()
+            .loader
+            .change_tree(Arc::new(self.disk.clone()), paths.iter().map(String::as_str));
     }
 
-    fn disk_with(&self, drafts: BTreeMap<PathBuf, String>) -> Disk {
-        let mut disk = self.disk.clone();
-        disk.drafts = drafts;
-        disk
-    }
-
-    fn paths_of(&self, text: &Text) -> Vec<Option<PathBuf>> {
-        let canonical = |relative: &str| {
-            let path = self.folder().join(relative);
-            path.canonicalize().unwrap_or(path)
+    fn paths_of(&mut self, text: &Text) -> Vec<Option<PathBuf>> {
+        let mut canonical = |relative: &String| {
+            if !self.canonical.contains_key(relative) {
+                let path = self.disk.root.join(relative);
+                self.canonical.insert(relative.clone(), path.canonicalize().unwrap_or(path));
+            }
+            self.canonical[relative].clone()
         };
         let sources = text.sources.iter();
         sources.map(|source| (!source.is_embedded).then(|| canonical(&source.path))).collect()
     }
 }
 
-impl WantedTakes {
-    /// A key for each take, which is the same in every analysis. A key may come more than once.
-    pub fn keys(&self) -> impl Iterator<Item = String> {
-        self.sources.iter().map(TakeSource::key)
-    }
-
-    /// The folders that were searched for the takes and the scripts.
-    pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.folders.iter().map(PathBuf::as_path)
-    }
-}
-
 impl TakeLoad {
-    /// Decodes the takes that are new or have changed.
+    /// Decodes the takes.
     pub fn run(self) -> LoadedTakes {
-        let WantedTakes { mut sources, is_complete, .. } = self.wanted;
-        let mut seen = HashSet::new();
-        sources.retain(|source| seen.insert(source.key()));
-
-        let mut loader = Loader::new(&self.disk, &self.earlier, &self.options);
-        loader.load(&sources);
-        LoadedTakes { takes: loader.takes, is_complete }
+        LoadedTakes(self.0.run())
     }
 }
 

@@ -157,8 +157,8 @@ impl AudioFile {
             fingerprint: info.fingerprint,
             frames: info.frames,
             rate: info.rate,
-            loop_points: info.loop_points,
-            envelope: info.envelope,
+            loop_points: info.loop_points.clone(),
+            envelope: info.envelope.clone(),
             cues: Box::default(),
             starts_late: false,
         };
@@ -170,8 +170,13 @@ impl AudioFile {
         Ok(Self {
             streamed_memory: beside_samples(&take) + head_size,
             take: TakeEntry { is_streamed: false, ..entry },
-            markers: info.markers.into_iter().map(|marker| (marker.label, marker.frames)).collect(),
-            warnings: info.warnings,
+            markers: info
+                .markers
+                .iter()
+                .cloned()
+                .map(|marker| (marker.label, marker.frames))
+                .collect(),
+            warnings: info.warnings.clone(),
         })
     }
 }

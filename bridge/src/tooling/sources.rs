@@ -36,8 +36,9 @@ pub fn error_at(bank: &Bank, place: &Place, message: &str) -> Diagnostic {
 }
 
 /// Lists the full path of every file that was read to compile the bank.
-pub fn source_files(bank: &Bank) -> impl Iterator<Item = &PathBuf> {
-    bank.footprint().into_iter().flat_map(|footprint| footprint.files.keys())
+pub fn source_files(bank: &Bank) -> impl Iterator<Item = PathBuf> {
+    let files = bank.footprint().into_iter().flat_map(|footprint| footprint.all_located(false));
+    files.map(|(path, _)| path)
 }
 
 /// Lists the project's own scripts, by their paths from its root.

@@ -4,7 +4,7 @@
 //! from the contents of the files.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use notify::event::{AccessKind, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use spirant_vm::linker::UnitId;
 
-use super::project::{Compiled, Validator, WatchedProject, is_on_disk};
+use super::project::{Compiled, Validator, WatchedProject};
 use crate::Bank;
 use crate::bank::footprint::Stamp;
 use crate::handles::MAIN_UNIT;
@@ -111,28 +111,30 @@ impl WatchThread {
 
             let units: Vec<UnitId> = self.projects.keys().copied().collect();
             for unit in units {
-                self.compile_if_due(unit)?;
+                let has_compiled = self.compile_if_due(unit)?;
                 self.deliver_save(unit)?;
+                if has_compiled {
+                    self.update_watched_folders();
+                }
             }
         }
     }
 
-    fn compile_if_due(&mut self, unit: UnitId) -> Result<(), Stopped> {
+    fn compile_if_due(&mut self, unit: UnitId) -> Result<bool, Stopped> {
         let Some(project) = self.projects.get_mut(&unit).filter(|project| project.is_due()) else {
-            return Ok(());
+            return Ok(false);
         };
         project.compile((unit == MAIN_UNIT).then_some(&self.validator));
-        self.update_watched_folders();
         // Hints that came during the compilation may show that the save is not over.
-        self.read_messages(Instant::now())
+        self.read_messages(Instant::now())?;
+        Ok(true)
     }
 
     fn deliver_save(&mut self, unit: UnitId) -> Result<(), Stopped> {
         let Some(project) = self.projects.get_mut(&unit) else { return Ok(()) };
-        let is_open = |path: &Path| {
-            self.open_files.get(path).is_some_and(|written| written.elapsed() < OPEN_FILE_TIMEOUT)
-        };
-        match project.take_settled_save(is_open) {
+        let open =
+            self.open_files.iter().filter(|(_, written)| written.elapsed() < OPEN_FILE_TIMEOUT);
+        match project.take_settled_save(open.map(|(path, _)| path.as_path())) {
             Some(save) => self.outbox.send((unit, save)).map_err(|_| Stopped),
             None => Ok(()),
         }
@@ -144,8 +146,8 @@ impl WatchThread {
             match self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(Message::Hint(event)) => self.take_hint(&event),
                 Ok(Message::Follow(unit, bank)) => {
-                    match bank.filter(is_on_disk) {
-                        Some(bank) => self.projects.insert(unit, WatchedProject::new(bank)),
+                    match bank.as_ref().and_then(WatchedProject::new) {
+                        Some(project) => self.projects.insert(unit, project),
                         None => self.projects.remove(&unit),
                     };
                     self.update_watched_folders();

@@ -1,6 +1,5 @@
 //! `spirant build`
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use spirant::tooling::{self, Budget, BuildOptions, Cache, Codec, TakeOptions};
@@ -18,8 +17,8 @@ pub fn run(arguments: &BuildArguments) -> Outcome {
     let bank = load::listed_bank(path, &options)?;
     let needed: Vec<_> =
         needs.iter().map(|path| load::listed_bank(path, &options)).collect::<Outcome<_>>()?;
-    let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs);
-    protect(sources.map(PathBuf::as_path), [(out.as_path(), Content::Bank)])?;
+    let sources = needed.iter().chain([&bank]).flat_map(tooling::source_files).chain(needs.clone());
+    protect(sources, [(out.as_path(), Content::Bank)])?;
 
     let is_for_one_language = arguments.one_language;
     let build = BuildOptions {

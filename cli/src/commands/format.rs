@@ -1,6 +1,7 @@
 //! `spirant fmt`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use spirant::tooling::{TextFile, unreadable};
 use spirant_compiler::Source;
@@ -72,7 +73,7 @@ fn find_scripts(path: &Path, scripts: &mut Vec<PathBuf>) -> Outcome {
 fn format(path: &Path, only_checks: bool) -> Outcome<bool> {
     let file = TextFile::read(path).map_err(Failure::BadInput)?;
     let shown = path.display().to_string();
-    let sources = [Source::new(shown.clone(), shown.clone(), &file.text)];
+    let sources: [Arc<Source>; 1] = [Source::new(shown.clone(), shown.clone(), &file.text).into()];
     let formatted = match spirant_compiler::format(&sources[0]) {
         Ok(formatted) => formatted,
         Err(errors) => {

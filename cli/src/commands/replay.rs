@@ -1,7 +1,5 @@
 //! `spirant replay`
 
-use std::path::PathBuf;
-
 use spirant::tooling::{self, Replay};
 
 use super::render::hint_if_no_files;
@@ -19,8 +17,8 @@ pub fn run(arguments: &ReplayArguments) -> Outcome {
     let capture = load::capture(&arguments.capture)?;
     let banks = load::banks(&arguments.with)?;
     let sources = banks.iter().flat_map(tooling::source_files);
-    let inputs = sources.chain(&arguments.with).chain([&arguments.capture]);
-    protect(inputs.map(PathBuf::as_path), arguments.files.paths())?;
+    let inputs = sources.chain(arguments.with.clone()).chain([arguments.capture.clone()]);
+    protect(inputs, arguments.files.paths())?;
 
     let mut replay =
         Replay::new(&capture, &banks, !arguments.no_reloads).map_err(Failure::BadInput)?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use spirant::Bank;
 use spirant::tooling::{self, Replay};
@@ -20,8 +20,9 @@ const READINGS_PER_SECOND: u64 = 10;
 pub fn run(arguments: &ReportArguments) -> Outcome {
     let ReportArguments { files, out, with, .. } = arguments;
     let banks = load::banks(with)?;
-    let inputs = banks.iter().flat_map(tooling::source_files).chain(with).chain(files);
-    protect(inputs.map(PathBuf::as_path), [(out.as_path(), Content::Other)])?;
+    let inputs =
+        banks.iter().flat_map(tooling::source_files).chain(with.iter().chain(files).cloned());
+    protect(inputs, [(out.as_path(), Content::Other)])?;
 
     let mut report = Report::new(arguments, &banks)?;
     for path in files {

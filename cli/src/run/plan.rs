@@ -1,7 +1,5 @@
 //! Reads and checks a run's inputs before anything is opened or written.
 
-use std::path::PathBuf;
-
 use spirant::{Bank, Engine, Error, Settings, Voice, tooling};
 
 use super::cells::CellReader;
@@ -92,8 +90,10 @@ impl<'a> Plan<'a> {
         if arguments.capture.as_deref().is_some_and(is_stdout) {
             return Err(outputs::needs_a_file("--capture"));
         }
-        let sources = tooling::source_files(bank).chain(&arguments.trace).chain([&arguments.path]);
-        protect(sources.map(PathBuf::as_path), arguments.outputs())?;
+        let sources = tooling::source_files(bank)
+            .chain(arguments.trace.clone())
+            .chain([arguments.path.clone()]);
+        protect(sources, arguments.outputs())?;
         let channels = arguments.layout().channels();
         outputs::check(&arguments.files, arguments.rate, channels, arguments.length())?;
 

@@ -104,7 +104,9 @@ pub fn doc_comment(text: &Text, definition: &Definition) -> String {
     lines.join("\n")
 }
 
-fn list_takes<'a>(mut takes: impl Iterator<Item = &'a (String, f64)>) -> String {
+fn list_takes<'a>(
+    mut takes: impl Iterator<Item = &'a (impl std::fmt::Display + 'a, f64)>,
+) -> String {
     let mut lines = Vec::new();
     for (name, seconds) in takes.by_ref().take(MAX_LISTED_TAKES) {
         lines.push(format!("{seconds:7.3} s  {name}"));

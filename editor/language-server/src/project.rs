@@ -1,16 +1,16 @@
 //! One project: its latest analysis, and what has to be done to bring that up to date.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use spirant::tooling::{self, Analyser, Analysis, LoadedTakes, TakeLoad, WantedTakes};
+use spirant::tooling::{self, Analyser, Analysis, LoadedTakes, TakeLoad};
 
 /// The extensions of scripts, tables, cue tracks and label files.
 const TEXT_EXTENSIONS: [&str; 6] = ["scr", "csv", "tsv", "srt", "vtt", "txt"];
-/// A project with less text and fewer takes than this is analysed in a few milliseconds.
+/// A project with less text and fewer files than this is analysed in a few milliseconds.
 const SMALL_PROJECT_BYTES: usize = 64 << 10;
-const SMALL_PROJECT_TAKES: usize = 500;
+const SMALL_PROJECT_FILES: usize = 500;
 
 /// The text of every open file, by its canonical path.
 pub type Drafts = BTreeMap<PathBuf, String>;
@@ -18,7 +18,8 @@ pub type Drafts = BTreeMap<PathBuf, String>;
 pub struct Project {
     /// The project's folder, or its one script.
     root: PathBuf,
-    analyser: Analyser,
+    /// A rename tries its result out while it holds the project.
+    analyser: RefCell<Analyser>,
     analysis: Analysis,
     is_stale: bool,
     is_slow: bool,
@@ -26,30 +27,25 @@ pub struct Project {
     folders: BTreeSet<PathBuf>,
     /// Where each folder that was listed really is, since asking the system again would be slow.
     canonical_folders: HashMap<PathBuf, PathBuf>,
-    /// The takes of the latest analysis, until it is decided whether to load them.
-    wanted_takes: Option<WantedTakes>,
-    /// A hash for each take of the latest load, unless audio may have changed on disk since.
-    checked_takes: HashSet<u64>,
-    hasher: RandomState,
+    /// Whether the takes of the latest analysis have yet to be looked at.
+    may_need_load: bool,
 }
 
 impl Project {
     /// Analyses a project's text. Its takes are left for [`Self::next_load`].
     pub fn open(root: &Path, drafts: Drafts) -> Option<Self> {
-        let analyser = Analyser::open(root).ok()?;
-        let (analysis, wanted) = analyser.analyse_text(drafts);
+        let mut analyser = Analyser::open_for_text(root).ok()?;
+        let analysis = analyser.analyse_text(drafts);
         let mut canonical_folders = HashMap::new();
         Some(Self {
             root: root.into(),
-            analyser,
             is_stale: false,
-            is_slow: is_slow(&analysis, &wanted),
-            folders: folders_of(&analysis, &wanted, &mut canonical_folders),
+            is_slow: is_slow(&analysis, &analyser),
+            folders: folders_of(&analysis, &analyser.folders(), &mut canonical_folders),
             canonical_folders,
             analysis,
-            wanted_takes: Some(wanted),
-            checked_takes: HashSet::new(),
-            hasher: RandomState::new(),
+            analyser: analyser.into(),
+            may_need_load: true,
         })
     }
 
@@ -81,14 +77,13 @@ impl Project {
         }
         let has_extension =
             |known: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known));
+        let is_source = tooling::is_audio(path) || TEXT_EXTENSIONS.iter().any(has_extension);
         if self.is_folder_of_its_own(path) {
             self.canonical_folders.clear();
-            self.checked_takes.clear();
-        } else if tooling::is_audio(path) {
-            self.checked_takes.clear();
-        } else if !TEXT_EXTENSIONS.iter().any(has_extension) && self.analysis.file(path).is_none() {
+        } else if !is_source && self.analysis.file(path).is_none() {
             return false;
         }
+        self.analyser.get_mut().note_changed(path);
         self.is_stale = true;
         true
     }
@@ -103,7 +98,7 @@ impl Project {
     /// Has every file looked at again, for when changes may have gone unreported.
     pub fn distrust_disk(&mut self) {
         self.canonical_folders.clear();
-        self.checked_takes.clear();
+        self.analyser.get_mut().distrust_disk();
         self.is_stale = true;
     }
 
@@ -111,33 +106,30 @@ impl Project {
         if !self.is_stale {
             return;
         }
-        let (analysis, wanted) = self.analyser.analyse_text(drafts.clone());
+        let analysis = self.analyser.get_mut().analyse_text(drafts.clone());
         self.is_stale = false;
-        self.is_slow = is_slow(&analysis, &wanted);
-        self.folders = folders_of(&analysis, &wanted, &mut self.canonical_folders);
+        self.is_slow = is_slow(&analysis, self.analyser.get_mut());
+        self.folders =
+            folders_of(&analysis, &self.analyser.get_mut().folders(), &mut self.canonical_folders);
         self.analysis = analysis;
-        self.wanted_takes = Some(wanted);
+        self.may_need_load = true;
     }
 
     /// Analyses other texts, and leaves the project's own analysis as it is.
     pub fn try_drafts(&self, drafts: Drafts) -> Analysis {
-        self.analyser.analyse_text(drafts).0
+        self.analyser.borrow_mut().analyse_text(drafts)
     }
 
     /// The job of bringing the takes up to date, if any is new or may have changed.
     pub fn next_load(&mut self) -> Option<TakeLoad> {
-        let wanted = self.wanted_takes.take()?;
-        let takes: HashSet<u64> = wanted.keys().map(|key| self.hasher.hash_one(key)).collect();
-        if takes.is_subset(&self.checked_takes) {
-            return None;
-        }
-        self.checked_takes = takes;
-        Some(self.analyser.prepare_load(wanted))
+        std::mem::take(&mut self.may_need_load)
+            .then(|| self.analyser.get_mut().next_load())
+            .flatten()
     }
 
     /// Returns whether the project has to be analysed again.
     pub fn remember_takes(&mut self, takes: LoadedTakes) -> bool {
-        self.is_stale |= self.analyser.remember(takes);
+        self.is_stale |= self.analyser.get_mut().remember(takes);
         self.is_stale
     }
 
@@ -154,27 +146,27 @@ impl Project {
     }
 }
 
-fn is_slow(analysis: &Analysis, wanted: &WantedTakes) -> bool {
+fn is_slow(analysis: &Analysis, analyser: &Analyser) -> bool {
     let own_sources = analysis.text.sources.iter().filter(|source| !source.is_embedded);
     let bytes: usize = own_sources.map(|source| source.text.len()).sum();
-    bytes >= SMALL_PROJECT_BYTES || wanted.keys().nth(SMALL_PROJECT_TAKES).is_some()
+    bytes >= SMALL_PROJECT_BYTES || analyser.path_count() > SMALL_PROJECT_FILES
 }
 
 /// The folders that were listed, and those that sources really lie in, which a link may hide.
 fn folders_of(
     analysis: &Analysis,
-    wanted: &WantedTakes,
+    listed: &[PathBuf],
     canonical: &mut HashMap<PathBuf, PathBuf>,
 ) -> BTreeSet<PathBuf> {
     let mut folders: HashSet<&Path> =
         analysis.paths.iter().flatten().filter_map(|path| path.parent()).collect();
-    for listed in wanted.folders() {
+    for listed in listed {
         if !canonical.contains_key(listed)
             && let Ok(real) = listed.canonicalize()
         {
             canonical.insert(listed.into(), real);
         }
     }
-    folders.extend(wanted.folders().filter_map(|listed| Some(canonical.get(listed)?.as_path())));
+    folders.extend(listed.iter().filter_map(|listed| Some(canonical.get(listed)?.as_path())));
     folders.into_iter().map(PathBuf::from).collect()
 }

@@ -205,7 +205,9 @@ impl Project {
     /// of the analysis are found, so a game cannot make Studio open any other file.
     pub fn file_named(&self, name: &str) -> Option<(u32, &Source)> {
         let sources = &self.analysis.as_ref()?.text.sources;
-        (0..).zip(sources).find(|(_, source)| source.path == name)
+        (0..)
+            .zip(sources.iter().map(AsRef::as_ref))
+            .find(|(_, source): &(u32, &Source)| source.path == name)
     }
 
     /// Returns a document, and opens it first if need be.

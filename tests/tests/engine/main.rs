@@ -14,6 +14,7 @@ mod edited_loops;
 mod errors;
 mod exported_tables;
 mod fades;
+mod incremental;
 mod joins;
 mod languages;
 mod levels;
