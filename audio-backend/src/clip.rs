@@ -267,6 +267,11 @@ impl Clip {
         self.is_opus() && !self.is_streamed()
     }
 
+    /// Whether it is streamed, and begins with Opus that the mixer decodes from memory.
+    pub fn has_opus_head(&self) -> bool {
+        self.is_opus() && self.is_streamed() && self.frames_in_memory() > 0
+    }
+
     pub(crate) fn is_opus(&self) -> bool {
         matches!(self.format.codec, Codec::Opus { .. })
     }

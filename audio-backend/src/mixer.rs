@@ -131,6 +131,7 @@ impl Mixer {
         if !self.pools.decoders.has_slots() {
             mem::swap(&mut self.pools.decoders, &mut swap.pools.decoders);
         }
+        self.pools.streams.take_decoders(&mut swap.head_decoders);
     }
 
     /// Starts a take, with the stream that was `held` or prepared for it, if any. Returns `None` if

@@ -118,7 +118,7 @@ pub struct Capacities {
     /// How many takes are mixed. With more, the least important go virtual. The default is 256.
     pub audible_takes: usize,
     /// How many streamed takes can be heard at once. Each costs 0.4 MB, but only if a bank has
-    /// streamed takes. The default is 16.
+    /// streamed takes, and 0.2 MB more if one has a prefetch in Opus. The default is 16.
     pub streams: usize,
     /// How many takes with `codec: opus` that are not streamed can be heard at once. Each costs
     /// 0.2 MB, but only if a bank has such takes. The default is 32.

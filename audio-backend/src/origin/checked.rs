@@ -19,7 +19,8 @@ const STORED_BLOCK: u64 = (BLOCK + HASH) as u64;
 const RECENT_BLOCKS: usize = 16;
 
 fn hash(plain: &[u8], index: u64) -> [u8; HASH] {
-    xxh3_64_with_seed(plain, index).to_le_bytes()
+    // A fuzzer cannot make a checksum match, and would never get past it.
+    if cfg!(fuzzing) { [0; HASH] } else { xxh3_64_with_seed(plain, index).to_le_bytes() }
 }
 
 /// Reads stored blocks as their plain contents.

@@ -7,6 +7,7 @@ use super::link::Link;
 use super::slot::StreamSlot;
 use super::streamer::Streamer;
 use crate::clip::Clip;
+use crate::codec::opus::OpusDecoder;
 
 /// There is a spare decoder for each so many. A take cannot sound without one, so it must not have
 /// to wait while the take that it replaces fades out.
@@ -68,6 +69,17 @@ impl StreamPool {
     fn with_slots(slots: Vec<StreamSlot>) -> Self {
         let free = (0..slots.len() as u16).map(SlotId).collect();
         Self { claims: vec![0; slots.len()], free, slots, ..Self::default() }
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Gives one of these decoders to each slot that has none, for as long as they last.
+    pub fn take_decoders(&mut self, decoders: &mut Vec<OpusDecoder>) {
+        for slot in &mut self.slots {
+            slot.take_decoder(decoders);
+        }
     }
 
     /// Hands over the streamer, for another thread to run. The pool then never waits for the disk.

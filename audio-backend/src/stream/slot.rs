@@ -20,8 +20,9 @@ pub(super) struct StreamSlot {
     request: Request,
     /// The latest frames that have been decoded here or have arrived.
     ring: FrameRing,
-    /// These two decode what is in memory of an Opus clip.
-    decoder: OpusDecoder,
+    /// These two decode what is in memory of an Opus clip. A decoder takes 0.2 MB. So a slot is
+    /// given one only before its mixer gets such a clip, or makes its own in an offline mixer.
+    decoder: Option<OpusDecoder>,
     playout: Playout,
 }
 
@@ -50,8 +51,15 @@ impl StreamSlot {
             link,
             request: Request::default(),
             ring: FrameRing::default(),
-            decoder: OpusDecoder::default(),
+            decoder: None,
             playout: Playout::default(),
+        }
+    }
+
+    /// Takes one of these decoders, unless it has one.
+    pub fn take_decoder(&mut self, decoders: &mut Vec<OpusDecoder>) {
+        if self.decoder.is_none() {
+            self.decoder = decoders.pop();
         }
     }
 
@@ -73,7 +81,9 @@ impl StreamSlot {
 
     fn restart(&mut self, frame: u64) {
         self.ring.start_at(frame);
-        self.decoder.forget();
+        if let Some(decoder) = &mut self.decoder {
+            decoder.forget();
+        }
         self.playout = Playout::default();
     }
 
@@ -122,6 +132,7 @@ impl StreamSlot {
         let Self { request, ring, decoder, playout, .. } = self;
         let Some(clip) = request.clip.as_deref().filter(|_| ring.end() < end) else { return };
 
+        let decoder = decoder.get_or_insert_default();
         let format = clip.format();
         let Ok(()) = playout.fill(clip, request.looped, ring, end, |frame, out| {
             while let Some(packet) = decoder.packet_needed(format, frame) {

@@ -37,7 +37,8 @@ pub fn live(settings: MixerSettings) -> (Mixer, Streamer) {
 fn mixer(settings: MixerSettings, waits_for_disk: bool) -> (Mixer, Option<Streamer>) {
     let mut swap = MixerSwap::new(&[0], &settings);
     let streamer = swap.add_streams(&settings, waits_for_disk);
-    swap.add_decoders(&settings);
+    swap.add_decoders(&settings, false);
+    swap.add_head_decoders(&settings);
     let mut mixer = Mixer::new(settings);
     mixer.swap(&mut swap);
     (mixer, streamer)

@@ -18,7 +18,7 @@ use crate::protocol::Swap;
 use crate::status::SharedMeter;
 use crate::streaming::StreamThread;
 use crate::{Bank, Error, OpenOptions, Renderer};
-use audio::LinkedAudio;
+use audio::{Equipment, LinkedAudio};
 
 #[derive(Clone)]
 pub(crate) struct Banks {
@@ -31,9 +31,8 @@ pub(crate) struct Banks {
     machine: MachineSettings,
     mixer: MixerSettings,
     is_offline: bool,
-    /// Whether the mixer has been given its streams and its decoders. They are added on first need.
-    has_streams: bool,
-    has_decoders: bool,
+    /// What the mixer has been given so far.
+    equipment: Equipment,
     /// An offline engine has no such thread, because its mixer reads streams itself.
     stream_thread: Option<Arc<StreamThread>>,
 }
@@ -65,8 +64,7 @@ impl Banks {
             machine,
             mixer,
             is_offline,
-            has_streams: false,
-            has_decoders: false,
+            equipment: Equipment::default(),
             stream_thread: None,
         };
         let mixer_swap = banks.prepare_mixer();
@@ -186,9 +184,8 @@ impl Banks {
     }
 
     fn plan(self: &Arc<Self>, mut next: Self, changes: Changes) -> Plan {
-        let has_new_mixer = next.bus_parents() != self.bus_parents()
-            || next.audio.needs_streams() != next.has_streams
-            || next.audio.needs_decoders() != next.has_decoders;
+        let has_new_mixer =
+            next.bus_parents() != self.bus_parents() || next.audio.equipment() != next.equipment;
         let mixer = has_new_mixer.then(|| next.prepare_mixer());
 
         let (audio, needs) = next.audio.tables();
@@ -217,14 +214,17 @@ impl Banks {
     fn prepare_mixer(&mut self) -> MixerSwap {
         let parents = self.bus_parents();
         let mut mixer_swap = MixerSwap::new(&parents, &self.mixer);
-        if self.audio.needs_streams() && !self.has_streams {
-            self.has_streams = true;
+        let needed = self.audio.equipment();
+        let present = std::mem::replace(&mut self.equipment, needed);
+        if needed.streams && !present.streams {
             let streamer = mixer_swap.add_streams(&self.mixer, self.is_offline);
             self.stream_thread = streamer.map(StreamThread::start).map(Arc::new);
         }
-        if self.audio.needs_decoders() && !self.has_decoders {
-            self.has_decoders = true;
-            mixer_swap.add_decoders(&self.mixer);
+        if needed.decoders && !present.decoders {
+            mixer_swap.add_decoders(&self.mixer, self.is_offline);
+        }
+        if needed.head_decoders && !present.head_decoders && !self.is_offline {
+            mixer_swap.add_head_decoders(&self.mixer);
         }
         if self.meters.len() < parents.len() {
             self.meters = parents.iter().map(|_| SharedMeter::default()).collect();

@@ -10,6 +10,7 @@ pub fn command_line_settings() -> Settings {
     capacities.voices = 32_768;
     capacities.audible_takes = 4096;
     capacities.streams = 64;
+    capacities.decoders = 128;
     capacities.events = 1 << 17;
     capacities.starts_per_update = 32_768;
     capacities.instructions = 20_000_000;

@@ -17,9 +17,23 @@ pub(super) struct LinkedAudio {
     needs: Table<Need>,
     /// Each bank that leaves takes to others, with each of those others.
     loans: BTreeSet<Loan>,
-    /// These stay true once any audio has had the need.
-    needs_streams: bool,
-    needs_decoders: bool,
+    equipment: Equipment,
+}
+
+/// The parts of the mixer that are added on first need, and that then stay.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Equipment {
+    pub streams: bool,
+    pub decoders: bool,
+    pub head_decoders: bool,
+}
+
+impl Equipment {
+    fn provide_for(&mut self, audio: &Audio) {
+        self.streams |= audio.need() == Need::Stream;
+        self.decoders |= audio.need() == Need::Decoder;
+        self.head_decoders |= audio.clip().has_opus_head();
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,13 +61,11 @@ impl LinkedAudio {
             main.audio().iter().enumerate().map(own).collect::<Result<_, _>>()?;
         // The first level that borrows a take should not have to wait for this.
         main.prepare_to_lend();
-        Ok(Self {
-            audio: main.audio().clone(),
-            needs_streams: needs.iter().any(|&need| need == Need::Stream),
-            needs_decoders: needs.iter().any(|&need| need == Need::Decoder),
-            needs,
-            loans: BTreeSet::new(),
-        })
+        let mut equipment = Equipment::default();
+        for audio in main.audio().iter().flatten() {
+            equipment.provide_for(audio);
+        }
+        Ok(Self { audio: main.audio().clone(), needs, loans: BTreeSet::new(), equipment })
     }
 
     /// Returns copies for the audio thread.
@@ -61,12 +73,8 @@ impl LinkedAudio {
         (self.audio.clone(), self.needs.clone())
     }
 
-    pub fn needs_streams(&self) -> bool {
-        self.needs_streams
-    }
-
-    pub fn needs_decoders(&self) -> bool {
-        self.needs_decoders
+    pub fn equipment(&self) -> Equipment {
+        self.equipment
     }
 
     /// `old` is the bank that the unit had, and `banks` are all that there are after the link.
@@ -202,10 +210,8 @@ impl LinkedAudio {
     }
 
     fn set(&mut self, id: u32, audio: &Arc<Audio>) {
-        let need = audio.need();
-        self.needs_streams |= need == Need::Stream;
-        self.needs_decoders |= need == Need::Decoder;
-        self.needs.set(id as usize, need);
+        self.equipment.provide_for(audio);
+        self.needs.set(id as usize, audio.need());
         self.audio[id as usize] = Some(audio.clone());
     }
 }
