@@ -1,24 +1,28 @@
 //! The stage after the checker, which does all that needs the audio.
 //!
 //! The checker fills the `table` of what scripts want. The `catalog` loads those takes and says
-//! what is wrong with them. `cue_tracks` gives them their cues.
+//! what is wrong with them. `cue_tracks` gives them their cues. A `precedent` spares the next
+//! compilation all of that, if it wants the same.
 
 pub mod catalog;
 mod cue_tracks;
+pub mod precedent;
 pub mod table;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use spirant_vm::program::{Audio, SmolStr};
+use spirant_vm::program::{Audio, Recording, SmolStr};
 use spirant_vm::suggest::nearest_or_all;
-use spirant_vm::{AudioId, Program, Table, TextId};
+use spirant_vm::{AudioId, Table, TextId};
 
 use crate::diagnostic::{Diagnostic, has_error};
+use crate::files::{FileId, Version};
+use crate::index::TakeLengths;
 use crate::localisation::Heard;
 use crate::paths::Finder;
 use crate::project::Project;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use catalog::TakeCatalog;
 use cue_tracks::{CueReader, TrackMemory};
 use table::AssetTable;
@@ -32,19 +36,37 @@ pub struct AssetMemory {
     audio: Table<Arc<Audio>>,
 }
 
+/// All that this stage adds to a compilation.
+#[derive(Clone)]
+pub struct Attachment {
+    /// This is `None` if a take is not known.
+    pub audio: Option<Table<Arc<Audio>>>,
+    /// Where each audio comes from.
+    pub takes: Arc<[FileId]>,
+    pub recordings: Table<Recording>,
+    pub texts: Table<SmolStr>,
+    /// The cue tracks, which follow the project's other sources.
+    pub tracks: Arc<[Arc<Source>]>,
+    pub lengths: Vec<(Span, TakeLengths)>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Warnings that compare the whole project, and so are left out after any error: a recording
+    /// or a table may then be missing, and with it all the keys that it has.
+    pub reviews: Vec<Diagnostic>,
+}
+
 impl AssetMemory {
     pub fn sweep(&mut self) {
         self.catalog.sweep();
         self.tracks.sweep();
     }
 
+    pub fn versions(&self) -> impl Iterator<Item = (FileId, Version)> {
+        self.catalog.versions()
+    }
+
     /// For the editor's index: the names and lengths of the known takes at each place that names
     /// takes. A path with `{language}` is mentioned once for each language, and the first counts.
-    pub fn lengths_by_mention(
-        &self,
-        table: &AssetTable,
-        finder: &Finder,
-    ) -> Vec<(Span, Vec<(SmolStr, f64)>)> {
+    fn lengths_by_mention(&self, table: &AssetTable, finder: &Finder) -> Vec<(Span, TakeLengths)> {
         let name_and_length = |id: &AudioId| {
             let file = table.takes[id.index()].source.file;
             let seconds = self.catalog.latest_report(file)?.info()?.seconds();
@@ -58,17 +80,18 @@ impl AssetMemory {
     }
 }
 
-/// Fills in the program's audio, recordings and texts. Cue tracks join the project's sources.
-/// Returns false if a take is not known, in which case the program's audio is left empty.
+/// Gives the takes their cues. `has_errors` says whether an earlier stage has found any.
 pub fn attach(
-    program: &mut Program,
     table: AssetTable,
     memory: &mut AssetMemory,
     project: &mut Project,
     finder: Finder,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> bool {
-    let AssetTable { takes, recordings, mut texts, cue_uses, captions, .. } = table;
+    has_errors: bool,
+) -> Attachment {
+    let lengths = memory.lengths_by_mention(&table, &finder);
+    let first_track = project.sources.len();
+    let AssetTable { takes, recordings, mut texts, cue_uses, captions, warnings, .. } = table;
+    let mut diagnostics = warnings;
     let mut shown = captions;
     let mut reader = CueReader {
         project,
@@ -76,7 +99,7 @@ pub fn attach(
         texts: &mut texts,
         named_cues: cue_uses.iter().map(|&(id, _)| id).collect(),
         shown: &mut shown,
-        diagnostics,
+        diagnostics: &mut diagnostics,
     };
     let mut tracks = reader.read_tracks(&takes, &recordings, &mut memory.tracks);
 
@@ -103,31 +126,33 @@ pub fn attach(
     }
     if has_all_takes {
         memory.audio.truncate(takes.len());
-        program.audio = memory.audio.clone();
     }
-    program.recordings = recordings;
-    program.texts = texts.into_table();
+    let audio = has_all_takes.then(|| memory.audio.clone());
+    let texts = texts.into_table();
 
-    // After an error, a recording or a table may be missing, and with it all the keys that it has.
-    if !has_error(diagnostics) {
-        let heard = Heard::new(&program.recordings, takes.len(), program.languages.len());
-        project.localisation.review(&shown, &program.texts, &heard, diagnostics);
+    let mut reviews = Vec::new();
+    if !has_errors && !has_error(&diagnostics) {
+        let heard = Heard::new(&recordings, takes.len(), project.localisation.languages().len());
+        project.localisation.review(&shown, &texts, &heard, &mut reviews);
         // A take that is not loaded may have any cue as a marker.
-        if has_all_takes && !cue_uses.is_empty() {
-            warn_of_unknown_cues(program, &cue_uses, diagnostics);
+        if let Some(audio) = audio.as_ref().filter(|_| !cue_uses.is_empty()) {
+            warn_of_unknown_cues(audio, &texts, &cue_uses, &mut reviews);
         }
     }
-    has_all_takes
+    let takes = takes.iter().map(|take| take.source.file).collect();
+    let tracks = project.split_off_sources(first_track).into();
+    Attachment { audio, takes, recordings, texts, tracks, lengths, diagnostics, reviews }
 }
 
 fn warn_of_unknown_cues(
-    program: &Program,
+    audio: &Table<Arc<Audio>>,
+    texts: &Table<SmolStr>,
     uses: &[(TextId, Span)],
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    let cues = program.audio.iter().flat_map(|audio| &audio.cues);
+    let cues = audio.iter().flat_map(|audio| &audio.cues);
     let known: BTreeSet<TextId> = cues.filter(|cue| !cue.is_subtitle).map(|cue| cue.text).collect();
-    let text = |id: &TextId| program.texts[id.index()].as_str();
+    let text = |id: &TextId| texts[id.index()].as_str();
 
     for (id, span) in uses.iter().filter(|(id, _)| !known.contains(id)) {
         let name = text(id);

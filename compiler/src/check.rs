@@ -33,6 +33,7 @@ mod vocabulary;
 use spirant_vm::Program;
 
 use crate::assets::catalog::TakeCatalog;
+use crate::assets::precedent::Precedent;
 use crate::assets::table::{AssetTable, Assumptions};
 use crate::diagnostic::Diagnostic;
 use crate::hir::Routine;
@@ -40,6 +41,7 @@ use crate::index::Index;
 use crate::paths::Finder;
 use crate::project::Project;
 use state::Checker;
+use state::assets::Assets;
 use state::curve_units::CurveUnits;
 pub use vocabulary::{Vocabulary, vocabulary};
 
@@ -60,11 +62,13 @@ pub fn check<'a>(
     project: &'a Project,
     mut finder: Finder<'a>,
     catalog: &'a TakeCatalog,
+    precedent: Option<&'a Precedent>,
 ) -> Checked {
     let mut curve_units = CurveUnits::default();
     let mut assumptions = Assumptions::default();
     loop {
-        let mut checker = Checker::new(project, finder, catalog, curve_units);
+        let assets = Assets::new(finder, catalog, precedent);
+        let mut checker = Checker::new(project, assets, curve_units);
         let overrides = checker.match_overrides();
         checker.declare_all(&overrides);
         checker.export_short_names();
@@ -80,7 +84,6 @@ pub fn check<'a>(
             continue;
         }
 
-        checker.assets.warn_of_rival_codecs(&mut checker.diagnostics);
         checker.index_declarations();
         let mut diagnostics = checker.diagnostics.into_vec();
         overrides.move_library_errors_here(&mut diagnostics, &project.sources);

@@ -32,6 +32,9 @@ pub trait Files {
     /// Each compilation asks this of all that it depends on, and reads only what has changed.
     fn version(&mut self, id: FileId) -> Version;
 
+    /// Unlike [`Self::version`], this does not make the compilation depend on the path.
+    fn has_version(&self, id: FileId, version: Version) -> bool;
+
     fn list(&mut self, folder: FileId) -> Result<Vec<Listed>, String>;
 
     fn read_text(&mut self, file: FileId) -> Result<Text, String>;

@@ -15,7 +15,7 @@ mod writer;
 use std::sync::Arc;
 
 use spirant_vm::program::Function;
-use spirant_vm::{Op, Program, Target, Verified, limits, verify};
+use spirant_vm::{Op, Program, Target, Verified, limits, verify_after};
 
 use crate::diagnostic::Diagnostic;
 use crate::hir::Routine;
@@ -30,6 +30,7 @@ pub fn generate(
     routines: &[Routine],
     sources: &[Arc<Source>],
     probes: &mut Vec<Probe>,
+    earlier: Option<&Verified>,
 ) -> Result<Verified, Box<Diagnostic>> {
     let mut reactive = ReactiveFunctions::new(routines.len());
     let mut functions = Vec::new();
@@ -58,7 +59,7 @@ pub fn generate(
     program.code = code.into();
     program.places = spans.iter().map(|&span| sources[span.file as usize].place(span)).collect();
 
-    verify(program).map_err(|error| {
+    verify_after(earlier, program).map_err(|error| {
         let span = error.at.map(|instruction| spans[instruction as usize]);
         Diagnostic::error(span, error.message).into()
     })

@@ -1,11 +1,15 @@
 //! What editors and explanations need to know about the text. It exists even if there are errors.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use spirant_vm::Step;
 use spirant_vm::program::{Curve, Kind, SmolStr};
 
 use crate::source::Span;
+
+/// The names of some takes, each with its length in seconds.
+pub type TakeLengths = Arc<[(SmolStr, f64)]>;
 
 /// A definition is known throughout the index by the span of its name.
 #[derive(Clone, Default)]
@@ -14,8 +18,8 @@ pub struct Index {
     pub definitions: Vec<Definition>,
     /// Each use of a name with its definition, in the order of the uses' places.
     pub references: Vec<(Span, Span)>,
-    /// Each path or `synth(…)`, with the names of its takes and their lengths in seconds.
-    pub takes: Vec<(Span, Vec<(SmolStr, f64)>)>,
+    /// Each path or `synth(…)`, with its takes.
+    pub takes: Vec<(Span, TakeLengths)>,
     /// Each curve's definition, with its points.
     pub curves: Vec<(Span, Curve)>,
     /// The names in text that could not be parsed, whose uses there are not known.
@@ -98,6 +102,9 @@ impl Index {
 
     /// The names and lengths of the takes that are named within a span.
     pub fn takes_in(&self, extent: Span) -> impl Iterator<Item = &(SmolStr, f64)> {
-        self.takes.iter().filter(move |(span, _)| extent.holds(*span)).flat_map(|(_, takes)| takes)
+        self.takes
+            .iter()
+            .filter(move |(span, _)| extent.holds(*span))
+            .flat_map(|(_, takes)| &**takes)
     }
 }

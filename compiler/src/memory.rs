@@ -9,6 +9,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use crate::assets::AssetMemory;
+use crate::assets::precedent::Precedent;
+use crate::files::{FileId, Version};
 use crate::load::LoadMemory;
 use crate::paths::FinderMemory;
 
@@ -18,6 +20,7 @@ pub struct Memory {
     pub(crate) finder: FinderMemory,
     pub(crate) load: LoadMemory,
     pub(crate) assets: AssetMemory,
+    pub(crate) precedent: Option<Precedent>,
 }
 
 impl Memory {
@@ -26,6 +29,13 @@ impl Memory {
         self.finder.sweep();
         self.load.sweep();
         self.assets.sweep();
+    }
+
+    /// The versions of all that is remembered other than scripts, in the order of the ids.
+    pub(crate) fn versions(&self) -> Vec<(FileId, Version)> {
+        let mut versions: Vec<_> = self.assets.versions().chain(self.finder.versions()).collect();
+        versions.sort_by_key(|(id, _)| id.0);
+        versions
     }
 }
 
@@ -52,6 +62,10 @@ impl<K: Hash + Eq, V> Memo<K, V> {
         };
         *is_used = true;
         value
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        self.0.iter().map(|(key, (value, _))| (key, value))
     }
 
     pub fn sweep(&mut self) {

@@ -91,6 +91,14 @@ impl FinderMemory {
         self.texts.sweep();
     }
 
+    /// The folders and the texts, other than scripts, that are remembered.
+    pub fn versions(&self) -> impl Iterator<Item = (FileId, Version)> {
+        let is_data = |text: &ReadText| !text.source.is_script;
+        let texts = self.texts.iter().filter(move |(_, (_, text))| text.iter().all(is_data));
+        let folders = self.folders.iter().map(|(&id, folder)| (id, folder.version));
+        folders.chain(texts.map(|(&id, &(version, _))| (id, version)))
+    }
+
     fn folder(&mut self, id: FileId, files: &mut dyn Files) -> &mut Folder {
         let version = files.version(id);
         let read = || {

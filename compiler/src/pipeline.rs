@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use spirant_vm::Verified;
 
+use crate::assets::Attachment;
 use crate::assets::catalog::TakeAccess;
+use crate::assets::precedent::{Demands, Precedent};
 use crate::check::{Checked, check};
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, has_error};
 use crate::files::{FileId, Files, Root};
 use crate::generate::generate;
 use crate::index::Index;
@@ -24,7 +26,8 @@ pub struct Compilation {
     /// This is `None` if there is an error, or if a take was not loaded.
     pub program: Option<Verified>,
     /// Where each entry of the program's `audio` comes from.
-    pub takes: Vec<FileId>,
+    /// While that stays the same, with the same versions, so may this allocation.
+    pub takes: Arc<[FileId]>,
     pub index: Index,
 }
 
@@ -72,36 +75,82 @@ fn run(
         project.drop_scenes_and_tests();
     }
 
-    let checked = check_and_fetch_takes(&project, files, memory, access);
-    let Checked { mut program, routines, assets: table, mut index, .. } = checked;
-    diagnostics.extend(checked.diagnostics);
+    if let Some(precedent) = memory.precedent.as_ref().filter(|it| it.applies_to(&project, files)) {
+        let finder = Finder::new(files, &mut memory.finder);
+        let checked = check(&project, finder, &memory.assets.catalog, Some(precedent));
+        if !checked.assumptions.has_left_precedent
+            && let Some(attachment) = precedent.attachment_for(&Demands::of(&checked.assets), files)
+        {
+            return finish(&project, checked, &attachment, diagnostics, Some(&precedent.program));
+        }
+    }
+    memory.precedent = None;
+    run_in_full(project, files, memory, access, diagnostics)
+}
 
-    let takes = table.takes.iter().map(|take| take.source.file).collect();
+fn run_in_full(
+    mut project: Project,
+    files: &mut dyn Files,
+    memory: &mut Memory,
+    access: TakeAccess,
+    diagnostics: Vec<Diagnostic>,
+) -> Compilation {
+    let mut checked = check_and_fetch_takes(&project, files, memory, access);
+    let mut table = std::mem::take(&mut checked.assets);
+    let demands = Demands::of(&table);
+    let answers = std::mem::take(&mut table.answers);
+    let has_errors = has_error(&diagnostics) || has_error(&checked.diagnostics);
     let finder = Finder::new(files, &mut memory.finder);
-    index.takes = memory.assets.lengths_by_mention(&table, &finder);
-    let has_all_takes = assets::attach(
-        &mut program,
-        table,
-        &mut memory.assets,
-        &mut project,
-        finder,
-        &mut diagnostics,
-    );
-    program.translations = project.localisation.translations().clone();
+    let attachment = assets::attach(table, &mut memory.assets, &mut project, finder, has_errors);
+    let compilation = finish(&project, checked, &attachment, diagnostics, None);
+
+    // Half-typed text names fewer files for a moment. The others are kept for when it is whole.
+    if !has_error(&compilation.diagnostics) {
+        memory.sweep();
+    }
+    memory.precedent = compilation.program.clone().map(|program| Precedent {
+        inputs: memory.versions(),
+        source_count: project.sources.len(),
+        localisation: project.localisation,
+        answers,
+        demands,
+        attachment,
+        program,
+    });
+    compilation
+}
+
+/// Puts the stages' results together, and writes the code. What the program shares with an
+/// `earlier` one is not verified again.
+fn finish(
+    project: &Project,
+    checked: Checked,
+    attachment: &Attachment,
+    mut diagnostics: Vec<Diagnostic>,
+    earlier: Option<&Verified>,
+) -> Compilation {
+    let Checked { mut program, routines, mut index, .. } = checked;
+    diagnostics.extend(checked.diagnostics);
+    diagnostics.extend_from_slice(&attachment.diagnostics);
+    if !has_error(&diagnostics) {
+        diagnostics.extend_from_slice(&attachment.reviews);
+    }
+    index.takes.clone_from(&attachment.lengths);
 
     let mut verified = None;
-    if has_all_takes && !diagnostic::has_error(&diagnostics) {
-        match generate(program, &routines, &project.sources, &mut index.probes) {
+    if let Some(audio) = attachment.audio.clone().filter(|_| !has_error(&diagnostics)) {
+        program.audio = audio;
+        program.recordings = attachment.recordings.clone();
+        program.texts = attachment.texts.clone();
+        program.translations = project.localisation.translations().clone();
+        match generate(program, &routines, &project.sources, &mut index.probes, earlier) {
             Ok(program) => verified = Some(program),
             Err(error) => diagnostics.push(*error),
         }
     }
-    // Half-typed text names fewer files for a moment. The others are kept for when it is whole.
-    if !diagnostic::has_error(&diagnostics) {
-        memory.sweep();
-    }
     diagnostic::sort_and_limit(&mut diagnostics);
-    Compilation { sources: project.sources, diagnostics, program: verified, takes, index }
+    let sources = [&project.sources[..], &attachment.tracks].concat();
+    Compilation { sources, diagnostics, program: verified, takes: attachment.takes.clone(), index }
 }
 
 /// Checks the project, and fetches the takes that it wants.
@@ -118,7 +167,7 @@ fn check_and_fetch_takes(
     let catalog = &mut memory.assets.catalog;
     catalog.forget_failures();
     loop {
-        let checked = check(project, Finder::new(files, &mut memory.finder), catalog);
+        let checked = check(project, Finder::new(files, &mut memory.finder), catalog, None);
         catalog.fetch(files, &checked.assumptions.unread, access);
         if !catalog.invalidates(&checked.assumptions) {
             return checked;

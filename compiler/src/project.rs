@@ -49,6 +49,12 @@ impl Project {
         self.source_modules.push(module);
     }
 
+    /// Takes away the sources from `first` on.
+    pub fn split_off_sources(&mut self, first: usize) -> Vec<Arc<Source>> {
+        self.source_modules.truncate(first);
+        self.sources.split_off(first)
+    }
+
     pub fn drop_scenes_and_tests(&mut self) {
         self.declarations
             .retain(|declaration| !matches!(declaration.role(), Some(Role::Scene | Role::Test)));

@@ -57,6 +57,10 @@ impl Files for Project {
         0
     }
 
+    fn has_version(&self, _id: FileId, version: Version) -> bool {
+        version == 0
+    }
+
     fn list(&mut self, _folder: FileId) -> Result<Vec<Listed>, String> {
         let listed = |name: &str| Listed { name: name.into(), is_folder: false, is_audio: true };
         Ok(TAKES.map(listed).into())

@@ -51,4 +51,4 @@ pub use ramp::Ramp;
 pub use random::hash_name;
 pub use settings::{Counters, MachineSettings};
 pub use table::Table;
-pub use verify::{Verified, VerifyError, verify};
+pub use verify::{Verified, VerifyError, verify, verify_after};

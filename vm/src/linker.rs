@@ -52,6 +52,8 @@ struct Books {
     /// How many links have led to the program.
     serial: u64,
     units: Units,
+    /// The unit that was replaced last. Only that can have changed the takes of the others.
+    latest_replaced: Option<UnitId>,
     ledgers: Ledgers,
     code: CodeLedger,
     audio: AudioLedger,
@@ -78,6 +80,7 @@ impl Linker {
         let books = Books {
             serial: 0,
             units,
+            latest_replaced: None,
             ledgers: Ledgers::new(&program),
             code: CodeLedger::new(&program),
             audio: AudioLedger::new(&program),
@@ -112,11 +115,9 @@ impl Linker {
     pub fn with(&self, id: UnitId, unit: &Arc<Verified>, usage: &Usage) -> Linked {
         let mut draft = self.draft(usage);
         let replaced = draft.remove(id);
-        let import = Import { unit, replaced: replaced.as_ref() };
-
         let Draft { linked, books, .. } = &mut draft;
         let mut ids = tables::assign_ids(&mut linked.program, &mut books.ledgers, unit);
-        draft.import_audio(&import, &mut ids);
+        draft.replace_audio(id, &Import { unit, replaced: replaced.as_ref() }, &mut ids);
         let Draft { linked, books, .. } = &mut draft;
         tables::import(linked, unit, &ids);
         books.code.import(linked, unit, &ids, books.serial)?;
@@ -136,7 +137,11 @@ impl Linker {
     /// Drops a unit. What no other unit declares stops at once.
     pub fn without(&self, id: UnitId, usage: &Usage) -> Linked {
         let mut draft = self.draft(usage);
-        let departure = draft.remove(id).as_ref().map(Unit::departure).unwrap_or_default();
+        let dropped = draft.remove(id);
+        if let Some(dropped) = &dropped {
+            draft.release_audio(dropped);
+        }
+        let departure = dropped.as_ref().map(Unit::departure).unwrap_or_default();
         draft.settle(self, &Ids::default(), &departure)?;
         Ok(draft.finish())
     }
@@ -151,9 +156,8 @@ impl Linker {
     ) -> (Self, Changes) {
         let mut draft = self.draft(usage);
         if let Some(old) = draft.books.units.remove(id) {
-            draft.release_audio(&old);
             let mut ids = Ids { audio: Vec::new(), recordings: Vec::new(), ..Ids::clone(&old.ids) };
-            draft.import_audio(&Import { unit, replaced: Some(&old) }, &mut ids);
+            draft.replace_audio(id, &Import { unit, replaced: Some(&old) }, &mut ids);
             draft.books.units.insert(id, Unit { program: unit.clone(), ids: ids.into(), ..old });
         }
         draft.finish_quietly()
@@ -175,11 +179,10 @@ impl Linker {
 }
 
 impl Draft<'_> {
-    /// Takes a unit out, after which the ledgers count only the others.
+    /// Takes a unit out, after which the ledgers count only the others. It still holds its audio.
     fn remove(&mut self, id: UnitId) -> Option<Unit> {
         let unit = self.books.units.remove(id)?;
         self.books.ledgers.release(&unit.ids);
-        self.release_audio(&unit);
         Some(unit)
     }
 
@@ -191,7 +194,17 @@ impl Draft<'_> {
         }
     }
 
-    fn import_audio(&mut self, import: &Import, ids: &mut Ids) {
+    /// Gives a unit's audio and recordings their ids, in the place of its earlier version's.
+    fn replace_audio(&mut self, id: UnitId, import: &Import, ids: &mut Ids) {
+        if let Some(old) = import.replaced {
+            let is_undisturbed = self.books.latest_replaced.replace(id).is_none_or(|it| it == id);
+            if is_undisturbed && old.program.has_same_takes(import.unit) {
+                ids.audio.clone_from(&old.ids.audio);
+                ids.recordings.clone_from(&old.ids.recordings);
+                return;
+            }
+            self.release_audio(old);
+        }
         let Books { audio, recordings, .. } = &mut self.books;
         audio.import(&mut self.linked.program, import, ids, &mut self.changes);
         recordings.import(&mut self.linked.program, import, ids, audio);

@@ -76,6 +76,16 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether both have the same recordings, audio and words. That is quick to tell if they share
+    /// their tables.
+    pub fn has_same_takes(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.translations, &other.translations)
+            && self.languages == other.languages
+            && self.texts == other.texts
+            && self.recordings == other.recordings
+            && self.audio == other.audio
+    }
+
     pub fn bus_ids(&self) -> impl Iterator<Item = BusId> + use<> {
         (0..self.buses.len() as u32).map(BusId)
     }

@@ -15,7 +15,16 @@ pub use verified::Verified;
 use crate::program::Program;
 
 pub fn verify(program: Program) -> Result<Verified, VerifyError> {
-    let widths = tables::check(&program).map_err(|message| VerifyError { message, at: None })?;
+    verify_after(None, program)
+}
+
+/// As [`verify`], but the takes are not checked again if an `earlier` program has the same.
+pub fn verify_after(earlier: Option<&Verified>, program: Program) -> Result<Verified, VerifyError> {
+    let in_tables = |message| VerifyError { message, at: None };
+    if earlier.is_none_or(|earlier| !earlier.has_same_takes(&program)) {
+        tables::check_takes(&program).map_err(in_tables)?;
+    }
+    let widths = tables::check(&program).map_err(in_tables)?;
     code::check(&program)?;
     let calls = calls::analyse(&program)?;
     let can_return = ends::can_return(&program, &calls.callees_first);

@@ -32,7 +32,7 @@ pub(crate) struct Footprint {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reading {
     pub stamp: Option<Stamp>,
-    /// A checksum of a file's contents, or `None` if they could not be read.
+    /// A checksum of a file's contents or a folder's names, or `None` if they could not be read.
     pub checksum: Option<u64>,
     pub state: FileState,
 }

@@ -1,5 +1,6 @@
 //! Gives the compiler its files, keeps the takes that it asks for, and knows which have changed.
 
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use spirant_compiler::{
     FileId, Files, Listed, Recipe, RecipeParam, TakeInfo, TakeSource, Text, Version,
 };
 use spirant_vm::program::{Kind, Unit};
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::footprint::{FEW_FILES, FileState, Footprint, Reading, Stamp};
 use super::take_jobs::{TakeJob, TakeJobs, TakeResult};
@@ -127,21 +129,36 @@ impl Loader {
     pub fn begin(&mut self, changes: Changes) {
         let asks_about_all = changes == Changes::Unknown || self.entries.len() <= FEW_FILES;
         let mut suspects = Vec::new();
+        let mut changed = Vec::new();
         for (id, entry) in (0..).map(FileId).zip(&mut self.entries) {
             entry.is_used = false;
             let is_noted = std::mem::take(&mut entry.is_noted);
             if std::mem::take(&mut entry.is_unsettled) {
-                entry.invalidate();
+                changed.push(id);
             } else if let Some(reading) = entry.reading.filter(|_| is_noted || asks_about_all) {
                 suspects.push((id, reading.stamp));
             }
         }
 
         let has_changed = parallel::map(&suspects, |&(id, stamp)| self.stamp(id).0 != stamp);
-        for ((id, _), _) in suspects.iter().zip(has_changed).filter(|(_, has_changed)| *has_changed)
-        {
-            self.entries[id.index()].invalidate();
+        for (&(id, _), has_changed) in suspects.iter().zip(has_changed) {
+            changed.extend(has_changed.then_some(id));
         }
+        for id in changed {
+            if !self.has_same_listing(id) {
+                self.entries[id.index()].invalidate();
+            }
+        }
+    }
+
+    /// Whether a path is a folder that still has the same names. An editor that saves by renaming
+    /// changes the folder's stamp each time.
+    fn has_same_listing(&mut self, id: FileId) -> bool {
+        let checksum = |loader: &Self| {
+            let reading = loader.entries[id.index()].reading;
+            reading.filter(|it| it.state == FileState::Folder)?.checksum
+        };
+        checksum(self).is_some_and(|before| self.list(id).is_ok() && checksum(self) == Some(before))
     }
 
     /// Completes the footprint. Unless the project has errors, the takes that it does not name are
@@ -248,8 +265,20 @@ impl Files for Loader {
         entry.version
     }
 
+    fn has_version(&self, id: FileId, version: Version) -> bool {
+        self.entries[id.index()].version == version
+    }
+
     fn list(&mut self, folder: FileId) -> Result<Vec<Listed>, String> {
-        let names = self.read(folder, |tree, path| (tree.list(path), None, FileState::Folder))?;
+        let names = self.read(folder, |tree, path| {
+            let names = tree.list(path);
+            // The system lists a folder in any order, which a sum ignores.
+            let hash = |name| Xxh3DefaultBuilder.hash_one(name);
+            let checksum =
+                names.as_ref().map(|all| all.iter().map(hash).fold(0, u64::wrapping_add));
+            let checksum = checksum.ok();
+            (names, checksum, FileState::Folder)
+        })?;
         let listed = |(name, is_folder): (String, bool)| Listed {
             is_audio: is_audio(&name),
             name,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use spirant_compiler::{self as compiler, Compilation, Memory, Purpose, Root, Source};
+use spirant_compiler::{self as compiler, Compilation, FileId, Memory, Purpose, Root, Source};
 
 use super::AudioTable;
 use super::footprint::Footprint;
@@ -40,6 +40,8 @@ pub(crate) struct State {
     memory: Memory,
     /// The next bank's table of audio is made from this, so that the two share what is the same.
     audio: AudioTable,
+    /// Where the entries of `audio` come from.
+    takes: Arc<[FileId]>,
 }
 
 /// What the compiler has made of a project.
@@ -56,6 +58,7 @@ impl Builder {
             loader: Loader::new(tree, options),
             memory: Memory::default(),
             audio: AudioTable::new(),
+            takes: Arc::default(),
         };
         Self { name, root, state: Arc::new(state.into()) }
     }
@@ -66,7 +69,8 @@ impl Builder {
 
     /// Runs the compiler. Without a `purpose` it opens no take, as an editor needs.
     pub fn run(&self, purpose: Option<Purpose>, changes: Changes) -> Output {
-        let State { loader, memory, audio } = &mut *self.lock();
+        let state = &mut *self.lock();
+        let State { loader, memory, .. } = state;
         loader.begin(changes);
         let Compilation { sources, diagnostics, program, takes, index } = match purpose {
             Some(purpose) => compiler::compile(loader, memory, &self.root, purpose),
@@ -74,7 +78,17 @@ impl Builder {
         };
         loader.finish(diagnostics.iter().any(|it| it.severity == compiler::Severity::Error));
 
-        let program = program.filter(|_| purpose.is_some()).map(|program| {
+        let program =
+            program.filter(|_| purpose.is_some()).map(|program| (program, state.audio_of(takes)));
+        let text = Arc::new(Text { sources, index, diagnostics });
+        Output { program, text, footprint: state.loader.footprint().clone() }
+    }
+}
+
+impl State {
+    fn audio_of(&mut self, takes: Arc<[FileId]>) -> AudioTable {
+        let Self { loader, audio, .. } = self;
+        if !Arc::ptr_eq(&self.takes, &takes) {
             audio.truncate(takes.len());
             for (index, &take) in takes.iter().enumerate() {
                 let own = loader.audio(take);
@@ -83,10 +97,9 @@ impl Builder {
                     audio.replace_or_push(index, own.cloned());
                 }
             }
-            (program, audio.clone())
-        });
-        let text = Arc::new(Text { sources, index, diagnostics });
-        Output { program, text, footprint: loader.footprint().clone() }
+            self.takes = takes;
+        }
+        audio.clone()
     }
 }
 

@@ -114,6 +114,10 @@ impl TakeCatalog {
         }
     }
 
+    pub fn versions(&self) -> impl Iterator<Item = (FileId, Version)> {
+        self.reports.iter().flatten().map(|report| (report.source.file, report.version))
+    }
+
     /// Adds takes to the catalog. They are loaded in one batch, so that all cores can decode.
     pub fn fetch(&mut self, files: &mut dyn Files, sources: &[TakeSource], access: TakeAccess) {
         if sources.is_empty() {

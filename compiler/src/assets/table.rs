@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 use spirant_vm::program::{Recording, SmolStr};
 use spirant_vm::{AudioId, Table, TextId};
 
+use super::precedent::Answer;
+use crate::diagnostic::Diagnostic;
 use crate::files::TakeSource;
 use crate::localisation::ShownText;
 use crate::source::Span;
@@ -19,6 +21,12 @@ pub struct AssetTable {
     /// The cues that scripts name.
     pub cue_uses: Vec<(TextId, Span)>,
     pub captions: Vec<ShownText>,
+    /// The place of each path or `synth(…)`, in the order in which they were checked.
+    pub places: Vec<Span>,
+    /// What each of them got. This stays empty in a check that follows a precedent.
+    pub answers: Vec<Answer>,
+    /// The warnings about takes that several places name.
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub struct WantedTake {
@@ -35,12 +43,15 @@ pub struct Assumptions {
     pub unread: Vec<TakeSource>,
     /// Whether the check needed the length of one of them, or has reported on another form of one.
     pub relied_on_unread: bool,
+    /// Whether the check followed a precedent, and asked something that it does not answer.
+    pub has_left_precedent: bool,
 }
 
 impl Assumptions {
     pub fn merge(&mut self, other: Self) {
         self.unread = other.unread;
         self.relied_on_unread |= other.relied_on_unread;
+        self.has_left_precedent |= other.has_left_precedent;
     }
 }
 
@@ -65,6 +76,10 @@ impl Texts {
 
     pub fn id_of(&self, text: &str) -> Option<TextId> {
         self.ids.get(text).copied()
+    }
+
+    pub fn list(&self) -> &Table<SmolStr> {
+        &self.list
     }
 
     pub fn into_table(self) -> Table<SmolStr> {

@@ -15,10 +15,8 @@ pub mod item;
 pub mod names;
 pub mod requests;
 
-use crate::assets::catalog::TakeCatalog;
 use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind};
-use crate::paths::Finder;
 use crate::project::Project;
 use crate::source::Span;
 use crate::types::Type;
@@ -47,12 +45,7 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(
-        project: &'a Project,
-        finder: Finder<'a>,
-        catalog: &'a TakeCatalog,
-        curve_units: CurveUnits,
-    ) -> Self {
+    pub fn new(project: &'a Project, assets: Assets<'a>, curve_units: CurveUnits) -> Self {
         Self {
             project,
             names: Names::new(project),
@@ -61,7 +54,7 @@ impl<'a> Checker<'a> {
             headers: HeaderProgress::default(),
             curve_units,
             body: Body::default(),
-            assets: Assets::new(finder, catalog),
+            assets,
             diagnostics: Diagnostics::default(),
         }
     }

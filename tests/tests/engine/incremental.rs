@@ -23,6 +23,7 @@ fn choices() -> Vec<(&'static str, Vec<Vec<u8>>)> {
     };
     let main = [
         r#"bucket b { "sfx/*.wav" }; sound s { play b }"#,
+        r#"sound t { wait 1s }; bucket b { "sfx/*.wav" }; sound s { play b }"#,
         r#"bucket b { "sfx/*.wav"; stream: true; codec: adpcm }; sound s { play b }"#,
         r#"const t = "sfx/a.wav".length; sound s { let v = start "**/b.wav"; wait cue hit of v; wait t }"#,
         r#"bucket b { synth(tone, takes: 2, length: 5ms) }; sound s { caption: "BYE"; play b }"#,
@@ -84,7 +85,7 @@ proptest! {
 
     #[test]
     fn any_sequence_of_saves_compiles_as_if_it_were_new(
-        edits in prop::collection::vec((0..11_usize, 0..6_usize), 25),
+        edits in prop::collection::vec((0..11_usize, 0..7_usize), 25),
     ) {
         let files = choices();
         let folder = tempfile::tempdir().unwrap();
@@ -148,4 +149,53 @@ fn a_project_too_large_to_look_through_on_every_save_follows_each_kind_of_change
         }
     }
     assert!(world.engine.start(world.main, "new", &[]).is_ok());
+}
+
+#[test]
+fn a_save_that_keeps_the_takes_moves_their_warnings_and_still_sees_later_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in choices().iter().filter(|(name, _)| *name != "vo/fr/x.wav") {
+        change(folder.path(), name, contents.first(), 0);
+    }
+    let script = |blank_lines: usize, statement: &str| {
+        let text = format!(
+            "{}bucket a {{ \"sfx/*.wav\"; codec: adpcm }}
+            bucket b {{ \"sfx/a.wav\"; codec: pcm; synth(tone, takes: 1, length: 5ms) }}
+            const t = \"sfx/b.wav\".length
+            sound s {{
+                caption: \"BYE\"
+                let v = start \"vo/{{language}}/x.wav\"
+                wait cue nowhere of v
+                {statement}
+            }}",
+            "\n".repeat(blank_lines)
+        );
+        ("main.scr", text.into_bytes())
+    };
+    let saves = [
+        script(0, "wait t"),
+        script(3, "wait 2 * t"),
+        script(1, "wait 3"),
+        script(5, "wait 1s"),
+        ("sfx/b.wav", wav(&[0.1; 900], 48_000, 1)),
+        script(2, "wait t"),
+        script(2, "play \"sfx/b.wav\""),
+        script(4, "wait cue other of v"),
+        ("sfx/a.srt", format!("{TRACK}[nowhere]\n").into()),
+    ];
+
+    let mut analyser = Analyser::open(folder.path()).unwrap();
+    for (step, (name, contents)) in (1..).zip(saves) {
+        change(folder.path(), name, Some(&contents), step);
+        let fresh = Analyser::open(folder.path()).unwrap().analyse(BTreeMap::new());
+        let again = analyser.analyse(BTreeMap::new());
+        assert_eq!(fresh.bank.is_some(), step != 3, "{:?}", diagnostics(&fresh));
+        assert!(diagnostics(&fresh).len() >= 3, "{:?}", diagnostics(&fresh));
+        assert_eq!(diagnostics(&again), diagnostics(&fresh), "step {step}");
+        assert_eq!(again.text.index.takes, fresh.text.index.takes);
+        assert_eq!(
+            again.bank.as_ref().map(tooling::digest),
+            fresh.bank.as_ref().map(tooling::digest)
+        );
+    }
 }

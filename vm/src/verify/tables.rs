@@ -14,13 +14,16 @@ pub struct Widths {
     pub world: usize,
 }
 
+/// Checks all but what [`check_takes`] does.
 pub fn check(program: &Program) -> Checked<Widths> {
     let has_files = program.places.iter().all(|place| (place.file as usize) < program.files.len());
     ensure(has_files && program.places.len() == program.code.len(), "table", "places")?;
     ensure(program.emitter_names.len() <= limits::SLOTS, "table", "emitter names")?;
     check_functions(program)?;
     check_declarations(program)?;
-    check_audio(program)?;
+    for bucket in &program.buckets {
+        ensure(is_valid_bucket(program, bucket), "bucket", &bucket.name)?;
+    }
     check_buses(program)?;
     check_variables(program)
 }
@@ -95,7 +98,7 @@ fn check_declarations(program: &Program) -> Checked {
     Ok(())
 }
 
-fn check_audio(program: &Program) -> Checked {
+pub fn check_takes(program: &Program) -> Checked {
     for audio in &program.audio {
         ensure(is_playable(program, audio), "recording", &audio.name)?;
     }
@@ -107,9 +110,6 @@ fn check_audio(program: &Program) -> Checked {
         let mut languages = translation.texts().map(|(language, _)| language.index());
         let are_known = languages.all(|language| language < program.languages.len());
         ensure(are_known, "text", translation.key())?;
-    }
-    for bucket in &program.buckets {
-        ensure(is_valid_bucket(program, bucket), "bucket", &bucket.name)?;
     }
     Ok(())
 }

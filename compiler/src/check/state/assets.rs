@@ -13,6 +13,7 @@ use spirant_vm::{AudioId, RecordingId, TextId};
 use super::diagnostics::Diagnostics;
 use super::requests::Requests;
 use crate::assets::catalog::TakeCatalog;
+use crate::assets::precedent::{Answer, Precedent, Question};
 use crate::assets::table::{AssetTable, Assumptions, WantedTake};
 use crate::diagnostic::Diagnostic;
 use crate::files::{FileId, Recipe, TakeSource};
@@ -23,6 +24,9 @@ use crate::source::Span;
 pub struct Assets<'a> {
     finder: Finder<'a>,
     catalog: &'a TakeCatalog,
+    /// With this, no take is asked for, and the table has only its recordings.
+    precedent: Option<&'a Precedent>,
+    has_left_precedent: bool,
     table: AssetTable,
     recording_ids: FxHashMap<SmolStr, RecordingId>,
     /// Whether the catalog has a current report for each of the table's takes.
@@ -33,17 +37,51 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(finder: Finder<'a>, catalog: &'a TakeCatalog) -> Self {
+    pub fn new(
+        finder: Finder<'a>,
+        catalog: &'a TakeCatalog,
+        precedent: Option<&'a Precedent>,
+    ) -> Self {
+        let recordings = precedent.map(|it| it.program.recordings.clone()).unwrap_or_default();
         Self {
             finder,
             catalog,
-            table: AssetTable::default(),
+            precedent,
+            has_left_precedent: false,
+            table: AssetTable { recordings, ..AssetTable::default() },
             recording_ids: FxHashMap::default(),
             is_known: Vec::new(),
             stand_in_seconds: 0.0,
             requests: Requests::default(),
             lacks_length: Cell::new(false),
         }
+    }
+
+    /// Records that the text at `span` asks for takes. If the check follows a precedent, this
+    /// returns them. Otherwise the caller finds them, and calls [`Self::keep_answer`].
+    pub fn ask(
+        &mut self,
+        question: &Question,
+        span: Span,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Vec<RecordingId>> {
+        let position = self.table.places.len();
+        self.table.places.push(span);
+        let answer = self.precedent?.answers.get(position).filter(|it| it.question == *question);
+        let Some(answer) = answer else {
+            self.has_left_precedent = true;
+            return Some(Vec::new());
+        };
+        for diagnostic in &answer.diagnostics {
+            let mut moved = diagnostic.clone();
+            moved.span = Some(span);
+            diagnostics.push(moved);
+        }
+        Some(answer.recordings.clone())
+    }
+
+    pub fn keep_answer(&mut self, answer: Answer) {
+        self.table.answers.push(answer);
     }
 
     /// The files that `path` names in the script at `script`.
@@ -144,6 +182,10 @@ impl<'a> Assets<'a> {
             return Some(0.0);
         };
         let audio = recording.audio.index();
+        if let Some(precedent) = self.precedent {
+            let audio = &precedent.program.audio[audio];
+            return Some(take::length(slots, f64::from(audio.frames) / f64::from(audio.rate)));
+        }
         let report = self.catalog.latest_report(self.table.takes[audio].source.file);
         let info = report.filter(|_| self.is_known[audio]).and_then(|report| report.info());
         self.lacks_length.set(self.lacks_length.get() || info.is_none());
@@ -169,8 +211,11 @@ impl<'a> Assets<'a> {
     }
 
     pub fn drain_assumptions(&mut self) -> Assumptions {
-        let mut assumptions =
-            Assumptions { unread: Vec::new(), relied_on_unread: self.lacks_length() };
+        let mut assumptions = Assumptions {
+            unread: Vec::new(),
+            relied_on_unread: self.lacks_length(),
+            has_left_precedent: self.has_left_precedent,
+        };
         for source in self.requests.sources() {
             let report = self.catalog.report(source, &mut self.finder);
             if report.is_none_or(|report| report.is_usable() && !report.is_for(source)) {
@@ -179,10 +224,6 @@ impl<'a> Assets<'a> {
             }
         }
         assumptions
-    }
-
-    pub fn warn_of_rival_codecs(&self, diagnostics: &mut Diagnostics) {
-        self.requests.warn_of_rival_codecs(&self.finder, diagnostics);
     }
 
     /// Gives the finder back, for the next pass.
@@ -194,6 +235,7 @@ impl<'a> Assets<'a> {
         for take in &mut self.table.takes {
             take.source.storage = self.requests.storage(take.source.file);
         }
+        self.table.warnings = self.requests.warnings_of_rival_codecs(&self.finder);
         self.table
     }
 }

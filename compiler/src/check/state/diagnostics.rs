@@ -39,6 +39,11 @@ impl Diagnostics {
         self.error_count
     }
 
+    /// All that was reported since [`Self::count`] returned `count`.
+    pub fn since(&self, count: usize) -> &[Diagnostic] {
+        &self.list[count..]
+    }
+
     /// Forgets everything that was reported since [`Self::count`] returned `count`.
     pub fn roll_back(&mut self, count: usize) {
         let forgotten = self.list.drain(count..);

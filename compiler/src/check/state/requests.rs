@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use spirant_vm::AudioId;
 
-use super::diagnostics::Diagnostics;
 use crate::diagnostic::Diagnostic;
 use crate::files::{Codec, FileId, Storage, TakeSource};
 use crate::paths::Finder;
@@ -58,7 +57,8 @@ impl Requests {
             .map_or_else(Storage::default, |it| self.list[it as usize].source.storage)
     }
 
-    pub fn warn_of_rival_codecs(&self, finder: &Finder, diagnostics: &mut Diagnostics) {
+    pub fn warnings_of_rival_codecs(&self, finder: &Finder) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
         for (&[first, second], &(position, [old, new])) in &self.rivals {
             let TakeSource { file, storage, .. } = &self.list[position].source;
             let name = finder.path_of(*file);
@@ -68,7 +68,8 @@ impl Requests {
             );
             let fix = format!("it is stored as {finest}; give both buckets the same codec");
             let warning = Diagnostic::warning(second, message).fix(fix).of_kind("rival codecs");
-            diagnostics.push(warning.related(first, format!("it is wanted as {old} here")));
+            warnings.push(warning.related(first, format!("it is wanted as {old} here")));
         }
+        warnings
     }
 }

@@ -1,8 +1,9 @@
 //! Turns the paths and globs in scripts into recordings.
 
 use spirant_vm::program::Recording;
-use spirant_vm::{AudioId, LanguageId, RecordingId};
+use spirant_vm::{LanguageId, RecordingId};
 
+use crate::assets::precedent::{Answer, Question};
 use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::files::{FileId, Storage, TakeSource};
@@ -36,11 +37,35 @@ impl Checker<'_> {
     }
 
     pub fn recordings_at(&mut self, path: &str, storage: Storage, span: Span) -> Vec<RecordingId> {
-        if path.contains(LANGUAGE) {
-            return self.dubbed_recordings(path, storage, span);
+        let script = self.project.source(span).path.as_str().into();
+        self.ask_for_takes(Question::Path { script, path: path.into(), storage }, span)
+    }
+
+    pub fn ask_for_takes(&mut self, question: Question, span: Span) -> Vec<RecordingId> {
+        // A header that is going to be tried again may have skipped entries. The takes would then
+        // get their ids out of order, and stand-ins the wrong numbers.
+        if self.headers.is_blocked() {
+            return Vec::new();
         }
-        let files = self.find_takes(path, span).map_err(|error| self.diagnostics.push(*error));
-        self.plain_recordings(sources_of(&files.unwrap_or_default(), storage), span)
+        if let Some(recordings) = self.assets.ask(&question, span, &mut self.diagnostics) {
+            return recordings;
+        }
+
+        let reported = self.diagnostics.count();
+        let recordings = match &question {
+            Question::Path { path, storage, .. } if path.contains(LANGUAGE) => {
+                self.dubbed_recordings(path, *storage, span)
+            }
+            Question::Path { path, storage, .. } => {
+                let files = self.find_takes(path, span);
+                let files = files.map_err(|error| self.diagnostics.push(*error));
+                self.plain_recordings(sources_of(&files.unwrap_or_default(), *storage), span)
+            }
+            Question::StandIns(sources) => self.plain_recordings(sources.iter().cloned(), span),
+        };
+        let diagnostics = self.diagnostics.since(reported).to_vec();
+        self.assets.keep_answer(Answer { question, recordings: recordings.clone(), diagnostics });
+        recordings
     }
 
     fn find_takes(&mut self, path: &str, span: Span) -> Result<Vec<FileId>, Box<Diagnostic>> {
@@ -48,31 +73,18 @@ impl Checker<'_> {
     }
 
     /// Makes a recording without dubs of each take.
-    pub fn plain_recordings(
+    fn plain_recordings(
         &mut self,
         sources: impl Iterator<Item = TakeSource>,
         span: Span,
     ) -> Vec<RecordingId> {
         let mut recordings = Vec::new();
-        for audio in self.want_takes(sources, span).into_iter().flatten() {
+        for audio in self.assets.want(sources, span, &mut self.diagnostics).into_iter().flatten() {
             let name = self.assets.audio_name(audio).clone();
             let recording = Recording { name, audio, ..Recording::default() };
             recordings.push(self.assets.intern_recording(recording));
         }
         recordings
-    }
-
-    fn want_takes(
-        &mut self,
-        sources: impl Iterator<Item = TakeSource>,
-        span: Span,
-    ) -> Vec<Option<AudioId>> {
-        // A header that is going to be tried again may have skipped entries. The takes would then
-        // get their ids out of order, and stand-ins the wrong numbers.
-        if self.headers.is_blocked() {
-            return Vec::new();
-        }
-        self.assets.want(sources, span, &mut self.diagnostics)
     }
 
     /// The files of the first language are the takes. The files of the same names in the other
@@ -101,12 +113,14 @@ impl Checker<'_> {
         }
         let dubs = self.assets.dubs(&self.project.source(span).path, path, &found);
 
-        let originals = self.want_takes(sources_of(&found[0].files, storage), span);
+        let originals =
+            self.assets.want(sources_of(&found[0].files, storage), span, &mut self.diagnostics);
         let mut all_dubs: Vec<_> =
             originals.iter().map(|_| Vec::with_capacity(found.len() - 1)).collect();
         for ((index, own), positions) in found.iter().enumerate().skip(1).zip(&dubs.originals) {
             let language = LanguageId(index as u32);
-            let wanted = self.want_takes(sources_of(&own.files, storage), span);
+            let wanted =
+                self.assets.want(sources_of(&own.files, storage), span, &mut self.diagnostics);
             for (audio, position) in wanted.into_iter().zip(positions) {
                 let position = position.map(|it| it as usize).filter(|&it| originals[it].is_some());
                 if let Some((audio, position)) = audio.zip(position) {

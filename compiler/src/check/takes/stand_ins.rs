@@ -5,6 +5,7 @@ use std::sync::Arc;
 use spirant_vm::program::{Kind, Unit};
 use spirant_vm::{BucketId, RecordingId};
 
+use crate::assets::precedent::Question;
 use crate::check::state::Checker;
 use crate::files::{Recipe, RecipeParam, StandIn, Storage, TakeSource};
 use crate::source::Span;
@@ -57,7 +58,7 @@ impl Checker<'_> {
                 stand_in: Some(stand_in.clone()),
             });
         }
-        self.plain_recordings(sources.into_iter(), span)
+        self.ask_for_takes(Question::StandIns(sources), span)
     }
 
     /// The recipe that the first argument names.
