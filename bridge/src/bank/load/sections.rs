@@ -3,6 +3,7 @@
 //! A bank in one language is a whole program of its own, which lacks the other dubs and texts.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use spirant_audio::{Clip, Format, Origin, decode_stored};
@@ -81,10 +82,31 @@ struct Reader<'a> {
     earlier: Option<(&'a OpenedFile, &'a Bank)>,
 }
 
-/// An entry that has been read from its section, or found in the earlier bank.
+/// A section of audio, with the numbers in the file of its rows.
+struct AudioSection {
+    blob: Blob,
+    numbers: Range<u32>,
+}
+
 enum Row {
-    Known(Entry),
-    New(Arc<program::Audio>, Form),
+    Ready(Entry),
+    /// Its samples are still to be read or checked.
+    Unloaded(Arc<program::Audio>, Box<Form>),
+}
+
+impl Row {
+    fn unloaded(&self) -> Option<(&program::Audio, &Form)> {
+        match self {
+            Self::Ready(_) => None,
+            Self::Unloaded(entry, form) => Some((entry, form)),
+        }
+    }
+}
+
+/// Many small sections are loaded together, so that every core has work.
+fn is_in_same_batch(one: &AudioSection, next: &AudioSection) -> bool {
+    const BATCH_ROWS: u32 = 8192;
+    one.numbers.start / BATCH_ROWS == next.numbers.start / BATCH_ROWS
 }
 
 impl Reader<'_> {
@@ -148,25 +170,23 @@ impl Reader<'_> {
         &self,
         wanted: Option<&[u32]>,
     ) -> Result<(Table<Arc<program::Audio>>, AudioTable), String> {
-        // The takes of many small sections are loaded together, so that every core has work.
-        const BATCH: usize = 2048;
         let mut entries = Table::new();
         let mut audio = AudioTable::new();
-        let mut rows = Vec::new();
-        let mut first: u32 = 0;
-        let mut sections = self.sections.directory.audio.iter().peekable();
-        while let Some(&(count, blob)) = sections.next() {
-            let end = first.checked_add(count).ok_or_else(|| damaged("it has too many takes"))?;
-            self.read_rows(blob, first..end, wanted, &mut rows)?;
-            first = end;
-
-            if rows.len() >= BATCH || sections.peek().is_none() {
-                for loaded in parallel::map(&rows, |row| self.load(row)) {
-                    let (entry, own) = loaded?;
-                    entries.push(entry);
-                    audio.push(own);
-                }
-                rows.clear();
+        for batch in self.audio_sections()?.chunk_by(is_in_same_batch) {
+            let mut rows = Vec::new();
+            for found in parallel::map(batch, |section| self.read_rows(section, wanted)) {
+                rows.extend(found?);
+            }
+            let unloaded: Vec<_> = rows.iter().filter_map(Row::unloaded).collect();
+            let mut loaded =
+                parallel::map(&unloaded, |(entry, form)| self.load(entry, form)).into_iter();
+            for row in rows {
+                let (entry, own) = match row {
+                    Row::Ready(entry) => entry,
+                    Row::Unloaded(entry, _) => (entry, loaded.next().unwrap_or(Ok(None))?),
+                };
+                entries.push(entry);
+                audio.push(own);
             }
         }
         if wanted.is_some_and(|wanted| wanted.len() != entries.len()) {
@@ -175,36 +195,60 @@ impl Reader<'_> {
         Ok((entries, audio))
     }
 
-    /// Adds the wanted rows of a section, which is not read if it has none.
+    fn audio_sections(&self) -> Result<Vec<AudioSection>, String> {
+        let mut sections = Vec::new();
+        let mut first: u32 = 0;
+        for &(count, blob) in &self.sections.directory.audio {
+            let end = first.checked_add(count).ok_or_else(|| damaged("it has too many takes"))?;
+            sections.push(AudioSection { blob, numbers: first..end });
+            first = end;
+        }
+        Ok(sections)
+    }
+
+    /// Returns the wanted rows of a section, which is not read if it has none.
     fn read_rows(
         &self,
-        blob: Blob,
-        numbers: std::ops::Range<u32>,
+        section: &AudioSection,
         wanted: Option<&[u32]>,
-        found: &mut Vec<Row>,
-    ) -> Result<(), String> {
+    ) -> Result<Vec<Row>, String> {
+        let AudioSection { blob, numbers } = section;
         let wanted_here = wanted.map(|wanted| {
             let position = |number| wanted.partition_point(|&own| own < number);
             &wanted[position(numbers.start)..position(numbers.end)]
         });
         if wanted_here.is_some_and(<[u32]>::is_empty) {
-            return Ok(());
+            return Ok(Vec::new());
         }
 
-        let bytes = self.sections.section(blob)?;
-        let section: Vec<rows::Audio> = decode(&bytes)?;
-        if section.len() != numbers.len() {
+        let bytes = self.sections.section(*blob)?;
+        let stored: Vec<rows::Audio> = decode(&bytes)?;
+        if stored.len() != numbers.len() {
             return Err(damaged("its takes and its audio do not agree"));
         }
-        for (number, row) in numbers.zip(section) {
-            if wanted_here.is_none_or(|wanted| wanted.binary_search(&number).is_ok()) {
-                found.push(self.known(number).map(Row::Known).unwrap_or_else(|| {
-                    let (entry, form) = row.thaw();
-                    Row::New(entry.into(), form)
-                }));
-            }
+        let is_wanted =
+            |number: &u32| wanted_here.is_none_or(|it| it.binary_search(number).is_ok());
+        let mut known = Vec::new();
+        let mut new = Vec::new();
+        for (number, row) in numbers.clone().zip(stored).filter(|(number, _)| is_wanted(number)) {
+            let entry = self.known(number);
+            new.extend(entry.is_none().then_some(row));
+            known.push(entry);
         }
-        Ok(())
+
+        let mut new = rows::Audio::thaw_all(new).map(|(entry, form)| self.new_row(entry, form));
+        let row = |entry: Option<Entry>| entry.map(|it| Ok(Row::Ready(it))).or_else(|| new.next());
+        known.into_iter().filter_map(row).collect()
+    }
+
+    /// A stream with no head has nothing to read, so handing it to another thread would cost more
+    /// than loading it.
+    fn new_row(&self, entry: program::Audio, form: Form) -> Result<Row, String> {
+        if matches!(form, Form::PackedStream { head: None, .. }) && !self.options.check_streams {
+            let audio = self.load(&entry, &form)?;
+            return Ok(Row::Ready((entry.into(), audio)));
+        }
+        Ok(Row::Unloaded(entry.into(), form.into()))
     }
 
     fn known(&self, stored_number: u32) -> Option<Entry> {
@@ -213,14 +257,9 @@ impl Reader<'_> {
         Some((bank.program().audio.get(position)?.clone(), bank.audio().get(position)?.clone()))
     }
 
-    fn load(&self, row: &Row) -> Result<Entry, String> {
-        match row {
-            Row::Known(entry) => Ok(entry.clone()),
-            Row::New(entry, form) => match self.load_audio(entry, form) {
-                Ok(audio) => Ok((entry.clone(), audio)),
-                Err(cause) => Err(damaged(format!("its take `{}` {cause}", entry.name))),
-            },
-        }
+    fn load(&self, entry: &program::Audio, form: &Form) -> Result<Option<Arc<Audio>>, String> {
+        let in_take = |cause| damaged(format!("its take `{}` {cause}", entry.name));
+        self.load_audio(entry, form).map_err(in_take)
     }
 
     /// Returns `None` if another bank holds the audio.

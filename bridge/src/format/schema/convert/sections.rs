@@ -32,14 +32,21 @@ impl Recording<'_> {
 }
 
 impl Audio<'_> {
-    pub fn thaw(self) -> (program::Audio, Form) {
+    /// Converts the rows of one section.
+    pub fn thaw_all(rows: Vec<Self>) -> impl Iterator<Item = (program::Audio, Form)> {
+        let stored: Vec<_> = rows.iter().map(|row| row.envelope.parts()).collect();
+        let envelopes = program::Envelope::from_stored_together(&stored);
+        rows.into_iter().zip(envelopes).map(|(row, envelope)| row.thaw(envelope))
+    }
+
+    fn thaw(self, envelope: program::Envelope) -> (program::Audio, Form) {
         let Self {
             name,
             fingerprint,
             frames,
             rate,
             loop_points,
-            envelope,
+            envelope: _,
             cues,
             starts_late,
             form,
@@ -56,7 +63,7 @@ impl Audio<'_> {
             frames,
             rate,
             loop_points: loop_points.0..loop_points.1,
-            envelope: envelope.thaw(),
+            envelope,
             cues: cues.into_iter().map(cue).collect(),
             starts_late,
         };
@@ -64,9 +71,14 @@ impl Audio<'_> {
     }
 }
 
-impl Envelope<'_> {
+impl<'a> Envelope<'a> {
+    #[cfg(feature = "compiler")]
     pub fn thaw(self) -> program::Envelope {
-        program::Envelope::from_stored(self.window, self.is_coarse, self.peaks)
+        program::Envelope::from_stored(self.parts())
+    }
+
+    fn parts(&self) -> (u32, bool, &'a [u8]) {
+        (self.window, self.is_coarse, self.peaks)
     }
 }
 
