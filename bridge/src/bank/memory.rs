@@ -8,8 +8,11 @@ use spirant_vm::{LanguageId, Program};
 use super::contents::Bank;
 
 /// What each audio takes beside its samples, name, envelope and cues: its entries in the tables of
-/// the program and the mixer, and the allocator's own bytes. The benchmarks measure the real sum.
-const BYTES_PER_AUDIO: u64 = 340;
+/// the program and the mixer, and the allocator's own bytes. This and the next are fitted to what
+/// the benchmarks' large game takes on 64-bit Linux.
+const BYTES_PER_AUDIO: u64 = 370;
+/// What each recording takes beside its name, with its share of the indices of names.
+const BYTES_PER_RECORDING: usize = 140;
 /// What each text of the strings table takes beside its letters.
 const BYTES_PER_TEXT: u64 = 8;
 /// How many buckets the message about a budget names.
@@ -102,7 +105,7 @@ fn text_size(text: &str) -> u64 {
 fn program_size(program: &Program) -> u64 {
     let code = program.code.len() * (size_of::<spirant_vm::Op>() + size_of::<program::Place>());
     let entries: usize = program.buckets.iter().map(|bucket| bucket.entries.len()).sum();
-    let recordings = program.recordings.iter().map(|it| size_of::<Recording>() + it.name.len());
+    let recordings = program.recordings.iter().map(|it| BYTES_PER_RECORDING + it.name.len());
     let texts = program.texts.len() * size_of::<program::SmolStr>();
     let keys = program.translations.iter().map(|row| text_size(row.key()) + BYTES_PER_TEXT);
     (code + entries * size_of::<Entry>() + recordings.sum::<usize>() + texts) as u64

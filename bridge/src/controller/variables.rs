@@ -115,7 +115,7 @@ impl VariableCache {
         if let Some(ramp) = row.and_then(|row| row.get_mut(change.slot as usize)) {
             *ramp = change.ramp;
         } else if let Some(key) = change.emitter {
-            self.complete_row(key)[change.slot as usize] = change.ramp;
+            self.lengthen_row(key, change);
         }
     }
 
@@ -150,13 +150,15 @@ impl VariableCache {
         }
     }
 
+    /// A row ends at its last slot that has been written, so that a level's new variables cost
+    /// nothing for the emitters that do not use them.
     #[cold]
-    fn complete_row(&mut self, key: EmitterKey) -> &mut [Ramp] {
+    fn lengthen_row(&mut self, key: EmitterKey, change: Change) {
         let index = key.slot as usize;
         self.rows.resize_with(self.rows.len().max(index + 1), Vec::new);
         let row = &mut self.rows[index];
-        row.extend_from_slice(&self.defaults[row.len()..]);
-        row
+        row.extend_from_slice(&self.defaults[row.len()..change.slot as usize]);
+        row.push(change.ramp);
     }
 }
 

@@ -213,7 +213,10 @@ impl Variables {
             self.migrate_one(id, variable, None, Origin::Default, now);
             for emitter in emitters.ids() {
                 self.migrate_one(id, variable, Some(emitter), origin, now);
-                self.report(variable, emitters, Some(emitter));
+                // The game's side knows the default, and a level has one for every emitter.
+                if values != Values::Default {
+                    self.report(variable, emitters, Some(emitter));
+                }
             }
         }
     }
