@@ -18,8 +18,8 @@ fn a_bank_renders_as_its_project_does_and_can_be_inspected() {
     });
     assert!(project == bank);
 
-    // A bank stores the samples with a header and a checksum of its own.
-    let sizes = [("game.bank", "19.3 kB"), ("project", "19.2 kB"), ("project/a.wav", "19.2 kB")];
+    // A bank stores the samples without their file's header.
+    let sizes = [("game.bank", "19.2 kB"), ("project", "19.3 kB"), ("project/a.wav", "19.3 kB")];
     for (path, size) in sizes {
         let listing = folder.run(&format!("inspect {path}")).exits(0, &[]).stdout;
         assert!(listing.contains("0.100 s"), "{listing}");

@@ -76,7 +76,8 @@ fn a_damaged_or_newer_bank_is_refused_by_name() {
             [&whole[..whole.len() / 2], &whole[whole.len() / 2 + 1..]].concat(),
             "it has gained or lost some bytes",
         ),
-        (whole[..20].to_vec(), "it is cut short"),
+        (whole[..20].to_vec(), "its header is not whole"),
+        (whole[..60].to_vec(), "it is cut short"),
         (Vec::new(), "is empty"),
     ];
     for (bytes, words) in cases {

@@ -26,8 +26,8 @@ fn choices() -> Vec<(&'static str, Vec<Vec<u8>>)> {
         r#"sound t { wait 1s }; bucket b { "sfx/*.wav" }; sound s { play b }"#,
         r#"bucket b { "sfx/*.wav"; stream: true; codec: adpcm }; sound s { play b }"#,
         r#"const t = "sfx/a.wav".length; sound s { let v = start "**/b.wav"; wait cue hit of v; wait t }"#,
-        r#"bucket b { synth(tone, takes: 2, length: 5ms) }; sound s { caption: "BYE"; play b }"#,
-        r#"bucket b { synth(tone, takes: 1, length: 9ms) }; sound s { play b; wait 3 }"#,
+        r#"bucket b { synth(tone, takes: 2, length: 50ms) }; sound s { caption: "BYE"; play b }"#,
+        r#"bucket b { synth(tone, takes: 1, length: 90ms) }; sound s { play b; wait 3 }"#,
     ];
     let more = [
         "strings \"lines.csv\"\nsound talk { play \"vo/{language}/*.wav\" }",
@@ -160,7 +160,7 @@ fn a_save_that_keeps_the_takes_moves_their_warnings_and_still_sees_later_changes
     let script = |blank_lines: usize, statement: &str| {
         let text = format!(
             "{}bucket a {{ \"sfx/*.wav\"; codec: adpcm }}
-            bucket b {{ \"sfx/a.wav\"; codec: pcm; synth(tone, takes: 1, length: 5ms) }}
+            bucket b {{ \"sfx/a.wav\"; codec: pcm; synth(tone, takes: 1, length: 50ms) }}
             const t = \"sfx/b.wav\".length
             sound s {{
                 caption: \"BYE\"
