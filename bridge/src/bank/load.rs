@@ -11,10 +11,15 @@ use spirant_vm::{LanguageId, program};
 pub(super) use sections::OpenedFile;
 
 use super::contents::Bank;
+use super::parallel;
 use super::source::BankSource;
 use crate::BankError;
 use crate::catalogue::language_position;
-use crate::format::bank::{BankFile, Body};
+use crate::format::bank::{EncodedIndex, find_blobs};
+use sections::Tables;
+
+/// Decoding an index of this many bytes takes far longer than starting a thread.
+const LARGE_INDEX: u64 = 64 << 10;
 
 /// How [`Bank::open`] opens a bank. Start from the default, and change the fields that you need.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,11 +81,24 @@ pub(super) fn read_bank(
     options: &OpenOptions,
 ) -> Result<Bank, BankError> {
     let read = || {
-        let BankFile { index, body } = crate::format::bank::read(file)?;
+        let encoded = EncodedIndex::read(file)?;
+        let end = encoded.end();
+        // The tables of all languages need nothing of the index, so it is decoded meanwhile.
+        let (index, tables) = if end > LARGE_INDEX && !options.one_language {
+            let read_tables = || Some(Tables::read(file, options));
+            parallel::join(|| encoded.decode(), read_tables)
+        } else {
+            (encoded.decode(), None)
+        };
+        let index = index?;
         let language = options.language_among(&index.program.languages)?;
-        let contents = match body {
-            Body::Blobs(blobs) => blobs::read(name, index, &blobs)?,
-            Body::Sections(file) => sections::read(name, index.program, file, language, options)?,
+        let contents = if index.has_sections {
+            let tables =
+                tables.unwrap_or_else(|| Tables::read_for(file, options, &index.program, language));
+            tables?.into_contents(name, index.program)?
+        } else {
+            let blobs = find_blobs(file, &index, end)?;
+            blobs::read(name, index, &blobs)?
         };
         Ok(Bank::from(contents.beginning_in(language).keeping_one_language(options.one_language)))
     };

@@ -41,6 +41,20 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) 
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Runs `other` on a second thread while the calling thread runs `own`, or after it where no
+/// thread can be started.
+pub(crate) fn join<A, B: Send>(own: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, &other);
+        let own = own();
+        let other = match worker {
+            Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => other(),
+        };
+        (own, other)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

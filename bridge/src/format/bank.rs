@@ -11,36 +11,54 @@ use spirant_vm::linker::Fingerprint;
 use super::frozen::Frozen;
 use super::index::Index;
 use super::schema;
-use super::sections::Sections;
 use crate::stored::{self, Format, unreadable};
 
 const FORMAT: Format = Format { name: "bank", magic: *b"SPIRBANK", version: 2 };
 /// The magic and the version are followed by the index's length and its checksum.
 const HEADER_BYTES: u64 = Format::HEAD as u64 + 8 + 16;
 
-/// A bank file whose index has been read and checked. Its blobs have not been read.
-pub(crate) struct BankFile {
-    pub index: Index,
-    pub body: Body,
-}
+/// A bank's index, which has been checked and is still to be decoded.
+pub(crate) struct EncodedIndex(Vec<u8>);
 
-pub(crate) enum Body {
-    /// Version 1 has only blobs of audio. This is the part of the file that holds each.
-    Blobs(HashMap<Fingerprint, Bytes>),
-    Sections(Sections),
-}
+impl EncodedIndex {
+    pub fn read(file: &Bytes) -> Result<Self, String> {
+        let header = file.read(0, HEADER_BYTES).map_err(|error| unreadable(&error))?;
+        FORMAT.check(&header)?;
+        let (length, checksum) = length_and_checksum(&header[Format::HEAD..])
+            .ok_or_else(|| damaged("its header is not whole"))?;
 
-/// Reads the index of a bank, and checks that the file is as long as the index says.
-pub(crate) fn read(file: &Bytes) -> Result<BankFile, String> {
-    let (index, mut end) = read_index(file)?;
-    // The encoded index has been freed by now, so converting it adds nothing to the peak.
-    let index = index.thaw();
-
-    if index.has_sections {
-        return Ok(BankFile { index, body: Body::Sections(Sections::read(file)?) });
+        let encoded = file.read(HEADER_BYTES, length).map_err(|error| unreadable(&error))?;
+        if (encoded.len() as u64) < length {
+            return Err(damaged("it is cut short"));
+        }
+        if stored::fingerprint(&encoded) != checksum {
+            return Err(damaged("its index does not match its checksum"));
+        }
+        Ok(Self(encoded))
     }
 
+    /// The offset of the first byte after it.
+    pub fn end(&self) -> u64 {
+        HEADER_BYTES + self.0.len() as u64
+    }
+
+    pub fn decode(self) -> Result<Index, String> {
+        let index: schema::Index = stored::decode(&mut &self.0[..])
+            .map_err(|cause| damaged(format!("its index cannot be read ({cause})")))?;
+        // With the bytes freed, converting the index adds nothing to the peak.
+        drop(self);
+        Ok(index.thaw())
+    }
+}
+
+/// Version 1 has only blobs of audio, from `start` to its end. Returns the part that holds each.
+pub(crate) fn find_blobs(
+    file: &Bytes,
+    index: &Index,
+    start: u64,
+) -> Result<HashMap<Fingerprint, Bytes>, String> {
     let mut blobs = HashMap::new();
+    let mut end = start;
     for blob in &index.blobs {
         let start = end;
         end = end.saturating_add(blob.size);
@@ -49,7 +67,7 @@ pub(crate) fn read(file: &Bytes) -> Result<BankFile, String> {
     if end != file.size() {
         return Err(damaged(format!("it has {} bytes, and should have {end}", file.size())));
     }
-    Ok(BankFile { index, body: Body::Blobs(blobs) })
+    Ok(blobs)
 }
 
 /// Writes the header and the index.
@@ -66,26 +84,6 @@ pub(crate) fn write_index(index: &Index, out: &mut impl std::io::Write) -> std::
 /// Words the error for a bank that fails a check.
 pub(crate) fn damaged(cause: impl Display) -> String {
     format!("is damaged: {cause}; build it again")
-}
-
-/// Returns the index and the offset of the first byte after it.
-fn read_index(file: &Bytes) -> Result<(schema::Index, u64), String> {
-    let header = file.read(0, HEADER_BYTES).map_err(|error| unreadable(&error))?;
-    FORMAT.check(&header)?;
-    let (length, checksum) = length_and_checksum(&header[Format::HEAD..])
-        .ok_or_else(|| damaged("its header is not whole"))?;
-
-    let encoded = file.read(HEADER_BYTES, length).map_err(|error| unreadable(&error))?;
-    if (encoded.len() as u64) < length {
-        return Err(damaged("it is cut short"));
-    }
-    if stored::fingerprint(&encoded) != checksum {
-        return Err(damaged("its index does not match its checksum"));
-    }
-
-    let index = stored::decode(&mut &encoded[..])
-        .map_err(|cause| damaged(format!("its index cannot be read ({cause})")))?;
-    Ok((index, HEADER_BYTES + length))
 }
 
 fn length_and_checksum(fields: &[u8]) -> Option<(u64, Fingerprint)> {

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use spirant_audio::{Clip, Format, Origin, decode_stored};
+use spirant_audio::{Bytes, Clip, Format, Origin, decode_stored};
 use spirant_vm::program::{self, Recording, Translations, TranslationsBuilder};
 use spirant_vm::{LanguageId, Program, Table, verify};
 
@@ -36,21 +36,51 @@ struct Selection {
 /// One entry of the program's audio, with what plays it.
 type Entry = (Arc<program::Audio>, Option<Arc<Audio>>);
 
-pub(super) fn read(
-    name: &str,
-    program: Program,
-    sections: Sections,
-    language: Option<LanguageId>,
-    options: &OpenOptions,
-) -> Result<Contents, String> {
-    let first_language = LanguageId(sections.directory.first_language);
-    if first_language.index() >= program.languages.len().max(1) {
-        return Err(damaged("it begins in a language that it does not have"));
+/// All that a bank has beside its index.
+pub(super) struct Tables {
+    file: OpenedFile,
+    recordings: Table<Recording>,
+    translations: Translations,
+    entries: Table<Arc<program::Audio>>,
+    audio: AudioTable,
+}
+
+impl Tables {
+    /// Reads the tables of all languages.
+    pub fn read(file: &Bytes, options: &OpenOptions) -> Result<Self, String> {
+        Reader { sections: Sections::read(file)?.into(), options, earlier: None }.read(None)
     }
-    let keeps_one = options.one_language && program.languages.len() > 1;
-    let only = keeps_one.then(|| language.unwrap_or(first_language));
-    let reader = Reader { sections: sections.into(), options, earlier: None };
-    Ok(reader.read(name, program, only)?.beginning_in(Some(first_language)))
+
+    /// Reads the tables of as many of `program`'s languages as the options ask for.
+    pub fn read_for(
+        file: &Bytes,
+        options: &OpenOptions,
+        program: &Program,
+        language: Option<LanguageId>,
+    ) -> Result<Self, String> {
+        let sections = Sections::read(file)?;
+        let keeps_one = options.one_language && program.languages.len() > 1;
+        let only = language.unwrap_or(LanguageId(sections.directory.first_language));
+        Reader { sections: sections.into(), options, earlier: None }.read(keeps_one.then_some(only))
+    }
+
+    pub fn into_contents(self, name: &str, mut program: Program) -> Result<Contents, String> {
+        let Self { file, recordings, translations, entries, audio } = self;
+        let first_language = LanguageId(file.sections.directory.first_language);
+        if first_language.index() >= program.languages.len().max(1) {
+            return Err(damaged("it begins in a language that it does not have"));
+        }
+        program.recordings = recordings;
+        program.translations = translations.into();
+        program.audio = entries;
+        let has_other_languages = program.languages.len() > 1;
+        let program = verify(program).map_err(damaged)?;
+
+        let digest = file.sections.directory.digest;
+        let contents =
+            Contents::new(name.into(), program, audio).beginning_in(Some(first_language));
+        Ok(contents.read_from(digest, has_other_languages.then_some(file)))
+    }
 }
 
 impl OpenedFile {
@@ -64,7 +94,7 @@ impl OpenedFile {
         let sections = self.sections.clone();
         let reader =
             Reader { sections, options: &OpenOptions::default(), earlier: Some((self, bank)) };
-        reader.read(bank.name(), Program::clone(bank.program()), Some(only))
+        reader.read(Some(only))?.into_contents(bank.name(), Program::clone(bank.program()))
     }
 
     /// Returns where `bank`'s tables have the audio with this number in the file.
@@ -110,30 +140,19 @@ fn is_in_same_batch(one: &AudioSection, next: &AudioSection) -> bool {
 }
 
 impl Reader<'_> {
-    fn read(
-        self,
-        name: &str,
-        mut program: Program,
-        only: Option<LanguageId>,
-    ) -> Result<Contents, String> {
+    fn read(self, only: Option<LanguageId>) -> Result<Tables, String> {
         let mut recordings = self.read_recordings(only)?;
-        program.translations = self.read_translations(only)?.into();
+        let translations = self.read_translations(only)?;
         let selection = only.map(|language| Selection {
             language,
             stored_numbers: dubs::renumber_audio(&mut recordings),
         });
-        program.recordings = recordings.into();
+        let recordings = recordings.into();
 
         let wanted = selection.as_ref().map(|selection| &*selection.stored_numbers);
         let (entries, audio) = self.read_audio(wanted)?;
-        program.audio = entries;
-        let has_other_languages = program.languages.len() > 1;
-        let program = verify(program).map_err(damaged)?;
-
-        let digest = self.sections.directory.digest;
         let file = OpenedFile { sections: self.sections, selection: selection.map(Arc::new) };
-        let contents = Contents::new(name.into(), program, audio);
-        Ok(contents.read_from(digest, has_other_languages.then_some(file)))
+        Ok(Tables { file, recordings, translations, entries, audio })
     }
 
     fn read_recordings(&self, only: Option<LanguageId>) -> Result<Vec<Recording>, String> {

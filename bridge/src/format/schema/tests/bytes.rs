@@ -7,16 +7,17 @@ const RELEASED_BANK: &[u8] = include_bytes!("../../../../../tests/releases/0.1/g
 #[cfg(feature = "compiler")]
 #[test]
 fn the_released_bank_round_trips_through_the_running_types() {
-    use crate::format::bank::Body;
+    use crate::format::bank::{EncodedIndex, find_blobs};
 
     let bytes = spirant_audio::Bytes::memory(RELEASED_BANK);
-    let file = crate::format::bank::read(&bytes).unwrap();
-
-    let Body::Blobs(blobs) = &file.body else { panic!("the released bank has no sections") };
+    let encoded = EncodedIndex::read(&bytes).unwrap();
+    let end = encoded.end();
+    let index = encoded.decode().unwrap();
+    let blobs = find_blobs(&bytes, &index, end).unwrap();
 
     let mut written = Vec::new();
-    crate::format::bank::write_index(&file.index, &mut written).unwrap();
-    for blob in &file.index.blobs {
+    crate::format::bank::write_index(&index, &mut written).unwrap();
+    for blob in &index.blobs {
         written.extend(blobs[&blob.fingerprint].read(0, blob.size).unwrap());
     }
 
