@@ -25,7 +25,8 @@ enum LiveSettings {
     Modulated,
 }
 
-fn compile(work: &Workload, live: LiveSettings) -> Bank {
+/// `storage` is what the bucket says of its codec.
+fn compile(work: &Workload, live: LiveSettings, storage: &str) -> Bank {
     let live = match live {
         LiveSettings::None => "",
         LiveSettings::SetByGame => "volume: level * 1dB; lowpass: (9 + side) * 1kHz",
@@ -33,7 +34,7 @@ fn compile(work: &Workload, live: LiveSettings) -> Bank {
     };
     let script = format!(
         r#"global input level: number = 0
-        bucket clips {{ "clips/*.wav"; order: cycle }}
+        bucket clips {{ "clips/*.wav"; order: cycle; {storage} }}
         sound layer(speed: number, loud: number, side: number, from: time) {{
             pan: side; {live}
             play clips with looped: true, pitch: as_pitch(speed), volume: as_gain(loud),
@@ -54,6 +55,7 @@ fn start_spirant(work: &Workload, bank: &Bank, quality: Quality, simd: Simd) -> 
         settings.quality = quality;
         settings.capacities.audible_takes = count;
         settings.capacities.voices = count;
+        settings.capacities.decoders = count.min(1024);
         settings.capacities.instructions = 20_000_000;
         settings.capacities.starts_per_update = 2 * count;
         tooling::use_simd(settings, simd);
@@ -126,7 +128,7 @@ fn variants() -> Vec<Variant> {
 }
 
 fn spirant_runners(work: &Workload, live: LiveSettings) -> Vec<(String, Render)> {
-    let bank = compile(work, live);
+    let bank = compile(work, live, "");
     let runner = |Variant { name, quality, simd }| {
         (format!("Spirant {name}"), start_spirant(work, &bank, quality, simd))
     };
@@ -175,5 +177,26 @@ pub fn other_loads() {
         let costs = measure_all(&Workload::new(voices, clips, rate), &[LiveSettings::None]);
         let cells: String = costs.iter().map(|cost| format!("{cost:7.2}{:7}", "")).collect();
         println!("{name:36}{cells}");
+    }
+}
+
+pub fn codecs() {
+    let headings: Vec<String> = variants().iter().map(|one| format!("{:>16}", one.name)).collect();
+    println!("{:24}{}", "ns a voice-frame", headings.concat());
+
+    let work = Workload::new(256, 64, RATE);
+    let storages = ["codec: pcm", "", "codec: adpcm", "codec: opus"];
+    let mut runners = Vec::new();
+    for storage in storages {
+        let bank = compile(&work, LiveSettings::None, storage);
+        for Variant { name, quality, simd } in variants() {
+            runners.push((name, start_spirant(&work, &bank, quality, simd)));
+        }
+    }
+    let costs = measure(&work, &mut runners);
+    for (name, row) in ["16-bit", "float", "adpcm", "opus"].iter().zip(costs.chunks(headings.len()))
+    {
+        let cell = |(cost, plain): (&f64, &f64)| format!("{cost:9.2} {:5.2}x", cost / plain);
+        println!("{name:24}{}", row.iter().zip(&costs).map(cell).collect::<String>());
     }
 }

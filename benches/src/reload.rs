@@ -58,7 +58,7 @@ pub fn run() {
 }
 
 /// Updates the engine as a game at 60 Hz does, until the reload's event comes.
-fn time_until_reloaded(engine: &mut Engine) -> Duration {
+pub fn time_until_reloaded(engine: &mut Engine) -> Duration {
     let began = Instant::now();
     for millisecond in 0.. {
         if millisecond % 16 == 0 {
