@@ -9,6 +9,24 @@ pub const SCRIPT: &str = include_str!("world.scr");
 pub static BANK: LazyLock<Bank> = LazyLock::new(|| project(SCRIPT, &[]).unwrap());
 pub static BANK_FILE: LazyLock<Vec<u8>> = LazyLock::new(|| bank_file(&BANK));
 
+/// A bank with a take in each stored form, up to the end of its index and from there on.
+pub static PACKED_BANK_PARTS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    let ogg = include_bytes!("../../audio-backend/tests/files/looped.ogg");
+    let files: [(&str, &[u8]); 7] = [
+        ("lines.csv", b"key,en,fr\nHI,Hi,Salut\n"),
+        ("en.srt", b"1\n00:00:00,000 --> 00:00:00,004\nHI\n"),
+        ("en.wav", &wav()),
+        ("fr.wav", &wav()),
+        ("held.ogg", ogg),
+        ("streamed.ogg", ogg),
+        ("head.ogg", ogg),
+    ];
+    let mut file = bank_file(&project(include_str!("packed.scr"), &files).unwrap());
+    let index_end = 36 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
+    let rest = file.split_off(index_end);
+    [file, rest]
+});
+
 /// Returns a take of 5 ms, with a marker, its label and a loop.
 pub fn wav() -> Vec<u8> {
     let words =
@@ -41,13 +59,15 @@ pub fn small_settings() -> Settings {
     let mut settings = Settings::default();
     settings.offline = true;
     settings.quality = Quality::Fast;
+    settings.stream_delay_ms = 1;
 
     let capacities = &mut settings.capacities;
     capacities.emitters = 4;
     capacities.voices = 16;
-    capacities.audible_takes = 4;
+    capacities.audible_takes = 8;
     capacities.events = 64;
-    capacities.streams = 2;
+    capacities.streams = 3;
+    capacities.decoders = 1;
     capacities.instructions = 10_000;
     settings
 }

@@ -8,12 +8,12 @@ mod seeds;
 use std::sync::OnceLock;
 
 use spirant::tooling::{self, Capture, Inventory, Replay};
-use spirant::{Bank, Engine, observation};
+use spirant::{Bank, BankSource, Engine, OpenOptions, observation};
 use spirant_c as _;
 use spirant_compiler::{Class, Source, classify, format};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use fixtures::{BANK, BANK_FILE, project, small_settings};
+use fixtures::{BANK, BANK_FILE, PACKED_BANK_PARTS, project, small_settings};
 
 static TARGET: OnceLock<fn(&[u8])> = OnceLock::new();
 
@@ -33,6 +33,7 @@ fn choose_target() {
     TARGET.get_or_init(|| match name.as_str() {
         "script" => script,
         "bank" => bank,
+        "sections" => sections,
         "audio" => audio,
         "subtitles" => subtitles,
         "table" => table,
@@ -68,6 +69,10 @@ fn play(bank: Option<Bank>) {
     for block in 0..6 {
         if block == 3 {
             _ = engine.reload(bank.clone());
+        }
+        if block == 4 {
+            _ = engine.set_language(bank.languages().last().unwrap_or_default());
+            engine.load_level(bank.clone().into());
         }
         engine.update();
 
@@ -117,9 +122,19 @@ fn bank(bytes: &[u8]) {
     play(Bank::load_from_memory("fuzzed", bytes).ok());
 }
 
+/// Reads the bytes as all that follows a sound index: the packed takes, the streams and the sections.
+fn sections(bytes: &[u8]) {
+    let mut options = OpenOptions::default();
+    options.one_language = bytes.first().is_some_and(|first| first % 2 == 0);
+    let file = [&PACKED_BANK_PARTS[0], bytes].concat();
+    play(Bank::open(BankSource::memory("fuzzed", file), &options).ok());
+}
+
 fn audio(bytes: &[u8]) {
+    let codec = ["", "", "codec: adpcm", "", "codec: opus"][bytes.len() % 5];
     let script = format!(
-        "bucket b {{ \"x.wav\"; stream: {} }}\nsound s {{ play b with looped: true, pitch: 7st }}",
+        "bucket b {{ \"x.wav\"; stream: {}; {codec} }}\n\
+         sound s {{ play b with looped: true, pitch: 7st }}",
         bytes.len() % 4 == 3
     );
     play(project(&script, &[("x.wav", bytes)]));

@@ -6,7 +6,9 @@ use ciborium::{Value, cbor};
 use spirant::observation::{PlainValue, Request, VoiceId};
 use spirant::{Engine, Pose};
 
-use crate::fixtures::{BANK, BANK_FILE, SCRIPT, bank_file, project, small_settings, wav, written};
+use crate::fixtures::{
+    BANK, BANK_FILE, PACKED_BANK_PARTS, SCRIPT, bank_file, project, small_settings, wav, written,
+};
 
 /// Returns the contents of each file in a folder of the repository whose name has this ending.
 fn files(folder: &str, ending: &str) -> Vec<Vec<u8>> {
@@ -113,6 +115,7 @@ pub fn write(target: &str, folder: &Path) {
         "bank" => {
             vec![BANK_FILE.clone(), bank_file(&project("sound s { play \"a.wav\" }", &[]).unwrap())]
         }
+        "sections" => vec![PACKED_BANK_PARTS[1].clone()],
         "audio" => [files("audio-backend/tests/files", ""), vec![wav()]].concat(),
         "subtitles" => [
             files("examples/song", ".srt"),
