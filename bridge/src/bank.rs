@@ -36,6 +36,7 @@ pub(crate) mod trees;
 
 pub(crate) use audio::{Audio, AudioTable};
 pub use contents::Bank;
+#[cfg(feature = "compiler")]
 pub(crate) use contents::Contents;
 pub use info::{TestInfo, VariableInfo};
 pub use load::OpenOptions;

@@ -122,7 +122,7 @@ fn bank(bytes: &[u8]) {
     play(Bank::load_from_memory("fuzzed", bytes).ok());
 }
 
-/// Reads the bytes as all that follows a sound index: the packed takes, the streams and the sections.
+/// Reads the bytes as all that follows a sound index: packed takes, streams and sections.
 fn sections(bytes: &[u8]) {
     let mut options = OpenOptions::default();
     options.one_language = bytes.first().is_some_and(|first| first % 2 == 0);

@@ -233,7 +233,7 @@ impl Loader {
         self.footprint.locate(id).map_or((None, true), |path| Stamp::and_whether_settled(&path))
     }
 
-    /// Reads a file or a folder. Its stamp is taken first, so that a write in between is seen later.
+    /// Reads a file or a folder. Its stamp is taken first, so a write in between is seen later.
     fn read<T>(
         &mut self,
         id: FileId,

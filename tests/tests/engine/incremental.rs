@@ -134,7 +134,7 @@ fn a_project_too_large_to_look_through_on_every_save_follows_each_kind_of_change
     let changes: [&dyn Fn(); 5] = [
         &|| {
             fs::write(&script, fs::read_to_string(&script).unwrap().replace("250ms", "9ms"))
-                .unwrap()
+                .unwrap();
         },
         &|| fs::write(path("sfx/thing_001/hits/new.wav"), recording(1, 500, 48_000)).unwrap(),
         &|| fs::remove_file(&late_line).unwrap(),

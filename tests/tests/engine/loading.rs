@@ -72,7 +72,8 @@ fn an_offline_engine_loads_in_its_next_update_and_in_the_order_of_the_calls() {
 #[test]
 fn a_level_whose_takes_another_needs_stays_and_says_why() {
     let lender = compile("sound a { play \"tone.wav\" }").unwrap();
-    let borrower = built(&compile("sound b { play \"tone.wav\" }").unwrap(), &[lender.clone()]);
+    let borrower =
+        built(&compile("sound b { play \"tone.wav\" }").unwrap(), std::slice::from_ref(&lender));
     let mut world = offline("");
     let first = world.engine.load_level(lender.clone().into());
     world.engine.load_level(BankSource::memory("b", borrower));

@@ -188,8 +188,8 @@ impl LinkedAudio {
         }
     }
 
-    /// Tells each stream that a reload has replaced what its unit now has at its path. An editor may
-    /// have overwritten its file, and then its takes cannot finish in the old audio.
+    /// Tells each stream that a reload has replaced what its unit now has at its path. An editor
+    /// may have overwritten its file, and then its takes cannot finish in the old audio.
     fn name_successors(&self, linker: &Linker, ids: &Ids) {
         let name = |id: usize| linker.program().audio[id].name.as_str();
         let mut replaced = FxHashMap::<&str, Vec<&Arc<Audio>>>::default();
