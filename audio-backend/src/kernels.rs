@@ -10,6 +10,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "it uses SIMD intrinsics")]
 mod avx512;
+mod fir;
 mod lanes;
 #[cfg(target_arch = "aarch64")]
 #[expect(unsafe_code, reason = "it uses SIMD intrinsics")]
@@ -20,6 +21,7 @@ mod simd;
 mod sinc_table;
 mod svf;
 
+pub(crate) use fir::Quantum;
 pub(crate) use lanes::{Aligned, Columns, FILTER_LANES, LANES, Rows};
 pub(crate) use pass::{CUBIC_TAPS, OVERREAD};
 pub use simd::Simd;

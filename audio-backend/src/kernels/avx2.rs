@@ -11,6 +11,7 @@ use std::arch::x86_64::{
 };
 
 use super::adpcm::{Block, RUN_FRAMES, Runs, decode_interleaved};
+use super::fir::{self, Quantum};
 use super::lanes::{Aligned, Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
@@ -82,6 +83,21 @@ impl Avx2 {
         unsafe { filter(svf, frames) }
     }
 
+    pub fn fir(self, input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+        // SAFETY: `self` proves the features.
+        unsafe { fir(input, taps, out) }
+    }
+
+    pub fn fir_pair(self, input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+        // SAFETY: `self` proves the features.
+        unsafe { fir_pair(input, filters, out) }
+    }
+
+    pub fn hadamard(self, rows: &mut Rows) {
+        // SAFETY: `self` proves the features.
+        unsafe { hadamard(rows) }
+    }
+
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {
         // SAFETY: `self` proves the features.
         unsafe { transpose(rows, columns, lanes, MAX_QUANTUM) }
@@ -91,6 +107,21 @@ impl Avx2 {
         // SAFETY: `self` proves the features.
         unsafe { transpose(columns, rows, MAX_QUANTUM, lanes) }
     }
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn fir(input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+    fir::run::<true, 1, 64>(input, [taps], out);
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn fir_pair(input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+    fir::run::<true, 2, 32>(input, filters, out);
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn hadamard(rows: &mut Rows) {
+    scalar::hadamard(rows);
 }
 
 #[inline]

@@ -13,6 +13,7 @@ use std::arch::x86_64::{
 
 use super::adpcm::{Block, Runs};
 use super::avx2::{self, Avx2, prefetch_ahead};
+use super::fir::Quantum;
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
@@ -79,6 +80,18 @@ impl Avx512 {
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         // SAFETY: `self` proves the features.
         unsafe { filter(svf, frames) }
+    }
+
+    pub fn fir(self, input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+        self.0.fir(input, taps, out);
+    }
+
+    pub fn fir_pair(self, input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+        self.0.fir_pair(input, filters, out);
+    }
+
+    pub fn hadamard(self, rows: &mut Rows) {
+        self.0.hadamard(rows);
     }
 
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {

@@ -6,6 +6,7 @@ use std::arch::aarch64::{
 };
 
 use super::adpcm::{Block, Runs};
+use super::fir::Quantum;
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::{CUBIC_TAPS, Pass};
 use super::scalar;
@@ -50,6 +51,18 @@ impl Neon {
 
     pub fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         scalar::filter(svf, frames);
+    }
+
+    pub fn fir(self, input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+        scalar::fir(input, taps, out);
+    }
+
+    pub fn fir_pair(self, input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+        scalar::fir_pair(input, filters, out);
+    }
+
+    pub fn hadamard(self, rows: &mut Rows) {
+        scalar::hadamard(rows);
     }
 
     pub fn interleave(self, rows: &Rows, columns: &mut Columns, lanes: usize) {

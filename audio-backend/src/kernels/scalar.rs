@@ -1,6 +1,7 @@
 //! The reference: what every kernel computes, written plainly.
 
 use super::adpcm::{Block, RUN_FRAMES, Runs, decode_interleaved};
+use super::fir::{self, Quantum};
 use super::lanes::{Columns, LANES, Lanes, Rows};
 use super::pass::Pass;
 use super::sinc_table::SincTable;
@@ -129,5 +130,44 @@ pub(super) fn deinterleave(columns: &Columns, rows: &mut Rows, lanes: usize) {
         for (sample, column) in row.iter_mut().zip(columns) {
             *sample = column[lane];
         }
+    }
+}
+
+pub(super) fn fir(input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+    fir::run::<false, 1, 32>(input, [taps], out);
+}
+
+pub(super) fn fir_pair(input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+    fir::run::<false, 2, 16>(input, filters, out);
+}
+
+/// This is always inlined, so that each instruction set vectorises its own copy.
+#[inline(always)]
+pub(super) fn hadamard(rows: &mut Rows) {
+    // The matrix is that of four rows, applied to neighbours and then to every fourth row.
+    for (stride, spacing) in [(4, 1), (1, 4)] {
+        for group in 0..4 {
+            let indices = [0, 1, 2, 3].map(|index| group * stride + index * spacing);
+            if let Ok([first, second, third, fourth]) = rows.get_disjoint_mut(indices) {
+                hadamard_of_four(first, second, third, fourth);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn hadamard_of_four(
+    first: &mut Quantum,
+    second: &mut Quantum,
+    third: &mut Quantum,
+    fourth: &mut Quantum,
+) {
+    for frame in 0..first.len() {
+        let sums = [first[frame] + second[frame], third[frame] + fourth[frame]];
+        let differences = [first[frame] - second[frame], third[frame] - fourth[frame]];
+        first[frame] = sums[0] + sums[1];
+        second[frame] = differences[0] + differences[1];
+        third[frame] = sums[0] - sums[1];
+        fourth[frame] = differences[0] - differences[1];
     }
 }

@@ -1,6 +1,7 @@
 //! Detects the processor's instruction sets, and calls the kernels of the chosen one.
 
 use super::adpcm::{Block, Runs};
+use super::fir::Quantum;
 use super::lanes::{Columns, LANES, Lanes, Rows};
 #[cfg(target_arch = "aarch64")]
 use super::neon;
@@ -113,6 +114,21 @@ impl Simd {
     /// Runs one filter over interleaved frames, in place.
     pub(crate) fn filter(self, svf: &mut Svf, frames: &mut [Lanes]) {
         dispatch!(self, filter(svf, frames));
+    }
+
+    /// Filters a quantum. The input begins with one earlier sample for each tap after the first.
+    pub(crate) fn fir(self, input: &[f32], taps: &[f32], out: &mut [Quantum; 1]) {
+        dispatch!(self, fir(input, taps, out));
+    }
+
+    /// Does what [`Self::fir`] does for two filters of one length, in less than twice the time.
+    pub(crate) fn fir_pair(self, input: &[f32], filters: [&[f32]; 2], out: &mut [Quantum; 2]) {
+        dispatch!(self, fir_pair(input, filters, out));
+    }
+
+    /// Mixes every row into every other, by a Hadamard matrix. That multiplies their power by 16.
+    pub(crate) fn hadamard(self, rows: &mut Rows) {
+        dispatch!(self, hadamard(rows));
     }
 
     /// Copies the first `lanes` rows into the columns. A kernel may copy more of them.
