@@ -2,6 +2,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2 as HALF_POWER, FRAC_PI_2, FRAC_PI_4};
 
+use crate::buffer::PlanarBuffer;
+
 pub const MAX_CHANNELS: usize = 8;
 
 /// One value for each speaker, in the order of a WAV file: left, right, centre, low-frequency
@@ -25,28 +27,47 @@ pub enum Layout {
     Stereo,
     Surround51,
     Surround71,
+    /// Stereo, in which placed takes are filtered as a head would.
+    Headphones,
+}
+
+/// Where a take is heard.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Placement {
+    pub pan: f32,
+    /// How far the take is to the right, ahead and up.
+    pub direction: [f32; 3],
+    pub spread: f32,
+}
+
+impl Placement {
+    /// How clear the direction is in headphones, from 0 for none to 1.
+    pub fn focus(self) -> f32 {
+        let length = self.direction.iter().map(|part| part * part).sum::<f32>().sqrt();
+        length.min(1.0) * (1.0 - self.spread)
+    }
 }
 
 impl Layout {
     pub fn channels(self) -> usize {
         match self {
             Self::Mono => 1,
-            Self::Stereo => 2,
+            Self::Stereo | Self::Headphones => 2,
             Self::Surround51 => 6,
             Self::Surround71 => 8,
         }
     }
 
-    /// The channels that each bus has. Mono is mixed as stereo, and the limiter sums it.
+    /// The channels that each bus has. Mono is mixed as stereo.
     pub(crate) fn mixed_channels(self) -> usize {
         self.channels().max(2)
     }
 
     /// The speakers around the listener, each as its channel and its angle in degrees clockwise
-    /// from straight ahead. The centre comes at both ends. Mono and stereo have no ring.
+    /// from straight ahead. The centre comes at both ends. Only surround has a ring.
     fn speaker_ring(self) -> &'static [(usize, f32)] {
         match self {
-            Self::Mono | Self::Stereo => &[],
+            Self::Mono | Self::Stereo | Self::Headphones => &[],
             Self::Surround51 => &[
                 (CENTRE, 0.0),
                 (RIGHT, 30.0),
@@ -69,10 +90,35 @@ impl Layout {
     }
 
     /// The gain from each of a take's two channels to each speaker.
-    ///
+    pub(crate) fn gains(self, placement: Placement, is_stereo: bool) -> [Frame; 2] {
+        let Placement { pan, direction: [right, ahead, _], spread } = placement;
+        if self == Self::Headphones {
+            // The ears' filters give the direction, so all that is left of it is how clear it is.
+            return self.pan_gains(pan, [0.0, placement.focus()], is_stereo);
+        }
+        let narrow = self.pan_gains(pan, [right, ahead], is_stereo);
+        if spread == 0.0 {
+            return narrow;
+        }
+
+        // A take that is spread all the way sounds as an unplaced one does, in each pair of
+        // speakers.
+        let unplaced = self.pan_gains(pan, [0.0; 2], is_stereo);
+        let is_in_pair =
+            |speaker| speaker < self.mixed_channels() && !matches!(speaker, CENTRE | LFE);
+        let pairs = ((0..MAX_CHANNELS).filter(|&speaker| is_in_pair(speaker)).count() / 2) as f32;
+        [0, 1].map(|channel| {
+            std::array::from_fn(|speaker| {
+                let wide = if is_in_pair(speaker) { unplaced[channel][speaker % 2] } else { 0.0 };
+                let narrow = narrow[channel][speaker];
+                (narrow * narrow * (1.0 - spread) + wide * wide / pairs * spread).sqrt()
+            })
+        })
+    }
+
     /// `direction` says how far the take is to the right and ahead. It is shorter than 1 for a take
     /// that is above, below or very near.
-    pub(crate) fn pan_gains(self, pan: f32, direction: [f32; 2], is_stereo: bool) -> [Frame; 2] {
+    fn pan_gains(self, pan: f32, direction: [f32; 2], is_stereo: bool) -> [Frame; 2] {
         let point = self.point_gains(pan, direction);
         if !is_stereo {
             return [point, Frame::default()];
@@ -113,6 +159,18 @@ impl Layout {
                 powers.map(f32::sqrt)
             }
             _ => front,
+        }
+    }
+
+    /// Adds a bus's samples to silent frames. Mono is mixed as stereo, and summed here.
+    pub(crate) fn interleave(self, bus: &PlanarBuffer, frames: &mut [Frame]) {
+        let is_mono = self == Self::Mono;
+        let level = if is_mono { HALF_POWER } else { 1.0 };
+        for (channel, samples) in bus.channels().enumerate() {
+            let speaker = if is_mono { 0 } else { channel };
+            for (frame, sample) in frames.iter_mut().zip(samples) {
+                frame[speaker] += sample * level;
+            }
         }
     }
 
@@ -185,6 +243,17 @@ mod tests {
     fn a_take_to_the_right_comes_from_the_side_speaker() {
         let [gains, _] = Layout::Surround71.pan_gains(0.0, [1.0, 0.0], false);
         assert!(gains[SIDE_RIGHT] > 0.999, "{gains:?}");
+    }
+
+    #[test]
+    fn spread_shares_a_takes_power_among_the_pairs_of_speakers() {
+        let powers = |layout: Layout, spread| {
+            let placement = Placement { pan: 0.0, direction: [1.0, 0.0, 0.0], spread };
+            layout.gains(placement, false)[0].map(|gain| (gain * gain * 120.0).round())
+        };
+        assert_eq!(powers(Layout::Stereo, 0.5)[..2], [30.0, 90.0]);
+        assert_eq!(powers(Layout::Surround71, 0.5), [10.0, 10.0, 0.0, 0.0, 10.0, 10.0, 10.0, 70.0]);
+        assert_eq!(powers(Layout::Surround51, 1.0), [30.0, 30.0, 0.0, 0.0, 30.0, 30.0, 0.0, 0.0]);
     }
 
     #[test]

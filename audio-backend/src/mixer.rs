@@ -1,44 +1,52 @@
 //! Mixes takes into a tree of buses, one quantum at a time.
 //!
-//! The mixer decides nothing: it is told when each take starts and ends and how loud it is. Each
-//! channel of a take is resampled, faded, filtered, panned and added to its bus. The buses then run
-//! from the leaves up to the master. Nothing here allocates once the mixer is made.
+//! The mixer decides nothing: it is told when each take starts and ends and how loud it is. A take
+//! is resampled, run through its effects, faded, filtered, placed, and added to its bus and to
+//! those that it sends to. The buses then run from the leaves up to the master. Nothing here
+//! allocates once the mixer is made.
 
-mod buffer;
 mod bus;
 mod bus_tree;
+mod chain;
+mod destinations;
 mod fades;
 mod filters;
+mod headphones;
 mod limiter;
 mod meter;
-mod ramp;
-mod reverb;
-mod send;
+mod patches;
+mod rendering;
+mod reverb_send;
+mod routing;
 mod settings;
+mod shared_reverb;
 mod streams;
 mod swap;
 mod take;
+mod true_peak;
 
 use std::mem;
-use std::ops::Range;
 use std::sync::Arc;
 
-pub use buffer::PlanarBuffer;
 pub use limiter::Limiter;
 pub use meter::Meter;
+pub use routing::{BusPlan, EffectPlan, Routing};
 pub use settings::{BusMix, FadeOut, Mix, MixerSettings, Start};
 pub use streams::HeldStream;
 pub use swap::MixerSwap;
 
-use crate::clip::{Clip, ClipChannel};
+use crate::buffer::PlanarBuffer;
+use crate::clip::Clip;
 use crate::codec::adpcm::Windows;
+use crate::effects::Scratch;
 use crate::kernels::FILTER_LANES;
+use crate::layout::Layout;
 use crate::resample::Resampler;
 use crate::stream::{Pools, ReadError};
 use crate::units::MAX_QUANTUM;
-use bus_tree::BusTree;
+use destinations::Destinations;
 use filters::FilterBatch;
-use ramp::Segment;
+use patches::{EffectPools, Patch};
 use take::Take;
 
 /// A take's slot in the mixer. The slot is reserved until this is given to [`Mixer::release`].
@@ -60,7 +68,12 @@ pub struct Mixer {
     /// The slots in use, in the order their takes started, so that sums always round the same way.
     sounding: Vec<u32>,
     free: Vec<u32>,
-    buses: BusTree,
+    destinations: Destinations,
+    effect_pools: EffectPools,
+    /// Where the effects of a mono take and of a stereo take run.
+    effect_buffers: [PlanarBuffer; 2],
+    scratch: Scratch,
+    ceiling: Option<f32>,
     filter_batch: FilterBatch,
     /// What each SIMD lane of `filter_batch` holds.
     batched: Vec<TakeChannel>,
@@ -83,7 +96,11 @@ impl Mixer {
             takes: vec![Take::default(); settings.takes],
             sounding: Vec::with_capacity(settings.takes),
             free: (0..settings.takes as u32).rev().collect(),
-            buses: BusTree::new(&[0], &settings),
+            destinations: Destinations::new(&settings),
+            effect_pools: EffectPools::default(),
+            effect_buffers: [1, 2].map(|channels| PlanarBuffer::new(channels, settings.quantum)),
+            scratch: Scratch::default(),
+            ceiling: None,
             filter_batch: FilterBatch::default(),
             batched: Vec::with_capacity(FILTER_LANES),
             pools: Pools::default(),
@@ -116,14 +133,33 @@ impl Mixer {
 
     /// Each bus's meter, the master's first.
     pub fn meters(&self) -> impl Iterator<Item = Meter> {
-        self.buses.meters()
+        self.destinations.buses.meters()
+    }
+
+    /// A bus's output in the latest quantum, or `None` if that is silent.
+    pub fn output(&self, bus: usize) -> Option<&PlanarBuffer> {
+        self.destinations.buses.output(bus)
+    }
+
+    /// The master's ceiling, for the limiter.
+    pub fn ceiling(&self) -> Option<f32> {
+        self.ceiling
+    }
+
+    /// How often a take has gone without an effect, because all of its kind were in use.
+    pub fn skipped_effects(&self) -> u64 {
+        self.effect_pools.skipped()
     }
 
     /// Installs new buses, and leaves the old ones in `swap`, to be freed on another
     /// thread. Everything that is sounding carries on.
     pub fn swap(&mut self, swap: &mut MixerSwap) {
-        swap.buses.take_state_from(&mut self.buses);
-        mem::swap(&mut self.buses, &mut swap.buses);
+        swap.buses.take_state_from(&mut self.destinations.buses, &self.settings);
+        mem::swap(&mut self.destinations.buses, &mut swap.buses);
+        self.effect_pools.grow(&mut swap.effect_pools);
+        if let Some(head) = &mut swap.head {
+            self.destinations.headphones.swap_head(head);
+        }
 
         if !self.pools.streams.has_slots() {
             mem::swap(&mut self.pools.streams, &mut swap.pools.streams);
@@ -156,7 +192,8 @@ impl Mixer {
         let stream = self.open_stream(clip, &start, held);
         self.windows.clear(slot as usize);
         self.free.pop();
-        self.takes[slot as usize] = Take::new(start, clip, stream, &self.settings);
+        let layout = self.destinations.layout(&self.settings);
+        self.takes[slot as usize] = Take::new(start, clip, stream, layout, &self.settings);
         self.sounding.push(slot);
         Some(TakeId(slot))
     }
@@ -166,10 +203,10 @@ impl Mixer {
     #[cold]
     fn free_released_slots(&mut self) {
         let frame = self.frame;
-        self.free_slots(|_, take| take.is_released() && take.frames_left(frame) == 0);
+        self.free_slots(|_, take, _| take.is_released() && take.frames_left(frame) == 0);
         if self.free.is_empty() {
             let quietest = self.quietest(Take::is_released);
-            self.free_slots(|slot, _| Some(slot) == quietest);
+            self.free_slots(|slot, _, _| Some(slot) == quietest);
         }
     }
 
@@ -183,12 +220,56 @@ impl Mixer {
 
     /// Changes a take's mix from the next quantum on. Its speed jumps, and the rest ramps.
     pub fn adjust(&mut self, id: &TakeId, mix: Mix) {
-        self.takes[id.0 as usize].adjust(mix, &self.settings, self.settings.ramp_quanta());
+        let layout = self.destinations.layout(&self.settings);
+        self.takes[id.0 as usize].adjust(mix, layout, &self.settings, self.settings.ramp_quanta());
+    }
+
+    /// Gives a take its effects, each as its kind and its values, and its sends, each as its bus
+    /// and its gain. It loses any others.
+    pub fn patch<'a>(
+        &mut self,
+        id: &TakeId,
+        effects: impl Iterator<Item = (u64, &'a [f32])>,
+        sends: impl Iterator<Item = (usize, f32)> + Clone,
+    ) {
+        let take = &mut self.takes[id.0 as usize];
+        let patch = &mut self.destinations.patches[id.0 as usize];
+        let is_sounding = !take.is_new(self.frame);
+        patch.set_effects(effects, is_sounding, &mut self.effect_pools);
+        patch.set_sends(sends, if is_sounding { self.settings.ramp_quanta() } else { 0 });
+        take.set_patched(!patch.is_empty());
     }
 
     /// Changes a bus's mix from the next quantum on.
     pub fn adjust_bus(&mut self, bus: usize, mix: BusMix) {
-        self.buses.adjust(bus, mix, &self.settings);
+        self.destinations.buses.adjust(bus, mix, &self.settings);
+        if bus == 0 {
+            self.ceiling = mix.ceiling;
+        }
+    }
+
+    /// Changes the gain of one of the sends that the routing gives a bus.
+    pub fn adjust_send(&mut self, bus: usize, target: usize, gain: f32) {
+        self.destinations.buses.adjust_send(bus, target, gain, &self.settings);
+    }
+
+    /// Changes a value of one of a bus's effects. Its `mix` has the index 0.
+    pub fn adjust_effect(&mut self, bus: usize, effect: usize, index: usize, value: f32) {
+        if let Some(chain) = self.destinations.buses.effects_mut(bus) {
+            chain.set(effect, index, value);
+        }
+    }
+
+    /// Chooses between filtering placed takes for headphones, into the two front channels, and
+    /// panning them. A mono mix stays as it is.
+    pub fn set_headphones(&mut self, is_on: bool) {
+        self.destinations.headphones.switch(is_on && self.settings.layout != Layout::Mono);
+        let layout = self.destinations.layout(&self.settings);
+        for &slot in &self.sounding {
+            let take = &mut self.takes[slot as usize];
+            let quanta = if take.is_new(self.frame) { 0 } else { self.settings.ramp_quanta() };
+            take.change_layout(layout, quanta);
+        }
     }
 
     /// Fades a take out. It still ends sooner if it would have anyway.
@@ -205,108 +286,45 @@ impl Mixer {
     pub fn render(&mut self) -> Option<&PlanarBuffer> {
         self.read_errors.clear();
         self.pools.streams.send_late_requests();
-        for index in 0..self.sounding.len() {
-            // A take's state is prefetched two takes ahead, and its samples one take ahead.
-            if let Some(&slot) = self.sounding.get(index + 2) {
-                prefetch_index::prefetch_index(&self.takes, slot as usize);
-            }
-            if let Some(&slot) = self.sounding.get(index + 1) {
-                self.takes[slot as usize].prefetch_samples();
-            }
-            self.render_take(self.sounding[index]);
-        }
-        self.flush_filter_batch();
+        self.render_takes();
 
         self.frame += self.settings.quantum as u64;
         self.finish_takes();
         self.relieve_pools();
-        self.buses.render(&mut self.filter_batch, &self.settings)
+        self.destinations.buses.render(&mut self.filter_batch, &mut self.scratch, &self.settings);
+        self.output(0)
     }
 
-    fn render_take(&mut self, slot: u32) {
-        let take = &self.takes[slot as usize];
-        let frames = take.frames_in_quantum(self.frame, self.settings.quantum);
-        let count = frames.end - frames.start;
-
-        let level = if take.stream().is_some() { self.fetch(slot, count) } else { Segment::ONE };
-        let take = &self.takes[slot as usize];
-        if take.is_audible() {
-            for channel in 0..take.channels() {
-                self.render_channel(TakeChannel { slot, channel }, frames.clone(), level);
-            }
-        }
-        self.takes[slot as usize].advance(count);
-    }
-
-    /// Resamples and fades one channel. Then it is added to its bus, or queued for filtering.
-    #[inline]
-    fn render_channel(&mut self, which: TakeChannel, frames: Range<u64>, level: Segment) {
-        if self.batched.len() == FILTER_LANES {
-            self.flush_filter_batch();
-        }
-        let TakeChannel { slot, channel } = which;
-        let take = &self.takes[slot as usize];
-        let Some(clip) = take.clip() else { return };
-        let offset = (frames.start - self.frame) as usize;
-        let count = (frames.end - frames.start) as usize;
-
-        // These are declared here because `samples` may borrow from any of them.
-        let mut streamed;
-        let mut in_memory;
-        let mut faded;
-
-        let window = self.windows.get(slot as usize, channel);
-        let own = ClipChannel::new(clip, channel, self.settings.simd, window);
-        let mut samples = if let Some(stream) = take.stream() {
-            let pool = self.pools.for_clip(clip);
-            streamed = stream.channel(pool, clip, own, take.is_looped(), take.looped_frames());
-            self.resampler.read(&mut streamed, take.position(), take.step(), count)
-        } else {
-            in_memory = take.memory_channel(clip, own);
-            self.resampler.read(&mut in_memory, take.position(), take.step(), count)
-        };
-        if take.fades().are_active_from(frames.start) || level != Segment::ONE {
-            faded = take.fades().apply(samples, frames.start);
-            level.scale(&mut faded[..samples.len()]);
-            samples = &faded[..samples.len()];
-        }
-
-        if take.is_filtered() {
-            self.filter_batch.load(self.batched.len(), take.filters(channel), offset, samples);
-            self.batched.push(which);
-        } else {
-            take.mix_into(self.buses.input(take.bus()), channel, samples, offset, &self.settings);
-        }
-    }
-
-    /// Filters the queued channels side by side, one in each SIMD lane, and adds them to their
-    /// buses.
-    fn flush_filter_batch(&mut self) {
-        let quantum = self.settings.quantum;
-        self.filter_batch.run(self.batched.len(), quantum, self.settings.simd);
-
-        for (lane, TakeChannel { slot, channel }) in self.batched.drain(..).enumerate() {
-            let take = &mut self.takes[slot as usize];
-            let samples = &self.filter_batch.unload(lane, take.filters_mut(channel))[..quantum];
-            take.mix_into(self.buses.input(take.bus()), channel, samples, 0, &self.settings);
-        }
-    }
-
-    /// Advances each take's gain ramp, and frees the slots of those that are over.
+    /// Advances each take's ramps, and frees the slots of those that are over.
     fn finish_takes(&mut self) {
         let frame = self.frame;
-        self.free_slots(|_, take| {
+        self.free_slots(|slot, take, (patches, pools)| {
             take.advance_ramp();
-            take.is_over(frame)
+            if !take.is_patched() {
+                return take.is_over(frame);
+            }
+            let patch = &mut patches[slot as usize];
+            patch.advance(pools);
+            take.set_patched(!patch.is_empty());
+            let is_ringing =
+                || take.is_audible() && take.fades().end() > frame && patch.is_ringing();
+            take.is_over(frame) && !is_ringing()
         });
     }
 
     #[inline]
-    fn free_slots(&mut self, mut is_over: impl FnMut(u32, &mut Take) -> bool) {
+    fn free_slots(
+        &mut self,
+        mut is_over: impl FnMut(u32, &mut Take, (&mut [Patch], &mut EffectPools)) -> bool,
+    ) {
+        let patches = &mut self.destinations.patches;
         self.sounding.retain(|&slot| {
             let take = &mut self.takes[slot as usize];
-            if !is_over(slot, take) {
+            if !is_over(slot, take, (patches, &mut self.effect_pools)) {
                 return true;
+            }
+            if take.is_patched() {
+                patches[slot as usize].clear(&mut self.effect_pools);
             }
             take.clear(&mut self.pools);
             self.free.push(slot);

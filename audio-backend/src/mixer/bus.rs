@@ -1,14 +1,15 @@
-//! One bus: its buffer, and the filters, reverb send, width and gain that it applies in that order.
+//! One bus: its buffer, and the effects, filters, reverb send, width and gain that it applies in
+//! that order.
 
-use super::buffer::PlanarBuffer;
 use super::filters::{FilterBatch, FilterChain};
 use super::meter::Meter;
-use super::ramp::{Ramp, Segment};
-use super::reverb::Reverb;
-use super::send::ReverbSend;
+use super::reverb_send::ReverbSend;
 use super::settings::{BusMix, MixerSettings};
+use super::shared_reverb::SharedReverb;
+use crate::buffer::PlanarBuffer;
 use crate::kernels::Simd;
 use crate::layout::{LFE, MAX_CHANNELS};
+use crate::ramp::{Ramp, Segment};
 use crate::units::MAX_QUANTUM;
 
 pub(super) struct Bus {
@@ -71,9 +72,12 @@ impl Bus {
     }
 
     /// Turns this quantum's input into the bus's output. Only the master is given the reverb.
+    /// With `has_busy_effects`, it runs even if it has no input.
     pub fn process(
         &mut self,
-        reverb: Option<&mut Reverb>,
+        reverb: Option<&mut SharedReverb>,
+        has_busy_effects: bool,
+        apply_effects: impl FnOnce(&mut PlanarBuffer),
         batch: &mut FilterBatch,
         settings: &MixerSettings,
     ) {
@@ -83,7 +87,7 @@ impl Bus {
         }
         // A tail goes on after the input has stopped.
         let is_ringing = self.filters.iter().any(FilterChain::is_ringing);
-        if is_ringing || has_reverb_tail || self.send.has_signal() {
+        if is_ringing || has_reverb_tail || has_busy_effects || self.send.has_signal() {
             self.input();
         }
         let gain = self.gain.advance();
@@ -96,12 +100,14 @@ impl Bus {
         }
 
         if let Some(reverb) = reverb {
-            // The master's filters and gain apply to the reverb too, so it returns before them.
+            // The master's effects, filters and gain apply to the reverb too, so it returns first.
             self.send.add_own(&self.buffer, send_gain);
             reverb.mix_into(self.send.samples(), &mut self.buffer);
             self.send.clear();
+            apply_effects(&mut self.buffer);
             self.apply_filters(batch, settings.simd);
         } else {
+            apply_effects(&mut self.buffer);
             self.apply_filters(batch, settings.simd);
             self.send.add_own(&self.buffer, send_gain);
             self.send.apply_gain(gain);
@@ -123,9 +129,14 @@ impl Bus {
     /// Adds the output and the send, if there are any, to the parent's.
     pub fn mix_into(&mut self, parent: &mut Self, simd: Simd) {
         self.send.move_into(&mut parent.send, simd);
-        let Some(output) = self.output() else { return };
-        for (out, samples) in parent.input().channels_mut().zip(output.channels()) {
-            simd.accumulate(out, samples, 1.0, 0.0);
+        self.send_to(parent, Segment::ONE, simd);
+    }
+
+    /// Adds the output, if there is any, to another bus's input.
+    pub fn send_to(&self, other: &mut Self, gain: Segment, simd: Simd) {
+        let Some(output) = self.output().filter(|_| gain != Segment::ZERO) else { return };
+        for (out, samples) in other.input().channels_mut().zip(output.channels()) {
+            simd.accumulate(out, samples, gain.start(), gain.slope(samples.len()));
         }
     }
 

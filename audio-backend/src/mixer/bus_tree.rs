@@ -1,46 +1,92 @@
-//! The tree of buses, and the order in which they run.
+//! The tree of buses with the sends across it, and the order in which they run.
 
-use super::buffer::PlanarBuffer;
+use std::mem;
+
 use super::bus::Bus;
+use super::chain::Chain;
 use super::filters::FilterBatch;
 use super::meter::Meter;
-use super::reverb::Reverb;
+use super::routing::Routing;
 use super::settings::{BusMix, MixerSettings};
+use super::shared_reverb::SharedReverb;
+use crate::buffer::PlanarBuffer;
+use crate::effects::Scratch;
+use crate::ramp::Ramp;
 
 const MASTER: usize = 0;
 
 pub(super) struct BusTree {
     buses: Vec<Bus>,
-    /// The index of each bus's parent.
-    parents: Vec<usize>,
-    /// The indices of all buses, with parents before their children.
+    routes: Vec<Route>,
     order: Vec<usize>,
-    reverb: Reverb,
+    reverb: SharedReverb,
+}
+
+/// The parts of a bus that a reload can change.
+struct Route {
+    parent: usize,
+    /// Each bus that it sends to, with the gain.
+    sends: Vec<(usize, Ramp)>,
+    /// The last so many of the sends have been removed by a reload, and stay only to fade out.
+    removed_sends: usize,
+    effects: Chain,
+}
+
+impl Route {
+    fn send_mut(&mut self, target: usize) -> Option<&mut Ramp> {
+        self.sends.iter_mut().find(|(own, _)| *own == target).map(|(_, gain)| gain)
+    }
 }
 
 impl BusTree {
-    pub fn new(parents: &[usize], settings: &MixerSettings) -> Self {
-        let mut order: Vec<usize> = (0..parents.len()).collect();
-        order.sort_by_cached_key(|&index| depth(index, parents));
-
+    /// `old` is the routing of the tree that this one will take its state from.
+    pub fn new(routing: &Routing, old: &Routing, settings: &MixerSettings) -> Self {
+        let routes = routing.buses.iter().enumerate().map(|(index, plan)| {
+            let old = old.buses.get(index);
+            let runs_later = |target: &&usize| {
+                routing.order.iter().skip_while(|&&bus| bus != index).any(|bus| bus == *target)
+            };
+            let old_sends = old.iter().flat_map(|old| &old.sends);
+            let removed =
+                old_sends.filter(|target| !plan.sends.contains(target)).filter(runs_later);
+            let sends: Vec<_> =
+                plan.sends.iter().chain(removed).map(|&target| (target, Ramp::default())).collect();
+            Route {
+                parent: plan.parent,
+                removed_sends: sends.len() - plan.sends.len(),
+                sends,
+                effects: Chain::new(&plan.effects, old.map_or(&[], |old| &old.effects), settings),
+            }
+        });
         let mut tree = Self {
-            buses: parents.iter().map(|_| Bus::new(settings)).collect(),
-            parents: parents.to_vec(),
-            order,
-            reverb: Reverb::new(settings.rate),
+            buses: routing.buses.iter().map(|_| Bus::new(settings)).collect(),
+            routes: routes.collect(),
+            order: routing.order.clone(),
+            reverb: SharedReverb::new(settings.rate),
         };
-        for index in 0..parents.len() {
+        for index in 0..tree.buses.len() {
             tree.adjust(index, BusMix::default(), settings);
         }
         tree
     }
 
     /// Takes over the settings, tails and meters of the tree that this one replaces. Each of the
-    /// old buses has the same index here, but it may have another parent.
-    pub fn take_state_from(&mut self, old: &mut Self) {
-        std::mem::swap(&mut self.reverb, &mut old.reverb);
-        for (new, old) in self.buses.iter_mut().zip(&mut old.buses) {
-            std::mem::swap(new, old);
+    /// old buses has the same index here, but it may have another route.
+    pub fn take_state_from(&mut self, old: &mut Self, settings: &MixerSettings) {
+        mem::swap(&mut self.reverb, &mut old.reverb);
+        for (index, old_route) in old.routes.iter_mut().enumerate().take(self.routes.len()) {
+            mem::swap(&mut self.buses[index], &mut old.buses[index]);
+            let route = &mut self.routes[index];
+            let is_sounding = self.buses[index].output().is_some();
+            route.effects.take_state_from(&mut old_route.effects, is_sounding);
+            for &(target, old_gain) in &old_route.sends {
+                if let Some(gain) = route.send_mut(target) {
+                    *gain = old_gain;
+                }
+            }
+            for (_, gain) in route.sends.iter_mut().rev().take(route.removed_sends) {
+                gain.set_target(0.0, settings.ramp_quanta());
+            }
         }
     }
 
@@ -56,55 +102,92 @@ impl BusTree {
         }
     }
 
+    pub fn adjust_send(
+        &mut self,
+        index: usize,
+        target: usize,
+        gain: f32,
+        settings: &MixerSettings,
+    ) {
+        let quanta = if self.output(index).is_some() { settings.ramp_quanta() } else { 0 };
+        if let Some(ramp) = self.routes.get_mut(index).and_then(|route| route.send_mut(target)) {
+            ramp.set_target(gain, quanta);
+        }
+    }
+
+    pub fn effects_mut(&mut self, index: usize) -> Option<&mut Chain> {
+        self.routes.get_mut(index).map(|route| &mut route.effects)
+    }
+
     /// The buffer to which a bus's takes are added in this quantum.
     #[inline]
     pub fn input(&mut self, index: usize) -> &mut PlanarBuffer {
         self.buses[index].input()
     }
 
-    /// Runs each bus into its parent. Returns the master's output, or `None` if that is silent.
+    /// A bus's output in the latest quantum, or `None` if that is silent.
+    pub fn output(&self, index: usize) -> Option<&PlanarBuffer> {
+        self.buses.get(index)?.output()
+    }
+
+    /// Runs each bus into its parent and the buses that it sends to.
     pub fn render(
         &mut self,
         batch: &mut FilterBatch,
+        scratch: &mut Scratch,
         settings: &MixerSettings,
-    ) -> Option<&PlanarBuffer> {
+    ) {
         let meter_decay = Meter::decay_per_quantum(settings);
-        for &index in self.order.iter().rev() {
-            let bus = &mut self.buses[index];
-            bus.process((index == MASTER).then_some(&mut self.reverb), batch, settings);
-            bus.update_meter(meter_decay);
+        for &index in &self.order {
+            let Route { parent, sends, effects, .. } = &mut self.routes[index];
+            let (before, rest) = self.buses.split_at_mut(index);
+            let Some((bus, after)) = rest.split_first_mut() else { continue };
+            let output_of = |other: usize| match other.checked_sub(index + 1) {
+                Some(position) => after.get(position)?.output(),
+                None => before.get(other)?.output(),
+            };
 
-            if index != MASTER
-                && let Ok([bus, parent]) = self.buses.get_disjoint_mut([index, self.parents[index]])
-            {
+            let was_sounding = bus.output().is_some();
+            let reverb = (index == MASTER).then_some(&mut self.reverb);
+            let is_busy = effects.is_busy(output_of);
+            let apply_effects = |buffer: &mut _| effects.process(buffer, output_of, scratch);
+            bus.process(reverb, is_busy, apply_effects, batch, settings);
+            bus.update_meter(meter_decay);
+            if was_sounding && bus.output().is_none() {
+                effects.rest();
+            }
+
+            // The master is its own parent, so this leaves it out.
+            if let Ok([bus, parent]) = self.buses.get_disjoint_mut([index, *parent]) {
                 bus.mix_into(parent, settings.simd);
             }
+            for (target, gain) in sends {
+                if let Ok([bus, target]) = self.buses.get_disjoint_mut([index, *target]) {
+                    bus.send_to(target, gain.advance(), settings.simd);
+                }
+            }
         }
-        self.buses[MASTER].output()
     }
-}
-
-/// How many buses lie on the way from this one to the master. It ends even if `parents` has a loop.
-fn depth(index: usize, parents: &[usize]) -> usize {
-    let parent_of = |&index: &usize| (index != MASTER).then(|| parents[index]);
-    std::iter::successors(Some(index), parent_of).take(parents.len()).count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Layout, Quality, Simd};
+    use crate::BusPlan;
 
-    const SETTINGS: MixerSettings = MixerSettings {
-        rate: 48_000,
-        quantum: 128,
-        quality: Quality::Fast,
-        simd: Simd::SCALAR,
-        layout: Layout::Stereo,
-        takes: 0,
-        streams: 0,
-        decoders: 0,
-    };
+    const SETTINGS: MixerSettings = MixerSettings::plain();
+
+    /// Each bus but the master has a parent that comes after it, or else the master.
+    fn tree_of(parents: &[usize]) -> BusTree {
+        let buses = parents.iter().map(|&parent| BusPlan { parent, ..BusPlan::default() });
+        let order = (1..parents.len()).chain([MASTER]).collect();
+        BusTree::new(&Routing { buses: buses.collect(), order }, &Routing::default(), &SETTINGS)
+    }
+
+    fn render(tree: &mut BusTree) -> Option<&PlanarBuffer> {
+        tree.render(&mut FilterBatch::default(), &mut Scratch::default(), &SETTINGS);
+        tree.output(MASTER)
+    }
 
     fn with_gain(gain: f32) -> BusMix {
         BusMix { gain, ..BusMix::default() }
@@ -113,48 +196,47 @@ mod tests {
     /// The master's first frame, left and right, when a bus gets a steady 1 on its left.
     fn output_for_input_at(tree: &mut BusTree, bus: usize) -> [f32; 2] {
         tree.input(bus).channel_mut(0).fill(1.0);
-        let master = tree.render(&mut FilterBatch::default(), &SETTINGS).unwrap();
+        let master = render(tree).unwrap();
         [master.channel(0)[0], master.channel(1)[0]]
     }
 
     #[test]
     fn gains_multiply_up_the_tree_whatever_the_order_of_the_buses() {
-        let mut tree = BusTree::new(&[0, 2, 0], &SETTINGS);
+        let mut tree = tree_of(&[0, 2, 0]);
         tree.adjust(1, with_gain(0.5), &SETTINGS);
         tree.adjust(2, with_gain(0.25), &SETTINGS);
 
         assert_eq!(output_for_input_at(&mut tree, 1), [0.125, 0.0]);
-        assert!(tree.render(&mut FilterBatch::default(), &SETTINGS).is_none());
+        assert!(render(&mut tree).is_none());
     }
 
     #[test]
     fn a_width_of_zero_is_mono() {
-        let mut tree = BusTree::new(&[0], &SETTINGS);
+        let mut tree = tree_of(&[0]);
         tree.adjust(0, BusMix { width: 0.0, ..BusMix::default() }, &SETTINGS);
         assert_eq!(output_for_input_at(&mut tree, 0), [0.5, 0.5]);
     }
 
     #[test]
     fn a_bus_keeps_its_settings_when_a_reload_gives_it_another_parent() {
-        let mut old = BusTree::new(&[0, 0], &SETTINGS);
+        let mut old = tree_of(&[0, 0]);
         old.adjust(1, with_gain(0.5), &SETTINGS);
 
-        let mut new = BusTree::new(&[0, 2, 0], &SETTINGS);
-        new.take_state_from(&mut old);
+        let mut new = tree_of(&[0, 2, 0]);
+        new.take_state_from(&mut old, &SETTINGS);
         new.adjust(2, with_gain(0.5), &SETTINGS);
         assert_eq!(output_for_input_at(&mut new, 1), [0.25, 0.0]);
     }
 
     #[test]
     fn the_reverb_rings_on_after_its_input_and_then_stops() {
-        let mut tree = BusTree::new(&[0, 0], &SETTINGS);
+        let mut tree = tree_of(&[0, 0]);
         tree.adjust(0, BusMix { decay: 0.2, ..BusMix::default() }, &SETTINGS);
         tree.adjust(1, BusMix { send: 1.0, ..BusMix::default() }, &SETTINGS);
         output_for_input_at(&mut tree, 1);
 
-        let mut batch = FilterBatch::default();
         let mut quanta = 0;
-        while tree.render(&mut batch, &SETTINGS).is_some() {
+        while render(&mut tree).is_some() {
             quanta += 1;
             assert!(quanta < 375, "it still rings after a second");
         }

@@ -86,7 +86,7 @@ impl Fades {
 
     /// The level that the attack and the fades out give on a frame.
     pub fn level_at(&self, frame: u64) -> f32 {
-        lowest(self.envelope_from(frame.max(self.start)), 0).max(0.0)
+        lowest(self.envelope_from(frame.max(self.start)), 0)
     }
 
     /// Fades samples that begin on `first_frame`.
@@ -110,7 +110,7 @@ impl Fades {
 
 /// A fade out begins at the level that the take has then, so the lowest line is the one in force.
 fn lowest([attack, latest, earlier]: [Line; 3], index: i32) -> f32 {
-    attack.level_at(index).min(latest.level_at(index)).min(earlier.level_at(index))
+    attack.level_at(index).min(latest.level_at(index)).min(earlier.level_at(index)).max(0.0)
 }
 
 #[cfg(test)]

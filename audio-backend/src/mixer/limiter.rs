@@ -1,15 +1,20 @@
 //! The master limiter. It looks ahead, so the gain is down before a peak comes and no wave is
 //! flattened.
 
-use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
-use super::buffer::PlanarBuffer;
+use super::settings::MixerSettings;
+use super::true_peak::TruePeak;
+use crate::buffer::{PlanarBuffer, peak_of};
 use crate::layout::{Frame, Layout};
 use crate::units::MAX_QUANTUM;
 
-/// The ceiling is just under full scale. A mix that stays below it passes bit for bit.
-const CEILING: f32 = 0.98;
+/// The ceiling of a mix that sets none. If its samples stay below this, it passes bit for bit.
+const DEFAULT_CEILING: f32 = 0.98;
+/// A wave stays below this many times its highest sample, as far as the filters look.
+const GREATEST_OVERSHOOT: f32 = 3.0;
+/// A ceiling is aimed a little under, for the peaks that the change of gain itself makes.
+const MARGIN: f32 = 0.99;
 const MAX_LOOKAHEAD: usize = 64;
 /// The hold is longer than a low note's period, so that the gain does not follow the wave.
 const HOLD_SECONDS: f32 = 0.03;
@@ -17,28 +22,35 @@ const RELEASE_SECONDS: f32 = 0.15;
 /// The quanta for which the buffer is rewritten, from the last one with audio, to leave it silent.
 const QUANTA_TO_FLUSH: usize = 3;
 
-/// Interleaves the master's output into frames, and keeps them under the ceiling.
+/// Interleaves the master's output into frames, and keeps their true peak under the ceiling.
 pub struct Limiter {
     layout: Layout,
     quantum: usize,
     lookahead: usize,
     /// The last `lookahead` frames of the previous quantum, and then this quantum's frames.
     frames: Box<[Frame; MAX_LOOKAHEAD + MAX_QUANTUM]>,
+    true_peak: TruePeak,
     gain: GainComputer,
+    /// Whether the previous quantum came near the ceiling. Its last peaks are found in this one.
+    was_loud: bool,
     /// The quanta until all of `frames` is silence, after which there is nothing to do.
     quanta_until_silent: usize,
     has_begun: bool,
 }
 
 impl Limiter {
-    pub fn new(rate: u32, quantum: usize, layout: Layout) -> Self {
+    pub fn new(settings: &MixerSettings) -> Self {
+        let MixerSettings { rate, quantum, layout, simd, .. } = *settings;
         let lookahead = (quantum / 2).min(MAX_LOOKAHEAD);
+        let true_peak = TruePeak::new(lookahead * 3 / 8, layout.channels(), simd);
         Self {
             layout,
             quantum,
             lookahead,
             frames: Box::new([Frame::default(); _]),
-            gain: GainComputer::new(rate, lookahead + 1),
+            gain: GainComputer::new(rate, lookahead - true_peak.delay() + 1),
+            true_peak,
+            was_loud: false,
             quanta_until_silent: 0,
             has_begun: false,
         }
@@ -47,16 +59,19 @@ impl Limiter {
     /// Takes the mixer's next quantum, and returns the range of [`Self::frames`] that is ready.
     ///
     /// The first range is short by the lookahead, so that the limiter shifts no frame's number.
-    pub fn push(&mut self, master: Option<&PlanarBuffer>) -> Range<usize> {
+    pub fn push(&mut self, master: Option<&PlanarBuffer>, ceiling: Option<f32>) -> Range<usize> {
         self.quanta_until_silent = match master {
             Some(_) => QUANTA_TO_FLUSH,
             None => self.quanta_until_silent.saturating_sub(1),
         };
         if self.quanta_until_silent > 0 || self.gain.is_reducing() {
-            let is_too_loud = self.append(master);
-            if is_too_loud || self.gain.is_reducing() {
-                self.limit();
+            let loud = ceiling.map_or(DEFAULT_CEILING, |ceiling| ceiling / GREATEST_OVERSHOOT);
+            let is_loud = self.append(master, loud);
+            self.true_peak.push(&self.frames[self.lookahead..][..self.quantum]);
+            if is_loud || self.was_loud || self.gain.is_reducing() {
+                self.limit(ceiling.map_or(DEFAULT_CEILING, |ceiling| ceiling * MARGIN));
             }
+            self.was_loud = is_loud;
         }
 
         let first = if self.has_begun { 0 } else { self.lookahead };
@@ -68,32 +83,23 @@ impl Limiter {
         &self.frames[..]
     }
 
-    /// Shifts a new quantum into `frames`. Returns whether any of it passes the ceiling.
-    fn append(&mut self, master: Option<&PlanarBuffer>) -> bool {
+    /// Shifts a new quantum into `frames`. Returns whether any sample is above `loud`.
+    fn append(&mut self, master: Option<&PlanarBuffer>, loud: f32) -> bool {
         self.frames.copy_within(self.quantum..self.quantum + self.lookahead, 0);
         let new_frames = &mut self.frames[self.lookahead..][..self.quantum];
         new_frames.fill(Frame::default());
         let Some(master) = master else { return false };
-
-        // Mono is mixed as stereo, and summed here.
-        let is_mono = self.layout == Layout::Mono;
-        let level = if is_mono { FRAC_1_SQRT_2 } else { 1.0 };
-        let mut is_too_loud = false;
-        for (channel, samples) in master.channels().enumerate() {
-            let speaker = if is_mono { 0 } else { channel };
-            for (frame, sample) in new_frames.iter_mut().zip(samples) {
-                frame[speaker] += sample * level;
-                is_too_loud |= frame[speaker].abs() > CEILING;
-            }
-        }
-        is_too_loud
+        self.layout.interleave(master, new_frames);
+        peak_of(new_frames.as_flattened()) > loud
     }
 
-    fn limit(&mut self) {
-        for index in 0..self.quantum {
-            let ahead = &self.frames[index + self.lookahead];
-            let peak = ahead.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
-            let gain = self.gain.next(peak);
+    fn limit(&mut self, ceiling: f32) {
+        let peaks = &self.true_peak.peaks()[..self.quantum];
+        if !self.gain.is_reducing() && peaks.iter().all(|&peak| peak <= ceiling) {
+            return;
+        }
+        for (index, &peak) in peaks.iter().enumerate() {
+            let gain = self.gain.next(if peak > ceiling { ceiling / peak } else { 1.0 });
             for sample in &mut self.frames[index] {
                 *sample = (*sample * gain).clamp(-1.0, 1.0);
             }
@@ -103,7 +109,8 @@ impl Limiter {
 
 /// Turns the peaks of the frames ahead into a smooth gain.
 struct GainComputer {
-    /// How many of the latest frames count: the lookahead, and the frame that is being output.
+    /// How many of the latest frames count: those ahead whose peaks are known, and the one that is
+    /// being output.
     window: usize,
     /// A circular buffer of the gain that each of those frames needs.
     needed: [f32; MAX_LOOKAHEAD + 1],
@@ -136,15 +143,15 @@ impl GainComputer {
         self.frames_until_idle > 0
     }
 
-    /// Takes the peak of the newest frame in the window, and returns the gain for the oldest.
+    /// Takes the gain that the newest frame in the window needs, and returns that for the oldest.
     ///
     /// That gain is a mean of values that are each at most what the oldest frame needs, so it is
     /// both smooth and low enough.
-    fn next(&mut self, peak: f32) -> f32 {
+    fn next(&mut self, needed: f32) -> f32 {
         let window = self.window;
         let previous = self.held[self.newest];
         self.newest = (self.newest + 1) % window;
-        self.needed[self.newest] = if peak > CEILING { CEILING / peak } else { 1.0 };
+        self.needed[self.newest] = needed;
         let lowest = self.needed[..window].iter().fold(1.0_f32, |lowest, &gain| lowest.min(gain));
 
         // A peak that needs about as much reduction as there is now starts the hold again.
@@ -171,12 +178,12 @@ mod tests {
 
     /// The left channel of the limiter's output, for a steady level in each quantum.
     fn limited(levels: &[f32]) -> Vec<f32> {
-        let mut limiter = Limiter::new(48_000, 128, Layout::Stereo);
+        let mut limiter = Limiter::new(&MixerSettings::plain());
         let mut master = PlanarBuffer::new(2, 128);
         let mut output = Vec::new();
         for &level in levels {
             master.channel_mut(0).fill(level);
-            let ready = limiter.push((level != 0.0).then_some(&master));
+            let ready = limiter.push((level != 0.0).then_some(&master), None);
             output.extend(limiter.frames()[ready].iter().map(|frame| frame[0]));
         }
         output
@@ -198,7 +205,7 @@ mod tests {
         let output = limited(&levels);
 
         assert!(output[127] < 0.15);
-        assert!(output.iter().all(|&sample| sample < CEILING + 1e-5));
+        assert!(output.iter().all(|&sample| sample < DEFAULT_CEILING + 1e-5));
         assert_eq!(output.last(), Some(&0.5));
     }
 }

@@ -1,7 +1,7 @@
 //! Measures the level of a bus.
 
-use super::buffer::PlanarBuffer;
 use super::settings::MixerSettings;
+use crate::buffer::PlanarBuffer;
 
 /// How long a meter takes to fall by a factor of e.
 const DECAY_SECONDS: f32 = 0.3;

@@ -7,6 +7,10 @@ use crate::resample::Quality;
 /// A new gain, pan or cutoff is reached in about this time: too slow to click, too quick to lag.
 const RAMP_SECONDS: f64 = 0.008;
 
+/// An effect's values take longer than a tick of a game, so that a value that is set in every tick
+/// moves in one line.
+const EFFECT_RAMP_SECONDS: f64 = 0.02;
+
 /// What stays the same for a mixer's whole life.
 #[derive(Clone, Copy, Debug)]
 pub struct MixerSettings {
@@ -27,7 +31,15 @@ pub struct MixerSettings {
 impl MixerSettings {
     /// The length of a ramp, in whole quanta.
     pub(super) fn ramp_quanta(&self) -> u32 {
-        (RAMP_SECONDS * f64::from(self.rate) / self.quantum as f64).round().max(1.0) as u32
+        self.quanta_in(RAMP_SECONDS)
+    }
+
+    pub(crate) fn effect_ramp_quanta(&self) -> u32 {
+        self.quanta_in(EFFECT_RAMP_SECONDS)
+    }
+
+    fn quanta_in(&self, seconds: f64) -> u32 {
+        (seconds * f64::from(self.rate) / self.quantum as f64).round().max(1.0) as u32
     }
 }
 
@@ -70,8 +82,10 @@ pub struct Mix {
     pub gain: f32,
     /// From -1 on the left to 1 on the right.
     pub pan: f32,
-    /// How far the take is to the listener's right and ahead. Both are 0 if it is not placed.
-    pub direction: [f32; 2],
+    /// How far the take is to the listener's right, ahead and up. All are 0 if it is not placed.
+    pub direction: [f32; 3],
+    /// How wide a placed take is, from 0 for a point to 1.
+    pub spread: f32,
     /// The cutoffs of two low-passes and then two high-passes, in hertz. 0 turns a filter off.
     pub cutoffs: [f32; 4],
     /// What the position in the clip gains for each frame, with 32 bits of fraction.
@@ -89,16 +103,42 @@ pub struct BusMix {
     pub lowpass: f32,
     /// The cutoff in hertz, or 0 for no filter.
     pub highpass: f32,
-    /// The gain into the reverb, which is applied after the bus's own gain.
+    /// The gain into the shared reverb, which is applied after the bus's own gain.
     pub send: f32,
     /// The stereo width, from 0 for mono to 1 for no change.
     pub width: f32,
-    /// The seconds in which the reverb falls by 60 dB. Only the master's value is used.
+    /// The seconds in which the shared reverb falls by 60 dB. Only the master's value is used.
     pub decay: f32,
+    /// The highest true peak, as an amplitude. Only the master's value is used.
+    pub ceiling: Option<f32>,
 }
 
 impl Default for BusMix {
     fn default() -> Self {
-        Self { gain: 1.0, lowpass: 0.0, highpass: 0.0, send: 0.0, width: 1.0, decay: 1.2 }
+        Self {
+            gain: 1.0,
+            lowpass: 0.0,
+            highpass: 0.0,
+            send: 0.0,
+            width: 1.0,
+            decay: 1.2,
+            ceiling: None,
+        }
+    }
+}
+
+#[cfg(test)]
+impl MixerSettings {
+    pub(crate) const fn plain() -> Self {
+        Self {
+            rate: 48_000,
+            quantum: 128,
+            quality: Quality::Fast,
+            simd: Simd::SCALAR,
+            layout: Layout::Stereo,
+            takes: 0,
+            streams: 0,
+            decoders: 0,
+        }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::ramp::Segment;
 use super::settings::{FadeOut, Start};
 use super::take::Take;
 use super::{Mixer, TakeId};
 use crate::clip::Clip;
+use crate::ramp::Segment;
 use crate::stream::{SlotId, Stream};
 
 /// The buffered stream of a take that is paused, or is about to start. Its slot is reserved until

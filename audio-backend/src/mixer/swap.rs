@@ -1,27 +1,54 @@
-//! Carries new buses to a running mixer, so that the audio thread allocates nothing.
+//! Carries new buses and effects to a running mixer, so that the audio thread allocates nothing.
+
+use std::sync::Arc;
 
 use super::bus_tree::BusTree;
+use super::patches::EffectPools;
+use super::routing::Routing;
 use super::settings::MixerSettings;
 use crate::codec::opus::OpusDecoder;
+use crate::effects::EffectDesign;
+use crate::head::Head;
 use crate::stream::{Pools, StreamPool, Streamer};
 
 /// The parts of a mixer that a reload replaces. It is made off the audio thread, and
 /// [`Mixer::swap`](crate::Mixer::swap) exchanges its contents with the mixer's.
 pub struct MixerSwap {
     pub(super) buses: BusTree,
+    pub(super) effect_pools: EffectPools,
+    pub(super) head: Option<Arc<Head>>,
     pub(super) pools: Pools,
     pub(super) head_decoders: Vec<OpusDecoder>,
 }
 
 impl MixerSwap {
-    /// `parents` has the parent of each bus. The first bus is the master, which is its own parent.
-    /// Every bus that the mixer has had must be there, at the same index.
-    pub fn new(parents: &[usize], settings: &MixerSettings) -> Self {
+    /// `old` is the routing that the mixer has when it takes the swap. Each of its buses must be in
+    /// the new one, at the same index.
+    pub fn new(routing: &Routing, old: &Routing, settings: &MixerSettings) -> Self {
         Self {
-            buses: BusTree::new(parents, settings),
+            buses: BusTree::new(routing, old, settings),
+            effect_pools: EffectPools::default(),
+            head: None,
             pools: Pools::default(),
             head_decoders: Vec::new(),
         }
+    }
+
+    /// Raises the number of effects of a kind that takes can borrow, from the first count to the
+    /// second. A swap that raises any must list every kind that the mixer has had.
+    pub fn add_take_effects(
+        &mut self,
+        kind: u64,
+        design: &EffectDesign,
+        counts: [usize; 2],
+        settings: &MixerSettings,
+    ) {
+        self.effect_pools.add(kind, design, counts, settings);
+    }
+
+    /// Replaces the head that takes are filtered by for headphones.
+    pub fn set_head(&mut self, head: Arc<Head>) {
+        self.head = Some(head);
     }
 
     /// Adds the stream slots. A mixer needs this once, with or before its first streamed clip.

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::buffer::PlanarBuffer;
 use super::fades::Fades;
 use super::filters::FilterChain;
 use super::settings::{FadeOut, Mix, MixerSettings, Start};
+use crate::buffer::PlanarBuffer;
 use crate::clip::{Clip, ClipChannel};
-use crate::layout::{Frame, Layout};
+use crate::head::Bearing;
+use crate::layout::{Frame, Layout, Placement};
+use crate::ramp::Segment;
 use crate::resample::{MAX_STEP, MemoryChannel};
 use crate::stream::{Needs, Pools, ReadError, Stream};
 use crate::units::ONE_FRAME;
@@ -36,6 +38,10 @@ pub(super) struct Take {
     is_filtered: bool,
     /// Whether the gain is 0, or is ramping there.
     is_muted: bool,
+    /// Whether it has effects or sends.
+    is_patched: bool,
+    /// How far its filters for headphones reach back, or 0 if it has none.
+    binaural_frames: u16,
     /// A take has this if its clip is streamed or needs a decoder.
     stream: Option<Stream>,
     fades: Fades,
@@ -43,23 +49,20 @@ pub(super) struct Take {
     gains: [Frame; 2],
     target_gains: [Frame; 2],
     filters: [FilterChain; 2],
-    panning: Option<Panning>,
+    gain: f32,
+    placement: Placement,
+    /// What `placement` gives. It is cached, since most changes are of volume only.
+    pan_gains: [Frame; 2],
     tag: u32,
 }
 
-/// The gains that a pan and direction give. They are cached, since most changes are of volume only.
-#[derive(Clone, Copy)]
-struct Panning {
-    pan: f32,
-    direction: [f32; 2],
-    gains: [Frame; 2],
-}
-
 impl Take {
+    /// Here and below, `layout` is the one that takes are panned for at present.
     pub fn new(
         start: Start,
         clip: &Arc<Clip>,
         stream: Option<Stream>,
+        layout: Layout,
         settings: &MixerSettings,
     ) -> Self {
         // A take that is copied stays on whole frames. One that is resampled begins at its exact
@@ -78,7 +81,8 @@ impl Take {
             tag: start.tag,
             ..Self::default()
         };
-        take.adjust(start.mix, settings, 0);
+        take.place(placement_of(&start.mix), layout);
+        take.adjust(start.mix, layout, settings, 0);
         take
     }
 
@@ -134,23 +138,43 @@ impl Take {
         &mut self.filters[channel]
     }
 
+    pub fn is_patched(&self) -> bool {
+        self.is_patched
+    }
+
+    pub fn set_patched(&mut self, is_patched: bool) {
+        self.is_patched = is_patched;
+    }
+
+    pub fn is_binaural(&self) -> bool {
+        self.binaural_frames > 0
+    }
+
+    pub fn set_binaural_frames(&mut self, frames: usize) {
+        self.binaural_frames = frames as u16;
+    }
+
+    /// Where the ears would tell that the take is, unless it has no direction.
+    pub fn bearing(&self) -> Option<Bearing> {
+        let focus = self.placement.focus();
+        (focus > 0.0).then_some(Bearing { direction: self.placement.direction, focus })
+    }
+
+    /// Whether the quantum that begins on `frame` is the take's first.
+    pub fn is_new(&self, frame: u64) -> bool {
+        self.fades.start() >= frame
+    }
+
     /// Sets a new mix, which gains and cutoffs reach after `ramp_quanta`.
-    pub fn adjust(&mut self, mix: Mix, settings: &MixerSettings, ramp_quanta: u32) {
+    pub fn adjust(&mut self, mix: Mix, layout: Layout, settings: &MixerSettings, ramp_quanta: u32) {
         self.step = mix.step.min(MAX_STEP);
         self.end = mix.end.min(self.fades.end());
-
-        let mut targets = self.pan_gains(mix.pan, mix.direction, settings.layout);
-        for gain in targets.as_flattened_mut() {
-            *gain *= mix.gain;
-        }
-        if targets != self.target_gains {
-            self.target_gains = targets;
-            self.ramp_quanta_left = ramp_quanta;
-        }
-        if ramp_quanta == 0 {
-            self.gains = targets;
-        }
+        self.gain = mix.gain;
         self.is_muted = mix.gain == 0.0;
+        if placement_of(&mix) != self.placement {
+            self.place(placement_of(&mix), layout);
+        }
+        self.aim_gains(ramp_quanta);
 
         self.is_filtered = mix.cutoffs != [0.0; 4];
         if self.is_filtered {
@@ -160,16 +184,28 @@ impl Take {
         }
     }
 
-    fn pan_gains(&mut self, pan: f32, direction: [f32; 2], layout: Layout) -> [Frame; 2] {
-        if let Some(cached) = &self.panning
-            && cached.pan == pan
-            && cached.direction == direction
-        {
-            return cached.gains;
+    pub fn change_layout(&mut self, layout: Layout, ramp_quanta: u32) {
+        self.place(self.placement, layout);
+        self.aim_gains(ramp_quanta);
+    }
+
+    fn place(&mut self, placement: Placement, layout: Layout) {
+        self.placement = placement;
+        self.pan_gains = layout.gains(placement, self.channels > 1);
+    }
+
+    fn aim_gains(&mut self, ramp_quanta: u32) {
+        let mut targets = self.pan_gains;
+        for gain in targets.as_flattened_mut() {
+            *gain *= self.gain;
         }
-        let gains = layout.pan_gains(pan, direction, self.channels > 1);
-        self.panning = Some(Panning { pan, direction, gains });
-        gains
+        if targets != self.target_gains {
+            self.target_gains = targets;
+            self.ramp_quanta_left = ramp_quanta;
+        }
+        if ramp_quanta == 0 {
+            self.gains = targets;
+        }
     }
 
     pub fn fade_out(&mut self, fade: FadeOut) {
@@ -263,7 +299,8 @@ impl Take {
     /// Whether the slot can be freed. The filters ring out first, because two filtered takes that
     /// follow each other would otherwise click where they join.
     pub fn is_over(&self, frame: u64) -> bool {
-        self.is_released && self.end <= frame && !self.has_ringing_filters()
+        let silent_at = self.end.saturating_add(self.binaural_frames.into());
+        self.is_released && silent_at <= frame && !self.has_ringing_filters()
     }
 
     fn has_ringing_filters(&self) -> bool {
@@ -286,6 +323,32 @@ impl Take {
             if gain != 0.0 || target != 0.0 {
                 let slope = if gain == target { 0.0 } else { (target - gain) / ramp_frames };
                 settings.simd.accumulate(&mut out[offset..], samples, gain, slope);
+            }
+        }
+    }
+
+    /// Does what [`Self::mix_into`] does, at a further `level`, and with samples that may differ
+    /// from speaker to speaker.
+    pub fn send_into<'a>(
+        &self,
+        bus: &mut PlanarBuffer,
+        channel: usize,
+        samples_for: impl Fn(usize) -> &'a [f32],
+        (offset, level): (usize, Segment),
+        settings: &MixerSettings,
+    ) {
+        let gains = self.gains[channel].iter().zip(&self.target_gains[channel]);
+        for (speaker, (out, (&gain, target))) in bus.channels_mut().zip(gains).enumerate() {
+            let next = gain + (target - gain) / self.ramp_quanta_left.max(1) as f32;
+            let gain = Segment::between([gain, next]).times(level);
+            if gain != Segment::ZERO {
+                let slope = gain.slope(settings.quantum);
+                settings.simd.accumulate(
+                    &mut out[offset..],
+                    samples_for(speaker),
+                    gain.start(),
+                    slope,
+                );
             }
         }
     }
@@ -318,4 +381,8 @@ impl Take {
             self.looped_frames += wrapped_frames as u64;
         }
     }
+}
+
+fn placement_of(mix: &Mix) -> Placement {
+    Placement { pan: mix.pan, direction: mix.direction, spread: mix.spread }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spirant_audio::{
-    Clip, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, Simd, Start, Streamer,
+    Clip, Layout, Mix, Mixer, MixerSettings, MixerSwap, Quality, Routing, Simd, Start, Streamer,
 };
 
 pub const QUANTUM: usize = 128;
@@ -35,7 +35,7 @@ pub fn live(settings: MixerSettings) -> (Mixer, Streamer) {
 }
 
 fn mixer(settings: MixerSettings, waits_for_disk: bool) -> (Mixer, Option<Streamer>) {
-    let mut swap = MixerSwap::new(&[0], &settings);
+    let mut swap = MixerSwap::new(&Routing::default(), &Routing::default(), &settings);
     let streamer = swap.add_streams(&settings, waits_for_disk);
     swap.add_decoders(&settings, false);
     swap.add_head_decoders(&settings);

@@ -1,10 +1,13 @@
-//! The one reverb that every send shares: all-pass diffusers into a feedback delay network.
+//! The one reverb that the setting `reverb` of every bus sends to: all-pass diffusers into a
+//! feedback delay network. It is not the effect `reverb`, so that it keeps the sound that projects
+//! have been mixed with.
 
 use std::f32::consts::TAU;
 
-use super::buffer::PlanarBuffer;
-use super::ramp::{Ramp, Segment};
+use crate::buffer::PlanarBuffer;
 use crate::layout::{CENTRE, LFE};
+use crate::ramp::{Ramp, Segment};
+use crate::units::flush_denormal;
 
 const LINES: usize = 16;
 /// No two of these delays share a simple ratio, so their echoes never pile up.
@@ -20,11 +23,6 @@ const INPUT_SIGNS: u32 = 0x7888;
 const DAMPING_HERTZ: f32 = 7000.0;
 /// The reverb stops running once everything has stayed under this for longer than its delays.
 const SILENCE: f32 = 1e-7;
-
-/// Denormal numbers are slow, and Rust cannot have the processor flush them.
-fn flush_denormal(sample: f32) -> f32 {
-    if sample.abs() < 1e-15 { 0.0 } else { sample }
-}
 
 struct DelayLine {
     samples: Vec<f32>,
@@ -73,7 +71,7 @@ fn hadamard(mut values: [f32; LINES]) -> [f32; LINES] {
     values.map(|value| value * 0.25)
 }
 
-pub(super) struct Reverb {
+pub(super) struct SharedReverb {
     rate: f32,
     diffusers: [DelayLine; 4],
     lines: [DelayLine; LINES],
@@ -87,7 +85,7 @@ pub(super) struct Reverb {
     frames_until_silent: usize,
 }
 
-impl Reverb {
+impl SharedReverb {
     pub fn new(rate: u32) -> Self {
         Self {
             rate: rate as f32,

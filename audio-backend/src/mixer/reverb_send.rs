@@ -1,14 +1,14 @@
-//! What a bus and those below it send to the reverb, on its way up the tree.
+//! What a bus and those below it send to the shared reverb, on its way up the tree.
 //!
 //! The reverb returns to the master. So that it sounds as if it stood in the bus that sends, the
 //! send passes through the filters and the gain of each bus above that, as the dry sound does.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::buffer::PlanarBuffer;
 use super::filters::{FilterBatch, FilterChain};
-use super::ramp::Segment;
+use crate::buffer::PlanarBuffer;
 use crate::kernels::Simd;
+use crate::ramp::Segment;
 use crate::units::MAX_QUANTUM;
 
 /// One quantum of mono audio.
