@@ -43,6 +43,17 @@ pub const BUSES: usize = 1024;
 pub const BUS_VOICES: usize = BUSES + 16;
 /// How many levels of buses there may be below the master.
 pub const BUS_DEPTH: usize = 32;
+/// The effects and the sends of one bus.
+pub const BUS_EFFECTS: usize = 16;
+pub const BUS_SENDS: usize = 32;
+/// The effects and the sends of one sound, and of one take with those of all the voices above it.
+pub const TAKE_EFFECTS: usize = 8;
+pub const TAKE_SENDS: usize = 8;
+/// The values of one effect: its `mix`, and its parameters.
+pub const EFFECT_VALUES: usize = 12;
+/// The least and the greatest speed of a bus, with those of the buses above it.
+pub const SPEEDS: [f64; 2] = [0.01, 16.0];
+pub const LISTENERS: usize = 4;
 pub const BUCKET_TAKES: usize = 10_000;
 /// How many cues of a bucket may have a `lead` of their own.
 pub const LEADS: usize = 32;

@@ -57,10 +57,14 @@ pub enum Control {
     Reverb,
     Width,
     Decay,
+    Spread,
+    Speed,
+    Limit,
+    Ceiling,
 }
 
 impl Control {
-    pub const COUNT: usize = 8;
+    pub const COUNT: usize = 12;
 }
 
 /// A setting that is read once, when a voice starts, and that its children inherit.
@@ -201,6 +205,7 @@ ops! {
     Latest { dst: Reg, command: CommandId, param: u16, on: Option<Reg> }
     Loudest { dst: Reg, on: Option<Reg> }
     Active { dst: Reg, bus: BusId }
+    Level { dst: Reg, bus: BusId }
     Locate { dst: Reg, emitter: Reg, coordinate: Coordinate }
     /// Gives the emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
@@ -247,6 +252,8 @@ ops! {
     /// Counts the voice toward its sound's limit, and steals if need be. `args` is as above.
     CountInstance { args: Reg }
     SetBus { bus: BusId }
+    /// As `SetBus`, unless the voice or one above it has run that.
+    SetDefaultBus { bus: BusId }
     SetInherited { which: InheritedSetting, src: Reg }
     /// Moves an emitter, or without one the listener. `args` holds the position, the time, and the
     /// direction to face.

@@ -9,7 +9,7 @@ use super::changes::{LinkError, Usage};
 use super::digests::{digests, used_by};
 use super::ids::{Ids, translate_op};
 use crate::hash_index::HashIndex;
-use crate::op::{FunctionId, Op, OperandMut, SoundId, Target, VariableId};
+use crate::op::{BusId, FunctionId, Op, OperandMut, SoundId, Target, VariableId};
 use crate::program::{Function, LiveTarget, Place, Program, Sound};
 use crate::table::Table;
 use crate::verify::Verified;
@@ -83,7 +83,8 @@ impl CodeLedger {
         let translate_setting = |&(target, function): &(LiveTarget, FunctionId)| {
             let target = match target {
                 LiveTarget::State(id) => LiveTarget::State(VariableId(ids.variables[id.index()])),
-                LiveTarget::Control(_) => target,
+                LiveTarget::Send(bus) => LiveTarget::Send(BusId(ids.buses[bus.index()])),
+                LiveTarget::Control(_) | LiveTarget::Effect { .. } => target,
             };
             (target, functions[function.index()])
         };

@@ -1,7 +1,7 @@
 //! Translates a unit's own ids into those of the linked program.
 
 use crate::op::{ConstantId, EnumId, Op, OperandMut, RecordId};
-use crate::program::{Kind, Param, Program};
+use crate::program::{AudioEffect, Kind, Param, Program};
 
 macro_rules! ids {
     ($($table:ident),* $(,)?) => {
@@ -65,6 +65,16 @@ pub fn translate_value(unit: &Program, kind: &Kind, value: &[f64], ids: &Ids) ->
         table.get((slot as usize).wrapping_sub(1)).map_or(0.0, |&id| f64::from(id) + 1.0)
     };
     unit.leaves(kind).iter().zip(value).map(|(leaf, &slot)| translate(&leaf.kind, slot)).collect()
+}
+
+pub fn translate_effect(effect: &AudioEffect, ids: &Ids) -> AudioEffect {
+    let mut effect = effect.clone();
+    match &mut effect {
+        AudioEffect::Compressor { key: Some(key) } => key.0 = ids.buses[key.index()],
+        AudioEffect::Convolution { response } => response.0 = ids.recordings[response.index()],
+        _ => {}
+    }
+    effect
 }
 
 /// Translates an instruction's operands, except for its functions and jumps.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::ids::{Ids, translate_kind, translate_params, translate_value};
+use super::ids::{Ids, translate_effect, translate_kind, translate_params, translate_value};
 use super::ledger::{Ledger, Ledgers, Named};
 use super::units::Departure;
-use crate::op::{BusId, RecordId};
+use crate::op::{BusId, RecordId, RecordingId};
 use crate::program::{
     Bucket, Bus, Command, Constant, Entry, Expectation, Kind, Param, Presence, Program, Record,
     Sound, Variable, folded_language,
@@ -42,6 +42,8 @@ pub fn assign_ids(linked: &mut Program, ledgers: &mut Ledgers, unit: &Program) -
         params: translate_params(&own.params, &ids),
         body: Sound::NO_BODY,
         live: Vec::new(),
+        effects: Vec::new(),
+        head: None,
         migration: None,
         presence: Presence::Gone,
     });
@@ -135,6 +137,8 @@ pub fn import(verified: &mut Verified, unit: &Verified, ids: &Ids) {
     });
     update(&mut linked.sounds, &unit.sounds, &ids.sounds, |sound, own| {
         sound.params = translate_params(&own.params, ids);
+        sound.effects = own.effects.iter().map(|effect| translate_effect(effect, ids)).collect();
+        sound.head = own.head.map(|head| RecordingId(ids.recordings[head.index()]));
     });
     update(&mut linked.constants, &unit.constants, &ids.constants, |constant, own| {
         constant.value = translate_value(unit, &own.kind, &own.value, ids);

@@ -1,8 +1,9 @@
 //! Sounds and buses, and the choices that their settings offer.
 
 use super::declarations::{Param, Presence};
+use super::effect::AudioEffect;
 use super::leaves::Move;
-use crate::op::{BusId, Control, FunctionId, SoundId, VariableId};
+use crate::op::{BusId, Control, FunctionId, RecordingId, SoundId, VariableId};
 
 /// Anything that a voice can run.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,9 @@ pub struct Sound {
     pub body: FunctionId,
     /// Its live settings. Each function reads the sound's arguments as its outer registers.
     pub live: Vec<(LiveTarget, FunctionId)>,
+    pub effects: Vec<AudioEffect>,
+    /// In the master's settings, the head that takes are filtered by for headphones.
+    pub head: Option<RecordingId>,
     /// The linker sets this once another sound has taken its name.
     pub migration: Option<Migration>,
     pub presence: Presence,
@@ -52,6 +56,20 @@ pub enum LiveTarget {
     Control(Control),
     /// The variable of a `drive`. Its function gives the value, and then the offset to write at.
     State(VariableId),
+    /// The gain of a send to this bus.
+    Send(BusId),
+    /// A value of the effect at the position `number` among the sound's.
+    Effect {
+        number: u16,
+        index: u16,
+    },
+}
+
+impl LiveTarget {
+    /// Whether it belongs to an effect or a send.
+    pub fn is_in_patch(self) -> bool {
+        matches!(self, Self::Send(_) | Self::Effect { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,8 +3,10 @@
 use crate::limits;
 use crate::op::{BusId, ConstantId, FunctionId};
 use crate::program::{
-    Audio, Bucket, Bus, Function, Kind, LiveTarget, Order, Param, Program, Sound, take,
+    Audio, AudioEffect, Bucket, Bus, Function, Kind, LiveTarget, Order, Param, Program, Role,
+    Sound, take,
 };
+use crate::suggest::listed;
 
 type Checked<T = ()> = Result<T, String>;
 
@@ -34,7 +36,10 @@ pub fn check_buses(program: &Program) -> Checked {
     for bus in &program.buses {
         ensure(is_valid_bus(program, bus), "bus", &bus.name)?;
     }
-    Ok(())
+    program.bus_order().map(drop).map_err(|buses| {
+        let names = buses.iter().map(|bus| program.buses[bus.index()].name.as_str());
+        format!("the sound of {} goes round in a loop", listed(names, "and"))
+    })
 }
 
 pub fn too_many_values(variable: &str, limit: usize) -> String {
@@ -138,14 +143,40 @@ fn check_variables(program: &Program) -> Checked<Widths> {
 
 pub fn is_valid_sound(program: &Program, sound: &Sound) -> bool {
     let is_valid_setting = |&(target, function): &(LiveTarget, FunctionId)| {
-        has_function(program, function)
-            && !matches!(target, LiveTarget::State(id) if id.index() >= program.variables.len())
+        let has_target = match target {
+            LiveTarget::Control(_) => true,
+            LiveTarget::State(id) => id.index() < program.variables.len(),
+            LiveTarget::Send(bus) => bus.index() < program.buses.len(),
+            LiveTarget::Effect { number, index } => {
+                usize::from(number) < sound.effects.len()
+                    && usize::from(index) < limits::EFFECT_VALUES
+            }
+        };
+        has_target && has_function(program, function)
+    };
+    let is_for_bus = sound.role == Role::Bus;
+    let is_valid_effect = |effect: &AudioEffect| {
+        is_whole_effect(program, effect) && (is_for_bus || effect.suits_takes())
     };
     let fits_body = |width: usize| width <= program.functions[sound.body.index()].registers.into();
     has_function(program, sound.body)
         && params_width(program, &sound.params).is_some_and(fits_body)
         && sound.live.len() <= limits::LIVE_SETTINGS
         && sound.live.iter().all(is_valid_setting)
+        && sound.effects.len()
+            <= if is_for_bus { limits::BUS_EFFECTS } else { limits::TAKE_EFFECTS }
+        && sound.effects.iter().all(is_valid_effect)
+        && sound.head.is_none_or(|head| head.index() < program.recordings.len())
+}
+
+fn is_whole_effect(program: &Program, effect: &AudioEffect) -> bool {
+    match effect {
+        AudioEffect::Compressor { key } => key.is_none_or(|key| key.index() < program.buses.len()),
+        AudioEffect::Delay { longest } => (0.0..=AudioEffect::LONGEST_DELAY).contains(longest),
+        AudioEffect::Convolution { response } => response.index() < program.recordings.len(),
+        AudioEffect::Game { params, .. } => params.len() < limits::EFFECT_VALUES,
+        _ => true,
+    }
 }
 
 fn is_valid_bus(program: &Program, bus: &Bus) -> bool {
