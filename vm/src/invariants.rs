@@ -30,6 +30,7 @@ pub fn check(state: &State) {
     let has_begun = |&take: &TakeId| takes.contains(take) && takes[take].began().is_some();
     state.virtualization.check(takes.all_ids().filter(has_begun), &state.view());
     state.watches.check(exists);
+    state.patches.check(voices.iter().map(|(id, _)| id));
     state.world.check();
     state.buses.check(|bus| {
         let is_on_bus = |take: TakeId| {

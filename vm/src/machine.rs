@@ -8,14 +8,15 @@ use std::sync::Arc;
 
 use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::invariants;
+use crate::limits;
 use crate::need::Need;
 use crate::note::Tracing;
 use crate::op::{BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
 use crate::operations::swap::{self, ProgramSwap};
 use crate::operations::{
-    conditions, cuts, emitters, mixing, notes, pauses, playing, restarts, run, settings, transfer,
-    variables,
+    conditions, cuts, emitters, mixing, notes, pauses, playing, restarts, run, settings, speeds,
+    transfer, variables,
 };
 use crate::output::{EventKind, Output};
 use crate::parts::world::{Address, Change, Movable, Pose};
@@ -55,6 +56,7 @@ impl Machine {
         conditions::test_due(state, None, out);
         if first.is_multiple_of(quantum) {
             settings::update_due(state, out);
+            speeds::apply(state, out);
             mixing::follow_motion(state, out);
             let (view, parts) = state.split();
             parts.virtualization.begin_quantum(&view, out);
@@ -175,15 +177,29 @@ impl Machine {
         }
     }
 
-    /// Places an emitter, or without one the listener.
+    /// Places an emitter, or without one the first listener.
     pub fn place(&mut self, emitter: Option<EmitterKey>, pose: &Pose) {
         let state = &mut self.state;
         let movable = match emitter {
-            None => Some(Movable::Listener),
+            None => Some(Movable::Listener(0)),
             Some(key) => emitters::resolve(state, key).map(Movable::Emitter),
         };
         if let Some(movable) = movable {
             emitters::place(state, movable, pose);
+        }
+    }
+
+    /// Places one of the listeners, or without a pose takes it away.
+    pub fn place_listener(&mut self, index: usize, pose: Option<&Pose>) {
+        let state = &mut self.state;
+        if index >= limits::LISTENERS {
+            return;
+        }
+        if let Some(pose) = pose {
+            emitters::place(state, Movable::Listener(index), pose);
+        } else {
+            state.world.space_mut().remove_listener(index, state.clocks.now());
+            state.announce(Movable::Listener(index).topic(), None);
         }
     }
 

@@ -3,7 +3,7 @@
 //! An operation keeps no state. It asks one part, and passes the answer on to the next. The modules
 //! are layered, so each calls only those that are named before it here:
 //!
-//! 1. `flow`, `notes`, `finite`, `mixing`, `cues`, `emitters`, `variables`: the small steps.
+//! 1. `flow`, `notes`, `finite`, `mixing`, `speeds`, `cues`, `emitters`, `variables`: small steps.
 //! 2. `removal`, `cuts`: how takes and voices end.
 //! 3. `environment`, `evaluation`, `preview`, `conditions`, `settings`: expressions and their uses.
 //! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin.
@@ -28,6 +28,7 @@ pub mod removal;
 pub mod restarts;
 pub mod run;
 pub mod settings;
+pub mod speeds;
 pub mod starts;
 pub mod swap;
 pub mod transfer;

@@ -2,7 +2,10 @@
 
 use std::io::ErrorKind;
 
+use arrayvec::ArrayVec;
+
 use crate::game_keys::{EmitterKey, VoiceKey};
+use crate::limits;
 use crate::note::Note;
 use crate::op::{AudioId, BusId, CommandId, ExpectationId, LanguageId, SoundId, TextId};
 
@@ -19,6 +22,8 @@ pub trait Output {
     fn prepare_take(&mut self, take: u32, start: TakeStart);
     /// Changes how a take is mixed. This is called only on the first frame of a quantum.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
+    /// Gives a take its effects and sends, as it starts or on the first frame of a quantum.
+    fn patch_take(&mut self, take: u32, patch: &Patch);
     fn fade_take(&mut self, take: u32, fade: FadeOut);
     /// Lets go of a take that has ended, or is left to its fade. If it has only become virtual, it
     /// may be started again.
@@ -27,6 +32,9 @@ pub trait Output {
     /// is started again, or released.
     fn suspend_take(&mut self, take: u32);
     fn adjust_bus(&mut self, bus: BusId, mix: BusMix);
+    fn adjust_send(&mut self, bus: BusId, target: BusId, gain: f32);
+    /// Changes a value of the effect at the position `number` among all of a bus's.
+    fn adjust_effect(&mut self, bus: BusId, number: usize, index: usize, value: f32);
     /// Sends the game an event. `values` are a command's arguments, or what a failed `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
     /// Sends tools an [`EventKind::Note`].
@@ -66,14 +74,37 @@ pub struct FadeOut {
 pub struct TakeMix {
     pub gain: f32,
     pub pan: f32,
-    /// How much the take is to the listener's right, and ahead.
-    pub direction: [f32; 2],
+    /// How much the take is to the listener's right, ahead and up.
+    pub direction: [f32; 3],
+    pub spread: f32,
     /// The cutoffs in hertz of two low-passes and then two high-passes, with 0 for none.
     pub cutoffs: [f32; 4],
     /// What the position gains with each frame.
     pub step: u64,
     /// The first frame on which the take no longer sounds.
     pub end: u64,
+}
+
+/// The effects and sends that a take gets from the voices above it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Patch {
+    /// They run in this order.
+    pub effects: ArrayVec<PatchEffect, { limits::TAKE_EFFECTS }>,
+    /// Each bus that the take sends to, with the gain.
+    pub sends: ArrayVec<(BusId, f32), { limits::TAKE_SENDS }>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PatchEffect {
+    /// What [`AudioEffect::kind`](crate::program::AudioEffect::kind) gives.
+    pub kind: u64,
+    pub values: [f32; limits::EFFECT_VALUES],
+}
+
+impl Patch {
+    pub fn is_empty(&self) -> bool {
+        self.effects.is_empty() && self.sends.is_empty()
+    }
 }
 
 /// The settings of a bus, as the mixer needs them. Cutoffs are in hertz, with 0 for none.
@@ -85,6 +116,8 @@ pub struct BusMix {
     pub send: f32,
     pub width: f32,
     pub decay: Option<f32>,
+    /// An amplitude.
+    pub ceiling: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

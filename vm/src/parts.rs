@@ -8,6 +8,7 @@ pub mod buses;
 pub mod fixtures;
 pub mod ids;
 pub mod interpreter;
+pub mod patches;
 pub mod playback;
 pub mod reactive;
 pub mod reloads;

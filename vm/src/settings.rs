@@ -2,8 +2,10 @@
 
 use crate::collections::Paging;
 use crate::limits;
-use crate::op::Control;
 use crate::program::Program;
+
+/// Each bus has room for at least this many live settings, which an edit may give it.
+const SETTINGS_PER_BUS: usize = 8;
 
 /// A machine's rate, seed and capacities. Capacities are clamped to 1..=[`limits::SLOTS`].
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +48,14 @@ pub struct MachineSettings {
 impl MachineSettings {
     /// Adds room for the buses' live settings, and clamps every capacity.
     pub(crate) fn fitted_to(mut self, program: &Program) -> Self {
-        self.watches += program.buses.len() * Control::COUNT;
+        let counts = program.bus_ids().map(|bus| {
+            program
+                .bus_settings(bus)
+                .map(|sound| sound.live.len())
+                .sum::<usize>()
+                .max(SETTINGS_PER_BUS)
+        });
+        self.watches += counts.sum::<usize>();
 
         let Self { emitters, voices, takes, watches, glides, history, .. } = &mut self;
         for capacity in [emitters, voices, takes, watches, glides, history] {

@@ -7,6 +7,7 @@ use crate::parts::arbitration::{Channels, Instances};
 use crate::parts::buses::Buses;
 use crate::parts::ids::VoiceId;
 use crate::parts::interpreter::{Registers, Stacks};
+use crate::parts::patches::Patches;
 use crate::parts::playback::{Cues, Picker, Takes};
 use crate::parts::reactive::Watches;
 use crate::parts::reloads::Reloads;
@@ -43,6 +44,7 @@ pub struct State {
     pub picker: Picker,
     pub virtualization: Virtualization,
     pub watches: Watches,
+    pub patches: Patches,
     pub world: World,
     pub buses: Buses,
     pub reloads: Reloads,
@@ -83,6 +85,7 @@ impl State {
             picker: Picker::new(program.largest_bucket, paging),
             virtualization: Virtualization::new(settings),
             watches: Watches::new(settings, cells, program.buses.len()),
+            patches: Patches::new(settings),
             world: World::new(&program, settings),
             buses: Buses::new(&program),
             reloads: Reloads::new(settings),
@@ -93,14 +96,15 @@ impl State {
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        let Self { program, generation, clocks, voices, world, buses, takes, .. } = self;
-        View { program, generation: *generation, clocks, voices, world, buses, takes }
+        let Self { program, generation, clocks, voices, world, buses, takes, patches, .. } = self;
+        View { program, generation: *generation, clocks, voices, world, buses, takes, patches }
     }
 
     #[inline(always)]
     pub fn split(&mut self) -> (View<'_>, MutableParts<'_>) {
-        let Self { program, generation, clocks, voices, world, buses, takes, .. } = self;
-        let view = View { program, generation: *generation, clocks, voices, world, buses, takes };
+        let Self { program, generation, clocks, voices, world, buses, takes, patches, .. } = self;
+        let view =
+            View { program, generation: *generation, clocks, voices, world, buses, takes, patches };
         let Self { budget, stacks, cues, virtualization, watches, tracer, .. } = self;
         (view, MutableParts { budget, stacks, cues, virtualization, watches, tracer })
     }
@@ -111,6 +115,12 @@ impl State {
     #[inline]
     pub fn clock_of(&self, voice: VoiceId) -> u64 {
         self.view().clock_of(voice)
+    }
+
+    /// Returns the speed of a voice's bus.
+    #[inline]
+    pub fn speed_of(&self, voice: VoiceId) -> f64 {
+        self.clocks.speed(self.voices[voice].bus())
     }
 
     #[inline]

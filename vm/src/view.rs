@@ -2,11 +2,12 @@
 
 use crate::limits;
 use crate::math::{SILENCE_DB, amplitude, decibels};
-use crate::op::{AudioId, Control, CurveId};
-use crate::output::{Event, EventKind, FadeOut, TakeMix, TakeStart};
+use crate::op::{AudioId, BusId, Control, CurveId};
+use crate::output::{Event, EventKind, FadeOut, Patch, TakeMix, TakeStart};
 use crate::parts::buses::Buses;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
-use crate::parts::playback::Takes;
+use crate::parts::patches::Patches;
+use crate::parts::playback::{Take, Takes};
 use crate::parts::scheduler::Clocks;
 use crate::parts::virtualization::{Audibility, TakeSource};
 use crate::parts::voices::{Kind, Voices};
@@ -24,6 +25,7 @@ pub struct View<'a> {
     pub world: &'a World,
     pub buses: &'a Buses,
     pub takes: &'a Takes,
+    pub patches: &'a Patches,
 }
 
 /// What `playhead` and `envelope` give.
@@ -173,6 +175,28 @@ impl<'a> View<'a> {
         self.voices.subtree(root).filter_map(level).fold(f64::MIN, f64::max)
     }
 
+    /// Returns what `level` gives: the sum of the powers of the takes on a bus and below it, where
+    /// their playheads are, after the bus's own volume.
+    pub fn level_of_bus(&self, bus: BusId) -> f64 {
+        let power = |(id, take): (TakeId, &Take)| {
+            let own_bus = self.voices[take.voice()].bus();
+            let depth = self.program.bus_and_above(own_bus).position(|above| above == bus)?;
+            if take.began().is_none() || self.is_tail(id) || self.is_paused(id) {
+                return None;
+            }
+            let buses = self.program.bus_and_above(own_bus).take(depth + 1);
+            let volumes = buses
+                .map(|bus| self.buses.volume(bus))
+                .chain([self.level_before_buses(take.voice())]);
+            let gain: f64 = volumes.map(|volume| amplitude(volume.min(limits::GAIN))).product();
+            let level =
+                gain * self.fade_level(id) * self.audio_of(id).envelope.at(self.position_of(id));
+            Some(level * level)
+        };
+        let measure = || decibels(self.takes.iter().filter_map(power).sum::<f64>().sqrt());
+        self.buses.heard_level(bus, self.clocks.now(), measure)
+    }
+
     /// Returns the two lowest low-passes above a take, and then the two highest high-passes.
     fn cutoffs(&self, id: VoiceId) -> [f32; 4] {
         let mut lowpasses = [0.0; 2];
@@ -220,12 +244,27 @@ impl TakeSource for View<'_> {
         self.clocks.is_paused(self.voices[self.takes[take].voice()].bus())
     }
 
-    fn has_begun(&self, take: TakeId) -> bool {
-        self.takes[take].began().is_some()
-    }
-
     fn is_new(&self, take: TakeId) -> bool {
         self.takes[take].began() == Some(self.clocks.now())
+    }
+
+    fn began(&self, take: TakeId) -> Option<u64> {
+        self.takes[take].began()
+    }
+
+    fn limits(&self) -> impl Iterator<Item = (BusId, usize)> {
+        self.buses.limits()
+    }
+
+    fn is_on(&self, take: TakeId, bus: BusId) -> bool {
+        let own = self.voices[self.takes[take].voice()].bus();
+        self.program.bus_and_above(own).any(|above| above == bus)
+    }
+
+    fn patch(&self, take: TakeId) -> Patch {
+        // A tail has a copy of its patch, because the voices that gave it may have ended.
+        let count = if self.is_tail(take) { 1 } else { usize::MAX };
+        self.patches.gather(self.voices.up_from(Some(self.takes[take].voice())).take(count))
     }
 
     fn audibility(&self, take: TakeId) -> Audibility {
@@ -270,14 +309,21 @@ impl TakeSource for View<'_> {
     fn mix(&self, take: TakeId, previous: &TakeMix) -> TakeMix {
         let id = self.takes[take].voice();
         let voice = &self.voices[id];
+        let space = self.world.space();
+        // A tail that has outlived its emitter stays where that was.
+        let (direction, spread) = match voice.emitter() {
+            None => (previous.direction, previous.spread),
+            emitter if space.is_placed(emitter) => {
+                let spread = self.voices.total(id, Control::Spread).clamp(0.0, 1.0);
+                (space.direction(emitter, self.clocks.now()), spread as f32)
+            }
+            Some(_) => ([0.0; 3], 0.0),
+        };
         TakeMix {
             gain: amplitude(self.level_before_buses(id).min(limits::GAIN)) as f32,
             pan: self.voices.total(id, Control::Pan).clamp(-1.0, 1.0) as f32,
-            // A tail that has outlived its emitter stays where that was.
-            direction: match voice.emitter() {
-                None => previous.direction,
-                emitter => self.world.space().direction(emitter, self.clocks.now()),
-            },
+            direction,
+            spread,
             // A tail keeps its filters, because the voices that set them may have ended.
             cutoffs: if voice.is_tail() { previous.cutoffs } else { self.cutoffs(id) },
             step: self.takes[take].step(),

@@ -138,7 +138,7 @@ pub fn count_instance(state: &mut State, id: VoiceId, limit: InstanceLimit, out:
 
     let voice = &state.voices[id];
     if limit.cooldown_seconds > 0.0 {
-        let start = u128::from(state.clock_of(id)) + 1;
+        let start = state.clocks.time_of(voice.bus()) as u128 + 1;
         *state.world.history_mut().entry(voice.emitter(), Subject::Cooldown(voice.sound())) = start;
     }
     if !voice.is_cut_short() {
@@ -151,7 +151,8 @@ fn is_in_cooldown(state: &State, id: VoiceId, limit: InstanceLimit) -> bool {
     let voice = &state.voices[id];
     let stored = state.world.history().get(voice.emitter(), Subject::Cooldown(voice.sound()));
     let Some(last_start) = (stored as u64).checked_sub(1) else { return false };
-    state.clock_of(id) < last_start + state.clocks.frames_in(limit.cooldown_seconds)
+    (state.clocks.time_of(voice.bus()) as u64)
+        < last_start + state.clocks.frames_in(limit.cooldown_seconds)
         && state.channels.standing(id) != Standing::Holds
         && !voice.is_restarting()
 }

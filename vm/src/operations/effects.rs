@@ -138,7 +138,14 @@ fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Out
             arbitrate::count_instance(state, voice, limit, out);
             Flow::Yield
         }
-        Op::SetBus { bus } => set_bus(state, voice, bus),
+        Op::SetBus { bus } => {
+            state.voices[voice].inherited_mut().has_chosen_bus = true;
+            set_bus(state, voice, bus)
+        }
+        Op::SetDefaultBus { .. } if state.voices[voice].inherited().has_chosen_bus => {
+            Flow::Continue
+        }
+        Op::SetDefaultBus { bus } => set_bus(state, voice, bus),
         Op::SetInherited { which, src } => {
             set_inherited(state, voice, which, src, out);
             Flow::Continue
@@ -240,7 +247,8 @@ fn wait(state: &mut State, id: VoiceId, seconds: f64, out: &mut impl Output) -> 
         return Flow::Continue;
     }
     let voice = &mut state.voices[id];
-    let (frames, carry) = nearest_frame(voice.carry() + seconds * state.clocks.rate());
+    let (frames, carry) =
+        nearest_frame(voice.carry() + seconds * state.clocks.rate_of(voice.bus()));
     voice.set_carry(carry);
     if frames == 0 {
         return Flow::Continue;
@@ -283,7 +291,7 @@ fn move_in_space(
     out: &mut impl Output,
 ) {
     let movable = match emitter {
-        None => Some(Movable::Listener),
+        None => Some(Movable::Listener(0)),
         Some(_) => emitters::in_register(state, scene, emitter).map(Movable::Emitter),
     };
     let [x, y, z, seconds, forward @ ..] = finite_arguments::<7>(state, scene, args, out);

@@ -28,7 +28,7 @@ pub fn in_register(state: &mut State, voice: VoiceId, reg: Option<Reg>) -> Optio
 /// Puts an emitter or the listener where the game says it is.
 pub fn place(state: &mut State, movable: Movable, pose: &Pose) {
     let is_heard = match movable {
-        Movable::Listener => true,
+        Movable::Listener(_) => true,
         Movable::Emitter(emitter) => needs_smoothing(state, emitter),
     };
     state.world.space_mut().place(movable, pose, is_heard, state.clocks.now());

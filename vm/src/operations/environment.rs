@@ -2,6 +2,7 @@
 
 use super::notes;
 use crate::collections::Handle;
+use crate::math::SILENCE_DB;
 use crate::note::Note;
 use crate::op::{BucketId, CommandId, Op, Reg, VariableId};
 use crate::output::{EventKind, Output};
@@ -160,7 +161,7 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
             }
             Op::Now { dst } => {
                 self.dependencies.add_motion(true);
-                (dst, self.view.clock_of(self.voice) as f64 / clocks.rate())
+                (dst, clocks.time_of(voices[self.voice].bus()) / clocks.rate())
             }
             Op::Playhead { dst } | Op::Envelope { dst } => {
                 let playhead = self.view.playhead(self.voice);
@@ -203,6 +204,11 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
             Op::Active { dst, bus } => {
                 self.dependencies.add(Topic::Bus(bus));
                 (dst, buses.is_active(bus).into())
+            }
+            Op::Level { dst, bus } => {
+                self.dependencies.add(Topic::Bus(bus));
+                self.dependencies.add_motion(buses.is_active(bus));
+                (dst, if buses.is_active(bus) { self.view.level_of_bus(bus) } else { SILENCE_DB })
             }
             Op::Locate { dst, emitter, coordinate } => {
                 let emitter = self.emitter_in(r, Some(emitter));

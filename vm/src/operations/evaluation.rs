@@ -127,8 +127,11 @@ fn modulate(state: &mut State, watch: WatchId, cursor: Cursor) -> Option<bool> {
     let Expression { voice: id, function, .. } = state.watches.expression(watch);
     let (voice, clocks) = (&state.voices[id], &state.clocks);
     // A bus's settings go on moving while it is paused.
-    let now =
-        if voice.settings_bus().is_some() { clocks.now() } else { clocks.of_bus(voice.bus()) };
+    let now = if voice.settings_bus().is_some() {
+        clocks.now()
+    } else {
+        clocks.time_of(voice.bus()) as u64
+    };
 
     let scratch = state.stacks.scratch();
     let site = call_site(&state.program, function, cursor, scratch);

@@ -35,8 +35,9 @@ pub fn update_speed(state: &mut State, id: TakeId) -> Option<u64> {
     let pitch = state.view().pitch_of(voice);
     // The playhead of a take that is still travelling starts when the take arrives.
     let clock = state.clock_of(voice).max(state.takes[id].fades().first_frame());
+    let rate = state.clocks.rate_of(state.voices[voice].bus());
     let audio = &state.program.audio[state.takes[id].audio().index()];
-    let remaining = state.takes[id].set_pitch(pitch, clock, audio, state.clocks.rate())?;
+    let remaining = state.takes[id].set_pitch(pitch, clock, audio, rate)?;
     if let Some(carry) = remaining.carry {
         state.voices[voice].set_carry(carry);
     }
@@ -51,12 +52,20 @@ pub fn update_mix(state: &mut State, take: TakeId, out: &mut impl Output) {
     parts.virtualization.update_mix(take, &view, out);
 }
 
-fn update_take(state: &mut State, take: TakeId, out: &mut impl Output) {
+pub fn update_take(state: &mut State, take: TakeId, out: &mut impl Output) {
     let has_begun = state.takes[take].began().is_some();
     if has_begun && state.view().end_of(take) > state.clocks.now() {
         update_speed(state, take);
         update_mix(state, take, out);
+        if !state.patches.is_empty() {
+            update_patch(state, take, out);
+        }
     }
+}
+
+/// Tells the mixer a take's effects and sends.
+pub fn update_patch(state: &mut State, take: TakeId, out: &mut impl Output) {
+    state.virtualization.update_patch(take, &state.view(), out);
 }
 
 /// Updates all takes and tails below a voice whose controls have changed.

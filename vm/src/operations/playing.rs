@@ -76,7 +76,8 @@ fn create(
     let from = &state.voices[starter];
     let request =
         TakeRequest { slots, audio, carry: from.carry(), instruction: from.last_instruction() };
-    let take = Take::new(&request, &state.program.audio[audio.index()], state.clocks.rate())?;
+    let rate = state.clocks.rate_of(from.bus());
+    let take = Take::new(&request, &state.program.audio[audio.index()], rate)?;
     let take = state.takes.insert(take)?;
 
     // The tree has room for every take.
@@ -242,6 +243,7 @@ pub fn reload(
         }
     }
     mixing::update_mix(state, id, out);
+    mixing::update_patch(state, id, out);
 }
 
 /// Works out what a loop becomes at its next pass, if its bucket has been edited.

@@ -5,12 +5,14 @@
 //! With `travel`, the fade begins only when the cut reaches the listener.
 
 use super::{cues, emitters, mixing, notes};
+use crate::math::nearest_frame;
 use crate::note::Note;
 use crate::op::Control;
 use crate::output::{EventKind, FadeOut, Output};
 use crate::parts::ids::{TakeId, VoiceId};
 use crate::parts::playback::LatestTake;
 use crate::parts::topic::Topic;
+use crate::parts::virtualization::TakeSource;
 use crate::parts::voices::{Controls, Cut};
 use crate::state::State;
 
@@ -20,6 +22,7 @@ pub fn remove_voice(state: &mut State, voice: VoiceId) -> bool {
     let emitter = state.voices[voice].emitter();
     state.schedule.cancel(voice);
     state.run_stack.cancel_restart(voice);
+    state.patches.clear(voice);
 
     if let Some(woken) = state.voices.remove(voice) {
         if let Some(slot) = woken.result_slot {
@@ -97,7 +100,7 @@ fn fade_out(state: &mut State, id: TakeId, cut: Cut, out: &mut impl Output) -> b
         None => Some(state.voices[voice].inherited().release_frames),
     };
     if let Some(frames) = frames {
-        add_fade(state, id, start, frames, out);
+        add_fade(state, id, start, at_speed(state, voice, frames), out);
     }
     state.takes[id].set_stopped_sound(cut.stopped_sound);
 
@@ -121,6 +124,11 @@ fn travel_of_cut(state: &State, id: TakeId) -> u64 {
         None => take.travel_frames(),
         Some(_) => state.view().travel_frames(take.voice()),
     }
+}
+
+/// Returns how long a fade lasts at the present speed of a voice's bus.
+fn at_speed(state: &State, voice: VoiceId, frames: u64) -> u64 {
+    nearest_frame(frames as f64 / state.speed_of(voice)).0
 }
 
 /// `start` is a frame on the clock of the take's bus.
@@ -153,10 +161,12 @@ fn leave_tail(state: &mut State, take: TakeId, out: &mut impl Output) {
 
     let (view, parts) = state.split();
     parts.virtualization.remember_mix(take, &view);
+    let patch = view.patch(take);
     let tail = state.voices.copy_as_tail(voice, take);
     remove_voice(state, voice);
     if let Some(tail) = state.voices.insert_tail(tail) {
         state.takes[take].set_voice(tail);
+        state.patches.replace(tail, patch.effects.into_iter(), patch.sends.into_iter());
         mixing::schedule_take(state, take);
         let (view, parts) = state.split();
         parts.virtualization.add_tail(take, &view, out);
@@ -173,6 +183,7 @@ pub fn shorten_tail(state: &mut State, take: TakeId, fade: Option<u64>, out: &mu
         Some(frames) => frames,
         None => state.voices[tail].inherited().release_frames,
     };
+    let frames = at_speed(state, tail, frames);
     if start + frames < state.takes[take].silent_at() {
         add_fade(state, take, start, frames, out);
         mixing::schedule_take(state, take);
@@ -204,6 +215,7 @@ pub fn remove_tail(state: &mut State, take: TakeId, out: &mut impl Output) {
     let tail = state.takes[take].voice();
     forget_take(state, take, out);
     state.schedule.cancel(tail);
+    state.patches.clear(tail);
     state.voices.remove_tail(tail);
 }
 

@@ -1,8 +1,11 @@
 //! Live settings: `volume`, `pitch`, `drive` and the others that follow an expression.
 
 use super::flow::Flow;
-use super::{conditions, evaluation, finite, mixing};
-use crate::output::{Output, Reason};
+use super::{conditions, cuts, evaluation, finite, mixing, speeds};
+use crate::limits;
+use crate::math::amplitude;
+use crate::op::BusId;
+use crate::output::{Fault, Output, PatchEffect, Reason};
 use crate::parts::ids::{VoiceId, WatchId};
 use crate::parts::reactive::{Expression, Purpose};
 use crate::parts::voices::Voice;
@@ -12,6 +15,10 @@ use crate::state::State;
 /// Makes a voice follow the live settings of its sound.
 pub fn begin(state: &mut State, voice: VoiceId, out: &mut impl Output) -> Flow {
     state.voices.begin_following(voice);
+    let has_room = lay_out_patch(state, voice);
+    if !has_room {
+        return cuts::fault_here(state, voice, Fault::NoRoomForWatch, out);
+    }
     let sound = state.voices[voice].sound().index();
     for index in 0..state.program.sounds[sound].live.len() {
         let (target, function) = state.program.sounds[sound].live[index];
@@ -25,7 +32,44 @@ pub fn begin(state: &mut State, voice: VoiceId, out: &mut impl Output) -> Flow {
             state.watches.remove(watch);
         }
     }
+    // A new bus has its speed before any sound starts on it.
+    if state.voices[voice].settings_bus().is_some() {
+        speeds::apply(state, out);
+    }
     Flow::Continue
+}
+
+/// Gives a sound's voice room for the values of its effects and sends. Returns false if there is
+/// not enough.
+fn lay_out_patch(state: &mut State, id: VoiceId) -> bool {
+    let voice = &state.voices[id];
+    let sound = &state.program.sounds[voice.sound().index()];
+    let effects =
+        sound.effects.iter().map(|own| PatchEffect { kind: own.kind(), ..PatchEffect::default() });
+    let sends = sound.sends().map(|bus| (bus, 0.0));
+    voice.settings_bus().is_some() || state.patches.replace(id, effects, sends)
+}
+
+/// Evaluates a voice's effects and sends at once after a reload. There may be many, and most are
+/// constant, so they must not all wait for the next quantum with a watch each.
+fn reload_patch(state: &mut State, voice: VoiceId, out: &mut impl Output) {
+    lay_out_patch(state, voice);
+    let cut_before = state.run_stack.cut_count();
+    let mut next = state.watches.top(voice);
+    while let Some(watch) = next
+        && !has_faulted(&state.voices[voice])
+        && state.run_stack.cut_count() == cut_before
+    {
+        next = state.watches.below(watch);
+        let purpose = state.watches.expression(watch).purpose;
+        if matches!(purpose, Purpose::Live(target) if target.is_in_patch()) {
+            state.watches.dequeue(watch);
+            refresh(state, watch, out);
+            if state.watches.is_constant(watch) {
+                state.watches.remove(watch);
+            }
+        }
+    }
 }
 
 /// Gives a running voice the live settings that its sound has after a reload.
@@ -39,7 +83,7 @@ pub fn reload(state: &mut State, voice: VoiceId, out: &mut impl Output) {
     // The settings that have been deleted end at once. The others change in the next quantum.
     let kept = settings.iter().filter_map(|&(target, _)| match target {
         LiveTarget::Control(control) => Some(control),
-        LiveTarget::State(_) => None,
+        _ => None,
     });
     let controls = state.voices.controls(voice).only(kept);
     if controls != *state.voices.controls(voice) {
@@ -49,6 +93,7 @@ pub fn reload(state: &mut State, voice: VoiceId, out: &mut impl Output) {
             None => mixing::update_below(state, voice, out),
         }
     }
+    reload_patch(state, voice, out);
 }
 
 /// Gives the drives that follow `envelope` their values for silence, when their voice has played
@@ -122,7 +167,7 @@ fn refresh_controls_of(state: &mut State, voice: VoiceId, out: &mut impl Output)
     while let Some(watch) = next {
         next = state.watches.below(watch);
         let purpose = state.watches.expression(watch).purpose;
-        if matches!(purpose, Purpose::Live(LiveTarget::Control(_)))
+        if matches!(purpose, Purpose::Live(target) if !matches!(target, LiveTarget::State(_)))
             && state.watches.is_due_next_quantum(watch)
         {
             refresh(state, watch, out);
@@ -144,13 +189,65 @@ fn refresh(state: &mut State, watch: WatchId, out: &mut impl Output) {
 #[inline]
 fn apply(state: &mut State, watch: WatchId, value: f64, out: &mut impl Output) {
     let Expression { voice, function, purpose, .. } = state.watches.expression(watch);
-    let Purpose::Live(LiveTarget::Control(control)) = purpose else { return };
+    let Purpose::Live(target) = purpose else { return };
     let at = state.program.functions[function.index()].start;
-    if !finite::check_at(state, voice, at, &[value], out) {
+    if matches!(target, LiveTarget::State(_)) || !finite::check_at(state, voice, at, &[value], out)
+    {
         return;
     }
+    let bus = state.voices[voice].settings_bus();
+    let LiveTarget::Control(control) = target else {
+        return apply_to_patch(state, voice, target, value, out);
+    };
     let is_change = state.voices.set_control(voice, control, value);
-    if is_change && let Some(bus) = state.voices[voice].settings_bus() {
+    if is_change && let Some(bus) = bus {
         mixing::update_bus(state, bus, out);
     }
+}
+
+fn apply_to_patch(
+    state: &mut State,
+    voice: VoiceId,
+    target: LiveTarget,
+    value: f64,
+    out: &mut impl Output,
+) {
+    let own_bus = state.voices[voice].settings_bus();
+    let is_change = match target {
+        LiveTarget::Send(target) => {
+            let gain = amplitude(value.min(limits::GAIN)) as f32;
+            if let Some(bus) = own_bus {
+                return out.adjust_send(bus, target, gain);
+            }
+            state.patches.set_send(voice, target, gain)
+        }
+        LiveTarget::Effect { number, index } => {
+            let [number, index] = [number, index].map(usize::from);
+            let effects = &state.program.sounds[state.voices[voice].sound().index()].effects;
+            let Some(value) = effects.get(number).map(|effect| effect.clamp(index, value)) else {
+                return;
+            };
+            if let Some(bus) = own_bus {
+                return out.adjust_effect(
+                    bus,
+                    effects_before(state, bus, voice) + number,
+                    index,
+                    value,
+                );
+            }
+            state.patches.set_effect(voice, number, index, value)
+        }
+        LiveTarget::Control(_) | LiveTarget::State(_) => false,
+    };
+    if is_change {
+        state.voices.mark_new_patch(voice);
+    }
+}
+
+/// Returns how many of a bus's effects come before those of this voice. Only the master can have
+/// settings in several places.
+fn effects_before(state: &State, bus: BusId, voice: VoiceId) -> usize {
+    let settings = state.program.buses[bus.index()].settings.iter();
+    let earlier = settings.take_while(|&&sound| sound != state.voices[voice].sound());
+    earlier.map(|sound| state.program.sounds[sound.index()].effects.len()).sum()
 }

@@ -67,7 +67,7 @@ pub fn glide(
     }
     let program = state.program.clone();
     let start = state.clocks.now();
-    let end = start + state.clocks.frames_in(seconds);
+    let end = start + state.clocks.frames_in(seconds / state.speed_of(voice));
     for (address, to) in [(address, target)].into_iter().chain(address.mirrors(&program, target)) {
         let ramp = Ramp { from: to, to, start, end };
         if state.world.glide(&program, address, ramp, state.voices[voice].bus()) {

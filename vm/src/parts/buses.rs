@@ -4,6 +4,8 @@
 //! This part turns that voice's controls into what the mixer is told. Bus clocks, which pauses
 //! stop, are in the scheduler.
 
+use std::cell::Cell;
+
 use crate::collections::Handle;
 use crate::limits;
 use crate::math::{SILENCE_DB, amplitude};
@@ -15,7 +17,13 @@ use crate::program::Program;
 
 pub struct Buses {
     buses: Vec<Bus>,
+    /// Each bus comes after those below it.
+    order: Vec<BusId>,
     settings_voice_count: usize,
+    /// How many buses have a `limit`.
+    limited_count: usize,
+    /// Whether a bus's speed, or the tree, has changed since the clocks last followed.
+    has_new_speed: bool,
 }
 
 #[derive(Default)]
@@ -27,27 +35,39 @@ struct Bus {
     volume: f64,
     /// How many takes play on this bus and those below it.
     active_takes: u32,
+    speed: Option<f64>,
+    /// How many of its takes are heard at once.
+    limit: Option<usize>,
+    /// What `level` gave last, and on which frame. Many settings may read it on one.
+    heard: Cell<Option<(u64, f64)>>,
 }
 
 /// The buses of a new program, allocated off the audio thread. The swap leaves the old ones in it.
-pub struct BusesSwap(Vec<Bus>);
+pub struct BusesSwap {
+    buses: Vec<Bus>,
+    order: Vec<BusId>,
+}
 
 impl BusesSwap {
     pub fn new(program: &Program) -> Self {
         let with_room =
             |voices| Bus { settings_voices: Vec::with_capacity(voices), ..Bus::default() };
-        Self(program.buses.iter().map(|bus| with_room(bus.settings.len())).collect())
+        Self {
+            buses: program.buses.iter().map(|bus| with_room(bus.settings.len())).collect(),
+            order: program.bus_order().unwrap_or_default(),
+        }
     }
 
     /// After the swap, returns each old bus with the voices that followed its settings.
     pub fn old_settings_voices(&self) -> impl Iterator<Item = (BusId, &[Handle<VoiceId>])> {
-        (0..).map(BusId).zip(self.0.iter().map(|bus| &bus.settings_voices[..]))
+        (0..).map(BusId).zip(self.buses.iter().map(|bus| &bus.settings_voices[..]))
     }
 }
 
 impl Buses {
     pub fn new(program: &Program) -> Self {
-        Self { buses: BusesSwap::new(program).0, settings_voice_count: 0 }
+        let BusesSwap { buses, order } = BusesSwap::new(program);
+        Self { buses, order, settings_voice_count: 0, limited_count: 0, has_new_speed: false }
     }
 
     pub fn settings_voices(&self, bus: BusId) -> &[Handle<VoiceId>] {
@@ -69,20 +89,63 @@ impl Buses {
         program.bus_and_above(bus).map(|bus| self.buses[bus.index()].volume).sum()
     }
 
+    /// Returns a bus's own volume, in decibels.
+    pub fn volume(&self, bus: BusId) -> f64 {
+        self.buses[bus.index()].volume
+    }
+
+    /// Returns what `measure` gives, or gave already on this frame for the same takes.
+    pub fn heard_level(&self, bus: BusId, now: u64, measure: impl FnOnce() -> f64) -> f64 {
+        let heard = &self.buses[bus.index()].heard;
+        let known = heard.get().filter(|&(frame, _)| frame == now);
+        let level = known.map_or_else(measure, |(_, level)| level);
+        heard.set(Some((now, level)));
+        level
+    }
+
+    /// Returns the speed of a bus times the speeds of those above it.
+    pub fn speed(&self, program: &Program, bus: BusId) -> f64 {
+        let speeds = program.bus_and_above(bus).filter_map(|bus| self.buses[bus.index()].speed);
+        speeds.product::<f64>().clamp(limits::SPEEDS[0], limits::SPEEDS[1])
+    }
+
+    /// Returns whether any speed may have changed since this was last asked.
+    #[inline]
+    pub fn take_new_speed(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_speed)
+    }
+
+    #[inline]
+    pub fn has_limits(&self) -> bool {
+        self.limited_count > 0
+    }
+
+    pub fn limit(&self, bus: BusId) -> Option<usize> {
+        self.buses[bus.index()].limit
+    }
+
+    /// Returns the buses that have a limit, with that. Each comes after those below it.
+    pub fn limits(&self) -> impl Iterator<Item = (BusId, usize)> {
+        let buses = if self.has_limits() { &self.order[..] } else { &[] };
+        buses.iter().filter_map(|&bus| Some((bus, self.limit(bus)?)))
+    }
+
     pub fn is_active(&self, bus: BusId) -> bool {
         self.buses[bus.index()].active_takes > 0
     }
 
     /// Counts a take toward this one bus, and returns whether it is the first.
     pub fn add_take(&mut self, bus: BusId) -> bool {
-        let count = &mut self.buses[bus.index()].active_takes;
+        let Bus { active_takes: count, heard, .. } = &mut self.buses[bus.index()];
+        heard.set(None);
         *count += 1;
         *count == 1
     }
 
     /// Stops counting a take toward this one bus, and returns whether it was the last.
     pub fn remove_take(&mut self, bus: BusId) -> bool {
-        let count = &mut self.buses[bus.index()].active_takes;
+        let Bus { active_takes: count, heard, .. } = &mut self.buses[bus.index()];
+        heard.set(None);
         *count = count.saturating_sub(1);
         *count == 0
     }
@@ -97,24 +160,37 @@ impl Buses {
 
         // This undoes how `Controls::set` stores each value, so that 0 stands for the default.
         let volume: f64 = values(Control::Volume).sum();
-        let lowpass = values(Control::Lowpass).filter(|&hertz| hertz > 0.0).reduce(f64::min);
+        let given = |control| values(control).filter(|&value| value > 0.0);
+        let least = |control| given(control).reduce(f64::min);
         let reverb = greatest(Control::Reverb) + SILENCE_DB;
         let mix = BusMix {
             gain: amplitude(volume.min(limits::GAIN)) as f32,
-            lowpass: lowpass.unwrap_or(0.0) as f32,
+            lowpass: least(Control::Lowpass).unwrap_or(0.0) as f32,
             highpass: greatest(Control::Highpass) as f32,
             send: amplitude(reverb.min(limits::GAIN)) as f32,
             width: 1.0 - greatest(Control::Width) as f32,
             decay: Some(greatest(Control::Decay) as f32).filter(|&seconds| seconds > 0.0),
+            ceiling: least(Control::Ceiling).map(|above| amplitude(above + SILENCE_DB) as f32),
         };
+        let speed = given(Control::Speed).reduce(|product, speed| product * speed);
+        let limit = least(Control::Limit).map(|stored| (stored - 1.0) as usize);
+
+        self.has_new_speed |= speed != bus.speed;
+        self.limited_count += usize::from(limit.is_some());
+        self.limited_count -= usize::from(bus.limit.is_some());
         bus.volume = volume;
+        bus.speed = speed;
+        bus.limit = limit;
         mix
     }
 
     /// Takes a new program's buses. The caller adds the voices and takes that carry on.
     pub fn swap(&mut self, swap: &mut BusesSwap) {
-        std::mem::swap(&mut self.buses, &mut swap.0);
+        std::mem::swap(&mut self.buses, &mut swap.buses);
+        std::mem::swap(&mut self.order, &mut swap.order);
         self.settings_voice_count = 0;
+        self.limited_count = 0;
+        self.has_new_speed = true;
     }
 
     /// Panics unless every bus counts as many takes as `takes_on` finds.
@@ -146,8 +222,15 @@ mod tests {
     fn a_bus_without_settings_changes_nothing() {
         let mix = Buses::new(&fixtures::program())
             .update_mix(CHILD_BUS, &Voices::new(&fixtures::settings()));
-        let neutral =
-            BusMix { gain: 1.0, lowpass: 0.0, highpass: 0.0, send: 0.0, width: 1.0, decay: None };
+        let neutral = BusMix {
+            gain: 1.0,
+            lowpass: 0.0,
+            highpass: 0.0,
+            send: 0.0,
+            width: 1.0,
+            decay: None,
+            ceiling: None,
+        };
         assert_eq!(mix, neutral);
     }
 

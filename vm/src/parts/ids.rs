@@ -50,6 +50,10 @@ ids! {
     /// A point ahead of a take's playhead at which a cue or subtitle needs attention.
     MarkId,
     GlideId,
+    /// One effect of a voice.
+    EffectId,
+    /// One send of a voice.
+    SendId,
     /// One entry of the emitters' history.
     HistoryId,
 }

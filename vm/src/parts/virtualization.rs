@@ -1,8 +1,8 @@
 //! Decides which takes get a place in the mixer, and tells the mixer about them.
 //!
 //! The others are *virtual*: they keep their time and send their events, but are not mixed. Takes
-//! that play, takes that fade out, streams and decoders each have a limit, and all go by
-//! importance. Nothing that is decided here may affect a script.
+//! that play, takes that fade out, streams and decoders each have a limit, as a bus may have,
+//! and all go by importance. Nothing that is decided here may affect a script.
 
 mod importance;
 mod places;
@@ -86,13 +86,58 @@ impl Virtualization {
         source: &impl TakeSource,
         out: &mut impl Output,
     ) {
-        if !source.is_paused(take) && self.make_room_for(take, source, out) {
+        let has_room = !source.is_paused(take)
+            && self.make_room_on_buses(take, source, out)
+            && self.make_room_for(take, source, out);
+        if has_room {
             self.start_mixing(take, fades_in, source, out);
             self.release_surplus_streams(source, out);
         } else {
             self.places.release_suspended(take, out);
             self.places.add_virtual(take, source);
             self.weights.weigh(take, false, source);
+        }
+    }
+
+    /// Displaces a take on each bus that is at its limit: the least important, and of those the
+    /// oldest. Returns false if that is more important than the newcomer.
+    fn make_room_on_buses(
+        &mut self,
+        take: TakeId,
+        source: &impl TakeSource,
+        out: &mut impl Output,
+    ) -> bool {
+        let counts = |&(bus, _): &_| source.is_on(take, bus) && !source.is_tail(take);
+        for (bus, limit) in source.limits().filter(counts) {
+            let mixed = self.places.mixed(Place::Playing);
+            let rivals = || mixed.iter().filter(|&rival| source.is_on(rival, bus));
+            if rivals().count() < limit {
+                continue;
+            }
+            let newcomer = Importance::of_newcomer(source.audibility(take));
+            let least = rivals().min_by_key(|&rival| (self.weights.of(rival), source.began(rival)));
+            let Some(loser) = least.filter(|&least| newcomer > self.weights.of(least)) else {
+                return false;
+            };
+            self.stop_mixing(loser, source, out);
+        }
+        true
+    }
+
+    /// Takes the takes past each bus's limit out of the mixer, and out of this review.
+    fn enforce_limits(&mut self, source: &impl TakeSource, out: &mut impl Output) {
+        for (bus, limit) in source.limits() {
+            let playing = self.places.mixed(Place::Playing).iter();
+            let takes = playing.chain(self.places.waiting(Place::Playing).iter());
+            for position in
+                limit..self.weights.rank(takes.filter(|&take| source.is_on(take, bus)), limit)
+            {
+                let take = self.weights.ranked(position);
+                if self.places.is_in_mixer(take) {
+                    self.stop_mixing(take, source, out);
+                }
+                self.weights.exclude(take);
+            }
         }
     }
 
@@ -188,11 +233,13 @@ impl Virtualization {
 
     fn review(&mut self, most_weighed: usize, source: &impl TakeSource, out: &mut impl Output) {
         self.least_playing = None;
-        if !self.places.has_virtual_takes() || self.places.limit(Place::Playing) == 0 {
+        let has_rivals = self.places.has_virtual_takes() || source.limits().next().is_some();
+        if !has_rivals || self.places.limit(Place::Playing) == 0 {
             return;
         }
         self.weigh_mixed(source);
         self.weigh_virtual(most_weighed, source);
+        self.enforce_limits(source, out);
 
         // A take that gets no stream or decoder drops out, so that it keeps no other from a place.
         for place in [Place::Stream, Place::Decoder, Place::Playing, Place::Fading] {
@@ -332,6 +379,13 @@ impl Virtualization {
     pub fn update_mix(&mut self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
         if self.places.is_in_mixer(take) {
             self.places.update_mix(take, source, out);
+        }
+    }
+
+    /// Tells the mixer a take's effects and sends. A tail keeps those that it had.
+    pub fn update_patch(&self, take: TakeId, source: &impl TakeSource, out: &mut impl Output) {
+        if self.places.mixed(Place::Playing).contains(take) {
+            out.patch_take(take.row() as u32, &source.patch(take));
         }
     }
 

@@ -208,6 +208,10 @@ impl World {
         self.variables.glide(program, &self.emitters, address, ramp, bus)
     }
 
+    pub fn stretch_glides(&mut self, now: u64, stretch: impl Fn(BusId) -> f64) {
+        self.variables.stretch_glides(now, stretch);
+    }
+
     pub fn pause_glides(&mut self, now: u64, is_paused: impl Fn(BusId) -> bool) {
         self.variables.pause_glides(now, is_paused);
     }

@@ -25,8 +25,8 @@ pub struct Take {
     anchor: u64,
     progress: u128,
     step: u64,
-    /// The pitch that `step` was worked out from.
-    pitch: f64,
+    /// The pitch and the rate that `step` was worked out from.
+    tuning: [f64; 2],
     /// The frame on which a take that does not loop is over.
     end: u64,
     /// The progress at which a loop stops for a reload, or else `NO_END`.
@@ -189,7 +189,8 @@ impl Take {
         self.loop_break = NO_END;
     }
 
-    /// Plays at `pitch` from `frame` on. Returns `None` if that leaves the speed as it was.
+    /// Plays at `pitch` from `frame` on, with `rate` frames in a second of its bus's time. Returns
+    /// `None` if that leaves the speed as it was.
     #[inline]
     pub fn set_pitch(
         &mut self,
@@ -198,9 +199,9 @@ impl Take {
         audio: &Audio,
         rate: f64,
     ) -> Option<Remaining> {
-        let is_same_pitch = self.pitch == pitch;
-        self.pitch = pitch;
-        if is_same_pitch && self.step > 0 {
+        let is_same_tuning = self.tuning == [pitch, rate];
+        self.tuning = [pitch, rate];
+        if is_same_tuning && self.step > 0 {
             return None;
         }
         let ratio = speed(pitch) * f64::from(audio.rate) / rate;

@@ -320,6 +320,11 @@ impl Watches {
         Some(watch)
     }
 
+    /// Takes a watch off its queue, because it is about to be evaluated.
+    pub fn dequeue(&mut self, watch: WatchId) {
+        self.queues.move_to(watch, Queue::Idle);
+    }
+
     /// Puts off the test of a paused voice's condition until [`Self::release_paused`].
     pub fn hold_for_pause(&mut self, watch: WatchId) {
         self.queues.move_to(watch, Queue::Paused);

@@ -1,5 +1,8 @@
 //! Time, in whole frames. The world has one clock, and each bus has another that stands still
 //! while the bus is paused.
+//!
+//! A bus's speed does not change its clock, so its takes' frames stay those of the mixer. It
+//! changes the *time* that scripts read there, and how many frames their waits last.
 
 use crate::collections::carry_over;
 use crate::math::nearest_frame;
@@ -14,7 +17,7 @@ pub struct Clocks {
     buses: Vec<BusClock>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct BusClock {
     /// Whether the game has paused this very bus.
     is_pause_requested: bool,
@@ -22,6 +25,24 @@ struct BusClock {
     paused_at: Option<u64>,
     /// How many frames its earlier pauses have lasted.
     paused_frames: u64,
+    speed: f64,
+    /// The frame of this clock on which the speed was set, and the time then.
+    speed_set_at: (u64, f64),
+    /// How many times as long as before things take, since the speeds were last set.
+    stretch: f64,
+}
+
+impl Default for BusClock {
+    fn default() -> Self {
+        Self {
+            is_pause_requested: false,
+            paused_at: None,
+            paused_frames: 0,
+            speed: 1.0,
+            speed_set_at: (0, 0.0),
+            stretch: 1.0,
+        }
+    }
 }
 
 /// Room for the clocks of a new program's buses.
@@ -75,6 +96,45 @@ impl Clocks {
     pub fn of_bus(&self, bus: BusId) -> u64 {
         let clock = &self.buses[bus.index()];
         clock.paused_at.unwrap_or(self.now) - clock.paused_frames
+    }
+
+    /// The time that scripts on a bus read, in frames at a speed of 1.
+    #[inline]
+    pub fn time_of(&self, bus: BusId) -> f64 {
+        let BusClock { speed, speed_set_at: (frame, time), .. } = self.buses[bus.index()];
+        time + (self.of_bus(bus) - frame) as i64 as f64 * speed
+    }
+
+    #[inline]
+    pub fn speed(&self, bus: BusId) -> f64 {
+        self.buses[bus.index()].speed
+    }
+
+    /// How many frames pass in a second of a bus's time.
+    #[inline]
+    pub fn rate_of(&self, bus: BusId) -> f64 {
+        self.rate / self.speed(bus)
+    }
+
+    /// Gives every bus its speed, and returns whether any has changed.
+    pub fn set_speeds(&mut self, speed_of: impl Fn(BusId) -> f64) -> bool {
+        let mut is_change = false;
+        for bus in (0..self.buses.len() as u32).map(BusId) {
+            let present = (self.of_bus(bus), self.time_of(bus));
+            let (clock, speed) = (&mut self.buses[bus.index()], speed_of(bus));
+            clock.stretch = clock.speed / speed;
+            if speed != clock.speed {
+                clock.speed = speed;
+                clock.speed_set_at = present;
+                is_change = true;
+            }
+        }
+        is_change
+    }
+
+    /// How many times as long things take on a bus as before the latest [`Self::set_speeds`].
+    pub fn stretch(&self, bus: BusId) -> f64 {
+        self.buses[bus.index()].stretch
     }
 
     /// How many frames a bus's clock is behind the world's.
@@ -147,6 +207,17 @@ mod tests {
         clocks.advance_to(30);
         assert_eq!(clocks.of_bus(CHILD_BUS), 15);
         assert_eq!(clocks.lag(CHILD_BUS), 15);
+    }
+
+    #[test]
+    fn a_speed_changes_a_buss_time_and_not_its_clock() {
+        let mut clocks = Clocks::new(&fixtures::program(), &fixtures::settings());
+        clocks.advance_to(10);
+        assert!(clocks.set_speeds(|bus| if bus == CHILD_BUS { 0.25 } else { 1.0 }));
+        clocks.advance_to(20);
+        assert_eq!(clocks.of_bus(CHILD_BUS), 20);
+        assert_eq!([PARENT_BUS, CHILD_BUS].map(|bus| clocks.time_of(bus)), [20.0, 12.5]);
+        assert_eq!([PARENT_BUS, CHILD_BUS].map(|bus| clocks.stretch(bus)), [1.0, 4.0]);
     }
 
     #[test]

@@ -23,6 +23,14 @@ impl Importance {
         let level = ordered_bits(level_db + if is_mixed { MARGIN_DB } else { 0.0 });
         Self(u64::from(is_favoured) << 63 | priority << 31 | level >> 1 | 1)
     }
+
+    /// The importance of a new take on a bus that is at its limit. There the newer of two equals is
+    /// the one to hear, so it has the margin over those that are mixed.
+    pub fn of_newcomer(audibility: Audibility) -> Self {
+        let is_silent = audibility.level_db <= SILENCE_DB;
+        let level_db = audibility.level_db + if is_silent { 0.0 } else { MARGIN_DB };
+        Self::of(Audibility { level_db, ..audibility }, true)
+    }
 }
 
 /// Maps a number to 32 bits that sort as the numbers do.
@@ -42,6 +50,10 @@ pub struct Weights {
 impl Weights {
     pub fn new(takes: usize, paging: Paging) -> Self {
         Self { importance: paging.zeroed(takes + 1), ranking: paging.reserve(takes) }
+    }
+
+    pub fn of(&self, take: TakeId) -> Importance {
+        self.importance[take.row()]
     }
 
     pub fn weigh(&mut self, take: TakeId, is_mixed: bool, source: &impl TakeSource) -> Importance {

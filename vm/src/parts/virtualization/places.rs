@@ -154,6 +154,10 @@ impl Places {
         let fade_in = if fades_in { self.fade_frames } else { 0 };
         let start = TakeStart { fade_in, ..source.start(take, self.mixes[take]) };
         out.start_take(take.row() as u32, start);
+        let patch = source.patch(take);
+        if !patch.is_empty() {
+            out.patch_take(take.row() as u32, &patch);
+        }
         for fade in source.fade_outs(take) {
             out.fade_take(take.row() as u32, fade);
         }

@@ -1,7 +1,7 @@
 //! What virtualization needs to know of the takes.
 
-use crate::op::AudioId;
-use crate::output::{FadeOut, TakeMix, TakeStart};
+use crate::op::{AudioId, BusId};
+use crate::output::{FadeOut, Patch, TakeMix, TakeStart};
 use crate::parts::ids::TakeId;
 
 /// All frames are the world's.
@@ -11,8 +11,17 @@ pub trait TakeSource {
     fn is_paused(&self, take: TakeId) -> bool;
     /// Whether the take has been cut short.
     fn is_tail(&self, take: TakeId) -> bool;
-    /// False while the take is on its way to the listener, or waits for its stream.
-    fn has_begun(&self, take: TakeId) -> bool;
+    /// The frame on which the take began. It has none while it is on its way to the listener, or
+    /// waits for its stream.
+    fn began(&self, take: TakeId) -> Option<u64>;
+    fn has_begun(&self, take: TakeId) -> bool {
+        self.began(take).is_some()
+    }
+    /// The buses that limit how many of their takes are heard. Each comes after those below it.
+    fn limits(&self) -> impl Iterator<Item = (BusId, usize)>;
+    /// Whether the take plays on this bus, or on one below it.
+    fn is_on(&self, take: TakeId, bus: BusId) -> bool;
+    fn patch(&self, take: TakeId) -> Patch;
     /// Whether the take began on this very frame, so that nothing of it has been heard yet.
     fn is_new(&self, take: TakeId) -> bool;
     /// The first frame on which the take no longer sounds.

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::*;
 use crate::need::Need;
 use crate::op::{AudioId, BusId};
-use crate::output::{BusMix, Event, TakeMix, TakeStart};
+use crate::output::{BusMix, Event, Patch, TakeMix, TakeStart};
 use crate::parts::fixtures::{self, id};
 
 /// Takes 1, 2 and 3. The mixer has room for two that play, one that fades, one stream and
@@ -35,8 +35,20 @@ impl TakeSource for ThreeTakes {
         self.tails[take.row() - 1]
     }
 
-    fn has_begun(&self, take: TakeId) -> bool {
-        self.about_to_begin != Some(take)
+    fn began(&self, take: TakeId) -> Option<u64> {
+        (self.about_to_begin != Some(take)).then_some(0)
+    }
+
+    fn limits(&self) -> impl Iterator<Item = (BusId, usize)> {
+        std::iter::empty()
+    }
+
+    fn is_on(&self, _: TakeId, _: BusId) -> bool {
+        true
+    }
+
+    fn patch(&self, _: TakeId) -> Patch {
+        Patch::default()
     }
 
     fn is_new(&self, _: TakeId) -> bool {
@@ -97,6 +109,9 @@ impl Output for Mixer {
 
     fn adjust_take(&mut self, _: u32, _: TakeMix) {}
     fn fade_take(&mut self, _: u32, _: FadeOut) {}
+    fn patch_take(&mut self, _: u32, _: &Patch) {}
+    fn adjust_send(&mut self, _: BusId, _: BusId, _: f32) {}
+    fn adjust_effect(&mut self, _: BusId, _: usize, _: usize, _: f32) {}
     fn adjust_bus(&mut self, _: BusId, _: BusMix) {}
     fn event(&mut self, _: Event, _: &[f64]) {}
     fn note(&mut self, _: Event, _: &[f64]) {}

@@ -5,11 +5,11 @@ use crate::op::Control;
 
 /// Far past every audible value, and small enough that sums over a voice's ancestors stay finite.
 const LARGEST: f64 = 1e9;
-/// The least cutoff or decay time, which keeps a setting apart from one that was never made.
+/// The least cutoff, decay time or speed, which keeps a setting apart from one that was never made.
 const SMALLEST: f64 = 1e-3;
 
 /// The controls that add up from parent to child.
-const ADDITIVE: [Control; 3] = [Control::Volume, Control::Pitch, Control::Pan];
+const ADDITIVE: [Control; 4] = [Control::Volume, Control::Pitch, Control::Pan, Control::Spread];
 
 /// One value for each [`Control`], stored so that 0 stands for the setting's default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,13 +32,18 @@ impl Controls {
 
     /// Stores a script's finite value, and returns whether that changed the control.
     ///
-    /// `reverb` is stored as decibels above silence, and `width` as its distance below 1.
+    /// `reverb` and `ceiling` are stored as decibels above silence, `width` as its distance below
+    /// 1, and `limit` as one more than it is.
     #[inline]
     pub fn set(&mut self, control: Control, value: f64) -> bool {
         let value = value.clamp(-LARGEST, LARGEST);
         let stored = match control {
-            Control::Volume | Control::Pitch | Control::Pan => value,
-            Control::Lowpass | Control::Highpass | Control::Decay => value.max(SMALLEST),
+            Control::Volume | Control::Pitch | Control::Pan | Control::Spread => value,
+            Control::Lowpass | Control::Highpass | Control::Decay | Control::Speed => {
+                value.max(SMALLEST)
+            }
+            Control::Limit => value.max(0.0) + 1.0,
+            Control::Ceiling => (value.min(0.0) - SILENCE_DB).max(SMALLEST),
             Control::Reverb => (value - SILENCE_DB).max(0.0),
             Control::Width => 1.0 - value.clamp(0.0, 1.0),
         };
@@ -54,7 +59,7 @@ impl Controls {
         controls
     }
 
-    /// Adds the volume, pitch and pan of a parent.
+    /// Adds the volume, pitch, pan and spread of a parent.
     pub fn add(&mut self, parent: &Self) {
         for control in ADDITIVE {
             self.0[control as usize] += parent.get(control);

@@ -12,6 +12,8 @@ pub struct Inherited {
     pub bus: BusId,
     pub travels: bool,
     pub has_doppler: bool,
+    /// Whether a `bus` setting has chosen the bus, so that no `default_bus` can.
+    pub has_chosen_bus: bool,
     pub release_frames: u64,
     pub priority: f64,
     pub falloff: Option<CurveId>,

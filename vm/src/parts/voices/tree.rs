@@ -364,8 +364,8 @@ impl Voices {
         self.extras[id].controls = controls;
     }
 
-    /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch and pan
-    /// that the voice gave them.
+    /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch, pan
+    /// and spread that the voice gave them.
     pub fn pass_tails_to_parent(&mut self, id: VoiceId) {
         let parent = self.pool[id].parent();
         while let Some(tail) = self.tails.pop_front(id) {
@@ -397,6 +397,11 @@ impl Voices {
             self.pool[id].mark_new_controls();
         }
         is_change
+    }
+
+    /// Notes that a value of one of a voice's effects or sends has changed.
+    pub fn mark_new_patch(&mut self, id: VoiceId) {
+        self.pool[id].mark_new_controls();
     }
 
     /// Returns the sum of a control over a voice and its ancestors.

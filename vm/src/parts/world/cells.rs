@@ -163,6 +163,10 @@ impl Cells {
         true
     }
 
+    pub fn stretch_glides(&mut self, now: u64, stretch: impl Fn(BusId) -> f64) {
+        self.glides.stretch(now, stretch, |cell| self.store.mark_unreported(cell));
+    }
+
     pub fn pause_glides(&mut self, now: u64, is_paused: impl Fn(BusId) -> bool) {
         self.glides.apply_pauses(now, is_paused, |cell| self.store.mark_unreported(cell));
     }

@@ -4,6 +4,7 @@
 //! arrived are swept up when their room is needed.
 
 use crate::collections::{Paging, Pool};
+use crate::math::nearest_frame;
 use crate::op::BusId;
 use crate::parts::ids::GlideId;
 use crate::ramp::Ramp;
@@ -121,6 +122,30 @@ impl Glides {
             }
             self.earliest_end = self.earliest_end.min(glide.ramp.end);
             on_change(glide.cell);
+        }
+    }
+
+    /// Makes the rest of each glide last `stretch` times as long. `on_change` gets their cells.
+    pub fn stretch(
+        &mut self,
+        now: u64,
+        stretch: impl Fn(BusId) -> f64,
+        mut on_change: impl FnMut(usize),
+    ) {
+        for id in self.pool.all_ids() {
+            if !self.pool.contains(id) || self.pool[id].ramp.end <= now {
+                continue;
+            }
+            let Glide { ramp, cell, bus, paused } = &mut self.pool[id];
+            let stretched = |frames: u64| nearest_frame(frames as f64 * stretch(*bus)).0;
+            if let Some(Paused { frames_left, .. }) = paused {
+                *frames_left = stretched(*frames_left);
+            } else if stretch(*bus) != 1.0 {
+                let end = now + stretched(ramp.end - now);
+                *ramp = Ramp { from: ramp.at(now), to: ramp.to, start: now, end };
+                self.earliest_end = self.earliest_end.min(end);
+                on_change(*cell);
+            }
         }
     }
 

@@ -1,6 +1,9 @@
-//! Where the emitters and the listener are. Units are metres, and axes are right-handed with y up.
+//! Where the emitters and the listeners are. Units are metres, and axes are right-handed with y up.
+//!
+//! An emitter is heard by the listener that is nearest to it.
 
 use crate::collections::LazyTable;
+use crate::limits;
 use crate::math::nearest_frame;
 use crate::op::Coordinate;
 use crate::parts::ids::EmitterId;
@@ -17,6 +20,9 @@ const LONGEST_STEP: f64 = 50.0;
 /// What the game moves further than this may have been put elsewhere, as a reused emitter is, or the
 /// listener at a cut of the camera. Such a move is smoothed only for takes that are playing already.
 const LONGEST_STRIDE: f64 = 1.0;
+/// A listener's share in a direction falls with this power of its distance, so that a sound moves
+/// over smoothly where two are about as near.
+const HANDOVER_POWER: f64 = 8.0;
 const FARTHEST: f64 = 1e9;
 
 type Vector = [f64; 3];
@@ -33,21 +39,26 @@ pub struct Pose {
 /// Something that has a position.
 #[derive(Clone, Copy)]
 pub enum Movable {
-    Listener,
+    /// The first listener has the index 0, and is always there.
+    Listener(usize),
     Emitter(EmitterId),
 }
 
 impl Movable {
     pub fn topic(self) -> Topic {
         match self {
-            Self::Listener => Topic::Listener,
+            Self::Listener(_) => Topic::Listener,
             Self::Emitter(emitter) => Topic::Emitter(emitter),
         }
     }
 }
 
 pub struct Space {
-    listener: Motion,
+    listeners: [Motion; limits::LISTENERS],
+    /// One more than the index of the last listener that is there.
+    listeners_in_use: usize,
+    /// The last frame on which any listener moves, comes or goes.
+    listeners_settle_at: u64,
     emitters: LazyTable<Option<EmitterId>, Motion>,
     /// The last frame on which anything moves, once anything has.
     settles_at: Option<u64>,
@@ -115,6 +126,13 @@ impl Motion {
         self.settles_at = now + frames;
     }
 
+    /// Returns how much an offset from here is to the right, ahead and up.
+    fn direction_of(&self, offset: Vector) -> Vector {
+        let distance = length(offset).max(NEAR);
+        let up = cross(self.right, self.forward);
+        [self.right, self.forward, up].map(|axis| dot(offset, axis) / distance)
+    }
+
     /// A direction of no length changes nothing.
     fn face(&mut self, forward: Vector, up: Vector) {
         self.forward = normalized(forward).unwrap_or(self.forward);
@@ -125,7 +143,9 @@ impl Motion {
 impl Space {
     pub fn new(settings: &MachineSettings) -> Self {
         Self {
-            listener: Motion::default(),
+            listeners: Default::default(),
+            listeners_in_use: 1,
+            listeners_settle_at: 0,
             emitters: LazyTable::new(settings.emitters, settings.paging()),
             settles_at: None,
             rate: settings.rate.into(),
@@ -138,9 +158,23 @@ impl Space {
 
     fn motion_mut(&mut self, movable: Movable) -> &mut Motion {
         match movable {
-            Movable::Listener => &mut self.listener,
+            Movable::Listener(index) => &mut self.listeners[index],
             Movable::Emitter(emitter) => &mut self.emitters[Some(emitter)],
         }
+    }
+
+    /// Takes a listener away. The first stays.
+    pub fn remove_listener(&mut self, index: usize, now: u64) {
+        if index > 0 {
+            self.listeners[index] = Motion::default();
+            self.mark_moved(Movable::Listener(index), now);
+        }
+    }
+
+    /// Returns the listeners after the first.
+    #[inline]
+    fn other_listeners(&self) -> impl Iterator<Item = &Motion> {
+        self.listeners[1..self.listeners_in_use].iter().filter(|listener| listener.is_placed)
     }
 
     /// Puts something where the game says it is. `is_heard` says whether takes are playing there.
@@ -165,7 +199,9 @@ impl Space {
         if !self.has_anything_moved_since(now) || !self.is_placed(emitter) {
             return;
         }
-        for motion in [&mut self.emitters[emitter], &mut self.listener] {
+        for motion in
+            self.listeners[..self.listeners_in_use].iter_mut().chain([&mut self.emitters[emitter]])
+        {
             let metres_left = length(between(motion.position(now), motion.to));
             if motion.is_smoothing && metres_left >= LONGEST_STRIDE {
                 motion.travel_frames = 0;
@@ -198,6 +234,12 @@ impl Space {
         motion.settles_at = motion.settles_at.max(now);
         let settles_at = motion.settles_at;
         self.settles_at = self.settles_at.max(Some(settles_at));
+        if matches!(movable, Movable::Listener(_)) {
+            let last = self.listeners.iter().rposition(|listener| listener.is_placed);
+            self.listeners_in_use = last.unwrap_or(0) + 1;
+            let frames = self.listeners.iter().map(|listener| listener.settles_at);
+            self.listeners_settle_at = frames.max().unwrap_or(now);
+        }
     }
 
     pub fn has_anything_moved_since(&self, frame: u64) -> bool {
@@ -207,12 +249,12 @@ impl Space {
     /// Whether an emitter may have moved, as the listener hears it, on this frame or after it.
     pub fn has_moved_since(&self, emitter: Option<EmitterId>, frame: u64) -> bool {
         let motion = &self.emitters[emitter];
-        motion.settles_at >= frame || (motion.is_placed && self.listener.settles_at >= frame)
+        motion.settles_at >= frame || (motion.is_placed && self.listeners_settle_at >= frame)
     }
 
     /// Whether the emitter or the listener is on its way.
     pub fn is_moving(&self, emitter: Option<EmitterId>, now: u64) -> bool {
-        now < self.listener.settles_at.max(self.emitters[emitter].settles_at)
+        now < self.listeners_settle_at.max(self.emitters[emitter].settles_at)
     }
 
     #[inline]
@@ -220,35 +262,63 @@ impl Space {
         self.emitters[emitter].is_placed
     }
 
-    /// Returns the way from the listener to an emitter. It is zero if that was never placed.
-    fn offset(&self, emitter: Option<EmitterId>, now: u64) -> Vector {
-        let motion = &self.emitters[emitter];
+    /// Returns the listener that is nearest to an emitter, and the way from there to the emitter.
+    /// That is zero if the emitter was never placed.
+    #[inline]
+    fn nearest_listener(&self, emitter: Option<EmitterId>, now: u64) -> (&Motion, Vector) {
+        let (motion, first) = (&self.emitters[emitter], &self.listeners[0]);
         if !motion.is_placed {
-            return [0.0; 3];
+            return (first, [0.0; 3]);
         }
-        between(self.listener.position(now), motion.position(now))
+        let position = motion.position(now);
+        let mut nearest = (first, between(first.position(now), position));
+        for listener in self.other_listeners() {
+            let offset = between(listener.position(now), position);
+            if dot(offset, offset) < dot(nearest.1, nearest.1) {
+                nearest = (listener, offset);
+            }
+        }
+        nearest
+    }
+
+    fn offset(&self, emitter: Option<EmitterId>, now: u64) -> Vector {
+        self.nearest_listener(emitter, now).1
     }
 
     pub fn distance(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
         length(self.offset(emitter, now))
     }
 
-    /// Returns how much an emitter is to the listener's right, and ahead, each in -1..1.
-    pub fn direction(&self, emitter: Option<EmitterId>, now: u64) -> [f32; 2] {
-        let offset = self.offset(emitter, now);
-        let distance = length(offset).max(NEAR);
-        [self.listener.right, self.listener.forward]
-            .map(|axis| (dot(offset, axis) / distance) as f32)
+    /// Returns how much an emitter is to the listener's right, ahead and up, each in -1..1.
+    pub fn direction(&self, emitter: Option<EmitterId>, now: u64) -> [f32; 3] {
+        let (nearest, offset) = self.nearest_listener(emitter, now);
+        if self.listeners_in_use == 1 || !self.is_placed(emitter) {
+            return nearest.direction_of(offset).map(|part| part as f32);
+        }
+
+        let position = self.emitters[emitter].position(now);
+        let least = length(offset).max(NEAR);
+        let mut sum = [0.0; 3];
+        let mut total = 0.0;
+        for listener in self.other_listeners().chain([&self.listeners[0]]) {
+            let offset = between(listener.position(now), position);
+            let share = libm::pow(least / length(offset).max(NEAR), HANDOVER_POWER);
+            let direction = listener.direction_of(offset);
+            sum = [0, 1, 2].map(|axis| sum[axis] + share * direction[axis]);
+            total += share;
+        }
+        sum.map(|part| (part / total) as f32)
     }
 
     /// Returns the doppler shift in semitones. Speeds count up to half the speed of sound.
     pub fn doppler_shift(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
-        let Some(outward) = normalized(self.offset(emitter, now)) else { return 0.0 };
+        let (listener, offset) = self.nearest_listener(emitter, now);
+        let Some(outward) = normalized(offset) else { return 0.0 };
         let relative_speed = |motion: &Motion| {
             let limit = SPEED_OF_SOUND / 2.0;
             SPEED_OF_SOUND + dot(motion.velocity(now), outward).clamp(-limit, limit)
         };
-        12.0 * libm::log2(relative_speed(&self.listener) / relative_speed(&self.emitters[emitter]))
+        12.0 * libm::log2(relative_speed(listener) / relative_speed(&self.emitters[emitter]))
     }
 
     pub fn coordinate(&self, emitter: Option<EmitterId>, coordinate: Coordinate, now: u64) -> f64 {
@@ -304,7 +374,7 @@ mod tests {
         let mut space = Space::new(&fixtures::settings());
         let (movable, emitter) = (Movable::Emitter(id(1)), Some(id(1)));
         space.place(movable, &at([10.0, 0.0, 0.0]), true, 0);
-        assert_eq!(space.direction(emitter, 0), [1.0, 0.0]);
+        assert_eq!(space.direction(emitter, 0), [1.0, 0.0, 0.0]);
 
         space.place(movable, &at([20.0, 0.0, 0.0]), true, 0);
         assert_eq!([0, 1, 2].map(|now| space.distance(emitter, now)), [10.0, 15.0, 20.0]);
@@ -331,9 +401,26 @@ mod tests {
     #[test]
     fn an_emitter_that_was_never_placed_goes_with_the_listener() {
         let mut space = Space::new(&fixtures::settings());
-        space.place(Movable::Listener, &at([30.0, 0.0, 0.0]), true, 5);
+        space.place(Movable::Listener(0), &at([30.0, 0.0, 0.0]), true, 5);
         assert_eq!(space.distance(Some(id(1)), 5), 0.0);
         assert!(!space.has_moved_since(Some(id(1)), 5));
+    }
+
+    #[test]
+    fn the_nearest_listener_hears_an_emitter_and_two_that_are_as_near_share_its_direction() {
+        let mut space = Space::new(&fixtures::settings());
+        let emitter = Some(id(1));
+        space.place(Movable::Emitter(id(1)), &at([100.0, 0.0, 0.0]), false, 0);
+        space.place(Movable::Listener(2), &at([100.0, -2.0, 0.0]), true, 0);
+        assert_eq!(space.distance(emitter, 0), 2.0);
+        assert_eq!(space.direction(emitter, 0).map(f32::round), [0.0, 0.0, 1.0]);
+
+        space.place(Movable::Listener(2), &at([100.0, -100.0, 0.0]), true, 0);
+        assert_eq!(space.direction(emitter, 0), [0.5, 0.0, 0.5]);
+
+        space.remove_listener(2, 5);
+        assert_eq!(space.direction(emitter, 5), [1.0, 0.0, 0.0]);
+        assert!(space.has_moved_since(emitter, 5));
     }
 
     #[test]

@@ -144,6 +144,10 @@ impl Variables {
         true
     }
 
+    pub fn stretch_glides(&mut self, now: u64, stretch: impl Fn(BusId) -> f64) {
+        self.cells.stretch_glides(now, stretch);
+    }
+
     pub fn pause_glides(&mut self, now: u64, is_paused: impl Fn(BusId) -> bool) {
         self.cells.pause_glides(now, is_paused);
     }
