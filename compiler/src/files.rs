@@ -99,6 +99,19 @@ pub struct Storage {
     pub codec: Option<Codec>,
     /// For a streamed take, how many milliseconds of it stay in memory.
     pub prefetch: Option<u32>,
+    pub purpose: TakePurpose,
+}
+
+/// What a file is for. One that has several purposes is stored for the last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TakePurpose {
+    #[default]
+    Playing,
+    /// The response of a convolution. It keeps its own rate and gets no codec, since either would
+    /// change the room.
+    Response,
+    /// A SOFA file, from which the filters for headphones are derived.
+    Head,
 }
 
 impl Storage {
@@ -115,6 +128,7 @@ impl Storage {
             codec: self.codec.max(other.codec),
             // A take that one place holds in memory anyway is streamed by none.
             prefetch: self.prefetch.zip(other.prefetch).map(|(own, other)| own.max(other)),
+            purpose: self.purpose.max(other.purpose),
         }
     }
 }

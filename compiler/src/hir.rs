@@ -4,9 +4,9 @@
 //! loops have become one.
 
 use spirant_vm::math::{Binary, Unary};
-use spirant_vm::program::Keys;
+use spirant_vm::program::{Keys, LiveTarget};
 use spirant_vm::{
-    BucketId, BusId, ChannelId, CommandId, ConstantId, Control, Coordinate, CurveId, ExpectationId,
+    BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId, ExpectationId,
     FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
 };
 
@@ -96,7 +96,7 @@ pub enum StatementKind {
         operands: Expr,
     },
     /// A live setting.
-    Control(Control, Expr),
+    Live(LiveTarget, Expr),
     Drive {
         variable: VariableId,
         target: Expr,
@@ -114,6 +114,7 @@ pub enum StatementKind {
     /// A setting that is read once, and that the voice's children inherit.
     Inherited(InheritedSetting, Expr),
     Bus(BusId),
+    DefaultBus(BusId),
     /// Moves an emitter, or the listener if there is none. The operands are the three coordinates
     /// of the place, the time to take, and the three of the direction to face.
     Move {
@@ -262,6 +263,7 @@ pub enum Primitive {
     Latest(CommandId, u16),
     Loudest,
     Active(BusId),
+    Level(BusId),
     Locate(Coordinate),
     Smooth {
         in_octaves: bool,

@@ -35,7 +35,7 @@ pub use check::{Vocabulary, vocabulary};
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{
     Codec, FileId, Files, Listed, Marker, Recipe, RecipeParam, Root, StandIn, Storage, TakeInfo,
-    TakeSource, Text, Version,
+    TakePurpose, TakeSource, Text, Version,
 };
 pub use index::{Definition, Index, Probe, Sort};
 pub use memory::Memory;

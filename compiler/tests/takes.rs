@@ -248,7 +248,11 @@ fn a_take_that_several_places_name_is_loaded_once_in_one_form() {
             let program = compile(&mut project, &mut Memory::default(), &root(), Purpose::Work)
                 .program
                 .unwrap();
-            assert_eq!(project.storages, [Storage { codec, prefetch }], "{first} and {second}");
+            assert_eq!(
+                project.storages,
+                [Storage { codec, prefetch, ..Storage::default() }],
+                "{first} and {second}"
+            );
             assert_eq!(program.audio[0].starts_late, prefetch == Some(0));
         }
     }

@@ -15,6 +15,8 @@ pub mod item;
 pub mod names;
 pub mod requests;
 
+use spirant_vm::program::Route;
+
 use crate::diagnostic::Diagnostic;
 use crate::hir::{Expr, ExprKind};
 use crate::project::Project;
@@ -41,6 +43,8 @@ pub struct Checker<'a> {
     pub curve_units: CurveUnits,
     pub body: Body,
     pub assets: Assets<'a>,
+    /// The sends and keys between buses, each with its place.
+    pub routes: Vec<(Route, Span)>,
     pub diagnostics: Diagnostics,
 }
 
@@ -55,6 +59,7 @@ impl<'a> Checker<'a> {
             curve_units,
             body: Body::default(),
             assets,
+            routes: Vec::new(),
             diagnostics: Diagnostics::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::declarations::curves;
 use super::expressions::builtins;
-use super::settings::{bus, sound};
+use super::settings::{bus, effect, sound};
 use super::takes::buckets;
 use super::types::annotations;
 use crate::syntax::declaration_words;
@@ -12,6 +12,8 @@ pub struct Vocabulary {
     pub types: Vec<&'static str>,
     /// The name and the parameters of each built-in function.
     pub functions: Vec<(&'static str, &'static [&'static str])>,
+    /// The same for each effect.
+    pub effects: Vec<(&'static str, Vec<&'static str>)>,
     pub sound_settings: Vec<&'static str>,
     pub bucket_settings: Vec<&'static str>,
     pub bus_settings: Vec<&'static str>,
@@ -23,6 +25,7 @@ pub fn vocabulary() -> Vocabulary {
         declarations: declaration_words().collect(),
         types: annotations::BUILT_IN.map(|(name, _)| name).into(),
         functions: builtins::FUNCTIONS.map(|(name, parameters, _)| (name, parameters)).into(),
+        effects: effect::signatures(),
         sound_settings: sound::all_names(),
         bucket_settings: buckets::SETTINGS.into(),
         bus_settings: bus::all_names(),

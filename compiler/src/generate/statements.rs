@@ -1,9 +1,7 @@
 //! The code for statements.
 
 use spirant_vm::program::{Expectation, LiveTarget};
-use spirant_vm::{
-    ChannelId, Control, ExpectationId, InheritedSetting, Op, Reg, Target, VariableId,
-};
+use spirant_vm::{ChannelId, ExpectationId, InheritedSetting, Op, Reg, Target, VariableId};
 
 use super::places::{Place, Storage};
 use super::values::binary_op;
@@ -49,7 +47,7 @@ impl Writer<'_> {
             StatementKind::During(test, body) => self.during(test, body),
             StatementKind::Expect { test, expectation } => self.expect(test, *expectation),
             StatementKind::Glide { target, operands } => self.glide(target, operands),
-            StatementKind::Control(control, value) => self.live_setting(*control, value),
+            StatementKind::Live(target, value) => self.live_setting(*target, value),
             StatementKind::Drive { variable, target, value } => {
                 self.drive(*variable, target, value);
             }
@@ -85,6 +83,7 @@ impl Writer<'_> {
             }
             StatementKind::Caption(text) => self.emit(Op::SetCaption { text: *text }),
             StatementKind::Bus(bus) => self.emit(Op::SetBus { bus: *bus }),
+            StatementKind::DefaultBus(bus) => self.emit(Op::SetDefaultBus { bus: *bus }),
             StatementKind::Inherited(which, value) => {
                 let src = self.operand(value);
                 self.emit(Op::SetInherited { which: *which, src });
@@ -150,11 +149,15 @@ impl Writer<'_> {
         }
     }
 
-    fn live_setting(&mut self, control: Control, value: &Expr) {
+    fn live_setting(&mut self, target: LiveTarget, value: &Expr) {
         // The label becomes part of the function's name, which is stored in banks.
-        let label = format!("{control:?}").to_lowercase();
+        let label = match target {
+            LiveTarget::Control(control) => format!("{control:?}").to_lowercase(),
+            LiveTarget::Send(bus) => format!("send {}", self.program().buses[bus.index()].name),
+            LiveTarget::Effect { .. } | LiveTarget::State(_) => "effect".into(),
+        };
         let function = self.reactive_function(value, &label, |_| {});
-        self.add_live_setting(LiveTarget::Control(control), function);
+        self.add_live_setting(target, function);
     }
 
     /// The function of a `drive` gives the value, and then its offset within the variable.

@@ -182,6 +182,7 @@ impl Writer<'_> {
             }
             Primitive::Loudest => Op::Loudest { dst, on: optional(0) },
             Primitive::Active(bus) => Op::Active { dst, bus },
+            Primitive::Level(bus) => Op::Level { dst, bus },
             Primitive::Locate(coordinate) => Op::Locate { dst, emitter: args[0], coordinate },
             Primitive::Smooth { in_octaves } => Op::Smooth { dst, args: args[0], in_octaves },
             Primitive::Lfo => Op::Lfo { dst, args: args[0] },

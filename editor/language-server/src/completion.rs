@@ -121,6 +121,11 @@ fn word(label: String) -> Completion {
     Completion { label, sort: None, detail: String::new(), comment: String::new() }
 }
 
+fn function(name: &str, parameters: &[&str]) -> Completion {
+    let detail = format!("{name}({})", parameters.join(", "));
+    Completion { sort: Some(Sort::Function), detail, ..word(name.into()) }
+}
+
 fn words<'a>(labels: impl IntoIterator<Item = &'a str>) -> Vec<Completion> {
     labels.into_iter().map(|label| word(label.into())).collect()
 }
@@ -208,12 +213,7 @@ impl<'a> Completer<'a> {
         completions.extend(self.new_locals());
         completions.extend(self.names_in_scope());
         for (name, parameters) in &self.vocabulary.functions {
-            let detail = format!("{name}({})", parameters.join(", "));
-            completions.push(Completion {
-                sort: Some(Sort::Function),
-                detail,
-                ..word(name.to_string())
-            });
+            completions.push(function(name, parameters));
         }
         let begins_statement = self.begins_entry() && self.innermost_bracket() == Some("{");
         let keywords = if begins_statement { STATEMENT_WORDS } else { VALUE_WORDS };
@@ -230,7 +230,11 @@ impl<'a> Completer<'a> {
             (_, "emit") => self.of_sorts(&[Sort::Command]),
             (_, "glide" | "drive") => self.of_sorts(&[Sort::State]),
             ("channel", ":") => self.of_sorts(&[Sort::Channel]),
-            ("bus" | "parent", ":") => self.of_sorts(&[Sort::Bus]),
+            ("bus" | "default_bus" | "parent", ":") => self.of_sorts(&[Sort::Bus]),
+            ("\n" | ";" | "{", "send") => self.of_sorts(&[Sort::Bus]),
+            ("effect", ":") if self.innermost_bracket() == Some("{") => {
+                self.vocabulary.effects.iter().map(|(name, own)| function(name, own)).collect()
+            }
             ("order", ":") => words(["random", "shuffle", "cycle"]),
             ("steal", ":") => words(["oldest", "quietest", "none"]),
             (_, "->") => self.types(),

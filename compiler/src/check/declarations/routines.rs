@@ -1,7 +1,7 @@
 //! The bodies of routines: functions, sounds, scenes, tests and buses.
 
 use spirant_vm::program::Role;
-use spirant_vm::{BusId, FunctionId};
+use spirant_vm::{BusId, FunctionId, SoundId};
 
 use crate::check::effects::{self, RoutineEffects};
 use crate::check::state::Checker;
@@ -31,7 +31,7 @@ impl Checker<'_> {
                 if sound.is_some() { Context::Voice } else { Context::Function { result } };
 
             self.enter_item(item, context);
-            let (settings, body) = self.settings_and_body(routine, id, bus);
+            let (settings, body) = self.settings_and_body(routine, id, sound, bus);
             let finished = std::mem::take(&mut self.body).finish();
 
             routines.push(Routine {
@@ -52,6 +52,7 @@ impl Checker<'_> {
                 log: finished.effects,
             });
         }
+        self.forbid_loops_of_buses();
         effects::check(&all_effects, &mut self.diagnostics);
         routines
     }
@@ -60,6 +61,7 @@ impl Checker<'_> {
         &mut self,
         routine: &ast::Routine,
         id: FunctionId,
+        sound: Option<SoundId>,
         bus: Option<BusId>,
     ) -> (Block, Block) {
         let signature = self.declarations.signature(id).clone();
@@ -68,10 +70,14 @@ impl Checker<'_> {
         }
 
         let leading = leading_settings(routine);
-        let settings = match bus {
-            Some(bus) => self.bus_settings(bus, &leading),
-            None => self.sound_settings(&leading),
+        let mut settings = match (sound, bus) {
+            (Some(sound), Some(bus)) => self.bus_settings(bus, sound, &leading),
+            _ => self.sound_settings(&leading),
         };
+        if let Some(sound) = sound {
+            settings.extend(self.effects_and_sends(sound, bus, &leading));
+            self.check_setting_count(&settings);
+        }
         let body = self.block(&routine.body[leading.len()..]);
 
         if !matches!(signature.result, Type::Nothing | Type::Error) && !never_falls_through(&body) {

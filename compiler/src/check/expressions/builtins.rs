@@ -10,7 +10,7 @@ use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
 /// Each function's name, its parameters, and how many of them must be given.
-pub const FUNCTIONS: [(&str, &[&str], usize); 25] = [
+pub const FUNCTIONS: [(&str, &[&str], usize); 26] = [
     ("random", &["low", "high"], 2),
     ("chance", &["p"], 1),
     ("pick", &["bucket"], 1),
@@ -28,6 +28,7 @@ pub const FUNCTIONS: [(&str, &[&str], usize); 25] = [
     ("as_pitch", &["ratio"], 1),
     ("running", &["voice"], 1),
     ("active", &["bus"], 1),
+    ("level", &["bus"], 1),
     ("smooth", &["x", "rise", "fall"], 3),
     ("lfo", &["shape", "freq"], 2),
     ("gliding", &["state"], 1),
@@ -103,6 +104,10 @@ impl Checker<'_> {
             }
             "active" => match self.expect_bus(args[0]) {
                 Some(bus) => Expr::primitive(Primitive::Active(bus), Vec::new(), Type::Bool, span),
+                None => Expr::error(span),
+            },
+            "level" => match self.expect_bus(args[0]) {
+                Some(bus) => Expr::primitive(Primitive::Level(bus), Vec::new(), Type::GAIN, span),
                 None => Expr::error(span),
             },
             "smooth" => self.smooth(&args, span),

@@ -1,28 +1,34 @@
 //! The settings of a bus, and the tree that buses form.
 
 use spirant_vm::program::Bus;
-use spirant_vm::{BusId, Control, limits};
+use spirant_vm::{BusId, Control, SoundId, limits};
 
+use super::patch;
 use crate::check::state::Checker;
 use crate::check::state::declarations::MASTER_BUS;
 use crate::check::state::item::ItemKind;
+use crate::files::TakePurpose;
 use crate::hir::Block;
 use crate::syntax::ast::{self, Setting};
 use crate::types::Type;
 
 /// The settings that follow their values for as long as the engine runs.
-const LIVE: [(&str, Control, Type); 6] = [
+const LIVE: [(&str, Control, Type); 9] = [
     ("volume", Control::Volume, Type::GAIN),
     ("lowpass", Control::Lowpass, Type::FREQ),
     ("highpass", Control::Highpass, Type::FREQ),
     ("reverb", Control::Reverb, Type::GAIN),
     ("width", Control::Width, Type::NUMBER),
     ("decay", Control::Decay, Type::TIME),
+    ("speed", Control::Speed, Type::NUMBER),
+    ("limit", Control::Limit, Type::Int),
+    ("ceiling", Control::Ceiling, Type::GAIN),
 ];
 
 pub fn all_names() -> Vec<&'static str> {
     let mut names = LIVE.map(|(name, ..)| name).to_vec();
-    names.push("parent");
+    names.extend(["parent", "head"]);
+    names.extend(patch::SETTINGS);
     names
 }
 
@@ -44,15 +50,24 @@ impl Checker<'_> {
         })
     }
 
-    pub fn bus_settings(&mut self, bus: BusId, settings: &[&Setting]) -> Block {
-        self.diagnostics.forbid_repeats(settings.iter().map(|setting| &setting.name));
+    pub fn bus_settings(&mut self, bus: BusId, sound: SoundId, settings: &[&Setting]) -> Block {
+        self.forbid_repeated_settings(settings);
         let mut block = Vec::new();
         for &setting in settings {
             let name = &setting.name;
             match LIVE.into_iter().find(|(known, ..)| *known == name.text) {
                 Some((_, Control::Decay, _)) if bus != BusId::MASTER => {
-                    let fix = "set its `decay` in `bus master { … }`";
-                    self.diagnostics.error(name.span, "all buses share one reverb", fix);
+                    let fix = "set its `decay` in `bus master { … }`, or give this bus a room of \
+                               its own: `effect: reverb(decay: …)`";
+                    self.diagnostics.error(
+                        name.span,
+                        "`decay` is that of the reverb which all buses share",
+                        fix,
+                    );
+                }
+                _ if matches!(name.text.as_str(), "ceiling" | "head") && bus != BusId::MASTER => {
+                    let message = format!("only the master has a {}", name.quoted());
+                    self.diagnostics.error(name.span, message, "set it in `bus master { … }`");
                 }
                 Some((_, control, ty)) => {
                     if let Some(kind) = self.live_setting(setting, control, &ty) {
@@ -60,6 +75,13 @@ impl Checker<'_> {
                     }
                 }
                 None if name.text == "parent" => self.set_parent(bus, setting),
+                None if name.text == "head" => {
+                    let path = self.plain_value(setting);
+                    let head =
+                        path.and_then(|path| self.one_file(path, TakePurpose::Head, "head.sofa"));
+                    self.declarations.sound_mut(sound).head = head;
+                }
+                None if patch::SETTINGS.contains(&name.text.as_str()) => {}
                 None => {
                     self.diagnostics.not_one_of(name, "a bus has no setting", &all_names(), None);
                 }

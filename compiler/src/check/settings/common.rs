@@ -1,10 +1,11 @@
 //! What all settings share: the checks of their form, and the two ways to read their values.
 
-use spirant_vm::Control;
+use spirant_vm::program::LiveTarget;
+use spirant_vm::{Control, limits};
 
 use crate::check::state::Checker;
 use crate::check::state::effect_log::Rule;
-use crate::hir::{Expr, ExprKind, StatementKind};
+use crate::hir::{Expr, ExprKind, Statement, StatementKind};
 use crate::syntax::ast::{self, Setting, Word};
 use crate::types::Type;
 
@@ -33,10 +34,22 @@ impl Checker<'_> {
         None
     }
 
-    /// Reports settings that are given twice. Those with a subject may be, once for each subject.
+    /// Reports settings that are given twice. An effect may be, and so may one with a subject, once
+    /// for each subject.
     pub fn forbid_repeated_settings(&mut self, settings: &[&Setting]) {
         let without_subject = settings.iter().filter(|setting| setting.subject.is_none());
-        self.diagnostics.forbid_repeats(without_subject.map(|setting| &setting.name));
+        let names = without_subject.map(|setting| &setting.name);
+        self.diagnostics.forbid_repeats(names.filter(|name| name.text != "effect"));
+    }
+
+    pub fn check_setting_count(&mut self, settings: &[Statement]) {
+        let is_live = |it: &&Statement| {
+            matches!(it.kind, StatementKind::Live(..) | StatementKind::Drive { .. })
+        };
+        if let Some(excess) = settings.iter().filter(is_live).nth(limits::LIVE_SETTINGS) {
+            let message = format!("there are more than {} live values here", limits::LIVE_SETTINGS);
+            self.diagnostics.error(excess.span, message, "move some into another sound or bus");
+        }
     }
 
     /// Returns the position among `words` of a value that must be one of them. `problem` begins the
@@ -56,7 +69,7 @@ impl Checker<'_> {
         let start = self.body.effects().position();
         let value = self.value_as(expr, ty, &setting.name.quoted());
         self.body.effects().require(Rule::NoWait("a setting"), start, expr.span);
-        self.warn_of_wrong_scale(setting, &value);
+        self.warn_of_wrong_scale(setting, &value, false);
         Some(value)
     }
 
@@ -69,12 +82,12 @@ impl Checker<'_> {
     ) -> Option<StatementKind> {
         let expr = self.plain_value(setting)?;
         let value = self.reactive_value(expr, ty, &setting.name.quoted(), "a live setting");
-        self.warn_of_wrong_scale(setting, &value);
-        Some(StatementKind::Control(control, value))
+        self.warn_of_wrong_scale(setting, &value, true);
+        Some(StatementKind::Live(LiveTarget::Control(control), value))
     }
 
     /// Warns of a literal that was most likely meant on another scale.
-    fn warn_of_wrong_scale(&mut self, setting: &Setting, value: &Expr) {
+    fn warn_of_wrong_scale(&mut self, setting: &Setting, value: &Expr, is_live: bool) {
         let ExprKind::Number(number) = value.kind else { return };
         let (message, fix) = match setting.name.text.as_str() {
             "pan" if number.abs() > 2.0 => {
@@ -82,6 +95,19 @@ impl Checker<'_> {
             }
             "width" if !(0.0..=1.0).contains(&number) => {
                 ("`width` is held to 0..1", "write 1 for all of it")
+            }
+            "spread" if !(0.0..=1.0).contains(&number) => {
+                ("`spread` is held to 0..1", "write 1 for all of it")
+            }
+            "speed" if !(limits::SPEEDS[0]..=limits::SPEEDS[1]).contains(&number) => (
+                "`speed` is held to 0.01..16",
+                "write 1 for the usual speed; the game can pause a bus",
+            ),
+            "ceiling" if number > 0.0 => {
+                ("`ceiling` is held to 0dB", "write a gain such as `-1dB`")
+            }
+            "limit" if number < 1.0 && is_live => {
+                ("no take on this bus is heard", "for no limit, remove the setting")
             }
             "limit" if number < 1.0 => {
                 ("no voice of this sound can start", "for no limit, remove the setting")

@@ -3,20 +3,22 @@
 use spirant_vm::program::{Steal, Unit};
 use spirant_vm::{ChannelId, Control, InheritedSetting};
 
+use super::patch;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
 use crate::check::state::item::ItemKind;
 use crate::hir::{Block, Expr, Statement, StatementKind};
-use crate::syntax::ast::{Setting, Word};
+use crate::syntax::ast::{ExprKind, Setting, Word};
 use crate::types::Type;
 
 /// The settings that follow their values for as long as the voice runs.
-const LIVE: [(&str, Control, Type); 5] = [
+const LIVE: [(&str, Control, Type); 6] = [
     ("volume", Control::Volume, Type::GAIN),
     ("pitch", Control::Pitch, Type::PITCH),
     ("pan", Control::Pan, Type::NUMBER),
     ("lowpass", Control::Lowpass, Type::FREQ),
     ("highpass", Control::Highpass, Type::FREQ),
+    ("spread", Control::Spread, Type::NUMBER),
 ];
 
 /// The settings that are read at the start, and that the voice's children inherit.
@@ -31,15 +33,18 @@ const INHERITED: [(&str, InheritedSetting, Type); 4] = [
 /// all the others.
 const ADMISSION: [&str; 6] = ["channel", "priority", "resume", "limit", "steal", "cooldown"];
 
+const BUSES: [&str; 2] = ["bus", "default_bus"];
+
 const MAX_DRIVEN_STATES: usize = 200;
 
 pub fn all_names() -> Vec<&'static str> {
     let mut names = Vec::new();
     names.extend(LIVE.map(|(name, ..)| name));
     names.extend(INHERITED.map(|(name, ..)| name));
-    names.push("bus");
+    names.extend(BUSES);
     names.extend(ADMISSION);
     names.extend(["drive", "caption"]);
+    names.extend(patch::SETTINGS);
     names
 }
 
@@ -54,10 +59,12 @@ impl Checker<'_> {
 
         let mut block = Vec::new();
         block.extend(self.bus_choice(settings));
+        block.extend(self.default_bus(settings));
         block.extend(self.admission(settings));
         for setting in settings {
             let name = setting.name.text.as_str();
-            if name != "bus"
+            if !BUSES.contains(&name)
+                && !patch::SETTINGS.contains(&name)
                 && !ADMISSION.contains(&name)
                 && let Some(kind) = self.sound_setting(setting)
             {
@@ -86,6 +93,21 @@ impl Checker<'_> {
         let name = self.plain_value(setting)?;
         let bus = self.expect_bus(name)?;
         Some(StatementKind::Bus(bus).at(setting.name.span))
+    }
+
+    /// A bus of a library module that the project does not use is no default, and no error. So one
+    /// module can have its sounds on another's buses without bringing those along.
+    fn default_bus(&mut self, settings: &[&Setting]) -> Option<Statement> {
+        let setting = find(settings, "default_bus")?;
+        let name = self.plain_value(setting)?;
+        if let ExprKind::Field(module, _) = &name.kind
+            && let Some(module) = module.as_name()
+            && self.project.module(module).is_none()
+            && self.project.library.iter().any(|(known, _)| *known == module)
+        {
+            return None;
+        }
+        Some(StatementKind::DefaultBus(self.expect_bus(name)?).at(setting.name.span))
     }
 
     /// Makes one statement of all the settings in [`ADMISSION`], if the sound has any.
@@ -150,7 +172,10 @@ impl Checker<'_> {
             "drive" => return self.drive(setting),
             "caption" => return self.caption(setting),
             "gain" => Some("write `volume`".into()),
-            "reverb" => Some("it is a setting of a bus; send the sound to one with `bus:`".into()),
+            "speed" => Some("it is a setting of a bus; for a sound, write `pitch`".into()),
+            "reverb" => {
+                Some("give a bus `effect: reverb()`, and send to that: `send BUS: -6dB`".into())
+            }
             _ => take_change_fix(name),
         };
         self.diagnostics.not_one_of(&setting.name, "a sound has no setting", &all_names(), fix);

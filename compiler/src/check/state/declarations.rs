@@ -179,6 +179,8 @@ impl Declarations {
             params: Vec::new(),
             body,
             live: Vec::new(),
+            effects: Vec::new(),
+            head: None,
             migration: None,
             presence: program::Presence::Declared,
         };
@@ -279,6 +281,10 @@ impl Declarations {
 
     pub fn bucket_mut(&mut self, id: BucketId) -> &mut program::Bucket {
         &mut self.program.buckets[id.index()]
+    }
+
+    pub fn sound_mut(&mut self, id: SoundId) -> &mut program::Sound {
+        &mut self.program.sounds[id.index()]
     }
 
     pub fn bus_mut(&mut self, id: BusId) -> &mut program::Bus {

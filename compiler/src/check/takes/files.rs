@@ -6,11 +6,12 @@ use spirant_vm::{LanguageId, RecordingId};
 use crate::assets::precedent::{Answer, Question};
 use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::files::{FileId, Storage, TakeSource};
+use crate::files::{FileId, Storage, TakePurpose, TakeSource};
 use crate::hir::{Expr, ExprKind};
 use crate::localisation::{LANGUAGE, Language};
 use crate::paths::{FilesInLanguage, is_glob};
 use crate::source::Span;
+use crate::syntax::ast;
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -33,6 +34,26 @@ impl Checker<'_> {
             None => Expr::error(span),
             Some(_) if is_glob(path) => self.bucket_of(recordings, span),
             Some(&recording) => self.typed(ExprKind::Take(recording), Type::Take, span),
+        }
+    }
+
+    /// Checks the path of a file that is not played, but is a part of the mix.
+    pub fn one_file(
+        &mut self,
+        expr: &ast::Expr,
+        purpose: TakePurpose,
+        example: &str,
+    ) -> Option<RecordingId> {
+        match &expr.kind {
+            ast::ExprKind::Text(path) if !is_glob(path) && !path.contains(LANGUAGE) => {
+                let storage = Storage { purpose, ..Storage::default() };
+                self.recordings_at(path, storage, expr.span).first().copied()
+            }
+            _ => {
+                let fix = format!("write its path in quotes, as in `\"{example}\"`");
+                self.diagnostics.error(expr.span, "this must name one file", fix);
+                None
+            }
         }
     }
 
