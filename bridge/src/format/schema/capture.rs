@@ -43,6 +43,9 @@ pub(crate) enum Record {
     Place(Option<EmitterId>, [[f32; 3]; 4]),
     Favour(EmitterId, bool),
     Language(String),
+    /// Places the listener of this index as `Place` does, or takes it away.
+    Listener(usize, Option<[[f32; 3]; 4]>),
+    Headphones(bool),
     /// The calls above, since the previous `Update`, were sent as one batch.
     Update,
 
@@ -131,6 +134,7 @@ pub(crate) enum Layout {
     Stereo,
     Surround51,
     Surround71,
+    Headphones,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -162,7 +166,7 @@ mod tests {
     use crate::stored::{decode, encode};
 
     /// A record of each kind but `Begin` and `Version`, in JSON, which has CBOR's names and shapes.
-    const RECORDS: [&str; 29] = [
+    const RECORDS: [&str; 31] = [
         r#"{"Emitter":[1,"ann"]}"#,
         r#"{"Remove":1}"#,
         r#"{"Transfer":[1,2]}"#,
@@ -177,6 +181,8 @@ mod tests {
         r#"{"Place":[1,[[1.0,2.0,3.0],[0.0,0.0,0.0],[0.0,0.0,-1.0],[0.0,1.0,0.0]]]}"#,
         r#"{"Favour":[1,true]}"#,
         r#"{"Language":"en"}"#,
+        r#"{"Listener":[2,null]}"#,
+        r#"{"Headphones":true}"#,
         r#""Update""#,
         r#"{"Add":[1,"cave",9]}"#,
         r#"{"Drop":1}"#,
@@ -216,7 +222,7 @@ mod tests {
             r#""decoders":9},"simd":"avx2","stream_delay_ms":50,"language":"fr"}}"#,
         );
         for quality in ["High", "Fast"] {
-            for layout in ["Mono", "Stereo", "Surround51", "Surround71"] {
+            for layout in ["Mono", "Stereo", "Surround51", "Surround71", "Headphones"] {
                 let json = template.replace("QUALITY", quality).replace("LAYOUT", layout);
                 assert_survives_storing(&json);
             }

@@ -86,6 +86,8 @@ pub(super) enum Op {
 
     // Since version 2.
     HeardLength { dst: Reg, take: Reg },
+    Level { dst: Reg, bus: BusId },
+    SetDefaultBus { bus: BusId },
 }
 
 /// A register, counted from the start of the running function's window.

@@ -65,6 +65,35 @@ pub(super) struct Sound {
     pub params: Vec<Param>,
     pub body: FunctionId,
     pub live: Vec<(Follower, FunctionId)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Effect>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<RecordingId>,
+}
+
+/// Since version 2.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Effect {
+    Equaliser { band: Band },
+    Compressor { key: Option<BusId> },
+    Distortion,
+    Crush,
+    Chorus,
+    Delay { longest: f64 },
+    Reverb,
+    Convolution { response: RecordingId },
+    Game { name: String, params: Vec<String> },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Band {
+    Lowpass,
+    Highpass,
+    Bandpass,
+    Notch,
+    Peak,
+    LowShelf,
+    HighShelf,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -79,6 +108,10 @@ pub(super) enum Role {
 pub(super) enum Follower {
     Control(Control),
     State(VariableId),
+
+    // Since version 2.
+    Send(BusId),
+    Effect { number: u16, index: u16 },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -91,6 +124,12 @@ pub(super) enum Control {
     Reverb,
     Width,
     Decay,
+
+    // Since version 2.
+    Spread,
+    Speed,
+    Limit,
+    Ceiling,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -27,5 +27,6 @@ convert_enums! {
         Stereo <=> Stereo,
         Surround51 <=> Surround51,
         Surround71 <=> Surround71,
+        Headphones <=> Headphones,
     }
 }

@@ -90,6 +90,8 @@ convert_enums! {
         Transfer <=> Transfer { from, to },
         Fail <=> Fail { expectation, seen },
         HeardLength <=> HeardLength { dst, take },
+        Level <=> Level { dst, bus },
+        SetDefaultBus <=> SetDefaultBus { bus },
     }
 
     Unary <=> vm::math::Unary {

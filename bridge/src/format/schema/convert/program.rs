@@ -4,9 +4,9 @@ use spirant_vm::program;
 
 use crate::format::frozen::{Frozen, convert_enums, convert_structs};
 use crate::format::schema::program::{
-    Audio, Bucket, Bus, Code, Command, Constant, Control, Cue, Curve, Entry, Enum, Envelope,
-    Expectation, Follower, Function, Keys, Kind, Order, Param, Place, Point, Program, Record,
-    Recording, Role, Shape, Sound, Translation, Translations, Unit, Variable,
+    Audio, Band, Bucket, Bus, Code, Command, Constant, Control, Cue, Curve, Effect, Entry, Enum,
+    Envelope, Expectation, Follower, Function, Keys, Kind, Order, Param, Place, Point, Program,
+    Record, Recording, Role, Shape, Sound, Translation, Translations, Unit, Variable,
 };
 
 // An audio's fingerprint is stored beside the program. The other unstored fields are set by the
@@ -18,7 +18,7 @@ convert_structs! {
         expectations, channels, buses, short_names,
     };
     Function <=> program::Function { name, start, end, registers, owner, on_stop, on_end };
-    Sound <=> program::Sound { name, role, params, body, live }
+    Sound <=> program::Sound { name, role, params, body, live, effects, head }
         unstored { migration: None, presence: program::Presence::Declared };
     Param <=> program::Param { name, kind, default };
     Keys <=> program::Keys { are_emitters, capacity };
@@ -53,6 +53,30 @@ convert_enums! {
     Follower <=> program::LiveTarget {
         Control <=> Control(control),
         State <=> State(variable),
+        Send <=> Send(bus),
+        Effect <=> Effect { number, index },
+    }
+
+    Effect <=> program::AudioEffect {
+        Equaliser <=> Equaliser { band },
+        Compressor <=> Compressor { key },
+        Distortion <=> Distortion,
+        Crush <=> Crush,
+        Chorus <=> Chorus,
+        Delay <=> Delay { longest },
+        Reverb <=> Reverb,
+        Convolution <=> Convolution { response },
+        Game <=> Game { name, params },
+    }
+
+    Band <=> program::Band {
+        Lowpass <=> Lowpass,
+        Highpass <=> Highpass,
+        Bandpass <=> Bandpass,
+        Notch <=> Notch,
+        Peak <=> Peak,
+        LowShelf <=> LowShelf,
+        HighShelf <=> HighShelf,
     }
 
     Control <=> spirant_vm::Control {
@@ -64,6 +88,10 @@ convert_enums! {
         Reverb <=> Reverb,
         Width <=> Width,
         Decay <=> Decay,
+        Spread <=> Spread,
+        Speed <=> Speed,
+        Limit <=> Limit,
+        Ceiling <=> Ceiling,
     }
 
     Kind <=> program::Kind {

@@ -1,11 +1,14 @@
 //! Pins the name and order of every field, and the name of every variant.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::format::Frozen;
 use crate::format::schema::index::{Form, Index};
 use crate::format::schema::op::{Binary, Coordinate, Op, Trait, Unary};
-use crate::format::schema::program::{Control, Follower, Kind, Order, Role, Shape, Unit};
+use crate::format::schema::program::{
+    Band, Control, Effect, Follower, Kind, Order, Role, Shape, Sound, Unit,
+};
 
 /// An index that uses every struct and variant of version 1. JSON names them as CBOR does, and can
 /// be read in a diff. The program makes no sense and would not pass the verifier.
@@ -13,18 +16,33 @@ const EVERY_NAME: &str = include_str!("every_name.json");
 
 #[test]
 fn every_name_is_read_converted_and_written_back_unchanged() {
-    let index: Index = serde_json::from_str(EVERY_NAME).unwrap();
-    let written = serde_json::to_string(&Index::freeze(&index.thaw())).unwrap();
-
-    let without_spaces: String = EVERY_NAME.split_whitespace().collect();
-    assert_eq!(written, without_spaces);
+    assert_survives::<Index>(EVERY_NAME);
 }
 
 #[test]
 fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
-    let stored = r#"{"HeardLength":{"dst":1,"take":2}}"#;
-    let op: Op = serde_json::from_str(stored).unwrap();
-    assert_eq!(serde_json::to_string(&Op::freeze(&op.thaw())).unwrap(), stored);
+    assert_survives::<Vec<Op>>(
+        r#"[{"HeardLength":{"dst":1,"take":2}}, {"Level":{"dst":1,"bus":2}},
+            {"SetDefaultBus":{"bus":2}}]"#,
+    );
+    assert_survives::<Vec<Band>>(
+        r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
+    );
+    assert_survives::<Sound>(
+        r#"{"name":"master", "role":"Bus", "params":[], "body":0,
+            "live":[[{"Send":1},1], [{"Effect":{"number":0,"index":1}},2], [{"Control":"Spread"},3],
+                [{"Control":"Speed"},4], [{"Control":"Limit"},5], [{"Control":"Ceiling"},6]],
+            "effects":[{"Equaliser":{"band":"Peak"}}, {"Compressor":{"key":2}}, "Distortion",
+                "Crush", "Chorus", {"Delay":{"longest":2.0}}, "Reverb",
+                {"Convolution":{"response":3}}, {"Game":{"name":"ring","params":["depth"]}}],
+            "head":4}"#,
+    );
+}
+
+fn assert_survives<T: Frozen + Serialize + DeserializeOwned>(json: &str) {
+    let stored: T = serde_json::from_str(json).unwrap();
+    let written = serde_json::to_string(&T::freeze(&stored.thaw())).unwrap();
+    assert_eq!(written, json.split_whitespace().collect::<String>());
 }
 
 /// Counts an enum's variants by the list of them that serde puts in its error.
@@ -37,14 +55,16 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 79);
+    assert_eq!(variant_count::<Op>(), 81);
     assert_eq!(variant_count::<Unary>(), 9);
     assert_eq!(variant_count::<Binary>(), 7);
     assert_eq!(variant_count::<Trait>(), 5);
     assert_eq!(variant_count::<Coordinate>(), 5);
     assert_eq!(variant_count::<Role>(), 4);
-    assert_eq!(variant_count::<Follower>(), 2);
-    assert_eq!(variant_count::<Control>(), 8);
+    assert_eq!(variant_count::<Follower>(), 4);
+    assert_eq!(variant_count::<Control>(), 12);
+    assert_eq!(variant_count::<Effect>(), 9);
+    assert_eq!(variant_count::<Band>(), 7);
     assert_eq!(variant_count::<Kind>(), 13);
     assert_eq!(variant_count::<Unit>(), 5);
     assert_eq!(variant_count::<Shape>(), 6);

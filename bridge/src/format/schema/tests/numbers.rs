@@ -2,7 +2,7 @@
 //!
 //! The compiler and the machine could change one of these together and pass every other test.
 
-use spirant_vm::program::{Expectation, Keys, ONE_FRAME, Steal, Wave, take};
+use spirant_vm::program::{AudioEffect, Band, Expectation, Keys, ONE_FRAME, Steal, Wave, take};
 use spirant_vm::{BusId, SoundId};
 
 use crate::{Bank, EndReason, Engine, EventKind, Settings, TestInfo};
@@ -34,6 +34,23 @@ fn steal_rules_and_waves_keep_their_numbers() {
         Wave::ALL.map(|(_, wave)| wave),
         [Wave::Sine, Wave::Triangle, Wave::Square, Wave::Saw, Wave::Noise]
     );
+}
+
+#[test]
+fn the_parameters_of_effects_keep_their_order() {
+    let names = |effect: AudioEffect| {
+        effect.parameters().iter().map(|own| own.name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(names(AudioEffect::Equaliser { band: Band::Peak }), "freq gain q");
+    assert_eq!(
+        names(AudioEffect::Compressor { key: None }),
+        "threshold ratio attack release knee makeup"
+    );
+    assert_eq!(names(AudioEffect::Distortion), "drive gain");
+    assert_eq!(names(AudioEffect::Crush), "bits rate");
+    assert_eq!(names(AudioEffect::Chorus), "rate depth delay");
+    assert_eq!(names(AudioEffect::Delay { longest: 2.0 }), "time feedback damping");
+    assert_eq!(names(AudioEffect::Reverb), "decay predelay damping size");
 }
 
 #[test]
