@@ -14,6 +14,7 @@ mod encode;
 mod history;
 mod inbox;
 mod loading;
+mod measuring;
 mod merge;
 mod outbox;
 mod read;
@@ -35,6 +36,7 @@ use crate::capture::recorder::Recorder;
 use crate::catalogue::Catalogue;
 use crate::format::schema::capture::Record;
 use crate::handles::{Address, EngineId, MAIN_UNIT};
+use crate::loudness::Readings;
 use crate::protocol::{
     GameSide, MAX_UNTIMED_BATCHES, Message, Report, Shared, TraceRecord, connect,
 };
@@ -71,6 +73,7 @@ pub(crate) struct Controller {
     voices: Voices,
     variables: VariableCache,
     language: spirant_vm::LanguageId,
+    loudness: Readings,
     outbox: Outbox,
     merged_updates: u64,
     inbox: Inbox,
@@ -153,7 +156,7 @@ impl Controller {
         let controller = Self {
             id,
             catalogue: bank.catalogue().clone(),
-            banks: Banks::new(bank, &mut renderer, settings.offline)?.into(),
+            banks: Banks::new(bank, &mut renderer, &settings)?.into(),
             last_unit: MAIN_UNIT,
             usage: Arc::default(),
             swaps_landed: 0,
@@ -163,6 +166,7 @@ impl Controller {
             voices: Voices::new(id, capacities.voices),
             variables: VariableCache::new(bank.program()),
             language: bank.first_language(),
+            loudness: Readings::default(),
             outbox: Outbox::new(batches, &capacities),
             merged_updates: 0,
             inbox: Inbox::new(notices, values, &shared, settings.offline),
@@ -310,6 +314,14 @@ impl Controller {
 
     pub fn bus(&self, name: &str) -> Result<Bus, Error> {
         Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
+    }
+
+    /// A game's handle of a bus outlives its level, and what it pauses is paused when that returns.
+    pub fn present_or_former_bus(&self, name: &str) -> Result<Bus, Error> {
+        let program = &self.catalogue.program;
+        let former = || program.bus_ids().find(|bus| program.buses[bus.index()].name == name);
+        let id = self.catalogue.bus(name).or_else(|error| former().ok_or(error))?;
+        Ok(Bus { engine: self.id, id })
     }
 
     /// Delivers an event of the game's side, on the frame where the next update lands.

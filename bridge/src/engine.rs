@@ -8,5 +8,6 @@ mod calls;
 #[cfg(any(feature = "device", feature = "watch", feature = "link"))]
 mod connections;
 mod lifecycle;
+mod mix;
 
 pub use lifecycle::Engine;

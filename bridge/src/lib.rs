@@ -49,9 +49,11 @@ mod error;
 mod event;
 mod event_log;
 mod format;
+mod game_effect;
 mod handles;
 #[cfg(feature = "link")]
 mod link;
+mod loudness;
 mod name;
 #[doc(hidden)]
 pub mod observation;
@@ -82,6 +84,7 @@ pub use diagnostic::{BankError, Diagnostic, Place, Severity};
 pub use engine::Engine;
 pub use error::Error;
 pub use event::{Command, EndReason, Event, EventKind, LevelChange, Origin};
+pub use game_effect::GameEffect;
 pub use handles::{AddedBank, Bus, Emitter, Variable, Voice};
 #[cfg(feature = "link")]
 pub use link::{LinkInfo, LinkSettings};
@@ -89,5 +92,6 @@ pub use name::Name;
 pub use renderer::Renderer;
 pub use settings::{Capacities, DeviceChoice, Layout, Quality, Settings};
 pub use space::Pose;
+pub use spirant_audio::{Effect, EffectBlock, EffectSetup, Loudness};
 pub use status::{Meter, Status};
 pub use value::{Argument, Value, ValueKind, VariableType};

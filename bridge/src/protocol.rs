@@ -14,6 +14,7 @@ use crate::bank::AudioTable;
 use crate::call::{Call, Resolved};
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
+use crate::loudness::Probe;
 use crate::status::{SharedMeter, SharedStatus};
 
 /// How many untimed batches may be in flight. Further updates are merged with the next.
@@ -75,6 +76,11 @@ pub enum Message {
     Trace(Tracing),
     /// Replaces the ring of trace records. The old ring comes back in the same message.
     TraceRing(Option<Producer<TraceRecord>>),
+    /// Replaces one of the probes that measure loudness. The old one comes back likewise.
+    Probe {
+        slot: usize,
+        probe: Option<Box<Probe>>,
+    },
 }
 
 /// A copy of an event, or a traced voice's decision, for an observer.

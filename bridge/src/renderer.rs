@@ -17,6 +17,7 @@ use spirant_vm::{Machine, MachineSettings, Need, Ramp, Table};
 
 use crate::bank::AudioTable;
 use crate::catalogue::Catalogue;
+use crate::loudness::Probes;
 use crate::protocol::{AudioSide, Report, Shared};
 use crate::status::SharedMeter;
 use crate::{Settings, Status};
@@ -59,23 +60,25 @@ impl Renderer {
             shared,
             quantum: settings.quantum().into(),
             layout: mixer.layout,
-            limiter: Limiter::new(settings.rate, mixer.quantum, mixer.layout),
+            limiter: Limiter::new(&mixer),
             ready: 0..0,
             latency: None,
-            tables: ProgramTables { catalogue, meters: Arc::new([]) },
+            tables: ProgramTables { catalogue, meters: Arc::new([]), probes: Probes::default() },
         }
     }
 
     /// Gives the mixer the clips and buses of the first program.
     pub(crate) fn install_audio(
         &mut self,
-        mut mixer_swap: MixerSwap,
+        mixer_swap: Option<MixerSwap>,
         mut audio: AudioTable,
         needs: Table<Need>,
         meters: Arc<[SharedMeter]>,
     ) {
         self.machine.set_needs(needs);
-        self.output.mixer_mut().swap(&mut mixer_swap);
+        if let Some(mut swap) = mixer_swap {
+            self.output.mixer_mut().swap(&mut swap);
+        }
         self.output.swap_audio(&mut audio);
         self.tables.meters = meters;
     }
@@ -164,7 +167,10 @@ impl Renderer {
             });
             self.machine.run_until(self.schedule.next_frame().min(end), &mut self.output);
         }
-        self.ready = self.limiter.push(self.output.mixer_mut().render());
+        let mixer = self.output.mixer_mut();
+        let ceiling = mixer.ceiling();
+        self.ready = self.limiter.push(mixer.render(), ceiling);
+        self.tables.probes.measure(mixer, &self.limiter.frames()[self.ready.clone()]);
 
         self.report_read_errors();
         self.output.report_lost_events();
@@ -214,6 +220,7 @@ impl Renderer {
             refused_voices: counters.refused_voices,
             refused_takes: counters.refused_takes,
             unmixed_takes: counters.unmixed_takes + self.output.unmixed_takes(),
+            skipped_effects: mixer.skipped_effects(),
             skipped_glides: counters.skipped_glides,
             lost_cues: counters.lost_cues,
             forgotten_history: counters.forgotten_history,

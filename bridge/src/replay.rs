@@ -208,6 +208,7 @@ fn replay_settings(capture: &Capture) -> Settings {
     let mut settings = capture.settings();
     settings.offline = true;
     settings.tools.reports_cuts = true;
+    settings.tools.skips_unknown_effects = true;
     let mut levels = Simd::available().into_iter();
     settings.tools.simd = levels.find(|simd| simd.name() == capture.simd_name());
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use spirant_audio::{MAX_QUANTUM, Simd};
 use spirant_vm::limits;
 
-use crate::Error;
+use crate::{Error, GameEffect};
 
 /// How an engine is made. Start from the default, and change the fields that you need.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub struct Settings {
     /// A file in which to record the game's calls, for `spirant replay`. An existing file is
     /// replaced.
     pub capture: Option<PathBuf>,
+    /// The game's own effects. A bank that uses any other is refused.
+    pub effects: Vec<GameEffect>,
     pub(crate) tools: ToolSettings,
 }
 
@@ -47,6 +49,8 @@ pub(crate) struct ToolSettings {
     pub coverage: bool,
     /// Whether there is an event for each take that is cut short.
     pub reports_cuts: bool,
+    /// Whether a game's effect that is not registered changes nothing, instead of being refused.
+    pub skips_unknown_effects: bool,
     /// The SIMD level to use instead of the best one that the processor has.
     pub simd: Option<Simd>,
 }
@@ -75,6 +79,9 @@ pub enum Layout {
     Surround51,
     /// Left, right, centre, low-frequency effects, the back pair and the side pair.
     Surround71,
+    /// Left and right, with placed takes heard all round the head and above it.
+    /// [`Engine::set_headphones`](crate::Engine::set_headphones) switches this during play.
+    Headphones,
 }
 
 impl Layout {
@@ -89,6 +96,7 @@ impl Layout {
             Self::Stereo => spirant_audio::Layout::Stereo,
             Self::Surround51 => spirant_audio::Layout::Surround51,
             Self::Surround71 => spirant_audio::Layout::Surround71,
+            Self::Headphones => spirant_audio::Layout::Headphones,
         }
     }
 }
@@ -149,6 +157,7 @@ impl Default for Settings {
             stream_delay_ms: 100,
             offline: false,
             capture: None,
+            effects: Vec::new(),
             tools: ToolSettings::default(),
         }
     }
@@ -192,6 +201,12 @@ impl Settings {
         check_range("events", capacities.events as u64, 2..=max_slots)?;
         check_range("starts_per_update", capacities.starts_per_update as u64, 1..=max_slots)?;
         check_range("timed_updates", capacities.timed_updates as u64, 0..=max_slots)?;
+        let parameters = self.effects.iter().map(GameEffect::parameter_count).max().unwrap_or(0);
+        check_range(
+            "an effect's parameters",
+            parameters as u64,
+            0..=GameEffect::MAX_PARAMETERS as u64,
+        )?;
         check_range("instructions", capacities.instructions, instructions)
     }
 

@@ -78,6 +78,8 @@ status! {
     late_buffers,
     /// Errors that the device has reported.
     device_errors,
+    /// Times that a take went without one of its effects, because too many takes had that effect.
+    skipped_effects,
 }
 
 /// The figures of a [`Status`] that the sound device counts.

@@ -23,7 +23,10 @@ pub use coverage::{Coverage, UncoveredLine};
 pub use engines::open_tapped;
 #[cfg(feature = "watch")]
 pub use engines::{SaveWatcher, watch_for};
-pub use engines::{command_line_settings, end_capture_at, report_cuts, use_simd};
+pub use engines::{
+    command_line_settings, end_capture_at, game_effects, loudness_meter, report_cuts, settings,
+    use_simd,
+};
 pub use groups::{DiagnosticGroup, group_diagnostics};
 pub use interface::{Interface, Item, Signature, Type};
 pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
@@ -31,6 +34,7 @@ pub use names::{
     buckets_by_take, choices_for, emitter_names, find_routine, is_embedded, short_name, unit_of,
 };
 pub use sources::{digest, disassemble, error_at, scripts, source_files};
+pub use spirant_audio::LoudnessMeter;
 pub use spirant_compiler::{Codec, figures, table};
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};
 pub use spirant_vm::suggest;

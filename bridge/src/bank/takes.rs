@@ -7,8 +7,8 @@ mod packing;
 
 use std::sync::Arc;
 
-use spirant_audio::{Bytes, Clip, Decoded, Keep, Origin, decode, synth};
-use spirant_compiler::{Storage, TakeInfo};
+use spirant_audio::{Bytes, Clip, Decoded, Keep, Origin, decode, head_from_sofa, synth};
+use spirant_compiler::{Storage, TakeInfo, TakePurpose};
 use spirant_vm::limits;
 use spirant_vm::program::Fingerprint;
 
@@ -92,11 +92,21 @@ pub(crate) fn make_stand_in(
     settings: &[(String, f64)],
 ) -> Result<LoadedTake, String> {
     let seed = spirant_vm::hash_name(name);
-    let clip = synth::synthesise(recipe, settings, seed).ok_or("cannot be made")?;
+    Ok(made_take(synth::synthesise(recipe, settings, seed).ok_or("cannot be made")?))
+}
+
+/// A bank holds the filters that are derived from a SOFA file, and not the file.
+fn load_head(origin: &Origin) -> Result<LoadedTake, String> {
+    let bytes = origin.open().and_then(|file| file.read(0, file.size()));
+    Ok(made_take(head_from_sofa(&bytes.map_err(|error| unreadable(&error))?)?))
+}
+
+/// Makes a take of samples that no file holds.
+fn made_take(clip: Clip) -> LoadedTake {
     let bytes = clip.to_bytes();
     let (clip, Measures { info, is_cut_short }) =
         measure::split(clip.into(), stored::fingerprint(&bytes));
-    Ok(LoadedTake { audio: Audio::new(clip, bytes.len() as u64), info: info.into(), is_cut_short })
+    LoadedTake { audio: Audio::new(clip, bytes.len() as u64), info: info.into(), is_cut_short }
 }
 
 /// Loads a file, unless it still has the bytes that `earlier` was loaded from.
@@ -106,7 +116,11 @@ pub(crate) fn load_file(
     options: &TakeOptions,
     earlier: Option<&LoadedTake>,
 ) -> Result<LoadedTake, String> {
-    let packing = Packing::of(storage, options);
+    let packing = match storage.purpose {
+        TakePurpose::Playing => Packing::of(storage, options),
+        TakePurpose::Response => None,
+        TakePurpose::Head => return load_head(&origin),
+    };
     let is_streamed_as_it_is = packing.is_none() && storage.is_streamed();
     let (bytes, checksum) =
         read_through(&origin, !is_streamed_as_it_is).map_err(|error| unreadable(&error))?;

@@ -1,6 +1,7 @@
 //! The list of calls, and their translation from one form to another.
 
 use serde::{Deserialize, Serialize};
+use spirant_vm::limits;
 
 use crate::Error;
 
@@ -26,6 +27,10 @@ pub enum Call<F: Form> {
     Pause { bus: F::Bus, is_paused: bool },
     /// Moves an emitter, or the listener if there is no emitter.
     Place { emitter: Option<F::Emitter>, pose: F::Pose },
+    /// Places one of the listeners for a split screen, or without a pose takes it away.
+    Listener { index: usize, pose: Option<F::Pose> },
+    /// Switches between headphones and speakers.
+    Headphones(bool),
     /// Sets whether an emitter's voices outrank all others.
     Favour { emitter: F::Emitter, is_favoured: bool },
     /// Chooses the language.
@@ -96,10 +101,28 @@ impl<A: Form> Call<A> {
                 emitter: emitter.as_ref().map(|emitter| translator.emitter(emitter)).transpose()?,
                 pose: translator.pose(pose)?,
             },
+            Self::Listener { index, pose } => Call::Listener {
+                index: check_listener(*index, pose.is_some())?,
+                pose: pose.as_ref().map(|pose| translator.pose(pose)).transpose()?,
+            },
+            Self::Headphones(is_on) => Call::Headphones(*is_on),
             Self::Favour { emitter, is_favoured } => {
                 Call::Favour { emitter: translator.emitter(emitter)?, is_favoured: *is_favoured }
             }
             Self::Language(language) => Call::Language(translator.language(language)?),
         })
     }
+}
+
+/// The first listener can be placed, but not taken away.
+fn check_listener(index: usize, is_placed: bool) -> Result<usize, Error> {
+    let first = usize::from(!is_placed);
+    if (first..limits::LISTENERS).contains(&index) {
+        return Ok(index);
+    }
+    Err(Error::WrongValue {
+        name: "listener".into(),
+        needed: format!("an index from {first} to {}", limits::LISTENERS - 1),
+        given: index.to_string(),
+    })
 }

@@ -127,6 +127,10 @@ impl Recorder {
             (&Call::Place { emitter, pose }, _) => {
                 Record::Place(emitter.map(|key| namer.emitter(key)), pose.vectors)
             }
+            (&Call::Listener { index, pose }, _) => {
+                Record::Listener(index, pose.map(|pose| pose.vectors))
+            }
+            (&Call::Headphones(is_on), _) => Record::Headphones(is_on),
             (&Call::Favour { emitter, is_favoured }, _) => {
                 Record::Favour(namer.emitter(emitter), is_favoured)
             }

@@ -4,6 +4,7 @@
 //! there. So any thread can make a plan, and the game's thread has next to nothing left to do.
 
 mod audio;
+mod effects;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,8 +18,9 @@ use crate::handles::MAIN_UNIT;
 use crate::protocol::Swap;
 use crate::status::SharedMeter;
 use crate::streaming::StreamThread;
-use crate::{Bank, Error, OpenOptions, Renderer};
+use crate::{Bank, Error, OpenOptions, Renderer, Settings};
 use audio::{Equipment, LinkedAudio};
+use effects::LinkedEffects;
 
 #[derive(Clone)]
 pub(crate) struct Banks {
@@ -27,6 +29,7 @@ pub(crate) struct Banks {
     by_unit: BTreeMap<UnitId, Bank>,
     catalogue: Arc<Catalogue>,
     audio: LinkedAudio,
+    effects: LinkedEffects,
     meters: Arc<[SharedMeter]>,
     machine: MachineSettings,
     mixer: MixerSettings,
@@ -52,7 +55,7 @@ impl Banks {
     pub(super) fn new(
         bank: &Bank,
         renderer: &mut Renderer,
-        is_offline: bool,
+        settings: &Settings,
     ) -> Result<Self, Error> {
         let (machine, mixer) = renderer.settings();
         let mut banks = Self {
@@ -60,13 +63,15 @@ impl Banks {
             by_unit: [(MAIN_UNIT, bank.clone())].into(),
             catalogue: bank.catalogue().clone(),
             audio: LinkedAudio::new(bank)?,
+            effects: LinkedEffects::new(settings),
             meters: Arc::new([]),
             machine,
             mixer,
-            is_offline,
+            is_offline: settings.offline,
             equipment: Equipment::default(),
             stream_thread: None,
         };
+        banks.effects.provide_for(bank)?;
         let mixer_swap = banks.prepare_mixer();
         let (audio, needs) = banks.audio.tables();
         renderer.install_audio(mixer_swap, audio, needs, banks.meters.clone());
@@ -177,6 +182,10 @@ impl Banks {
         let link = audio::Link { unit, before: &self.linker, after: &linker, changes };
         self.audio.follow(&link, old.as_ref(), &self.by_unit)?;
 
+        if let Some(bank) = bank {
+            self.effects.provide_for(bank)?;
+        }
+
         let own = bank.map(|bank| &**bank.catalogue());
         self.catalogue = self.catalogue.after_link(&linker, changes, unit, own).into();
         self.linker = linker;
@@ -184,10 +193,7 @@ impl Banks {
     }
 
     fn plan(self: &Arc<Self>, mut next: Self, changes: Changes) -> Plan {
-        let has_new_mixer =
-            next.bus_parents() != self.bus_parents() || next.audio.equipment() != next.equipment;
-        let mixer = has_new_mixer.then(|| next.prepare_mixer());
-
+        let mixer = next.prepare_mixer();
         let (audio, needs) = next.audio.tables();
         let program = next.linker.program().clone();
         let swap = Swap {
@@ -206,15 +212,16 @@ impl Banks {
         Plan { from: self.clone(), next: next.into(), swap: swap.into(), is_sweep: false }
     }
 
-    fn bus_parents(&self) -> Vec<usize> {
-        self.linker.program().buses.iter().map(|bus| bus.parent.index()).collect()
-    }
-
-    /// Allocates all that the mixer needs for the present program.
-    fn prepare_mixer(&mut self) -> MixerSwap {
-        let parents = self.bus_parents();
-        let mut mixer_swap = MixerSwap::new(&parents, &self.mixer);
+    /// Allocates all that the mixer lacks for the present program, if it lacks anything.
+    fn prepare_mixer(&mut self) -> Option<MixerSwap> {
+        let program = self.linker.program();
+        if self.meters.len() < program.buses.len() {
+            self.meters = program.buses.iter().map(|_| SharedMeter::default()).collect();
+        }
         let needed = self.audio.equipment();
+        let lacks_equipment = needed != self.equipment;
+        let mut mixer_swap =
+            self.effects.swap_to(program, &self.audio, lacks_equipment, &self.mixer)?;
         let present = std::mem::replace(&mut self.equipment, needed);
         if needed.streams && !present.streams {
             let streamer = mixer_swap.add_streams(&self.mixer, self.is_offline);
@@ -226,10 +233,7 @@ impl Banks {
         if needed.head_decoders && !present.head_decoders && !self.is_offline {
             mixer_swap.add_head_decoders(&self.mixer);
         }
-        if self.meters.len() < parents.len() {
-            self.meters = parents.iter().map(|_| SharedMeter::default()).collect();
-        }
-        mixer_swap
+        Some(mixer_swap)
     }
 }
 
@@ -253,7 +257,6 @@ mod tests {
     use spirant_vm::program::Role;
 
     use super::*;
-    use crate::Settings;
     use crate::protocol::connect;
     use crate::testing::compile;
 
@@ -261,7 +264,7 @@ mod tests {
         let bank = compile(script);
         let settings = Settings::default();
         let mut renderer = Renderer::new(bank.catalogue().clone(), &settings, connect(&settings).1);
-        Banks::new(&bank, &mut renderer, false).unwrap().into()
+        Banks::new(&bank, &mut renderer, &settings).unwrap().into()
     }
 
     #[test]

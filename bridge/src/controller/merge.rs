@@ -29,7 +29,9 @@ enum MergeRule {
 #[derive(PartialEq, Eq, Hash)]
 enum Subject {
     Pause(BusId),
-    Place(Option<EmitterKey>),
+    Place(EmitterKey),
+    Listener(usize),
+    Headphones,
     Favour(EmitterKey),
     Language,
     /// A stop with a fade is kept apart from one without, because only the audio thread knows
@@ -62,7 +64,11 @@ impl MergeRule {
                 Self::KeepQuickest(Subject::StopSound { emitter, sound, has_fade, starts }, fade)
             }
             Call::Pause { bus, .. } => Self::KeepLast(Subject::Pause(bus)),
-            Call::Place { emitter, .. } => Self::KeepLast(Subject::Place(emitter)),
+            Call::Place { emitter, .. } => {
+                Self::KeepLast(emitter.map_or(Subject::Listener(0), Subject::Place))
+            }
+            Call::Listener { index, .. } => Self::KeepLast(Subject::Listener(index)),
+            Call::Headphones(_) => Self::KeepLast(Subject::Headphones),
             Call::Favour { emitter, .. } => Self::KeepLast(Subject::Favour(emitter)),
             Call::Language(_) => Self::KeepLast(Subject::Language),
         }

@@ -1,4 +1,4 @@
-//! The engine's methods for emitters, variables, sounds, the mix and the language.
+//! The engine's methods for emitters, variables, sounds and the language.
 
 use std::time::Duration;
 
@@ -7,9 +7,7 @@ use spirant_vm::{EmitterKey, SoundId, VoiceKey};
 
 use super::lifecycle::Engine;
 use crate::call::{ByHandle, Call, Start, Write};
-use crate::{
-    Argument, Bus, Emitter, Error, Meter, Name, Pose, TestInfo, Variable, VariableType, Voice,
-};
+use crate::{Argument, Emitter, Error, Name, TestInfo, Variable, VariableType, Voice};
 
 /// # Emitters
 impl Engine {
@@ -46,7 +44,7 @@ impl Engine {
         Ok(self.controller.emitters().name(emitter.key))
     }
 
-    fn call(&mut self, call: Call<ByHandle>) -> Result<(), Error> {
+    pub(super) fn call(&mut self, call: Call<ByHandle>) -> Result<(), Error> {
         self.submit(&call)?;
         Ok(())
     }
@@ -198,53 +196,6 @@ impl Engine {
     /// sound's newest code and the same arguments. It stays the same voice, so there is no `End`.
     pub fn restart(&mut self, voice: Voice) -> Result<(), Error> {
         self.call(Call::Restart(voice))
-    }
-}
-
-/// # Buses and positions
-impl Engine {
-    /// Looks up a bus. The bus `master` always exists, and all others are below it.
-    pub fn bus(&self, name: &str) -> Result<Bus, Error> {
-        self.controller.bus(name)
-    }
-
-    /// Pauses a bus and the buses below it. Pausing `master` pauses the whole world.
-    ///
-    /// Their takes fade out at once, and their scripts' waits, glides and `now` stand still. Paused
-    /// voices can still be stopped.
-    pub fn pause(&mut self, bus: Bus) -> Result<(), Error> {
-        self.call(Call::Pause { bus, is_paused: true })
-    }
-
-    /// Lets a bus go on from where it was paused, unless a bus above it is paused too.
-    pub fn resume(&mut self, bus: Bus) -> Result<(), Error> {
-        self.call(Call::Pause { bus, is_paused: false })
-    }
-
-    /// Returns the level of a bus after its own volume. The level of `master` is measured before
-    /// the limiter.
-    pub fn meter(&self, bus: Bus) -> Result<Meter, Error> {
-        self.controller.id().check_owns(bus.engine)?;
-        Ok(self.controller.banks().meters()[bus.id.index()].load())
-    }
-
-    /// Moves an emitter. An emitter that has never been placed has no direction and no falloff.
-    ///
-    /// The emitter reaches the new position within 20 ms, so moving it once in every tick of the
-    /// game sounds smooth. A move of 50 m or more is a jump.
-    pub fn place(&mut self, emitter: Emitter, pose: Pose) -> Result<(), Error> {
-        self.call(Call::Place { emitter: Some(emitter), pose })
-    }
-
-    /// Moves the listener, who starts at the origin and faces -z.
-    pub fn place_listener(&mut self, pose: Pose) -> Result<(), Error> {
-        self.call(Call::Place { emitter: None, pose })
-    }
-
-    /// Makes an emitter's voices outrank those of all other emitters, whatever their priorities.
-    /// No other voice then steals them or crowds them out of the mix. It is meant for the player.
-    pub fn favour(&mut self, emitter: Emitter, is_favoured: bool) -> Result<(), Error> {
-        self.call(Call::Favour { emitter, is_favoured })
     }
 }
 

@@ -8,6 +8,7 @@ use spirant_vm::Machine;
 use super::output::MachineOutput;
 use crate::call::{Call, Resolved, ResolvedStart, ResolvedWrite};
 use crate::catalogue::Catalogue;
+use crate::loudness::Probes;
 use crate::protocol::{Batch, Message, Slots, Swap};
 use crate::status::SharedMeter;
 
@@ -16,6 +17,7 @@ pub(super) struct ProgramTables {
     pub catalogue: Arc<Catalogue>,
     /// One meter for each bus.
     pub meters: Arc<[SharedMeter]>,
+    pub probes: Probes,
 }
 
 /// What a call needs from the batch that carries it.
@@ -44,6 +46,7 @@ pub(super) fn apply_batch(
             Message::Swap(swap) => apply_swap(swap, machine, output, tables),
             Message::Echo(number) => machine.echo(*number, output),
             Message::Trace(tracing) => machine.trace(*tracing, output),
+            Message::Probe { slot, probe } => tables.probes.swap(*slot, probe),
             Message::TraceRing(ring) => output.swap_trace_ring(ring),
         }
     }
@@ -78,6 +81,10 @@ fn apply_call(
         Call::Restart(voice) => machine.restart(voice, output),
         Call::Pause { bus, is_paused } => machine.pause(bus, is_paused, output),
         Call::Place { emitter, ref pose } => machine.place(emitter, &pose.for_machine()),
+        Call::Listener { index, pose } => {
+            machine.place_listener(index, pose.map(|pose| pose.for_machine()).as_ref());
+        }
+        Call::Headphones(is_on) => output.mixer_mut().set_headphones(is_on),
         Call::Favour { emitter, is_favoured } => machine.favour(emitter, is_favoured),
         Call::Language(language) => machine.set_language(language),
     }

@@ -3,7 +3,7 @@
 
 use rtrb::Producer;
 use spirant_audio::{HeldStream, Mix, Mixer, Start, TakeId};
-use spirant_vm::{BusId, BusMix, Event, FadeOut, Output, TakeMix, TakeStart};
+use spirant_vm::{BusId, BusMix, Event, FadeOut, Output, Patch, TakeMix, TakeStart};
 
 use super::event_sender::EventSender;
 use crate::bank::audio::{AudioTable, ClipCollector};
@@ -76,8 +76,8 @@ impl MachineOutput {
 }
 
 fn mix_for_mixer(mix: TakeMix) -> Mix {
-    let TakeMix { gain, pan, direction, cutoffs, step, end } = mix;
-    Mix { gain, pan, direction, cutoffs, step, end }
+    let TakeMix { gain, pan, direction, spread, cutoffs, step, end } = mix;
+    Mix { gain, pan, direction, spread, cutoffs, step, end }
 }
 
 impl Output for MachineOutput {
@@ -122,6 +122,17 @@ impl Output for MachineOutput {
         }
     }
 
+    fn patch_take(&mut self, take: u32, patch: &Patch) {
+        if let Some(Some(id)) = self.mixed.get(take as usize) {
+            let effects = patch.effects.iter().map(|effect| (effect.kind, &effect.values[..]));
+            self.mixer.patch(
+                id,
+                effects,
+                patch.sends.iter().map(|&(bus, gain)| (bus.index(), gain)),
+            );
+        }
+    }
+
     fn fade_take(&mut self, take: u32, FadeOut { start, frames, level }: FadeOut) {
         if let Some(Some(id)) = self.mixed.get(take as usize) {
             self.mixer.fade(id, spirant_audio::FadeOut { start, frames, level });
@@ -145,10 +156,18 @@ impl Output for MachineOutput {
     }
 
     fn adjust_bus(&mut self, bus: BusId, mix: BusMix) {
-        let BusMix { gain, lowpass, highpass, send, width, decay } = mix;
+        let BusMix { gain, lowpass, highpass, send, width, decay, ceiling } = mix;
         let decay = decay.unwrap_or(spirant_audio::BusMix::default().decay);
-        let mix = spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay };
+        let mix = spirant_audio::BusMix { gain, lowpass, highpass, send, width, decay, ceiling };
         self.mixer.adjust_bus(bus.index(), mix);
+    }
+
+    fn adjust_send(&mut self, bus: BusId, target: BusId, gain: f32) {
+        self.mixer.adjust_send(bus.index(), target.index(), gain);
+    }
+
+    fn adjust_effect(&mut self, bus: BusId, number: usize, index: usize, value: f32) {
+        self.mixer.adjust_effect(bus.index(), number, index, value);
     }
 
     #[cold]

@@ -93,12 +93,16 @@ impl Handles {
             }
             Record::Restart(voice) => Call::Restart(self.voice(voice, controller)?),
             Record::Pause(ref bus, is_paused) => {
-                Call::Pause { bus: controller.bus(bus)?, is_paused }
+                Call::Pause { bus: controller.present_or_former_bus(bus)?, is_paused }
             }
             Record::Place(emitter, vectors) => {
                 let emitter = emitter.map(|id| self.emitter(id)).transpose()?;
                 Call::Place { emitter, pose: Pose { vectors } }
             }
+            Record::Listener(index, vectors) => {
+                Call::Listener { index, pose: vectors.map(|vectors| Pose { vectors }) }
+            }
+            Record::Headphones(is_on) => Call::Headphones(is_on),
             Record::Favour(emitter, is_favoured) => {
                 Call::Favour { emitter: self.emitter(emitter)?, is_favoured }
             }

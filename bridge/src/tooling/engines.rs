@@ -1,10 +1,37 @@
 //! The options of an engine that only tools use.
 
-use crate::{Engine, Error, Settings};
+use std::collections::BTreeSet;
+
+use spirant_audio::LoudnessMeter;
+use spirant_vm::program::AudioEffect;
+
+use crate::{Bank, Engine, Error, Settings};
+
+/// Returns the default settings for a tool, which plays without the game's own effects.
+pub fn settings() -> Settings {
+    let mut settings = Settings::default();
+    settings.tools.skips_unknown_effects = true;
+    settings
+}
+
+/// Returns the names of the game's own effects that a bank uses.
+pub fn game_effects(bank: &Bank) -> BTreeSet<&str> {
+    let effects = bank.program().sounds.iter().flat_map(|sound| &sound.effects);
+    let names = effects.filter_map(|effect| match effect {
+        AudioEffect::Game { name, .. } => Some(name.as_str()),
+        _ => None,
+    });
+    names.collect()
+}
+
+/// Returns a meter for samples that an engine has rendered, unless its rate is too low for one.
+pub fn loudness_meter(settings: &Settings) -> Option<LoudnessMeter> {
+    LoudnessMeter::new(settings.rate, settings.layout.for_mixer())
+}
 
 /// Returns settings with the large capacities that the command line uses.
 pub fn command_line_settings() -> Settings {
-    let mut settings = Settings::default();
+    let mut settings = settings();
     let capacities = &mut settings.capacities;
     capacities.emitters = 16_384;
     capacities.voices = 32_768;
@@ -30,7 +57,7 @@ pub fn report_cuts(settings: &mut Settings) {
 /// Like `Engine::open`, but `tap` is given each buffer from frame 0 on, on the audio thread.
 #[cfg(feature = "device")]
 pub fn open_tapped(
-    bank: crate::Bank,
+    bank: Bank,
     settings: Settings,
     tap: impl FnMut(&[[f32; spirant_audio::MAX_CHANNELS]]) + Send + 'static,
 ) -> Result<Engine, Error> {
@@ -47,7 +74,7 @@ pub fn end_capture_at(engine: &mut Engine, frames: u64, last_events: u64) -> Res
 #[cfg(feature = "watch")]
 pub fn watch_for(
     engine: &mut Engine,
-    validate: impl Fn(&crate::Bank) -> Result<(), String> + Send + 'static,
+    validate: impl Fn(&Bank) -> Result<(), String> + Send + 'static,
 ) -> Result<(), Error> {
     engine.watch_with(Box::new(validate))
 }
@@ -58,13 +85,13 @@ pub struct SaveWatcher(crate::watch::Watcher);
 
 #[cfg(feature = "watch")]
 impl SaveWatcher {
-    pub fn of(bank: crate::Bank) -> std::io::Result<Self> {
+    pub fn of(bank: Bank) -> std::io::Result<Self> {
         let watcher = crate::watch::Watcher::start(Box::new(|_| Ok(())))?;
         watcher.follow(crate::handles::MAIN_UNIT, Some(bank));
         Ok(Self(watcher))
     }
 
-    pub fn next_save(&self) -> Option<Result<crate::Bank, crate::BankError>> {
+    pub fn next_save(&self) -> Option<Result<Bank, crate::BankError>> {
         self.0.next_save().map(|(_, save)| save)
     }
 }

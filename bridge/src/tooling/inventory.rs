@@ -148,7 +148,7 @@ impl AudioFile {
     /// Reads the file as a stream, so that it may be of any length. An error names the file.
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display().to_string();
-        let storage = Storage { codec: None, prefetch: Some(Storage::DEFAULT_PREFETCH) };
+        let storage = Storage { prefetch: Some(Storage::DEFAULT_PREFETCH), ..Storage::default() };
         let load = |bytes| load_file(Origin::Open(bytes), storage, &TakeOptions::default(), None);
         let loaded = stored::open(path).and_then(load);
         let LoadedTake { audio, info, .. } = loaded.map_err(|cause| format!("`{name}` {cause}"))?;

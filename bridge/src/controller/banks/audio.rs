@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use spirant_audio::Clip;
 use spirant_vm::linker::{Changes, Ids, Linker, UnitId};
 use spirant_vm::{AudioId, Need, Table};
 
@@ -71,6 +72,10 @@ impl LinkedAudio {
     /// Returns copies for the audio thread.
     pub fn tables(&self) -> (AudioTable, Table<Need>) {
         (self.audio.clone(), self.needs.clone())
+    }
+
+    pub fn clip(&self, id: AudioId) -> Option<&Arc<Clip>> {
+        Some(self.audio.get(id.index())?.as_ref()?.clip())
     }
 
     pub fn equipment(&self) -> Equipment {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::Duration;
 
-use spirant::{Bank, DeviceChoice, Engine, LinkInfo, LinkSettings, Settings, tooling};
+use spirant::{Bank, DeviceChoice, Engine, LinkInfo, LinkSettings, tooling};
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -20,7 +20,7 @@ pub struct LocalEngine {
 
 impl LocalEngine {
     pub fn open(bank: Bank, is_silent: bool) -> Result<Self, spirant::Error> {
-        let mut settings = Settings::default();
+        let mut settings = tooling::settings();
         settings.device = if is_silent { DeviceChoice::None } else { DeviceChoice::Default };
         settings.capacities.instructions *= 8;
         let engine = Arc::new(Mutex::new(Engine::open(bank, settings)?));
