@@ -51,9 +51,8 @@ pub enum Command {
     Render {
         #[command(flatten)]
         run: RunArguments,
-        /// Print what led to each take, and what each silence was waiting for
-        #[arg(long)]
-        why: bool,
+        #[command(flatten)]
+        findings: FindingArguments,
     },
     /// Run a sound or scene in real time, and reload what is saved
     Play {
@@ -122,6 +121,17 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+/// What `render` finds out beside its files.
+#[derive(Args, Default)]
+pub struct FindingArguments {
+    /// Print what led to each take, and what each silence was waiting for
+    #[arg(long)]
+    pub why: bool,
+    /// Also print this bus's loudness and true peak; may repeat
+    #[arg(long, value_name = "BUS")]
+    pub loudness: Vec<String>,
 }
 
 #[derive(Args)]
@@ -280,6 +290,7 @@ pub enum Layout {
     Surround51,
     #[value(name = "7.1")]
     Surround71,
+    Headphones,
 }
 
 impl RunArguments {
@@ -289,6 +300,7 @@ impl RunArguments {
             Layout::Stereo => spirant::Layout::Stereo,
             Layout::Surround51 => spirant::Layout::Surround51,
             Layout::Surround71 => spirant::Layout::Surround71,
+            Layout::Headphones => spirant::Layout::Headphones,
         }
     }
 

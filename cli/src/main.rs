@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         Command::Demo { out, plot } => commands::demo::run(out, plot),
         Command::New { dir } => commands::new::run(&dir),
         Command::Check { path, all } => commands::check(&path, all),
-        Command::Render { run, why } => commands::render::run(&run, why),
+        Command::Render { run, findings } => commands::render::run(&run, &findings),
         Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),
         Command::Build(arguments) => commands::build::run(&arguments),

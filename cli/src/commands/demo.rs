@@ -6,7 +6,7 @@ use spirant::{Bank, DeviceChoice};
 
 use super::play::{self, Player};
 use super::render::render;
-use crate::arguments::RunArguments;
+use crate::arguments::{FindingArguments, RunArguments};
 use crate::load;
 use crate::messages::{Outcome, say};
 
@@ -33,7 +33,7 @@ pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
         if out.is_some() { "Wrote" } else { "There is no sound device, so the demo wrote" };
     let out = out.unwrap_or_else(|| FALLBACK.into());
     arguments.files.out = Some(out.clone());
-    let summary = render(bank, &arguments, false)?;
+    let summary = render(bank, &arguments, &FindingArguments::default())?;
     say(format!("{opening} {} ({summary}).", out.display()));
     summary.outcome()
 }

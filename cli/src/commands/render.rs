@@ -2,7 +2,7 @@
 
 use spirant::{Bank, Engine};
 
-use crate::arguments::{OutputArguments, RunArguments};
+use crate::arguments::{FindingArguments, OutputArguments, RunArguments};
 use crate::interrupt::is_interrupted;
 use crate::load;
 use crate::messages::{Failure, Outcome, ignore_broken_pipe, say};
@@ -15,8 +15,11 @@ const LONGEST_SECONDS: u64 = 600;
 /// This covers the two quanta by which scripts may run ahead of the audio.
 const SCRIPT_LEAD_FRAMES: u64 = 512;
 
-pub fn run(arguments: &RunArguments, explains: bool) -> Outcome {
-    if explains && arguments.files.events.as_deref().is_some_and(is_stdout) {
+/// A bus is measured to the end of the last block, which must not be far past the end of the run.
+const LONGEST_MEASURED_BLOCK: usize = 128;
+
+pub fn run(arguments: &RunArguments, findings: &FindingArguments) -> Outcome {
+    if findings.why && arguments.files.events.as_deref().is_some_and(is_stdout) {
         return Err(Failure::WrongCall(
             "`--why` goes to standard output, so give `--events` a file".into(),
         ));
@@ -26,9 +29,10 @@ pub fn run(arguments: &RunArguments, explains: bool) -> Outcome {
     let summary = render(
         load::bank_in(&arguments.path, arguments.language.as_deref())?,
         arguments,
-        explains,
+        findings,
     )?;
     say(format!("Rendered {summary}{}.", hint_if_no_files(&arguments.files)));
+    summary.say_loudness();
     summary.outcome()
 }
 
@@ -36,18 +40,27 @@ pub fn hint_if_no_files(files: &OutputArguments) -> &'static str {
     if files.paths().next().is_none() { " (`--out` and `--events` keep them)" } else { "" }
 }
 
-/// With `explains`, it also prints what `--why` asks for.
-pub fn render(bank: Bank, arguments: &RunArguments, explains: bool) -> Outcome<Summary> {
+pub fn render(
+    bank: Bank,
+    arguments: &RunArguments,
+    findings: &FindingArguments,
+) -> Outcome<Summary> {
     let mut block = arguments.block as usize;
-    if explains {
+    if findings.why {
         block = block.min(Why::LONGEST_BLOCK);
+    }
+    if !findings.loudness.is_empty() {
+        block = block.min(LONGEST_MEASURED_BLOCK);
     }
     let plan = Plan::new(&bank, arguments, block as u64 + SCRIPT_LEAD_FRAMES)?;
     let mut settings = plan.settings();
     settings.offline = true;
 
     let (mut engine, mut renderer) = Engine::detached(bank, settings)?;
-    let mut why = if explains { Some(Why::begin(&mut engine)) } else { None };
+    let mut why = if findings.why { Some(Why::begin(&mut engine)) } else { None };
+    for name in &findings.loudness {
+        engine.measure_loudness(engine.bus(name)?)?;
+    }
     let longest = LONGEST_SECONDS * u64::from(arguments.rate);
     let mut run = Run::begin(&mut engine, plan, Some(longest))?;
 
@@ -77,7 +90,11 @@ pub fn render(bank: Bank, arguments: &RunArguments, explains: bool) -> Outcome<S
     };
     let is_over = run.is_over();
     let is_endless = run.is_cut_off();
-    let summary = run.finish(&mut engine)?;
+    let mut summary = run.finish(&mut engine)?;
+    for name in &findings.loudness {
+        let loudness = engine.loudness(engine.bus(name)?)?.unwrap_or_default();
+        summary.add_loudness(&format!("Loudness of `{name}`"), loudness);
+    }
     ignore_broken_pipe(printed)?;
 
     if !is_over {

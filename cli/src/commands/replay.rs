@@ -46,5 +46,6 @@ pub fn run(arguments: &ReplayArguments) -> Outcome {
         return Err(Failure::BadInput(format!("interrupted after {summary}")));
     }
     say(format!("Replayed {summary}{}.", hint_if_no_files(&arguments.files)));
+    summary.say_loudness();
     summary.outcome()
 }

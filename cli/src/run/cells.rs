@@ -1,7 +1,7 @@
 //! Reads values as people type them, and as spreadsheets save them.
 
 use spirant::tooling::{self, Unit, unit_of};
-use spirant::{Bank, Engine, Error, Quality, Settings, Value, ValueKind, VariableInfo};
+use spirant::{Bank, Engine, Error, Quality, Value, ValueKind, VariableInfo};
 
 use crate::messages::Outcome;
 
@@ -25,7 +25,7 @@ pub fn find_spelling(written: &str, known: &[String]) -> Option<String> {
 
 impl CellReader {
     pub fn new(bank: &Bank) -> Outcome<Self> {
-        let mut settings = Settings::default();
+        let mut settings = tooling::settings();
         settings.offline = true;
         settings.quality = Quality::Fast;
         settings.capacities.emitters = 1;

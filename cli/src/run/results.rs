@@ -5,7 +5,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
-use spirant::{Engine, Event, EventKind, Status, tooling};
+use spirant::tooling::{self, LoudnessMeter};
+use spirant::{Engine, Event, EventKind, Loudness, Status};
 
 use super::outputs::Outputs;
 use crate::arguments::OutputArguments;
@@ -18,6 +19,7 @@ pub struct Results {
     outputs: Outputs,
     plot: Option<(Timeline, PathBuf)>,
     summary: Summary,
+    meter: Option<LoudnessMeter>,
     /// The place and message of each fault so far, so that one in many voices is shown once.
     shown_faults: HashSet<(String, String)>,
 }
@@ -28,6 +30,8 @@ pub struct Summary {
     takes: u64,
     commands: u64,
     faults: u64,
+    /// A line for the loudness of the output, and one for that of each bus that was measured.
+    loudness: Vec<String>,
 }
 
 fn above_bar(bar: Option<&ProgressBar>, show: impl FnOnce()) {
@@ -50,8 +54,13 @@ impl Results {
         catch_interrupts();
 
         let plot = files.plot.clone().map(|path| (Timeline::new(engine, title.into()), path));
-        let summary = Summary { rate, frames: 0, takes: 0, commands: 0, faults: 0 };
-        Ok(Self { channels, outputs, plot, summary, shown_faults: HashSet::new() })
+        let summary =
+            Summary { rate, frames: 0, takes: 0, commands: 0, faults: 0, loudness: Vec::new() };
+        let meter = tooling::loudness_meter(engine.settings());
+        for name in tooling::game_effects(engine.bank()) {
+            warn(format!("`{name}` is an effect of the game's, so here it changes nothing"));
+        }
+        Ok(Self { channels, outputs, plot, summary, meter, shown_faults: HashSet::new() })
     }
 
     pub fn frames(&self) -> u64 {
@@ -126,6 +135,9 @@ impl Results {
         if let Some((timeline, _)) = &mut self.plot {
             timeline.add_audio(samples, self.channels);
         }
+        if let Some(meter) = &mut self.meter {
+            meter.add_interleaved(samples);
+        }
         self.outputs.write(samples)
     }
 
@@ -133,13 +145,16 @@ impl Results {
         self.outputs.flush()
     }
 
-    pub fn finish(self, engine: &Engine) -> Outcome<Summary> {
+    pub fn finish(mut self, engine: &Engine) -> Outcome<Summary> {
         self.outputs.finish()?;
         if let Some((timeline, path)) = &self.plot {
             let picture = plot::draw(timeline, engine.bank());
             std::fs::write(path, picture).map_err(|error| Failure::writing(path, &error))?;
         }
         warn_of_overflows(&engine.status());
+        if let Some(meter) = &self.meter {
+            self.summary.add_loudness("Loudness", meter.reading());
+        }
         Ok(self.summary)
     }
 }
@@ -156,6 +171,7 @@ fn warn_of_overflows(status: &Status) {
         (status.refused_takes, "take", "refused for want of room"),
         (status.unmixed_takes, "take", "virtual at first, since too many were streaming"),
         (status.starved_frames, "frame", "silence, since the disk did not keep up"),
+        (status.skipped_effects, "effect", "left out, since too many takes had it"),
         (status.skipped_glides, "glide", "skipped for want of room"),
         (status.forgotten_history, "bucket or start count", "forgotten for want of room"),
         (status.lost_cues, "cue", "left out, since too many came at once"),
@@ -170,6 +186,18 @@ fn warn_of_overflows(status: &Status) {
 }
 
 impl Summary {
+    pub fn add_loudness(&mut self, heading: &str, loudness: Loudness) {
+        let Loudness { integrated, true_peak, .. } = loudness;
+        self.loudness
+            .push(format!("{heading}: {integrated:.1} LUFS, true peak {true_peak:.1} dBTP."));
+    }
+
+    pub fn say_loudness(&self) {
+        for line in &self.loudness {
+            say(line.clone());
+        }
+    }
+
     /// A run with a fault fails, after its files have been written.
     pub fn outcome(&self) -> Outcome {
         if self.faults == 0 { Ok(()) } else { Err(Failure::Shown) }
