@@ -144,6 +144,8 @@ typedef enum {
     SPIRANT_LAYOUT_SURROUND51,
     // Left, right, centre, low-frequency effects, the back pair and the side pair.
     SPIRANT_LAYOUT_SURROUND71,
+    // Left and right, with placed takes heard all round the head and above it.
+    SPIRANT_LAYOUT_HEADPHONES,
 } SpirantLayout;
 
 // Compiled scripts and their audio. Any number of engines can use one bank.
@@ -311,6 +313,65 @@ typedef struct {
     uint32_t slot;
 } SpirantBus;
 
+// How loud a bus is. A figure is negative infinity for silence.
+typedef struct {
+    // The loudness of the last 400 ms, in LUFS.
+    float momentary;
+    // The loudness of the last 3 s, in LUFS.
+    float short_term;
+    // The loudness of all that has been measured, without its silences, in LUFS.
+    float integrated;
+    // The highest peak so far, between the samples too, in dBTP.
+    float true_peak;
+} SpirantLoudness;
+
+// A parameter of a game's effect. Times are in seconds, gains in decibels, pitches in semitones
+// and frequencies in hertz.
+typedef struct {
+    const char *name;
+    // The value that it has if a script gives none.
+    float initial;
+} SpirantEffectParameter;
+
+// The next frames for an effect. All blocks of one engine have the same length.
+typedef struct {
+    // The samples of each channel, which the effect replaces with its output, all wet.
+    float *const *channels;
+    uint32_t channel_count;
+    uint32_t frames;
+    // Each parameter's value on the first frame of this block, and on that of the next. Move in a
+    // straight line between the two, and no change will click.
+    const float *from;
+    const float *to;
+} SpirantEffectBlock;
+
+// An effect of the game's own, which a script uses as `effect: game("NAME", PARAMETER: VALUE)`.
+// Fill the struct with zeros, set `size` to its sizeof, and then set at least `name` and
+// `process`.
+//
+// `process` and `reset` run on the audio thread, so they must not allocate, lock or wait. `create`
+// and `destroy` run on any other thread. No callback may call Spirant.
+typedef struct {
+    uint32_t size;
+    // At most 11.
+    uint32_t parameter_count;
+    const SpirantEffectParameter *parameters;
+    const char *name;
+    // Returns the state of one use of the effect, whose blocks have at most so many channels. It
+    // is called once for each bus that has the effect, and a few hundred times if a sound has it.
+    // Without `create`, the state is `user`.
+    void *(*create)(void *user, uint32_t rate, uint32_t channels);
+    // Returns whether the effect has a tail, and so wants further blocks if its input is silent.
+    bool (*process)(void *state, const SpirantEffectBlock *block);
+    // Forgets all that the effect has heard, before it is used for another take.
+    void (*reset)(void *state);
+    // Is called once for each call of `create`. That may be shortly after the engine has been
+    // destroyed.
+    void (*destroy)(void *state);
+    // What `create` is given.
+    void *user;
+} SpirantEffect;
+
 // Something that happened in the engine. Its strings and arguments are valid until the next
 // spirant_next_event on the same engine. No string is ever NULL.
 typedef struct {
@@ -416,8 +477,8 @@ SpirantResult spirant_seconds_until_heard(SpirantEngine engine, uint64_t frame, 
 //
 // These count what has overflowed so far: "refused_emitters", "refused_voices", "refused_takes",
 // "unmixed_takes", "starved_frames", "skipped_glides", "lost_cues", "forgotten_history",
-// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers" and
-// "device_errors".
+// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers",
+// "device_errors" and "skipped_effects".
 SpirantResult spirant_status(SpirantEngine engine, const char *name, uint64_t *count);
 
 // From now on, reloads each bank that was compiled from disk whenever one of its files is saved.
@@ -545,6 +606,19 @@ SpirantResult spirant_place(SpirantEngine engine, SpirantEmitter emitter, const 
 // Moves the listener, who starts at the origin.
 SpirantResult spirant_place_listener(SpirantEngine engine, const SpirantPose *pose);
 
+// Moves one of up to four listeners for a split screen, and adds it if it is not there. The index
+// 0 is the listener of spirant_place_listener. Each emitter is heard by the nearest listener.
+SpirantResult spirant_place_split_listener(SpirantEngine engine,
+                                           uint32_t index,
+                                           const SpirantPose *pose);
+
+// Takes away the listener 1, 2 or 3, if it is there.
+SpirantResult spirant_remove_split_listener(SpirantEngine engine, uint32_t index);
+
+// Switches between headphones and speakers, without a click. For headphones, placed takes are
+// filtered as a head would, into the two front channels. A mono engine stays as it is.
+SpirantResult spirant_set_headphones(SpirantEngine engine, bool is_on);
+
 // Makes an emitter's voices outrank those of all other emitters, whatever their priorities. It is
 // meant for the player.
 SpirantResult spirant_favour(SpirantEngine engine, SpirantEmitter emitter, bool is_favoured);
@@ -560,6 +634,21 @@ SpirantResult spirant_resume(SpirantEngine engine, SpirantBus bus);
 
 // Gets a bus's peak and RMS levels, as amplitudes with 1 for full scale.
 SpirantResult spirant_meter(SpirantEngine engine, SpirantBus bus, float *peak, float *rms);
+
+// Begins to measure a bus's loudness with the next update, or begins anew. Up to 16 buses can be
+// measured at once.
+SpirantResult spirant_measure_loudness(SpirantEngine engine, SpirantBus bus);
+
+// Ends the measurement of a bus's loudness, if there is one.
+SpirantResult spirant_stop_measuring_loudness(SpirantEngine engine, SpirantBus bus);
+
+// Gets the loudness of a bus that is being measured, after its own volume. That of "master" is the
+// output's, after the limiter. The figures change ten times a second.
+SpirantResult spirant_loudness(SpirantEngine engine, SpirantBus bus, SpirantLoudness *loudness);
+
+// Gives an effect to every engine that is made from now on, in place of any earlier one of its
+// name. An engine refuses a bank that uses an effect which it has not been given.
+SpirantResult spirant_register_effect(const SpirantEffect *effect);
 
 // Gets the next event, in the order of their frames. The result is SPIRANT_NO_MORE if there is
 // none. Set `event->size` before the call.

@@ -116,8 +116,8 @@ pub unsafe extern "C" fn spirant_seconds_until_heard(
 ///
 /// These count what has overflowed so far: "refused_emitters", "refused_voices", "refused_takes",
 /// "unmixed_takes", "starved_frames", "skipped_glides", "lost_cues", "forgotten_history",
-/// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers" and
-/// "device_errors".
+/// "overloaded_quanta", "lost_events", "merged_updates", "late_updates", "late_buffers",
+/// "device_errors" and "skipped_effects".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_status(
     engine: Engine,

@@ -29,6 +29,8 @@ pub enum Layout {
     SpirantLayoutSurround51,
     /// Left, right, centre, low-frequency effects, the back pair and the side pair.
     SpirantLayoutSurround71,
+    /// Left and right, with placed takes heard all round the head and above it.
+    SpirantLayoutHeadphones,
 }
 
 /// How an engine is made. Fill the struct with zeros, set `size` to its sizeof, and then set the
@@ -79,11 +81,12 @@ pub struct Settings {
 
 /// The choices of the two enums above, in the order of their numbers.
 const QUALITIES: [spirant::Quality; 2] = [spirant::Quality::High, spirant::Quality::Fast];
-const LAYOUTS: [spirant::Layout; 4] = [
+const LAYOUTS: [spirant::Layout; 5] = [
     spirant::Layout::Stereo,
     spirant::Layout::Mono,
     spirant::Layout::Surround51,
     spirant::Layout::Surround71,
+    spirant::Layout::Headphones,
 ];
 
 pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Settings> {
@@ -106,6 +109,7 @@ pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Setti
     replace_unless_zero(&mut capacities.instructions, given.instructions);
     replace_unless_zero(&mut capacities.decoders, given.decoders);
 
+    settings.effects = crate::effects::registered();
     settings.seed = given.seed;
     settings.offline = given.offline != 0;
     settings.quality = choose(&QUALITIES, given.quality, "quality")?;

@@ -1,8 +1,9 @@
-//! C and C# open banks from their own memory and readers, and load levels and languages.
+//! C and C# give the engine what is the game's own: its memory, its readers and its effects.
 
 use std::path::Path;
 use std::process::Command;
 
+use spirant_tests::signals::{both_sides, sine};
 use spirant_tests::{built, compile_with, folder_with, output_of, wav};
 
 /// What both programs print. Each source is released once, also those that were refused.
@@ -37,18 +38,33 @@ fn in_folder(program: impl AsRef<std::ffi::OsStr>, folder: &Path) -> Command {
     command
 }
 
+/// Compiles one of the C programs beside this file, and returns what it prints in the folder.
+fn run_c(name: &str, folder: &Path) -> String {
+    let here = env!("CARGO_MANIFEST_DIR");
+    output_of(
+        in_folder("cc", folder)
+            .args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-fsanitize=address"])
+            .args([format!("-I{here}/include"), format!("{here}/tests/{name}")])
+            .args(["-lspirant_c", "-o", "run"]),
+    );
+    output_of(&mut in_folder(folder.join("run"), folder))
+}
+
 #[test]
 #[ignore = "needs a C compiler, which `./run test` installs"]
 fn c_lends_its_memory_and_its_files() {
-    let folder = banks();
-    let here = env!("CARGO_MANIFEST_DIR");
-    output_of(
-        in_folder("cc", folder.path())
-            .args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-fsanitize=address"])
-            .args([format!("-I{here}/include"), format!("{here}/tests/sources.c")])
-            .args(["-lspirant_c", "-o", "run"]),
-    );
-    assert_eq!(output_of(&mut in_folder(folder.path().join("run"), folder.path())), EXPECTED);
+    assert_eq!(run_c("sources.c", banks().path()), EXPECTED);
+}
+
+#[test]
+#[ignore = "needs a C compiler, which `./run test` installs"]
+fn c_brings_an_effect_and_reads_the_loudness() {
+    let script = "bus radio { effect: game(\"scale\", second: 0.4) }
+        sound talk { bus: radio; play \"talk.wav\" }";
+    let tone = both_sides(&sine(1000.0, 0.5, 96_000));
+    let bank = built(&compile_with(script, &[("talk.wav", &tone)]).unwrap(), &[]);
+    let printed = run_c("effects.c", folder_with(&[("game.bank", &bank)]).path());
+    assert_eq!(printed, "instances 1\n-20 LUFS, -20 dBTP\ninstances 0\n");
 }
 
 #[test]

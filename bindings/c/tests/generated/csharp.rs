@@ -16,8 +16,17 @@ const ID_HANDLES: [&str; 3] = ["Bank", "Engine", "Renderer"];
 const OPAQUE_HANDLES: [&str; 5] = ["Emitter", "Voice", "Variable", "Bus", "Level"];
 /// These structs hold pointers. They stay internal, and the public types are copied to and from
 /// them.
-const INTERNAL_STRUCTS: [&str; 6] =
-    ["Settings", "Value", "Argument", "Event", "Source", "OpenOptions"];
+const INTERNAL_STRUCTS: [&str; 9] = [
+    "Settings",
+    "Value",
+    "Argument",
+    "Event",
+    "Source",
+    "OpenOptions",
+    "Effect",
+    "EffectBlock",
+    "EffectParameter",
+];
 
 const WIDTH: usize = 100;
 

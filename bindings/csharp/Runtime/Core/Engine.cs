@@ -126,10 +126,28 @@ namespace Spirant
             Check(spirant_place(Id, emitter, &placement));
         public void PlaceListener(Placement placement) =>
             Check(spirant_place_listener(Id, &placement));
+        public void PlaceSplitListener(uint index, Placement placement) =>
+            Check(spirant_place_split_listener(Id, index, &placement));
+        public void RemoveSplitListener(uint index) =>
+            Check(spirant_remove_split_listener(Id, index));
+        public void SetHeadphones(bool isOn) =>
+            Check(spirant_set_headphones(Id, (byte)(isOn ? 1 : 0)));
         public void Favour(Emitter emitter, bool isFavoured) =>
             Check(spirant_favour(Id, emitter, (byte)(isFavoured ? 1 : 0)));
         public void Pause(Bus bus) => Check(spirant_pause(Id, bus));
         public void Resume(Bus bus) => Check(spirant_resume(Id, bus));
+
+        public void MeasureLoudness(Bus bus) => Check(spirant_measure_loudness(Id, bus));
+        public void StopMeasuringLoudness(Bus bus) =>
+            Check(spirant_stop_measuring_loudness(Id, bus));
+
+        /// <summary>Gets the loudness of a bus that is being measured.</summary>
+        public Loudness GetLoudness(Bus bus)
+        {
+            Loudness loudness;
+            Check(spirant_loudness(Id, bus, &loudness));
+            return loudness;
+        }
 
         public void Meter(Bus bus, out float peak, out float rms)
         {

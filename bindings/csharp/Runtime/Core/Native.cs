@@ -71,6 +71,7 @@ namespace Spirant
         Mono,
         Surround51,
         Surround71,
+        Headphones,
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -185,6 +186,47 @@ namespace Spirant
     {
         internal uint engine;
         internal uint slot;
+    }
+
+    /// <summary>How loud a bus is.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public partial struct Loudness
+    {
+        public float Momentary;
+        public float ShortTerm;
+        public float Integrated;
+        public float TruePeak;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeEffectParameter
+    {
+        public IntPtr Name;
+        public float Initial;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeEffectBlock
+    {
+        public float** Channels;
+        public uint ChannelCount;
+        public uint Frames;
+        public float* From;
+        public float* To;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    unsafe partial struct NativeEffect
+    {
+        public uint Size;
+        public uint ParameterCount;
+        public NativeEffectParameter* Parameters;
+        public IntPtr Name;
+        public IntPtr Create;
+        public IntPtr Process;
+        public IntPtr Reset;
+        public IntPtr Destroy;
+        public void* User;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -398,6 +440,18 @@ namespace Spirant
         public static extern Result spirant_place_listener(uint engine, Placement* pose);
 
         [DllImport(Library)]
+        public static extern Result spirant_place_split_listener(
+            uint engine,
+            uint index,
+            Placement* pose);
+
+        [DllImport(Library)]
+        public static extern Result spirant_remove_split_listener(uint engine, uint index);
+
+        [DllImport(Library)]
+        public static extern Result spirant_set_headphones(uint engine, byte is_on);
+
+        [DllImport(Library)]
         public static extern Result spirant_favour(uint engine, Emitter emitter, byte is_favoured);
 
         [DllImport(Library)]
@@ -411,6 +465,18 @@ namespace Spirant
 
         [DllImport(Library)]
         public static extern Result spirant_meter(uint engine, Bus bus, float* peak, float* rms);
+
+        [DllImport(Library)]
+        public static extern Result spirant_measure_loudness(uint engine, Bus bus);
+
+        [DllImport(Library)]
+        public static extern Result spirant_stop_measuring_loudness(uint engine, Bus bus);
+
+        [DllImport(Library)]
+        public static extern Result spirant_loudness(uint engine, Bus bus, Loudness* loudness);
+
+        [DllImport(Library)]
+        public static extern Result spirant_register_effect(NativeEffect* effect);
 
         [DllImport(Library)]
         public static extern Result spirant_next_event(uint engine, NativeEvent* @event);
