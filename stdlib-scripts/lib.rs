@@ -9,4 +9,5 @@ pub const MODULES: &[(&str, &str)] = &[
     ("creatures", include_str!("creatures.scr")),
     ("emotion", include_str!("emotion.scr")),
     ("mix", include_str!("mix.scr")),
+    ("world", include_str!("world.scr")),
 ];
