@@ -1,6 +1,7 @@
 //! What the tests share: a small set of takes, and a world to run scripts in.
 
 pub mod large_game;
+pub mod signals;
 pub mod worlds;
 
 use std::io::Cursor;
@@ -268,6 +269,7 @@ pub fn largest_step(samples: &[f32]) -> f32 {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bridge.md")]
 #[doc = include_str!("../../docs/editing.md")]
+#[doc = include_str!("../../docs/effects.md")]
 #[doc = include_str!("../../docs/memory.md")]
 #[doc = include_str!("../../docs/studio.md")]
 #[doc = include_str!("../../README.md")]
