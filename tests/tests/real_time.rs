@@ -347,3 +347,67 @@ fn rendering_neither_allocates_nor_frees_with_packed_takes_as_levels_and_languag
     assert_eq!(violation_count(), 0);
     assert_eq!(changes, 20);
 }
+
+#[test]
+fn rendering_neither_allocates_nor_frees_while_effects_sends_and_speeds_are_edited() {
+    let on_takes =
+        ["eq(peak, 1kHz, gain: x * 9dB)", "compressor()", "distortion()", "crush()", "chorus()"];
+    let with_tails = [
+        "reverb(size: 1 + x)",
+        "delay(time: 9ms + x * 1s)",
+        "convolution(\"tone.wav\")",
+        "compressor(key: side)",
+    ];
+    let version = |n: usize| {
+        let chain = |effects: &[&str]| -> String {
+            let chosen = (0..n % 5).map(|step| effects[(n / 2 + step * 3) % effects.len()]);
+            chosen.map(|effect| format!("effect: {effect}\n")).collect()
+        };
+        let script = format!(
+            "global input x: number = 0
+            bus side {{ {} }}
+            bus room {{ {} {} speed: 0.5 + x; limit: 2 + round(9 * x) }}
+            bus master {{ ceiling: x * -9dB; volume: min(level(room), 0dB) / 9 }}
+            sound s {{ bus: room; spread: x\n {} {} loop {{ play \"tone.wav\" }} }}",
+            ["", "send room: -6dB"][n % 2],
+            chain(&with_tails),
+            chain(&on_takes),
+            chain(&on_takes),
+            ["", "send side: x * -9dB\n"][n / 3 % 2],
+        );
+        compile(&script).unwrap()
+    };
+    let World { mut engine, mut renderer, .. } = World::of(version(0), |settings| {
+        settings.capacities.audible_takes = 8;
+    });
+    let mut samples = vec![0.0; 1400];
+    let mut emitters = Vec::new();
+    reset_violation_count();
+    for step in 1..=120 {
+        let emitter = engine.new_emitter().unwrap();
+        engine.place(emitter, Pose::at([step as f32 % 5.0 - 2.0, 1.0, 1.0])).unwrap();
+        engine.start(emitter, "s", &[]).unwrap();
+        emitters.push(emitter);
+        if emitters.len() > 12 {
+            engine.remove(emitters.remove(0)).unwrap();
+        }
+        engine.set_global(engine.variable::<f64>("x").unwrap(), (step % 7) as f64 / 6.0).unwrap();
+        engine.set_headphones(step % 9 < 5).unwrap();
+        engine.place_split_listener(1 + step % 3, Pose::at([step as f32 % 3.0; 3])).unwrap();
+        if step % 10 == 0 {
+            engine
+                .measure_loudness(engine.bus(["room", "master"][step / 10 % 2]).unwrap())
+                .unwrap();
+        }
+        if step % 2 == 0 {
+            engine.reload(version(step / 2)).unwrap();
+        }
+        engine.update();
+        guarded(|| renderer.render(&mut samples));
+        assert!(engine.events().all(|event| !matches!(event.kind, EventKind::Fault { .. })));
+    }
+    assert!(samples.iter().any(|&sample| sample != 0.0));
+    drop(engine);
+    guarded(|| renderer.render(&mut samples));
+    assert_eq!(violation_count(), 0);
+}

@@ -5,20 +5,22 @@ use std::path::PathBuf;
 use spirant::{Engine, Event, Settings, Status};
 
 use super::calls::{Caller, compile};
-use super::project::{Files, Project};
+use super::project::{Features, Files, Project};
 use super::random::Random;
 use super::settings;
 use super::transcript::Transcript;
 
 const TICKS: usize = 80;
 
-/// How to play a world. Neither field should change what happens in it.
+/// How to play a world. Only `has_effects` should change what happens in it.
 #[derive(Default)]
 pub struct Options {
     /// The most frames in one call of the renderer. By default the seed decides.
     pub buffer_frames: Option<usize>,
     /// A file in which to capture the run.
     pub capture: Option<PathBuf>,
+    /// Whether scripts use effects, sends and the speeds of buses, which release 0.1 lacks.
+    pub has_effects: bool,
 }
 
 /// What a world was made of, and what came of it.
@@ -42,9 +44,9 @@ pub fn play(seed: u64, options: &Options) -> Outcome {
     settings.capture = options.capture.clone();
 
     // Only an offline engine waits for its streams. In another, the samples depend on timing.
-    let may_stream = settings.offline;
-    let main_project = Project::main(&world, may_stream);
-    let level_project = Project::level(&world, may_stream);
+    let features = Features { may_stream: settings.offline, has_effects: options.has_effects };
+    let main_project = Project::main(&world, features);
+    let level_project = Project::level(&world, features);
     let level = level_project.files();
 
     let bank = compile(main_project.files());

@@ -63,6 +63,12 @@ struct Part {
     edits: u64,
 }
 
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub may_stream: bool,
+    pub has_effects: bool,
+}
+
 pub struct Project {
     random: Random,
     bias: Random,
@@ -74,8 +80,8 @@ pub struct Project {
 
 impl Project {
     /// Generates the game's main project.
-    pub fn main(world: &Random, may_stream: bool) -> Self {
-        let mut project = Self::new(world, "", may_stream);
+    pub fn main(world: &Random, features: Features) -> Self {
+        let mut project = Self::new(world, "", features);
         project.add("bus", "bus master { ?decay ?bus_volume }");
         project.add("scene", "scene director { @scene }");
         project.add("", "@stress");
@@ -83,11 +89,12 @@ impl Project {
     }
 
     /// Generates a level, whose own names begin with `cave_`.
-    pub fn level(world: &Random, may_stream: bool) -> Self {
-        Self::new(world, "cave_", may_stream)
+    pub fn level(world: &Random, features: Features) -> Self {
+        Self::new(world, "cave_", features)
     }
 
-    fn new(world: &Random, prefix: &'static str, may_stream: bool) -> Self {
+    fn new(world: &Random, prefix: &'static str, features: Features) -> Self {
+        let Features { may_stream, has_effects } = features;
         let mut project = Self {
             random: world.fork_by_name("project").fork_by_name(prefix),
             bias: world.fork_by_name("bias"),
@@ -96,8 +103,13 @@ impl Project {
             recording_edits: 0,
         };
         for (scope, template) in DECLARATIONS {
-            project.add(scope, template);
+            let settings = if has_effects { "@bus_settings @bus_patch" } else { "@bus_settings" };
+            project.add(scope, &template.replace("@bus_settings", settings));
         }
+        if has_effects {
+            project.add("bus", "bus $hall { @room_effect ?room_effect ?keyed ?bus_volume }");
+        }
+        let patch = if has_effects { "@patch" } else { "" };
 
         let scope = if may_stream { "" } else { "unstreamed" };
         project.add(scope, r#"bucket $bed { @streamed ?lead "beds/*.wav" }"#);
@@ -105,7 +117,10 @@ impl Project {
         // Settings and statements are parts of their own, since a reload treats them differently.
         for (tier, count) in TIERS {
             for index in 0..count {
-                project.add("settings", &format!("sound ${tier}{index}(@parameters) {{ @settings"));
+                project.add(
+                    "settings",
+                    &format!("sound ${tier}{index}(@parameters) {{ {patch}@settings"),
+                );
                 project.add(tier, "@body }");
             }
         }

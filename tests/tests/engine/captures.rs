@@ -13,11 +13,14 @@ fn version(n: u8) -> Bank {
     let script = format!(
         r#"input effort: number = 0
         command mark(n: number)
-        bus near {{ reverb: -12dB }}
+        bus near {{ reverb: -12dB; speed: 1 + {n} / 9; effect: convolution("new.wav", mix: 0.01) }}
+        bus echo {{ effect: delay(time: 30ms, feedback: 0.{n}) }}
         bucket mixed {{ "takes/*.wav"; "tone.wav"; "new.wav"; pitch: -5st..5st }}
         sound s(level: gain) {{
             bus: near
             volume: level - effort * 6dB
+            send echo: -9dB
+            effect: distortion(drive: effort * 1dB)
             loop {{ emit mark(effort + {n}); play mixed; wait 0ms..20ms }}
         }}"#
     );
@@ -57,6 +60,9 @@ fn make_calls(engine: &mut Engine, main: Emitter, voices: &mut VecDeque<Voice>, 
             engine.remove(other).unwrap();
         }
         11 | 12 if voices.len() > 2 => _ = engine.stop(voices.pop_front().unwrap()),
+        5 => engine.set_headphones(step % 40 == 5).unwrap(),
+        8 => engine.place_split_listener(2, Pose::at([4.0, 0.0, 0.0])).unwrap(),
+        18 => engine.remove_split_listener(2).unwrap(),
         13 => engine.pause(near).unwrap(),
         14 => engine.resume(near).unwrap(),
         15 => engine.update_at(engine.frame() + 901).unwrap(),

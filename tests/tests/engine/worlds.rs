@@ -59,12 +59,17 @@ fn reached(outcome: &Outcome) -> Vec<&'static str> {
     EXPECTED.into_iter().filter(|expected| names.iter().any(|name| name == expected)).collect()
 }
 
+/// Every second world has effects.
+fn options_for(seed: u64) -> Options {
+    Options { has_effects: seed % 2 == 1, ..Options::default() }
+}
+
 #[test]
 fn the_worlds_reach_every_kind_of_event_and_overflow() {
     let mut world_counts = BTreeMap::from(EXPECTED.map(|name| (name, 0)));
     for seed in 0..300 {
         println!("world {seed}");
-        let outcome = play(seed, &Options::default());
+        let outcome = play(seed, &options_for(seed));
         assert!(outcome.events.is_sorted_by_key(|event| event.frame));
         assert!(outcome.samples.iter().all(|sample| sample.abs() <= 1.0));
         for name in reached(&outcome) {
@@ -82,7 +87,7 @@ fn the_worlds_reach_every_kind_of_event_and_overflow() {
 fn a_world_is_the_same_at_any_buffer_size() {
     for seed in 300..340 {
         let [small, large] = [3, 4096].map(|frames| {
-            play(seed, &Options { buffer_frames: Some(frames), ..Options::default() }).transcript
+            play(seed, &Options { buffer_frames: Some(frames), ..options_for(seed) }).transcript
         });
         assert!(small == large, "world {seed} differs");
     }
@@ -113,7 +118,7 @@ fn a_captured_world_replays_bit_for_bit() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.capture");
     for seed in 340..400 {
-        let outcome = play(seed, &Options { capture: Some(path.clone()), ..Options::default() });
+        let outcome = play(seed, &Options { capture: Some(path.clone()), ..options_for(seed) });
         let (samples, events) = replay(&Capture::load(&path).unwrap(), &outcome);
         assert!(samples == outcome.samples, "world {seed} sounds different");
 
