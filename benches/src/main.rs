@@ -1,5 +1,6 @@
 //! Measures Spirant and its peers on the same work. `docs/performance.md` gives the method.
 
+mod effects;
 mod game;
 mod growth;
 mod logic;
@@ -13,12 +14,13 @@ mod worst_case;
 
 use std::process::ExitCode;
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 12] = [
     // This part must come first. Later, it would reuse memory that others have freed, unnoticed.
     ("memory", logic::memory),
     ("mixing", mixing::beside_peers),
     ("loads", mixing::other_loads),
     ("codecs", mixing::codecs),
+    ("effects", effects::run),
     ("logic", logic::run),
     ("worst", worst_case::run),
     ("set", logic::setting),

@@ -3,7 +3,7 @@
 mod firewheel;
 mod kira;
 mod oddio;
-mod openal;
+pub mod openal;
 
 use crate::workload::{Render, Workload};
 
