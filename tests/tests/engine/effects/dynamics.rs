@@ -1,5 +1,6 @@
 //! The compressor.
 
+use spirant_tests::World;
 use spirant_tests::signals::{
     RATE, assert_near, both_sides, decibels, peak, playing_input, sine, through_bus,
 };
@@ -61,5 +62,21 @@ fn a_key_is_heard_after_its_volume_whichever_bus_is_declared_first() {
         assert_near(gain_at(RATE / 2 - 1), 0.0, 1e-6, "before the line");
         assert_near(gain_at(RATE - 500), -(decibels(0.5) - 6.0 + 30.0) / 2.0, 0.01, "under it");
         assert_near(gain_at(5 * RATE / 2 - 1), 0.0, 0.001, "after it");
+    }
+}
+
+#[test]
+fn night_mode_narrows_the_mix_once_however_many_banks_use_the_library() {
+    for (input, change) in [(-50.0, 8.0), (-6.0, -8.0)] {
+        let tone = sine(1000.0, amplitude(input), 3 * RATE);
+        let mut world = playing_input("use std.mix\nsound s { play input }", &tone, &[]);
+        world.engine.add_bank(spirant_tests::compile("use std.world").unwrap()).unwrap();
+        let level = |world: &mut World| decibels(peak(&world.render(RATE)[0][RATE - 4800..]));
+        assert_near(level(&mut world), input, 0.001, "by day");
+        world
+            .engine
+            .set_global(world.engine.variable::<bool>("night_mode").unwrap(), true)
+            .unwrap();
+        assert_near(level(&mut world), input + change, 0.1, "by night");
     }
 }
