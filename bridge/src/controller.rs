@@ -316,14 +316,6 @@ impl Controller {
         Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
     }
 
-    /// A game's handle of a bus outlives its level, and what it pauses is paused when that returns.
-    pub fn present_or_former_bus(&self, name: &str) -> Result<Bus, Error> {
-        let program = &self.catalogue.program;
-        let former = || program.bus_ids().find(|bus| program.buses[bus.index()].name == name);
-        let id = self.catalogue.bus(name).or_else(|error| former().ok_or(error))?;
-        Ok(Bus { engine: self.id, id })
-    }
-
     /// Delivers an event of the game's side, on the frame where the next update lands.
     pub fn echo(&mut self, event: Option<EventKind>) {
         let frame = self.frame();

@@ -162,4 +162,30 @@ impl Program {
     pub fn moves(&self, from: &[Leaf], to: &[Leaf]) -> Vec<Move> {
         self.types().moves(from, to)
     }
+
+    /// The sounds that give a bus its effects and sends. A bus that has been deleted has none.
+    pub fn bus_settings(&self, bus: BusId) -> impl Iterator<Item = &Sound> {
+        let bus = &self.buses[bus.index()];
+        let settings = bus.settings.iter().filter(|_| bus.presence == Presence::Declared);
+        settings.map(|sound| &self.sounds[sound.index()])
+    }
+
+    pub fn bus_effects(&self, bus: BusId) -> impl Iterator<Item = &AudioEffect> {
+        self.bus_settings(bus).flat_map(|sound| &sound.effects)
+    }
+
+    pub fn bus_sends(&self, bus: BusId) -> impl Iterator<Item = BusId> {
+        self.bus_settings(bus).flat_map(Sound::sends)
+    }
+
+    /// Returns what [`order_buses`] does for this program.
+    pub fn bus_order(&self) -> Result<Vec<BusId>, Vec<BusId>> {
+        let mut routes = Vec::new();
+        for bus in self.bus_ids() {
+            let targets = self.bus_above(bus).into_iter().chain(self.bus_sends(bus));
+            routes.extend(targets.map(|target| [bus, target]));
+            routes.extend(self.bus_effects(bus).filter_map(AudioEffect::key).map(|key| [key, bus]));
+        }
+        order_buses(self.buses.len(), &routes)
+    }
 }

@@ -10,7 +10,7 @@ use crate::call::{ByHandle, Call, Start, Write};
 use crate::catalogue::Catalogue;
 use crate::controller::Controller;
 use crate::format::schema::capture::{self as stored, EmitterId, Record, Routine, VoiceId};
-use crate::{Argument, Emitter, Engine, Error, Pose, Value, Variable, Voice};
+use crate::{Argument, Bus, Emitter, Engine, Error, Pose, Value, Variable, Voice};
 
 /// The replaying engine's handles for the things that a capture refers to.
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl Handles {
             }
             Record::Restart(voice) => Call::Restart(self.voice(voice, controller)?),
             Record::Pause(ref bus, is_paused) => {
-                Call::Pause { bus: controller.present_or_former_bus(bus)?, is_paused }
+                Call::Pause { bus: present_or_former_bus(controller, bus)?, is_paused }
             }
             Record::Place(emitter, vectors) => {
                 let emitter = emitter.map(|id| self.emitter(id)).transpose()?;
@@ -182,4 +182,12 @@ fn find_routine(catalogue: &Catalogue, routine: &Routine) -> Result<SoundId, Err
             }
         }
     }
+}
+
+/// A game's handle of a bus outlives its level, and what it pauses is paused when that returns.
+fn present_or_former_bus(controller: &Controller, name: &str) -> Result<Bus, Error> {
+    let program = &controller.catalogue().program;
+    let former = || program.bus_ids().find(|bus| program.buses[bus.index()].name == name);
+    let id = controller.catalogue().bus(name).or_else(|error| former().ok_or(error))?;
+    Ok(Bus { engine: controller.id(), id })
 }

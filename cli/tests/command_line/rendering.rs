@@ -1,5 +1,7 @@
 //! `render` and `play`: their files, their ends and their errors.
 
+use spirant_tests::signals::{both_sides, sine};
+
 use crate::folder::{Folder, Output};
 
 const SCRIPT: &str = r#"
@@ -200,4 +202,23 @@ fn each_layout_has_its_channels_in_render_and_play() {
             );
         }
     }
+}
+
+#[test]
+fn a_render_ends_with_the_loudness_of_its_output_and_of_the_buses_asked_for() {
+    let folder = Folder::with_script(
+        "bus talk { effect: game(\"radio\") }
+        bus unused
+        bus master { volume: -3dB }
+        sound s { bus: talk; play \"talk.wav\" }",
+    );
+    folder.write("project/talk.wav", both_sides(&sine(1000.0, 0.1, 96_000)));
+    let phrases = [
+        "`radio` is an effect of the game's",
+        "Loudness: -23.0 LUFS, true peak -23.0 dBTP.",
+        "Loudness of `talk`: -20.0 LUFS, true peak -20.0 dBTP.",
+        "Loudness of `unused`: -inf LUFS",
+    ];
+    folder.run("render project --sound s --loudness talk --loudness unused").exits(0, &phrases);
+    folder.run("render project --sound s --loudness tolk").exits(1, &["did you mean `talk`?"]);
 }

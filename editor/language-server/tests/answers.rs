@@ -37,6 +37,8 @@ fn completion_follows_what_stands_before_it() {
     let cases = [
         ("sound s { emit ‸", "face", "effort"),
         ("sound s { channel: v‸ }", "vox", "face"),
+        ("bus b { effect: ‸ }", "eq compressor", "face"),
+        ("bus cave\nsound s { send ‸", "cave", "face"),
         ("sound s { wait body.‸ }", "rise", "effort"),
         ("sound s { if mood == Mood.‸", "calm wild", "mood"),
         ("sound s { if mood == ‸", "calm wild", "play"),

@@ -185,4 +185,8 @@ impl AudioEffect {
         };
         scramble(hash_name(self.name())) ^ detail
     }
+
+    pub fn key(&self) -> Option<BusId> {
+        if let Self::Compressor { key } = *self { key } else { None }
+    }
 }

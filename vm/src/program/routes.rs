@@ -1,53 +1,9 @@
 //! The ways by which one bus's sound reaches another, and the order in which buses must run.
 
-use super::{AudioEffect, LiveTarget, Presence, Program, Sound};
 use crate::op::BusId;
 
 /// The first bus feeds the second, sends to it, or is its key. So the first must run before it.
 pub type Route = [BusId; 2];
-
-impl Program {
-    /// The sounds that give a bus its effects and sends. A bus that has been deleted has none.
-    pub fn bus_settings(&self, bus: BusId) -> impl Iterator<Item = &Sound> {
-        let bus = &self.buses[bus.index()];
-        let settings = bus.settings.iter().filter(|_| bus.presence == Presence::Declared);
-        settings.map(|sound| &self.sounds[sound.index()])
-    }
-
-    pub fn bus_effects(&self, bus: BusId) -> impl Iterator<Item = &AudioEffect> {
-        self.bus_settings(bus).flat_map(|sound| &sound.effects)
-    }
-
-    pub fn bus_sends(&self, bus: BusId) -> impl Iterator<Item = BusId> {
-        self.bus_settings(bus).flat_map(Sound::sends)
-    }
-
-    /// Returns what [`order_buses`] does for this program.
-    pub fn bus_order(&self) -> Result<Vec<BusId>, Vec<BusId>> {
-        let mut routes = Vec::new();
-        for bus in self.bus_ids() {
-            let targets = self.bus_above(bus).into_iter().chain(self.bus_sends(bus));
-            routes.extend(targets.map(|target| [bus, target]));
-            routes.extend(self.bus_effects(bus).filter_map(AudioEffect::key).map(|key| [key, bus]));
-        }
-        order_buses(self.buses.len(), &routes)
-    }
-}
-
-impl Sound {
-    pub fn sends(&self) -> impl DoubleEndedIterator<Item = BusId> {
-        self.live.iter().filter_map(|&(target, _)| match target {
-            LiveTarget::Send(bus) => Some(bus),
-            _ => None,
-        })
-    }
-}
-
-impl AudioEffect {
-    pub fn key(&self) -> Option<BusId> {
-        if let Self::Compressor { key } = *self { key } else { None }
-    }
-}
 
 /// Returns the buses in an order in which they can run: those that are farthest from the master
 /// come first. If there is none, it returns the buses of a loop, each before the one it leads to.

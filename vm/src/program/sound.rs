@@ -29,6 +29,13 @@ impl Sound {
     pub fn is_gone(&self) -> bool {
         self.presence == Presence::Gone
     }
+
+    pub fn sends(&self) -> impl DoubleEndedIterator<Item = BusId> {
+        self.live.iter().filter_map(|&(target, _)| match target {
+            LiveTarget::Send(bus) => Some(bus),
+            _ => None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

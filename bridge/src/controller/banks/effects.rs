@@ -65,7 +65,7 @@ impl LinkedEffects {
 
     /// Notes what a bank's sounds need, or refuses the bank for an effect that the game lacks.
     pub fn provide_for(&mut self, bank: &Bank) -> Result<(), Error> {
-        for sound in bank.program().sounds.iter() {
+        for sound in &bank.program().sounds {
             for effect in &sound.effects {
                 if let AudioEffect::Game { name, params } = effect
                     && !self.skips_unknown

@@ -82,13 +82,13 @@ impl Checker<'_> {
                 *band = Band::ALL[self.one_of(given("shape")?, "there is no shape", &shapes)?].1;
             }
             AudioEffect::Compressor { key } => {
-                *key = given("key").and_then(|bus| self.expect_bus(bus))
+                *key = given("key").and_then(|bus| self.expect_bus(bus));
             }
             AudioEffect::Delay { longest } => {
-                *longest = self.longest_delay(given("longest"), &values[1])?
+                *longest = self.longest_delay(given("longest"), &values[1])?;
             }
             AudioEffect::Convolution { response } => {
-                *response = self.response(given("response")?)?
+                *response = self.response(given("response")?)?;
             }
             _ => {}
         }
