@@ -17,6 +17,12 @@ pub enum Unary {
     Exp,
     AsGain,
     AsPitch,
+    Ceil,
+    Log,
+    /// This and the next two take degrees.
+    Sin,
+    Cos,
+    Tan,
 }
 
 impl Unary {
@@ -31,6 +37,11 @@ impl Unary {
             Self::Exp => libm::exp(x),
             Self::AsGain => decibels(x),
             Self::AsPitch => 12.0 * libm::log2(x),
+            Self::Ceil => libm::ceil(x) + 0.0,
+            Self::Log => libm::log(x),
+            Self::Sin => sine(x),
+            Self::Cos => cosine(x),
+            Self::Tan => sine(x) / cosine(x) + 0.0,
         }
     }
 }
@@ -46,6 +57,8 @@ pub enum Binary {
     Difference,
     Ratio,
     Leftover,
+    /// The degrees from the x axis to the point (`b`, `a`).
+    Atan2,
 }
 
 /// A nanosecond, and as little of any other unit. Sums of times stay within it for months of play.
@@ -67,6 +80,7 @@ impl Binary {
             }
             Self::Ratio => a / b,
             Self::Leftover => remainder(a, b),
+            Self::Atan2 => libm::atan2(a, b).to_degrees() + 0.0,
         }
     }
 }
@@ -75,6 +89,19 @@ impl Binary {
 fn remainder(a: f64, b: f64) -> f64 {
     let rest = libm::fmod(a, b);
     if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 }
+}
+
+/// The angle is brought into the first quarter turn while it is still in degrees, so that right
+/// angles give exactly 0 and 1.
+fn sine(degrees: f64) -> f64 {
+    let turn = remainder(degrees, 360.0);
+    let (half_turn, sign) = if turn > 180.0 { (turn - 180.0, -1.0) } else { (turn, 1.0) };
+    let quarter_turn = if half_turn > 90.0 { 180.0 - half_turn } else { half_turn };
+    sign * libm::sin(quarter_turn.to_radians()) + 0.0
+}
+
+fn cosine(degrees: f64) -> f64 {
+    sine(remainder(degrees, 360.0) + 90.0)
 }
 
 pub fn amplitude(decibels: f64) -> f64 {

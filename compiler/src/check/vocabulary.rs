@@ -24,7 +24,7 @@ pub fn vocabulary() -> Vocabulary {
     Vocabulary {
         declarations: declaration_words().collect(),
         types: annotations::BUILT_IN.map(|(name, _)| name).into(),
-        functions: builtins::FUNCTIONS.map(|(name, parameters, _)| (name, parameters)).into(),
+        functions: builtins::FUNCTIONS.iter().map(|&(name, own, _)| (name, own)).collect(),
         effects: effect::signatures(),
         sound_settings: sound::all_names(),
         bucket_settings: buckets::SETTINGS.into(),

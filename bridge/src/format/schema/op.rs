@@ -121,6 +121,13 @@ pub(super) enum Unary {
     Exp,
     AsGain,
     AsPitch,
+
+    // Since version 2.
+    Ceil,
+    Log,
+    Sin,
+    Cos,
+    Tan,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -132,6 +139,9 @@ pub(super) enum Binary {
     Difference,
     Ratio,
     Leftover,
+
+    // Since version 2.
+    Atan2,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

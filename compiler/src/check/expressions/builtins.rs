@@ -10,7 +10,7 @@ use crate::syntax::ast::{self, Argument, Word};
 use crate::types::Type;
 
 /// Each function's name, its parameters, and how many of them must be given.
-pub const FUNCTIONS: [(&str, &[&str], usize); 26] = [
+pub const FUNCTIONS: &[(&str, &[&str], usize)] = &[
     ("random", &["low", "high"], 2),
     ("chance", &["p"], 1),
     ("pick", &["bucket"], 1),
@@ -21,9 +21,15 @@ pub const FUNCTIONS: [(&str, &[&str], usize); 26] = [
     ("abs", &["x"], 1),
     ("round", &["x"], 1),
     ("floor", &["x"], 1),
+    ("ceil", &["x"], 1),
     ("sqrt", &["x"], 1),
     ("exp", &["x"], 1),
     ("pow", &["x", "power"], 2),
+    ("log", &["x"], 1),
+    ("sin", &["degrees"], 1),
+    ("cos", &["degrees"], 1),
+    ("tan", &["degrees"], 1),
+    ("atan2", &["y", "x"], 2),
     ("as_gain", &["ratio"], 1),
     ("as_pitch", &["ratio"], 1),
     ("running", &["voice"], 1),
@@ -40,11 +46,16 @@ pub const FUNCTIONS: [(&str, &[&str], usize); 26] = [
 ];
 
 /// The functions of one plain number, with the type of each one's result.
-const UNARY: [(&str, Unary, Type); 6] = [
+const UNARY: [(&str, Unary, Type); 11] = [
     ("round", Unary::Round, Type::Int),
     ("floor", Unary::Floor, Type::Int),
     ("sqrt", Unary::Sqrt, Type::NUMBER),
     ("exp", Unary::Exp, Type::NUMBER),
+    ("ceil", Unary::Ceil, Type::Int),
+    ("log", Unary::Log, Type::NUMBER),
+    ("sin", Unary::Sin, Type::NUMBER),
+    ("cos", Unary::Cos, Type::NUMBER),
+    ("tan", Unary::Tan, Type::NUMBER),
     ("as_gain", Unary::AsGain, Type::GAIN),
     ("as_pitch", Unary::AsPitch, Type::PITCH),
 ];
@@ -72,10 +83,11 @@ impl Checker<'_> {
             return Expr::unary(function, operand, result, span);
         }
         match name {
-            "pow" => {
-                let base = self.value_as(args[0], &Type::NUMBER, &context);
-                let power = self.value_as(args[1], &Type::NUMBER, &context);
-                Expr::binary(Operator::Function(Binary::Pow), base, power, Type::NUMBER, span)
+            "pow" | "atan2" => {
+                let function = if name == "pow" { Binary::Pow } else { Binary::Atan2 };
+                let first = self.value_as(args[0], &Type::NUMBER, &context);
+                let second = self.value_as(args[1], &Type::NUMBER, &context);
+                Expr::binary(Operator::Function(function), first, second, Type::NUMBER, span)
             }
             "abs" => {
                 let (mut values, ty) = self.values_of_one_unit(&args, &context);

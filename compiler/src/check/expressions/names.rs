@@ -113,7 +113,7 @@ impl Checker<'_> {
         let mut others = self.suggestions(|_| true);
         others.extend(self.body.local_names());
         others.extend(self.names.member_names());
-        others.extend(builtins::FUNCTIONS.map(|(name, ..)| name));
+        others.extend(builtins::FUNCTIONS.iter().map(|&(name, ..)| name));
         others.extend(BUILT_IN_VALUES);
 
         did_you_mean(name, expected.iter().copied())

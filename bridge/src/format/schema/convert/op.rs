@@ -104,6 +104,11 @@ convert_enums! {
         Exp <=> Exp,
         AsGain <=> AsGain,
         AsPitch <=> AsPitch,
+        Ceil <=> Ceil,
+        Log <=> Log,
+        Sin <=> Sin,
+        Cos <=> Cos,
+        Tan <=> Tan,
     }
 
     Binary <=> vm::math::Binary {
@@ -114,6 +119,7 @@ convert_enums! {
         Difference <=> Difference,
         Ratio <=> Ratio,
         Leftover <=> Leftover,
+        Atan2 <=> Atan2,
     }
 
     Trait <=> vm::InheritedSetting {

@@ -28,6 +28,8 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
     );
+    assert_survives::<Vec<Unary>>(r#"["Ceil", "Log", "Sin", "Cos", "Tan"]"#);
+    assert_survives::<Binary>(r#""Atan2""#);
     assert_survives::<Sound>(
         r#"{"name":"master", "role":"Bus", "params":[], "body":0,
             "live":[[{"Send":1},1], [{"Effect":{"number":0,"index":1}},2], [{"Control":"Spread"},3],
@@ -56,8 +58,8 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 #[test]
 fn no_enum_has_gained_a_variant() {
     assert_eq!(variant_count::<Op>(), 81);
-    assert_eq!(variant_count::<Unary>(), 9);
-    assert_eq!(variant_count::<Binary>(), 7);
+    assert_eq!(variant_count::<Unary>(), 14);
+    assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
     assert_eq!(variant_count::<Coordinate>(), 5);
     assert_eq!(variant_count::<Role>(), 4);
