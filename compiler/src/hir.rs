@@ -251,6 +251,7 @@ pub enum Operator {
 pub enum Primitive {
     Curve,
     Length,
+    CheckIndex,
     HeardLength,
     Now,
     Playhead,

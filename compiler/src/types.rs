@@ -31,7 +31,8 @@ pub enum Type {
     Voice,
     Emitter,
     Record(RecordId),
-    /// A table with an entry for each member of an enum.
+    /// A table with an entry for each member of an enum. A list is one too, and so is a table
+    /// that is keyed by `bool`: see `Declarations::key_type`.
     Table(EnumId, Rc<Type>),
     /// A table that is keyed by ints or emitters.
     Keyed(Keys, Rc<Type>),

@@ -178,6 +178,8 @@ ops! {
     /// Finds the entry of a keyed table for a write, as `Keys::insert` does. The table's keys and
     /// stamps are the `count` registers at `head`.
     InsertKey { dst: Reg, head: Reg, key: Reg, count: u16, are_emitters: bool }
+    /// Gives `index` if it is one of the `count` from 0 up. Any other is a fault.
+    CheckIndex { dst: Reg, index: Reg, count: Reg }
     Add { dst: Reg, a: Reg, b: Reg }
     Subtract { dst: Reg, a: Reg, b: Reg }
     Multiply { dst: Reg, a: Reg, b: Reg }

@@ -206,6 +206,11 @@ pub enum Fault {
     EndlessWait,
     /// A value was NaN or infinite. The voice survives this.
     NotFinite,
+    /// A list or a bucket of `count` entries was asked for another.
+    NoSuchEntry {
+        index: i32,
+        count: u16,
+    },
     /// Sounds held in variables started each other too deeply.
     TooDeep,
     NoRoomForWatch,

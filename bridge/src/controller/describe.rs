@@ -120,6 +120,12 @@ impl<'a> Describer<'a> {
                 "this value is not a finite number, and was not used; look for a division by 0, \
                  or a root or ratio of 0 or less"
             }
+            Fault::NoSuchEntry { index, count } => {
+                return format!(
+                    "there is no entry {index} among {count} that count from 0, so the voice was \
+                     ended"
+                );
+            }
             Fault::TooDeep => {
                 return format!(
                     "sounds have started each other more than {} deep, so this voice was ended",

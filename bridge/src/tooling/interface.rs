@@ -80,6 +80,7 @@ impl Interface {
             enums: program
                 .enums
                 .iter()
+                .filter(|own| own.is_declared())
                 .map(|declared| (declared.name.clone(), declared.members.clone()))
                 .collect(),
             variables,

@@ -11,6 +11,7 @@ mod enum_tables;
 mod evaluator;
 pub mod fields;
 mod keyed_tables;
+mod lists;
 mod modulators;
 mod names;
 mod observations;

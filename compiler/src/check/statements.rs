@@ -6,6 +6,7 @@ mod assignments;
 mod dispatch;
 mod emit;
 mod expect;
+mod for_loops;
 mod handlers;
 mod loops;
 mod waits;

@@ -169,6 +169,7 @@ impl Writer<'_> {
         match primitive {
             Primitive::Curve => Op::Curve { dst, curve: args[0], x: args[1] },
             Primitive::Length => Op::Length { dst, take: args[0] },
+            Primitive::CheckIndex => Op::CheckIndex { dst, index: args[0], count: args[1] },
             Primitive::HeardLength => Op::HeardLength { dst, take: args[0] },
             Primitive::Now => Op::Now { dst },
             Primitive::Playhead => Op::Playhead { dst },

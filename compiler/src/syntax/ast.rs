@@ -69,7 +69,7 @@ pub struct Param {
 pub struct TypeName {
     /// The name of the type, or of a table's entries.
     pub path: Vec<Word>,
-    /// The names of a table's key types.
+    /// The names of a table's key types, or the lengths of lists.
     pub keys: Vec<Vec<Word>>,
     pub capacity: Option<Box<Expr>>,
     pub span: Span,
@@ -128,7 +128,9 @@ pub enum StatementKind {
     Repeat(Expr, Block),
     For {
         name: Word,
-        over: Vec<Word>,
+        over: Expr,
+        /// The high end of a range, of which `over` is then the low end.
+        high: Option<Expr>,
         body: Block,
     },
     Break,
@@ -231,6 +233,7 @@ pub enum ExprKind {
     If(Box<Branches<Expr>>),
     Match(Box<Match<Expr>>),
     Table(Vec<TableEntry>),
+    List(Vec<Expr>),
     Bucket(Vec<BucketEntry>),
     With(Box<Expr>, Vec<Change>),
     Play(Box<Play>),
@@ -339,6 +342,15 @@ impl Setting {
 }
 
 impl Expr {
+    /// The names, if the expression is nothing but names with dots between them.
+    pub fn as_path(&self) -> Option<Vec<Word>> {
+        match &self.kind {
+            ExprKind::Name(name) => Some(vec![Word { text: name.clone(), span: self.span }]),
+            ExprKind::Field(whole, name) => Some([whole.as_path()?, vec![name.clone()]].concat()),
+            _ => None,
+        }
+    }
+
     /// The name, if the expression is nothing but a name.
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {

@@ -142,6 +142,7 @@ fn children(kind: &ExprKind) -> Vec<&Expr> {
                 }
             }
         }
+        ExprKind::List(entries) => children.extend(entries),
         ExprKind::Table(entries) => {
             for entry in entries {
                 children.extend(&entry.key);

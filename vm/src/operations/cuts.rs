@@ -6,10 +6,11 @@
 use super::flow::Flow;
 use super::{emitters, notes, removal};
 use crate::note::Cause;
-use crate::op::SoundId;
+use crate::op::{Op, SoundId};
 use crate::output::{EventKind, Fault, Output};
 use crate::parts::arbitration::Standing;
 use crate::parts::ids::{EmitterId, VoiceId};
+use crate::parts::interpreter::Registers;
 use crate::parts::scheduler::Turn;
 use crate::parts::topic::Topic;
 use crate::parts::voices::{Cut, Kind, Stage};
@@ -167,6 +168,17 @@ pub fn fault(
     state.voices[voice].abandon_on_end();
     cut_short(state, voice, Cut::ABRUPT, out);
     state.voices[voice].record_fault();
+}
+
+/// Returns the fault of an instruction that has stopped the interpreter, and that nothing performs.
+pub fn fault_of(op: Op, registers: &Registers) -> Fault {
+    match op {
+        Op::CheckIndex { index, count, .. } => Fault::NoSuchEntry {
+            index: registers.get(index) as i32,
+            count: registers.get(count) as u16,
+        },
+        _ => Fault::Damaged,
+    }
 }
 
 /// As [`fault`], for the instruction that the voice is running.

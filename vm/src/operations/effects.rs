@@ -194,7 +194,10 @@ fn perform_for_scene(state: &mut State, voice: VoiceId, op: Op, out: &mut impl O
             fail(state, voice, expectation, seen, out);
             Flow::Yield
         }
-        _ => cuts::fault_here(state, voice, Fault::Damaged, out),
+        _ => {
+            let fault = cuts::fault_of(op, &state.registers(voice));
+            cuts::fault_here(state, voice, fault, out)
+        }
     }
 }
 

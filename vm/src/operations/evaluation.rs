@@ -60,8 +60,14 @@ pub fn evaluate(
     let is_overspent = execution.fuel < 0 && allowance.fault == Fault::Overload;
     if halt != Halt::Returned || is_overspent {
         state.watches.depend_on(watch, &state.watches.begin_reads());
-        let fault = if halt == Halt::Effect { Fault::Damaged } else { allowance.fault };
-        cuts::fault(state, voice, fault, execution.cursor.pc - 1, &[], out);
+        let Cursor { pc, base } = execution.cursor;
+        let fault = if halt == Halt::Effect {
+            let registers = Registers::new(state.stacks.scratch(), base);
+            cuts::fault_of(state.program.code[pc as usize - 1], &registers)
+        } else {
+            allowance.fault
+        };
+        cuts::fault(state, voice, fault, pc - 1, &[], out);
         return None;
     }
     let result = Registers::new(state.stacks.scratch(), 0);

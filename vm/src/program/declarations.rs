@@ -79,6 +79,31 @@ pub struct Enum {
     pub members: Vec<String>,
 }
 
+/// A list, and a table that is keyed by `bool`, are tables over enums that no script declares. No
+/// declared enum can have their members.
+impl Enum {
+    pub fn of_bools() -> Self {
+        Self { name: "bool".into(), members: vec!["false".into(), "true".into()] }
+    }
+
+    pub fn of_indices(count: usize) -> Self {
+        let members = (0..count).map(|index| index.to_string()).collect();
+        Self { name: count.to_string(), members }
+    }
+
+    pub fn is_of_bools(&self) -> bool {
+        self.members.first().is_some_and(|first| first == "false")
+    }
+
+    pub fn is_of_indices(&self) -> bool {
+        self.members.first().is_some_and(|first| first == "0")
+    }
+
+    pub fn is_declared(&self) -> bool {
+        !self.is_of_bools() && !self.is_of_indices()
+    }
+}
+
 /// A record's first slot is a flag that tells it from `none`, and its fields follow.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {

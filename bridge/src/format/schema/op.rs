@@ -88,6 +88,7 @@ pub(super) enum Op {
     HeardLength { dst: Reg, take: Reg },
     Level { dst: Reg, bus: BusId },
     SetDefaultBus { bus: BusId },
+    CheckIndex { dst: Reg, index: Reg, count: Reg },
 }
 
 /// A register, counted from the start of the running function's window.

@@ -61,6 +61,7 @@ impl Checker<'_> {
                 self.branching_value(expr, hint, &mut Self::value)
             }
             ast::ExprKind::Table(entries) => self.table_literal(entries, hint, span),
+            ast::ExprKind::List(entries) => self.list_literal(entries, hint, span),
             ast::ExprKind::Bucket(entries) => self.inline_bucket(entries, span),
             ast::ExprKind::With(base, changes) => {
                 let base = self.value(base, hint);

@@ -1,8 +1,9 @@
-//! Table literals that are keyed by the members of an enum.
+//! Table literals that are keyed by the members of an enum, or by `bool`.
 
 use std::collections::BTreeMap;
 
 use spirant_vm::EnumId;
+use spirant_vm::program::Enum;
 use spirant_vm::suggest::listed;
 
 use crate::check::state::Checker;
@@ -19,6 +20,10 @@ impl Checker<'_> {
         hint: Option<&Type>,
         span: Span,
     ) -> Expr {
+        let expects_list = hint.is_some_and(|hint| self.declarations.as_list(hint).is_some());
+        if expects_list && entries.is_empty() {
+            return self.list_literal(&[], hint, span);
+        }
         let is_number =
             |key: &ast::Expr| matches!(key.kind, ast::ExprKind::Int(_) | ast::ExprKind::Negate(_));
         let is_keyed = match hint {
@@ -92,13 +97,15 @@ impl Checker<'_> {
     fn enum_of_key(&mut self, key: &ast::Expr) -> Option<EnumId> {
         let (message, fix) = match self.value(key, None).ty {
             Type::Enum(id) => return Some(id),
+            Type::Bool => return Some(self.declarations.intern_keys(Enum::of_bools())),
             Type::Error => return None,
             Type::Int | Type::Emitter => {
                 ("a table with such keys needs its type", "write one, such as `number[int; 16]`")
             }
-            _ => {
-                ("a table's keys are ints, emitters or the members of an enum", "write one of them")
-            }
+            _ => (
+                "a table's keys are ints, emitters, bools or the members of an enum",
+                "write one of them",
+            ),
         };
         self.diagnostics.error(key.span, message, fix);
         None
@@ -119,7 +126,7 @@ impl Checker<'_> {
         for (index, entry) in entries.iter().enumerate() {
             let is_repeat;
             if let Some(key) = &entry.key {
-                let Some(number) = self.constant(key, &Type::Enum(id), "a table's key") else {
+                let Some(number) = self.written_key(id, key) else {
                     has_error = true;
                     continue;
                 };
@@ -149,6 +156,22 @@ impl Checker<'_> {
             return None;
         }
         Some(members)
+    }
+
+    fn written_key(&mut self, id: EnumId, key: &ast::Expr) -> Option<f64> {
+        let key = self.table_key(id, key, "a table's key");
+        self.evaluate(&key, "a table's key")?.first().copied()
+    }
+
+    /// Checks the key of a table over the enum `id`, or the index of a list.
+    pub fn table_key(&mut self, id: EnumId, key: &ast::Expr, context: &str) -> Expr {
+        match self.declarations.key_type(id) {
+            Type::Int => {
+                let count = self.declarations.members(id).len() as f64;
+                self.index_among(key, Expr::int(count, key.span))
+            }
+            ty => self.value_as(key, &ty, context),
+        }
     }
 
     pub fn report_repeated_entry(&mut self, entry: &TableEntry) {

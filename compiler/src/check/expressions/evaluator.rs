@@ -129,6 +129,11 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 let x = self.number(&operands[1])?;
                 curve.map_or(0.0, |id| self.declarations.curve(id).at(x))
             }
+            ExprKind::Primitive(Primitive::CheckIndex, operands) => {
+                let index = self.number(&operands[0])?;
+                let is_inside = (0.0..self.number(&operands[1])?).contains(&index);
+                is_inside.then_some(index).ok_or(NotConstant::RunTime(value.span))?
+            }
             ExprKind::Primitive(Primitive::Length, operands) => {
                 let slots: [f64; take::WIDTH] =
                     self.slots(&operands[0])?.try_into().map_err(|_| NotConstant::Unavailable)?;

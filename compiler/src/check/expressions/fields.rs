@@ -117,6 +117,12 @@ impl Checker<'_> {
                     return self.typed(whole.part(field.offset), field.ty, span);
                 }
             }
+            (Type::Table(key, _), field) if self.declarations.key_type(*key) == Type::Int => {
+                if field == "count" {
+                    return Expr::int(self.declarations.members(*key).len() as f64, span);
+                }
+                self.diagnostics.not_one_of(name, "a list has no", &["count"], None);
+            }
             (ty, field) => {
                 let text = self.snippet(whole.span);
                 let fix = match ty {
@@ -174,7 +180,7 @@ impl Checker<'_> {
         for (index, key) in keys.iter().enumerate() {
             value = match value.ty.clone() {
                 Type::Table(id, entry) => {
-                    let key = self.value_as(key, &Type::Enum(id), "this table");
+                    let key = self.table_key(id, key, "this table");
                     let kind =
                         ExprKind::Part { whole: value.into(), offset: 0, key: Some(key.into()) };
                     self.typed(kind, Type::clone(&entry), span)
@@ -197,7 +203,11 @@ impl Checker<'_> {
                         Type::Curve(..) => "a curve is read with `( )`",
                         _ => "remove the `[ ]`",
                     };
-                    self.fail(span, format!("only a table has entries, and this is {found}"), fix)
+                    self.fail(
+                        span,
+                        format!("only a list or a table has entries, and this is {found}"),
+                        fix,
+                    )
                 }
             };
         }
@@ -207,9 +217,10 @@ impl Checker<'_> {
     /// Checks `base with name: value, …`.
     pub fn with_changes(&mut self, base: Expr, changes: &[Change], span: Span) -> Expr {
         let base = match &base.ty {
-            Type::Take | Type::Record(_) | Type::Table(..) | Type::Error => base,
+            Type::Take | Type::Record(_) | Type::Error => base,
+            Type::Table(key, _) if self.declarations.key_type(*key) == Type::Enum(*key) => base,
             Type::Bucket => self.pick(base, None, span),
-            Type::Keyed(..) => {
+            Type::Table(..) | Type::Keyed(..) => {
                 let message = "`with` names an entry, and this table's have no names";
                 self.fail(base.span, message, "copy it with `let`, and write the entry")
             }

@@ -175,7 +175,7 @@ impl Checker<'_> {
     /// that needs the hint, such as a bare member of an enum, is checked second.
     fn compared_values(&mut self, left: &ast::Expr, right: &ast::Expr) -> (Expr, Expr) {
         let left_needs_hint = (self.may_be_member(left) && !self.may_be_member(right))
-            || matches!(left.kind, ast::ExprKind::Table(_));
+            || matches!(left.kind, ast::ExprKind::Table(_) | ast::ExprKind::List(_));
         let (first, second) = if left_needs_hint { (right, left) } else { (left, right) };
 
         let first = self.value(first, None);

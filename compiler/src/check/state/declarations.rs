@@ -111,6 +111,15 @@ impl Declarations {
         EnumId(add(&mut self.program.enums, program::Enum { name, members }))
     }
 
+    /// Returns the id of an enum that no script declares, and adds it at its first use.
+    pub fn intern_keys(&mut self, keys: program::Enum) -> EnumId {
+        let is_same = |own: &program::Enum| !own.is_declared() && own.name == keys.name;
+        match self.program.enums.iter().position(is_same) {
+            Some(index) => EnumId(index as u32),
+            None => EnumId(add(&mut self.program.enums, keys)),
+        }
+    }
+
     pub fn add_channel(&mut self, name: String) -> ChannelId {
         ChannelId(add(&mut self.program.channels, name))
     }
@@ -306,6 +315,21 @@ impl Declarations {
         &self.program.enums[id.index()].members
     }
 
+    /// The type of the keys of a table over this enum. That of a list is `int`.
+    pub fn key_type(&self, id: EnumId) -> Type {
+        match &self.program.enums[id.index()] {
+            keys if keys.is_of_bools() => Type::Bool,
+            keys if keys.is_of_indices() => Type::Int,
+            _ => Type::Enum(id),
+        }
+    }
+
+    /// The length of a list, and the type of its entries.
+    pub fn as_list<'t>(&self, ty: &'t Type) -> Option<(usize, &'t Type)> {
+        let Type::Table(key, entry) = ty else { return None };
+        (self.key_type(*key) == Type::Int).then(|| (self.members(*key).len(), &**entry))
+    }
+
     pub fn fields(&self, id: RecordId) -> &[Parameter] {
         &self.records[id.index()].fields
     }
@@ -419,6 +443,7 @@ impl Declarations {
             Type::OpenCurve(_) => "a curve".into(),
             Type::Enum(_) => format!("a member of `{name}`"),
             Type::Record(_) => format!("a `{name}` record"),
+            Type::Table(..) if self.as_list(ty).is_some() => format!("a list `{name}`"),
             Type::Table(..) | Type::Keyed(..) => format!("a table `{name}`"),
             _ => format!("a {name}"),
         }

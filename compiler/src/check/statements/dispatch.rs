@@ -40,7 +40,12 @@ impl Checker<'_> {
             ast::StatementKind::Loop(body) => self.endless_loop(body, span),
             ast::StatementKind::While(test, body) => self.while_loop(test, body),
             ast::StatementKind::Repeat(count, body) => self.repeat_loop(count, body, span),
-            ast::StatementKind::For { name, over, body } => self.for_loop(name, over, body, span),
+            ast::StatementKind::For { name, over, high: None, body } => {
+                self.for_loop(name, over, body, span)
+            }
+            ast::StatementKind::For { name, over, high: Some(high), body } => {
+                self.for_range(name, [over, high], body, span)
+            }
             ast::StatementKind::Break => {
                 self.body.record_break();
                 self.only_in_loop(StatementKind::Break, span)?

@@ -1,6 +1,6 @@
 //! Turns a type annotation into a type, and holds types to the limits on their size.
 
-use spirant_vm::program::{Keys, Unit};
+use spirant_vm::program::{Enum, Keys, Unit};
 use spirant_vm::suggest::did_you_mean;
 use spirant_vm::{EnumId, limits};
 
@@ -37,7 +37,15 @@ impl Checker<'_> {
         // `T[A, B]` is a table over A of tables over B, so it is built from its last key.
         let mut ty = self.named_type(&annotation.path);
         for (index, key) in annotation.keys.iter().enumerate().rev() {
+            if let Some(length) = self.list_length(key) {
+                ty = length.map_or(Type::Error, |it| self.list_type(it, ty, annotation.span));
+                continue;
+            }
             ty = match self.named_type(key) {
+                Type::Bool => {
+                    let bools = self.declarations.intern_keys(Enum::of_bools());
+                    self.enum_table_type(bools, ty, annotation.span)
+                }
                 Type::Enum(id) => self.enum_table_type(id, ty, annotation.span),
                 Type::Error => Type::Error,
                 key_type @ (Type::Int | Type::Emitter) if index == 0 => {
@@ -54,7 +62,7 @@ impl Checker<'_> {
                 }
                 other => {
                     let message = format!("a table cannot be keyed by {}", self.describe(&other));
-                    let fix = "use an enum, `int` or `emitter`";
+                    let fix = "use an enum, `bool`, `int` or `emitter`, or the length of a list";
                     self.diagnostics.error(path_span(key), message, fix);
                     Type::Error
                 }
@@ -68,6 +76,25 @@ impl Checker<'_> {
             self.diagnostics.error(capacity.span, message, "remove the capacity");
         }
         ty
+    }
+
+    /// If a key is a number or a constant, and so makes a list, returns its value. That is an
+    /// `Err` if it has had an error.
+    fn list_length(&mut self, key: &[Word]) -> Option<Result<f64, ()>> {
+        let span = path_span(key);
+        let name = &key[0].text;
+        if name.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
+            let message = "the length of a list is a whole number";
+            let report = |_| self.diagnostics.error(span, message, "write one such as `8`");
+            return Some(name.replace('_', "").parse().map_err(report));
+        }
+
+        let is_type = key.len() == 1 && BUILT_IN.iter().any(|(known, _)| known == name);
+        let item = self.item_at_path(key).filter(|_| !is_type)?;
+        let ItemKind::Constant(_) = self.names.kind(item) else { return None };
+        let length = self.item_value(item, span);
+        let length = self.convert(length, &Type::Int, "the length of a list");
+        Some(self.known_number(&length).ok_or(()))
     }
 
     fn capacity(&mut self, annotation: &TypeName, default: Option<usize>) -> Option<f64> {

@@ -81,6 +81,7 @@ impl Checker<'_> {
         if value.is_error() || *ty == Type::Error {
             return Expr::error(value.span);
         }
+        let value = self.lengthened(value, ty);
         if !is_convertible(&value, ty) {
             // Where a unit is needed, it is beside the point that the number is whole.
             let lacks_unit = value.ty == Type::Int && ty.unit().is_some();
@@ -103,7 +104,7 @@ impl Checker<'_> {
     }
 
     /// The `none` of a type. The fields of a record that is `none` read as their defaults.
-    fn none_of(&self, ty: &Type, span: Span) -> Expr {
+    pub fn none_of(&self, ty: &Type, span: Span) -> Expr {
         let zeros = self.typed(ExprKind::Zeros, ty.clone(), span);
         let Type::Record(id) = *ty else { return zeros };
 

@@ -169,7 +169,7 @@ impl Execution {
 }
 
 /// Runs an instruction that is too rare or too large for the inner loop. Returns its extra cost, or
-/// `None` if it is an effect.
+/// `None` if it is an effect, or faults.
 #[inline(never)]
 fn run_rare(
     op: &Op,
@@ -193,6 +193,10 @@ fn run_rare(
         Op::Constant { dst, constant, offset, count } => {
             let offset = offset.map_or(0, |offset| r.offset(offset));
             r.load(dst, count.into(), &program.constants[constant.index()].value, offset);
+        }
+        Op::CheckIndex { dst, index, count } => {
+            let is_inside = (0.0..r.get(count)).contains(&r.get(index));
+            r.set(dst, is_inside.then_some(r.get(index))?);
         }
         Op::Find { dst, keys, key, count } => {
             let key = r.get(key);

@@ -92,6 +92,7 @@ convert_enums! {
         HeardLength <=> HeardLength { dst, take },
         Level <=> Level { dst, bus },
         SetDefaultBus <=> SetDefaultBus { bus },
+        CheckIndex <=> CheckIndex { dst, index, count },
     }
 
     Unary <=> vm::math::Unary {

@@ -23,7 +23,8 @@ fn every_name_is_read_converted_and_written_back_unchanged() {
 fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
     assert_survives::<Vec<Op>>(
         r#"[{"HeardLength":{"dst":1,"take":2}}, {"Level":{"dst":1,"bus":2}},
-            {"SetDefaultBus":{"bus":2}}]"#,
+            {"SetDefaultBus":{"bus":2}},
+            {"CheckIndex":{"dst":1,"index":2,"count":3}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -57,7 +58,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 81);
+    assert_eq!(variant_count::<Op>(), 82);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
