@@ -59,6 +59,7 @@ pub enum Sort {
     Curve,
     Bucket,
     Channel,
+    Preset,
     Bus,
     Function,
     Sound,

@@ -9,4 +9,5 @@ mod common;
 mod cues;
 pub mod effect;
 mod patch;
+mod presets;
 pub mod sound;

@@ -34,6 +34,7 @@ pub enum DeclarationKind {
     Curve { name: Word, points: Vec<Point> },
     Bucket { name: Word, entries: Vec<BucketEntry> },
     Channel { name: Word },
+    Preset { name: Word, settings: Vec<Setting> },
     Routine(Routine),
 }
 
@@ -311,6 +312,7 @@ impl Declaration {
             | DeclarationKind::Curve { name, .. }
             | DeclarationKind::Bucket { name, .. }
             | DeclarationKind::Channel { name }
+            | DeclarationKind::Preset { name, .. }
             | DeclarationKind::Variable(Variable { name, .. })
             | DeclarationKind::Routine(Routine { name, .. }) => Some(name),
         }

@@ -158,8 +158,10 @@ fn contextual_keyword(
 /// Whether the word `bucket` is followed by a bucket's entries. It may instead be a type or a name,
 /// and be followed by a block.
 fn begins_inline_bucket(previous: Token, rest: &[Lexeme], source: &Source) -> bool {
-    if matches!(previous, Token::Arrow | Token::Sound | Token::Bucket | Token::Record | Token::Bus)
-    {
+    if matches!(
+        previous,
+        Token::Arrow | Token::Sound | Token::Bucket | Token::Record | Token::Bus | Token::Preset
+    ) {
         return false;
     }
     match peek(rest) {

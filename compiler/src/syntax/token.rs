@@ -54,7 +54,7 @@ pub enum Token {
 
     // The contextual keywords: names that `layout` makes keywords where they can be nothing else.
     Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound,
-    Channel, Bus, Scene, Test, Fn, Strings, To, Over, Of, Facing, Cue,
+    Channel, Bus, Scene, Test, Fn, Strings, Preset, To, Over, Of, Facing, Cue,
     /// The word `bucket` where it begins a value.
     InlineBucket,
     /// A comma between the changes of one `with`.
@@ -69,7 +69,7 @@ pub enum Token {
     Error,
 }
 
-const DECLARATIONS: [(&str, Token); 19] = [
+const DECLARATIONS: [(&str, Token); 20] = [
     ("module", Token::Module),
     ("use", Token::Use),
     ("override", Token::Override),
@@ -89,6 +89,7 @@ const DECLARATIONS: [(&str, Token); 19] = [
     ("test", Token::Test),
     ("fn", Token::Fn),
     ("strings", Token::Strings),
+    ("preset", Token::Preset),
 ];
 
 pub fn declaration_words() -> impl Iterator<Item = &'static str> {

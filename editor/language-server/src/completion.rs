@@ -202,6 +202,7 @@ impl<'a> Completer<'a> {
             match (self.declaration, self.begins_entry()) {
                 (Some("bucket"), true) => return settings(&self.vocabulary.bucket_settings),
                 (Some("bus"), true) => return settings(&self.vocabulary.bus_settings),
+                (Some("preset"), true) => return settings(&self.vocabulary.sound_settings),
                 (Some("sound"), true) => completions = settings(&self.vocabulary.sound_settings),
                 (Some("curve"), false) if previous != ":" => {
                     return words(self.vocabulary.shapes.iter().copied());
@@ -229,6 +230,7 @@ impl<'a> Completer<'a> {
             (_, "use") if is_top_level => words(["std."]),
             (_, "emit") => self.of_sorts(&[Sort::Command]),
             (_, "glide" | "drive") => self.of_sorts(&[Sort::State]),
+            ("preset", ":") => self.of_sorts(&[Sort::Preset]),
             ("channel", ":") => self.of_sorts(&[Sort::Channel]),
             ("bus" | "default_bus" | "parent", ":") => self.of_sorts(&[Sort::Bus]),
             ("\n" | ";" | "{", "send") => self.of_sorts(&[Sort::Bus]),

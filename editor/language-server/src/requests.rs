@@ -276,7 +276,9 @@ fn icons(sort: Sort) -> (CompletionItemKind, SymbolKind) {
         Sort::Field => (CompletionItemKind::FIELD, SymbolKind::FIELD),
         Sort::Command => (CompletionItemKind::EVENT, SymbolKind::EVENT),
         Sort::Bucket => (CompletionItemKind::FOLDER, SymbolKind::ARRAY),
-        Sort::Channel | Sort::Bus => (CompletionItemKind::MODULE, SymbolKind::MODULE),
+        Sort::Channel | Sort::Bus | Sort::Preset => {
+            (CompletionItemKind::MODULE, SymbolKind::MODULE)
+        }
         Sort::Function => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
         Sort::Sound | Sort::Scene | Sort::Test => (CompletionItemKind::METHOD, SymbolKind::METHOD),
     }

@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
             }
             DeclarationKind::Enum { members, .. } => self.declare_enum(name, members, module),
             DeclarationKind::Channel { .. } => ItemKind::Channel(tables.add_channel(name)),
+            DeclarationKind::Preset { .. } => ItemKind::Preset,
             DeclarationKind::Record { .. } => ItemKind::Record(tables.add_record(name)),
             DeclarationKind::Const { .. } => ItemKind::Constant(tables.add_constant(name)),
             DeclarationKind::Variable(variable) => {

@@ -37,6 +37,7 @@ impl Checker<'_> {
             ItemKind::Curve(_) => Sort::Curve,
             ItemKind::Bucket(_) => Sort::Bucket,
             ItemKind::Channel(_) => Sort::Channel,
+            ItemKind::Preset => Sort::Preset,
             ItemKind::Bus(..) => Sort::Bus,
             ItemKind::Function(_) => Sort::Function,
             ItemKind::Sound(id, _) => match tables.role(id) {

@@ -90,6 +90,7 @@ fn keywords(declaration: &Declaration) -> &'static str {
         DeclarationKind::Curve { .. } => "curve",
         DeclarationKind::Bucket { .. } => "bucket",
         DeclarationKind::Channel { .. } => "channel",
+        DeclarationKind::Preset { .. } => "preset",
         DeclarationKind::Routine(routine) => match routine.role {
             None => "fn",
             Some(Role::Sound) => "sound",

@@ -11,7 +11,7 @@ use crate::hir::{Block, Routine, Statement, StatementKind};
 use crate::syntax::ast::{self, DeclarationKind, Setting};
 use crate::types::Type;
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// Checks every body and then their effects. The result is in the order of the function ids.
     pub fn check_routines(&mut self) -> Vec<Routine> {
         let mut routines = Vec::new();
@@ -52,14 +52,29 @@ impl Checker<'_> {
                 log: finished.effects,
             });
         }
+        all_effects.extend(self.check_presets());
         self.forbid_loops_of_buses();
         effects::check(&all_effects, &mut self.diagnostics);
         routines
     }
 
+    fn check_presets(&mut self) -> Vec<RoutineEffects<'a>> {
+        let mut all_effects = Vec::new();
+        for item in 0..self.names.items().len() {
+            let declaration = self.names.item(item).declaration;
+            if let DeclarationKind::Preset { name, settings } = &declaration.kind {
+                self.enter_item(item, Context::Voice);
+                self.check_preset(settings);
+                let log = std::mem::take(&mut self.body).finish().effects;
+                all_effects.push(RoutineEffects { name: &name.text, role: Some(Role::Sound), log });
+            }
+        }
+        all_effects
+    }
+
     fn settings_and_body(
         &mut self,
-        routine: &ast::Routine,
+        routine: &'a ast::Routine,
         id: FunctionId,
         sound: Option<SoundId>,
         bus: Option<BusId>,
@@ -70,12 +85,13 @@ impl Checker<'_> {
         }
 
         let leading = leading_settings(routine);
+        let all = if bus.is_some() { leading.clone() } else { self.with_presets(&leading) };
         let mut settings = match (sound, bus) {
-            (Some(sound), Some(bus)) => self.bus_settings(bus, sound, &leading),
-            _ => self.sound_settings(&leading),
+            (Some(sound), Some(bus)) => self.bus_settings(bus, sound, &all),
+            _ => self.sound_settings(&all),
         };
-        if let Some(sound) = sound {
-            settings.extend(self.effects_and_sends(sound, bus, &leading));
+        if sound.is_some() {
+            settings.extend(self.effects_and_sends(sound, bus, &all));
             self.check_setting_count(&settings);
         }
         let body = self.block(&routine.body[leading.len()..]);

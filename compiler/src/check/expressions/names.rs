@@ -146,6 +146,7 @@ impl Checker<'_> {
             ItemKind::Command(_) => format!("send it with `emit {name}(…)`"),
             ItemKind::Channel(_) => format!("a sound takes it with the setting `channel: {name}`"),
             ItemKind::Bus(..) => format!("a sound goes to it with the setting `bus: {name}`"),
+            ItemKind::Preset => format!("a sound gets it with the setting `preset: {name}`"),
             ItemKind::Function(_) => format!("call it: `{name}(…)`"),
         };
         self.fail(span, format!("`{name}` is {}, not a value", self.describe_item(item)), fix)

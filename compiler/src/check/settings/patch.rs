@@ -11,10 +11,11 @@ use crate::types::Type;
 pub const SETTINGS: [&str; 2] = ["effect", "send"];
 
 impl Checker<'_> {
-    /// `own_bus` is the bus whose settings these are, if they are not a sound's.
+    /// `own_bus` is the bus whose settings these are, if they are not a sound's. A preset has
+    /// neither a bus nor a `sound`.
     pub fn effects_and_sends(
         &mut self,
-        sound: SoundId,
+        sound: Option<SoundId>,
         own_bus: Option<BusId>,
         settings: &[&Setting],
     ) -> Block {
@@ -40,18 +41,18 @@ impl Checker<'_> {
 
         let mut block = Vec::new();
         for setting in effects {
-            self.add_effect(sound, own_bus, setting, &mut block);
+            self.where_written(setting, |it| it.add_effect(sound, own_bus, setting, &mut block));
         }
         let mut targets = Vec::new();
         for setting in sends {
-            block.extend(self.send(own_bus, setting, &mut targets));
+            block.extend(self.where_written(setting, |it| it.send(own_bus, setting, &mut targets)));
         }
         block
     }
 
     fn add_effect(
         &mut self,
-        sound: SoundId,
+        sound: Option<SoundId>,
         own_bus: Option<BusId>,
         setting: &Setting,
         block: &mut Block,
@@ -77,6 +78,7 @@ impl Checker<'_> {
             _ => {}
         }
 
+        let Some(sound) = sound else { return };
         let effects = &mut self.declarations.sound_mut(sound).effects;
         let number = effects.len() as u16;
         effects.push(effect);

@@ -8,7 +8,7 @@ use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
 use crate::check::state::item::ItemKind;
 use crate::hir::{Block, Expr, Statement, StatementKind};
-use crate::syntax::ast::{ExprKind, Setting, Word};
+use crate::syntax::ast::{self, ExprKind, Setting, Word};
 use crate::types::Type;
 
 /// The settings that follow their values for as long as the voice runs.
@@ -43,7 +43,7 @@ pub fn all_names() -> Vec<&'static str> {
     names.extend(INHERITED.map(|(name, ..)| name));
     names.extend(BUSES);
     names.extend(ADMISSION);
-    names.extend(["drive", "caption"]);
+    names.extend(["drive", "caption", "preset"]);
     names.extend(patch::SETTINGS);
     names
 }
@@ -58,15 +58,17 @@ impl Checker<'_> {
         self.check_driven_states(settings);
 
         let mut block = Vec::new();
-        block.extend(self.bus_choice(settings));
-        block.extend(self.default_bus(settings));
+        for setting in BUSES.into_iter().filter_map(|name| find(settings, name)) {
+            let kind = self.where_written(setting, |checker| checker.bus_choice(setting));
+            block.extend(kind.map(|kind| kind.at(setting.name.span)));
+        }
         block.extend(self.admission(settings));
         for setting in settings {
             let name = setting.name.text.as_str();
             if !BUSES.contains(&name)
                 && !patch::SETTINGS.contains(&name)
                 && !ADMISSION.contains(&name)
-                && let Some(kind) = self.sound_setting(setting)
+                && let Some(kind) = self.where_written(setting, |it| it.sound_setting(setting))
             {
                 block.push(kind.at(setting.span()));
             }
@@ -88,26 +90,25 @@ impl Checker<'_> {
         }
     }
 
-    fn bus_choice(&mut self, settings: &[&Setting]) -> Option<Statement> {
-        let setting = find(settings, "bus")?;
+    fn bus_choice(&mut self, setting: &Setting) -> Option<StatementKind> {
         let name = self.plain_value(setting)?;
-        let bus = self.expect_bus(name)?;
-        Some(StatementKind::Bus(bus).at(setting.name.span))
+        if setting.name.text == "bus" {
+            return Some(StatementKind::Bus(self.expect_bus(name)?));
+        }
+        if self.is_of_unused_module(name) {
+            return None;
+        }
+        Some(StatementKind::DefaultBus(self.expect_bus(name)?))
     }
 
     /// A bus of a library module that the project does not use is no default, and no error. So one
     /// module can have its sounds on another's buses without bringing those along.
-    fn default_bus(&mut self, settings: &[&Setting]) -> Option<Statement> {
-        let setting = find(settings, "default_bus")?;
-        let name = self.plain_value(setting)?;
-        if let ExprKind::Field(module, _) = &name.kind
-            && let Some(module) = module.as_name()
-            && self.project.module(module).is_none()
-            && self.project.library.iter().any(|(known, _)| *known == module)
-        {
-            return None;
-        }
-        Some(StatementKind::DefaultBus(self.expect_bus(name)?).at(setting.name.span))
+    fn is_of_unused_module(&self, name: &ast::Expr) -> bool {
+        let ExprKind::Field(module, _) = &name.kind else { return false };
+        module.as_name().is_some_and(|module| {
+            self.project.module(module).is_none()
+                && self.project.library.iter().any(|(known, _)| *known == module)
+        })
     }
 
     /// Makes one statement of all the settings in [`ADMISSION`], if the sound has any.
@@ -127,7 +128,9 @@ impl Checker<'_> {
 
         let steal_rule = self.steal_rule(steal).unwrap_or_else(|| Expr::int(0.0, span));
         let mut operand = |setting: Option<&Setting>, ty: Type, default: f64| {
-            let value = setting.and_then(|setting| self.value_at_start(setting, &ty));
+            let value = setting.and_then(|setting| {
+                self.where_written(setting, |checker| checker.value_at_start(setting, &ty))
+            });
             value.unwrap_or_else(|| Expr::number(default, ty, span))
         };
         let operands = vec![
@@ -139,7 +142,7 @@ impl Checker<'_> {
         ];
         let admit = StatementKind::Admit {
             operands: Expr::row(operands, span),
-            channel: self.channel_choice(channel),
+            channel: channel.and_then(|own| self.where_written(own, |it| it.channel_choice(own))),
             has_priority: priority.is_some(),
             has_limits: limit.is_some() || cooldown.is_some(),
         };
@@ -152,8 +155,8 @@ impl Checker<'_> {
         Some(Expr::int(position as f64, expr.span))
     }
 
-    fn channel_choice(&mut self, setting: Option<&Setting>) -> Option<ChannelId> {
-        let name = self.plain_value(setting?)?;
+    fn channel_choice(&mut self, setting: &Setting) -> Option<ChannelId> {
+        let name = self.plain_value(setting)?;
         self.expect_item(name, "channel", |kind| match kind {
             ItemKind::Channel(id) => Some(id),
             _ => None,

@@ -16,6 +16,8 @@ pub struct Body {
     owner: String,
     /// The place of the declaration's name.
     owner_span: Span,
+    /// The place of the whole declaration.
+    extent: Span,
     module: ModuleId,
     has_syntax_error: bool,
     context: Context,
@@ -72,6 +74,13 @@ pub struct OutsideHandler {
     loops: Vec<LoopExits>,
 }
 
+/// The names that a preset's setting cannot see, to be put back after it.
+pub struct OutsidePreset {
+    module: ModuleId,
+    bindings: HashMap<String, Vec<Binding>>,
+    scope: Vec<String>,
+}
+
 /// What is left of a routine's state when all its statements have been checked.
 pub struct FinishedBody {
     pub owner: String,
@@ -103,6 +112,7 @@ impl Body {
         Self {
             owner: item.full_name.clone(),
             owner_span: item.name.span,
+            extent: item.declaration.span,
             module,
             has_syntax_error: item.declaration.has_syntax_error,
             context,
@@ -209,6 +219,28 @@ impl Body {
 
     pub fn mark_assigned(&mut self, id: LocalId) {
         self.locals[id.0].is_assigned = true;
+    }
+
+    // Presets
+
+    /// Whether this text is the declaration's own, and not a preset's.
+    pub fn holds(&self, span: Span) -> bool {
+        self.extent.holds(span)
+    }
+
+    /// Makes names mean what they mean in `module`, with no locals.
+    pub fn enter_preset(&mut self, module: ModuleId) -> OutsidePreset {
+        OutsidePreset {
+            module: std::mem::replace(&mut self.module, module),
+            bindings: std::mem::take(&mut self.bindings),
+            scope: std::mem::take(&mut self.scope),
+        }
+    }
+
+    pub fn exit_preset(&mut self, outside: OutsidePreset) {
+        self.module = outside.module;
+        self.bindings = outside.bindings;
+        self.scope = outside.scope;
     }
 
     // Loops

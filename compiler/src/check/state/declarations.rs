@@ -461,6 +461,7 @@ impl Declarations {
             ItemKind::Curve(_) => "a curve",
             ItemKind::Bucket(_) => "a bucket",
             ItemKind::Channel(_) => "a channel",
+            ItemKind::Preset => "a preset",
             ItemKind::Bus(..) => "a bus",
             ItemKind::Function(_) => "a function",
             ItemKind::Sound(id, _) if self.role(id) == Role::Sound => "a sound",

@@ -50,6 +50,13 @@ impl Diagnostics {
         self.error_count -= forgotten.filter(|it| it.severity == Severity::Error).count();
     }
 
+    /// Forgets the warnings that were reported since [`Self::count`] returned `count`.
+    pub fn roll_back_warnings(&mut self, count: usize) {
+        let mut latest = self.list.split_off(count);
+        latest.retain(|it| it.severity == Severity::Error);
+        self.list.append(&mut latest);
+    }
+
     /// Whether further errors are unlikely to be shown, so that a search for a suggestion
     /// would be wasted.
     pub fn is_full(&self) -> bool {

@@ -29,6 +29,8 @@ pub enum ItemKind {
     Curve(CurveId),
     Bucket(BucketId),
     Channel(ChannelId),
+    /// A preset is in no table, since its settings are compiled into each sound that has it.
+    Preset,
     /// A bus, with the hidden sound and function that keep its live settings up to date.
     Bus(BusId, SoundId, FunctionId),
     Function(FunctionId),
