@@ -48,6 +48,7 @@ pub enum ValueKind {
     Emitter,
     Record,
     Table,
+    Bus,
 }
 
 impl Value {

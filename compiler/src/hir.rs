@@ -113,8 +113,10 @@ pub enum StatementKind {
     },
     /// A setting that is read once, and that the voice's children inherit.
     Inherited(InheritedSetting, Expr),
-    Bus(BusId),
-    DefaultBus(BusId),
+    Bus {
+        bus: Expr,
+        is_default: bool,
+    },
     /// Moves an emitter, or the listener if there is none. The operands are the three coordinates
     /// of the place, the time to take, and the three of the direction to face.
     Move {
@@ -151,6 +153,7 @@ pub enum ExprKind {
     Bucket(BucketId),
     Curve(CurveId),
     Sound(SoundId),
+    Bus(BusId),
     Take(RecordingId),
     Local(LocalId),
     Constant(ConstantId),
@@ -263,8 +266,8 @@ pub enum Primitive {
     /// The argument with this index of the command's latest emission.
     Latest(CommandId, u16),
     Loudest,
-    Active(BusId),
-    Level(BusId),
+    Active,
+    Level,
     Locate(Coordinate),
     Smooth {
         in_octaves: bool,

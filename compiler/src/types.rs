@@ -28,6 +28,7 @@ pub enum Type {
     /// The annotation `curve` at this place, while its units are still to be inferred.
     OpenCurve(Span),
     Sound,
+    Bus,
     Voice,
     Emitter,
     Record(RecordId),
@@ -67,7 +68,13 @@ impl Type {
     pub fn has_none(&self) -> bool {
         matches!(
             self,
-            Self::Take | Self::Bucket | Self::Sound | Self::Voice | Self::Emitter | Self::Record(_)
+            Self::Take
+                | Self::Bucket
+                | Self::Sound
+                | Self::Bus
+                | Self::Voice
+                | Self::Emitter
+                | Self::Record(_)
         )
     }
 
@@ -106,6 +113,7 @@ impl Type {
             Self::Curve(x, y) => Kind::Curve { x: *x, y: *y },
             Self::OpenCurve(_) => Kind::Curve { x: Unit::Number, y: Unit::Number },
             Self::Sound => Kind::Sound,
+            Self::Bus => Kind::Bus,
             Self::Voice => Kind::Voice,
             Self::Emitter => Kind::Emitter,
             Self::Record(id) => Kind::Record(*id),

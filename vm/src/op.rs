@@ -159,6 +159,7 @@ ops! {
     BucketValue { dst: Reg, bucket: BucketId }
     CurveValue { dst: Reg, curve: CurveId }
     SoundValue { dst: Reg, sound: SoundId }
+    BusValue { dst: Reg, bus: BusId }
     TakeValue { dst: Reg, recording: RecordingId }
     Move { dst: Reg, src: Reg }
     Copy { dst: Reg, src: Reg, count: u16 }
@@ -208,6 +209,9 @@ ops! {
     Loudest { dst: Reg, on: Option<Reg> }
     Active { dst: Reg, bus: BusId }
     Level { dst: Reg, bus: BusId }
+    /// This and the next are `Active` and `Level` for the bus in a register.
+    ActiveOf { dst: Reg, bus: Reg }
+    LevelOf { dst: Reg, bus: Reg }
     Locate { dst: Reg, emitter: Reg, coordinate: Coordinate }
     /// Gives the emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
@@ -256,6 +260,8 @@ ops! {
     SetBus { bus: BusId }
     /// As `SetBus`, unless the voice or one above it has run that.
     SetDefaultBus { bus: BusId }
+    /// As `SetBus` or `SetDefaultBus`, for the bus in a register. `none` changes nothing.
+    ChooseBus { bus: Reg, is_default: bool }
     SetInherited { which: InheritedSetting, src: Reg }
     /// Moves an emitter, or without one the listener. `args` holds the position, the time, and the
     /// direction to face.

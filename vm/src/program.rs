@@ -94,6 +94,12 @@ impl Program {
         (0..self.buses.len() as u32).map(BusId)
     }
 
+    /// Returns the bus that a register holds, unless that is `none` or its bank has been dropped.
+    pub fn bus_in(&self, value: f64) -> Option<BusId> {
+        let is_there = |bus: &Bus| bus.presence != Presence::Gone;
+        BusId::from_value(value).filter(|id| self.buses.get(id.index()).is_some_and(is_there))
+    }
+
     /// Returns a bus's parent, which only the master lacks.
     #[inline]
     pub fn bus_above(&self, bus: BusId) -> Option<BusId> {

@@ -19,6 +19,7 @@ pub(super) fn value_kind(program: &Program, kind: &Kind) -> ValueKind {
         Kind::Bucket => ValueKind::Bucket,
         Kind::Curve { .. } => ValueKind::Curve,
         Kind::Sound => ValueKind::Sound,
+        Kind::Bus => ValueKind::Bus,
         Kind::Voice => ValueKind::Voice,
         Kind::Emitter => ValueKind::Emitter,
         Kind::Record(_) => ValueKind::Record,

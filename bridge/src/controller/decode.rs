@@ -25,6 +25,9 @@ pub(super) fn decode(catalogue: &Catalogue, engine: EngineId, slots: &[f64], kin
         Kind::Bucket => name(labels.buckets.get(asset)),
         Kind::Curve { .. } => name(labels.curves.get(asset)),
         Kind::Sound => name(labels.sounds.get(asset)),
+        Kind::Bus => {
+            catalogue.program.buses.get(asset).map_or(Value::None, |it| it.name.as_str().into())
+        }
         Kind::Emitter => match EmitterKey::from_value(first) {
             Some(key) => Value::Emitter(Emitter { engine, key }),
             None => Value::None,

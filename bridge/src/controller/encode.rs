@@ -145,6 +145,7 @@ impl Encoder<'_> {
             Kind::Enum(id) => catalogue.member(id, name)? as f64,
             Kind::Take => catalogue.take(name, self.user)?.to_value(),
             Kind::Bucket => catalogue.bucket(name)?.to_value(),
+            Kind::Bus => catalogue.bus(name)?.to_value(),
             Kind::Curve { x, y } => {
                 let id = catalogue.curve(name)?;
                 let curve = &catalogue.program.curves[id.index()];
@@ -196,7 +197,13 @@ impl Encoder<'_> {
 fn can_be_none(kind: &Kind) -> bool {
     matches!(
         kind,
-        Kind::Take | Kind::Bucket | Kind::Sound | Kind::Voice | Kind::Emitter | Kind::Record(_)
+        Kind::Take
+            | Kind::Bucket
+            | Kind::Sound
+            | Kind::Bus
+            | Kind::Voice
+            | Kind::Emitter
+            | Kind::Record(_)
     )
 }
 

@@ -103,6 +103,7 @@ fn show_value(program: &Verified, kind: &Kind, value: &[f64]) -> String {
             Kind::Bucket => program.buckets.get(index).map(|it| it.name.clone()),
             Kind::Curve { .. } => program.curves.get(index).map(|it| it.name.clone()),
             Kind::Sound => program.sounds.get(index).map(|it| it.name.clone()),
+            Kind::Bus => program.buses.get(index).map(|it| it.name.clone()),
             _ => None,
         };
         text += &name.unwrap_or_else(|| slot.to_string());

@@ -53,8 +53,8 @@ pub fn buckets_by_take(bank: &Bank) -> HashMap<&str, &str> {
     buckets
 }
 
-/// Lists the names that a variable can be set to, if it holds a bucket, a curve, a record or a
-/// table.
+/// Lists the names that a variable can be set to, if it holds a bucket, a bus, a curve, a record
+/// or a table.
 pub fn choices_for(bank: &Bank, variable: &str) -> Vec<String> {
     let Ok(address) = bank.catalogue().address(variable) else { return Vec::new() };
     let kind = bank.catalogue().kind_at(address);
@@ -63,6 +63,9 @@ pub fn choices_for(bank: &Bank, variable: &str) -> Vec<String> {
     let mut names = Vec::new();
     if *kind == Kind::Bucket {
         names.extend(program.buckets.iter().map(|bucket| &bucket.name));
+    }
+    if *kind == Kind::Bus {
+        names.extend(program.buses.iter().map(|bus| &bus.name));
     }
     if let Kind::Curve { x, y } = *kind {
         let curves = program.curves.iter().filter(|curve| curve.x == x && curve.y == y);

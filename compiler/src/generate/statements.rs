@@ -6,7 +6,7 @@ use spirant_vm::{ChannelId, ExpectationId, InheritedSetting, Op, Reg, Target, Va
 use super::places::{Place, Storage};
 use super::values::binary_op;
 use super::writer::{LoopJumps, PendingJump, Writer, register_at};
-use crate::hir::{Block, Expr, LocalId, Operator, Statement, StatementKind};
+use crate::hir::{Block, Expr, ExprKind, LocalId, Operator, Statement, StatementKind};
 
 /// Among the operands of [`StatementKind::Admit`], those of the limit begin at this offset.
 const LIMIT_OPERANDS: usize = 2;
@@ -82,8 +82,7 @@ impl Writer<'_> {
                 self.emit(Op::Emit { command: *command, args });
             }
             StatementKind::Caption(text) => self.emit(Op::SetCaption { text: *text }),
-            StatementKind::Bus(bus) => self.emit(Op::SetBus { bus: *bus }),
-            StatementKind::DefaultBus(bus) => self.emit(Op::SetDefaultBus { bus: *bus }),
+            StatementKind::Bus { bus, is_default } => self.bus_setting(bus, *is_default),
             StatementKind::Inherited(which, value) => {
                 let src = self.operand(value);
                 self.emit(Op::SetInherited { which: *which, src });
@@ -147,6 +146,15 @@ impl Writer<'_> {
             let offset = self.total_offset(place);
             self.emit(Op::Glide { variable, of, offset, line });
         }
+    }
+
+    fn bus_setting(&mut self, bus: &Expr, is_default: bool) {
+        let op = match bus.kind {
+            ExprKind::Bus(bus) if is_default => Op::SetDefaultBus { bus },
+            ExprKind::Bus(bus) => Op::SetBus { bus },
+            _ => Op::ChooseBus { bus: self.operand(bus), is_default },
+        };
+        self.emit(op);
     }
 
     fn live_setting(&mut self, target: LiveTarget, value: &Expr) {

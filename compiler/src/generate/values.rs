@@ -109,6 +109,7 @@ impl Writer<'_> {
             &ExprKind::Bucket(bucket) => Op::BucketValue { dst, bucket },
             &ExprKind::Curve(curve) => Op::CurveValue { dst, curve },
             &ExprKind::Sound(sound) => Op::SoundValue { dst, sound },
+            &ExprKind::Bus(bus) => Op::BusValue { dst, bus },
             &ExprKind::Take(recording) => Op::TakeValue { dst, recording },
             ExprKind::Unary(function, operand) => {
                 Op::Unary { dst, function: *function, a: self.first_operand(operand, dst) }
@@ -152,10 +153,13 @@ impl Writer<'_> {
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr], dst: Reg) -> Op {
-        if let (Primitive::Curve, [Expr { kind: ExprKind::Curve(curve), .. }, x]) =
-            (primitive, operands)
-        {
-            return Op::NamedCurve { dst, curve: *curve, x: self.first_operand(x, dst) };
+        match (primitive, operands.first().map(|first| &first.kind)) {
+            (Primitive::Curve, Some(&ExprKind::Curve(curve))) => {
+                return Op::NamedCurve { dst, curve, x: self.first_operand(&operands[1], dst) };
+            }
+            (Primitive::Active, Some(&ExprKind::Bus(bus))) => return Op::Active { dst, bus },
+            (Primitive::Level, Some(&ExprKind::Bus(bus))) => return Op::Level { dst, bus },
+            _ => {}
         }
 
         let mut args = Vec::new();
@@ -182,8 +186,8 @@ impl Writer<'_> {
                 Op::Latest { dst, command, param, on: optional(0) }
             }
             Primitive::Loudest => Op::Loudest { dst, on: optional(0) },
-            Primitive::Active(bus) => Op::Active { dst, bus },
-            Primitive::Level(bus) => Op::Level { dst, bus },
+            Primitive::Active => Op::ActiveOf { dst, bus: args[0] },
+            Primitive::Level => Op::LevelOf { dst, bus: args[0] },
             Primitive::Locate(coordinate) => Op::Locate { dst, emitter: args[0], coordinate },
             Primitive::Smooth { in_octaves } => Op::Smooth { dst, args: args[0], in_octaves },
             Primitive::Lfo => Op::Lfo { dst, args: args[0] },

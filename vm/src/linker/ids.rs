@@ -51,7 +51,7 @@ pub fn translate_params(params: &[Param], ids: &Ids) -> Vec<Param> {
     params.iter().map(translate).collect()
 }
 
-/// Translates the takes, buckets, curves and sounds inside one of a unit's values.
+/// Translates the takes, buckets, curves, sounds and buses inside one of a unit's values.
 pub fn translate_value(unit: &Program, kind: &Kind, value: &[f64], ids: &Ids) -> Vec<f64> {
     let translate = |kind: &Kind, slot: f64| {
         let table = match kind {
@@ -59,6 +59,7 @@ pub fn translate_value(unit: &Program, kind: &Kind, value: &[f64], ids: &Ids) ->
             Kind::Bucket => &ids.buckets,
             Kind::Curve { .. } => &ids.curves,
             Kind::Sound => &ids.sounds,
+            Kind::Bus => &ids.buses,
             _ => return slot,
         };
         // A slot holds an id plus one, or 0 for `none`.

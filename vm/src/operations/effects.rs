@@ -138,14 +138,13 @@ fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Out
             arbitrate::count_instance(state, voice, limit, out);
             Flow::Yield
         }
-        Op::SetBus { bus } => {
-            state.voices[voice].inherited_mut().has_chosen_bus = true;
-            set_bus(state, voice, bus)
+        Op::SetBus { bus } => set_bus(state, voice, bus, false),
+        Op::SetDefaultBus { bus } => set_bus(state, voice, bus, true),
+        Op::ChooseBus { bus, is_default } => {
+            let value = state.registers(voice).get(bus);
+            let bus = state.program.bus_in(value);
+            bus.map_or(Flow::Continue, |bus| set_bus(state, voice, bus, is_default))
         }
-        Op::SetDefaultBus { .. } if state.voices[voice].inherited().has_chosen_bus => {
-            Flow::Continue
-        }
-        Op::SetDefaultBus { bus } => set_bus(state, voice, bus),
         Op::SetInherited { which, src } => {
             set_inherited(state, voice, which, src, out);
             Flow::Continue
@@ -262,8 +261,13 @@ fn wait(state: &mut State, id: VoiceId, seconds: f64, out: &mut impl Output) -> 
 }
 
 /// A voice that is started on a paused bus goes no further until the bus resumes.
-fn set_bus(state: &mut State, voice: VoiceId, bus: BusId) -> Flow {
-    state.voices[voice].inherited_mut().bus = bus;
+fn set_bus(state: &mut State, voice: VoiceId, bus: BusId, is_default: bool) -> Flow {
+    let inherited = state.voices[voice].inherited_mut();
+    if is_default && inherited.has_chosen_bus {
+        return Flow::Continue;
+    }
+    inherited.has_chosen_bus |= !is_default;
+    inherited.bus = bus;
     if !state.is_paused(voice) {
         return Flow::Continue;
     }

@@ -4,7 +4,7 @@ use super::notes;
 use crate::collections::Handle;
 use crate::math::SILENCE_DB;
 use crate::note::Note;
-use crate::op::{BucketId, CommandId, Op, Reg, VariableId};
+use crate::op::{BucketId, BusId, CommandId, Op, Reg, VariableId};
 use crate::output::{EventKind, Output};
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::interpreter::{
@@ -143,10 +143,21 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
         f64::from_bits(bits as u64)
     }
 
+    fn is_active(&mut self, bus: BusId) -> bool {
+        self.dependencies.add(Topic::Bus(bus));
+        self.view.buses.is_active(bus)
+    }
+
+    fn level(&mut self, bus: BusId) -> f64 {
+        let is_active = self.is_active(bus);
+        self.dependencies.add_motion(is_active);
+        if is_active { self.view.level_of_bus(bus) } else { SILENCE_DB }
+    }
+
     /// Runs the instructions that give one number. Returns its register and the number.
     #[inline(always)]
     fn query_number(&mut self, op: &Op, r: &mut Registers) -> Option<(Reg, f64)> {
-        let View { program, clocks, voices, world, buses, .. } = self.view;
+        let View { program, clocks, voices, world, .. } = self.view;
         Some(match *op {
             Op::Gliding { dst, variable, of, offset } => {
                 let row = self.row_in(r, of);
@@ -201,14 +212,13 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 (dst, self.count(r, on, Subject::Emitted(command), world.total_emitted(command)))
             }
             Op::Latest { dst, command, param, on } => (dst, self.latest(r, on, command, param)),
-            Op::Active { dst, bus } => {
-                self.dependencies.add(Topic::Bus(bus));
-                (dst, buses.is_active(bus).into())
+            Op::Active { dst, bus } => (dst, self.is_active(bus).into()),
+            Op::ActiveOf { dst, bus } => {
+                (dst, program.bus_in(r.get(bus)).is_some_and(|bus| self.is_active(bus)).into())
             }
-            Op::Level { dst, bus } => {
-                self.dependencies.add(Topic::Bus(bus));
-                self.dependencies.add_motion(buses.is_active(bus));
-                (dst, if buses.is_active(bus) { self.view.level_of_bus(bus) } else { SILENCE_DB })
+            Op::Level { dst, bus } => (dst, self.level(bus)),
+            Op::LevelOf { dst, bus } => {
+                (dst, program.bus_in(r.get(bus)).map_or(SILENCE_DB, |bus| self.level(bus)))
             }
             Op::Locate { dst, emitter, coordinate } => {
                 let emitter = self.emitter_in(r, Some(emitter));

@@ -70,6 +70,7 @@ pub enum Kind {
     Bucket,
     Curve { x: Unit, y: Unit },
     Sound,
+    Bus,
     Voice,
     Emitter,
     Record(RecordId),

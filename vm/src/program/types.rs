@@ -40,6 +40,7 @@ impl Types<'_> {
             Kind::Bucket => "bucket".into(),
             Kind::Curve { x, y } => format!("curve from {} to {}", x.name(), y.name()),
             Kind::Sound => "sound".into(),
+            Kind::Bus => "bus".into(),
             Kind::Voice => "voice".into(),
             Kind::Emitter => "emitter".into(),
             Kind::Record(id) => self.records[id.index()].name.clone(),

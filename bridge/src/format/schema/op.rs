@@ -89,6 +89,10 @@ pub(super) enum Op {
     Level { dst: Reg, bus: BusId },
     SetDefaultBus { bus: BusId },
     CheckIndex { dst: Reg, index: Reg, count: Reg },
+    BusValue { dst: Reg, bus: BusId },
+    ActiveOf { dst: Reg, bus: Reg },
+    LevelOf { dst: Reg, bus: Reg },
+    ChooseBus { bus: Reg, is_default: bool },
 }
 
 /// A register, counted from the start of the running function's window.

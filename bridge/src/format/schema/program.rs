@@ -154,6 +154,9 @@ pub(super) enum Kind {
     Record(RecordId),
     Table { key: EnumId, entry: Box<Kind> },
     Keyed { keys: Keys, entry: Box<Kind> },
+
+    // Since version 2.
+    Bus,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -114,14 +114,14 @@ impl Checker<'_> {
                 let state = self.glide_target(args[0]);
                 Expr::single(ExprKind::Gliding(state.into()), Type::Bool, span)
             }
-            "active" => match self.expect_bus(args[0]) {
-                Some(bus) => Expr::primitive(Primitive::Active(bus), Vec::new(), Type::Bool, span),
-                None => Expr::error(span),
-            },
-            "level" => match self.expect_bus(args[0]) {
-                Some(bus) => Expr::primitive(Primitive::Level(bus), Vec::new(), Type::GAIN, span),
-                None => Expr::error(span),
-            },
+            "active" => {
+                let bus = self.bus_value(args[0], &context);
+                Expr::primitive(Primitive::Active, vec![bus], Type::Bool, span)
+            }
+            "level" => {
+                let bus = self.bus_value(args[0], &context);
+                Expr::primitive(Primitive::Level, vec![bus], Type::GAIN, span)
+            }
             "smooth" => self.smooth(&args, span),
             "lfo" => self.lfo(&args, span),
             "emitter" => self.emitter(args.first().copied(), span),

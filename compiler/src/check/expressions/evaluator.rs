@@ -114,6 +114,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             ExprKind::Bucket(id) => id.to_value(),
             ExprKind::Curve(id) => id.to_value(),
             ExprKind::Sound(id) => id.to_value(),
+            ExprKind::Bus(id) => id.to_value(),
             ExprKind::Take(id) => id.to_value(),
             ExprKind::Unary(function, a) => function.apply(self.number(a)?),
             ExprKind::Binary(operator, a, b) => apply(*operator, self.number(a)?, self.number(b)?),

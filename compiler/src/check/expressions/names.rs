@@ -5,10 +5,11 @@
 
 use spirant_vm::program::Role;
 use spirant_vm::suggest::{did_you_mean, listed, nearest_or_all};
-use spirant_vm::{SoundId, VariableId};
+use spirant_vm::{BusId, SoundId, VariableId};
 
 use super::builtins;
 use crate::check::state::Checker;
+use crate::check::state::declarations::MASTER_BUS;
 use crate::check::state::effect_log::Effect;
 use crate::check::state::item::{ItemId, ItemKind};
 use crate::check::state::names::{Found, Member};
@@ -41,6 +42,9 @@ impl Checker<'_> {
             Some(Found::Members(_)) if name == "now" && hint == Some(&Type::TIME) => {
                 self.built_in_value(name, hint, span)
             }
+            Some(Found::Members(_)) if name == MASTER_BUS && hint == Some(&Type::Bus) => {
+                self.built_in_value(name, hint, span)
+            }
             Some(Found::Members(members)) if members.len() == 1 => {
                 self.member_value(members[0], span)
             }
@@ -67,6 +71,7 @@ impl Checker<'_> {
     fn built_in_value(&mut self, name: &str, hint: Option<&Type>, span: Span) -> Expr {
         match name {
             "now" => Expr::primitive(Primitive::Now, Vec::new(), Type::TIME, span),
+            MASTER_BUS => Expr::single(ExprKind::Bus(BusId::MASTER), Type::Bus, span),
             "playhead" => {
                 self.body.record(Effect::OwnEmitter, "`playhead`", span);
                 Expr::primitive(Primitive::Playhead, Vec::new(), Type::TIME, span)
@@ -145,7 +150,7 @@ impl Checker<'_> {
             ItemKind::Record(_) => format!("make one with `{name}(…)`"),
             ItemKind::Command(_) => format!("send it with `emit {name}(…)`"),
             ItemKind::Channel(_) => format!("a sound takes it with the setting `channel: {name}`"),
-            ItemKind::Bus(..) => format!("a sound goes to it with the setting `bus: {name}`"),
+            ItemKind::Bus(id, ..) => return Expr::single(ExprKind::Bus(id), Type::Bus, span),
             ItemKind::Preset => format!("a sound gets it with the setting `preset: {name}`"),
             ItemKind::Function(_) => format!("call it: `{name}(…)`"),
         };

@@ -8,7 +8,7 @@ use crate::check::state::Checker;
 use crate::check::state::declarations::MASTER_BUS;
 use crate::check::state::item::ItemKind;
 use crate::files::TakePurpose;
-use crate::hir::Block;
+use crate::hir::{Block, Expr, ExprKind};
 use crate::syntax::ast::{self, Setting};
 use crate::types::Type;
 
@@ -48,6 +48,29 @@ impl Checker<'_> {
             ItemKind::Bus(bus, ..) => Some(bus),
             _ => None,
         })
+    }
+
+    /// Checks a bus that may be chosen while playing.
+    pub fn bus_value(&mut self, expr: &ast::Expr, context: &str) -> Expr {
+        if !self.is_name_of_bus(expr) {
+            return self.value_as(expr, &Type::Bus, context);
+        }
+        match self.expect_bus(expr) {
+            Some(bus) => Expr::single(ExprKind::Bus(bus), Type::Bus, expr.span),
+            None => Expr::error(expr.span),
+        }
+    }
+
+    /// Whether an expression is meant as the name of a declared bus. Only a local that holds a bus
+    /// hides one.
+    fn is_name_of_bus(&self, expr: &ast::Expr) -> bool {
+        let Some(name) = expr.as_name() else { return false };
+        let kind = self.item_named(name).map(|item| self.names.kind(item));
+        let is_declared = name == MASTER_BUS || matches!(kind, Some(ItemKind::Bus(..)));
+        match self.body.local(name) {
+            Some(local) => is_declared && local.ty != Type::Bus,
+            None => is_declared || !kind.is_some_and(ItemKind::is_constant_or_variable),
+        }
     }
 
     pub fn bus_settings(&mut self, bus: BusId, sound: SoundId, settings: &[&Setting]) -> Block {

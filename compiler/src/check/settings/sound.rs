@@ -6,6 +6,7 @@ use spirant_vm::{ChannelId, Control, InheritedSetting};
 use super::patch;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
+use crate::check::state::effect_log::Rule;
 use crate::check::state::item::ItemKind;
 use crate::hir::{Block, Expr, Statement, StatementKind};
 use crate::syntax::ast::{self, ExprKind, Setting, Word};
@@ -92,13 +93,14 @@ impl Checker<'_> {
 
     fn bus_choice(&mut self, setting: &Setting) -> Option<StatementKind> {
         let name = self.plain_value(setting)?;
-        if setting.name.text == "bus" {
-            return Some(StatementKind::Bus(self.expect_bus(name)?));
-        }
-        if self.is_of_unused_module(name) {
+        let is_default = setting.name.text == "default_bus";
+        if is_default && self.is_of_unused_module(name) {
             return None;
         }
-        Some(StatementKind::DefaultBus(self.expect_bus(name)?))
+        let start = self.body.effects().position();
+        let bus = self.bus_value(name, &setting.name.quoted());
+        self.body.effects().require(Rule::NoWait("a setting"), start, name.span);
+        Some(StatementKind::Bus { bus, is_default })
     }
 
     /// A bus of a library module that the project does not use is no default, and no error. So one

@@ -71,6 +71,7 @@ fn is_informative(value: &Expr) -> bool {
         | ExprKind::Bucket(_)
         | ExprKind::Take(_)
         | ExprKind::Sound(_)
+        | ExprKind::Bus(_)
         | ExprKind::And(..)
         | ExprKind::Or(..)
         | ExprKind::Equal(..) => false,

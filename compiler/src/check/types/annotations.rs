@@ -11,7 +11,7 @@ use crate::source::Span;
 use crate::syntax::ast::{TypeName, Word, path_span};
 use crate::types::Type;
 
-pub const BUILT_IN: [(&str, Type); 13] = [
+pub const BUILT_IN: [(&str, Type); 14] = [
     ("bool", Type::Bool),
     ("int", Type::Int),
     ("number", Type::NUMBER),
@@ -23,6 +23,7 @@ pub const BUILT_IN: [(&str, Type); 13] = [
     ("bucket", Type::Bucket),
     ("curve", Type::Curve(Unit::Number, Unit::Number)),
     ("sound", Type::Sound),
+    ("bus", Type::Bus),
     ("voice", Type::Voice),
     ("emitter", Type::Emitter),
 ];

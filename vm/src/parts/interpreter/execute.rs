@@ -183,6 +183,7 @@ fn run_rare(
             r.slice(dst, take::WIDTH).fill(0.0);
             r.set(dst, recording.to_value());
         }
+        Op::BusValue { dst, bus } => r.set(dst, bus.to_value()),
         Op::Copy { dst, src, count } => r.copy(index(dst), index(src), count.into()),
         Op::Extract { dst, src, offset, count } => {
             r.copy(index(dst), index(src) + r.offset(offset), count.into());

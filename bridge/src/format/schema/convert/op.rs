@@ -93,6 +93,10 @@ convert_enums! {
         Level <=> Level { dst, bus },
         SetDefaultBus <=> SetDefaultBus { bus },
         CheckIndex <=> CheckIndex { dst, index, count },
+        BusValue <=> BusValue { dst, bus },
+        ActiveOf <=> ActiveOf { dst, bus },
+        LevelOf <=> LevelOf { dst, bus },
+        ChooseBus <=> ChooseBus { bus, is_default },
     }
 
     Unary <=> vm::math::Unary {

@@ -103,6 +103,7 @@ convert_enums! {
         Bucket <=> Bucket,
         Curve <=> Curve { x, y },
         Sound <=> Sound,
+        Bus <=> Bus,
         Voice <=> Voice,
         Emitter <=> Emitter,
         Record <=> Record(id),

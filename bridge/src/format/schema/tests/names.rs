@@ -24,13 +24,18 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
     assert_survives::<Vec<Op>>(
         r#"[{"HeardLength":{"dst":1,"take":2}}, {"Level":{"dst":1,"bus":2}},
             {"SetDefaultBus":{"bus":2}},
-            {"CheckIndex":{"dst":1,"index":2,"count":3}}]"#,
+            {"CheckIndex":{"dst":1,"index":2,"count":3}},
+            {"BusValue":{"dst":1,"bus":2}},
+            {"ActiveOf":{"dst":1,"bus":2}},
+            {"LevelOf":{"dst":1,"bus":2}},
+            {"ChooseBus":{"bus":1,"is_default":true}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
     );
     assert_survives::<Vec<Unary>>(r#"["Ceil", "Log", "Sin", "Cos", "Tan"]"#);
     assert_survives::<Binary>(r#""Atan2""#);
+    assert_survives::<Kind>(r#""Bus""#);
     assert_survives::<Sound>(
         r#"{"name":"master", "role":"Bus", "params":[], "body":0,
             "live":[[{"Send":1},1], [{"Effect":{"number":0,"index":1}},2], [{"Control":"Spread"},3],
@@ -58,7 +63,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 82);
+    assert_eq!(variant_count::<Op>(), 86);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
@@ -68,7 +73,7 @@ fn no_enum_has_gained_a_variant() {
     assert_eq!(variant_count::<Control>(), 12);
     assert_eq!(variant_count::<Effect>(), 9);
     assert_eq!(variant_count::<Band>(), 7);
-    assert_eq!(variant_count::<Kind>(), 13);
+    assert_eq!(variant_count::<Kind>(), 14);
     assert_eq!(variant_count::<Unit>(), 5);
     assert_eq!(variant_count::<Shape>(), 6);
     assert_eq!(variant_count::<Order>(), 3);
