@@ -192,18 +192,26 @@ pub enum ExprKind {
     Gliding(Box<Expr>),
     PlayTake {
         take: Box<Expr>,
-        on: Option<Box<Expr>>,
+        site: Site,
         wait: bool,
     },
     PlaySound {
         sound: Box<Expr>,
         arguments: Option<Box<Expr>>,
-        on: Option<Box<Expr>>,
+        site: Site,
         wait: bool,
     },
     /// Gives the inner value, and keeps its first slot as the numbered part of the report that a
     /// failed `expect` makes.
     Observe(usize, Box<Expr>),
+}
+
+/// Where something is played.
+pub enum Site {
+    /// On this emitter, or else on the voice's own.
+    On(Option<Box<Expr>>),
+    /// At three coordinates, which an emitter may follow.
+    At(Box<Expr>),
 }
 
 pub struct Piece {
@@ -269,6 +277,7 @@ pub enum Primitive {
     Active,
     Level,
     Locate(Coordinate),
+    LocateListener(Coordinate),
     Smooth {
         in_octaves: bool,
     },

@@ -85,6 +85,8 @@ pub enum Coordinate {
     Distance,
     /// The degrees by which the emitter faces away from the listener.
     Angle,
+    /// The degrees by which it has turned to the right, from facing -z.
+    Heading,
 }
 
 macro_rules! operands {
@@ -213,6 +215,8 @@ ops! {
     ActiveOf { dst: Reg, bus: Reg }
     LevelOf { dst: Reg, bus: Reg }
     Locate { dst: Reg, emitter: Reg, coordinate: Coordinate }
+    /// Locates the listener that is nearest to the voice.
+    LocateListener { dst: Reg, coordinate: Coordinate }
     /// Gives the emitter of that name, or `none` if it has not been made.
     FindEmitter { dst: Reg, name: NameId }
     Jump { to: Target }
@@ -248,6 +252,10 @@ ops! {
     PlayTake { dst: Reg, take: Reg, on: Option<Reg>, wait: bool }
     /// Without `args`, the sound gets its defaults.
     PlaySound { dst: Reg, sound: Reg, args: Option<Reg>, on: Option<Reg>, wait: bool }
+    /// This and the next play at the three coordinates in `place`. With `has_emitter`, the register
+    /// after those stands for `on`.
+    PlayTakeAt { dst: Reg, take: Reg, place: Reg, has_emitter: bool, wait: bool }
+    PlaySoundAt { dst: Reg, sound: Reg, args: Option<Reg>, place: Reg, has_emitter: bool, wait: bool }
     StopVoice { voice: Reg, over: Option<Reg> }
     StopSound { sound: Reg, on: Option<Reg>, over: Option<Reg> }
     /// Contests a channel. `args` holds the priority, and then whether the voice resumes.

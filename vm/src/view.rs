@@ -97,7 +97,7 @@ impl<'a> View<'a> {
         if !voice.inherited().travels {
             return 0;
         }
-        let distance = self.world.space().distance(voice.emitter(), self.clocks.now());
+        let distance = self.world.space().distance(self.voices.location(id), self.clocks.now());
         self.clocks.frames_in(distance / SPEED_OF_SOUND)
     }
 
@@ -121,7 +121,7 @@ impl<'a> View<'a> {
     pub fn pitch_of(&self, id: VoiceId) -> f64 {
         let voice = &self.voices[id];
         let doppler = if voice.inherited().has_doppler {
-            self.world.space().doppler_shift(voice.emitter(), self.clocks.now())
+            self.world.space().doppler_shift(self.voices.location(id), self.clocks.now())
         } else {
             0.0
         };
@@ -136,18 +136,17 @@ impl<'a> View<'a> {
 
     /// Returns a voice's volume in decibels, with that of the voices above it, and with its falloff.
     pub fn level_before_buses(&self, id: VoiceId) -> f64 {
-        let voice = &self.voices[id];
-        let falloff = self.falloff_at(voice.inherited().falloff, voice.emitter());
+        let falloff = self.falloff_at(self.voices[id].inherited().falloff, id);
         self.voices.total(id, Control::Volume) + falloff
     }
 
-    /// Returns what a falloff curve gives for an emitter's distance, in decibels.
+    /// Returns what a falloff curve gives for a voice's distance, in decibels.
     #[inline]
-    pub fn falloff_at(&self, curve: Option<CurveId>, emitter: Option<EmitterId>) -> f64 {
-        let space = self.world.space();
+    pub fn falloff_at(&self, curve: Option<CurveId>, voice: VoiceId) -> f64 {
+        let (space, location) = (self.world.space(), self.voices.location(voice));
         match curve.and_then(|id| self.program.curves.get(id.index())) {
-            Some(curve) if space.is_placed(emitter) => {
-                curve.at(space.distance(emitter, self.clocks.now()))
+            Some(curve) if space.is_placed(location) => {
+                curve.at(space.distance(location, self.clocks.now()))
             }
             _ => 0.0,
         }
@@ -309,13 +308,13 @@ impl TakeSource for View<'_> {
     fn mix(&self, take: TakeId, previous: &TakeMix) -> TakeMix {
         let id = self.takes[take].voice();
         let voice = &self.voices[id];
-        let space = self.world.space();
+        let (space, location) = (self.world.space(), self.voices.location(id));
         // A tail that has outlived its emitter stays where that was.
         let (direction, spread) = match voice.emitter() {
             None => (previous.direction, previous.spread),
-            emitter if space.is_placed(emitter) => {
+            Some(_) if space.is_placed(location) => {
                 let spread = self.voices.total(id, Control::Spread).clamp(0.0, 1.0);
-                (space.direction(emitter, self.clocks.now()), spread as f32)
+                (space.direction(location, self.clocks.now()), spread as f32)
             }
             Some(_) => ([0.0; 3], 0.0),
         };

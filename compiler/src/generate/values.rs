@@ -4,7 +4,7 @@ use spirant_vm::{Op, Reg};
 
 use super::places::Storage;
 use super::writer::{PendingJump, Writer, register_at};
-use crate::hir::{ComparedSlot, Expr, ExprKind, Operator, Piece, Primitive};
+use crate::hir::{ComparedSlot, Expr, ExprKind, Operator, Piece, Primitive, Site};
 use crate::source::Span;
 
 pub fn binary_op(operator: Operator, dst: Reg, a: Reg, b: Reg) -> Op {
@@ -120,16 +120,11 @@ impl Writer<'_> {
                 binary_op(*operator, dst, left, right)
             }
             ExprKind::Primitive(primitive, operands) => self.primitive(*primitive, operands, dst),
-            ExprKind::PlayTake { take, on, wait } => {
-                let take = self.operand(take);
-                let on = self.optional_operand(on.as_deref());
-                Op::PlayTake { dst, take, on, wait: *wait }
-            }
-            ExprKind::PlaySound { sound, arguments, on, wait } => {
+            ExprKind::PlayTake { take, site, wait } => self.play_take(take, site, *wait, dst),
+            ExprKind::PlaySound { sound, arguments, site, wait } => {
                 let sound = self.operand(sound);
                 let args = self.optional_operand(arguments.as_deref());
-                let on = self.optional_operand(on.as_deref());
-                Op::PlaySound { dst, sound, args, on, wait: *wait }
+                self.play_sound(sound, args, site, *wait, dst)
             }
             ExprKind::Gliding(state) => {
                 let place = self.place(state);
@@ -139,6 +134,38 @@ impl Writer<'_> {
                 Op::Gliding { dst, variable, of, offset: self.total_offset(place) }
             }
             _ => Op::Number { dst, value: 0.0 },
+        }
+    }
+
+    fn play_take(&mut self, take: &Expr, site: &Site, wait: bool, dst: Reg) -> Op {
+        let take = self.operand(take);
+        match site {
+            Site::On(on) => {
+                Op::PlayTake { dst, take, on: self.optional_operand(on.as_deref()), wait }
+            }
+            Site::At(row) => {
+                let has_emitter = row.width > 3;
+                Op::PlayTakeAt { dst, take, place: self.operand(row), has_emitter, wait }
+            }
+        }
+    }
+
+    fn play_sound(
+        &mut self,
+        sound: Reg,
+        args: Option<Reg>,
+        site: &Site,
+        wait: bool,
+        dst: Reg,
+    ) -> Op {
+        match site {
+            Site::On(on) => {
+                Op::PlaySound { dst, sound, args, on: self.optional_operand(on.as_deref()), wait }
+            }
+            Site::At(row) => {
+                let has_emitter = row.width > 3;
+                Op::PlaySoundAt { dst, sound, args, place: self.operand(row), has_emitter, wait }
+            }
         }
     }
 
@@ -189,6 +216,7 @@ impl Writer<'_> {
             Primitive::Active => Op::ActiveOf { dst, bus: args[0] },
             Primitive::Level => Op::LevelOf { dst, bus: args[0] },
             Primitive::Locate(coordinate) => Op::Locate { dst, emitter: args[0], coordinate },
+            Primitive::LocateListener(coordinate) => Op::LocateListener { dst, coordinate },
             Primitive::Smooth { in_octaves } => Op::Smooth { dst, args: args[0], in_octaves },
             Primitive::Lfo => Op::Lfo { dst, args: args[0] },
             Primitive::Random => Op::Random { dst, low: args[0], high: args[1] },

@@ -253,7 +253,14 @@ pub struct Play {
     pub wait: bool,
     pub what: Expr,
     pub changes: Vec<Change>,
+    pub site: Site,
+}
+
+/// Where something is played.
+#[derive(Debug, Default)]
+pub struct Site {
     pub on: Option<Expr>,
+    pub at: Option<Vec<Expr>>,
 }
 
 #[derive(Debug)]

@@ -164,7 +164,8 @@ fn children(kind: &ExprKind) -> Vec<&Expr> {
         ExprKind::Play(play) => {
             children.push(&play.what);
             children.extend(play.changes.iter().map(|change| &change.value));
-            children.extend(&play.on);
+            children.extend(&play.site.on);
+            children.extend(play.site.at.iter().flatten());
         }
         _ => {}
     }

@@ -146,6 +146,7 @@ fn contextual_keyword(
         "to" if follows_value => Some(Token::To),
         "over" if follows_value => Some(Token::Over),
         "facing" if follows_value && next == Some(Token::OpenParen) => Some(Token::Facing),
+        "at" if follows_value && next == Some(Token::OpenParen) => Some(Token::At),
         "of" if follows_value => Some(Token::Of),
         "cue" if previous == Token::Wait && matches!(next, Some(Token::Name | Token::Text)) => {
             Some(Token::Cue)

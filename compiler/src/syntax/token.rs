@@ -54,7 +54,7 @@ pub enum Token {
 
     // The contextual keywords: names that `layout` makes keywords where they can be nothing else.
     Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound,
-    Channel, Bus, Scene, Test, Fn, Strings, Preset, To, Over, Of, Facing, Cue,
+    Channel, Bus, Scene, Test, Fn, Strings, Preset, To, Over, Of, Facing, At, Cue,
     /// The word `bucket` where it begins a value.
     InlineBucket,
     /// A comma between the changes of one `with`.
@@ -149,5 +149,5 @@ impl Token {
 /// Whether a name reads as a keyword between two values, as `to` does in `glide x to 1`. This is
 /// for colouring and formatting, which do not parse. The parser's own test is in `layout`.
 pub fn is_infix_word(before: Token, word: &str) -> bool {
-    before.ends_value() && matches!(word, "to" | "over" | "of" | "facing")
+    before.ends_value() && matches!(word, "to" | "over" | "of" | "facing" | "at")
 }

@@ -16,8 +16,8 @@ const MAX_NAMES: usize = 300;
 
 const STATEMENT_WORDS: &str = "play start stop wait during emit glide on let if match loop while \
                                repeat for break continue return move transfer remove expect";
-const VALUE_WORDS: &str =
-    "if match not and or else with until true false none self now playhead envelope to over on";
+const VALUE_WORDS: &str = "if match not and or else with until true false none self now playhead \
+ envelope listener to over on at";
 
 pub struct Completion {
     pub label: String,
@@ -279,11 +279,12 @@ impl<'a> Completer<'a> {
         }
 
         match whole.map(|whole| whole.ty.as_str()) {
+            None if name == "listener" => words(["x", "y", "z", "heading"]),
             Some("take") => words(["length", "heard_length", "tag"]),
             // What cannot be resolved is most likely a call that gives an emitter.
             Some("emitter") | None => {
                 let mut fields = self.of_sorts(&[Sort::Input, Sort::State]);
-                fields.extend(words(["x", "y", "z", "distance", "angle"]));
+                fields.extend(words(["x", "y", "z", "heading", "distance", "angle"]));
                 fields
             }
             Some(ty) => {

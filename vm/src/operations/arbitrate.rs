@@ -185,9 +185,8 @@ fn is_louder(
     preview: &Preview,
 ) -> bool {
     let falloff = view.voices.subtree(id).find_map(|id| view.voices[id].inherited().falloff);
-    let level = view.voices.total(id, Control::Volume)
-        + view.falloff_at(falloff, view.voices[id].emitter());
+    let level = view.voices.total(id, Control::Volume) + view.falloff_at(falloff, id);
     let new_falloff = preview.falloff.or(falloff);
-    let new_level = preview.volume + view.falloff_at(new_falloff, view.voices[newcomer].emitter());
+    let new_level = preview.volume + view.falloff_at(new_falloff, newcomer);
     loudness.min(level).max(level - SILENT_MOMENT_DB) > new_level.max(SILENCE_DB)
 }

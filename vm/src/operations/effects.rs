@@ -82,7 +82,7 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
 
         Op::PlayTake { dst, take, on, wait } => {
             let slots = r.take(take);
-            playing::play(state, voice, slots, Request { dst, on, waits: wait }, out)
+            playing::play(state, voice, slots, Request { dst, on, at: None, waits: wait }, out)
         }
         Op::HeardLength { dst, take } => {
             let slots = r.take(take);
@@ -97,7 +97,16 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
         }
         Op::PlaySound { dst, sound, args, on, wait } => {
             let sound = SoundId::from_value(r.get(sound));
-            let request = Request { dst, on, waits: wait };
+            let request = Request { dst, on, at: None, waits: wait };
+            starts::start_for_script(state, voice, sound, args, request, out)
+        }
+        Op::PlayTakeAt { dst, take, place, has_emitter, wait } => {
+            let slots = r.take(take);
+            playing::play(state, voice, slots, Request::at(dst, place, has_emitter, wait), out)
+        }
+        Op::PlaySoundAt { dst, sound, args, place, has_emitter, wait } => {
+            let sound = SoundId::from_value(r.get(sound));
+            let request = Request::at(dst, place, has_emitter, wait);
             starts::start_for_script(state, voice, sound, args, request, out)
         }
         Op::StopVoice { voice: target, over } => {
@@ -124,17 +133,17 @@ fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Out
     match op {
         Op::Claim { channel, args } => {
             let resumes = state.registers(voice).get(Reg(args.0 + 1)) != 0.0;
-            let [priority] = finite_arguments(state, voice, args, out);
+            let [priority] = finite::arguments(state, voice, args, out);
             arbitrate::claim_channel(state, voice, Claim { channel, priority, resumes }, out);
             Flow::Yield
         }
         Op::CheckLimits { args } => {
-            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, args, out));
+            let limit = InstanceLimit::from_registers(finite::arguments(state, voice, args, out));
             arbitrate::check_limits(state, voice, limit, out);
             Flow::Yield
         }
         Op::CountInstance { args } => {
-            let limit = InstanceLimit::from_registers(finite_arguments(state, voice, args, out));
+            let limit = InstanceLimit::from_registers(finite::arguments(state, voice, args, out));
             arbitrate::count_instance(state, voice, limit, out);
             Flow::Yield
         }
@@ -301,7 +310,7 @@ fn move_in_space(
         None => Some(Movable::Listener(0)),
         Some(_) => emitters::in_register(state, scene, emitter).map(Movable::Emitter),
     };
-    let [x, y, z, seconds, forward @ ..] = finite_arguments::<7>(state, scene, args, out);
+    let [x, y, z, seconds, forward @ ..] = finite::arguments::<7>(state, scene, args, out);
     if let Some(movable) = movable {
         let (now, frames) = (state.clocks.now(), state.clocks.frames_in(seconds));
         state.world.space_mut().glide(movable, [x, y, z], forward, now, frames);
@@ -327,19 +336,6 @@ fn fail(state: &mut State, voice: VoiceId, id: ExpectationId, seen: Reg, out: &m
 fn return_emitter(state: &mut State, voice: VoiceId, dst: Reg, emitter: Option<EmitterId>) {
     let value = state.world.emitters().to_register(emitter);
     state.registers(voice).set(dst, value);
-}
-
-/// Reads registers in a row. Each that is not finite faults, and is read as 0.
-fn finite_arguments<const COUNT: usize>(
-    state: &mut State,
-    voice: VoiceId,
-    first: Reg,
-    out: &mut impl Output,
-) -> [f64; COUNT] {
-    let mut values = [0.0; COUNT];
-    state.registers(voice).copy_to(first, &mut values);
-    finite::replace_with_zero(state, voice, &mut values, out);
-    values
 }
 
 /// Returns the time of a `stop ... over` in frames, if there is one and it is finite.

@@ -13,7 +13,7 @@ use crate::parts::interpreter::{
 use crate::parts::reactive::Reads;
 use crate::parts::topic::Topic;
 use crate::parts::tracer::Tracer;
-use crate::parts::world::Subject;
+use crate::parts::world::{Location, Subject};
 use crate::program::Keys;
 use crate::verify::Extent;
 use crate::view::View;
@@ -143,6 +143,16 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
         f64::from_bits(bits as u64)
     }
 
+    /// To a voice that has a place of its own, its emitter is there.
+    fn location_of(&mut self, emitter: Option<EmitterId>) -> Location {
+        let View { voices, world, clocks, .. } = self.view;
+        let is_own = emitter == voices[self.voice].emitter();
+        let location = if is_own { voices.location(self.voice) } else { emitter.into() };
+        self.dependencies.add(Topic::Listener);
+        self.dependencies.add_motion(world.space().is_moving(location, clocks.now()));
+        location
+    }
+
     fn is_active(&mut self, bus: BusId) -> bool {
         self.dependencies.add(Topic::Bus(bus));
         self.view.buses.is_active(bus)
@@ -222,9 +232,17 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
             }
             Op::Locate { dst, emitter, coordinate } => {
                 let emitter = self.emitter_in(r, Some(emitter));
-                self.dependencies.add(Topic::Listener);
-                self.dependencies.add_motion(world.space().is_moving(emitter, clocks.now()));
-                (dst, world.space().coordinate(emitter, coordinate, clocks.now()))
+                let location = self.location_of(emitter);
+                (dst, world.space().coordinate(location, coordinate, clocks.now()))
+            }
+            Op::LocateListener { dst, coordinate } => {
+                // Where there are several listeners, the emitter's moves decide which is meant.
+                let emitter = voices[self.voice].emitter();
+                if let Some(emitter) = emitter {
+                    self.dependencies.add(Topic::Emitter(emitter));
+                }
+                let location = self.location_of(emitter);
+                (dst, world.space().listener_coordinate(location, coordinate, clocks.now()))
             }
             Op::Loudest { dst, on } => {
                 self.dependencies.add_motion(true);

@@ -1,5 +1,6 @@
 //! Keeps NaNs and infinities out of the world. They are the one fault that a voice survives.
 
+use crate::op::Reg;
 use crate::output::{EventKind, Fault, Output};
 use crate::parts::ids::VoiceId;
 use crate::state::State;
@@ -47,4 +48,17 @@ pub fn replace_with_zero(
             *value = 0.0;
         }
     }
+}
+
+/// Reads registers in a row. Each that is not finite faults, and is read as 0.
+pub fn arguments<const COUNT: usize>(
+    state: &mut State,
+    voice: VoiceId,
+    first: Reg,
+    out: &mut impl Output,
+) -> [f64; COUNT] {
+    let mut values = [0.0; COUNT];
+    state.registers(voice).copy_to(first, &mut values);
+    replace_with_zero(state, voice, &mut values, out);
+    values
 }

@@ -106,8 +106,7 @@ pub fn follow_motion(state: &mut State, out: &mut impl Output) {
         return;
     }
     let has_moved = |view: &View, take: TakeId| {
-        let emitter = view.voices[view.takes[take].voice()].emitter();
-        view.world.space().has_moved_since(emitter, since)
+        view.world.space().has_moved_since(view.voices.location(view.takes[take].voice()), since)
     };
 
     let mut position = 0;

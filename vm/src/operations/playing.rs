@@ -25,7 +25,7 @@ pub fn play(
 ) -> Flow {
     state.registers(starter).set(request.dst, 0.0);
     let audio = state.program.audio_of(&slots, state.world.language());
-    let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request)) else {
+    let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request, out)) else {
         return Flow::Continue;
     };
     // Nothing would be left to stop a loop that a sound starts while its bank is being dropped.
@@ -34,7 +34,7 @@ pub fn play(
     }
     finite::replace_with_zero(state, starter, &mut slots, out);
     state.charge(Some(starter), START_COST);
-    state.world.space_mut().catch_up(home.emitter, state.clocks.now());
+    state.world.space_mut().catch_up(home.location(), state.clocks.now());
 
     // Live settings may read `playhead`, and must see the new take's offset.
     set_latest_take(state, home.parent, LatestTake::resting_at(slots[take::OFFSET].max(0.0)));

@@ -1,7 +1,7 @@
 //! Starts voices: for the game, for a script, and for the settings of a bus.
 
 use super::flow::Flow;
-use super::{cuts, emitters, notes, restarts};
+use super::{cuts, emitters, finite, notes, restarts};
 use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::limits;
 use crate::note::Note;
@@ -22,7 +22,15 @@ pub struct Request {
     /// Gets the new voice, or if the script waits, whether the voice finished.
     pub dst: Reg,
     pub on: Option<Reg>,
+    /// The first of the three registers that hold the place.
+    pub at: Option<Reg>,
     pub waits: bool,
+}
+
+impl Request {
+    pub fn at(dst: Reg, place: Reg, has_emitter: bool, waits: bool) -> Self {
+        Self { dst, on: has_emitter.then(|| Reg(place.0 + 3)), at: Some(place), waits }
+    }
 }
 
 /// A voice as the game knows it, whether or not it comes to run.
@@ -44,7 +52,7 @@ pub fn start_for_game(state: &mut State, new: Identity, args: &[f64], out: &mut 
     if emitter.is_none() || new.sound.index() >= state.program.sounds.len() {
         return refuse(state, new, out);
     }
-    let Some(voice) = create(state, new.sound, Home { emitter, parent: None }, new.key, None)
+    let Some(voice) = create(state, new.sound, Home { emitter, ..Home::default() }, new.key, None)
     else {
         return refuse(state, new, out);
     };
@@ -67,7 +75,7 @@ pub fn start_for_script(
     // Arguments are laid out for the version of the sound that the code was compiled with.
     let sound = sound.map(|sound| if args.is_some() { sound } else { state.program.newest(sound) });
     let sound = sound.filter(|sound| sound.index() < state.program.sounds.len());
-    let (Some(sound), Some(home)) = (sound, home_for(state, starter, request)) else {
+    let (Some(sound), Some(home)) = (sound, home_for(state, starter, request, out)) else {
         state.registers(starter).set(request.dst, 0.0);
         return Flow::Continue;
     };
@@ -135,7 +143,7 @@ fn create(
     }
     let body = definition.body;
     let stack = state.stacks.allocate(program.stack_sizes[body.index()], is_for_bus)?;
-    state.world.space_mut().catch_up(home.emitter, state.clocks.now());
+    state.world.space_mut().catch_up(home.location(), state.clocks.now());
 
     // The seed depends only on this emitter and sound, so other voices cannot change its numbers.
     let emitter_seed = state.world.emitters().seed(home.emitter);
@@ -171,7 +179,12 @@ fn pass_arguments(state: &mut State, starter: VoiceId, voice: VoiceId, args: Opt
 }
 
 /// Returns where a script's new voice or take goes, unless its emitter is gone.
-pub fn home_for(state: &mut State, starter: VoiceId, request: Request) -> Option<Home> {
+pub fn home_for(
+    state: &mut State,
+    starter: VoiceId,
+    request: Request,
+    out: &mut impl Output,
+) -> Option<Home> {
     let emitter = emitters::in_register(state, starter, request.on)?;
     if state.world.emitters().is_removed(emitter) {
         return None;
@@ -179,7 +192,11 @@ pub fn home_for(state: &mut State, starter: VoiceId, request: Request) -> Option
     // A voice in its `on end` is past keeping children, so what it starts belongs to the emitter.
     let is_detached =
         (request.on.is_some() && !request.waits) || state.voices[starter].stage() == Stage::OnEnd;
-    Some(Home { emitter: Some(emitter), parent: (!is_detached).then_some(starter) })
+    let place = match request.at {
+        Some(first) => Some(finite::arguments(state, starter, first, out)),
+        None => state.voices.place(starter).filter(|_| request.on.is_none()),
+    };
+    Some(Home { emitter: Some(emitter), parent: (!is_detached).then_some(starter), place })
 }
 
 /// What `on end` starts has no parent, but it still gets its starter's bus, falloff and the rest.

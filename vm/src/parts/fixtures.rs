@@ -89,5 +89,5 @@ pub fn add_script(voices: &mut Voices, parent: Option<VoiceId>) -> VoiceId {
     let random = RandomGenerator::default();
     let key = VoiceKey::default();
     let voice = Voice::for_script(Script::default(), Role::Sound, None, key, random);
-    voices.insert(voice, Home { emitter: Some(id(1)), parent }).unwrap()
+    voices.insert(voice, Home { emitter: Some(id(1)), parent, place: None }).unwrap()
 }

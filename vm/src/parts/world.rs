@@ -6,10 +6,12 @@ mod glides;
 mod history;
 mod space;
 mod variables;
+mod vector;
 
 pub use history::{History, Subject};
-pub use space::{Movable, Pose, SPEED_OF_SOUND};
+pub use space::{Location, Movable, Pose, SPEED_OF_SOUND};
 pub use variables::{Address, Change};
+pub use vector::Vector;
 
 use crate::collections::carry_over;
 use crate::game_keys::EmitterKey;

@@ -82,6 +82,10 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Length { take: first, .. }
         | Op::HeardLength { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
+        Op::PlayTakeAt { take, place, has_emitter, .. } => {
+            vec![(take, take::WIDTH), (place, 3 + usize::from(has_emitter))]
+        }
+        Op::PlaySoundAt { place, has_emitter, .. } => vec![(place, 3 + usize::from(has_emitter))],
         Op::Glide { line: first, .. } | Op::Claim { args: first, .. } => vec![(first, 2)],
         Op::Find { keys, count, .. } => vec![(keys, count.into())],
         Op::InsertKey { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],

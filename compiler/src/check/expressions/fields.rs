@@ -28,13 +28,17 @@ const TAKE_FIELDS: [(&str, Field); 5] = [
     ("looped", Field { offset: take::LOOPED, ty: Type::Bool, adds: false }),
 ];
 
-const COORDINATES: [(&str, Coordinate); 5] = [
+const COORDINATES: [(&str, Coordinate); 6] = [
     ("x", Coordinate::X),
     ("y", Coordinate::Y),
     ("z", Coordinate::Z),
+    ("heading", Coordinate::Heading),
     ("distance", Coordinate::Distance),
     ("angle", Coordinate::Angle),
 ];
+
+/// The coordinates that the listener has too.
+const LISTENER_COORDINATES: usize = 4;
 
 /// The fix for a setting that should have been written as a change of a take, if `name` is one.
 pub fn take_change_fix(name: &str) -> Option<String> {
@@ -65,6 +69,11 @@ impl Checker<'_> {
             return Expr::error(span);
         }
 
+        // `listener.x`
+        if whole.as_name() == Some("listener") && !self.may_have_fields(whole) {
+            return self.listener_field(name, span);
+        }
+
         // `latest(face).length`
         if let ast::ExprKind::Call(callee, arguments) = &whole.kind
             && callee.as_name() == Some("latest")
@@ -89,6 +98,23 @@ impl Checker<'_> {
 
         let whole = self.value(whole, None);
         self.field_of_value(whole, name, span)
+    }
+
+    fn may_have_fields(&self, name: &ast::Expr) -> bool {
+        let item = self.item_of_expr(name);
+        name.as_name().is_some_and(|name| self.body.local(name).is_some())
+            || item.is_some_and(|item| self.names.kind(item).is_constant_or_variable())
+    }
+
+    fn listener_field(&mut self, name: &Word, span: Span) -> Expr {
+        let coordinates = &COORDINATES[..LISTENER_COORDINATES];
+        if let Some(&(_, coordinate)) = coordinates.iter().find(|(known, _)| *known == name.text) {
+            let locate = Primitive::LocateListener(coordinate);
+            return Expr::primitive(locate, Vec::new(), Type::NUMBER, span);
+        }
+        let known: Vec<&str> = coordinates.iter().map(|(known, _)| *known).collect();
+        self.diagnostics.not_one_of(name, "the listener has no", &known, None);
+        Expr::error(span)
     }
 
     fn field_of_value(&mut self, whole: Expr, name: &Word, span: Span) -> Expr {

@@ -72,6 +72,10 @@ impl Checker<'_> {
         match name {
             "now" => Expr::primitive(Primitive::Now, Vec::new(), Type::TIME, span),
             MASTER_BUS => Expr::single(ExprKind::Bus(BusId::MASTER), Type::Bus, span),
+            "listener" => {
+                let fix = "read where it is: `listener.x`";
+                self.fail(span, "the listener is no emitter, and no value", fix)
+            }
             "playhead" => {
                 self.body.record(Effect::OwnEmitter, "`playhead`", span);
                 Expr::primitive(Primitive::Playhead, Vec::new(), Type::TIME, span)

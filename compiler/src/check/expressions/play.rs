@@ -6,7 +6,7 @@ use spirant_vm::{FunctionId, SoundId};
 use crate::check::state::Checker;
 use crate::check::state::effect_log::{Action, Effect};
 use crate::check::state::item::ItemKind;
-use crate::hir::{Expr, ExprKind, StatementKind};
+use crate::hir::{Expr, ExprKind, Site, StatementKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, Play};
 use crate::types::Type;
@@ -32,7 +32,7 @@ impl Checker<'_> {
         };
 
         // The emitter is kept in a local, because both the pick and the playing need it.
-        let emitter = self.optional_value_as(play.on.as_ref(), &Type::Emitter, "`on`");
+        let emitter = self.optional_value_as(play.site.on.as_ref(), &Type::Emitter, "`on`");
         let local = if emitter.is_some() { Some(self.temporary(&Type::Emitter)) } else { None };
         let read_emitter = || local.as_ref().map(|local| local.read(span));
 
@@ -49,11 +49,17 @@ impl Checker<'_> {
         }
         self.body.record(if wait { Effect::Wait } else { Effect::Change }, keyword, span);
 
-        let on = read_emitter().map(Box::new);
+        let site = match &play.site.at {
+            Some(place) => {
+                let coordinates = place.iter().map(|it| self.value_as(it, &Type::NUMBER, "`at`"));
+                Site::At(Expr::row(coordinates.chain(read_emitter()).collect(), span).into())
+            }
+            None => Site::On(read_emitter().map(Box::new)),
+        };
         let kind = if played.ty == Type::Sound {
-            ExprKind::PlaySound { sound: played.into(), arguments, on, wait }
+            ExprKind::PlaySound { sound: played.into(), arguments, site, wait }
         } else {
-            ExprKind::PlayTake { take: played.into(), on, wait }
+            ExprKind::PlayTake { take: played.into(), site, wait }
         };
         let result = Expr::single(kind, if wait { Type::Bool } else { Type::Voice }, span);
         match local.zip(emitter) {

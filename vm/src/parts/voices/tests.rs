@@ -12,7 +12,7 @@ const HANDLER: Option<Target> = Some(Target(7));
 
 fn add_take(voices: &mut Voices, parent: VoiceId) -> VoiceId {
     let take = Voice::for_take(id(1), &voices[parent]);
-    voices.insert(take, Home { emitter: Some(id(1)), parent: Some(parent) }).unwrap()
+    voices.insert(take, Home { emitter: Some(id(1)), parent: Some(parent), place: None }).unwrap()
 }
 
 #[test]
@@ -133,7 +133,8 @@ fn the_key_of_a_voice_that_a_script_started_finds_it_until_it_ends() {
     let key = voices.next_script_key();
     let random = RandomGenerator::default();
     let voice = Voice::for_script(Script::default(), Role::Sound, None, key, random);
-    let voice = voices.insert(voice, Home { emitter: Some(id(1)), parent: None }).unwrap();
+    let voice =
+        voices.insert(voice, Home { emitter: Some(id(1)), parent: None, place: None }).unwrap();
 
     let key = voices[voice].key();
     assert_eq!(tickets.find(key, &voices), Some(voice));

@@ -13,6 +13,7 @@ use crate::op::Control;
 use crate::output::Reason;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::scheduler::Sleeper;
+use crate::parts::world::{Location, Vector};
 use crate::settings::MachineSettings;
 
 pub struct Voices {
@@ -39,6 +40,8 @@ struct Extras {
     controls: Controls,
     /// The world's frame on which the last fade of this take, or of those below this voice, ends.
     silent_at: u64,
+    /// Where it is, if it has a place of its own.
+    place: Vector,
 }
 
 /// Where a new voice goes.
@@ -46,6 +49,13 @@ struct Extras {
 pub struct Home {
     pub emitter: Option<EmitterId>,
     pub parent: Option<VoiceId>,
+    pub place: Option<Vector>,
+}
+
+impl Home {
+    pub fn location(self) -> Location {
+        self.place.map_or(self.emitter.into(), Location::Point)
+    }
 }
 
 /// A parent whose wait is over, because a child has ended.
@@ -124,6 +134,17 @@ impl Voices {
     #[inline]
     pub fn sleeper(&mut self, id: VoiceId) -> Sleeper<'_> {
         self.pool[id].sleeper(id)
+    }
+
+    /// Returns the place that `at` has given a voice, or one above it.
+    #[inline]
+    pub fn place(&self, id: VoiceId) -> Option<Vector> {
+        self.pool[id].has_place().then(|| self.extras[id].place)
+    }
+
+    #[inline]
+    pub fn location(&self, id: VoiceId) -> Location {
+        self.place(id).map_or(self.pool[id].emitter().into(), Location::Point)
     }
 
     pub fn script_count(&self) -> usize {
@@ -244,6 +265,7 @@ impl Voices {
         voice.number(self.started, home.parent.map(|parent| &self.pool[parent]));
         voice.set_emitter(home.emitter);
         voice.set_parent(home.parent);
+        voice.set_has_place(home.place.is_some());
         *voice.inherited_mut() = self.inherited_from(home.parent);
         self.started += 1;
 
@@ -256,6 +278,9 @@ impl Voices {
             }
         }
         self.extras.reset(id);
+        if let Some(place) = home.place {
+            self.extras[id].place = place;
+        }
         self.by_emitter.push_front(home.emitter, id);
         if let Some(parent) = home.parent {
             self.children.push_front(parent, id);
@@ -360,6 +385,7 @@ impl Voices {
             self.tails.remove(parent, id);
         }
         self.pool[id].set_emitter(None);
+        self.pool[id].set_has_place(false);
         self.pool[id].set_parent(None);
         self.extras[id].controls = controls;
     }

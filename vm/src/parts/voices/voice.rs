@@ -59,6 +59,8 @@ pub struct Voice {
     noise_seed: u32,
     depth: u16,
     reason: Reason,
+    /// Whether it has a place of its own, apart from its emitter's.
+    has_place: bool,
     /// Whether it has begun to follow its live settings.
     is_following: bool,
     /// True from the cut that begins a restart, until it follows its live settings again.
@@ -227,6 +229,15 @@ impl Voice {
 
     pub(super) fn set_emitter(&mut self, emitter: Option<EmitterId>) {
         self.emitter = emitter;
+    }
+
+    #[inline]
+    pub(super) fn has_place(&self) -> bool {
+        self.has_place
+    }
+
+    pub(super) fn set_has_place(&mut self, has_place: bool) {
+        self.has_place = has_place;
     }
 
     pub(super) fn set_parent(&mut self, parent: Option<VoiceId>) {

@@ -2,9 +2,10 @@
 //!
 //! An emitter is heard by the listener that is nearest to it.
 
+use super::vector::{Vector, between, bounded, cross, dot, length, normalized};
 use crate::collections::LazyTable;
 use crate::limits;
-use crate::math::nearest_frame;
+use crate::math::{Binary, nearest_frame};
 use crate::op::Coordinate;
 use crate::parts::ids::EmitterId;
 use crate::parts::topic::Topic;
@@ -23,9 +24,6 @@ const LONGEST_STRIDE: f64 = 1.0;
 /// A listener's share in a direction falls with this power of its distance, so that a sound moves
 /// over smoothly where two are about as near.
 const HANDOVER_POWER: f64 = 8.0;
-const FARTHEST: f64 = 1e9;
-
-type Vector = [f64; 3];
 
 /// Where the game puts something. Directions need not have a length of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +48,28 @@ impl Movable {
             Self::Listener(_) => Topic::Listener,
             Self::Emitter(emitter) => Topic::Emitter(emitter),
         }
+    }
+}
+
+/// Where a voice is.
+#[derive(Clone, Copy)]
+pub enum Location {
+    Emitter(Option<EmitterId>),
+    /// A place that a script has given with `at`. It neither moves nor faces any way.
+    Point(Vector),
+}
+
+impl From<Option<EmitterId>> for Location {
+    fn from(emitter: Option<EmitterId>) -> Self {
+        Self::Emitter(emitter)
+    }
+}
+
+impl Location {
+    /// A point has the motion of no emitter, which is always at rest.
+    #[inline]
+    fn emitter(self) -> Option<EmitterId> {
+        if let Self::Emitter(emitter) = self { emitter } else { None }
     }
 }
 
@@ -133,6 +153,17 @@ impl Motion {
         [self.right, self.forward, up].map(|axis| dot(offset, axis) / distance)
     }
 
+    /// Returns a coordinate that does not depend on a listener, or else 0.
+    fn coordinate(&self, coordinate: Coordinate, position: Vector) -> f64 {
+        match coordinate {
+            Coordinate::X => position[0],
+            Coordinate::Y => position[1],
+            Coordinate::Z => position[2],
+            Coordinate::Heading => Binary::Atan2.apply(self.forward[0], 0.0 - self.forward[2]),
+            Coordinate::Distance | Coordinate::Angle => 0.0,
+        }
+    }
+
     /// A direction of no length changes nothing.
     fn face(&mut self, forward: Vector, up: Vector) {
         self.forward = normalized(forward).unwrap_or(self.forward);
@@ -195,12 +226,13 @@ impl Space {
     /// Ends the smoothing of long moves, so that a sound which begins on an emitter comes from where
     /// the game has put that and the listener. The mixer's own ramps smooth the takes that play.
     #[inline]
-    pub fn catch_up(&mut self, emitter: Option<EmitterId>, now: u64) {
-        if !self.has_anything_moved_since(now) || !self.is_placed(emitter) {
+    pub fn catch_up(&mut self, location: Location, now: u64) {
+        if !self.has_anything_moved_since(now) || !self.is_placed(location) {
             return;
         }
-        for motion in
-            self.listeners[..self.listeners_in_use].iter_mut().chain([&mut self.emitters[emitter]])
+        for motion in self.listeners[..self.listeners_in_use]
+            .iter_mut()
+            .chain([&mut self.emitters[location.emitter()]])
         {
             let metres_left = length(between(motion.position(now), motion.to));
             if motion.is_smoothing && metres_left >= LONGEST_STRIDE {
@@ -246,31 +278,42 @@ impl Space {
         self.settles_at.is_some_and(|settles_at| settles_at >= frame)
     }
 
-    /// Whether an emitter may have moved, as the listener hears it, on this frame or after it.
-    pub fn has_moved_since(&self, emitter: Option<EmitterId>, frame: u64) -> bool {
-        let motion = &self.emitters[emitter];
-        motion.settles_at >= frame || (motion.is_placed && self.listeners_settle_at >= frame)
+    /// Whether a location may have moved, as the listener hears it, on this frame or after it.
+    pub fn has_moved_since(&self, location: Location, frame: u64) -> bool {
+        self.emitters[location.emitter()].settles_at >= frame
+            || (self.is_placed(location) && self.listeners_settle_at >= frame)
     }
 
-    /// Whether the emitter or the listener is on its way.
-    pub fn is_moving(&self, emitter: Option<EmitterId>, now: u64) -> bool {
-        now < self.listeners_settle_at.max(self.emitters[emitter].settles_at)
+    /// Whether the location or the listener is on its way.
+    pub fn is_moving(&self, location: Location, now: u64) -> bool {
+        now < self.listeners_settle_at.max(self.emitters[location.emitter()].settles_at)
     }
 
     #[inline]
-    pub fn is_placed(&self, emitter: Option<EmitterId>) -> bool {
-        self.emitters[emitter].is_placed
+    pub fn is_placed(&self, location: Location) -> bool {
+        match location {
+            Location::Emitter(emitter) => self.emitters[emitter].is_placed,
+            Location::Point(_) => true,
+        }
     }
 
-    /// Returns the listener that is nearest to an emitter, and the way from there to the emitter.
-    /// That is zero if the emitter was never placed.
     #[inline]
-    fn nearest_listener(&self, emitter: Option<EmitterId>, now: u64) -> (&Motion, Vector) {
-        let (motion, first) = (&self.emitters[emitter], &self.listeners[0]);
-        if !motion.is_placed {
+    fn position(&self, location: Location, now: u64) -> Vector {
+        match location {
+            Location::Emitter(emitter) => self.emitters[emitter].position(now),
+            Location::Point(point) => bounded(point),
+        }
+    }
+
+    /// Returns the listener that is nearest to a location, and the way from there to the location.
+    /// That is zero for an emitter that was never placed.
+    #[inline]
+    fn nearest_listener(&self, location: Location, now: u64) -> (&Motion, Vector) {
+        let first = &self.listeners[0];
+        if !self.is_placed(location) {
             return (first, [0.0; 3]);
         }
-        let position = motion.position(now);
+        let position = self.position(location, now);
         let mut nearest = (first, between(first.position(now), position));
         for listener in self.other_listeners() {
             let offset = between(listener.position(now), position);
@@ -281,22 +324,22 @@ impl Space {
         nearest
     }
 
-    fn offset(&self, emitter: Option<EmitterId>, now: u64) -> Vector {
-        self.nearest_listener(emitter, now).1
+    fn offset(&self, location: Location, now: u64) -> Vector {
+        self.nearest_listener(location, now).1
     }
 
-    pub fn distance(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
-        length(self.offset(emitter, now))
+    pub fn distance(&self, location: Location, now: u64) -> f64 {
+        length(self.offset(location, now))
     }
 
-    /// Returns how much an emitter is to the listener's right, ahead and up, each in -1..1.
-    pub fn direction(&self, emitter: Option<EmitterId>, now: u64) -> [f32; 3] {
-        let (nearest, offset) = self.nearest_listener(emitter, now);
-        if self.listeners_in_use == 1 || !self.is_placed(emitter) {
+    /// Returns how much a location is to the listener's right, ahead and up, each in -1..1.
+    pub fn direction(&self, location: Location, now: u64) -> [f32; 3] {
+        let (nearest, offset) = self.nearest_listener(location, now);
+        if self.listeners_in_use == 1 || !self.is_placed(location) {
             return nearest.direction_of(offset).map(|part| part as f32);
         }
 
-        let position = self.emitters[emitter].position(now);
+        let position = self.position(location, now);
         let least = length(offset).max(NEAR);
         let mut sum = [0.0; 3];
         let mut total = 0.0;
@@ -311,53 +354,34 @@ impl Space {
     }
 
     /// Returns the doppler shift in semitones. Speeds count up to half the speed of sound.
-    pub fn doppler_shift(&self, emitter: Option<EmitterId>, now: u64) -> f64 {
-        let (listener, offset) = self.nearest_listener(emitter, now);
+    pub fn doppler_shift(&self, location: Location, now: u64) -> f64 {
+        let (listener, offset) = self.nearest_listener(location, now);
         let Some(outward) = normalized(offset) else { return 0.0 };
         let relative_speed = |motion: &Motion| {
             let limit = SPEED_OF_SOUND / 2.0;
             SPEED_OF_SOUND + dot(motion.velocity(now), outward).clamp(-limit, limit)
         };
-        12.0 * libm::log2(relative_speed(listener) / relative_speed(&self.emitters[emitter]))
+        let source = &self.emitters[location.emitter()];
+        12.0 * libm::log2(relative_speed(listener) / relative_speed(source))
     }
 
-    pub fn coordinate(&self, emitter: Option<EmitterId>, coordinate: Coordinate, now: u64) -> f64 {
-        let motion = &self.emitters[emitter];
-        match coordinate {
-            Coordinate::X => motion.position(now)[0],
-            Coordinate::Y => motion.position(now)[1],
-            Coordinate::Z => motion.position(now)[2],
-            Coordinate::Distance => self.distance(emitter, now),
-            Coordinate::Angle => normalized(self.offset(emitter, now)).map_or(0.0, |outward| {
-                libm::acos(-dot(outward, motion.forward).clamp(-1.0, 1.0)).to_degrees()
-            }),
+    pub fn coordinate(&self, location: Location, coordinate: Coordinate, now: u64) -> f64 {
+        let motion = &self.emitters[location.emitter()];
+        match (coordinate, location) {
+            (Coordinate::Distance, _) => self.distance(location, now),
+            (Coordinate::Angle, Location::Emitter(_)) => normalized(self.offset(location, now))
+                .map_or(0.0, |outward| {
+                    libm::acos(-dot(outward, motion.forward).clamp(-1.0, 1.0)).to_degrees()
+                }),
+            _ => motion.coordinate(coordinate, self.position(location, now)),
         }
     }
-}
 
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-fn between(from: Vector, to: Vector) -> Vector {
-    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
-}
-
-fn length(vector: Vector) -> f64 {
-    dot(vector, vector).sqrt()
-}
-
-fn normalized(vector: Vector) -> Option<Vector> {
-    let length = length(vector);
-    length.is_normal().then(|| vector.map(|part| part / length))
-}
-
-fn bounded(vector: Vector) -> Vector {
-    vector.map(|part| part.clamp(-FARTHEST, FARTHEST))
+    /// Returns a coordinate of the listener that hears a location.
+    pub fn listener_coordinate(&self, location: Location, coordinate: Coordinate, now: u64) -> f64 {
+        let (listener, _) = self.nearest_listener(location, now);
+        listener.coordinate(coordinate, listener.position(now))
+    }
 }
 
 #[cfg(test)]
@@ -374,13 +398,13 @@ mod tests {
         let mut space = Space::new(&fixtures::settings());
         let (movable, emitter) = (Movable::Emitter(id(1)), Some(id(1)));
         space.place(movable, &at([10.0, 0.0, 0.0]), true, 0);
-        assert_eq!(space.direction(emitter, 0), [1.0, 0.0, 0.0]);
+        assert_eq!(space.direction(emitter.into(), 0), [1.0, 0.0, 0.0]);
 
         space.place(movable, &at([20.0, 0.0, 0.0]), true, 0);
-        assert_eq!([0, 1, 2].map(|now| space.distance(emitter, now)), [10.0, 15.0, 20.0]);
+        assert_eq!([0, 1, 2].map(|now| space.distance(emitter.into(), now)), [10.0, 15.0, 20.0]);
 
         space.place(movable, &at([200.0, 0.0, 0.0]), true, 2);
-        assert_eq!(space.distance(emitter, 2), 200.0);
+        assert_eq!(space.distance(emitter.into(), 2), 200.0);
     }
 
     #[test]
@@ -390,20 +414,20 @@ mod tests {
         for metres in [10.0, 20.0] {
             space.place(movable, &at([metres, 0.0, 0.0]), true, 0);
         }
-        space.catch_up(emitter, 0);
-        assert_eq!(space.distance(emitter, 0), 20.0);
+        space.catch_up(emitter.into(), 0);
+        assert_eq!(space.distance(emitter.into(), 0), 20.0);
 
         space.glide(movable, [30.0, 0.0, 0.0], [0.0; 3], 0, 10);
-        space.catch_up(emitter, 5);
-        assert_eq!(space.distance(emitter, 5), 25.0);
+        space.catch_up(emitter.into(), 5);
+        assert_eq!(space.distance(emitter.into(), 5), 25.0);
     }
 
     #[test]
     fn an_emitter_that_was_never_placed_goes_with_the_listener() {
         let mut space = Space::new(&fixtures::settings());
         space.place(Movable::Listener(0), &at([30.0, 0.0, 0.0]), true, 5);
-        assert_eq!(space.distance(Some(id(1)), 5), 0.0);
-        assert!(!space.has_moved_since(Some(id(1)), 5));
+        assert_eq!(space.distance(Some(id(1)).into(), 5), 0.0);
+        assert!(!space.has_moved_since(Some(id(1)).into(), 5));
     }
 
     #[test]
@@ -412,15 +436,15 @@ mod tests {
         let emitter = Some(id(1));
         space.place(Movable::Emitter(id(1)), &at([100.0, 0.0, 0.0]), false, 0);
         space.place(Movable::Listener(2), &at([100.0, -2.0, 0.0]), true, 0);
-        assert_eq!(space.distance(emitter, 0), 2.0);
-        assert_eq!(space.direction(emitter, 0).map(f32::round), [0.0, 0.0, 1.0]);
+        assert_eq!(space.distance(emitter.into(), 0), 2.0);
+        assert_eq!(space.direction(emitter.into(), 0).map(f32::round), [0.0, 0.0, 1.0]);
 
         space.place(Movable::Listener(2), &at([100.0, -100.0, 0.0]), true, 0);
-        assert_eq!(space.direction(emitter, 0), [0.5, 0.0, 0.5]);
+        assert_eq!(space.direction(emitter.into(), 0), [0.5, 0.0, 0.5]);
 
         space.remove_listener(2, 5);
-        assert_eq!(space.direction(emitter, 5), [1.0, 0.0, 0.0]);
-        assert!(space.has_moved_since(emitter, 5));
+        assert_eq!(space.direction(emitter.into(), 5), [1.0, 0.0, 0.0]);
+        assert!(space.has_moved_since(emitter.into(), 5));
     }
 
     #[test]
@@ -429,7 +453,7 @@ mod tests {
         let movable = Movable::Emitter(id(1));
         space.place(movable, &at([SPEED_OF_SOUND, 0.0, 0.0]), true, 0);
         space.glide(movable, [SPEED_OF_SOUND / 2.0, 0.0, 0.0], [0.0; 3], 0, 100);
-        assert_eq!(space.doppler_shift(Some(id(1)), 50), 12.0);
-        assert_eq!(space.doppler_shift(Some(id(1)), 100), 0.0);
+        assert_eq!(space.doppler_shift(Some(id(1)).into(), 50), 12.0);
+        assert_eq!(space.doppler_shift(Some(id(1)).into(), 100), 0.0);
     }
 }

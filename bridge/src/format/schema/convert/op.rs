@@ -97,6 +97,9 @@ convert_enums! {
         ActiveOf <=> ActiveOf { dst, bus },
         LevelOf <=> LevelOf { dst, bus },
         ChooseBus <=> ChooseBus { bus, is_default },
+        LocateListener <=> LocateListener { dst, coordinate },
+        PlayTakeAt <=> PlayTakeAt { dst, take, place, has_emitter, wait },
+        PlaySoundAt <=> PlaySoundAt { dst, sound, args, place, has_emitter, wait },
     }
 
     Unary <=> vm::math::Unary {
@@ -141,6 +144,7 @@ convert_enums! {
         Z <=> Z,
         Distance <=> Distance,
         Angle <=> Angle,
+        Heading <=> Heading,
     }
 }
 

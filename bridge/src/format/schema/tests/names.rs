@@ -28,7 +28,10 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"BusValue":{"dst":1,"bus":2}},
             {"ActiveOf":{"dst":1,"bus":2}},
             {"LevelOf":{"dst":1,"bus":2}},
-            {"ChooseBus":{"bus":1,"is_default":true}}]"#,
+            {"ChooseBus":{"bus":1,"is_default":true}},
+            {"LocateListener":{"dst":1,"coordinate":"X"}},
+            {"PlayTakeAt":{"dst":1,"take":2,"place":3,"has_emitter":true,"wait":true}},
+            {"PlaySoundAt":{"dst":1,"sound":2,"args":3,"place":4,"has_emitter":true,"wait":true}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -36,6 +39,7 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
     assert_survives::<Vec<Unary>>(r#"["Ceil", "Log", "Sin", "Cos", "Tan"]"#);
     assert_survives::<Binary>(r#""Atan2""#);
     assert_survives::<Kind>(r#""Bus""#);
+    assert_survives::<Coordinate>(r#""Heading""#);
     assert_survives::<Sound>(
         r#"{"name":"master", "role":"Bus", "params":[], "body":0,
             "live":[[{"Send":1},1], [{"Effect":{"number":0,"index":1}},2], [{"Control":"Spread"},3],
@@ -63,11 +67,11 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 86);
+    assert_eq!(variant_count::<Op>(), 89);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
-    assert_eq!(variant_count::<Coordinate>(), 5);
+    assert_eq!(variant_count::<Coordinate>(), 6);
     assert_eq!(variant_count::<Role>(), 4);
     assert_eq!(variant_count::<Follower>(), 4);
     assert_eq!(variant_count::<Control>(), 12);
