@@ -218,10 +218,13 @@ impl Mixer {
         gains.min_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(slot, _)| slot)
     }
 
-    /// Changes a take's mix from the next quantum on. Its speed jumps, and the rest ramps.
+    /// Changes a take's mix from the next quantum on. Its speed jumps, and the rest ramps
+    /// unless none of the take has been rendered.
     pub fn adjust(&mut self, id: &TakeId, mix: Mix) {
         let layout = self.destinations.layout(&self.settings);
-        self.takes[id.0 as usize].adjust(mix, layout, &self.settings, self.settings.ramp_quanta());
+        let take = &mut self.takes[id.0 as usize];
+        let ramp_quanta = if take.is_new(self.frame) { 0 } else { self.settings.ramp_quanta() };
+        take.adjust(mix, layout, &self.settings, ramp_quanta);
     }
 
     /// Gives a take its effects, each as its kind and its values, and its sends, each as its bus

@@ -6,8 +6,8 @@
 use spirant_vm::math::{Binary, Unary};
 use spirant_vm::program::{Keys, LiveTarget};
 use spirant_vm::{
-    BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId, ExpectationId,
-    FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
+    Adjustment, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId,
+    ExpectationId, FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
 };
 
 use crate::source::Span;
@@ -93,6 +93,12 @@ pub enum StatementKind {
     /// The operands are the value to reach and the time to take.
     Glide {
         target: Expr,
+        operands: Expr,
+    },
+    /// Glides what is added to a control of a voice. The operands are those of `Glide`.
+    Adjust {
+        voice: Expr,
+        which: Adjustment,
         operands: Expr,
     },
     /// A live setting.
@@ -267,6 +273,7 @@ pub enum Primitive {
     Now,
     Playhead,
     Envelope,
+    Adjustment(Adjustment),
     OwnEmitter,
     Running,
     Played,

@@ -58,6 +58,7 @@ pub fn show_operand(program: &Verified, operand: Operand) -> Option<String> {
         Operand::Channel(id) => program.channels[id.index()].clone(),
         Operand::Bus(id) => program.buses[id.index()].name.clone(),
         Operand::Inherited(which) => format!("{which:?}"),
+        Operand::Adjustment(which) => format!("{which:?}"),
         Operand::Coordinate(coordinate) => format!("{coordinate:?}"),
         Operand::Name(id) => format!("{:?}", program.emitter_names[id.index()]),
         Operand::Expectation(id) => format!("{:?}", program.expectations[id.index()].text),

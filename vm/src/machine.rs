@@ -15,8 +15,8 @@ use crate::op::{BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
 use crate::operations::swap::{self, ProgramSwap};
 use crate::operations::{
-    conditions, cuts, emitters, mixing, notes, pauses, playing, restarts, run, settings, speeds,
-    transfer, variables,
+    adjusting, conditions, cuts, emitters, mixing, notes, pauses, playing, restarts, run, settings,
+    speeds, transfer, variables,
 };
 use crate::output::{EventKind, Output};
 use crate::parts::world::{Address, Change, Movable, Pose};
@@ -56,6 +56,7 @@ impl Machine {
         conditions::test_due(state, None, out);
         if first.is_multiple_of(quantum) {
             settings::update_due(state, out);
+            adjusting::follow(state, out);
             speeds::apply(state, out);
             mixing::follow_motion(state, out);
             let (view, parts) = state.split();

@@ -67,6 +67,26 @@ impl Control {
     pub const COUNT: usize = 12;
 }
 
+/// What a script adds to a control of another voice, as in `v.volume = -6dB`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adjustment {
+    Volume,
+    Pitch,
+    Pan,
+}
+
+impl Adjustment {
+    pub const ALL: [Self; 3] = [Self::Volume, Self::Pitch, Self::Pan];
+
+    pub fn control(self) -> Control {
+        match self {
+            Self::Volume => Control::Volume,
+            Self::Pitch => Control::Pitch,
+            Self::Pan => Control::Pan,
+        }
+    }
+}
+
 /// A setting that is read once, when a voice starts, and that its children inherit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InheritedSetting {
@@ -121,7 +141,7 @@ operands! {
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId),
     Command(CommandId), Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId),
     Expectation(ExpectationId), Channel(ChannelId), Bus(BusId), Inherited(InheritedSetting),
-    Coordinate(Coordinate), Text(TextId)
+    Coordinate(Coordinate), Text(TextId), Adjustment(Adjustment)
 }
 
 macro_rules! ops {
@@ -200,6 +220,10 @@ ops! {
     Now { dst: Reg }
     Playhead { dst: Reg }
     Envelope { dst: Reg }
+    /// This and the next are `Playhead` and `Envelope` for the voice in a register.
+    PlayheadOf { dst: Reg, voice: Reg }
+    EnvelopeOf { dst: Reg, voice: Reg }
+    AdjustmentOf { dst: Reg, voice: Reg, which: Adjustment }
     OwnEmitter { dst: Reg }
     /// Gives the emitter, or `none` if it has been removed.
     Present { dst: Reg, emitter: Reg }
@@ -237,6 +261,7 @@ ops! {
     Write { variable: VariableId, of: Option<Reg>, offset: Reg, src: Reg, count: u16 }
     /// `line` holds the target and then the time.
     Glide { variable: VariableId, of: Option<Reg>, offset: Reg, line: Reg }
+    Adjust { voice: Reg, which: Adjustment, line: Reg }
     Random { dst: Reg, low: Reg, high: Reg }
     Chance { dst: Reg, odds: Reg }
     /// Picks by the history of the emitter `on`, or else of the voice's own.

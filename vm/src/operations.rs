@@ -9,6 +9,7 @@
 //! 4. `restarts`, `starts`, `playing`, `arbitrate`, `transfer`, `pauses`: how voices begin.
 //! 5. `effects`, `run`, `swap`: running instructions and voices, and changing the program.
 
+pub mod adjusting;
 pub mod arbitrate;
 pub mod conditions;
 pub mod cues;

@@ -20,7 +20,8 @@ pub trait Output {
     /// Begins to read the stream of a take that is going to be started as `start` says. The stream
     /// is kept until the take is started, or released.
     fn prepare_take(&mut self, take: u32, start: TakeStart);
-    /// Changes how a take is mixed. This is called only on the first frame of a quantum.
+    /// Changes how a take is mixed. This is called only on the first frame of a quantum, or of the
+    /// take.
     fn adjust_take(&mut self, take: u32, mix: TakeMix);
     /// Gives a take its effects and sends, as it starts or on the first frame of a quantum.
     fn patch_take(&mut self, take: u32, patch: &Patch);

@@ -2,6 +2,7 @@
 //!
 //! A part never changes another. It returns what happened, and `operations` passes that on.
 
+pub mod adjustments;
 pub mod arbitration;
 pub mod buses;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::output::{EventKind, Output};
+use crate::parts::adjustments::Adjustments;
 use crate::parts::arbitration::{Channels, Instances};
 use crate::parts::buses::Buses;
 use crate::parts::ids::VoiceId;
@@ -45,6 +46,7 @@ pub struct State {
     pub virtualization: Virtualization,
     pub watches: Watches,
     pub patches: Patches,
+    pub adjustments: Adjustments,
     pub world: World,
     pub buses: Buses,
     pub reloads: Reloads,
@@ -86,6 +88,7 @@ impl State {
             virtualization: Virtualization::new(settings),
             watches: Watches::new(settings, cells, program.buses.len()),
             patches: Patches::new(settings),
+            adjustments: Adjustments::new(settings),
             world: World::new(&program, settings),
             buses: Buses::new(&program),
             reloads: Reloads::new(settings),
@@ -96,15 +99,56 @@ impl State {
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        let Self { program, generation, clocks, voices, world, buses, takes, patches, .. } = self;
-        View { program, generation: *generation, clocks, voices, world, buses, takes, patches }
+        let Self {
+            program,
+            generation,
+            clocks,
+            voices,
+            world,
+            buses,
+            takes,
+            patches,
+            adjustments,
+            ..
+        } = self;
+        View {
+            program,
+            generation: *generation,
+            clocks,
+            voices,
+            world,
+            buses,
+            takes,
+            patches,
+            adjustments,
+        }
     }
 
     #[inline(always)]
     pub fn split(&mut self) -> (View<'_>, MutableParts<'_>) {
-        let Self { program, generation, clocks, voices, world, buses, takes, patches, .. } = self;
-        let view =
-            View { program, generation: *generation, clocks, voices, world, buses, takes, patches };
+        let Self {
+            program,
+            generation,
+            clocks,
+            voices,
+            world,
+            buses,
+            takes,
+            patches,
+            adjustments,
+            ..
+        } = self;
+        let view = View {
+            program,
+            generation: *generation,
+            clocks,
+            voices,
+            world,
+            buses,
+            takes,
+            patches,
+            adjustments,
+        };
         let Self { budget, stacks, cues, virtualization, watches, tracer, .. } = self;
         (view, MutableParts { budget, stacks, cues, virtualization, watches, tracer })
     }

@@ -2,12 +2,13 @@
 
 use crate::limits;
 use crate::math::{SILENCE_DB, amplitude, decibels};
-use crate::op::{AudioId, BusId, Control, CurveId};
+use crate::op::{Adjustment, AudioId, BusId, Control, CurveId};
 use crate::output::{Event, EventKind, FadeOut, Patch, TakeMix, TakeStart};
+use crate::parts::adjustments::Adjustments;
 use crate::parts::buses::Buses;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::patches::Patches;
-use crate::parts::playback::{Take, Takes};
+use crate::parts::playback::{LatestTake, Take, Takes};
 use crate::parts::scheduler::Clocks;
 use crate::parts::virtualization::{Audibility, TakeSource};
 use crate::parts::voices::{Kind, Voices};
@@ -26,6 +27,7 @@ pub struct View<'a> {
     pub buses: &'a Buses,
     pub takes: &'a Takes,
     pub patches: &'a Patches,
+    pub adjustments: &'a Adjustments,
 }
 
 /// What `playhead` and `envelope` give.
@@ -54,6 +56,17 @@ impl<'a> View<'a> {
     #[inline]
     pub fn clock_of(&self, voice: VoiceId) -> u64 {
         self.clocks.of_bus(self.voices[voice].bus())
+    }
+
+    /// Returns the time that a voice's `now` reads, in frames.
+    pub fn time_of(&self, voice: VoiceId) -> u64 {
+        self.clocks.time_of(self.voices[voice].bus()) as u64
+    }
+
+    /// Returns what other scripts add to a voice's controls on this very frame.
+    pub fn adjustments_of(&self, voice: VoiceId) -> [f64; Adjustment::ALL.len()] {
+        let changing = self.adjustments.values(voice, self.time_of(voice));
+        changing.unwrap_or_else(|| self.voices.adjustments(voice))
     }
 
     #[inline]
@@ -101,9 +114,13 @@ impl<'a> View<'a> {
         self.clocks.frames_in(distance / SPEED_OF_SOUND)
     }
 
-    /// Returns the playhead of the latest take that a voice, or one below it, has played.
+    /// Returns the playhead of a take, or of the latest take that a script or one below it played.
     pub fn playhead(&self, voice: VoiceId) -> Playhead {
-        let latest = self.takes.latest_of(voice);
+        let latest = match self.voices[voice].take() {
+            Some(take) if self.takes[take].began().is_none() => LatestTake::resting_at(0.0),
+            Some(_) => LatestTake::playing(self.voices.handle(voice)),
+            None => self.takes.latest_of(voice),
+        };
         let Some(take) = self.voices.find(latest.voice).and_then(|id| self.voices[id].take())
         else {
             return Playhead { seconds: latest.resting_seconds, envelope: 0.0, is_moving: false };

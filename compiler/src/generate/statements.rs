@@ -47,6 +47,11 @@ impl Writer<'_> {
             StatementKind::During(test, body) => self.during(test, body),
             StatementKind::Expect { test, expectation } => self.expect(test, *expectation),
             StatementKind::Glide { target, operands } => self.glide(target, operands),
+            StatementKind::Adjust { voice, which, operands } => {
+                let voice = self.operand(voice);
+                let line = self.operand(operands);
+                self.emit(Op::Adjust { voice, which: *which, line });
+            }
             StatementKind::Live(target, value) => self.live_setting(*target, value),
             StatementKind::Drive { variable, target, value } => {
                 self.drive(*variable, target, value);

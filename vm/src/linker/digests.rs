@@ -75,6 +75,7 @@ fn digest(
                 OperandMut::Unary(function) => variant(function),
                 OperandMut::Binary(function) => variant(function),
                 OperandMut::Inherited(setting) => variant(setting),
+                OperandMut::Adjustment(which) => variant(which),
                 OperandMut::Coordinate(coordinate) => variant(coordinate),
                 OperandMut::Sound(id) => id.0.into(),
                 OperandMut::Variable(id) => id.0.into(),

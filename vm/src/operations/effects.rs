@@ -3,7 +3,8 @@
 use super::flow::Flow;
 use super::starts::{self, Request};
 use super::{
-    arbitrate, conditions, cuts, emitters, finite, playing, settings, transfer, variables,
+    adjusting, arbitrate, conditions, cuts, emitters, finite, playing, settings, transfer,
+    variables,
 };
 use crate::collections::Handle;
 use crate::limits;
@@ -72,6 +73,15 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
             Flow::Continue
         }
 
+        Op::Adjust { voice: target, which, line } => {
+            let (target, line) = (r.get(target), [r.get(line), r.get(Reg(line.0 + 1))]);
+            if finite::check(state, voice, &line, out)
+                && let Some(target) = state.voices.find(Handle::from_value(target))
+            {
+                adjusting::glide(state, voice, target, which, line, out);
+            }
+            Flow::Continue
+        }
         Op::WaitUntil { test } => conditions::wait_until(state, voice, test, out),
         Op::WaitCue { cue, voice: of } => {
             let of = Handle::from_value(r.get(of));

@@ -4,7 +4,7 @@ use super::notes;
 use crate::collections::Handle;
 use crate::math::SILENCE_DB;
 use crate::note::Note;
-use crate::op::{BucketId, BusId, CommandId, Op, Reg, VariableId};
+use crate::op::{Adjustment, BucketId, BusId, CommandId, Op, Reg, VariableId};
 use crate::output::{EventKind, Output};
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::interpreter::{
@@ -16,7 +16,7 @@ use crate::parts::tracer::Tracer;
 use crate::parts::world::{Location, Subject};
 use crate::program::Keys;
 use crate::verify::Extent;
-use crate::view::View;
+use crate::view::{Playhead, View};
 
 /// Learns what an evaluation depends on. A voice's own statements use `()`, which costs nothing.
 pub trait Dependencies {
@@ -143,6 +143,27 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
         f64::from_bits(bits as u64)
     }
 
+    fn voice_in(&mut self, r: &Registers, reg: Reg) -> Option<VoiceId> {
+        let voice = self.view.voices.find(Handle::from_value(r.get(reg)))?;
+        self.dependencies.add(Topic::Voice(voice));
+        Some(voice)
+    }
+
+    fn playhead(&mut self, voice: VoiceId) -> Playhead {
+        let playhead = self.view.playhead(voice);
+        self.dependencies.add(Topic::Playhead(voice));
+        // Nothing announces the arrival of a take that is still on its way.
+        let is_take = !self.view.voices[voice].is_script();
+        self.dependencies.add_motion(playhead.is_moving || is_take);
+        playhead
+    }
+
+    fn adjustment(&mut self, voice: VoiceId, which: Adjustment) -> f64 {
+        let is_gliding = self.view.adjustments.is_gliding(voice, self.view.time_of(voice));
+        self.dependencies.add_motion(is_gliding);
+        self.view.adjustments_of(voice)[which as usize]
+    }
+
     /// To a voice that has a place of its own, its emitter is there.
     fn location_of(&mut self, emitter: Option<EmitterId>) -> Location {
         let View { voices, world, clocks, .. } = self.view;
@@ -184,15 +205,20 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 self.dependencies.add_motion(true);
                 (dst, clocks.time_of(voices[self.voice].bus()) / clocks.rate())
             }
-            Op::Playhead { dst } | Op::Envelope { dst } => {
-                let playhead = self.view.playhead(self.voice);
-                self.dependencies.add(Topic::Playhead(self.voice));
-                self.dependencies.add_motion(playhead.is_moving);
-                if matches!(op, Op::Playhead { .. }) {
-                    return Some((dst, playhead.seconds));
-                }
+            Op::Playhead { dst } => (dst, self.playhead(self.voice).seconds),
+            Op::Envelope { dst } => {
                 self.dependencies.add_envelope();
-                (dst, playhead.envelope)
+                (dst, self.playhead(self.voice).envelope)
+            }
+            Op::PlayheadOf { dst, voice } => {
+                (dst, self.voice_in(r, voice).map_or(0.0, |voice| self.playhead(voice).seconds))
+            }
+            Op::EnvelopeOf { dst, voice } => {
+                self.dependencies.add_envelope();
+                (dst, self.voice_in(r, voice).map_or(0.0, |voice| self.playhead(voice).envelope))
+            }
+            Op::AdjustmentOf { dst, voice, which } => {
+                (dst, self.voice_in(r, voice).map_or(0.0, |voice| self.adjustment(voice, which)))
             }
             Op::OwnEmitter { dst } => {
                 (dst, world.emitters().to_register(voices[self.voice].emitter()))
@@ -206,13 +232,7 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 let binding = emitters.binding(emitters.named_key(name));
                 (dst, emitters.to_register(binding.and_then(|binding| binding.emitter)))
             }
-            Op::Running { dst, voice } => {
-                let voice = voices.find(Handle::from_value(r.get(voice)));
-                if let Some(voice) = voice {
-                    self.dependencies.add(Topic::Voice(voice));
-                }
-                (dst, voice.is_some().into())
-            }
+            Op::Running { dst, voice } => (dst, self.voice_in(r, voice).is_some().into()),
             Op::Played { dst, bucket, on } => {
                 // No take comes from the bucket `none`, nor from one with this id.
                 let bucket = BucketId::from_value(r.get(bucket)).unwrap_or(BucketId(u32::MAX));

@@ -23,6 +23,7 @@ pub fn remove_voice(state: &mut State, voice: VoiceId) -> bool {
     state.schedule.cancel(voice);
     state.run_stack.cancel_restart(voice);
     state.patches.clear(voice);
+    state.adjustments.forget(voice);
 
     if let Some(woken) = state.voices.remove(voice) {
         if let Some(slot) = woken.result_slot {

@@ -57,6 +57,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::MaybeReg(None)
         | Operand::Inherited(_)
         | Operand::Coordinate(_)
+        | Operand::Adjustment(_)
         | Operand::Count(_)
         | Operand::Flag(_)
         | Operand::Number(_)
@@ -86,7 +87,9 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
             vec![(take, take::WIDTH), (place, 3 + usize::from(has_emitter))]
         }
         Op::PlaySoundAt { place, has_emitter, .. } => vec![(place, 3 + usize::from(has_emitter))],
-        Op::Glide { line: first, .. } | Op::Claim { args: first, .. } => vec![(first, 2)],
+        Op::Glide { line: first, .. }
+        | Op::Adjust { line: first, .. }
+        | Op::Claim { args: first, .. } => vec![(first, 2)],
         Op::Find { keys, count, .. } => vec![(keys, count.into())],
         Op::InsertKey { dst, head, count, .. } => vec![(dst, 3), (head, count.into())],
         Op::Lfo { args, .. } => vec![(args, 2)],

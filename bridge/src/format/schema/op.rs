@@ -400,6 +400,24 @@ pub(super) enum Op {
         has_emitter: bool,
         wait: bool,
     },
+    PlayheadOf {
+        dst: Reg,
+        voice: Reg,
+    },
+    EnvelopeOf {
+        dst: Reg,
+        voice: Reg,
+    },
+    AdjustmentOf {
+        dst: Reg,
+        voice: Reg,
+        which: Adjustment,
+    },
+    Adjust {
+        voice: Reg,
+        which: Adjustment,
+        line: Reg,
+    },
 }
 
 /// A register, counted from the start of the running function's window.
@@ -475,4 +493,12 @@ pub(super) enum Coordinate {
 
     // Since version 2.
     Heading,
+}
+
+/// Since version 2.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Adjustment {
+    Volume,
+    Pitch,
+    Pan,
 }

@@ -111,7 +111,8 @@ impl Checker<'_> {
                 Expr::primitive(Primitive::Running, vec![voice], Type::Bool, span)
             }
             "gliding" => {
-                let state = self.glide_target(args[0]);
+                let state = self.value(args[0], None);
+                let state = self.glide_target(state);
                 Expr::single(ExprKind::Gliding(state.into()), Type::Bool, span)
             }
             "active" => {

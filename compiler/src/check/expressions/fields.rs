@@ -2,7 +2,7 @@
 
 use spirant_vm::program::take;
 use spirant_vm::suggest::{did_you_mean, nearest_or_all};
-use spirant_vm::{Coordinate, RecordId};
+use spirant_vm::{Adjustment, Coordinate, RecordId};
 
 use crate::check::state::Checker;
 use crate::check::state::item::ItemKind;
@@ -26,6 +26,14 @@ const TAKE_FIELDS: [(&str, Field); 5] = [
     ("offset", Field { offset: take::OFFSET, ty: Type::TIME, adds: false }),
     ("attack", Field { offset: take::ATTACK, ty: Type::TIME, adds: false }),
     ("looped", Field { offset: take::LOOPED, ty: Type::Bool, adds: false }),
+];
+
+const VOICE_FIELDS: [(&str, Primitive, Type); 5] = [
+    ("volume", Primitive::Adjustment(Adjustment::Volume), Type::GAIN),
+    ("pitch", Primitive::Adjustment(Adjustment::Pitch), Type::PITCH),
+    ("pan", Primitive::Adjustment(Adjustment::Pan), Type::NUMBER),
+    ("playhead", Primitive::Playhead, Type::TIME),
+    ("envelope", Primitive::Envelope, Type::NUMBER),
 ];
 
 const COORDINATES: [(&str, Coordinate); 6] = [
@@ -134,6 +142,13 @@ impl Checker<'_> {
                     &["length", "heard_length", "tag"],
                     None,
                 );
+            }
+            (Type::Voice, field) => {
+                if let Some((_, read, ty)) = VOICE_FIELDS.into_iter().find(|own| own.0 == field) {
+                    return Expr::primitive(read, vec![whole], ty, span);
+                }
+                let known = VOICE_FIELDS.map(|(known, ..)| known);
+                self.diagnostics.not_one_of(name, "a voice has no", &known, None);
             }
             (Type::Emitter, _) => {
                 return self.emitter_field(whole, std::slice::from_ref(name), span);

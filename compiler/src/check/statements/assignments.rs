@@ -1,9 +1,11 @@
 //! What may be written, and by whom: `=`, `+=`, `-=` and `glide`.
 
+use spirant_vm::Adjustment;
+
 use crate::check::state::Checker;
 use crate::check::state::effect_log::{Effect, WRITING_AN_INPUT};
 use crate::check::types::conversions::is_subtype;
-use crate::hir::{Expr, ExprKind, Operator, StatementKind};
+use crate::hir::{Expr, ExprKind, Operator, Primitive, StatementKind};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::Type;
@@ -17,14 +19,19 @@ impl Checker<'_> {
         span: Span,
     ) -> StatementKind {
         let name = self.snippet(target.span);
-        let place = self.value(target, None);
-        let target = self.write_to(place, target);
-        let value = self.value(value, Some(&target.ty));
-
         let operator = operator.map(|operator| match operator {
             ast::Operator::Add => Operator::Add,
             _ => Operator::Subtract,
         });
+        let place = self.value(target, None);
+        if let ExprKind::Primitive(Primitive::Adjustment(which), _) = place.kind {
+            let value = self.value_as(value, &place.ty, &format!("`{name}`"));
+            let at_once = Expr::number(0.0, Type::TIME, span);
+            return self.adjust(place, which, operator, [value, at_once], span);
+        }
+        let target = self.write_to(place, target);
+        let value = self.value(value, Some(&target.ty));
+
         let result = match operator {
             Some(operator) => self.arithmetic_type(operator, &target, &value, span),
             None => value.ty.clone(),
@@ -42,6 +49,31 @@ impl Checker<'_> {
             self.convert(value, &target.ty, &format!("`{name}`"))
         };
         StatementKind::Assign { target, operator, value }
+    }
+
+    /// Makes the statement that changes what `read` reads, which is an adjustment of a voice.
+    fn adjust(
+        &mut self,
+        read: Expr,
+        which: Adjustment,
+        operator: Option<Operator>,
+        [mut value, time]: [Expr; 2],
+        span: Span,
+    ) -> StatementKind {
+        self.body.record(Effect::Change, "changing a voice", span);
+        let ExprKind::Primitive(adjustment, mut operands) = read.kind else {
+            return StatementKind::Expr(Expr::error(span));
+        };
+        let voice = self.temporary(&Type::Voice);
+        if let Some(operator) = operator {
+            let old = Expr::primitive(adjustment, vec![voice.read(span)], read.ty.clone(), span);
+            value = Expr::binary(operator, old, value, read.ty, span);
+        }
+        let line = Expr::row(vec![value, time], span);
+        StatementKind::Block(vec![
+            StatementKind::Let(voice.id, operands.remove(0)).at(span),
+            StatementKind::Adjust { voice: voice.read(span), which, operands: line }.at(span),
+        ])
     }
 
     /// Records a write to `target`, which was checked from `expr`. Returns the target, or an error
@@ -92,18 +124,18 @@ impl Checker<'_> {
     }
 
     /// Checks a variable, or an entry of one, that must be able to glide.
-    pub fn glide_target(&mut self, expr: &ast::Expr) -> Expr {
-        let target = self.value(expr, None);
-        let name = self.snippet(expr.span);
+    pub fn glide_target(&mut self, target: Expr) -> Expr {
+        let name = self.snippet(target.span);
+        let span = target.span;
         match (&target.root().kind, &target.ty) {
             (_, Type::Error) | (ExprKind::Variable(..), Type::Measure(_)) => target,
             (ExprKind::Variable(..), ty) => {
                 let message = format!("`{name}` is {}, which cannot glide", self.describe(ty));
-                self.fail(expr.span, message, "only a `number` or a value with a unit can")
+                self.fail(span, message, "only a `number` or a value with a unit can")
             }
             _ => {
                 let message = format!("only a state glides, and `{name}` is not one");
-                self.fail(expr.span, message, "declare it with `state`")
+                self.fail(span, message, "declare it with `state`")
             }
         }
     }
@@ -116,7 +148,13 @@ impl Checker<'_> {
         span: Span,
     ) -> StatementKind {
         let context = format!("`{}`", self.snippet(target.span));
-        let place = self.glide_target(target);
+        let place = self.value(target, None);
+        if let ExprKind::Primitive(Primitive::Adjustment(which), _) = place.kind {
+            let to = self.value_as(to, &place.ty, &context);
+            let over = self.value_as(over, &Type::TIME, "`over`");
+            return self.adjust(place, which, None, [to, over], span);
+        }
+        let place = self.glide_target(place);
         let target = self.write_to(place, target);
         let to = self.value_as(to, &target.ty, &context);
         let over = self.value_as(over, &Type::TIME, "`over`");

@@ -4,7 +4,7 @@ use crate::math::SILENCE_DB;
 use crate::op::Control;
 
 /// Far past every audible value, and small enough that sums over a voice's ancestors stay finite.
-const LARGEST: f64 = 1e9;
+pub(super) const LARGEST: f64 = 1e9;
 /// The least cutoff, decay time or speed, which keeps a setting apart from one that was never made.
 const SMALLEST: f64 = 1e-3;
 

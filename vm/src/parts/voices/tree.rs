@@ -2,14 +2,14 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::controls::Controls;
+use super::controls::{Controls, LARGEST};
 use super::inherited::Inherited;
 use super::states::{Kind, Wait};
 use super::voice::Voice;
 use crate::collections::{Handle, LazyTable, Lists, Pool, Row};
 use crate::game_keys::VoiceKey;
 use crate::limits;
-use crate::op::Control;
+use crate::op::{Adjustment, Control};
 use crate::output::Reason;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::scheduler::Sleeper;
@@ -38,6 +38,8 @@ pub struct Voices {
 #[derive(Clone, Copy, Default)]
 struct Extras {
     controls: Controls,
+    /// What other scripts add to the first of its controls.
+    adjustments: [f64; Adjustment::ALL.len()],
     /// The world's frame on which the last fade of this take, or of those below this voice, ends.
     silent_at: u64,
     /// Where it is, if it has a place of its own.
@@ -388,6 +390,7 @@ impl Voices {
         self.pool[id].set_has_place(false);
         self.pool[id].set_parent(None);
         self.extras[id].controls = controls;
+        self.extras[id].adjustments = Default::default();
     }
 
     /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch, pan
@@ -395,8 +398,12 @@ impl Voices {
     pub fn pass_tails_to_parent(&mut self, id: VoiceId) {
         let parent = self.pool[id].parent();
         while let Some(tail) = self.tails.pop_front(id) {
-            let controls = self.extras[id].controls;
-            self.extras[tail].controls.add(&controls);
+            let Extras { controls, adjustments, .. } = self.extras[id];
+            let extras = &mut self.extras[tail];
+            extras.controls.add(&controls);
+            for (own, added) in extras.adjustments.iter_mut().zip(adjustments) {
+                *own += added;
+            }
             self.pool[tail].set_parent(parent);
             if let Some(parent) = parent {
                 self.tails.push_front(parent, tail);
@@ -425,6 +432,14 @@ impl Voices {
         is_change
     }
 
+    pub fn adjustments(&self, id: VoiceId) -> [f64; Adjustment::ALL.len()] {
+        self.extras[id].adjustments
+    }
+
+    pub fn set_adjustments(&mut self, id: VoiceId, values: [f64; Adjustment::ALL.len()]) {
+        self.extras[id].adjustments = values.map(|value| value.clamp(-LARGEST, LARGEST));
+    }
+
     /// Notes that a value of one of a voice's effects or sends has changed.
     pub fn mark_new_patch(&mut self, id: VoiceId) {
         self.pool[id].mark_new_controls();
@@ -433,7 +448,11 @@ impl Voices {
     /// Returns the sum of a control over a voice and its ancestors.
     #[inline]
     pub fn total(&self, id: VoiceId, control: Control) -> f64 {
-        self.up_from(Some(id)).fold(0.0, |total, id| total + self.controls(id).get(control))
+        let adjustment = Adjustment::ALL.into_iter().find(|own| own.control() == control);
+        self.up_from(Some(id)).fold(0.0, |total, id| {
+            let Extras { controls, adjustments, .. } = &self.extras[id];
+            total + controls.get(control) + adjustment.map_or(0.0, |own| adjustments[own as usize])
+        })
     }
 
     /// Clears a voice's controls, for its live settings to fill.

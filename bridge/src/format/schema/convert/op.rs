@@ -4,9 +4,9 @@ use spirant_vm as vm;
 
 use crate::format::frozen::{convert_enums, convert_newtypes};
 use crate::format::schema::op::{
-    AudioId, Binary, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId,
-    EnumId, ExpectationId, FunctionId, LanguageId, NameId, Op, RecordId, RecordingId, Reg, SoundId,
-    Target, TextId, Trait, Unary, VariableId,
+    Adjustment, AudioId, Binary, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate,
+    CurveId, EnumId, ExpectationId, FunctionId, LanguageId, NameId, Op, RecordId, RecordingId, Reg,
+    SoundId, Target, TextId, Trait, Unary, VariableId,
 };
 
 convert_enums! {
@@ -100,6 +100,10 @@ convert_enums! {
         LocateListener <=> LocateListener { dst, coordinate },
         PlayTakeAt <=> PlayTakeAt { dst, take, place, has_emitter, wait },
         PlaySoundAt <=> PlaySoundAt { dst, sound, args, place, has_emitter, wait },
+        PlayheadOf <=> PlayheadOf { dst, voice },
+        EnvelopeOf <=> EnvelopeOf { dst, voice },
+        AdjustmentOf <=> AdjustmentOf { dst, voice, which },
+        Adjust <=> Adjust { voice, which, line },
     }
 
     Unary <=> vm::math::Unary {
@@ -136,6 +140,12 @@ convert_enums! {
         Falloff <=> Falloff,
         Travel <=> Travel,
         Doppler <=> Doppler,
+    }
+
+    Adjustment <=> vm::Adjustment {
+        Volume <=> Volume,
+        Pitch <=> Pitch,
+        Pan <=> Pan,
     }
 
     Coordinate <=> vm::Coordinate {

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::format::Frozen;
 use crate::format::schema::index::{Form, Index};
-use crate::format::schema::op::{Binary, Coordinate, Op, Trait, Unary};
+use crate::format::schema::op::{Adjustment, Binary, Coordinate, Op, Trait, Unary};
 use crate::format::schema::program::{
     Band, Control, Effect, Follower, Kind, Order, Role, Shape, Sound, Unit,
 };
@@ -31,7 +31,11 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"ChooseBus":{"bus":1,"is_default":true}},
             {"LocateListener":{"dst":1,"coordinate":"X"}},
             {"PlayTakeAt":{"dst":1,"take":2,"place":3,"has_emitter":true,"wait":true}},
-            {"PlaySoundAt":{"dst":1,"sound":2,"args":3,"place":4,"has_emitter":true,"wait":true}}]"#,
+            {"PlaySoundAt":{"dst":1,"sound":2,"args":3,"place":4,"has_emitter":true,"wait":true}},
+            {"PlayheadOf":{"dst":1,"voice":2}},
+            {"EnvelopeOf":{"dst":1,"voice":2}},
+            {"AdjustmentOf":{"dst":1,"voice":2,"which":"Pan"}},
+            {"Adjust":{"voice":1,"which":"Pan","line":3}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -67,11 +71,12 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 89);
+    assert_eq!(variant_count::<Op>(), 93);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
     assert_eq!(variant_count::<Coordinate>(), 6);
+    assert_eq!(variant_count::<Adjustment>(), 3);
     assert_eq!(variant_count::<Role>(), 4);
     assert_eq!(variant_count::<Follower>(), 4);
     assert_eq!(variant_count::<Control>(), 12);
