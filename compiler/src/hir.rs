@@ -4,7 +4,7 @@
 //! loops have become one.
 
 use spirant_vm::math::{Binary, Unary};
-use spirant_vm::program::{Keys, LiveTarget};
+use spirant_vm::program::{Keys, LiveTarget, take};
 use spirant_vm::{
     Adjustment, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId,
     ExpectationId, FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
@@ -269,6 +269,8 @@ pub enum Primitive {
     Curve,
     Length,
     CheckIndex,
+    BucketSize,
+    BucketEntry,
     HeardLength,
     Now,
     Playhead,
@@ -328,6 +330,15 @@ impl Expr {
 
     pub fn primitive(primitive: Primitive, operands: Vec<Self>, ty: Type, span: Span) -> Self {
         Self::single(ExprKind::Primitive(primitive, operands), ty, span)
+    }
+
+    pub fn bucket_size(bucket: Self, span: Span) -> Self {
+        Self::primitive(Primitive::BucketSize, vec![bucket], Type::Int, span)
+    }
+
+    pub fn bucket_entry(bucket: Self, index: Self, span: Span) -> Self {
+        let kind = ExprKind::Primitive(Primitive::BucketEntry, vec![bucket, index]);
+        Self { kind, ty: Type::Take, width: take::WIDTH, span }
     }
 
     /// Makes a run of slots that has no type of its own, such as the arguments of a call.

@@ -183,6 +183,9 @@ ops! {
     SoundValue { dst: Reg, sound: SoundId }
     BusValue { dst: Reg, bus: BusId }
     TakeValue { dst: Reg, recording: RecordingId }
+    BucketSize { dst: Reg, bucket: Reg }
+    /// Gives an entry as a take, with the middle of the bucket's ranges, or else `none`.
+    BucketEntry { dst: Reg, bucket: Reg, index: Reg }
     Move { dst: Reg, src: Reg }
     Copy { dst: Reg, src: Reg, count: u16 }
     /// Reads `count` registers at `src` plus the value of `offset`.

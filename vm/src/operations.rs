@@ -12,6 +12,7 @@
 pub mod adjusting;
 pub mod arbitrate;
 pub mod conditions;
+pub mod counts;
 pub mod cues;
 pub mod cuts;
 pub mod effects;

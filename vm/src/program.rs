@@ -23,7 +23,7 @@ mod types;
 use std::sync::Arc;
 
 pub use audio::{Audio, Cue, Fingerprint, ONE_FRAME, Recording, folded_language, take};
-pub use bucket::{Bucket, Entry, Order};
+pub use bucket::{Bucket, Choice, Entry, Order};
 pub use bytecode::Bytecode;
 pub use code::{Function, Place};
 pub use curve::{Curve, Point, Shape};
@@ -38,7 +38,7 @@ pub use smol_str::SmolStr;
 pub use sound::{Bus, LiveTarget, Migration, Role, Sound, Steal, Wave};
 pub use translations::{Translation, Translations, TranslationsBuilder};
 
-use crate::op::{AudioId, BusId, LanguageId, RecordingId, SoundId};
+use crate::op::{AudioId, BucketId, BusId, LanguageId, RecordingId, SoundId};
 use crate::table::Table;
 use types::Types;
 
@@ -124,6 +124,18 @@ impl Program {
         let Some(id) = self.audio_of(slots, language) else { return 0.0 };
         let audio = &self.audio[id.index()];
         take::length(slots, f64::from(audio.frames) / f64::from(audio.rate))
+    }
+
+    /// Returns the bucket that a register holds, unless that is `none`.
+    pub fn bucket_in(&self, value: f64) -> Option<(BucketId, &Bucket)> {
+        let id = BucketId::from_value(value)?;
+        Some((id, self.buckets.get(id.index())?))
+    }
+
+    /// Returns the recordings of a bucket, without its sounds.
+    pub fn recordings_of<'a>(&'a self, bucket: &'a Bucket) -> impl Iterator<Item = &'a Recording> {
+        let ids = bucket.entries.iter().filter_map(|entry| entry.choice.recording());
+        ids.map(|id| &self.recordings[id.index()])
     }
 
     /// Returns the sound that has this one's name now.

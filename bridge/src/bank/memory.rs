@@ -116,8 +116,7 @@ fn by_bucket(program: &Program, takes: &[u64]) -> Vec<BucketUse> {
     let mut uncounted: Vec<Option<u64>> = takes.iter().copied().map(Some).collect();
     let mut buckets = Vec::new();
     for bucket in &program.buckets {
-        let recordings = bucket.entries.iter().map(|it| &program.recordings[it.recording.index()]);
-        let audio = recordings.flat_map(Recording::all_audio);
+        let audio = program.recordings_of(bucket).flat_map(Recording::all_audio);
         let own: Vec<u64> = audio.filter_map(|audio| uncounted[audio.index()].take()).collect();
         buckets.push(BucketUse::new(Some(bucket.name.clone()), &own));
     }

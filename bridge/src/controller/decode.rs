@@ -1,6 +1,6 @@
 //! Turns the machine's slots into the game's values.
 
-use spirant_vm::program::Kind;
+use spirant_vm::program::{Choice, Kind};
 use spirant_vm::{ConstantId, EmitterKey, RecordingId};
 
 use crate::catalogue::Catalogue;
@@ -18,6 +18,9 @@ pub(super) fn decode(catalogue: &Catalogue, engine: EngineId, slots: &[f64], kin
         Kind::Int => Value::Int(first as i64),
         Kind::Measure(_) => number(first),
         Kind::Enum(id) => name(labels.members[id.index()].get(first as usize)),
+        Kind::Take if first < 0.0 => {
+            name(Choice::sound_in(first).and_then(|id| labels.sounds.get(id.index())))
+        }
         Kind::Take => {
             let take = RecordingId::from_value(first).and_then(|id| catalogue.take_name(id));
             take.map_or(Value::None, Value::Name)

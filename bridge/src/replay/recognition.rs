@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use spirant_vm::linker::Fingerprint;
-use spirant_vm::program::{Bucket, Cue, Function, Kind};
+use spirant_vm::program::{Bucket, Choice, Cue, Function, Kind};
 use spirant_vm::{Op, Operand, Verified, show_operand};
 
 use crate::Bank;
@@ -116,7 +116,10 @@ fn show_bucket(program: &Verified, bucket: &Bucket) -> String {
     let Bucket { entries, order, volume, pitch, lead, leads, name: _ } = bucket;
     let mut text = format!("{order:?} {volume:?} {pitch:?} {lead}");
     for entry in entries.iter() {
-        let name = &program.recordings[entry.recording.index()].name;
+        let name = match entry.choice {
+            Choice::Recording(id) => program.recordings[id.index()].name.as_str(),
+            Choice::Sound(id) => &program.sounds[id.index()].name,
+        };
         text += &format!(" {name} {:?}", [entry.weight, entry.tag, entry.volume, entry.pitch]);
     }
     for (cue, lead) in leads {

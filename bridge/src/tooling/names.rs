@@ -42,8 +42,7 @@ pub fn buckets_by_take(bank: &Bank) -> HashMap<&str, &str> {
     // A bucket that is written in place has one of these characters in its name.
     for bucket in program.buckets.iter().filter(|bucket| !bucket.name.contains(['#', '='])) {
         let bucket_name = short_name(bank, &bucket.name);
-        for entry in &*bucket.entries {
-            let recording = &program.recordings[entry.recording.index()];
+        for recording in program.recordings_of(bucket) {
             let dubs = recording.dubs.iter().map(|&(_, dub)| dub);
             for audio in dubs.chain([recording.audio]) {
                 buckets.entry(program.audio[audio.index()].name.as_str()).or_insert(bucket_name);

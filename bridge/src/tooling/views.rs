@@ -99,10 +99,10 @@ impl<'a> BucketView<'a> {
 
     pub fn entries(self) -> impl Iterator<Item = BucketEntry<'a>> {
         let program = self.program;
-        self.bucket.entries.iter().map(move |entry| {
-            let recording = &program.recordings[entry.recording.index()];
+        self.bucket.entries.iter().filter_map(move |entry| {
+            let recording = &program.recordings[entry.choice.recording()?.index()];
             let take = TakeView { program, audio: &program.audio[recording.audio.index()] };
-            BucketEntry { path: &recording.name, weight: entry.weight, take }
+            Some(BucketEntry { path: &recording.name, weight: entry.weight, take })
         })
     }
 }

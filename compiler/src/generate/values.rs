@@ -200,6 +200,8 @@ impl Writer<'_> {
         match primitive {
             Primitive::Curve => Op::Curve { dst, curve: args[0], x: args[1] },
             Primitive::Length => Op::Length { dst, take: args[0] },
+            Primitive::BucketSize => Op::BucketSize { dst, bucket: args[0] },
+            Primitive::BucketEntry => Op::BucketEntry { dst, bucket: args[0], index: args[1] },
             Primitive::CheckIndex => Op::CheckIndex { dst, index: args[0], count: args[1] },
             Primitive::HeardLength => Op::HeardLength { dst, take: args[0] },
             Primitive::Now => Op::Now { dst },

@@ -165,7 +165,21 @@ fn begins_inline_bucket(previous: Token, rest: &[Lexeme], source: &Source) -> bo
     ) {
         return false;
     }
+    let begins_value = matches!(
+        previous,
+        Token::Assign
+            | Token::Colon
+            | Token::Comma
+            | Token::OpenParen
+            | Token::OpenBracket
+            | Token::FatArrow
+            | Token::Play
+            | Token::Start
+            | Token::Return
+    );
     match peek(rest) {
+        // No block follows a whole value, so these braces can begin with the name of a sound.
+        [Token::OpenBrace, Token::Name, _] if begins_value => true,
         [Token::OpenBrace, Token::Text, _] | [Token::OpenBrace, Token::Name, Token::Colon] => true,
         [Token::OpenBrace, Token::Name, Token::OpenParen] => {
             let callee = rest.iter().find(|next| next.token == Token::Name);

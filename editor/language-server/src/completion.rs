@@ -281,6 +281,7 @@ impl<'a> Completer<'a> {
         match whole.map(|whole| whole.ty.as_str()) {
             None if name == "listener" => words(["x", "y", "z", "heading"]),
             Some("voice") => words(["volume", "pitch", "pan", "playhead", "envelope"]),
+            Some("bucket") => words(["count"]),
             Some("take") => words(["length", "heard_length", "tag"]),
             // What cannot be resolved is most likely a call that gives an emitter.
             Some("emitter") | None => {

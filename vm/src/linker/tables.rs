@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::ids::{Ids, translate_effect, translate_kind, translate_params, translate_value};
 use super::ledger::{Ledger, Ledgers, Named};
 use super::units::Departure;
-use crate::op::{BusId, RecordId, RecordingId};
+use crate::op::{BusId, RecordId, RecordingId, SoundId};
 use crate::program::{
-    Bucket, Bus, Command, Constant, Entry, Expectation, Kind, Param, Presence, Program, Record,
+    Bucket, Bus, Choice, Command, Constant, Expectation, Kind, Param, Presence, Program, Record,
     Sound, Variable, folded_language,
 };
 use crate::table::Table;
@@ -182,10 +182,13 @@ fn update<T: Clone + PartialEq>(
 
 fn translate_bucket(own: &Bucket, ids: &Ids) -> Bucket {
     let mut bucket = own.clone();
-    let keeps_its_id = |entry: &Entry| ids.recordings[entry.recording.index()] == entry.recording.0;
-    if !own.entries.iter().all(keeps_its_id) {
+    let translate = |choice| match choice {
+        Choice::Recording(id) => Choice::Recording(RecordingId(ids.recordings[id.index()])),
+        Choice::Sound(id) => Choice::Sound(SoundId(ids.sounds[id.index()])),
+    };
+    if own.entries.iter().any(|entry| translate(entry.choice) != entry.choice) {
         for entry in Arc::make_mut(&mut bucket.entries) {
-            entry.recording.0 = ids.recordings[entry.recording.index()];
+            entry.choice = translate(entry.choice);
         }
     }
     for (name, _) in &mut bucket.leads {

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 
 use super::flow::Flow;
 use super::starts::{self, Request, START_COST};
-use super::{cues, finite, mixing, removal, restarts, settings};
+use super::{counts, cues, finite, mixing, removal, restarts, settings};
 use crate::collections::Id;
 use crate::op::{AudioId, Control};
 use crate::output::{EventKind, Fault, Output};
@@ -12,7 +12,7 @@ use crate::parts::ids::{TakeId, VoiceId};
 use crate::parts::playback::{LatestTake, Pick, Take, TakeRequest};
 use crate::parts::topic::Topic;
 use crate::parts::voices::{Controls, Cut, Home, Voice};
-use crate::program::{Program, take};
+use crate::program::{Choice, Program, take};
 use crate::state::State;
 
 /// Plays a take as a child of `starter`. `slots` is the take as the script's registers hold it.
@@ -23,6 +23,9 @@ pub fn play(
     request: Request,
     out: &mut impl Output,
 ) -> Flow {
+    if Choice::sound_in(slots[take::RECORDING]).is_some() {
+        return starts::start_picked(state, starter, slots, request, out);
+    }
     state.registers(starter).set(request.dst, 0.0);
     let audio = state.program.audio_of(&slots, state.world.language());
     let (Some(audio), Some(home)) = (audio, starts::home_for(state, starter, request, out)) else {
@@ -115,14 +118,7 @@ fn begin(state: &mut State, id: TakeId, by: Option<VoiceId>, out: &mut impl Outp
     enter_buses(state, voice, by, out);
     offer_to_mixer(state, id, out);
 
-    if state.program.reads_counts
-        && let Some(bucket) = state.takes[id].bucket()
-    {
-        let is_counted = state.world.count_play(bucket, state.voices[voice].emitter());
-        if is_counted {
-            state.announce(Topic::Counts, by);
-        }
-    }
+    counts::count_play(state, state.takes[id].bucket(), voice, by);
 }
 
 /// Starts a tail whose voice was cut short while the take was on its way. It is heard until the

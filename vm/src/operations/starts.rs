@@ -1,15 +1,16 @@
 //! Starts voices: for the game, for a script, and for the settings of a bus.
 
 use super::flow::Flow;
-use super::{cuts, emitters, finite, notes, restarts};
+use super::{counts, cuts, emitters, finite, notes, restarts};
 use crate::game_keys::{EmitterKey, VoiceKey};
 use crate::limits;
 use crate::note::Note;
-use crate::op::{BusId, Reg, SoundId};
+use crate::op::{BucketId, BusId, Reg, SoundId};
 use crate::output::{Event, EventKind, Fault, Output, Reason};
 use crate::parts::ids::VoiceId;
 use crate::parts::voices::{Admission, Home, Script, Stage, Voice, Wait};
 use crate::parts::world::Subject;
+use crate::program::{Choice, take};
 use crate::random::RandomGenerator;
 use crate::state::State;
 
@@ -72,15 +73,45 @@ pub fn start_for_script(
     request: Request,
     out: &mut impl Output,
 ) -> Flow {
+    start(state, starter, sound, args, request, out).0
+}
+
+/// Starts a sound that has been picked from a bucket. `slots` hold it as they would a take.
+pub fn start_picked(
+    state: &mut State,
+    starter: VoiceId,
+    mut slots: [f64; take::WIDTH],
+    request: Request,
+    out: &mut impl Output,
+) -> Flow {
+    finite::replace_with_zero(state, starter, &mut slots, out);
+    let sound = Choice::sound_in(slots[take::RECORDING]);
+    let (flow, voice) = start(state, starter, sound, None, request, out);
+    if let Some(voice) = voice {
+        state.voices.set_adjustments(voice, [slots[take::VOLUME], slots[take::PITCH], 0.0]);
+        let bucket = BucketId::from_value(slots[take::BUCKET]);
+        counts::count_play(state, bucket, voice, Some(starter));
+    }
+    flow
+}
+
+fn start(
+    state: &mut State,
+    starter: VoiceId,
+    sound: Option<SoundId>,
+    args: Option<Reg>,
+    request: Request,
+    out: &mut impl Output,
+) -> (Flow, Option<VoiceId>) {
     // Arguments are laid out for the version of the sound that the code was compiled with.
     let sound = sound.map(|sound| if args.is_some() { sound } else { state.program.newest(sound) });
     let sound = sound.filter(|sound| sound.index() < state.program.sounds.len());
     let (Some(sound), Some(home)) = (sound, home_for(state, starter, request, out)) else {
         state.registers(starter).set(request.dst, 0.0);
-        return Flow::Continue;
+        return (Flow::Continue, None);
     };
     if u32::from(state.voices.get_or_blank(home.parent).depth()) >= limits::DEPTH {
-        return cuts::fault_here(state, starter, Fault::TooDeep, out);
+        return (cuts::fault_here(state, starter, Fault::TooDeep, out), None);
     }
 
     state.charge(Some(starter), START_COST);
@@ -89,7 +120,7 @@ pub fn start_for_script(
         let emitter = state.world.emitters().key(home.emitter);
         refuse(state, Identity { key, emitter, sound }, out);
         state.registers(starter).set(request.dst, 0.0);
-        return Flow::Continue;
+        return (Flow::Continue, None);
     };
     let carry = state.voices[starter].carry();
     state.voices[voice].set_carry(carry);
@@ -102,7 +133,7 @@ pub fn start_for_script(
     hand_to_starter(state, starter, voice, request);
     state.run_next(voice);
     restarts::after_start(state, starter, voice, out);
-    Flow::Yield
+    (Flow::Yield, Some(voice))
 }
 
 /// Starts a voice for the settings of every bus that has none yet.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::op::{RecordingId, TextId};
+use super::audio::take;
+use crate::op::{BucketId, RecordingId, SoundId, TextId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bucket {
@@ -28,12 +29,53 @@ pub enum Order {
     Cycle,
 }
 
-/// One take of a bucket.
+/// One take or sound of a bucket.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
-    pub recording: RecordingId,
+    pub choice: Choice,
     pub weight: f64,
     pub tag: f64,
     pub volume: f64,
     pub pitch: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    Recording(RecordingId),
+    Sound(SoundId),
+}
+
+impl Choice {
+    pub fn recording(self) -> Option<RecordingId> {
+        if let Self::Recording(id) = self { Some(id) } else { None }
+    }
+
+    /// Returns the first slot of a take. A sound is told from a recording by its sign.
+    #[inline]
+    pub fn to_value(self) -> f64 {
+        match self {
+            Self::Recording(id) => id.to_value(),
+            Self::Sound(id) => -id.to_value(),
+        }
+    }
+
+    /// Returns the sound that stands in the first slot of a take, if one does.
+    #[inline]
+    pub fn sound_in(value: f64) -> Option<SoundId> {
+        SoundId::from_value(-value)
+    }
+}
+
+impl Entry {
+    /// Returns the entry as registers hold a take. `volume` and `pitch` are its bucket's.
+    #[inline]
+    pub fn to_slots(&self, bucket: BucketId, volume: f64, pitch: f64) -> [f64; take::WIDTH] {
+        let mut slots = [0.0; take::WIDTH];
+        slots[take::RECORDING] = self.choice.to_value();
+        slots[take::VOLUME] = self.volume + volume;
+        slots[take::PITCH] = self.pitch + pitch;
+        slots[take::TAG] = self.tag;
+        slots[take::BUCKET] = bucket.to_value();
+        slots
+    }
 }

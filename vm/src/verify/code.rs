@@ -80,6 +80,7 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Write { src: first, count, .. } => vec![(first, count.into())],
         Op::TakeValue { dst: first, .. }
         | Op::Pick { dst: first, .. }
+        | Op::BucketEntry { dst: first, .. }
         | Op::Length { take: first, .. }
         | Op::HeardLength { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],

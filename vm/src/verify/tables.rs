@@ -3,8 +3,8 @@
 use crate::limits;
 use crate::op::{BusId, ConstantId, FunctionId};
 use crate::program::{
-    Audio, AudioEffect, Bucket, Bus, Function, Kind, LiveTarget, Order, Param, Program, Role,
-    Sound, take,
+    Audio, AudioEffect, Bucket, Bus, Choice, Function, Kind, LiveTarget, Order, Param, Program,
+    Role, Sound, take,
 };
 use crate::suggest::listed;
 
@@ -203,7 +203,10 @@ fn is_valid_bucket(program: &Program, bucket: &Bucket) -> bool {
     (avoided + 1..=limits::BUCKET_TAKES).contains(&bucket.entries.len())
         && bucket.leads.len() <= limits::LEADS
         && bucket.leads.iter().all(|(name, _)| name.index() < program.texts.len())
-        && bucket.entries.iter().all(|entry| entry.recording.index() < program.recordings.len())
+        && bucket.entries.iter().all(|entry| match entry.choice {
+            Choice::Recording(id) => id.index() < program.recordings.len(),
+            Choice::Sound(id) => id.index() < program.sounds.len(),
+        })
         && bucket.entries.iter().all(|entry| entry.weight > 0.0)
 }
 

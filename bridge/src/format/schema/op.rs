@@ -418,6 +418,15 @@ pub(super) enum Op {
         which: Adjustment,
         line: Reg,
     },
+    BucketSize {
+        dst: Reg,
+        bucket: Reg,
+    },
+    BucketEntry {
+        dst: Reg,
+        bucket: Reg,
+        index: Reg,
+    },
 }
 
 /// A register, counted from the start of the running function's window.

@@ -254,6 +254,9 @@ pub(super) struct Entry {
     pub tag: f64,
     pub volume: f64,
     pub pitch: f64,
+    /// Since version 2. With this, `recording` is the index of a sound.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sound: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -143,6 +143,7 @@ impl Checker<'_> {
                     None,
                 );
             }
+            (Type::Bucket, "count") => return Expr::bucket_size(whole, span),
             (Type::Voice, field) => {
                 if let Some((_, read, ty)) = VOICE_FIELDS.into_iter().find(|own| own.0 == field) {
                     return Expr::primitive(read, vec![whole], ty, span);
@@ -226,6 +227,11 @@ impl Checker<'_> {
                         ExprKind::Part { whole: value.into(), offset: 0, key: Some(key.into()) };
                     self.typed(kind, Type::clone(&entry), span)
                 }
+                Type::Bucket => {
+                    let bucket = self.temporary(&Type::Bucket);
+                    let index = self.index_among(key, Expr::bucket_size(bucket.read(span), span));
+                    bucket.let_in(value, Expr::bucket_entry(bucket.read(span), index, span))
+                }
                 Type::Keyed(keys, entry) => {
                     let key = self.value_as(key, &Type::of_keys(keys), "this table");
                     let kind = ExprKind::Entry { whole: value.into(), keys, key: key.into() };
@@ -246,7 +252,9 @@ impl Checker<'_> {
                     };
                     self.fail(
                         span,
-                        format!("only a list or a table has entries, and this is {found}"),
+                        format!(
+                            "only a list, a table or a bucket has entries, and this is {found}"
+                        ),
                         fix,
                     )
                 }

@@ -1,15 +1,16 @@
-//! `for`, over an enum's members, a range, a list's entries or a table's keys.
+//! `for`, over an enum's members, a range, the entries of a list or a bucket, or a table's keys.
 
 use spirant_vm::program::Keys;
 
 use crate::check::state::Checker;
+use crate::check::state::item::ItemKind;
 use crate::hir::{ComparedSlot, Expr, ExprKind, StatementKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, Word};
 use crate::types::Type;
 
 const WHAT_IT_GOES_THROUGH: &str =
-    "`for` goes through a list, a range, an enum or the keys of a table of ints or emitters";
+    "`for` goes through a list, a range, a bucket, an enum, or a table of ints or emitters";
 
 fn up_to(count: usize, span: Span) -> [Expr; 2] {
     [Expr::int(0.0, span), Expr::int(count as f64, span)]
@@ -30,6 +31,9 @@ impl Checker<'_> {
             let value = checker.value(over, None);
             if let Type::Keyed(keys, _) = value.ty {
                 return checker.for_each_key(name, value, keys, body, span);
+            }
+            if value.ty == Type::Bucket {
+                return checker.for_each_take(name, value, body, span);
             }
             checker.for_each_entry(name, value, body, span)
         })
@@ -56,11 +60,11 @@ impl Checker<'_> {
         StatementKind::Block(vec![StatementKind::Let(first.id, low).at(span), repetition.at(span)])
     }
 
-    /// Whether a path begins with a local, a variable or a constant, and so names no type.
+    /// Whether a path begins with a local, a variable, a constant or a bucket, and so names no type.
     fn begins_with_value(&self, path: &[Word]) -> bool {
         let is_value = |path: &[Word]| {
-            let item = self.item_at_path(path);
-            item.is_some_and(|item| self.names.kind(item).is_constant_or_variable())
+            let kind = self.item_at_path(path).map(|item| self.names.kind(item));
+            kind.is_some_and(|it| it.is_constant_or_variable() || matches!(it, ItemKind::Bucket(_)))
         };
         self.body.local(&path[0].text).is_some()
             || is_value(&path[..1])
@@ -121,6 +125,26 @@ impl Checker<'_> {
         let prologue = vec![StatementKind::Let(entry.id, next).at(span)];
         block.push(self.counted_loop(&counter, up_to(count, span), prologue, body, span).at(span));
         StatementKind::Block(block)
+    }
+
+    fn for_each_take(
+        &mut self,
+        name: &Word,
+        value: Expr,
+        body: &ast::Block,
+        span: Span,
+    ) -> StatementKind {
+        let bucket = self.temporary(&Type::Bucket);
+        let counter = self.temporary(&Type::Int);
+        let take = self.declare_local(name, &Type::Take, true);
+
+        let next = Expr::bucket_entry(bucket.read(span), counter.read(span), span);
+        let prologue = vec![StatementKind::Let(take.id, next).at(span)];
+        let range = [Expr::int(0.0, span), Expr::bucket_size(bucket.read(span), span)];
+        StatementKind::Block(vec![
+            StatementKind::Let(bucket.id, value).at(span),
+            self.counted_loop(&counter, range, prologue, body, span).at(span),
+        ])
     }
 
     /// Loops over the keys of a table of ints or emitters. Each iteration reads the table as it is

@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
-use spirant_vm::program::{Entry, Order};
-use spirant_vm::{BucketId, RecordingId, limits};
+use spirant_vm::program::{Choice, Entry, Order};
+use spirant_vm::suggest::did_you_mean;
+use spirant_vm::{BucketId, RecordingId, SoundId, limits};
 
 use super::shares::describe_distortion;
 use super::storage;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
+use crate::check::state::item::ItemKind;
 use crate::diagnostic::Diagnostic;
 use crate::files::Storage;
 use crate::hir::{Expr, ExprKind};
@@ -24,8 +26,8 @@ const ORDERS: [(&str, Order); 3] =
     [("random", DEFAULT_ORDER), ("shuffle", Order::Shuffle), ("cycle", Order::Cycle)];
 const MAX_WEIGHT: f64 = 1e9;
 
-fn plain_entry(recording: RecordingId) -> Entry {
-    Entry { recording, weight: 1.0, tag: 0.0, volume: 0.0, pitch: 0.0 }
+fn plain_entry(choice: Choice) -> Entry {
+    Entry { choice, weight: 1.0, tag: 0.0, volume: 0.0, pitch: 0.0 }
 }
 
 impl Checker<'_> {
@@ -36,10 +38,10 @@ impl Checker<'_> {
         Expr::single(ExprKind::Bucket(id), Type::Bucket, span)
     }
 
-    /// Makes a bucket of these recordings, with no settings.
-    pub fn bucket_of(&mut self, recordings: Vec<RecordingId>, span: Span) -> Expr {
+    /// Makes a bucket of these recordings or sounds, with no settings.
+    pub fn bucket_of(&mut self, choices: impl IntoIterator<Item = Choice>, span: Span) -> Expr {
         let id = self.declarations.add_bucket(self.body.next_inline_bucket_name());
-        let entries = recordings.into_iter().map(plain_entry).collect();
+        let entries = choices.into_iter().map(plain_entry).collect();
         self.store_entries(id, entries, DEFAULT_ORDER, span);
         Expr::single(ExprKind::Bucket(id), Type::Bucket, span)
     }
@@ -84,12 +86,19 @@ impl Checker<'_> {
         self.store_entries(id, entries, order, span);
     }
 
+    fn choice_name(&self, choice: Choice) -> &str {
+        match choice {
+            Choice::Recording(id) => self.assets.recording_name(id),
+            Choice::Sound(id) => &self.declarations.program().sounds[id.index()].name,
+        }
+    }
+
     /// The same take at another pitch is not a repeat.
     fn warn_of_repeated_take(&mut self, entries: &[Entry], span: Span) {
         let mut seen = HashSet::new();
         for entry in entries {
-            if !seen.insert((entry.recording, entry.pitch.to_bits())) {
-                let name = self.assets.recording_name(entry.recording);
+            if !seen.insert((entry.choice, entry.pitch.to_bits())) {
+                let name = self.choice_name(entry.choice);
                 let message =
                     format!("`{name}` is in this bucket twice, so it can come twice in a row");
                 let fix = "name it once, and give it a `weight` instead";
@@ -110,7 +119,7 @@ impl Checker<'_> {
         if let Order::Random { avoid } = &mut order {
             // At least one take must be left to pick.
             *avoid = (*avoid).min(entries.len().saturating_sub(1) as u16);
-            let name = |index: usize| self.assets.recording_name(entries[index].recording);
+            let name = |index: usize| self.choice_name(entries[index].choice);
             if let Some(shares) = describe_distortion(&weights, usize::from(*avoid), name) {
                 let message = format!(
                     "with `avoid: {avoid}` the real shares are not those of the weights: {shares}"
@@ -128,7 +137,7 @@ impl Checker<'_> {
         bucket.order = order;
     }
 
-    /// The entries for one line of a bucket: a path, a glob or `synth(…)`, with its changes.
+    /// The entries for one line of a bucket: a path, a glob, `synth(…)` or a sound.
     fn entries_of_line(
         &mut self,
         bucket: BucketId,
@@ -148,19 +157,38 @@ impl Checker<'_> {
             }
             ast::ExprKind::Error => Vec::new(),
             _ => {
-                let message = "a bucket holds files, globs and `synth(…)`";
-                let fix = "write a path in quotes, such as `\"steps/*.wav\"`";
-                self.diagnostics.error(takes.span, message, fix);
-                Vec::new()
+                let choice = self.sound_entry(takes).map(Choice::Sound);
+                return Vec::from_iter(choice.map(|choice| Entry { choice, ..template }));
             }
         };
-        recordings.into_iter().map(|recording| Entry { recording, ..template }).collect()
+        let choices = recordings.into_iter().map(Choice::Recording);
+        choices.map(|choice| Entry { choice, ..template }).collect()
+    }
+
+    fn sound_entry(&mut self, expr: &ast::Expr) -> Option<SoundId> {
+        let callee = if let ast::ExprKind::Call(callee, _) = &expr.kind { callee } else { expr };
+        let item = self.item_of_expr(callee);
+        let fix = match item.filter(|&item| matches!(self.names.kind(item), ItemKind::Sound(..))) {
+            Some(item) if expr.as_path().is_some() => {
+                let value = self.item_value(item, expr.span);
+                return if let ExprKind::Sound(id) = value.kind { Some(id) } else { None };
+            }
+            Some(_) => "a sound here gets no arguments; give them in a sound that plays it".into(),
+            None => {
+                let sounds = self.suggestions(|kind| matches!(kind, ItemKind::Sound(..)));
+                did_you_mean(&self.snippet(expr.span), sounds)
+                    .unwrap_or_else(|| "write a path in quotes, such as `\"steps/*.wav\"`".into())
+            }
+        };
+        let message = "a bucket holds files, globs, `synth(…)` and the names of sounds";
+        self.diagnostics.error(expr.span, message, fix);
+        None
     }
 
     /// An entry with these changes, whose recording is still to be filled in.
     fn entry_template(&mut self, changes: &[Change]) -> Entry {
         self.diagnostics.forbid_repeats(changes.iter().map(|change| &change.name));
-        let mut entry = plain_entry(RecordingId(0));
+        let mut entry = plain_entry(Choice::Recording(RecordingId(0)));
         for Change { name, value } in changes {
             let (field, ty) = match name.text.as_str() {
                 "weight" => (&mut entry.weight, Type::NUMBER),

@@ -1,6 +1,6 @@
 //! Turns the paths and globs in scripts into recordings.
 
-use spirant_vm::program::Recording;
+use spirant_vm::program::{Choice, Recording};
 use spirant_vm::{LanguageId, RecordingId};
 
 use crate::assets::precedent::{Answer, Question};
@@ -32,7 +32,9 @@ impl Checker<'_> {
         let recordings = self.recordings_at(path, Storage::default(), span);
         match recordings.first() {
             None => Expr::error(span),
-            Some(_) if is_glob(path) => self.bucket_of(recordings, span),
+            Some(_) if is_glob(path) => {
+                self.bucket_of(recordings.into_iter().map(Choice::Recording), span)
+            }
             Some(&recording) => self.typed(ExprKind::Take(recording), Type::Take, span),
         }
     }

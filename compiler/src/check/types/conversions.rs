@@ -2,7 +2,7 @@
 //!
 //! A `context` is the subject of the message: "`wait`" gives "`wait` needs a time, and this is …".
 
-use spirant_vm::program::Unit;
+use spirant_vm::program::{Choice, Unit};
 
 use crate::check::state::Checker;
 use crate::hir::{Expr, ExprKind, Piece};
@@ -34,7 +34,7 @@ pub fn is_subtype(from: &Type, to: &Type) -> bool {
 fn is_convertible(value: &Expr, ty: &Type) -> bool {
     is_subtype(&value.ty, ty)
         || (value.ty == Type::None && ty.has_none())
-        || matches!((&value.kind, ty), (ExprKind::Take(_), Type::Bucket))
+        || matches!((&value.kind, ty), (ExprKind::Take(_) | ExprKind::Sound(_), Type::Bucket))
 }
 
 /// The type to which values that stand side by side should all be converted.
@@ -96,7 +96,10 @@ impl Checker<'_> {
         self.curve_units.unify(&value.ty, ty);
         match value.kind {
             ExprKind::Take(recording) if *ty == Type::Bucket => {
-                self.bucket_of(vec![recording], value.span)
+                self.bucket_of([Choice::Recording(recording)], value.span)
+            }
+            ExprKind::Sound(sound) if *ty == Type::Bucket => {
+                self.bucket_of([Choice::Sound(sound)], value.span)
             }
             _ if value.ty == Type::None => self.none_of(ty, value.span),
             _ => Expr { ty: ty.clone(), ..value },

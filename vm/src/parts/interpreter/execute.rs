@@ -183,6 +183,17 @@ fn run_rare(
             r.slice(dst, take::WIDTH).fill(0.0);
             r.set(dst, recording.to_value());
         }
+        Op::BucketSize { dst, bucket } => {
+            let size = program.bucket_in(r.get(bucket)).map_or(0, |(_, own)| own.entries.len());
+            r.set(dst, size as f64);
+        }
+        Op::BucketEntry { dst, bucket, index } => {
+            let slots = program.bucket_in(r.get(bucket)).and_then(|(id, bucket)| {
+                let [volume, pitch] = [bucket.volume, bucket.pitch].map(|[a, b]| a.midpoint(b));
+                Some(bucket.entries.get(r.get(index) as usize)?.to_slots(id, volume, pitch))
+            });
+            r.load(dst, take::WIDTH, &slots.unwrap_or_default(), 0);
+        }
         Op::BusValue { dst, bus } => r.set(dst, bus.to_value()),
         Op::Copy { dst, src, count } => r.copy(index(dst), index(src), count.into()),
         Op::Extract { dst, src, offset, count } => {

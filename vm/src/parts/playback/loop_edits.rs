@@ -15,14 +15,14 @@ impl Pick {
     /// Returns the pick that the new version of a bucket has in place of this one: the same
     /// recording if it is still there, or else the entry that stands where that stood.
     pub fn after_edit(self, old: &Bucket, new: &Bucket) -> Option<Self> {
-        let is_own = |entry: &&Entry| entry.recording == self.recording;
+        let is_own = |entry: &&Entry| entry.choice.recording() == Some(self.recording);
         let index = old.entries.iter().position(|entry| is_own(&entry))?;
         let in_place = new.entries.get(index).or(new.entries.last())?;
         let was = &old.entries[index];
         let now = Some(in_place).filter(is_own).or(new.entries.iter().find(is_own));
         let now = now.unwrap_or(in_place);
         Some(Self {
-            recording: now.recording,
+            recording: now.choice.recording()?,
             volume: self.volume
                 + shift(self.volume, (was.volume, old.volume), (now.volume, new.volume)),
             pitch: self.pitch + shift(self.pitch, (was.pitch, old.pitch), (now.pitch, new.pitch)),
@@ -51,11 +51,12 @@ fn shift(value: f64, old: (f64, [f64; 2]), new: (f64, [f64; 2])) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::program::Choice;
     use crate::program::Order;
 
     fn bucket(recordings: &[u32], volume: [f64; 2]) -> Bucket {
         let entry = |&id| Entry {
-            recording: RecordingId(id),
+            choice: Choice::Recording(RecordingId(id)),
             weight: 1.0,
             tag: 0.0,
             volume: 0.0,

@@ -88,14 +88,8 @@ impl Picker {
             }
         };
 
-        let entry = &bucket.entries[index];
-        let mut slots = [0.0; take::WIDTH];
-        slots[take::RECORDING] = entry.recording.to_value();
-        slots[take::VOLUME] = entry.volume + state.roll(bucket.volume);
-        slots[take::PITCH] = entry.pitch + state.roll(bucket.pitch);
-        slots[take::TAG] = entry.tag;
-        slots[take::BUCKET] = id.to_value();
-        slots
+        let volume = state.roll(bucket.volume);
+        bucket.entries[index].to_slots(id, volume, state.roll(bucket.pitch))
     }
 
     /// Picks by weight, among all but the latest `avoid` picks.
@@ -178,11 +172,12 @@ mod tests {
     use super::*;
     use crate::op::RecordingId;
     use crate::parts::fixtures::id;
+    use crate::program::Choice;
 
     /// Returns the indices of 120 picks from a bucket of `count` takes.
     fn picks(count: u32, order: Order) -> Vec<usize> {
         let entry = |index| Entry {
-            recording: RecordingId(index),
+            choice: Choice::Recording(RecordingId(index)),
             weight: 1.0,
             tag: 0.0,
             volume: 0.0,

@@ -104,6 +104,8 @@ convert_enums! {
         EnvelopeOf <=> EnvelopeOf { dst, voice },
         AdjustmentOf <=> AdjustmentOf { dst, voice, which },
         Adjust <=> Adjust { voice, which, line },
+        BucketSize <=> BucketSize { dst, bucket },
+        BucketEntry <=> BucketEntry { dst, bucket, index },
     }
 
     Unary <=> vm::math::Unary {

@@ -3,6 +3,7 @@
 use spirant_vm::program;
 
 use crate::format::frozen::{Frozen, convert_enums, convert_structs};
+use crate::format::schema::op::RecordingId;
 use crate::format::schema::program::{
     Audio, Band, Bucket, Bus, Code, Command, Constant, Control, Cue, Curve, Effect, Entry, Enum,
     Envelope, Expectation, Follower, Function, Keys, Kind, Order, Param, Place, Point, Program,
@@ -31,7 +32,6 @@ convert_structs! {
     Curve <=> program::Curve { name, x, y, points };
     Point <=> program::Point { x, y, shape };
     Bucket <=> program::Bucket { name, entries, order, volume, pitch, lead, leads };
-    Entry <=> program::Entry { recording, weight, tag, volume, pitch };
     Recording <=> program::Recording { name, audio, dubs }
         unstored { is_gone: false };
     Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues, starts_late }
@@ -190,5 +190,28 @@ impl Frozen for Translations {
             builder.push(key, texts.iter().map(|(id, text)| (id.thaw(), text.as_str())));
         }
         builder.finish()
+    }
+}
+
+impl Frozen for Entry {
+    type Running = program::Entry;
+
+    fn freeze(running: &program::Entry) -> Self {
+        let program::Entry { choice, weight, tag, volume, pitch } = *running;
+        let (index, is_sound) = match choice {
+            program::Choice::Recording(id) => (id.0, false),
+            program::Choice::Sound(id) => (id.0, true),
+        };
+        Self { recording: RecordingId(index), weight, tag, volume, pitch, is_sound }
+    }
+
+    fn thaw(self) -> program::Entry {
+        let Self { recording, weight, tag, volume, pitch, is_sound } = self;
+        let choice = if is_sound {
+            program::Choice::Sound(spirant_vm::SoundId(recording.0))
+        } else {
+            program::Choice::Recording(recording.thaw())
+        };
+        program::Entry { choice, weight, tag, volume, pitch }
     }
 }

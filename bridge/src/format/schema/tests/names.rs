@@ -7,7 +7,7 @@ use crate::format::Frozen;
 use crate::format::schema::index::{Form, Index};
 use crate::format::schema::op::{Adjustment, Binary, Coordinate, Op, Trait, Unary};
 use crate::format::schema::program::{
-    Band, Control, Effect, Follower, Kind, Order, Role, Shape, Sound, Unit,
+    Band, Control, Effect, Entry, Follower, Kind, Order, Role, Shape, Sound, Unit,
 };
 
 /// An index that uses every struct and variant of version 1. JSON names them as CBOR does, and can
@@ -35,7 +35,9 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"PlayheadOf":{"dst":1,"voice":2}},
             {"EnvelopeOf":{"dst":1,"voice":2}},
             {"AdjustmentOf":{"dst":1,"voice":2,"which":"Pan"}},
-            {"Adjust":{"voice":1,"which":"Pan","line":3}}]"#,
+            {"Adjust":{"voice":1,"which":"Pan","line":3}},
+            {"BucketSize":{"dst":1,"bucket":2}},
+            {"BucketEntry":{"dst":1,"bucket":2,"index":3}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -44,6 +46,9 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
     assert_survives::<Binary>(r#""Atan2""#);
     assert_survives::<Kind>(r#""Bus""#);
     assert_survives::<Coordinate>(r#""Heading""#);
+    assert_survives::<Entry>(
+        r#"{"recording":1, "weight":1.0, "tag":0.0, "volume":0.0, "pitch":0.0, "is_sound":true}"#,
+    );
     assert_survives::<Sound>(
         r#"{"name":"master", "role":"Bus", "params":[], "body":0,
             "live":[[{"Send":1},1], [{"Effect":{"number":0,"index":1}},2], [{"Control":"Spread"},3],
@@ -71,7 +76,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 93);
+    assert_eq!(variant_count::<Op>(), 95);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
