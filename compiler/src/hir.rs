@@ -78,6 +78,7 @@ pub enum StatementKind {
     Return(Option<Expr>),
     Wait(Expr),
     WaitUntil(Expr),
+    WaitUntilTime(Expr),
     WaitCue(TextId, Expr),
     During(Expr, Block),
     StopVoice {
@@ -273,6 +274,8 @@ pub enum Primitive {
     BucketEntry,
     HeardLength,
     Now,
+    FrameAt,
+    NextCue,
     Playhead,
     Envelope,
     Adjustment(Adjustment),

@@ -220,7 +220,11 @@ ops! {
     Length { dst: Reg, take: Reg }
     /// As `Length`, at the pitch that the voice would play the take with.
     HeardLength { dst: Reg, take: Reg }
+    /// Gives the time of the take's first cue that is not before `from`, or else of its end.
+    NextCue { dst: Reg, take: Reg, from: Reg }
     Now { dst: Reg }
+    /// Gives the world's frame on which `now` will be `time`, at the present speed.
+    FrameAt { dst: Reg, time: Reg }
     Playhead { dst: Reg }
     Envelope { dst: Reg }
     /// This and the next are `Playhead` and `Envelope` for the voice in a register.
@@ -271,6 +275,8 @@ ops! {
     Pick { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emit { command: CommandId, args: Reg }
     Wait { time: Reg }
+    /// Waits until `now` is `time`.
+    WaitUntilTime { time: Reg }
     WaitUntil { test: FunctionId }
     WaitCue { cue: TextId, voice: Reg }
     During { test: FunctionId, exit: Target }

@@ -126,6 +126,15 @@ impl Program {
         take::length(slots, f64::from(audio.frames) / f64::from(audio.rate))
     }
 
+    /// Returns the time in a take's audio of its first cue from `seconds` on, or else of its end.
+    pub fn next_cue(&self, slots: &[f64; take::WIDTH], language: LanguageId, seconds: f64) -> f64 {
+        let Some(id) = self.audio_of(slots, language) else { return 0.0 };
+        let audio = &self.audio[id.index()];
+        let first = audio.cues.partition_point(|cue| audio.seconds_at(cue.start) < seconds);
+        let next = audio.cues[first..].iter().find(|cue| !cue.is_subtitle);
+        audio.seconds_at(next.map_or(u64::from(audio.frames) * ONE_FRAME, |cue| cue.start))
+    }
+
     /// Returns the bucket that a register holds, unless that is `none`.
     pub fn bucket_in(&self, value: f64) -> Option<(BucketId, &Bucket)> {
         let id = BucketId::from_value(value)?;

@@ -63,6 +63,10 @@ impl Writer<'_> {
                 let time = self.operand(time);
                 self.emit(Op::Wait { time });
             }
+            StatementKind::WaitUntilTime(time) => {
+                let time = self.operand(time);
+                self.emit(Op::WaitUntilTime { time });
+            }
             StatementKind::WaitUntil(test) => {
                 let test = self.reactive_function(test, "wait until", |_| {});
                 self.emit(Op::WaitUntil { test });

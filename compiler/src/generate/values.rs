@@ -205,6 +205,8 @@ impl Writer<'_> {
             Primitive::CheckIndex => Op::CheckIndex { dst, index: args[0], count: args[1] },
             Primitive::HeardLength => Op::HeardLength { dst, take: args[0] },
             Primitive::Now => Op::Now { dst },
+            Primitive::FrameAt => Op::FrameAt { dst, time: args[0] },
+            Primitive::NextCue => Op::NextCue { dst, take: args[0], from: args[1] },
             Primitive::Playhead if args.is_empty() => Op::Playhead { dst },
             Primitive::Playhead => Op::PlayheadOf { dst, voice: args[0] },
             Primitive::Envelope if args.is_empty() => Op::Envelope { dst },

@@ -82,6 +82,10 @@ fn perform_rare(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output
             }
             Flow::Continue
         }
+        Op::WaitUntilTime { time } => {
+            let seconds = r.get(time);
+            wait_until_time(state, voice, seconds, out)
+        }
         Op::WaitUntil { test } => conditions::wait_until(state, voice, test, out),
         Op::WaitCue { cue, voice: of } => {
             let of = Handle::from_value(r.get(of));
@@ -267,9 +271,23 @@ fn wait(state: &mut State, id: VoiceId, seconds: f64, out: &mut impl Output) -> 
     if seconds <= 0.0 {
         return Flow::Continue;
     }
+    let voice = &state.voices[id];
+    let exact_frames = voice.carry() + seconds * state.clocks.rate_of(voice.bus());
+    sleep(state, id, exact_frames)
+}
+
+fn wait_until_time(state: &mut State, id: VoiceId, seconds: f64, out: &mut impl Output) -> Flow {
+    if !seconds.is_finite() {
+        return cuts::fault_here(state, id, Fault::EndlessWait, out);
+    }
+    let exact_frames = state.clocks.frames_until(state.voices[id].bus(), seconds);
+    if exact_frames < -0.5 { Flow::Continue } else { sleep(state, id, exact_frames) }
+}
+
+#[inline(always)]
+fn sleep(state: &mut State, id: VoiceId, exact_frames: f64) -> Flow {
     let voice = &mut state.voices[id];
-    let (frames, carry) =
-        nearest_frame(voice.carry() + seconds * state.clocks.rate_of(voice.bus()));
+    let (frames, carry) = nearest_frame(exact_frames);
     voice.set_carry(carry);
     if frames == 0 {
         return Flow::Continue;

@@ -205,6 +205,14 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 self.dependencies.add_motion(true);
                 (dst, clocks.time_of(voices[self.voice].bus()) / clocks.rate())
             }
+            Op::FrameAt { dst, time } => {
+                self.dependencies.add_motion(true);
+                let frames = clocks.frames_until(voices[self.voice].bus(), r.get(time));
+                (dst, clocks.now() as f64 + libm::floor(frames + 0.5))
+            }
+            Op::NextCue { dst, take, from } => {
+                (dst, program.next_cue(&r.take(take), world.language(), r.get(from)))
+            }
             Op::Playhead { dst } => (dst, self.playhead(self.voice).seconds),
             Op::Envelope { dst } => {
                 self.dependencies.add_envelope();

@@ -82,6 +82,7 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         | Op::Pick { dst: first, .. }
         | Op::BucketEntry { dst: first, .. }
         | Op::Length { take: first, .. }
+        | Op::NextCue { take: first, .. }
         | Op::HeardLength { take: first, .. }
         | Op::PlayTake { take: first, .. } => vec![(first, take::WIDTH)],
         Op::PlayTakeAt { take, place, has_emitter, .. } => {

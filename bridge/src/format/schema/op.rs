@@ -427,6 +427,18 @@ pub(super) enum Op {
         bucket: Reg,
         index: Reg,
     },
+    FrameAt {
+        dst: Reg,
+        time: Reg,
+    },
+    NextCue {
+        dst: Reg,
+        take: Reg,
+        from: Reg,
+    },
+    WaitUntilTime {
+        time: Reg,
+    },
 }
 
 /// A register, counted from the start of the running function's window.

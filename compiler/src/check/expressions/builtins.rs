@@ -33,6 +33,8 @@ pub const FUNCTIONS: &[(&str, &[&str], usize)] = &[
     ("as_gain", &["ratio"], 1),
     ("as_pitch", &["ratio"], 1),
     ("running", &["voice"], 1),
+    ("frame_at", &["time"], 1),
+    ("next_cue", &["take", "from"], 2),
     ("active", &["bus"], 1),
     ("level", &["bus"], 1),
     ("smooth", &["x", "rise", "fall"], 3),
@@ -109,6 +111,15 @@ impl Checker<'_> {
             "running" => {
                 let voice = self.value_as(args[0], &Type::Voice, &context);
                 Expr::primitive(Primitive::Running, vec![voice], Type::Bool, span)
+            }
+            "frame_at" => {
+                let time = self.value_as(args[0], &Type::TIME, &context);
+                Expr::primitive(Primitive::FrameAt, vec![time], Type::Int, span)
+            }
+            "next_cue" => {
+                let take = self.value_as(args[0], &Type::Take, &context);
+                let from = self.value_as(args[1], &Type::TIME, &context);
+                Expr::primitive(Primitive::NextCue, vec![take, from], Type::TIME, span)
             }
             "gliding" => {
                 let state = self.value(args[0], None);

@@ -1,8 +1,8 @@
 //! The statements that wait: `wait`, `wait until`, `wait cue` and `during`.
 
 use crate::check::state::Checker;
-use crate::check::state::effect_log::Effect;
-use crate::hir::{Expr, StatementKind};
+use crate::check::state::effect_log::{Effect, Rule};
+use crate::hir::StatementKind;
 use crate::source::Span;
 use crate::syntax::ast::{self, Word};
 use crate::types::Type;
@@ -26,8 +26,21 @@ impl Checker<'_> {
         StatementKind::Wait(self.random(vec![time, high], &Type::TIME, span))
     }
 
-    pub fn wait_until(&mut self, test: &ast::Expr, span: Span) -> StatementKind {
-        StatementKind::WaitUntil(self.condition(test, "`wait until`", span))
+    /// Checks `wait until`, which takes a condition or a time. A time is worked out only once.
+    pub fn wait_until(&mut self, expr: &ast::Expr, span: Span) -> StatementKind {
+        let start = self.body.effects().position();
+        self.body.set_in_reactive_value(true);
+        let value = self.value(expr, Some(&Type::Bool));
+        self.body.set_in_reactive_value(false);
+
+        let statement = if value.ty == Type::TIME {
+            StatementKind::WaitUntilTime(value)
+        } else {
+            self.body.effects().require(Rule::ReadOnly("a condition"), start, expr.span);
+            StatementKind::WaitUntil(self.convert(value, &Type::Bool, "`wait until`"))
+        };
+        self.body.record(Effect::Wait, "`wait until`", span);
+        statement
     }
 
     pub fn wait_cue(&mut self, cue: &Word, voice: &ast::Expr, span: Span) -> StatementKind {
@@ -37,13 +50,8 @@ impl Checker<'_> {
     }
 
     pub fn during(&mut self, test: &ast::Expr, body: &ast::Block, span: Span) -> StatementKind {
-        let test = self.condition(test, "`during`", span);
+        let test = self.reactive_value(test, &Type::Bool, "`during`", "a condition");
+        self.body.record(Effect::Wait, "`during`", span);
         StatementKind::During(test, self.block(body))
-    }
-
-    fn condition(&mut self, test: &ast::Expr, keyword: &'static str, span: Span) -> Expr {
-        let test = self.reactive_value(test, &Type::Bool, keyword, "a condition");
-        self.body.record(Effect::Wait, keyword, span);
-        test
     }
 }

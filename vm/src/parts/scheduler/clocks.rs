@@ -116,6 +116,11 @@ impl Clocks {
         self.rate / self.speed(bus)
     }
 
+    /// How many frames it is until a bus's time is `seconds`, if its speed stays as it is.
+    pub fn frames_until(&self, bus: BusId, seconds: f64) -> f64 {
+        (seconds * self.rate - self.time_of(bus)) / self.speed(bus)
+    }
+
     /// Gives every bus its speed, and returns whether any has changed.
     pub fn set_speeds(&mut self, speed_of: impl Fn(BusId) -> f64) -> bool {
         let mut is_change = false;

@@ -106,6 +106,9 @@ convert_enums! {
         Adjust <=> Adjust { voice, which, line },
         BucketSize <=> BucketSize { dst, bucket },
         BucketEntry <=> BucketEntry { dst, bucket, index },
+        FrameAt <=> FrameAt { dst, time },
+        NextCue <=> NextCue { dst, take, from },
+        WaitUntilTime <=> WaitUntilTime { time },
     }
 
     Unary <=> vm::math::Unary {

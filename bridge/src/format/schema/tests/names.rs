@@ -37,7 +37,10 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"AdjustmentOf":{"dst":1,"voice":2,"which":"Pan"}},
             {"Adjust":{"voice":1,"which":"Pan","line":3}},
             {"BucketSize":{"dst":1,"bucket":2}},
-            {"BucketEntry":{"dst":1,"bucket":2,"index":3}}]"#,
+            {"BucketEntry":{"dst":1,"bucket":2,"index":3}},
+            {"FrameAt":{"dst":1,"time":2}},
+            {"NextCue":{"dst":1,"take":2,"from":3}},
+            {"WaitUntilTime":{"time":1}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -76,7 +79,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 95);
+    assert_eq!(variant_count::<Op>(), 98);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
