@@ -59,6 +59,15 @@ pub enum EventKind {
     Cut { take: Name, began: u64 },
     /// A script ran `emit`.
     Command(Command),
+    /// A script ran `print`. A built bank never does.
+    #[non_exhaustive]
+    Print {
+        /// The texts and values, with a space between each two.
+        text: String,
+        /// The statement that printed it.
+        place: Place,
+    },
+
     /// A take is coming to a cue. The `lead` of its bucket says how early the event is sent.
     #[non_exhaustive]
     Cue {

@@ -50,6 +50,7 @@ fn kind_name(kind: &EventKind) -> &'static str {
     match kind {
         EventKind::Play { .. } => "play",
         EventKind::Command(_) => "command",
+        EventKind::Print { .. } => "print",
         EventKind::Cut { .. } => "cut",
         EventKind::Cue { .. } => "cue",
         EventKind::CueCancel { .. } => "cue_cancel",
@@ -77,6 +78,9 @@ fn add_details(line: &mut Object, kind: &EventKind) {
         }
         EventKind::Command(command) => {
             line.add("name", command.name()).add_json("args", &arguments(command));
+        }
+        EventKind::Print { text, place } => {
+            line.add("text", text.as_str()).add_place(place);
         }
         EventKind::Cut { .. } | EventKind::Interrupt | EventKind::Resume => {}
         EventKind::Cue { id, name, due, frames } => {

@@ -165,3 +165,10 @@ pub fn compared_decibels(levels: [f64; 2]) -> [String; 2] {
     }
     told_apart(levels.map(|level| 20.0 * level.log10()), 1).map(|figure| figure + " dB")
 }
+
+/// Shows what a script has printed. It goes beside the messages, since the output may be a log.
+pub fn show_print(seconds: f64, place: &spirant::Place, text: &str) {
+    let source =
+        style(format!("{seconds:.3} s, {}:{}:", place.file, place.line)).for_stderr().dim();
+    _ = writeln!(std::io::stderr(), "{source} {}", printable(text));
+}

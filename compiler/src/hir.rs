@@ -91,6 +91,8 @@ pub enum StatementKind {
         over: Option<Expr>,
     },
     Emit(CommandId, Expr),
+    /// The value holds one slot for each part of the text.
+    Print(ExpectationId, Expr),
     /// The operands are the value to reach and the time to take.
     Glide {
         target: Expr,

@@ -35,7 +35,7 @@ pub struct Compilation {
 pub enum Purpose {
     /// Everything is compiled.
     Work,
-    /// Scenes and tests are left out, and so are the takes that only they name.
+    /// Scenes, tests and prints are left out, and so are the takes that only they name.
     Shipping,
 }
 
@@ -72,7 +72,7 @@ fn run(
     let finder = Finder::new(files, &mut memory.finder);
     let mut project = load::project(finder, &mut memory.load, root, &mut diagnostics);
     if purpose == Purpose::Shipping {
-        project.drop_scenes_and_tests();
+        project.prepare_for_shipping();
     }
 
     if let Some(precedent) = memory.precedent.as_ref().filter(|it| it.applies_to(&project, files)) {

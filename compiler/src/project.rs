@@ -29,6 +29,8 @@ pub struct Project {
     pub lost_names: HashSet<String>,
     /// Whether a script could not be read, so that any name may be missing.
     pub is_partial: bool,
+    /// Whether the project is compiled for a bank, which leaves every `print` out.
+    pub drops_prints: bool,
     pub localisation: Arc<Localisation>,
 }
 
@@ -55,7 +57,8 @@ impl Project {
         self.sources.split_off(first)
     }
 
-    pub fn drop_scenes_and_tests(&mut self) {
+    pub fn prepare_for_shipping(&mut self) {
+        self.drops_prints = true;
         self.declarations
             .retain(|declaration| !matches!(declaration.role(), Some(Role::Scene | Role::Test)));
     }

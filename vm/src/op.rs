@@ -274,6 +274,8 @@ ops! {
     /// Picks by the history of the emitter `on`, or else of the voice's own.
     Pick { dst: Reg, bucket: Reg, on: Option<Reg> }
     Emit { command: CommandId, args: Reg }
+    /// Sends the text that `expectation` describes. `seen` holds one register for each of its parts.
+    Print { expectation: ExpectationId, seen: Reg }
     Wait { time: Reg }
     /// Waits until `now` is `time`.
     WaitUntilTime { time: Reg }

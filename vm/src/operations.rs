@@ -29,6 +29,7 @@ pub mod preview;
 pub mod removal;
 pub mod restarts;
 pub mod run;
+pub mod scenes;
 pub mod settings;
 pub mod speeds;
 pub mod starts;

@@ -36,7 +36,8 @@ pub trait Output {
     fn adjust_send(&mut self, bus: BusId, target: BusId, gain: f32);
     /// Changes a value of the effect at the position `number` among all of a bus's.
     fn adjust_effect(&mut self, bus: BusId, number: usize, index: usize, value: f32);
-    /// Sends the game an event. `values` are a command's arguments, or what a failed `expect` saw.
+    /// Sends the game an event. `values` are a command's arguments, or what a `print` or a failed
+    /// `expect` saw.
     fn event(&mut self, event: Event, values: &[f64]);
     /// Sends tools an [`EventKind::Note`].
     fn note(&mut self, event: Event, values: &[f64]);
@@ -171,6 +172,10 @@ pub enum EventKind {
     SubtitleEnd {
         id: u64,
         key: TextId,
+    },
+    Print {
+        expectation: ExpectationId,
+        at: u32,
     },
     /// A number of the game's, which comes back in its place among the events.
     Echo(u32),

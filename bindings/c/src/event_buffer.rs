@@ -55,6 +55,9 @@ pub enum EventKind {
     /// The language `name` has been loaded and takes effect, if `flag` is set. Otherwise `text` says
     /// why it could not be loaded.
     SpirantEventLanguage,
+    /// A script ran `print`, which no built bank does. `text` is what it printed, and `file` and
+    /// `line` say where.
+    SpirantEventPrint,
 }
 
 /// Something that happened in the engine. Its strings and arguments are valid until the next
@@ -169,7 +172,9 @@ impl EventBuffer {
     fn convert_kind(&mut self, engine: u32, kind: &Kind) -> Event {
         let strings = &mut self.strings;
         let mut out = Event::blank();
-        if let Kind::Play { place, .. } | Kind::Fault { place, .. } = kind {
+        if let Kind::Play { place, .. } | Kind::Fault { place, .. } | Kind::Print { place, .. } =
+            kind
+        {
             out.file = strings.add(&place.file);
             out.line = place.line;
         }
@@ -224,6 +229,10 @@ impl EventBuffer {
             Kind::Fault { ref message, .. } => {
                 out.kind = EventKind::SpirantEventFault;
                 out.text = strings.add(message);
+            }
+            Kind::Print { ref text, .. } => {
+                out.kind = EventKind::SpirantEventPrint;
+                out.text = strings.add(text);
             }
             Kind::Lost { count, .. } => {
                 out.kind = EventKind::SpirantEventLost;

@@ -66,6 +66,13 @@ impl<'a> Describer<'a> {
                 let mut values = values.iter().copied();
                 EventKind::Command(self.command(id, || values.next().unwrap_or(0.0)))
             }
+            vm::EventKind::Print { expectation, at } => {
+                let template = &self.catalogue.program.expectations[expectation.index()];
+                EventKind::Print {
+                    text: self.printed_text(template, values),
+                    place: names.place(at),
+                }
+            }
             vm::EventKind::Fault { fault, at } => {
                 let message = self.fault_message(fault, values, names);
                 EventKind::Fault { message, place: names.place(at) }
@@ -165,6 +172,18 @@ impl<'a> Describer<'a> {
         } else {
             format!("expected `{}`, but {}", expectation.text, seen.join(", "))
         }
+    }
+
+    fn printed_text(self, template: &Expectation, values: &[f64]) -> String {
+        let mut text = String::new();
+        for ((before, kind), &value) in template.parts.iter().zip(values) {
+            text += before;
+            text += &match kind {
+                Kind::Measure(unit) => unit.show(value),
+                _ => self.show_value(value, kind),
+            };
+        }
+        text + &template.text
     }
 
     fn show_value(self, slot: f64, kind: &Kind) -> String {

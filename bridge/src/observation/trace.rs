@@ -32,6 +32,8 @@ pub enum TraceKind {
     Command(Name, String),
     /// A take is coming to a cue.
     Cue { name: Name, due: u64 },
+    /// A script has printed this text.
+    Print(String),
     /// A subtitle with this text begins.
     Subtitle(Name),
     /// The voice has lost its channel, and waits to resume.

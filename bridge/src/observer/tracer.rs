@@ -173,6 +173,7 @@ impl Namer<'_> {
             }
             (EventKind::Cue { name, due, .. }, _) => TraceKind::Cue { name, due },
             (EventKind::Subtitle { text, .. }, _) => TraceKind::Subtitle(text),
+            (EventKind::Print { text, .. }, _) => TraceKind::Print(text),
             (EventKind::Interrupt, _) => TraceKind::Interrupt,
             (EventKind::Resume, _) => TraceKind::Resume,
             (EventKind::End { reason, .. }, _) => TraceKind::End(reason.name().into()),

@@ -14,11 +14,13 @@ struct Failure {
 }
 
 /// Runs a test in a world of its own for at most `seconds`, and returns its first problem.
+/// `on_print` gets the time, the place and the text of each `print`.
 pub fn run_test(
     test: &TestInfo,
     seed: u64,
     seconds: f64,
     coverage: &mut Coverage,
+    on_print: &mut dyn FnMut(f64, &Place, &str),
 ) -> Result<Option<Diagnostic>, Error> {
     let mut settings = command_line_settings();
     settings.seed = seed;
@@ -30,7 +32,7 @@ pub fn run_test(
 
     let (mut engine, mut renderer) = Engine::detached(coverage.bank().clone(), settings)?;
     let last_frame = (seconds * rate) as u64;
-    let failure = run_to_end(test, &mut engine, &mut renderer, last_frame, coverage)?;
+    let failure = run_to_end(test, &mut engine, &mut renderer, last_frame, coverage, on_print)?;
     coverage.add_run(&renderer);
 
     let Some(Failure { place, frame, cause }) = failure else { return Ok(None) };
@@ -45,6 +47,7 @@ fn run_to_end(
     renderer: &mut Renderer,
     last_frame: u64,
     coverage: &mut Coverage,
+    on_print: &mut dyn FnMut(f64, &Place, &str),
 ) -> Result<Option<Failure>, Error> {
     let voice = engine.start_test(test)?;
     engine.update();
@@ -59,6 +62,9 @@ fn run_to_end(
             let frame = event.frame;
             let is_of_test = event.origin.is_some_and(|origin| origin.voice == voice);
             match event.kind {
+                EventKind::Print { text, place } => {
+                    on_print(frame as f64 / f64::from(command_line_settings().rate), &place, &text);
+                }
                 EventKind::Fault { message, place } => {
                     return Ok(Some(Failure { place, frame, cause: message }));
                 }

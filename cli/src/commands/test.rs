@@ -7,7 +7,7 @@ use spirant::tooling::{self, Coverage};
 use crate::arguments::TestArguments;
 use crate::load;
 use crate::messages::{
-    Failure, Outcome, counted, ignore_broken_pipe, print, printable, show, warn,
+    Failure, Outcome, counted, ignore_broken_pipe, print, printable, show, show_print, warn,
 };
 
 pub fn run(arguments: &TestArguments) -> Outcome {
@@ -29,7 +29,13 @@ pub fn run(arguments: &TestArguments) -> Outcome {
     let mut failed = 0;
     let mut coverage = Coverage::new(&bank);
     for test in &tests {
-        let problem = tooling::run_test(test, arguments.seed, arguments.seconds, &mut coverage)?;
+        let problem = tooling::run_test(
+            test,
+            arguments.seed,
+            arguments.seconds,
+            &mut coverage,
+            &mut show_print,
+        )?;
         let name = printable(&test.name);
         if let Some(problem) = problem {
             print_result(&format!("{}  {name}", style("FAIL").red().bold()))?;

@@ -11,7 +11,7 @@ use spirant::{Engine, Event, EventKind, Loudness, Status};
 use super::outputs::Outputs;
 use crate::arguments::OutputArguments;
 use crate::interrupt::catch_interrupts;
-use crate::messages::{Failure, Outcome, counted, say, show, show_all, warn};
+use crate::messages::{Failure, Outcome, counted, say, show, show_all, show_print, warn};
 use crate::plot::{self, Timeline};
 
 pub struct Results {
@@ -85,6 +85,9 @@ impl Results {
         match &event.kind {
             EventKind::Play { .. } => self.summary.takes += 1,
             EventKind::Command(_) => self.summary.commands += 1,
+            EventKind::Print { text, place, .. } => {
+                above_bar(bar, || show_print(seconds, place, text));
+            }
             EventKind::Fault { message, place, .. } => {
                 self.summary.faults += 1;
                 let is_new = self.shown_faults.insert((place.to_string(), message.clone()));

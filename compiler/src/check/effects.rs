@@ -150,6 +150,22 @@ impl Analysis<'_> {
                     self.forbid(actions, effect, place);
                 }
             }
+            Rule::Removable => {
+                let effects = [Effect::Wait, Effect::Change, Effect::Random];
+                for &(action, span) in actions {
+                    let Some(cause) = effects.iter().find_map(|&it| self.cause(action, span, it))
+                    else {
+                        continue;
+                    };
+                    let message =
+                        format!("a bank leaves `print` out, so {} cannot stand in it", cause.name);
+                    self.diagnostics.error(
+                        span,
+                        message,
+                        "keep the value with `let`, and print that",
+                    );
+                }
+            }
             Rule::NoWait(place) => self.forbid(actions, Effect::Wait, place),
             Rule::MustWait => {
                 let waits = |position: usize| {

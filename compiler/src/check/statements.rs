@@ -9,4 +9,5 @@ mod expect;
 mod for_loops;
 mod handlers;
 mod loops;
+mod print;
 mod waits;

@@ -90,6 +90,10 @@ impl Writer<'_> {
                 let args = self.operand(arguments);
                 self.emit(Op::Emit { command: *command, args });
             }
+            StatementKind::Print(expectation, values) => {
+                let seen = self.operand(values);
+                self.emit(Op::Print { expectation: *expectation, seen });
+            }
             StatementKind::Caption(text) => self.emit(Op::SetCaption { text: *text }),
             StatementKind::Bus { bus, is_default } => self.bus_setting(bus, *is_default),
             StatementKind::Inherited(which, value) => {

@@ -106,6 +106,10 @@ impl VoiceTracker<'_> {
                 let text = format!("`{sound}` sent {name}({arguments})");
                 self.add_marker(event, MarkerKind::Command, name, Explanation::new(text));
             }
+            TraceKind::Print(words) => {
+                let text = format!("`{sound}` printed: {words}");
+                self.add_marker(event, MarkerKind::Command, words, Explanation::new(text));
+            }
             TraceKind::Cue { name, due } => {
                 let text = format!("the cue `{name}` is due at {:.3} s", self.seconds(*due));
                 self.add_marker(event, MarkerKind::Cue, name, Explanation::new(text));

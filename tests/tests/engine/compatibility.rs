@@ -99,7 +99,8 @@ fn the_bank_the_capture_the_scripts_and_the_game_of_0_1_still_play() {
     }
     assert!(audio.iter().any(|sample| sample.abs() > 0.05));
 
-    let run = |test| tooling::run_test(&test, 0, 60.0, &mut Coverage::new(&project));
+    let run =
+        |test| tooling::run_test(&test, 0, 60.0, &mut Coverage::new(&project), &mut |_, _, _| {});
     let problems: Vec<_> = project.tests().map(run).collect();
     assert_eq!(problems, [Ok(None)]);
 }

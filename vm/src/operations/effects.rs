@@ -3,22 +3,21 @@
 use super::flow::Flow;
 use super::starts::{self, Request};
 use super::{
-    adjusting, arbitrate, conditions, cuts, emitters, finite, playing, settings, transfer,
-    variables,
+    adjusting, arbitrate, conditions, cuts, emitters, finite, playing, scenes, settings, variables,
 };
 use crate::collections::Handle;
 use crate::limits;
 use crate::math::nearest_frame;
-use crate::op::{BucketId, BusId, CommandId, ExpectationId, InheritedSetting, Op, Reg, SoundId};
+use crate::op::{BucketId, BusId, CommandId, InheritedSetting, Op, Reg, SoundId};
 use crate::output::{EventKind, Fault, Output};
 use crate::parts::arbitration::{Claim, InstanceLimit};
-use crate::parts::ids::{EmitterId, VoiceId};
+use crate::parts::ids::VoiceId;
 use crate::parts::interpreter::bulk_cost;
 use crate::parts::playback::PickerState;
 use crate::parts::scheduler::Turn;
 use crate::parts::topic::Topic;
 use crate::parts::voices::Wait;
-use crate::parts::world::{Address, Movable};
+use crate::parts::world::Address;
 use crate::program::{Kind, take};
 use crate::state::State;
 
@@ -177,49 +176,7 @@ fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Out
             Flow::Continue
         }
         Op::FollowSettings {} => settings::begin(state, voice, out),
-        _ => perform_for_scene(state, voice, op, out),
-    }
-}
-
-/// Performs the instructions by which scenes and tests stand in for the game.
-fn perform_for_scene(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output) -> Flow {
-    match op {
-        Op::NamedEmitter { dst, name } => {
-            let emitter = emitters::resolve(state, state.world.emitters().named_key(name));
-            return_emitter(state, voice, dst, emitter);
-            Flow::Continue
-        }
-        Op::NewEmitter { dst } => {
-            let emitter = state.world.create_unnamed_emitter();
-            return_emitter(state, voice, dst, emitter);
-            Flow::Continue
-        }
-        Op::Remove { emitter } => {
-            if let Some(emitter) = emitters::in_register(state, voice, Some(emitter)) {
-                cuts::remove_emitter(state, emitter, Some(voice), out);
-            }
-            Flow::Yield
-        }
-        Op::Transfer { from, to } => {
-            let from = emitters::in_register(state, voice, Some(from));
-            let to = emitters::in_register(state, voice, Some(to));
-            if let (Some(from), Some(to)) = (from, to) {
-                transfer::transfer(state, from, to, Some(voice), out);
-            }
-            Flow::Yield
-        }
-        Op::Place { emitter, args } => {
-            move_in_space(state, voice, emitter, args, out);
-            Flow::Continue
-        }
-        Op::Fail { expectation, seen } => {
-            fail(state, voice, expectation, seen, out);
-            Flow::Yield
-        }
-        _ => {
-            let fault = cuts::fault_of(op, &state.registers(voice));
-            cuts::fault_here(state, voice, fault, out)
-        }
+        _ => scenes::perform(state, voice, op, out),
     }
 }
 
@@ -324,46 +281,6 @@ fn set_inherited(
     if finite::check(state, voice, &[value], out) {
         state.voices[voice].inherited_mut().set(which, value, state.clocks.rate());
     }
-}
-
-/// Performs a scene's `move`. Without `emitter`, it moves the listener.
-fn move_in_space(
-    state: &mut State,
-    scene: VoiceId,
-    emitter: Option<Reg>,
-    args: Reg,
-    out: &mut impl Output,
-) {
-    let movable = match emitter {
-        None => Some(Movable::Listener(0)),
-        Some(_) => emitters::in_register(state, scene, emitter).map(Movable::Emitter),
-    };
-    let [x, y, z, seconds, forward @ ..] = finite::arguments::<7>(state, scene, args, out);
-    if let Some(movable) = movable {
-        let (now, frames) = (state.clocks.now(), state.clocks.frames_in(seconds));
-        state.world.space_mut().glide(movable, [x, y, z], forward, now, frames);
-        state.announce(movable.topic(), Some(scene));
-    }
-}
-
-/// Fails a test, and reports the values that its `expect` saw.
-fn fail(state: &mut State, voice: VoiceId, id: ExpectationId, seen: Reg, out: &mut impl Output) {
-    let mut values = [0.0; limits::EVENT_VALUES];
-    let values = &mut values[..state.program.expectations[id.index()].parts.len()];
-    state.registers(voice).copy_to(seen, values);
-    for (value, (_, kind)) in values.iter_mut().zip(&state.program.expectations[id.index()].parts) {
-        // A NaN stands for a part that `and` or `or` skipped.
-        if *kind == Kind::Emitter && !value.is_nan() {
-            *value = state.world.emitters().export(*value);
-        }
-    }
-    let at = state.voices[voice].last_instruction();
-    cuts::fault(state, voice, Fault::Expectation(id), at, values, out);
-}
-
-fn return_emitter(state: &mut State, voice: VoiceId, dst: Reg, emitter: Option<EmitterId>) {
-    let value = state.world.emitters().to_register(emitter);
-    state.registers(voice).set(dst, value);
 }
 
 /// Returns the time of a `stop ... over` in frames, if there is one and it is finite.

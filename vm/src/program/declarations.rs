@@ -119,6 +119,8 @@ pub struct Command {
 }
 
 /// An `expect`, with the text and type of each value that a failure reports.
+///
+/// That of a `print` has the text before each value in `parts`, and the rest in `text`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expectation {
     pub text: String,

@@ -100,7 +100,7 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         }
         Op::Place { args, .. } => vec![(args, 7)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
-        Op::Fail { expectation, seen } => {
+        Op::Fail { expectation, seen } | Op::Print { expectation, seen } => {
             vec![(seen, program.expectations[expectation.index()].parts.len())]
         }
         _ => Vec::new(),

@@ -439,6 +439,10 @@ pub(super) enum Op {
     WaitUntilTime {
         time: Reg,
     },
+    Print {
+        expectation: ExpectationId,
+        seen: Reg,
+    },
 }
 
 /// A register, counted from the start of the running function's window.

@@ -41,6 +41,7 @@ pub const FUNCTIONS: &[(&str, &[&str], usize)] = &[
     ("lfo", &["shape", "freq"], 2),
     ("gliding", &["state"], 1),
     ("emitter", &["name"], 0),
+    ("print", &["values"], 0),
     ("played", &["bucket", "emitter"], 1),
     ("emitted", &["command", "emitter"], 1),
     ("latest", &["command", "emitter"], 1),
@@ -75,6 +76,9 @@ impl Checker<'_> {
         field: Option<&Word>,
         span: Span,
     ) -> Expr {
+        if name == "print" {
+            return self.fail(span, "`print` gives no value", "put it on a line of its own");
+        }
         let Some(args) = self.builtin_arguments(name, arguments, span) else {
             return Expr::error(span);
         };

@@ -74,6 +74,10 @@ impl Checker<'_> {
         self.diagnostics.error(span, message, fix);
     }
 
+    pub fn is_built_in(&mut self, callee: &ast::Expr, name: &str) -> bool {
+        callee.as_name() == Some(name) && !self.is_callable(name, callee.span)
+    }
+
     /// Whether a local or an item of this name can be called. One that cannot does not shadow a
     /// built-in function, because declarations such as `input running: bool` are common.
     pub fn is_callable(&mut self, name: &str, span: Span) -> bool {

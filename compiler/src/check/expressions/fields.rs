@@ -84,8 +84,7 @@ impl Checker<'_> {
 
         // `latest(face).length`
         if let ast::ExprKind::Call(callee, arguments) = &whole.kind
-            && callee.as_name() == Some("latest")
-            && !self.is_callable("latest", callee.span)
+            && self.is_built_in(callee, "latest")
         {
             return self.call_builtin("latest", arguments, Some(name), span);
         }

@@ -44,6 +44,8 @@ pub enum Action {
 #[derive(Clone, Copy)]
 pub enum Rule {
     ReadOnly(&'static str),
+    /// For the values of a `print`, which a bank leaves out.
+    Removable,
     NoWait(&'static str),
     MustWait,
 }

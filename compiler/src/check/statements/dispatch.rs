@@ -22,7 +22,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Returns `None` for some statements that have had an error.
+    /// Returns `None` for some statements that have had an error, and for one that is left out.
     fn statement(&mut self, statement: &ast::Statement) -> Option<StatementKind> {
         let span = statement.span;
         let kind = match &statement.kind {
@@ -34,7 +34,12 @@ impl Checker<'_> {
             ast::StatementKind::Assign { target, operator, value } => {
                 self.assign(target, *operator, value, span)
             }
-            ast::StatementKind::Expr(expr) => StatementKind::Expr(self.expression_statement(expr)),
+            ast::StatementKind::Expr(expr) => match &expr.kind {
+                ast::ExprKind::Call(callee, arguments) if self.is_built_in(callee, "print") => {
+                    self.print(arguments, span)?
+                }
+                _ => StatementKind::Expr(self.expression_statement(expr)),
+            },
             ast::StatementKind::If(branches) => self.if_statement(branches),
             ast::StatementKind::Match(matched) => self.match_statement(matched, span),
             ast::StatementKind::Loop(body) => self.endless_loop(body, span),

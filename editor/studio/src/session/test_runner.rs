@@ -1,6 +1,6 @@
 //! Runs a project's tests in the background, as `spirant test` does.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
@@ -8,6 +8,8 @@ use spirant::tooling::{Coverage, run_test};
 use spirant::{Bank, Place, TestInfo};
 
 /// These are the defaults of `spirant test`.
+/// A test that fails shows this many of its last prints.
+const SHOWN_PRINTS: usize = 8;
 const SEED: u64 = 0;
 const TIME_LIMIT_SECONDS: f64 = 3600.0;
 
@@ -73,9 +75,19 @@ impl TestRunner {
 }
 
 fn run_one(test: &TestInfo, coverage: &mut Coverage) -> TestStatus {
-    match run_test(test, SEED, TIME_LIMIT_SECONDS, coverage) {
+    let mut printed = VecDeque::new();
+    let mut keep = |seconds: f64, _: &Place, text: &str| {
+        printed.push_back(format!("\nprinted at {seconds:.3} s: {text}"));
+        if printed.len() > SHOWN_PRINTS {
+            printed.pop_front();
+        }
+    };
+    match run_test(test, SEED, TIME_LIMIT_SECONDS, coverage, &mut keep) {
         Ok(None) => TestStatus::Passed,
-        Ok(Some(problem)) => TestStatus::Failed { message: problem.message, place: problem.place },
+        Ok(Some(mut problem)) => {
+            problem.message.extend(printed);
+            TestStatus::Failed { message: problem.message, place: problem.place }
+        }
         Err(error) => TestStatus::Failed { message: error.to_string(), place: None },
     }
 }

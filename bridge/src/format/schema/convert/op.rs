@@ -109,6 +109,7 @@ convert_enums! {
         FrameAt <=> FrameAt { dst, time },
         NextCue <=> NextCue { dst, take, from },
         WaitUntilTime <=> WaitUntilTime { time },
+        Print <=> Print { expectation, seen },
     }
 
     Unary <=> vm::math::Unary {

@@ -40,7 +40,8 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"BucketEntry":{"dst":1,"bucket":2,"index":3}},
             {"FrameAt":{"dst":1,"time":2}},
             {"NextCue":{"dst":1,"take":2,"from":3}},
-            {"WaitUntilTime":{"time":1}}]"#,
+            {"WaitUntilTime":{"time":1}},
+            {"Print":{"expectation":1,"seen":2}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -79,7 +80,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 98);
+    assert_eq!(variant_count::<Op>(), 99);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
