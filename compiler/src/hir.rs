@@ -7,7 +7,8 @@ use spirant_vm::math::{Binary, Unary};
 use spirant_vm::program::{Keys, LiveTarget, take};
 use spirant_vm::{
     Adjustment, BucketId, BusId, ChannelId, CommandId, ConstantId, Coordinate, CurveId,
-    ExpectationId, FunctionId, InheritedSetting, NameId, RecordingId, SoundId, TextId, VariableId,
+    ExpectationId, FunctionId, InheritedSetting, LanguageId, NameId, RecordingId, SoundId, TextId,
+    VariableId,
 };
 
 use crate::source::Span;
@@ -134,6 +135,11 @@ pub enum StatementKind {
     },
     Transfer(Expr, Expr),
     Remove(Expr),
+    Pause {
+        bus: Expr,
+        is_paused: bool,
+    },
+    Language(LanguageId),
     Expect {
         test: Expr,
         expectation: ExpectationId,

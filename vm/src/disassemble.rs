@@ -56,6 +56,7 @@ pub fn show_operand(program: &Verified, operand: Operand) -> Option<String> {
         Operand::Bucket(id) => program.buckets[id.index()].name.clone(),
         Operand::Recording(id) => format!("{:?}", program.recordings[id.index()].name),
         Operand::Channel(id) => program.channels[id.index()].clone(),
+        Operand::Language(id) => program.languages[id.index()].clone(),
         Operand::Bus(id) => program.buses[id.index()].name.clone(),
         Operand::Inherited(which) => format!("{which:?}"),
         Operand::Adjustment(which) => format!("{which:?}"),

@@ -267,7 +267,10 @@ impl Machine {
 
     /// Pauses or resumes a bus. It runs only if neither it nor a bus above it is paused.
     pub fn pause(&mut self, bus: BusId, is_paused: bool, out: &mut impl Output) {
-        let is_change = self.state.clocks.request_pause(bus, is_paused);
+        let mut is_change = self.state.clocks.request_pause(bus, is_paused);
+        if bus == BusId::MASTER {
+            is_change |= self.state.clocks.request_pause(BusId::SCENES, is_paused);
+        }
         if is_change {
             pauses::apply(&mut self.state, out);
         }

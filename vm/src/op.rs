@@ -43,6 +43,9 @@ ids!(AudioId, TextId, LanguageId);
 
 impl BusId {
     pub const MASTER: Self = Self(0);
+    /// Stands for the master in the voice of a scene. Its clock is the master's, except that it
+    /// goes on while a scene has paused that.
+    pub const SCENES: Self = Self(u32::MAX);
 }
 
 /// A setting of a sound or bus that may follow an expression while it plays.
@@ -141,7 +144,7 @@ operands! {
     Function(FunctionId), Sound(SoundId), Variable(VariableId), Constant(ConstantId),
     Command(CommandId), Curve(CurveId), Bucket(BucketId), Recording(RecordingId), Name(NameId),
     Expectation(ExpectationId), Channel(ChannelId), Bus(BusId), Inherited(InheritedSetting),
-    Coordinate(Coordinate), Text(TextId), Adjustment(Adjustment)
+    Coordinate(Coordinate), Text(TextId), Adjustment(Adjustment), Language(LanguageId)
 }
 
 macro_rules! ops {
@@ -318,6 +321,8 @@ ops! {
     NewEmitter { dst: Reg }
     Remove { emitter: Reg }
     Transfer { from: Reg, to: Reg }
+    Pause { bus: Reg, is_paused: bool }
+    SetLanguage { language: LanguageId }
     /// Fails a test. `seen` holds one register for each part of the expectation.
     Fail { expectation: ExpectationId, seen: Reg }
 }

@@ -10,4 +10,5 @@ mod for_loops;
 mod handlers;
 mod loops;
 mod print;
+mod scenes;
 mod waits;

@@ -110,6 +110,11 @@ impl Writer<'_> {
                 let to = self.operand(to);
                 self.emit(Op::Transfer { from, to });
             }
+            StatementKind::Pause { bus, is_paused } => {
+                let bus = self.operand(bus);
+                self.emit(Op::Pause { bus, is_paused: *is_paused });
+            }
+            StatementKind::Language(language) => self.emit(Op::SetLanguage { language: *language }),
             StatementKind::Remove(emitter) => {
                 let emitter = self.operand(emitter);
                 self.emit(Op::Remove { emitter });

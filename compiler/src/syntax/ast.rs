@@ -173,6 +173,11 @@ pub enum StatementKind {
         to: Expr,
     },
     Remove(Expr),
+    Pause {
+        bus: Expr,
+        is_paused: bool,
+    },
+    Language(Word),
     Expect(Expr),
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use logos::Logos;
 
-use super::token::{Token, is_infix_word};
+use super::token::{Token, is_infix_word, statement_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -49,6 +49,9 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
                 token = Token::declaration(word).unwrap_or(token);
             } else if is_infix_word(previous, word) {
                 token = Token::To;
+            } else {
+                let next = Token::lexer(&text[end..]).next().and_then(Result::ok);
+                token = statement_word(previous, word, next).unwrap_or(token);
             }
         } else if token.is_opener() {
             depth += 1;

@@ -1,7 +1,7 @@
 //! Decides which line ends end an entry, and which names are keywords where they stand. With that
 //! done, the grammar is LALR(1).
 
-use super::token::{Lexeme, Token};
+use super::token::{Lexeme, Token, statement_word};
 use crate::source::Source;
 
 /// The inside of one pair of brackets, or the top level.
@@ -152,7 +152,7 @@ fn contextual_keyword(
             Some(Token::Cue)
         }
         "bucket" if begins_inline_bucket(previous, rest, source) => Some(Token::InlineBucket),
-        _ => None,
+        _ => statement_word(previous, word, next),
     }
 }
 

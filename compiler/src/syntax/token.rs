@@ -55,6 +55,7 @@ pub enum Token {
     // The contextual keywords: names that `layout` makes keywords where they can be nothing else.
     Module, Use, Override, Global, Input, State, Const, Enum, Record, Command, Curve, Bucket, Sound,
     Channel, Bus, Scene, Test, Fn, Strings, Preset, To, Over, Of, Facing, At, Cue,
+    Pause, Resume, Language,
     /// The word `bucket` where it begins a value.
     InlineBucket,
     /// A comma between the changes of one `with`.
@@ -144,6 +145,19 @@ impl Token {
             || matches!(self, Self::Comma | Self::WithComma | Self::Colon | Self::DotDot)
             || matches!(self, Self::And | Self::Or | Self::Not | Self::With | Self::Until)
     }
+}
+
+/// The keyword that a name is where it begins a statement, and a name or a text follows it.
+pub fn statement_word(before: Token, word: &str, after: Option<Token>) -> Option<Token> {
+    let is_first =
+        matches!(before, Token::LineEnd | Token::Semicolon | Token::OpenBrace | Token::FatArrow);
+    let token = match word {
+        "pause" => Token::Pause,
+        "resume" => Token::Resume,
+        "language" => Token::Language,
+        _ => return None,
+    };
+    (is_first && matches!(after, Some(Token::Name | Token::Text))).then_some(token)
 }
 
 /// Whether a name reads as a keyword between two values, as `to` does in `glide x to 1`. This is

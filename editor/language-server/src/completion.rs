@@ -15,7 +15,8 @@ use crate::hover;
 const MAX_NAMES: usize = 300;
 
 const STATEMENT_WORDS: &str = "play start stop wait during emit glide on let if match loop while \
-                               repeat for break continue return move transfer remove expect";
+                               repeat for break continue return move transfer remove expect pause \
+                               resume language";
 const VALUE_WORDS: &str = "if match not and or else with until true false none self now playhead \
  envelope listener to over on at";
 
@@ -233,7 +234,7 @@ impl<'a> Completer<'a> {
             ("preset", ":") => self.of_sorts(&[Sort::Preset]),
             ("channel", ":") => self.of_sorts(&[Sort::Channel]),
             ("bus" | "default_bus" | "parent", ":") => self.of_sorts(&[Sort::Bus]),
-            ("\n" | ";" | "{", "send") => self.of_sorts(&[Sort::Bus]),
+            ("\n" | ";" | "{", "send" | "pause" | "resume") => self.of_sorts(&[Sort::Bus]),
             ("effect", ":") if self.innermost_bracket() == Some("{") => {
                 self.vocabulary.effects.iter().map(|(name, own)| function(name, own)).collect()
             }

@@ -89,6 +89,7 @@ fn digest(
                 OperandMut::Channel(id) => id.0.into(),
                 OperandMut::Bus(id) => id.0.into(),
                 OperandMut::Text(id) => id.0.into(),
+                OperandMut::Language(id) => id.0.into(),
             });
         });
     }

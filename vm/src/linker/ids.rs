@@ -94,6 +94,7 @@ pub fn translate_op(op: &mut Op, ids: &Ids) {
             OperandMut::Channel(id) => (&mut id.0, &ids.channels),
             OperandMut::Bus(id) => (&mut id.0, &ids.buses),
             OperandMut::Text(id) => (&mut id.0, &ids.texts),
+            OperandMut::Language(id) => (&mut id.0, &ids.languages),
             _ => return,
         };
         *id = table[*id as usize];

@@ -4,7 +4,7 @@
 use arrayvec::ArrayVec;
 
 use super::flow::Flow;
-use super::{cuts, emitters, finite, transfer};
+use super::{cuts, emitters, finite, pauses, transfer};
 use crate::limits;
 use crate::op::{ExpectationId, Op, Reg};
 use crate::output::{EventKind, Fault, Output};
@@ -41,6 +41,20 @@ pub fn perform(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output)
         }
         Op::Place { emitter, args } => {
             move_in_space(state, voice, emitter, args, out);
+            Flow::Continue
+        }
+        Op::Pause { bus, is_paused } => {
+            let value = state.registers(voice).get(bus);
+            if let Some(bus) = state.program.bus_in(value)
+                && state.clocks.request_pause(bus, is_paused)
+            {
+                pauses::apply(state, out);
+                state.voices[voice].set_has_written(true);
+            }
+            Flow::Continue
+        }
+        Op::SetLanguage { language } => {
+            state.world.set_language(language);
             Flow::Continue
         }
         Op::Fail { expectation, seen } => {

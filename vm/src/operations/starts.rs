@@ -8,6 +8,7 @@ use crate::note::Note;
 use crate::op::{BucketId, BusId, Reg, SoundId};
 use crate::output::{Event, EventKind, Fault, Output, Reason};
 use crate::parts::ids::VoiceId;
+use crate::parts::scheduler::Turn;
 use crate::parts::voices::{Admission, Home, Script, Stage, Voice, Wait};
 use crate::parts::world::Subject;
 use crate::program::{Choice, take};
@@ -131,7 +132,12 @@ fn start(
     restarts::plan(state, voice);
     inherit_from_on_end(state, starter, voice);
     hand_to_starter(state, starter, voice, request);
-    state.run_next(voice);
+    if state.voices[starter].is_scene() && state.is_paused(voice) {
+        // The scene has paused the master, so the voice waits as one of the game's would.
+        state.schedule_in(voice, 0, Turn::ByRank);
+    } else {
+        state.run_next(voice);
+    }
     restarts::after_start(state, starter, voice, out);
     (Flow::Yield, Some(voice))
 }
@@ -233,7 +239,7 @@ pub fn home_for(
 /// What `on end` starts has no parent, but it still gets its starter's bus, falloff and the rest.
 pub fn inherit_from_on_end(state: &mut State, starter: VoiceId, voice: VoiceId) {
     if state.voices[starter].stage() == Stage::OnEnd {
-        *state.voices[voice].inherited_mut() = *state.voices[starter].inherited();
+        state.voices.inherit(voice, starter);
     }
 }
 

@@ -53,6 +53,7 @@ fn fits(program: &Program, function: &Function, operand: &Operand) -> bool {
         Operand::Expectation(id) => id.index() < program.expectations.len(),
         Operand::Channel(id) => id.index() < program.channels.len(),
         Operand::Bus(id) => id.index() < program.buses.len(),
+        Operand::Language(id) => id.index() < program.languages.len(),
         Operand::Text(id) => id.index() < program.texts.len(),
         Operand::MaybeReg(None)
         | Operand::Inherited(_)

@@ -443,6 +443,13 @@ pub(super) enum Op {
         expectation: ExpectationId,
         seen: Reg,
     },
+    Pause {
+        bus: Reg,
+        is_paused: bool,
+    },
+    SetLanguage {
+        language: LanguageId,
+    },
 }
 
 /// A register, counted from the start of the running function's window.

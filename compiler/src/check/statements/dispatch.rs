@@ -81,6 +81,8 @@ impl Checker<'_> {
                 let to = self.value_as(to, &Type::Emitter, "`transfer`");
                 StatementKind::Transfer(from, to)
             }
+            ast::StatementKind::Pause { bus, is_paused } => self.pause(bus, *is_paused, span),
+            ast::StatementKind::Language(name) => self.language(name, span)?,
             ast::StatementKind::Remove(emitter) => {
                 self.body.record_game_change("`remove`", span);
                 StatementKind::Remove(self.value_as(emitter, &Type::Emitter, "`remove`"))
@@ -137,35 +139,5 @@ impl Checker<'_> {
             }
         };
         StatementKind::Return(Some(result))
-    }
-
-    /// `facing` is empty if the statement has none.
-    fn move_statement(
-        &mut self,
-        moved: &ast::Expr,
-        to: &[ast::Expr],
-        facing: &[ast::Expr],
-        over: Option<&ast::Expr>,
-        span: Span,
-    ) -> StatementKind {
-        self.body.record_game_change("`move`", span);
-        let is_listener =
-            moved.as_name() == Some("listener") && self.body.local("listener").is_none();
-        let emitter =
-            if is_listener { None } else { Some(self.value_as(moved, &Type::Emitter, "`move`")) };
-
-        let mut operands = Vec::new();
-        let mut add = |expr: Option<&ast::Expr>, ty: Type| {
-            let value = self.optional_value_as(expr, &ty, "`move`");
-            operands.push(value.unwrap_or_else(|| Expr::number(0.0, ty, span)));
-        };
-        for axis in 0..3 {
-            add(to.get(axis), Type::NUMBER);
-        }
-        add(over, Type::TIME);
-        for axis in 0..3 {
-            add(facing.get(axis), Type::NUMBER);
-        }
-        StatementKind::Move { emitter, operands: Expr::row(operands, span) }
     }
 }

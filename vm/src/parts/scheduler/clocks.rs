@@ -15,11 +15,13 @@ pub struct Clocks {
     rate: f64,
     quantum: u64,
     buses: Vec<BusClock>,
+    /// The clock of [`BusId::SCENES`].
+    scenes: BusClock,
 }
 
 #[derive(Clone, Copy)]
 struct BusClock {
-    /// Whether the game has paused this very bus.
+    /// Whether the game or a scene has paused this very bus.
     is_pause_requested: bool,
     /// The world's frame since which this bus, or one above it, has been paused.
     paused_at: Option<u64>,
@@ -45,6 +47,19 @@ impl Default for BusClock {
     }
 }
 
+impl BusClock {
+    fn set_paused(&mut self, is_paused: bool, now: u64) {
+        match self.paused_at {
+            None if is_paused => self.paused_at = Some(now),
+            Some(since) if !is_paused => {
+                self.paused_at = None;
+                self.paused_frames += now - since;
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Room for the clocks of a new program's buses.
 pub struct ClocksSwap(Vec<BusClock>);
 
@@ -61,6 +76,7 @@ impl Clocks {
             rate: settings.rate.into(),
             quantum: settings.quantum.into(),
             buses: ClocksSwap::new(program).0,
+            scenes: BusClock::default(),
         }
     }
 
@@ -91,23 +107,32 @@ impl Clocks {
         nearest_frame(seconds * self.rate).0
     }
 
+    #[inline(always)]
+    fn clock(&self, bus: BusId) -> &BusClock {
+        self.buses.get(bus.index()).unwrap_or(&self.scenes)
+    }
+
+    fn clock_mut(&mut self, bus: BusId) -> &mut BusClock {
+        self.buses.get_mut(bus.index()).unwrap_or(&mut self.scenes)
+    }
+
     /// The frame that a bus's clock shows.
     #[inline]
     pub fn of_bus(&self, bus: BusId) -> u64 {
-        let clock = &self.buses[bus.index()];
+        let clock = self.clock(bus);
         clock.paused_at.unwrap_or(self.now) - clock.paused_frames
     }
 
     /// The time that scripts on a bus read, in frames at a speed of 1.
     #[inline]
     pub fn time_of(&self, bus: BusId) -> f64 {
-        let BusClock { speed, speed_set_at: (frame, time), .. } = self.buses[bus.index()];
+        let BusClock { speed, speed_set_at: (frame, time), .. } = *self.clock(bus);
         time + (self.of_bus(bus) - frame) as i64 as f64 * speed
     }
 
     #[inline]
     pub fn speed(&self, bus: BusId) -> f64 {
-        self.buses[bus.index()].speed
+        self.clock(bus).speed
     }
 
     /// How many frames pass in a second of a bus's time.
@@ -124,9 +149,10 @@ impl Clocks {
     /// Gives every bus its speed, and returns whether any has changed.
     pub fn set_speeds(&mut self, speed_of: impl Fn(BusId) -> f64) -> bool {
         let mut is_change = false;
-        for bus in (0..self.buses.len() as u32).map(BusId) {
+        for bus in (0..self.buses.len() as u32).map(BusId).chain([BusId::SCENES]) {
             let present = (self.of_bus(bus), self.time_of(bus));
-            let (clock, speed) = (&mut self.buses[bus.index()], speed_of(bus));
+            let speed = speed_of(if bus == BusId::SCENES { BusId::MASTER } else { bus });
+            let clock = self.clock_mut(bus);
             clock.stretch = clock.speed / speed;
             if speed != clock.speed {
                 clock.speed = speed;
@@ -139,7 +165,7 @@ impl Clocks {
 
     /// How many times as long things take on a bus as before the latest [`Self::set_speeds`].
     pub fn stretch(&self, bus: BusId) -> f64 {
-        self.buses[bus.index()].stretch
+        self.clock(bus).stretch
     }
 
     /// How many frames a bus's clock is behind the world's.
@@ -150,17 +176,20 @@ impl Clocks {
 
     #[inline]
     pub fn is_paused(&self, bus: BusId) -> bool {
-        self.buses[bus.index()].paused_at.is_some()
+        self.clock(bus).paused_at.is_some()
     }
 
     pub fn has_pause_requests(&self) -> bool {
         self.buses.iter().any(|clock| clock.is_pause_requested)
     }
 
-    /// Records the game's wish, and returns whether it is a change. The clocks follow it at the
+    /// Records a wish, and returns whether it is a change. The clocks follow it at the
     /// next [`Self::apply_pauses`].
     pub fn request_pause(&mut self, bus: BusId, is_paused: bool) -> bool {
-        let Some(clock) = self.buses.get_mut(bus.index()) else { return false };
+        if bus.index() >= self.buses.len() && bus != BusId::SCENES {
+            return false;
+        }
+        let clock = self.clock_mut(bus);
         let is_change = clock.is_pause_requested != is_paused;
         clock.is_pause_requested = is_paused;
         is_change
@@ -172,16 +201,9 @@ impl Clocks {
         for bus in program.bus_ids() {
             let is_paused =
                 program.bus_and_above(bus).any(|bus| self.buses[bus.index()].is_pause_requested);
-            let clock = &mut self.buses[bus.index()];
-            match clock.paused_at {
-                None if is_paused => clock.paused_at = Some(self.now),
-                Some(since) if !is_paused => {
-                    clock.paused_at = None;
-                    clock.paused_frames += self.now - since;
-                }
-                _ => {}
-            }
+            self.buses[bus.index()].set_paused(is_paused, self.now);
         }
+        self.scenes.set_paused(self.scenes.is_pause_requested, self.now);
     }
 
     pub fn swap(&mut self, swap: &mut ClocksSwap) {

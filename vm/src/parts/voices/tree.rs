@@ -9,7 +9,7 @@ use super::voice::Voice;
 use crate::collections::{Handle, LazyTable, Lists, Pool, Row};
 use crate::game_keys::VoiceKey;
 use crate::limits;
-use crate::op::{Adjustment, Control};
+use crate::op::{Adjustment, BusId, Control};
 use crate::output::Reason;
 use crate::parts::ids::{EmitterId, TakeId, VoiceId};
 use crate::parts::scheduler::Sleeper;
@@ -268,7 +268,7 @@ impl Voices {
         voice.set_emitter(home.emitter);
         voice.set_parent(home.parent);
         voice.set_has_place(home.place.is_some());
-        *voice.inherited_mut() = self.inherited_from(home.parent);
+        *voice.inherited_mut() = self.inherited_from(home.parent, voice.is_scene());
         self.started += 1;
 
         let id = self.pool.insert(voice)?;
@@ -290,8 +290,17 @@ impl Voices {
         Some(id)
     }
 
-    fn inherited_from(&self, parent: Option<VoiceId>) -> Inherited {
-        parent.map_or(self.defaults, |parent| *self.pool[parent].inherited())
+    fn inherited_from(&self, parent: Option<VoiceId>, is_scene: bool) -> Inherited {
+        let mut inherited = parent.map_or(self.defaults, |parent| *self.pool[parent].inherited());
+        if matches!(inherited.bus, BusId::MASTER | BusId::SCENES) {
+            inherited.bus = if is_scene { BusId::SCENES } else { BusId::MASTER };
+        }
+        inherited
+    }
+
+    /// Gives a voice the inherited settings of one that is not its parent.
+    pub fn inherit(&mut self, id: VoiceId, from: VoiceId) {
+        *self.pool[id].inherited_mut() = self.inherited_from(Some(from), self.pool[id].is_scene());
     }
 
     pub fn move_to_emitter(&mut self, id: VoiceId, emitter: EmitterId) {
@@ -465,7 +474,7 @@ impl Voices {
 
     /// Makes a voice whose handlers have run, and that stands at the top again, like a new one.
     pub fn restart(&mut self, id: VoiceId, carry: f64) {
-        let inherited = self.inherited_from(self.pool[id].parent());
+        let inherited = self.inherited_from(self.pool[id].parent(), self.pool[id].is_scene());
         self.pool[id].restart(inherited, carry);
     }
 

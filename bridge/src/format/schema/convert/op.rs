@@ -110,6 +110,8 @@ convert_enums! {
         NextCue <=> NextCue { dst, take, from },
         WaitUntilTime <=> WaitUntilTime { time },
         Print <=> Print { expectation, seen },
+        Pause <=> Pause { bus, is_paused },
+        SetLanguage <=> SetLanguage { language },
     }
 
     Unary <=> vm::math::Unary {

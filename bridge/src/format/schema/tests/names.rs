@@ -41,7 +41,9 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"FrameAt":{"dst":1,"time":2}},
             {"NextCue":{"dst":1,"take":2,"from":3}},
             {"WaitUntilTime":{"time":1}},
-            {"Print":{"expectation":1,"seen":2}}]"#,
+            {"Print":{"expectation":1,"seen":2}},
+            {"Pause":{"bus":1,"is_paused":true}},
+            {"SetLanguage":{"language":1}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -80,7 +82,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 99);
+    assert_eq!(variant_count::<Op>(), 101);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
