@@ -57,6 +57,10 @@ pub enum EventKind {
     /// A take is cut short. Only Spirant's own tools get this event, by asking for it.
     #[doc(hidden)]
     Cut { take: Name, began: u64 },
+    /// A test expects a loudness. Whoever runs the test measures it.
+    #[doc(hidden)]
+    Measure(Box<ExpectedLoudness>),
+
     /// A script ran `emit`.
     Command(Command),
     /// A script ran `print`. A built bank never does.
@@ -183,6 +187,17 @@ pub enum EventKind {
         /// How many events are missing.
         count: u64,
     },
+}
+
+/// An `expect` of a loudness, which holds from its event on.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExpectedLoudness {
+    pub(crate) bus: Value,
+    pub(crate) seconds: f64,
+    pub(crate) range: std::ops::RangeInclusive<f64>,
+    pub(crate) text: String,
+    pub(crate) place: Place,
 }
 
 /// What has happened to a level.

@@ -52,6 +52,7 @@ fn kind_name(kind: &EventKind) -> &'static str {
         EventKind::Command(_) => "command",
         EventKind::Print { .. } => "print",
         EventKind::Cut { .. } => "cut",
+        EventKind::Measure(_) => "measure",
         EventKind::Cue { .. } => "cue",
         EventKind::CueCancel { .. } => "cue_cancel",
         EventKind::Subtitle { .. } => "subtitle",
@@ -82,7 +83,10 @@ fn add_details(line: &mut Object, kind: &EventKind) {
         EventKind::Print { text, place } => {
             line.add("text", text.as_str()).add_place(place);
         }
-        EventKind::Cut { .. } | EventKind::Interrupt | EventKind::Resume => {}
+        EventKind::Cut { .. }
+        | EventKind::Measure(_)
+        | EventKind::Interrupt
+        | EventKind::Resume => {}
         EventKind::Cue { id, name, due, frames } => {
             line.add("name", &**name).add("due", *due).add("frames", *frames).add("id", *id);
         }

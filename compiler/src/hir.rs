@@ -140,6 +140,8 @@ pub enum StatementKind {
         is_paused: bool,
     },
     Language(LanguageId),
+    /// The operands are those of [`spirant_vm::Op::Measure`].
+    Measure(ExpectationId, Expr),
     Expect {
         test: Expr,
         expectation: ExpectationId,
@@ -290,6 +292,8 @@ pub enum Primitive {
     OwnEmitter,
     Running,
     Played,
+    SoundsPlayed,
+    Shown(TextId, Option<LanguageId>),
     Emitted(CommandId),
     /// The argument with this index of the command's latest emission.
     Latest(CommandId, u16),

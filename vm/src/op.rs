@@ -239,6 +239,10 @@ ops! {
     Present { dst: Reg, emitter: Reg }
     Running { dst: Reg, voice: Reg }
     Played { dst: Reg, bucket: Reg, on: Option<Reg> }
+    SoundsPlayed { dst: Reg, sound: Reg, on: Option<Reg> }
+    /// Counts the subtitles and captions of this key, and the next those in one language.
+    Shown { dst: Reg, key: TextId, on: Option<Reg> }
+    ShownIn { dst: Reg, key: TextId, language: LanguageId, on: Option<Reg> }
     Emitted { dst: Reg, command: CommandId, on: Option<Reg> }
     /// Gives an argument of the command as it was last sent, or 0.
     Latest { dst: Reg, command: CommandId, param: u16, on: Option<Reg> }
@@ -325,4 +329,7 @@ ops! {
     SetLanguage { language: LanguageId }
     /// Fails a test. `seen` holds one register for each part of the expectation.
     Fail { expectation: ExpectationId, seen: Reg }
+    /// Asks whoever runs the test to measure the mix. `args` holds the bus, the time to measure for,
+    /// and the least and the greatest loudness that pass.
+    Measure { expectation: ExpectationId, args: Reg }
 }

@@ -177,6 +177,11 @@ pub enum EventKind {
         expectation: ExpectationId,
         at: u32,
     },
+    /// Its values are the operands of [`Op::Measure`](crate::Op::Measure).
+    Measure {
+        expectation: ExpectationId,
+        at: u32,
+    },
     /// A number of the game's, which comes back in its place among the events.
     Echo(u32),
     Note(Note),

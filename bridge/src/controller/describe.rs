@@ -6,6 +6,7 @@ use spirant_vm::{self as vm, Fault, Reason, limits};
 use super::decode::{decode, number};
 use super::emitters::Emitters;
 use crate::catalogue::{Catalogue, User};
+use crate::event::ExpectedLoudness;
 use crate::handles::EngineId;
 use crate::{Command, Emitter, EndReason, EventKind, Origin, Value, Voice, stored};
 
@@ -72,6 +73,16 @@ impl<'a> Describer<'a> {
                     text: self.printed_text(template, values),
                     place: names.place(at),
                 }
+            }
+            vm::EventKind::Measure { expectation, at } => {
+                let &[bus, seconds, low, high] = values else { return None };
+                EventKind::Measure(Box::new(ExpectedLoudness {
+                    bus: decode(self.catalogue, self.engine, &[bus], &Kind::Bus),
+                    seconds,
+                    range: low..=high,
+                    text: self.catalogue.program.expectations[expectation.index()].text.clone(),
+                    place: names.place(at),
+                }))
             }
             vm::EventKind::Fault { fault, at } => {
                 let message = self.fault_message(fault, values, names);

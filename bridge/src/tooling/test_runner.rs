@@ -1,11 +1,15 @@
 //! Runs a `test` block.
 
+use self::loudness::Window;
 use spirant_vm::program::Unit;
 
 use super::coverage::Coverage;
 use super::engines::command_line_settings;
 use super::sources::error_at;
+use crate::event::Event;
 use crate::{Diagnostic, EndReason, Engine, Error, EventKind, Place, Renderer, TestInfo};
+
+mod loudness;
 
 struct Failure {
     place: Place,
@@ -25,16 +29,28 @@ pub fn run_test(
     let mut settings = command_line_settings();
     settings.seed = seed;
     settings.offline = true;
-    settings.tools.coverage = true;
-    // Nothing is mixed, since logic never depends on the mixer.
-    settings.capacities.audible_takes = 0;
     let rate = f64::from(settings.rate);
 
-    let (mut engine, mut renderer) = Engine::detached(coverage.bank().clone(), settings)?;
+    let mut without_mixing = settings.clone();
+    without_mixing.tools.coverage = true;
+    // Nothing is mixed, since logic never depends on the mixer.
+    without_mixing.capacities.audible_takes = 0;
+    let (mut engine, mut renderer) = Engine::detached(coverage.bank().clone(), without_mixing)?;
+
+    let mut windows = Vec::new();
     let last_frame = (seconds * rate) as u64;
-    let failure = run_to_end(test, &mut engine, &mut renderer, last_frame, coverage, on_print)?;
+    let failure = run_to_end(test, &mut engine, &mut renderer, last_frame, |event| {
+        coverage.add_event(event);
+        match &event.kind {
+            EventKind::Print { text, place } => on_print(event.frame as f64 / rate, place, text),
+            EventKind::Measure(expected) => windows.push(Window::new(event.frame, expected, rate)),
+            _ => {}
+        }
+    })?;
     coverage.add_run(&renderer);
 
+    windows.retain(|window| failure.as_ref().is_none_or(|failure| window.ends_by(failure.frame)));
+    let failure = loudness::first_failure(test, coverage.bank(), &settings, windows)?.or(failure);
     let Some(Failure { place, frame, cause }) = failure else { return Ok(None) };
     let time = Unit::Time.show((frame as f64 / rate * 1e3).round() / 1e3);
     let message = format!("in \"{}\" at {time}: {cause}", test.name);
@@ -46,8 +62,7 @@ fn run_to_end(
     engine: &mut Engine,
     renderer: &mut Renderer,
     last_frame: u64,
-    coverage: &mut Coverage,
-    on_print: &mut dyn FnMut(f64, &Place, &str),
+    mut on_event: impl FnMut(&Event),
 ) -> Result<Option<Failure>, Error> {
     let voice = engine.start_test(test)?;
     engine.update();
@@ -58,13 +73,10 @@ fn run_to_end(
     loop {
         renderer.render(&mut samples);
         for event in engine.events() {
-            coverage.add_event(&event);
+            on_event(&event);
             let frame = event.frame;
             let is_of_test = event.origin.is_some_and(|origin| origin.voice == voice);
             match event.kind {
-                EventKind::Print { text, place } => {
-                    on_print(frame as f64 / f64::from(command_line_settings().rate), &place, &text);
-                }
                 EventKind::Fault { message, place } => {
                     return Ok(Some(Failure { place, frame, cause: message }));
                 }

@@ -15,6 +15,6 @@ mod lists;
 mod modulators;
 mod names;
 mod observations;
-mod operators;
+pub mod operators;
 mod patterns;
 mod play;

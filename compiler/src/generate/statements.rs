@@ -90,6 +90,10 @@ impl Writer<'_> {
                 let args = self.operand(arguments);
                 self.emit(Op::Emit { command: *command, args });
             }
+            StatementKind::Measure(expectation, operands) => {
+                let args = self.operand(operands);
+                self.emit(Op::Measure { expectation: *expectation, args });
+            }
             StatementKind::Print(expectation, values) => {
                 let seen = self.operand(values);
                 self.emit(Op::Print { expectation: *expectation, seen });

@@ -215,6 +215,11 @@ impl Writer<'_> {
             Primitive::OwnEmitter => Op::OwnEmitter { dst },
             Primitive::Running => Op::Running { dst, voice: args[0] },
             Primitive::Played => Op::Played { dst, bucket: args[0], on: optional(1) },
+            Primitive::SoundsPlayed => Op::SoundsPlayed { dst, sound: args[0], on: optional(1) },
+            Primitive::Shown(key, None) => Op::Shown { dst, key, on: optional(0) },
+            Primitive::Shown(key, Some(language)) => {
+                Op::ShownIn { dst, key, language, on: optional(0) }
+            }
             Primitive::Emitted(command) => Op::Emitted { dst, command, on: optional(0) },
             Primitive::Latest(command, param) => {
                 Op::Latest { dst, command, param, on: optional(0) }

@@ -178,7 +178,10 @@ pub enum StatementKind {
         is_paused: bool,
     },
     Language(Word),
-    Expect(Expr),
+    Expect {
+        value: Expr,
+        range: Option<(Expr, Expr)>,
+    },
 }
 
 /// An `if` with all its `else if`s.

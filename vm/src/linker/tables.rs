@@ -164,6 +164,7 @@ pub fn import(verified: &mut Verified, unit: &Verified, ids: &Ids) {
     }
     verified.largest_bucket = verified.largest_bucket.max(unit.largest_bucket);
     verified.reads_counts |= unit.reads_counts;
+    verified.reads_sounds_or_subtitles |= unit.reads_sounds_or_subtitles;
 }
 
 /// An entry is only written if it changes, so that the rest stays shared with the old program.

@@ -1,11 +1,16 @@
 //! Connects a take's cues and subtitles to the game, and to the voices that wait for them.
 
-use super::mixing;
-use crate::output::Output;
+use arrayvec::ArrayVec;
+
+use super::{counts, mixing};
+use crate::output::{EventKind, Output};
 use crate::parts::ids::{TakeId, VoiceId};
 use crate::parts::playback::{CueContext, CueNews, Cues};
 use crate::state::State;
 use crate::view::View;
+
+/// Of the subtitles that one take begins on one frame, a test's `shown` counts this many.
+const COUNTED_AT_ONCE: usize = 32;
 
 /// Opens the caption and cue track of a take that has just begun, and will last `frames`.
 pub fn open(state: &mut State, take: TakeId, frames: u64, out: &mut impl Output) {
@@ -72,8 +77,16 @@ fn with_context(
 ) {
     let (view, parts) = state.split();
     let voice = view.takes[id].voice();
+    let mut shown = ArrayVec::<_, COUNTED_AT_ONCE>::new();
     let mut report = |news| match news {
-        CueNews::Event(kind) => out.event(view.event(Some(voice), kind), &[]),
+        CueNews::Event(kind) => {
+            if let EventKind::Subtitle { key, .. } = kind
+                && view.program.reads_sounds_or_subtitles
+            {
+                _ = shown.try_push(key);
+            }
+            out.event(view.event(Some(voice), kind), &[]);
+        }
         CueNews::Heard(name) => {
             for listened_to in view.voices.up_from(Some(voice)) {
                 parts.watches.notify_cue(listened_to, name);
@@ -91,4 +104,7 @@ fn with_context(
         report: &mut report,
     };
     work(parts.cues, &mut context, &view);
+    for key in shown {
+        counts::count_subtitle(state, key, voice);
+    }
 }

@@ -3,7 +3,8 @@
 use super::flow::Flow;
 use super::starts::{self, Request};
 use super::{
-    adjusting, arbitrate, conditions, cuts, emitters, finite, playing, scenes, settings, variables,
+    adjusting, arbitrate, conditions, counts, cuts, emitters, finite, playing, scenes, settings,
+    variables,
 };
 use crate::collections::Handle;
 use crate::limits;
@@ -175,7 +176,10 @@ fn perform_setting(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Out
             state.voices[voice].inherited_mut().caption = Some(text);
             Flow::Continue
         }
-        Op::FollowSettings {} => settings::begin(state, voice, out),
+        Op::FollowSettings {} => {
+            counts::count_sound(state, voice);
+            settings::begin(state, voice, out)
+        }
         _ => scenes::perform(state, voice, op, out),
     }
 }

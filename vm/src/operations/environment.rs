@@ -4,7 +4,7 @@ use super::notes;
 use crate::collections::Handle;
 use crate::math::SILENCE_DB;
 use crate::note::Note;
-use crate::op::{Adjustment, BucketId, BusId, CommandId, Op, Reg, VariableId};
+use crate::op::{Adjustment, BucketId, BusId, Op, Reg, SoundId, VariableId};
 use crate::output::{EventKind, Output};
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::interpreter::{
@@ -132,15 +132,18 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
         self.view.world.history().get(emitter, subject) as f64
     }
 
-    /// Returns an argument of a command, as the emitter in `on`, or else any, last sent it.
-    fn latest(&mut self, r: &Registers, on: Option<Reg>, command: CommandId, param: u16) -> f64 {
+    /// Returns what the history has for the emitter in `on`, or else for the whole world.
+    fn kept(&mut self, r: &Registers, on: Option<Reg>, subject: Subject) -> u64 {
         self.dependencies.add(Topic::Counts);
         let emitter = on.and_then(|_| self.emitter_in(r, on));
         if on.is_some() && emitter.is_none() {
-            return 0.0;
+            return 0;
         }
-        let bits = self.view.world.history().get(emitter, Subject::Argument { command, param });
-        f64::from_bits(bits as u64)
+        self.view.world.history().get(emitter, subject) as u64
+    }
+
+    fn kept_count(&mut self, r: &Registers, on: Option<Reg>, subject: Subject) -> f64 {
+        self.kept(r, on, subject) as f64
     }
 
     fn voice_in(&mut self, r: &Registers, reg: Reg) -> Option<VoiceId> {
@@ -246,10 +249,22 @@ impl<'a, D: Dependencies> VoiceEnvironment<'a, D> {
                 let bucket = BucketId::from_value(r.get(bucket)).unwrap_or(BucketId(u32::MAX));
                 (dst, self.count(r, on, Subject::Played(bucket), world.total_played(bucket)))
             }
+            Op::SoundsPlayed { dst, sound, on } => {
+                let sound = SoundId::from_value(r.get(sound)).unwrap_or(SoundId(u32::MAX));
+                (dst, self.kept_count(r, on, Subject::SoundPlayed(program.newest(sound))))
+            }
+            Op::Shown { dst, key, on } => {
+                (dst, self.kept_count(r, on, Subject::Shown { key, language: None }))
+            }
+            Op::ShownIn { dst, key, language, on } => {
+                (dst, self.kept_count(r, on, Subject::Shown { key, language: Some(language) }))
+            }
             Op::Emitted { dst, command, on } => {
                 (dst, self.count(r, on, Subject::Emitted(command), world.total_emitted(command)))
             }
-            Op::Latest { dst, command, param, on } => (dst, self.latest(r, on, command, param)),
+            Op::Latest { dst, command, param, on } => {
+                (dst, f64::from_bits(self.kept(r, on, Subject::Argument { command, param })))
+            }
             Op::Active { dst, bus } => (dst, self.is_active(bus).into()),
             Op::ActiveOf { dst, bus } => {
                 (dst, program.bus_in(r.get(bus)).is_some_and(|bus| self.is_active(bus)).into())

@@ -63,6 +63,12 @@ pub fn perform(state: &mut State, voice: VoiceId, op: Op, out: &mut impl Output)
             cuts::fault(state, voice, Fault::Expectation(expectation), at, &values, out);
             Flow::Yield
         }
+        Op::Measure { expectation, args } => {
+            let values = finite::arguments::<4>(state, voice, args, out);
+            let at = state.voices[voice].last_instruction();
+            state.send(voice, EventKind::Measure { expectation, at }, &values, out);
+            Flow::Continue
+        }
         Op::Print { expectation, seen } => {
             let values = seen_values(state, voice, expectation, seen);
             let at = state.voices[voice].last_instruction();

@@ -6,7 +6,7 @@ use crate::op::BusId;
 /// Something that an expression has read, and that is announced when it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
-    /// An emitter has come or gone, or the result of `played`, `emitted` or `latest` has changed.
+    /// An emitter has come or gone, or a count such as `played` has changed.
     Counts,
     /// The voice has ended, moved to another emitter, stopped driving a state, or reached a cue.
     Voice(VoiceId),

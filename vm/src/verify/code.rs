@@ -99,6 +99,7 @@ fn register_ranges(program: &Program, op: &Op) -> Vec<(Reg, usize)> {
         Op::Smooth { args, .. } | Op::CheckLimits { args } | Op::CountInstance { args } => {
             vec![(args, 3)]
         }
+        Op::Measure { args, .. } => vec![(args, 4)],
         Op::Place { args, .. } => vec![(args, 7)],
         Op::Emit { command, args } => vec![(args, program.commands[command.index()].params.len())],
         Op::Fail { expectation, seen } | Op::Print { expectation, seen } => {

@@ -29,6 +29,8 @@ pub struct Verified {
     pub(crate) can_return: Table<bool>,
     /// Whether any code reads `played`, `emitted` or `latest`. If none does, nothing is counted.
     pub(crate) reads_counts: bool,
+    /// The same for the counts of sounds and subtitles, which need more room in the history.
+    pub(crate) reads_sounds_or_subtitles: bool,
     /// How many slots each sound's parameters take.
     pub(crate) argument_widths: Table<usize>,
     pub(crate) sound_seeds: Table<u64>,
@@ -74,6 +76,9 @@ impl Verified {
             entry_points: functions.clone().map(|function| function.start).collect(),
             function_seeds: functions.map(|own| function_seed(&program, own)).collect(),
             reads_counts: program.code.iter().any(is_count),
+            reads_sounds_or_subtitles: program.code.iter().any(|op| {
+                matches!(op, Op::SoundsPlayed { .. } | Op::Shown { .. } | Op::ShownIn { .. })
+            }),
             largest_bucket: bucket_sizes.max().unwrap_or(0),
             ..Self::default()
         };

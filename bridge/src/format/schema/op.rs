@@ -450,6 +450,26 @@ pub(super) enum Op {
     SetLanguage {
         language: LanguageId,
     },
+    SoundsPlayed {
+        dst: Reg,
+        sound: Reg,
+        on: Option<Reg>,
+    },
+    Shown {
+        dst: Reg,
+        key: TextId,
+        on: Option<Reg>,
+    },
+    ShownIn {
+        dst: Reg,
+        key: TextId,
+        language: LanguageId,
+        on: Option<Reg>,
+    },
+    Measure {
+        expectation: ExpectationId,
+        args: Reg,
+    },
 }
 
 /// A register, counted from the start of the running function's window.

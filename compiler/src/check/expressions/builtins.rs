@@ -46,6 +46,8 @@ pub const FUNCTIONS: &[(&str, &[&str], usize)] = &[
     ("emitted", &["command", "emitter"], 1),
     ("latest", &["command", "emitter"], 1),
     ("loudest", &["emitter"], 0),
+    ("shown", &["text", "emitter"], 1),
+    ("loudness", &["bus", "over"], 2),
 ];
 
 /// The functions of one plain number, with the type of each one's result.
@@ -145,12 +147,17 @@ impl Checker<'_> {
             "emitted" => self.emitted(&args, span),
             "latest" => self.latest(&args, field, span),
             "loudest" => self.loudest(&args, span),
+            "shown" => self.shown(&args, span),
+            "loudness" => {
+                let message = "logic never reads the mix, so a loudness can only be expected";
+                self.fail(span, message, "in a test, write `expect loudness(…) in -25dB..-21dB`")
+            }
             _ => Expr::error(span),
         }
     }
 
     /// The arguments of a built-in function, in the order of its parameters.
-    fn builtin_arguments<'e>(
+    pub fn builtin_arguments<'e>(
         &mut self,
         name: &str,
         arguments: &'e [Argument],
@@ -160,8 +167,8 @@ impl Checker<'_> {
         let is_optional = |index| index >= required;
         let Some(indices) = self.match_arguments(name, parameters, is_optional, arguments, span)
         else {
-            // A command, a bus or a shape is not a value, and would get a false error as one.
-            if !matches!(parameters[0], "command" | "bus" | "shape") {
+            // These are not plain values, and would get false errors as such.
+            if !matches!(parameters[0], "command" | "bus" | "shape" | "text") {
                 self.check_and_discard_all(arguments);
             }
             return None;

@@ -1,13 +1,19 @@
-//! What only scenes and tests can ask: `played`, `emitted`, `latest` and `loudest`.
+//! What only scenes and tests can ask: `played`, `emitted`, `latest`, `shown` and `loudest`.
 
-use spirant_vm::program::take;
+use spirant_vm::LanguageId;
+use spirant_vm::program::{Translation, take};
+use spirant_vm::suggest::did_you_mean;
 
 use crate::check::state::Checker;
 use crate::check::state::effect_log::Effect;
-use crate::hir::{Expr, ExprKind, Piece, Primitive};
+use crate::diagnostic::Diagnostic;
+use crate::hir::{Expr, ExprKind, Operator, Piece, Primitive};
 use crate::source::Span;
 use crate::syntax::ast::{self, Word};
 use crate::types::Type;
+
+/// Each key and language adds a step to the sum that `shown` becomes.
+const MAX_SUBTITLES_OF_TEXT: usize = 100;
 
 impl Checker<'_> {
     /// Records the observation, and returns its optional emitter as a list of operands.
@@ -32,8 +38,57 @@ impl Checker<'_> {
             let fix = "put the takes in a named `bucket`, and play and count that";
             return self.fail(args[0].span, "this is a new bucket, which nothing has played", fix);
         }
-        operands.insert(0, self.value_as(args[0], &Type::Bucket, "`played`"));
+        let what = match self.use_sound(args[0]) {
+            Some((id, _)) => Expr::single(ExprKind::Sound(id), Type::Sound, args[0].span),
+            None => self.value(args[0], Some(&Type::Bucket)),
+        };
+        if what.ty == Type::Sound {
+            operands.insert(0, what);
+            return Expr::primitive(Primitive::SoundsPlayed, operands, Type::Int, span);
+        }
+        operands.insert(0, self.convert(what, &Type::Bucket, "`played`"));
         Expr::primitive(Primitive::Played, operands, Type::Int, span)
+    }
+
+    /// Counts the subtitles and captions that have a key, or else those that read as a text.
+    pub fn shown(&mut self, args: &[&ast::Expr], span: Span) -> Expr {
+        let on = self.observed_emitter("`shown`", args.get(1), span).pop();
+        let (ast::ExprKind::Name(text) | ast::ExprKind::Text(text)) = &args[0].kind else {
+            let message = "`shown` needs a subtitle's key, or its text in quotes";
+            return self.fail(args[0].span, message, "write `shown(\"Hello\")`");
+        };
+        let emitter = self.temporary(&Type::Emitter);
+        let mut total = Expr::int(0.0, span);
+        for (key, language) in self.subtitles_meant(text, args[0].span) {
+            let key = self.assets.intern_text(&key);
+            let operands = on.iter().map(|_| emitter.read(span)).collect();
+            let count = Expr::primitive(Primitive::Shown(key, language), operands, Type::Int, span);
+            total = Expr::binary(Operator::Add, total, count, Type::Int, span);
+        }
+        match on {
+            Some(on) => emitter.let_in(on, total),
+            None => total,
+        }
+    }
+
+    fn subtitles_meant(&mut self, text: &str, span: Span) -> Vec<(String, Option<LanguageId>)> {
+        let localisation = &self.project.localisation;
+        let languages = (0..localisation.languages().len() as u32).map(LanguageId);
+        let mut meant = Vec::new();
+        for row in localisation.translations().iter().filter(|_| !localisation.has_key(text)) {
+            let reading = languages.clone().filter(|&it| row.text_in(it) == Some(text));
+            meant.extend(reading.map(|language| (row.key().to_string(), Some(language))));
+        }
+        if meant.len() > MAX_SUBTITLES_OF_TEXT {
+            let message = format!("more than {MAX_SUBTITLES_OF_TEXT} subtitles have this text");
+            self.diagnostics.error(span, message, "name a key");
+            meant.clear();
+        } else if meant.is_empty() && languages.len() > 0 && !localisation.has_key(text) {
+            let message = "this is neither a key nor a text of the strings table";
+            let fix = did_you_mean(text, localisation.translations().iter().map(Translation::key));
+            self.diagnostics.push(Diagnostic::warning(span, message).maybe_fix(fix));
+        }
+        if meant.is_empty() { vec![(text.into(), None)] } else { meant }
     }
 
     pub fn emitted(&mut self, args: &[&ast::Expr], span: Span) -> Expr {

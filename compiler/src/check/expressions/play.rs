@@ -126,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// If `expr` names a sound, a scene or a test, records that use and returns its ids.
-    fn use_sound(&mut self, expr: &ast::Expr) -> Option<(SoundId, FunctionId)> {
+    pub fn use_sound(&mut self, expr: &ast::Expr) -> Option<(SoundId, FunctionId)> {
         let item = self.item_of_expr(expr)?;
         let ItemKind::Sound(sound, body) = self.names.kind(item) else { return None };
         self.refer_to_item(expr.span, item);

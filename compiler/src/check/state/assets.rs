@@ -204,6 +204,10 @@ impl<'a> Assets<'a> {
         id
     }
 
+    pub fn intern_text(&mut self, text: &str) -> TextId {
+        self.table.texts.intern(text)
+    }
+
     pub fn add_caption(&mut self, key: &str, span: Span) -> TextId {
         let id = self.table.texts.intern(key);
         self.table.captions.push(ShownText { key: id, span, timing: None });

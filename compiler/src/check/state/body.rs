@@ -20,6 +20,7 @@ pub struct Body {
     extent: Span,
     module: ModuleId,
     has_syntax_error: bool,
+    is_test: bool,
     context: Context,
 
     locals: Vec<Local>,
@@ -115,6 +116,7 @@ impl Body {
             extent: item.declaration.span,
             module,
             has_syntax_error: item.declaration.has_syntax_error,
+            is_test: item.declaration.is_test(),
             context,
             ..Self::default()
         }
@@ -143,6 +145,10 @@ impl Body {
 
     pub fn has_syntax_error(&self) -> bool {
         self.has_syntax_error
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.is_test
     }
 
     pub fn is_header(&self) -> bool {

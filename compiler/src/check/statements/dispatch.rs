@@ -67,7 +67,7 @@ impl Checker<'_> {
             ast::StatementKind::Emit(call) => self.emit(call, span)?,
             ast::StatementKind::Glide { target, to, over } => self.glide(target, to, over, span),
             ast::StatementKind::Handler { event, body } => self.handler(event, body, span),
-            ast::StatementKind::Expect(test) => self.expect(test, span),
+            ast::StatementKind::Expect { value, range } => self.expect(value, range.as_ref(), span),
             ast::StatementKind::Setting(setting) => {
                 StatementKind::Expr(self.misplaced_setting(setting))
             }

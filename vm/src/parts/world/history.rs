@@ -5,7 +5,7 @@
 //! equal share. So no emitter can make another forget what fits into that one's share.
 
 use crate::collections::{Id, Lists, Paging, Pool, Row};
-use crate::op::{BucketId, CommandId, SoundId, VariableId};
+use crate::op::{BucketId, CommandId, LanguageId, SoundId, TextId, VariableId};
 use crate::parts::ids::{EmitterId, HistoryId};
 use crate::random::scramble;
 
@@ -23,6 +23,13 @@ pub enum Subject {
     Cooldown(SoundId),
     Played(BucketId),
     Emitted(CommandId),
+    /// How many voices of a sound have got past its settings.
+    SoundPlayed(SoundId),
+    /// How often a subtitle has been shown in one language, or in any.
+    Shown {
+        key: TextId,
+        language: Option<LanguageId>,
+    },
     /// The bits of the handle of the watch that drives this slot of a state.
     Driver {
         variable: VariableId,
@@ -53,6 +60,9 @@ impl Key {
             Subject::Argument { command, param } => (4, param, command.0),
             Subject::Cooldown(sound) => (5, 0, sound.0),
             Subject::Driver { variable, offset } => (6, offset, variable.0),
+            Subject::SoundPlayed(sound) => (7, 0, sound.0),
+            Subject::Shown { key, language: None } => (8, 0, key.0),
+            Subject::Shown { key, language: Some(language) } => (9, language.0 as u16, key.0),
         };
         Self(tag << 48 | u64::from(part) << 32 | u64::from(id))
     }

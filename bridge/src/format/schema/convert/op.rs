@@ -112,6 +112,10 @@ convert_enums! {
         Print <=> Print { expectation, seen },
         Pause <=> Pause { bus, is_paused },
         SetLanguage <=> SetLanguage { language },
+        SoundsPlayed <=> SoundsPlayed { dst, sound, on },
+        Shown <=> Shown { dst, key, on },
+        ShownIn <=> ShownIn { dst, key, language, on },
+        Measure <=> Measure { expectation, args },
     }
 
     Unary <=> vm::math::Unary {

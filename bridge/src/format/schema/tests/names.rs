@@ -43,7 +43,11 @@ fn what_version_2_has_added_is_read_converted_and_written_back_unchanged() {
             {"WaitUntilTime":{"time":1}},
             {"Print":{"expectation":1,"seen":2}},
             {"Pause":{"bus":1,"is_paused":true}},
-            {"SetLanguage":{"language":1}}]"#,
+            {"SetLanguage":{"language":1}},
+            {"SoundsPlayed":{"dst":1,"sound":2,"on":3}},
+            {"Shown":{"dst":1,"key":2,"on":3}},
+            {"ShownIn":{"dst":1,"key":2,"language":3,"on":4}},
+            {"Measure":{"expectation":1,"args":2}}]"#,
     );
     assert_survives::<Vec<Band>>(
         r#"["Lowpass", "Highpass", "Bandpass", "Notch", "Peak", "LowShelf", "HighShelf"]"#,
@@ -82,7 +86,7 @@ fn variant_count<T: DeserializeOwned>() -> usize {
 /// An older release could not read a new variant, so one needs a new version of the format.
 #[test]
 fn no_enum_has_gained_a_variant() {
-    assert_eq!(variant_count::<Op>(), 101);
+    assert_eq!(variant_count::<Op>(), 105);
     assert_eq!(variant_count::<Unary>(), 14);
     assert_eq!(variant_count::<Binary>(), 8);
     assert_eq!(variant_count::<Trait>(), 5);
