@@ -181,6 +181,19 @@ impl Clip {
         channels
     }
 
+    /// Passes these frames to `receive`, piece by piece and by channel. A streamed clip is read from
+    /// its file, so this may be slow.
+    pub fn read(
+        &self,
+        frames: Range<usize>,
+        mut receive: impl FnMut(&[&[f32]]),
+    ) -> Result<(), DecodeError> {
+        ClipCursor::default().for_each_piece(self, frames, |piece| {
+            receive(piece);
+            Ok(())
+        })
+    }
+
     /// The part that is in memory, from which [`Self::packed`] makes exactly the same samples. A
     /// head whose clip loops beyond it gets a loop of its whole length.
     pub fn in_memory(&self) -> Option<(Format, Bytes)> {

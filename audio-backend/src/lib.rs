@@ -12,6 +12,7 @@ mod decode;
 pub mod device;
 mod effects;
 mod envelope;
+mod excerpt;
 mod head;
 mod kernels;
 mod layout;
@@ -35,6 +36,7 @@ pub use effects::{
     Band, EFFECT_VALUES, Effect, EffectBlock, EffectDesign, EffectMaker, EffectSetup,
 };
 pub use envelope::Envelope;
+pub use excerpt::excerpt;
 #[cfg(feature = "sofa")]
 pub use head::head_from_sofa;
 pub use head::{Head, KEMAR_UNIT};

@@ -7,6 +7,7 @@
 pub mod catalog;
 mod cue_tracks;
 pub mod precedent;
+pub mod regions;
 pub mod table;
 
 use std::collections::BTreeSet;
@@ -90,7 +91,8 @@ pub fn attach(
 ) -> Attachment {
     let lengths = memory.lengths_by_mention(&table, &finder);
     let first_track = project.sources.len();
-    let AssetTable { takes, recordings, mut texts, cue_uses, captions, warnings, .. } = table;
+    let AssetTable { takes, recordings, mut texts, cue_uses, captions, warnings, divided, .. } =
+        table;
     let mut diagnostics = warnings;
     let mut shown = captions;
     let mut reader = CueReader {
@@ -104,6 +106,9 @@ pub fn attach(
     let mut tracks = reader.read_tracks(&takes, &recordings, &mut memory.tracks);
 
     let mut has_all_takes = true;
+    for file in divided {
+        has_all_takes &= memory.catalog.use_report(file).is_some();
+    }
     let mut cues = Vec::new();
     for (id, take) in (0..).map(AudioId).zip(&takes) {
         let report = memory.catalog.use_report(take.source.file);

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use spirant_vm::program::{Envelope, Fingerprint, Kind, SmolStr};
 
-/// Stands for the path of a file or a folder, or for the name of a stand-in. Ids count from 0.
+/// Stands for the path of a file or a folder, or for the name of a stand-in or a region. Ids
+/// count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(pub u32);
 
@@ -83,6 +84,28 @@ pub struct TakeSource {
     pub file: FileId,
     pub storage: Storage,
     pub stand_in: Option<Arc<StandIn>>,
+    pub region: Option<Arc<Region>>,
+}
+
+impl TakeSource {
+    pub fn of_file(file: FileId, storage: Storage) -> Self {
+        Self { file, storage, stand_in: None, region: None }
+    }
+
+    /// Whether both give the same samples, however those are held.
+    pub fn is_same_audio(&self, other: &Self) -> bool {
+        self.stand_in == other.stand_in && self.region == other.region
+    }
+}
+
+/// The part of a recording that a take is.
+#[derive(Debug, PartialEq)]
+pub struct Region {
+    pub recording: FileId,
+    /// The recording's version. With another, the take is loaded again.
+    pub version: Version,
+    pub seconds: Range<f64>,
+    pub label: SmolStr,
 }
 
 /// How `synth` is to make a take.
@@ -105,6 +128,8 @@ pub struct Storage {
 /// What a file is for. One that has several purposes is stored for the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TakePurpose {
+    /// Only its length and its markers are wanted, to find its regions by.
+    Regions,
     #[default]
     Playing,
     /// The response of a convolution. It keeps its own rate and gets no codec, since either would

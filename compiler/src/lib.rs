@@ -34,8 +34,8 @@ mod types;
 pub use check::{Vocabulary, vocabulary};
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{
-    Codec, FileId, Files, Listed, Marker, Recipe, RecipeParam, Root, StandIn, Storage, TakeInfo,
-    TakePurpose, TakeSource, Text, Version,
+    Codec, FileId, Files, Listed, Marker, Recipe, RecipeParam, Region, Root, StandIn, Storage,
+    TakeInfo, TakePurpose, TakeSource, Text, Version,
 };
 pub use index::{Definition, Index, Probe, Sort};
 pub use memory::Memory;

@@ -24,6 +24,9 @@ const CUE_TRACK_EXTENSIONS: [&str; 2] = ["srt", "vtt"];
 /// `**` goes no deeper than this, so that a cycle of links ends.
 const MAX_FOLDER_DEPTH: usize = 32;
 
+/// The kind of the error that a path gets when it finds nothing.
+pub const NO_MATCH: &str = "no match";
+
 pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?'])
 }
@@ -191,7 +194,10 @@ impl<'a> Finder<'a> {
         if found.is_empty() {
             let problem = if is_glob(path) { "no file matches" } else { "there is no file" };
             let error = Diagnostic::error(span, format!("{problem} `{path}`"));
-            return Err(error.maybe_fix(self.explain_no_match(start, &parts)).into());
+            return Err(error
+                .of_kind(NO_MATCH)
+                .maybe_fix(self.explain_no_match(start, &parts))
+                .into());
         }
         Ok(found)
     }
@@ -225,6 +231,15 @@ impl<'a> Finder<'a> {
         memory.cue_tracks.resize(memory.cue_tracks.len().max(take.index() + 1), None);
         memory.cue_tracks[take.index()] = Some(known);
         found
+    }
+
+    /// The label file that lies beside a recording.
+    pub fn label_file(&mut self, recording: FileId) -> Option<FileId> {
+        let path = self.path_of(recording).clone();
+        let (folder_path, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        let folder = self.id_of(folder_path);
+        let listing = self.memory.folder(folder, self.files).listing.as_ref().ok()?;
+        Some(self.files.id_of(&join(folder_path, listing.sidecars(name, &["txt"]).first()?)))
     }
 
     /// The entries of a folder that one part of a path matches.

@@ -209,7 +209,10 @@ impl Loader {
             TakeJob {
                 source: source.clone(),
                 version: entry.version,
-                name: self.footprint.path(source.file).clone(),
+                name: self
+                    .footprint
+                    .path(source.region.as_ref().map_or(source.file, |it| it.recording))
+                    .clone(),
                 earlier: entry.outcome(source).and_then(|outcome| outcome.clone().ok()),
             }
         };

@@ -1,5 +1,6 @@
 //! A batch of takes to load. It needs nothing of its project, so any thread can run it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -7,7 +8,7 @@ use spirant_compiler::{TakeSource, Version};
 
 use super::footprint::{FileState, Reading, Stamp};
 use super::parallel;
-use super::takes::{LoadedTake, TakeOptions, load_file, make_stand_in};
+use super::takes::{DividedRecording, LoadedTake, TakeOptions, load_file, make_stand_in};
 use super::trees::Tree;
 
 pub(crate) struct TakeJobs {
@@ -19,6 +20,7 @@ pub(crate) struct TakeJobs {
 pub(crate) struct TakeJob {
     pub source: TakeSource,
     pub version: Version,
+    /// For a region, this is the name of its recording.
     pub name: SmolStr,
     /// This is used again if the file turns out to have the same bytes.
     pub earlier: Option<LoadedTake>,
@@ -27,22 +29,34 @@ pub(crate) struct TakeJob {
 pub(crate) struct TakeResult {
     pub source: TakeSource,
     pub version: Version,
-    /// A stand-in has none.
+    /// A stand-in has none, and nor has a region.
     pub reading: Option<Reading>,
     pub is_settled: bool,
     pub outcome: Result<LoadedTake, String>,
 }
 
+/// The recordings whose regions are wanted, by name.
+type Divided<'a> = BTreeMap<&'a str, Result<DividedRecording, String>>;
+
 impl TakeJobs {
     pub fn run(&self) -> Vec<TakeResult> {
+        let divided = self.open_divided_recordings();
         parallel::map(&self.jobs, |job| {
-            let result = self.load(job);
+            let result = self.load(job, &divided);
             self.options.finish_take();
             result
         })
     }
 
-    fn load(&self, job: &TakeJob) -> TakeResult {
+    fn open_divided_recordings(&self) -> Divided<'_> {
+        let of_regions = self.jobs.iter().filter(|job| job.source.region.is_some());
+        let names: BTreeSet<_> = of_regions.map(|job| job.name.as_str()).collect();
+        let open =
+            |&name: &_| (name, self.tree.origin(name).and_then(|it| DividedRecording::open(&it)));
+        parallel::map(&Vec::from_iter(names), open).into_iter().collect()
+    }
+
+    fn load(&self, job: &TakeJob, divided: &Divided) -> TakeResult {
         let TakeJob { source, version, name, earlier } = job;
         let result = |reading, is_settled, outcome| TakeResult {
             source: source.clone(),
@@ -53,6 +67,12 @@ impl TakeJobs {
         };
         if let Some(stand_in) = &source.stand_in {
             return result(None, true, make_stand_in(name, &stand_in.recipe, &stand_in.settings));
+        }
+
+        if let Some(region) = &source.region {
+            let recording = divided[name.as_str()].as_ref().map_err(String::clone);
+            let load = |it: &DividedRecording| it.load(region, source.storage, &self.options);
+            return result(None, true, recording.and_then(load));
         }
 
         // The stamp is taken before the file is read, so that a write in between is seen later.

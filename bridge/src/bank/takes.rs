@@ -4,6 +4,7 @@ mod cache;
 mod measure;
 mod options;
 mod packing;
+mod regions;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use cache::Cache;
 use measure::Measures;
 pub use options::{Progress, Stage, TakeOptions};
 pub(crate) use packing::{PackedTake, Packing};
+pub(crate) use regions::DividedRecording;
 
 use super::audio::Audio;
 use crate::stored::{self, unreadable};
@@ -118,7 +120,7 @@ pub(crate) fn load_file(
 ) -> Result<LoadedTake, String> {
     let packing = match storage.purpose {
         TakePurpose::Playing => Packing::of(storage, options),
-        TakePurpose::Response => None,
+        TakePurpose::Response | TakePurpose::Regions => None,
         TakePurpose::Head => return load_head(&origin),
     };
     let is_streamed_as_it_is = packing.is_none() && storage.is_streamed();

@@ -69,6 +69,11 @@ impl TakeReport {
         self.result.as_deref().ok()
     }
 
+    /// An error is worded to follow the file's name.
+    pub fn outcome(&self) -> Result<&TakeInfo, &String> {
+        self.result.as_deref()
+    }
+
     /// The take's error or its warnings, for a place that names it.
     pub fn diagnostics(&self, shown_path: &str, span: Span) -> Vec<Diagnostic> {
         let message = |problem: &String| format!("`{shown_path}` {problem}");
@@ -148,7 +153,7 @@ impl TakeCatalog {
     pub fn report(&self, source: &TakeSource, finder: &mut Finder) -> Option<&TakeReport> {
         let version = finder.version(source.file);
         let is_current =
-            |it: &&TakeReport| it.version == version && it.source.stand_in == source.stand_in;
+            |it: &&TakeReport| it.version == version && it.source.is_same_audio(source);
         self.latest_report(source.file).filter(is_current)
     }
 

@@ -121,7 +121,8 @@ impl CueReader<'_, '_> {
         if take.source.stand_in.is_some() {
             return None;
         }
-        let [first, second] = self.finder.cue_tracks(take.source.file);
+        let file = take.source.region.as_ref().map_or(take.source.file, |it| it.recording);
+        let [first, second] = self.finder.cue_tracks(file);
         if let Some((first, second)) = first.zip(second) {
             let [first, second] = [first, second].map(|id| self.finder.shown_path(id));
             let message = format!("`{first}` and `{second}` are both its cue track");
@@ -195,16 +196,25 @@ impl CueReader<'_, '_> {
         let span_of = |entry: &Entry| parsed.source.line_span(*file, entry.line);
         // No entry is too late for a take whose length is not known.
         let length = info.map_or(f64::INFINITY, TakeInfo::seconds);
-        let is_late = |entry: &&Entry| entry.start > length + END_TOLERANCE;
-        let late = || parsed.entries.iter().filter(is_late);
+        // A region has the entries of its recording that begin within it.
+        let region = take.source.region.as_ref().map(|region| &region.seconds);
+        let first = region.map_or(0.0, |seconds| seconds.start);
+        let is_outside = |entry: &&Entry| match region {
+            Some(seconds) => !seconds.contains(&(entry.start + END_TOLERANCE)),
+            None => entry.start > length + END_TOLERANCE,
+        };
+        let late = || parsed.entries.iter().filter(is_outside).filter(|_| region.is_none());
         if let Some(first) = late().min_by(|a, b| a.start.total_cmp(&b.start)) {
             let name = self.finder.path_of(take.source.file);
             self.diagnostics.push(too_late(name, length, first, late().count(), span_of(first)));
         }
 
-        let at =
-            |seconds: f64| info.map_or(0, |info| position(info, seconds * f64::from(info.rate)));
-        for (entry, meaning) in parsed.entries.iter().zip(meanings).filter(|(it, _)| !is_late(it)) {
+        let at = |seconds: f64| {
+            info.map_or(0, |info| position(info, (seconds - first) * f64::from(info.rate)))
+        };
+        for (entry, meaning) in
+            parsed.entries.iter().zip(meanings).filter(|(it, _)| !is_outside(it))
+        {
             let cue = |text, is_subtitle| Cue {
                 start: at(entry.start),
                 end: at(entry.end),
@@ -219,7 +229,8 @@ impl CueReader<'_, '_> {
                 }
                 &mut (span, Meaning::Subtitle(key)) => {
                     cues.push(cue(key, true));
-                    let timing = Timing { seconds: entry.end.min(length) - entry.start, audio };
+                    let timing =
+                        Timing { seconds: entry.end.min(first + length) - entry.start, audio };
                     self.shown.push(ShownText { key, span, timing: Some(timing) });
                 }
             }

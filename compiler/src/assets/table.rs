@@ -6,7 +6,7 @@ use spirant_vm::{AudioId, Table, TextId};
 
 use super::precedent::Answer;
 use crate::diagnostic::Diagnostic;
-use crate::files::TakeSource;
+use crate::files::{FileId, TakeSource};
 use crate::localisation::ShownText;
 use crate::source::Span;
 
@@ -15,6 +15,8 @@ pub struct AssetTable {
     /// The takes that are wanted, by their `AudioId`.
     pub takes: Vec<WantedTake>,
     pub recordings: Table<Recording>,
+    /// The files whose regions have been asked for.
+    pub divided: Vec<FileId>,
     /// Each path or `synth(…)` in a script, with the takes that it stands for.
     pub mentions: Vec<(Span, Vec<AudioId>)>,
     pub texts: Texts,

@@ -307,7 +307,8 @@ impl Checker<'_> {
                         name,
                         "`with` cannot change a take's",
                         &known,
-                        None,
+                        (name.text == "region")
+                            .then(|| "put it in the path: `\"session.wav#idle*\"`".into()),
                     );
                 }
                 found.map(|(_, field)| field)

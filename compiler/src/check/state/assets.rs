@@ -8,17 +8,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spirant_vm::program::{Recording, SmolStr, take};
+use spirant_vm::suggest::nearest_or_all;
 use spirant_vm::{AudioId, RecordingId, TextId};
 
 use super::diagnostics::Diagnostics;
 use super::requests::Requests;
 use crate::assets::catalog::TakeCatalog;
 use crate::assets::precedent::{Answer, Precedent, Question};
+use crate::assets::regions::{self, NamedRegion};
 use crate::assets::table::{AssetTable, Assumptions, WantedTake};
 use crate::diagnostic::Diagnostic;
-use crate::files::{FileId, Recipe, TakeSource};
+use crate::files::{FileId, Recipe, Region, Storage, TakePurpose, TakeSource};
 use crate::localisation::ShownText;
-use crate::paths::{Dubs, FilesInLanguage, Finder};
+use crate::paths::{Dubs, FilesInLanguage, Finder, NO_MATCH};
 use crate::source::Span;
 
 pub struct Assets<'a> {
@@ -31,6 +33,8 @@ pub struct Assets<'a> {
     recording_ids: FxHashMap<SmolStr, RecordingId>,
     /// Whether the catalog has a current report for each of the table's takes.
     is_known: Vec<bool>,
+    /// What the ids of regions stand for.
+    regions: FxHashMap<FileId, Arc<Region>>,
     stand_in_seconds: f64,
     requests: Requests,
     lacks_length: Cell<bool>,
@@ -51,6 +55,7 @@ impl<'a> Assets<'a> {
             table: AssetTable { recordings, ..AssetTable::default() },
             recording_ids: FxHashMap::default(),
             is_known: Vec::new(),
+            regions: FxHashMap::default(),
             stand_in_seconds: 0.0,
             requests: Requests::default(),
             lacks_length: Cell::new(false),
@@ -84,14 +89,90 @@ impl<'a> Assets<'a> {
         self.table.answers.push(answer);
     }
 
-    /// The files that `path` names in the script at `script`.
+    /// The files that `path` names in the script at `script`. If it names none but has a `#`, it
+    /// stands for the regions that match what follows that.
     pub fn find(
         &mut self,
         script: &str,
         path: &str,
         span: Span,
     ) -> Result<Vec<FileId>, Box<Diagnostic>> {
-        self.finder.find(script, path, span)
+        let mut error = match self.finder.find(script, path, span) {
+            Ok(files) => return Ok(files),
+            Err(error) => error,
+        };
+        for (position, _) in path.match_indices('#') {
+            let (files, glob) = (&path[..position], &path[position + 1..]);
+            match self.finder.find(script, files, span) {
+                Ok(files) => return self.find_regions(&files, glob, span),
+                Err(own) if files.rsplit('/').next().is_some_and(|it| it.contains('.')) => {
+                    error = own;
+                }
+                Err(_) => {}
+            }
+        }
+        Err(error)
+    }
+
+    /// A recording that the catalog does not have yet gives no regions, and no error.
+    fn find_regions(
+        &mut self,
+        recordings: &[FileId],
+        glob: &str,
+        span: Span,
+    ) -> Result<Vec<FileId>, Box<Diagnostic>> {
+        let mut found = Vec::new();
+        let mut others = Vec::new();
+        let mut is_complete = true;
+        for &file in recordings {
+            let Some(all) = self.regions_of(file).map_err(|it| Diagnostic::error(span, it))? else {
+                is_complete = false;
+                continue;
+            };
+            for own in all {
+                if own.matches(glob) {
+                    let id =
+                        self.finder.id_of(&format!("{}#{}", self.finder.path_of(file), own.name));
+                    self.regions.insert(id, own.region);
+                    found.push(id);
+                } else {
+                    others.push(own.name);
+                }
+            }
+        }
+        if !found.is_empty() || !is_complete {
+            return Ok(found);
+        }
+        let shown = self.finder.shown_path(recordings[0]);
+        let fix = nearest_or_all(glob, others.iter().map(String::as_str))
+            .or_else(|| others.first().map(|first| format!("it has others, such as `{first}`")))
+            .unwrap_or_else(|| format!("mark some in an editor, or run `spirant slice {shown}`"));
+        let error = Diagnostic::error(span, format!("no region of `{shown}` matches `{glob}`"));
+        Err(error.fix(fix).of_kind(NO_MATCH).into())
+    }
+
+    fn regions_of(&mut self, file: FileId) -> Result<Option<Vec<NamedRegion>>, String> {
+        let storage =
+            Storage { prefetch: Some(0), purpose: TakePurpose::Regions, ..Storage::default() };
+        let source = TakeSource::of_file(file, storage);
+        self.requests.add(&source, Span::default());
+        self.table.divided.push(file);
+        let Some(report) = self.catalog.report(&source, &mut self.finder) else {
+            self.lacks_length.set(true);
+            return Ok(None);
+        };
+        let info =
+            report.outcome().map_err(|it| format!("`{}` {it}", self.finder.shown_path(file)))?;
+        regions::of_recording(file, info, &mut self.finder).map(Some)
+    }
+
+    /// Says where the takes that [`Self::find`] has given come from.
+    pub fn sources_of(&self, files: &[FileId], storage: Storage) -> Vec<TakeSource> {
+        let source = |&file: &FileId| TakeSource {
+            region: self.regions.get(&file).cloned(),
+            ..TakeSource::of_file(file, storage)
+        };
+        files.iter().map(source).collect()
     }
 
     pub fn dubs(&mut self, script: &str, path: &str, found: &[FilesInLanguage]) -> Arc<Dubs> {
@@ -192,7 +273,7 @@ impl<'a> Assets<'a> {
         info.map(|info| take::length(slots, info.seconds()))
     }
 
-    /// Whether [`Self::length`] has been asked for a length that it did not know.
+    /// Whether a take's length or its regions have been needed, and were not known.
     pub fn lacks_length(&self) -> bool {
         self.lacks_length.get()
     }

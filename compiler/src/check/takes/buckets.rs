@@ -20,7 +20,7 @@ use crate::types::Type;
 
 pub const SETTINGS: [&str; 9] =
     ["order", "avoid", "volume", "pitch", "stream", "prefetch", "codec", "bitrate", "lead"];
-const ENTRY_CHANGES: [&str; 4] = ["weight", "tag", "volume", "pitch"];
+const ENTRY_CHANGES: [&str; 5] = ["weight", "tag", "volume", "pitch", "region"];
 const DEFAULT_ORDER: Order = Order::Random { avoid: 1 };
 const ORDERS: [(&str, Order); 3] =
     [("random", DEFAULT_ORDER), ("shuffle", Order::Shuffle), ("cycle", Order::Cycle)];
@@ -28,6 +28,19 @@ const MAX_WEIGHT: f64 = 1e9;
 
 fn plain_entry(choice: Choice) -> Entry {
     Entry { choice, weight: 1.0, tag: 0.0, volume: 0.0, pitch: 0.0 }
+}
+
+/// The path that a line of a bucket names, with its regions after a `#`.
+pub fn path_of_line(line: &ast::Expr) -> Option<String> {
+    let text = |expr: &ast::Expr| match &expr.kind {
+        ast::ExprKind::Text(text) => Some(text.clone()),
+        _ => None,
+    };
+    let ast::ExprKind::With(takes, changes) = &line.kind else { return text(line) };
+    match changes.iter().find(|change| change.name.text == "region") {
+        Some(region) => Some(format!("{}#{}", text(takes)?, text(&region.value)?)),
+        None => text(takes),
+    }
 }
 
 impl Checker<'_> {
@@ -149,9 +162,12 @@ impl Checker<'_> {
             ast::ExprKind::With(takes, changes) => (&**takes, &changes[..]),
             _ => (line, &[][..]),
         };
-        let template = self.entry_template(changes);
+        let template = self.entry_template(takes, changes);
         let recordings = match &takes.kind {
-            ast::ExprKind::Text(path) => self.recordings_at(path, storage, takes.span),
+            ast::ExprKind::Text(_) => match path_of_line(line) {
+                Some(path) => self.recordings_at(&path, storage, takes.span),
+                None => Vec::new(),
+            },
             ast::ExprKind::Call(callee, arguments) if callee.as_name() == Some("synth") => {
                 self.stand_ins(bucket, arguments, stand_in_count, takes.span)
             }
@@ -186,7 +202,7 @@ impl Checker<'_> {
     }
 
     /// An entry with these changes, whose recording is still to be filled in.
-    fn entry_template(&mut self, changes: &[Change]) -> Entry {
+    fn entry_template(&mut self, takes: &ast::Expr, changes: &[Change]) -> Entry {
         self.diagnostics.forbid_repeats(changes.iter().map(|change| &change.name));
         let mut entry = plain_entry(Choice::Recording(RecordingId(0)));
         for Change { name, value } in changes {
@@ -195,6 +211,13 @@ impl Checker<'_> {
                 "tag" => (&mut entry.tag, Type::Int),
                 "volume" => (&mut entry.volume, Type::GAIN),
                 "pitch" => (&mut entry.pitch, Type::PITCH),
+                "region" => {
+                    if [takes, value].iter().any(|it| !matches!(it.kind, ast::ExprKind::Text(_))) {
+                        let fix = "write `\"session.wav\" with region: \"idle*\"`";
+                        self.diagnostics.error(value.span, "`region` names parts of a file", fix);
+                    }
+                    continue;
+                }
                 other => {
                     let fix = "it is a setting of the bucket; put it on a line of its own";
                     let fix = SETTINGS.contains(&other).then(|| fix.into());

@@ -1,7 +1,7 @@
 //! Turns the paths and globs in scripts into recordings.
 
 use spirant_vm::program::{Choice, Recording};
-use spirant_vm::{LanguageId, RecordingId};
+use spirant_vm::{AudioId, LanguageId, RecordingId};
 
 use crate::assets::precedent::{Answer, Question};
 use crate::check::state::Checker;
@@ -82,7 +82,8 @@ impl Checker<'_> {
             Question::Path { path, storage, .. } => {
                 let files = self.find_takes(path, span);
                 let files = files.map_err(|error| self.diagnostics.push(*error));
-                self.plain_recordings(sources_of(&files.unwrap_or_default(), *storage), span)
+                let sources = self.assets.sources_of(&files.unwrap_or_default(), *storage);
+                self.plain_recordings(sources.into_iter(), span)
             }
             Question::StandIns(sources) => self.plain_recordings(sources.iter().cloned(), span),
         };
@@ -93,6 +94,16 @@ impl Checker<'_> {
 
     fn find_takes(&mut self, path: &str, span: Span) -> Result<Vec<FileId>, Box<Diagnostic>> {
         self.assets.find(&self.project.source(span).path, path, span)
+    }
+
+    fn want_files(
+        &mut self,
+        files: &[FileId],
+        storage: Storage,
+        span: Span,
+    ) -> Vec<Option<AudioId>> {
+        let sources = self.assets.sources_of(files, storage);
+        self.assets.want(sources.into_iter(), span, &mut self.diagnostics)
     }
 
     /// Makes a recording without dubs of each take.
@@ -136,14 +147,12 @@ impl Checker<'_> {
         }
         let dubs = self.assets.dubs(&self.project.source(span).path, path, &found);
 
-        let originals =
-            self.assets.want(sources_of(&found[0].files, storage), span, &mut self.diagnostics);
+        let originals = self.want_files(&found[0].files, storage, span);
         let mut all_dubs: Vec<_> =
             originals.iter().map(|_| Vec::with_capacity(found.len() - 1)).collect();
         for ((index, own), positions) in found.iter().enumerate().skip(1).zip(&dubs.originals) {
             let language = LanguageId(index as u32);
-            let wanted =
-                self.assets.want(sources_of(&own.files, storage), span, &mut self.diagnostics);
+            let wanted = self.want_files(&own.files, storage, span);
             for (audio, position) in wanted.into_iter().zip(positions) {
                 let position = position.map(|it| it as usize).filter(|&it| originals[it].is_some());
                 if let Some((audio, position)) = audio.zip(position) {
@@ -207,8 +216,4 @@ impl Checker<'_> {
             format!("`{file}` is not recorded{others}, so `{heard}` is heard in its place");
         self.diagnostics.push(Diagnostic::warning(span, message).of_kind("missing dub"));
     }
-}
-
-fn sources_of(files: &[FileId], storage: Storage) -> impl Iterator<Item = TakeSource> {
-    files.iter().map(move |&file| TakeSource { file, storage, stand_in: None })
 }

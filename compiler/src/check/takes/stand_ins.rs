@@ -56,6 +56,7 @@ impl Checker<'_> {
                 file: self.assets.id_of(&format!("synth/{bucket}/{}-{made}", recipe.name)),
                 storage: Storage::default(),
                 stand_in: Some(stand_in.clone()),
+                region: None,
             });
         }
         self.ask_for_takes(Question::StandIns(sources), span)
