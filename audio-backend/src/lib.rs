@@ -42,7 +42,7 @@ pub use head::head_from_sofa;
 pub use head::{Head, KEMAR_UNIT};
 pub use kernels::Simd;
 pub use layout::{Frame, Layout, MAX_CHANNELS};
-pub use loudness::{Loudness, LoudnessMeter};
+pub use loudness::{Loudness, LoudnessMeter, loudness_of};
 pub use mixer::{
     BusMix, BusPlan, EffectPlan, FadeOut, HeldStream, Limiter, Meter, Mix, Mixer, MixerSettings,
     MixerSwap, Routing, Start, TakeId,

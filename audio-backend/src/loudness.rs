@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use ebur128::{Channel, EbuR128, Mode};
 
 use crate::buffer::PlanarBuffer;
+use crate::clip::Clip;
+use crate::decode::DecodeError;
 use crate::layout::{Frame, Layout, MAX_CHANNELS};
 use crate::units::MAX_QUANTUM;
 
@@ -169,6 +171,24 @@ impl LoudnessMeter {
     pub fn has_stepped_within(&self, frames: usize) -> bool {
         self.frames % self.step_frames < frames
     }
+}
+
+/// Returns a recording's integrated loudness in LUFS, or `None` if it is too quiet to have one.
+/// One that is shorter than a block is measured whole.
+pub fn loudness_of(clip: &Clip) -> Result<Option<f64>, DecodeError> {
+    let meter = EbuR128::new(clip.channel_count() as u32, clip.rate(), Mode::I).ok();
+    let Some(mut meter) = meter.filter(|_| LoudnessMeter::RATES.contains(&clip.rate())) else {
+        return Ok(None);
+    };
+    clip.read(0..clip.frames(), |piece| _ = meter.add_frames_planar_f32(piece))?;
+
+    // Silence fills the block up, and the result is raised by as much as that lowers it.
+    let block_frames = 4 * ((clip.rate() as usize + 5) / 10);
+    let missing = block_frames.saturating_sub(clip.frames());
+    _ = meter.add_frames_f32(&vec![0.0; missing * clip.channel_count()]);
+    let dilution = (clip.frames() + missing) as f64 / clip.frames() as f64;
+    let loudness = meter.loudness_global().ok().filter(|loudness| loudness.is_finite());
+    Ok(loudness.map(|loudness| loudness + 10.0 * dilution.log10()))
 }
 
 #[cfg(test)]

@@ -123,6 +123,7 @@ pub struct Storage {
     /// For a streamed take, how many milliseconds of it stay in memory.
     pub prefetch: Option<u32>,
     pub purpose: TakePurpose,
+    pub needs_loudness: bool,
 }
 
 /// What a file is for. One that has several purposes is stored for the last.
@@ -154,6 +155,7 @@ impl Storage {
             // A take that one place holds in memory anyway is streamed by none.
             prefetch: self.prefetch.zip(other.prefetch).map(|(own, other)| own.max(other)),
             purpose: self.purpose.max(other.purpose),
+            needs_loudness: self.needs_loudness || other.needs_loudness,
         }
     }
 }
@@ -192,6 +194,8 @@ pub struct TakeInfo {
     pub loop_points: Range<u32>,
     pub envelope: Envelope,
     pub markers: Vec<Marker>,
+    /// In hundredths of LUFS, if it was asked for and the take has one.
+    pub loudness: Option<i16>,
     /// Each warning is worded to follow the file's name.
     pub warnings: Vec<String>,
 }

@@ -31,6 +31,7 @@ fn take(name: &str) -> Result<Arc<TakeInfo>, String> {
         loop_points: 0..96_000,
         envelope: Envelope::new(96_000, &[100]),
         markers: Vec::new(),
+        loudness: None,
         warnings: Vec::new(),
     };
     match name {

@@ -141,6 +141,15 @@ impl Program {
         Some((id, self.buckets.get(id.index())?))
     }
 
+    /// Returns the gain that brings audio to the loudness which its bucket asks for, if it does.
+    pub fn normalization(&self, bucket: Option<BucketId>, audio: AudioId) -> f64 {
+        let gain = || {
+            let target = self.buckets.get(bucket?.index())?.normalize?;
+            Some(target - f64::from(self.audio.get(audio.index())?.loudness?) / 100.0)
+        };
+        gain().unwrap_or(0.0)
+    }
+
     /// Returns the recordings of a bucket, without its sounds.
     pub fn recordings_of<'a>(&'a self, bucket: &'a Bucket) -> impl Iterator<Item = &'a Recording> {
         let ids = bucket.entries.iter().filter_map(|entry| entry.choice.recording());

@@ -151,10 +151,14 @@ impl<'a> View<'a> {
         self.program.length(&slots, self.world.language())
     }
 
-    /// Returns a voice's volume in decibels, with that of the voices above it, and with its falloff.
+    /// Returns a voice's volume in decibels, with that of the voices above it, its falloff, and a
+    /// take's normalization.
     pub fn level_before_buses(&self, id: VoiceId) -> f64 {
         let falloff = self.falloff_at(self.voices[id].inherited().falloff, id);
-        self.voices.total(id, Control::Volume) + falloff
+        let take = self.voices[id].take().map(|take| &self.takes[take]);
+        let normalization =
+            take.map_or(0.0, |it| self.program.normalization(it.bucket(), it.audio()));
+        self.voices.total(id, Control::Volume) + falloff + normalization
     }
 
     /// Returns what a falloff curve gives for a voice's distance, in decibels.

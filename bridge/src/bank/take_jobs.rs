@@ -66,7 +66,11 @@ impl TakeJobs {
             outcome,
         };
         if let Some(stand_in) = &source.stand_in {
-            return result(None, true, make_stand_in(name, &stand_in.recipe, &stand_in.settings));
+            return result(
+                None,
+                true,
+                make_stand_in(name, &stand_in.recipe, &stand_in.settings, source.storage),
+            );
         }
 
         if let Some(region) = &source.region {

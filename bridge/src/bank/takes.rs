@@ -92,9 +92,14 @@ pub(crate) fn make_stand_in(
     name: &str,
     recipe: &str,
     settings: &[(String, f64)],
+    storage: Storage,
 ) -> Result<LoadedTake, String> {
     let seed = spirant_vm::hash_name(name);
-    Ok(made_take(synth::synthesise(recipe, settings, seed).ok_or("cannot be made")?))
+    let mut take = made_take(synth::synthesise(recipe, settings, seed).ok_or("cannot be made")?);
+    if storage.needs_loudness {
+        measure::add_loudness(Arc::make_mut(&mut take.info), take.audio.clip())?;
+    }
+    Ok(take)
 }
 
 /// A bank holds the filters that are derived from a SOFA file, and not the file.
@@ -142,10 +147,18 @@ pub(crate) fn load_file(
         packing::Outcome::Measured(measures) => (None, measures),
         packing::Outcome::NeedsNone => {
             file.packing = None;
-            load_unpacked(&file, bytes, options)?
+            load_unpacked(&file, bytes.clone(), options)?
         }
     };
 
+    if storage.needs_loudness {
+        // The file is measured and not its packed form, so that every codec gives the same gain.
+        let source = match clip.as_ref().filter(|_| file.packing.is_none()) {
+            Some(clip) => clip.clone(),
+            None => file.decode_keeping(&Origin::Open(bytes), Keep::Head(0.0))?.clip,
+        };
+        measure::add_loudness(&mut measures.info, &source)?;
+    }
     // A line that is streamed in a codec, or with no prefetch, keeps little but its envelope.
     if file.prefetch.is_some_and(|prefetch| prefetch == 0 || packing.is_some_and(Packing::is_lossy))
     {

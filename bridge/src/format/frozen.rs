@@ -123,7 +123,7 @@ macro_rules! stored_unchanged {
     )*};
 }
 
-stored_unchanged!(bool, u16, u32, u64, usize, f64, [f64; 2], Range<u32>, String, SmolStr);
+stored_unchanged!(i16, bool, u16, u32, u64, usize, f64, [f64; 2], Range<u32>, String, SmolStr);
 
 impl<T: Frozen> Frozen for Vec<T> {
     type Running = Vec<T::Running>;

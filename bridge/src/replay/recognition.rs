@@ -113,8 +113,8 @@ fn show_value(program: &Verified, kind: &Kind, value: &[f64]) -> String {
 }
 
 fn show_bucket(program: &Verified, bucket: &Bucket) -> String {
-    let Bucket { entries, order, volume, pitch, lead, leads, name: _ } = bucket;
-    let mut text = format!("{order:?} {volume:?} {pitch:?} {lead}");
+    let Bucket { entries, order, volume, pitch, lead, leads, normalize, name: _ } = bucket;
+    let mut text = format!("{order:?} {volume:?} {pitch:?} {lead} {normalize:?}");
     for entry in entries.iter() {
         let name = match entry.choice {
             Choice::Recording(id) => program.recordings[id.index()].name.as_str(),

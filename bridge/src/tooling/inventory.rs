@@ -161,6 +161,7 @@ impl AudioFile {
             envelope: info.envelope.clone(),
             cues: Box::default(),
             starts_late: false,
+            loudness: None,
         };
 
         let head = audio.clip().in_memory();

@@ -98,6 +98,7 @@ impl TakeReport {
                 loop_points: info.loop_points.clone(),
                 envelope: info.envelope.clone(),
                 cues: cues.into(),
+                loudness: info.loudness,
                 starts_late: self.source.storage.prefetch == Some(0),
             }));
         }

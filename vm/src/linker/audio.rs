@@ -30,6 +30,7 @@ static VACANT: LazyLock<Arc<Audio>> = LazyLock::new(|| {
         envelope: Envelope::default(),
         cues: Box::default(),
         starts_late: false,
+        loudness: None,
     })
 });
 
@@ -123,17 +124,25 @@ impl AudioLedger {
             let id = known.unwrap_or_else(|| self.free_id(linked));
             let before = &linked.audio[id as usize];
             let keeps_cues = has_its_cues(before);
-            if known.is_none() || !keeps_cues || !is_held_alike(before, own) {
+            // Another unit may normalize the audio, though this one does not.
+            let loudness = own.loudness.or(known.and(before.loudness));
+            if known.is_none()
+                || !keeps_cues
+                || !is_held_alike(before, own)
+                || loudness != before.loudness
+            {
                 let name = if known.is_some() { &before.name } else { &own.name };
-                linked.audio[id as usize] = if *name == own.name && has_its_cues(own) {
-                    own.clone()
-                } else {
-                    Arc::new(Audio {
-                        name: name.clone(),
-                        cues: cues.collect(),
-                        ..Audio::clone(own)
-                    })
-                };
+                linked.audio[id as usize] =
+                    if *name == own.name && has_its_cues(own) && loudness == own.loudness {
+                        own.clone()
+                    } else {
+                        Arc::new(Audio {
+                            name: name.clone(),
+                            cues: cues.collect(),
+                            loudness,
+                            ..Audio::clone(own)
+                        })
+                    };
             }
             if known.is_none() {
                 self.by_contents.insert(id, |id| key_at(linked, id));

@@ -206,7 +206,10 @@ pub fn detach_tail(state: &mut State, take: TakeId, out: &mut impl Output) {
     let (view, parts) = state.split();
     parts.virtualization.remember_mix(take, &view);
     let tail = view.takes[take].voice();
-    let mut controls = Controls::of_take(view.level_before_buses(tail), view.pitch_of(tail));
+    let normalization =
+        view.program.normalization(view.takes[take].bucket(), view.takes[take].audio());
+    let volume = view.level_before_buses(tail) - normalization;
+    let mut controls = Controls::of_take(volume, view.pitch_of(tail));
     controls.set(Control::Pan, view.voices.total(tail, Control::Pan));
     state.voices.detach_tail(tail, controls);
 }

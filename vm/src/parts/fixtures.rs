@@ -81,6 +81,7 @@ pub fn audio() -> Audio {
         cues: Box::default(),
         fingerprint: 0,
         starts_late: false,
+        loudness: None,
     }
 }
 

@@ -58,6 +58,8 @@ pub struct Audio {
     pub cues: Box<[Cue]>,
     /// Whether none of it is in memory, so that its takes start a fixed time late.
     pub starts_late: bool,
+    /// In hundredths of LUFS. It is only measured for the takes of buckets with `normalize`.
+    pub loudness: Option<i16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,6 +17,8 @@ pub struct Bucket {
     /// How many seconds early its cues are sent, unless they are named in `leads`.
     pub lead: f64,
     pub leads: Vec<(TextId, f64)>,
+    /// The loudness in LUFS that each take is brought to.
+    pub normalize: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

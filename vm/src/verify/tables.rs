@@ -201,6 +201,7 @@ fn is_playable(program: &Program, audio: &Audio) -> bool {
 fn is_valid_bucket(program: &Program, bucket: &Bucket) -> bool {
     let avoided = if let Order::Random { avoid } = bucket.order { usize::from(avoid) } else { 0 };
     (avoided + 1..=limits::BUCKET_TAKES).contains(&bucket.entries.len())
+        && bucket.normalize.is_none_or(f64::is_finite)
         && bucket.leads.len() <= limits::LEADS
         && bucket.leads.iter().all(|(name, _)| name.index() < program.texts.len())
         && bucket.entries.iter().all(|entry| match entry.choice {

@@ -175,8 +175,16 @@ fn write_entry(
 
 impl<'a> Summary<'a> {
     fn new(measures: &'a Measures, format: &Format) -> Self {
-        let TakeInfo { fingerprint, frames, rate, loop_points, envelope, markers, warnings } =
-            &measures.info;
+        let TakeInfo {
+            fingerprint,
+            frames,
+            rate,
+            loop_points,
+            envelope,
+            markers,
+            warnings,
+            loudness: _,
+        } = &measures.info;
         Self {
             fingerprint: *fingerprint,
             packing: format.into(),
@@ -208,6 +216,7 @@ impl<'a> Summary<'a> {
             loop_points,
             envelope: self.envelope.thaw(),
             markers: self.markers.into_iter().map(marker).collect(),
+            loudness: None,
             warnings: self.warnings.into_iter().map(String::from).collect(),
         };
         (Measures { info, is_cut_short }, format)

@@ -1,6 +1,6 @@
 //! Turns what decoding has found out about a file into what the compiler is told of it.
 
-use spirant_audio::{Clip, Converter, Decoded};
+use spirant_audio::{Clip, Converter, Decoded, loudness_of};
 use spirant_compiler::{Marker, TakeInfo, Text};
 use spirant_vm::program::{Envelope, Fingerprint};
 
@@ -24,6 +24,7 @@ pub(super) fn split(decoded: Decoded, fingerprint: Fingerprint) -> (Clip, Measur
         loop_points: loop_points.start as u32..loop_points.end as u32,
         envelope: Envelope::new(envelope.window, &envelope.peaks),
         markers,
+        loudness: None,
         warnings,
     };
     (clip, Measures { info, is_cut_short })
@@ -53,6 +54,16 @@ pub(super) fn convert(info: &mut TakeInfo, rate: u32) {
     info.loop_points = loop_points.start as u32..loop_points.end as u32;
     info.frames = u32::try_from(converter.frames()).unwrap_or(u32::MAX);
     info.rate = rate;
+}
+
+pub(super) fn add_loudness(info: &mut TakeInfo, clip: &Clip) -> Result<(), String> {
+    let loudness = loudness_of(clip).map_err(|error| error.to_string())?;
+    info.loudness = loudness.map(|loudness| (loudness * 100.0).round() as i16);
+    if loudness.is_none() {
+        let warning = "is below -70 LUFS or 8 kHz, so `normalize` cannot measure it and leaves it";
+        info.warnings.push(warning.into());
+    }
+    Ok(())
 }
 
 /// Turns the markers' labels into text. They are decoded together, one to a line, because a single

@@ -245,6 +245,8 @@ pub(super) struct Bucket {
     pub pitch: [f64; 2],
     pub lead: f64,
     pub leads: Vec<(TextId, f64)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub normalize: Option<f64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -283,6 +285,8 @@ pub(super) struct Audio {
     pub cues: Box<[Cue]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub starts_late: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub loudness: Option<i16>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

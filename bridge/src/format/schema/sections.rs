@@ -63,6 +63,7 @@ pub(crate) struct Audio<'a> {
     pub envelope: Envelope<'a>,
     pub cues: Vec<Cue>,
     pub starts_late: bool,
+    pub loudness: Option<i16>,
     pub form: Form,
 }
 

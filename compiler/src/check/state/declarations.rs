@@ -171,6 +171,7 @@ impl Declarations {
             pitch: [0.0; 2],
             lead: 0.0,
             leads: Vec::new(),
+            normalize: None,
         };
         BucketId(add(&mut self.program.buckets, bucket))
     }

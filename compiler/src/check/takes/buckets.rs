@@ -18,8 +18,18 @@ use crate::source::Span;
 use crate::syntax::ast::{self, BucketEntry, Change, Setting};
 use crate::types::Type;
 
-pub const SETTINGS: [&str; 9] =
-    ["order", "avoid", "volume", "pitch", "stream", "prefetch", "codec", "bitrate", "lead"];
+pub const SETTINGS: [&str; 10] = [
+    "order",
+    "avoid",
+    "volume",
+    "pitch",
+    "normalize",
+    "stream",
+    "prefetch",
+    "codec",
+    "bitrate",
+    "lead",
+];
 const ENTRY_CHANGES: [&str; 5] = ["weight", "tag", "volume", "pitch", "region"];
 const DEFAULT_ORDER: Order = Order::Random { avoid: 1 };
 const ORDERS: [(&str, Order); 3] =
@@ -169,7 +179,7 @@ impl Checker<'_> {
                 None => Vec::new(),
             },
             ast::ExprKind::Call(callee, arguments) if callee.as_name() == Some("synth") => {
-                self.stand_ins(bucket, arguments, stand_in_count, takes.span)
+                self.stand_ins(bucket, arguments, storage, stand_in_count, takes.span)
             }
             ast::ExprKind::Error => Vec::new(),
             _ => {
@@ -256,6 +266,7 @@ impl Checker<'_> {
                     let range = self.range_setting(setting, &Type::PITCH);
                     self.declarations.bucket_mut(id).pitch = range.unwrap_or_default();
                 }
+                "normalize" => self.declarations.bucket_mut(id).normalize = self.loudness(setting),
                 "order" => order = self.order_setting(setting).unwrap_or(order),
                 "avoid" => {
                     if let Some(value) = self.plain_value(setting) {
@@ -288,6 +299,16 @@ impl Checker<'_> {
             self.diagnostics.warning(span, "`avoid` only counts with `order: random`", "remove it");
         }
         order
+    }
+
+    fn loudness(&mut self, setting: &Setting) -> Option<f64> {
+        let value = self.plain_value(setting)?;
+        let loudness = self.constant(value, &Type::GAIN, "`normalize`")?;
+        if !(-70.0..=0.0).contains(&loudness) {
+            let fix = "choose a loudness from -70dB to 0dB, such as -23dB for speech";
+            self.diagnostics.error(value.span, "`normalize` is out of range", fix);
+        }
+        Some(loudness)
     }
 
     fn range_setting(&mut self, setting: &Setting, ty: &Type) -> Option<[f64; 2]> {

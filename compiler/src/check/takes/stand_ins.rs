@@ -26,6 +26,7 @@ impl Checker<'_> {
         &mut self,
         bucket: BucketId,
         arguments: &[Argument],
+        storage: Storage,
         made: &mut usize,
         span: Span,
     ) -> Vec<RecordingId> {
@@ -54,7 +55,7 @@ impl Checker<'_> {
             *made += 1;
             sources.push(TakeSource {
                 file: self.assets.id_of(&format!("synth/{bucket}/{}-{made}", recipe.name)),
-                storage: Storage::default(),
+                storage: Storage { needs_loudness: storage.needs_loudness, ..Storage::default() },
                 stand_in: Some(stand_in.clone()),
                 region: None,
             });

@@ -21,6 +21,7 @@ impl Checker<'_> {
         Storage {
             codec: self.codec_settings(codec, bitrate),
             prefetch: self.stream_settings(stream, prefetch),
+            needs_loudness: settings.iter().any(|it| it.name.text == "normalize"),
             ..Storage::default()
         }
     }

@@ -362,6 +362,7 @@ mod tests {
         let audio = Audio { cues: [cue].into(), ..fixtures::audio() };
         let take = Take::playing(&audio, is_looped);
         let bucket = Bucket {
+            normalize: None,
             name: String::new(),
             entries: Default::default(),
             order: Order::Cycle,

@@ -70,6 +70,7 @@ mod tests {
             pitch: [0.0; 2],
             lead: 0.0,
             leads: Vec::new(),
+            normalize: None,
         }
     }
 

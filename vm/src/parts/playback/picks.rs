@@ -191,6 +191,7 @@ mod tests {
             pitch: [0.0; 2],
             lead: 0.0,
             leads: Vec::new(),
+            normalize: None,
         };
         let mut picker = Picker::new(bucket.entries.len(), Paging::Eager);
         let mut state = PickerState {

@@ -31,10 +31,10 @@ convert_structs! {
     Command <=> program::Command { name, params };
     Curve <=> program::Curve { name, x, y, points };
     Point <=> program::Point { x, y, shape };
-    Bucket <=> program::Bucket { name, entries, order, volume, pitch, lead, leads };
+    Bucket <=> program::Bucket { name, entries, order, volume, pitch, lead, leads, normalize };
     Recording <=> program::Recording { name, audio, dubs }
         unstored { is_gone: false };
-    Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues, starts_late }
+    Audio <=> program::Audio { name, frames, rate, loop_points, envelope, cues, starts_late, loudness }
         unstored { fingerprint: 0 };
     Cue <=> program::Cue { start, end, text, is_subtitle };
     Expectation <=> program::Expectation { text, parts };

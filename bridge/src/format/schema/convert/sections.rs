@@ -49,6 +49,7 @@ impl Audio<'_> {
             envelope: _,
             cues,
             starts_late,
+            loudness,
             form,
         } = self;
         let cue = |Cue { start, end, text, is_subtitle }| program::Cue {
@@ -66,6 +67,7 @@ impl Audio<'_> {
             envelope,
             cues: cues.into_iter().map(cue).collect(),
             starts_late,
+            loudness,
         };
         (audio, form)
     }
@@ -125,6 +127,7 @@ impl<'a> From<(&'a program::Audio, Form)> for Audio<'a> {
             envelope,
             cues,
             starts_late,
+            loudness,
         } = running;
         let cue = |&program::Cue { start, end, text, is_subtitle }: &program::Cue| Cue {
             start,
@@ -141,6 +144,7 @@ impl<'a> From<(&'a program::Audio, Form)> for Audio<'a> {
             envelope: envelope.into(),
             cues: cues.iter().map(cue).collect(),
             starts_late: *starts_late,
+            loudness: *loudness,
             form,
         }
     }
