@@ -33,7 +33,7 @@ pub use inventory::{AudioFile, Inventory, TakeEntry, is_audio};
 pub use names::{
     buckets_by_take, choices_for, emitter_names, find_routine, is_embedded, short_name, unit_of,
 };
-pub use sources::{digest, disassemble, error_at, scripts, source_files};
+pub use sources::{digest, disassemble, error_at, lines_to_record, scripts, source_files};
 pub use spirant_audio::LoudnessMeter;
 pub use spirant_compiler::{Codec, figures, table};
 pub use spirant_vm::program::{MAIN_EMITTER, Unit};

@@ -46,6 +46,9 @@ pub enum Command {
         /// Show every warning in full, and do not group those of one kind
         #[arg(long)]
         all: bool,
+        /// Write the lines that are still to record, by speaker and language, as CSV; - for stdout
+        #[arg(long, value_name = "FILE")]
+        to_record: Option<PathBuf>,
     },
     /// Run a sound or scene as fast as possible, to files
     Render {

@@ -1,6 +1,7 @@
 //! The subcommands. Those of a few lines are in this file.
 
 pub mod build;
+pub mod check;
 pub mod demo;
 pub mod diff;
 pub mod format;
@@ -20,7 +21,7 @@ use spirant::tooling;
 
 use crate::arguments::{Arguments, Language};
 use crate::load;
-use crate::messages::{Failure, Outcome, counted, print, printable, say, show_all, show_each};
+use crate::messages::{Failure, Outcome, counted, print, printable, say};
 use crate::protection::{Content, is_stdout, protect};
 
 pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &str) -> Outcome {
@@ -38,28 +39,6 @@ pub fn bindings(path: &Path, language: Language, out: Option<&Path>, prefix: &st
         return Ok(());
     }
     fs::write(out, code).map_err(|error| Failure::writing(out, &error))
-}
-
-pub fn check(path: &Path, shows_each: bool) -> Outcome {
-    let show = if shows_each { show_each } else { show_all };
-    let bank =
-        load::show_diagnostics_with(load::listed_bank_quietly(path, &load::measuring()), show)?;
-    let warnings = tooling::group_diagnostics(bank.warnings());
-    let counts = [
-        (tooling::scripts(&bank).count(), "script"),
-        (bank.sounds().filter(|sound| !tooling::is_embedded(&bank, sound)).count(), "sound"),
-        (bank.scenes().count(), "scene"),
-        (bank.tests().count(), "test"),
-        (bank.takes().count(), "take"),
-        (warnings.iter().map(|group| group.count).sum(), "warning"),
-    ];
-    let counts: Vec<String> = counts
-        .into_iter()
-        .filter(|&(count, _)| count > 0)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    say(format!("ok: {}", counts.join(", ")));
-    Ok(())
 }
 
 pub fn disassemble(path: &Path) -> Outcome {

@@ -23,7 +23,9 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Demo { out, plot } => commands::demo::run(out, plot),
         Command::New { dir } => commands::new::run(&dir),
-        Command::Check { path, all } => commands::check(&path, all),
+        Command::Check { path, all, to_record } => {
+            commands::check::run(&path, all, to_record.as_deref())
+        }
         Command::Render { run, findings } => commands::render::run(&run, &findings),
         Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),

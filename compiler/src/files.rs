@@ -124,6 +124,8 @@ pub struct Storage {
     pub prefetch: Option<u32>,
     pub purpose: TakePurpose,
     pub needs_loudness: bool,
+    /// Whether its name is the key of a subtitle, unless it has a cue track.
+    pub is_subtitled: bool,
 }
 
 /// What a file is for. One that has several purposes is stored for the last.
@@ -156,6 +158,7 @@ impl Storage {
             prefetch: self.prefetch.zip(other.prefetch).map(|(own, other)| own.max(other)),
             purpose: self.purpose.max(other.purpose),
             needs_loudness: self.needs_loudness || other.needs_loudness,
+            is_subtitled: self.is_subtitled || other.is_subtitled,
         }
     }
 }

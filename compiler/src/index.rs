@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use spirant_vm::Step;
 use spirant_vm::program::{Curve, Kind, SmolStr};
+use spirant_vm::{RecordingId, Step};
 
+use crate::localisation::Localisation;
 use crate::source::Span;
 
 /// The names of some takes, each with its length in seconds.
@@ -26,6 +27,18 @@ pub struct Index {
     pub lost_names: HashSet<String>,
     /// The probes are made with the code, so a project with errors has none.
     pub probes: Vec<Probe>,
+    pub(crate) spoken: Vec<SpokenPath>,
+    pub(crate) localisation: Arc<Localisation>,
+}
+
+/// A path that has `{language}`, or whose takes are subtitled by their names.
+#[derive(Clone)]
+pub(crate) struct SpokenPath {
+    /// From the project's root, with the members of its enums filled in.
+    pub path: String,
+    /// This is empty if the path does not tell.
+    pub speaker: String,
+    pub recordings: Vec<RecordingId>,
 }
 
 #[derive(Clone, Debug)]

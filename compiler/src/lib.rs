@@ -38,6 +38,7 @@ pub use files::{
     TakeInfo, TakePurpose, TakeSource, Text, Version,
 };
 pub use index::{Definition, Index, Probe, Sort};
+pub use localisation::{LineToRecord, lines_to_record};
 pub use memory::Memory;
 pub use pipeline::{Compilation, Purpose, compile, compile_without_loading};
 pub use source::{Source, Span};

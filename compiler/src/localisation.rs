@@ -1,7 +1,9 @@
 //! The project's languages and translations.
 
+mod file_keys;
 mod languages;
 mod review;
+mod to_record;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -13,8 +15,10 @@ use spirant_vm::program::{SmolStr, Translations, TranslationsBuilder};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
 use crate::text::strings::{self, StringRow};
+pub use file_keys::KeyFinder;
 pub use languages::Language;
 pub use review::{Heard, ShownText, Timing};
+pub use to_record::{LineToRecord, lines_to_record};
 
 /// In a path, this stands for each language.
 pub const LANGUAGE: &str = "{language}";
@@ -32,6 +36,7 @@ struct Row {
     key: SmolStr,
     span: Span,
     context: String,
+    speaker: SmolStr,
     /// The languages that have a text, each with how many letters there are to read.
     letters: Vec<(LanguageId, u32)>,
 }
@@ -149,7 +154,13 @@ impl Localisation {
         let letters =
             texts.iter().map(|(language, text)| (*language, review::letters(text))).collect();
         self.by_key.insert(key.clone(), self.rows.len());
-        self.rows.push(Row { key, span, context: row.context, letters });
+        self.rows.push(Row {
+            key,
+            span,
+            context: row.context,
+            speaker: row.speaker.into(),
+            letters,
+        });
         Some(texts)
     }
 }

@@ -54,6 +54,15 @@ fn parent(path: &str) -> String {
     }
 }
 
+/// The path from the project's root that `path` stands for in the script at `script`.
+pub fn from_root(script: &str, path: &str) -> String {
+    let parts = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    parts.fold(
+        parent(script),
+        |folder, part| if part == ".." { parent(&folder) } else { join(&folder, part) },
+    )
+}
+
 /// What has been found and read, for as long as it does not change.
 #[derive(Default)]
 pub struct FinderMemory {

@@ -46,3 +46,8 @@ pub fn scripts(bank: &Bank) -> impl Iterator<Item = &str> {
     let own = bank.sources().iter().filter(|source| source.is_script && !source.is_embedded);
     own.map(|source| source.path.as_str())
 }
+
+/// Gives `None` for a bank that was loaded, which knows nothing of its project's paths.
+pub fn lines_to_record(bank: &Bank) -> Option<Vec<spirant_compiler::LineToRecord>> {
+    Some(spirant_compiler::lines_to_record(bank.program(), &bank.text()?.index))
+}

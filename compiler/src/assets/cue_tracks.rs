@@ -9,9 +9,9 @@ use unicode_width::UnicodeWidthChar;
 
 use super::table::{Texts, WantedTake};
 use crate::diagnostic::Diagnostic;
-use crate::files::{FileId, Marker, TakeInfo};
+use crate::files::{FileId, Marker, TakeInfo, TakeSource};
 use crate::load;
-use crate::localisation::{ShownText, Timing};
+use crate::localisation::{KeyFinder, ShownText, Timing};
 use crate::memory::Memo;
 use crate::paths::Finder;
 use crate::project::Project;
@@ -49,6 +49,8 @@ pub struct Tracks {
     list: Vec<Track>,
     /// For each take, the position of its track.
     of_takes: Vec<Option<u32>>,
+    /// The key of each take whose name is its subtitle. A dub has that of the first language.
+    keys: Vec<Option<TextId>>,
 }
 
 struct Track {
@@ -90,7 +92,34 @@ impl CueReader<'_, '_> {
                 of_takes[dub.index()] = of_takes[dub.index()].or(of_takes[recording.audio.index()]);
             }
         }
-        Tracks { list, of_takes }
+        let keys = self.keys_of_names(takes, recordings, &of_takes);
+        Tracks { list, of_takes, keys }
+    }
+
+    fn keys_of_names(
+        &mut self,
+        takes: &[WantedTake],
+        recordings: &Table<Recording>,
+        tracks: &[Option<u32>],
+    ) -> Vec<Option<TextId>> {
+        let mut keys = vec![None; takes.len()];
+        let mut finder = KeyFinder::new(&self.project.localisation);
+        for recording in recordings {
+            let TakeSource { storage, region, .. } = &takes[recording.audio.index()].source;
+            let mut untracked =
+                recording.all_audio().filter(|it| tracks[it.index()].is_none()).peekable();
+            if storage.is_subtitled && untracked.peek().is_some() {
+                let key = match region {
+                    Some(region) => finder.of_label(&region.label),
+                    None => finder.of_path(&recording.name),
+                };
+                let key = self.texts.intern(&key);
+                for audio in untracked {
+                    keys[audio.index()] = Some(key);
+                }
+            }
+        }
+        keys
     }
 
     /// Fills `cues` with those of a take, in order. `info` is `None` if the take is not known.
@@ -108,6 +137,12 @@ impl CueReader<'_, '_> {
         }
         if let Some(position) = tracks.of_takes[id.index()] {
             self.add_track(id, take, info, &mut tracks.list[position as usize], cues);
+        }
+        if let Some(key) = tracks.keys[id.index()] {
+            let end = info.map_or(0, |info| position(info, info.frames.into()));
+            cues.push(Cue { start: 0, end, text: key, is_subtitle: true });
+            let timing = info.map(|info| Timing { seconds: info.seconds(), audio: id });
+            self.shown.push(ShownText { key, span: take.span, timing });
         }
         cues.sort_by_key(|cue| cue.start);
         if cues.len() > limits::CUES {

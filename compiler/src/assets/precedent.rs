@@ -22,7 +22,13 @@ use crate::source::Span;
 /// What a place in a script wants.
 #[derive(PartialEq)]
 pub enum Question {
-    Path { script: SmolStr, path: SmolStr, storage: Storage },
+    /// A path that `is_optional` may match nothing.
+    Path {
+        script: SmolStr,
+        path: SmolStr,
+        storage: Storage,
+        is_optional: bool,
+    },
     StandIns(Vec<TakeSource>),
 }
 

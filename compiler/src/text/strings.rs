@@ -15,6 +15,8 @@ const KEY_HEADINGS: [&str; 9] =
 /// The headings of columns by which a spreadsheet is sorted, and which may stand before the keys.
 const GROUP_HEADINGS: [&str; 6] = ["no", "act", "chapter", "level", "scene", "direction"];
 
+const SPEAKER_HEADINGS: [&str; 3] = ["speaker", "character", "actor"];
+
 /// Godot's columns and rows for plurals and for homonyms.
 const GODOT_CONTEXT: &str = "?context";
 const GODOT_PLURAL: &str = "?plural";
@@ -39,6 +41,8 @@ pub struct StringRow {
     pub key: String,
     /// What tells this row from others with its key, in a table for Godot.
     pub context: String,
+    /// This is empty if the table does not say.
+    pub speaker: String,
     /// A text for each language, which may be empty.
     pub texts: Vec<String>,
 }
@@ -168,6 +172,8 @@ pub fn read(
     }
 
     let context_column = header.cells.iter().position(|heading| heading == GODOT_CONTEXT);
+    let speaker_column =
+        header.cells.iter().position(|it| SPEAKER_HEADINGS.contains(&words(it).join(" ").as_str()));
     let has_plurals = header.cells.iter().any(|heading| heading == GODOT_PLURAL);
     let mut rows = Vec::new();
     for Row { line, cells } in &table.rows {
@@ -181,7 +187,8 @@ pub fn read(
             problems.push((Some(*line), problem));
         } else if !key.is_empty() {
             let context = context_column.map(cell).unwrap_or_default();
-            rows.push(StringRow { line: *line, key, context, texts });
+            let speaker = speaker_column.map(cell).unwrap_or_default();
+            rows.push(StringRow { line: *line, key, context, speaker, texts });
         } else if count_filled(&texts) > 0 && !has_plurals {
             // Other rows without a key hold a stage direction, or a further form of a plural.
             problems.push((Some(*line), "this row has no key".into()));

@@ -62,7 +62,7 @@ impl Checker<'_> {
             }
             ast::ExprKind::Table(entries) => self.table_literal(entries, hint, span),
             ast::ExprKind::List(entries) => self.list_literal(entries, hint, span),
-            ast::ExprKind::Bucket(entries) => self.inline_bucket(entries, span),
+            ast::ExprKind::Bucket(entries) => self.inline_bucket(entries, hint, span),
             ast::ExprKind::With(base, changes) => {
                 let base = self.value(base, hint);
                 self.with_changes(base, changes, span)

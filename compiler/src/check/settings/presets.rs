@@ -2,6 +2,7 @@
 
 use crate::check::state::Checker;
 use crate::check::state::item::{ItemId, ItemKind};
+use crate::diagnostic::Severity;
 use crate::syntax::ast::{DeclarationKind, Setting};
 
 /// Each level is a call, and two presets on each level would double the work.
@@ -106,6 +107,6 @@ impl<'a> Checker<'a> {
         let settings = self.with_presets(&Vec::from_iter(settings));
         self.sound_settings(&settings);
         self.effects_and_sends(None, None, &settings);
-        self.diagnostics.roll_back_warnings(reported);
+        self.diagnostics.forget(reported, |it| it.severity == Severity::Warning);
     }
 }

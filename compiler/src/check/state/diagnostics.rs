@@ -50,11 +50,13 @@ impl Diagnostics {
         self.error_count -= forgotten.filter(|it| it.severity == Severity::Error).count();
     }
 
-    /// Forgets the warnings that were reported since [`Self::count`] returned `count`.
-    pub fn roll_back_warnings(&mut self, count: usize) {
-        let mut latest = self.list.split_off(count);
-        latest.retain(|it| it.severity == Severity::Error);
-        self.list.append(&mut latest);
+    /// Forgets the `unwanted` among all that was reported since [`Self::count`] returned `count`.
+    pub fn forget(&mut self, count: usize, unwanted: impl Fn(&Diagnostic) -> bool) {
+        let kept: Vec<_> = self.since(count).iter().filter(|it| !unwanted(it)).cloned().collect();
+        self.roll_back(count);
+        for diagnostic in kept {
+            self.push(diagnostic);
+        }
     }
 
     /// Whether further errors are unlikely to be shown, so that a search for a suggestion

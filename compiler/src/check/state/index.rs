@@ -2,7 +2,7 @@
 
 use spirant_vm::program::Curve;
 
-use crate::index::{Definition, Index};
+use crate::index::{Definition, Index, SpokenPath};
 use crate::project::Project;
 use crate::source::Span;
 use crate::syntax::is_in_name;
@@ -13,6 +13,7 @@ pub struct IndexBuilder<'a> {
     locals: Vec<Definition>,
     references: Vec<(Span, Span)>,
     curves: Vec<(Span, Curve)>,
+    spoken: Vec<SpokenPath>,
 }
 
 impl<'a> IndexBuilder<'a> {
@@ -23,6 +24,7 @@ impl<'a> IndexBuilder<'a> {
             locals: Vec::new(),
             references: Vec::new(),
             curves: Vec::new(),
+            spoken: Vec::new(),
         }
     }
 
@@ -33,6 +35,10 @@ impl<'a> IndexBuilder<'a> {
 
     pub fn add_local(&mut self, definition: Definition) {
         self.locals.push(definition);
+    }
+
+    pub fn add_spoken(&mut self, path: SpokenPath) {
+        self.spoken.push(path);
     }
 
     pub fn add_curve(&mut self, name: Span, curve: Curve) {
@@ -77,6 +83,8 @@ impl<'a> IndexBuilder<'a> {
             definitions,
             references,
             curves: self.curves,
+            spoken: self.spoken,
+            localisation: self.project.localisation.clone(),
             lost_names: self.project.lost_names.clone(),
             ..Index::default()
         }

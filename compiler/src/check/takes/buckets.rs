@@ -1,24 +1,22 @@
-//! The entries and settings of a bucket.
+//! A bucket as a whole: its settings, and the checks of all its entries together.
 
 use std::collections::HashSet;
 
 use spirant_vm::program::{Choice, Entry, Order};
-use spirant_vm::suggest::did_you_mean;
-use spirant_vm::{BucketId, RecordingId, SoundId, limits};
+use spirant_vm::{BucketId, limits};
 
+use super::entries::{path_of_line, plain_entry, split_lines};
 use super::shares::describe_distortion;
 use super::storage;
 use crate::check::expressions::fields::take_change_fix;
 use crate::check::state::Checker;
-use crate::check::state::item::ItemKind;
 use crate::diagnostic::Diagnostic;
-use crate::files::Storage;
 use crate::hir::{Expr, ExprKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, BucketEntry, Change, Setting};
+use crate::syntax::ast::{BucketEntry, Setting};
 use crate::types::Type;
 
-pub const SETTINGS: [&str; 10] = [
+pub const SETTINGS: [&str; 11] = [
     "order",
     "avoid",
     "volume",
@@ -29,33 +27,23 @@ pub const SETTINGS: [&str; 10] = [
     "codec",
     "bitrate",
     "lead",
+    "subtitles",
 ];
-const ENTRY_CHANGES: [&str; 5] = ["weight", "tag", "volume", "pitch", "region"];
 const DEFAULT_ORDER: Order = Order::Random { avoid: 1 };
 const ORDERS: [(&str, Order); 3] =
     [("random", DEFAULT_ORDER), ("shuffle", Order::Shuffle), ("cycle", Order::Cycle)];
-const MAX_WEIGHT: f64 = 1e9;
-
-fn plain_entry(choice: Choice) -> Entry {
-    Entry { choice, weight: 1.0, tag: 0.0, volume: 0.0, pitch: 0.0 }
-}
-
-/// The path that a line of a bucket names, with its regions after a `#`.
-pub fn path_of_line(line: &ast::Expr) -> Option<String> {
-    let text = |expr: &ast::Expr| match &expr.kind {
-        ast::ExprKind::Text(text) => Some(text.clone()),
-        _ => None,
-    };
-    let ast::ExprKind::With(takes, changes) = &line.kind else { return text(line) };
-    match changes.iter().find(|change| change.name.text == "region") {
-        Some(region) => Some(format!("{}#{}", text(takes)?, text(&region.value)?)),
-        None => text(takes),
-    }
-}
 
 impl Checker<'_> {
     /// Checks `bucket { … }` as a value.
-    pub fn inline_bucket(&mut self, entries: &[BucketEntry], span: Span) -> Expr {
+    pub fn inline_bucket(
+        &mut self,
+        entries: &[BucketEntry],
+        hint: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        if let Some(table) = self.table_of_buckets(entries, hint, span) {
+            return table;
+        }
         let id = self.declarations.add_bucket(self.body.next_inline_bucket_name());
         self.define_bucket(id, entries, span);
         Expr::single(ExprKind::Bucket(id), Type::Bucket, span)
@@ -70,12 +58,12 @@ impl Checker<'_> {
     }
 
     pub fn define_bucket(&mut self, id: BucketId, lines: &[BucketEntry], span: Span) {
-        let mut settings = Vec::new();
-        let mut take_lines = Vec::new();
-        for line in lines {
-            match line {
-                BucketEntry::Setting(setting) => settings.push(&**setting),
-                BucketEntry::Takes(takes) => take_lines.push(takes),
+        let (take_lines, settings) = split_lines(lines);
+        for line in &take_lines {
+            if path_of_line(line).is_some_and(|path| !self.enums_in_path(&path).is_empty()) {
+                let message = "a path with an enum fills a table, and this is one bucket";
+                let fix = "declare it as `const NAME = bucket { … }`";
+                return self.diagnostics.error(line.span, message, fix);
             }
         }
 
@@ -94,8 +82,19 @@ impl Checker<'_> {
             self.report_missing(span, "this bucket has no takes", fix);
         }
 
-        let order = self.bucket_settings(id, &settings);
-        self.set_leads(id, &settings);
+        self.finish_bucket(id, entries, &settings, span);
+    }
+
+    /// Reads the settings other than the storage, and stores the entries.
+    pub fn finish_bucket(
+        &mut self,
+        id: BucketId,
+        mut entries: Vec<Entry>,
+        settings: &[&Setting],
+        span: Span,
+    ) {
+        let order = self.bucket_settings(id, settings);
+        self.set_leads(id, settings);
         if !matches!(order, Order::Cycle | Order::Random { avoid: 0 }) {
             self.warn_of_repeated_take(&entries, span);
         }
@@ -158,97 +157,6 @@ impl Checker<'_> {
         let bucket = self.declarations.bucket_mut(id);
         bucket.entries = entries.into();
         bucket.order = order;
-    }
-
-    /// The entries for one line of a bucket: a path, a glob, `synth(…)` or a sound.
-    fn entries_of_line(
-        &mut self,
-        bucket: BucketId,
-        line: &ast::Expr,
-        storage: Storage,
-        stand_in_count: &mut usize,
-    ) -> Vec<Entry> {
-        let (takes, changes) = match &line.kind {
-            ast::ExprKind::With(takes, changes) => (&**takes, &changes[..]),
-            _ => (line, &[][..]),
-        };
-        let template = self.entry_template(takes, changes);
-        let recordings = match &takes.kind {
-            ast::ExprKind::Text(_) => match path_of_line(line) {
-                Some(path) => self.recordings_at(&path, storage, takes.span),
-                None => Vec::new(),
-            },
-            ast::ExprKind::Call(callee, arguments) if callee.as_name() == Some("synth") => {
-                self.stand_ins(bucket, arguments, storage, stand_in_count, takes.span)
-            }
-            ast::ExprKind::Error => Vec::new(),
-            _ => {
-                let choice = self.sound_entry(takes).map(Choice::Sound);
-                return Vec::from_iter(choice.map(|choice| Entry { choice, ..template }));
-            }
-        };
-        let choices = recordings.into_iter().map(Choice::Recording);
-        choices.map(|choice| Entry { choice, ..template }).collect()
-    }
-
-    fn sound_entry(&mut self, expr: &ast::Expr) -> Option<SoundId> {
-        let callee = if let ast::ExprKind::Call(callee, _) = &expr.kind { callee } else { expr };
-        let item = self.item_of_expr(callee);
-        let fix = match item.filter(|&item| matches!(self.names.kind(item), ItemKind::Sound(..))) {
-            Some(item) if expr.as_path().is_some() => {
-                let value = self.item_value(item, expr.span);
-                return if let ExprKind::Sound(id) = value.kind { Some(id) } else { None };
-            }
-            Some(_) => "a sound here gets no arguments; give them in a sound that plays it".into(),
-            None => {
-                let sounds = self.suggestions(|kind| matches!(kind, ItemKind::Sound(..)));
-                did_you_mean(&self.snippet(expr.span), sounds)
-                    .unwrap_or_else(|| "write a path in quotes, such as `\"steps/*.wav\"`".into())
-            }
-        };
-        let message = "a bucket holds files, globs, `synth(…)` and the names of sounds";
-        self.diagnostics.error(expr.span, message, fix);
-        None
-    }
-
-    /// An entry with these changes, whose recording is still to be filled in.
-    fn entry_template(&mut self, takes: &ast::Expr, changes: &[Change]) -> Entry {
-        self.diagnostics.forbid_repeats(changes.iter().map(|change| &change.name));
-        let mut entry = plain_entry(Choice::Recording(RecordingId(0)));
-        for Change { name, value } in changes {
-            let (field, ty) = match name.text.as_str() {
-                "weight" => (&mut entry.weight, Type::NUMBER),
-                "tag" => (&mut entry.tag, Type::Int),
-                "volume" => (&mut entry.volume, Type::GAIN),
-                "pitch" => (&mut entry.pitch, Type::PITCH),
-                "region" => {
-                    if [takes, value].iter().any(|it| !matches!(it.kind, ast::ExprKind::Text(_))) {
-                        let fix = "write `\"session.wav\" with region: \"idle*\"`";
-                        self.diagnostics.error(value.span, "`region` names parts of a file", fix);
-                    }
-                    continue;
-                }
-                other => {
-                    let fix = "it is a setting of the bucket; put it on a line of its own";
-                    let fix = SETTINGS.contains(&other).then(|| fix.into());
-                    self.diagnostics.not_one_of(
-                        name,
-                        "a bucket's entry has no",
-                        &ENTRY_CHANGES,
-                        fix,
-                    );
-                    continue;
-                }
-            };
-            let Some(number) = self.constant(value, &ty, &name.quoted()) else { continue };
-            if name.text == "weight" && !(0.0..=MAX_WEIGHT).contains(&number) {
-                let message = format!("a weight is from 0 to {MAX_WEIGHT}");
-                self.diagnostics.error(value.span, message, "with 0 the take is never picked");
-                continue;
-            }
-            *field = number;
-        }
-        entry
     }
 
     /// Reads the settings other than `lead` and the storage, and returns the bucket's order.

@@ -8,8 +8,9 @@ use crate::check::state::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::files::{FileId, Storage, TakePurpose, TakeSource};
 use crate::hir::{Expr, ExprKind};
+use crate::index::SpokenPath;
 use crate::localisation::{LANGUAGE, Language};
-use crate::paths::{FilesInLanguage, is_glob};
+use crate::paths::{FilesInLanguage, NO_MATCH, from_root, is_glob};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::Type;
@@ -17,6 +18,9 @@ use crate::types::Type;
 impl Checker<'_> {
     /// Checks text in quotes as a value. A file is a take, and a glob is a bucket.
     pub fn path_value(&mut self, path: &str, hint: Option<&Type>, span: Span) -> Expr {
+        if let Some(table) = self.table_of_path(path, hint, span) {
+            return table;
+        }
         if let Some(ty) = hint
             && !matches!(ty, Type::Take | Type::Bucket | Type::Error)
         {
@@ -60,8 +64,39 @@ impl Checker<'_> {
     }
 
     pub fn recordings_at(&mut self, path: &str, storage: Storage, span: Span) -> Vec<RecordingId> {
+        let recordings = self.ask_for_path(path, storage, false, span);
+        self.note_lines(path, "", storage, &recordings, span);
+        recordings
+    }
+
+    pub fn ask_for_path(
+        &mut self,
+        path: &str,
+        storage: Storage,
+        is_optional: bool,
+        span: Span,
+    ) -> Vec<RecordingId> {
         let script = self.project.source(span).path.as_str().into();
-        self.ask_for_takes(Question::Path { script, path: path.into(), storage }, span)
+        self.ask_for_takes(Question::Path { script, path: path.into(), storage, is_optional }, span)
+    }
+
+    /// Keeps a path of spoken lines, for the list of those that are still to record.
+    pub fn note_lines(
+        &mut self,
+        path: &str,
+        speaker: &str,
+        storage: Storage,
+        recordings: &[RecordingId],
+        span: Span,
+    ) {
+        if (storage.is_subtitled || path.contains(LANGUAGE)) && !self.headers.is_blocked() {
+            let path = from_root(&self.project.source(span).path, path);
+            self.index.add_spoken(SpokenPath {
+                path,
+                speaker: speaker.into(),
+                recordings: recordings.into(),
+            });
+        }
     }
 
     pub fn ask_for_takes(&mut self, question: Question, span: Span) -> Vec<RecordingId> {
@@ -87,6 +122,9 @@ impl Checker<'_> {
             }
             Question::StandIns(sources) => self.plain_recordings(sources.iter().cloned(), span),
         };
+        if matches!(question, Question::Path { is_optional: true, .. }) {
+            self.diagnostics.forget(reported, |it| it.kind() == NO_MATCH);
+        }
         let diagnostics = self.diagnostics.since(reported).to_vec();
         self.assets.keep_answer(Answer { question, recordings: recordings.clone(), diagnostics });
         recordings

@@ -1,11 +1,11 @@
-//! The settings of a bucket that say how its takes are stored and held in memory.
+//! The settings of a bucket that say how its takes are loaded, stored and held in memory.
 
 use crate::check::state::Checker;
 use crate::files::{Codec, Storage};
 use crate::syntax::ast::Setting;
 use crate::types::Type;
 
-pub const SETTINGS: [&str; 4] = ["stream", "prefetch", "codec", "bitrate"];
+pub const SETTINGS: [&str; 5] = ["stream", "prefetch", "codec", "bitrate", "subtitles"];
 const CODECS: [(&str, Codec); 3] = [
     ("pcm", Codec::Pcm),
     ("adpcm", Codec::Adpcm),
@@ -16,12 +16,13 @@ const MAX_PREFETCH_SECONDS: f64 = 60.0;
 impl Checker<'_> {
     /// A setting that has an error keeps its default.
     pub fn storage_settings(&mut self, settings: &[&Setting]) -> Storage {
-        let [stream, prefetch, codec, bitrate] =
+        let [stream, prefetch, codec, bitrate, subtitles] =
             SETTINGS.map(|name| settings.iter().copied().find(|it| it.name.text == name));
         Storage {
             codec: self.codec_settings(codec, bitrate),
             prefetch: self.stream_settings(stream, prefetch),
             needs_loudness: settings.iter().any(|it| it.name.text == "normalize"),
+            is_subtitled: subtitles.and_then(|setting| self.flag(setting)).unwrap_or(false),
             ..Storage::default()
         }
     }
@@ -70,7 +71,7 @@ impl Checker<'_> {
         stream: Option<&Setting>,
         prefetch: Option<&Setting>,
     ) -> Option<u32> {
-        let is_streamed = stream.map_or(Some(false), |setting| self.is_streamed(setting));
+        let is_streamed = stream.map_or(Some(false), |setting| self.flag(setting));
         let milliseconds = prefetch.and_then(|setting| self.prefetch(setting));
         if is_streamed? {
             return Some(milliseconds.unwrap_or(Storage::DEFAULT_PREFETCH));
@@ -83,9 +84,9 @@ impl Checker<'_> {
         None
     }
 
-    fn is_streamed(&mut self, setting: &Setting) -> Option<bool> {
+    fn flag(&mut self, setting: &Setting) -> Option<bool> {
         let value = self.plain_value(setting)?;
-        Some(self.constant(value, &Type::Bool, "`stream`")? == 1.0)
+        Some(self.constant(value, &Type::Bool, &setting.name.quoted())? == 1.0)
     }
 
     fn prefetch(&mut self, setting: &Setting) -> Option<u32> {
