@@ -1,12 +1,14 @@
 //! The commands and their flags. The doc comments of fields and variants are the `--help` text.
 
 mod build;
+mod slice;
 
 use std::path::{Path, PathBuf};
 
 pub use build::{BuildArguments, CodecName};
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+pub use slice::SliceArguments;
 use spirant::Settings;
 
 use crate::protection::Content;
@@ -50,6 +52,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         to_record: Option<PathBuf>,
     },
+    /// Find the takes in a long recording, and write them to a label file beside it
+    Slice(SliceArguments),
     /// Run a sound or scene as fast as possible, to files
     Render {
         #[command(flatten)]

@@ -11,6 +11,7 @@ pub mod play;
 pub mod render;
 pub mod replay;
 pub mod report;
+pub mod slice;
 pub mod test;
 
 use std::fs;

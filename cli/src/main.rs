@@ -11,6 +11,7 @@ mod plot;
 mod protection;
 mod report;
 mod run;
+mod slice;
 mod take_progress;
 
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         Command::Check { path, all, to_record } => {
             commands::check::run(&path, all, to_record.as_deref())
         }
+        Command::Slice(arguments) => commands::slice::run(&arguments),
         Command::Render { run, findings } => commands::render::run(&run, &findings),
         Command::Play { run, device, link } => commands::play::run(&run, device.as_deref(), link),
         Command::Test(arguments) => commands::test::run(&arguments),
