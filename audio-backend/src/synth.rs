@@ -1,10 +1,12 @@
 //! Stand-in takes, for work before anything is recorded.
 //!
 //! The same recipe, settings and seed give the same samples on every machine, and banks store
-//! their checksums. So a recipe must keep the order in which it draws random numbers.
+//! their checksums. Events give their lengths, so a recipe must keep the order in which it draws
+//! the random numbers that those depend on.
 
 mod breath;
 mod dsp;
+mod manner;
 mod mouth;
 mod recipe;
 mod tone;

@@ -1,9 +1,9 @@
 //! Breaths and pants: noise through the formants of the mouth or nose.
 
 use super::dsp::{
-    FRAMES_PER_TUNING, Filter, Formant, FormantBank, Noise, SmoothNoise, frames_in, lerp,
-    normalise, swell,
+    FRAMES_PER_TUNING, Filter, Formant, FormantBank, Noise, SmoothNoise, frames_in, lerp, normalise,
 };
+use super::manner::Manner;
 use super::recipe::{EFFORT, LENGTH, Param, Recipe, SIZE, Settings, Unit};
 
 const NOSE: Param = Param { name: "nose", unit: Unit::Flag, low: 0.0, high: 1.0 };
@@ -23,6 +23,19 @@ pub(super) const MOUTH: &[Formant] = &[
     Formant::new(3600.0, 5.0, -17.0),
     Formant::new(6500.0, 2.0, -26.5),
 ];
+/// As [`MOUTH`], with two more formants where that has a notch.
+const OPEN_MOUTH: &[Formant] = &[
+    Formant::new(240.0, 1.6, -1.5),
+    Formant::new(470.0, 5.0, 0.3),
+    Formant::new(860.0, 7.0, 0.5),
+    Formant::new(1290.0, 8.0, -1.0),
+    Formant::new(2350.0, 5.0, -5.5),
+    Formant::new(3500.0, 6.0, -12.5),
+    Formant::new(4600.0, 6.0, -18.0),
+    Formant::new(6200.0, 5.0, -20.0),
+    Formant::new(8200.0, 4.0, -24.0),
+];
+
 const NOSTRILS: &[Formant] = &[
     Formant::new(320.0, 1.2, -3.0),
     Formant::new(1000.0, 2.0, -5.0),
@@ -53,6 +66,10 @@ pub(super) struct Airflow {
 
 impl Airflow {
     pub fn render(&self, noise: &mut Noise) -> Vec<f32> {
+        self.render_in(&Manner::default(), noise)
+    }
+
+    fn render_in(&self, manner: &Manner, noise: &mut Noise) -> Vec<f32> {
         let frames = frames_in(self.seconds);
         let [first_scale, last_scale] = self.formant_scales;
         let mut formants = FormantBank::new(self.formants, noise);
@@ -66,10 +83,11 @@ impl Airflow {
         for frame in 0..frames {
             let progress = frame as f64 / (frames - 1) as f64;
             let tremble = 1.0 + 0.9 * self.tremble * shake.next(noise);
-            let strength = swell(progress, self.peak) * tremble;
+            let strength = manner.strength(progress, self.peak) * tremble;
             let drift = formant_drift.next(noise);
             if frame.is_multiple_of(FRAMES_PER_TUNING) {
-                formants.set_scale(lerp(first_scale, last_scale, progress) * (1.0 + 0.015 * drift));
+                let scale = lerp(first_scale, last_scale, progress) * (1.0 + 0.015 * drift);
+                formants.set_scales(|formant| scale * manner.formant_scale(formant, progress));
                 // Faster air is brighter.
                 lowpass.tune(lerp(3500.0, 10_000.0, strength.min(1.0)), 0.7);
             }
@@ -95,7 +113,7 @@ fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
     let pause_share = noise.vary(0.03, 0.5);
 
     let exhale = Airflow {
-        formants: if is_nose { NOSTRILS } else { MOUTH },
+        formants: if is_nose { NOSTRILS } else { OPEN_MOUTH },
         seconds: seconds * exhale_share,
         peak: noise.vary(0.25, 0.2),
         decibels,
@@ -110,9 +128,14 @@ fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
         ..exhale
     };
 
-    let mut samples = exhale.render(noise);
+    let catching = lerp(0.1, 0.25, effort) + 0.5 * exhale.tremble;
+    let abruptness = lerp(0.25, 0.7, effort) * if is_nose { 0.5 } else { 1.0 };
+    let mut samples =
+        exhale.render_in(&Manner::new(exhale.seconds, abruptness, catching, noise), noise);
     samples.resize(samples.len() + frames_in(seconds * pause_share), 0.0);
-    samples.extend(inhale.render(noise));
+    samples.extend(
+        inhale.render_in(&Manner::new(inhale.seconds, 0.3 * abruptness, catching, noise), noise),
+    );
     samples
 }
 

@@ -138,8 +138,13 @@ impl FormantBank {
 
     /// Tunes every formant to `scale` times its own frequency.
     pub fn set_scale(&mut self, scale: f64) {
-        for resonator in &mut self.resonators {
-            resonator.filter.tune(resonator.hertz * scale, resonator.q);
+        self.set_scales(|_| scale);
+    }
+
+    /// Tunes each formant to its own multiple of its frequency, which `scale` gives by its index.
+    pub fn set_scales(&mut self, scale: impl Fn(usize) -> f64) {
+        for (index, resonator) in self.resonators.iter_mut().enumerate() {
+            resonator.filter.tune(resonator.hertz * scale(index), resonator.q);
         }
     }
 
