@@ -64,6 +64,9 @@ impl Checker<'_> {
             && let ItemKind::Enum(id) = self.names.kind(item)
         {
             self.refer_to_item(whole.span, item);
+            if name.text == "count" && self.names.member(id, "count").is_none() {
+                return Expr::int(self.declarations.members(id).len() as f64, span);
+            }
             let Some(number) = self.use_member(id, name) else { return Expr::error(span) };
             return Expr::number(number as f64, Type::Enum(id), span);
         }
@@ -215,8 +218,21 @@ impl Checker<'_> {
         None
     }
 
-    /// Checks `table[a, b]`, which means `table[a][b]`.
+    /// Checks `table[a, b]`, which means `table[a][b]`, or `Enum[n]`, which is a member.
     pub fn table_entry(&mut self, table: &ast::Expr, keys: &[ast::Expr], span: Span) -> Expr {
+        if let (Some(item), [key]) = (self.item_of_expr(table), keys)
+            && let ItemKind::Enum(id) = self.names.kind(item)
+        {
+            self.refer_to_item(table.span, item);
+            let count = Expr::int(self.declarations.members(id).len() as f64, span);
+            let number = self.index_among(key, count);
+            return if number.is_error() {
+                number
+            } else {
+                Expr { ty: Type::Enum(id), span, ..number }
+            };
+        }
+
         let mut value = self.value(table, None);
         for (index, key) in keys.iter().enumerate() {
             value = match value.ty.clone() {
