@@ -106,6 +106,9 @@ typedef enum {
     // The language `name` has been loaded and takes effect, if `flag` is set. Otherwise `text` says
     // why it could not be loaded.
     SPIRANT_EVENT_LANGUAGE,
+    // A script ran `print`, which no built bank does. `text` is what it printed, and `file` and
+    // `line` say where.
+    SPIRANT_EVENT_PRINT,
 } SpirantEventKind;
 
 // The kind of a value, which says which of its fields holds it.

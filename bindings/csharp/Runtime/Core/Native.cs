@@ -44,6 +44,7 @@ namespace Spirant
         Device,
         Level,
         Language,
+        Print,
     }
 
     /// <summary>The kind of a value, which says which of its fields holds it.</summary>
