@@ -126,3 +126,19 @@ fn a_take_that_is_cut_on_its_first_frame_is_not_heard() {
     let [left, _] = heard("sound s { release: 1s; let v = start \"long.wav\"; stop v }", 1000);
     assert!(left.iter().all(|&sample| sample == 0.0));
 }
+
+#[test]
+fn what_a_parent_sets_through_a_voice_holds_from_the_first_sample() {
+    let script = "sound s {
+        let layer = start \"long.wav\"
+        layer.volume = -6.0206dB
+        layer.pan = -1
+        wait 100ms
+        glide layer.volume to 0dB over 100ms
+    }";
+    let [left, right] = heard(script, 12_000);
+    assert!(near(left[0], 0.25), "{}", left[0]);
+    assert!(near(right[0], 0.0));
+    assert!(near(left[11_999], 0.5));
+    assert!(largest_step(&left) < 1e-3);
+}

@@ -5,12 +5,16 @@ use spirant::{Bank, EventKind};
 use spirant_tests::{World, compile, files_in, in_short};
 
 /// Returns the events up to the voice's end. That end is included unless the voice just finished.
-fn events(bank: &Bank, start: impl FnOnce(&mut World) -> spirant::Voice) -> Vec<spirant::Event> {
+fn events(
+    bank: &Bank,
+    name: &str,
+    start: impl FnOnce(&mut World) -> spirant::Voice,
+) -> Vec<spirant::Event> {
     let mut world = World::of(bank.clone(), |settings| settings.offline = true);
     let voice = start(&mut world);
     let mut events = Vec::new();
     while world.engine.is_running(voice) {
-        assert!(world.engine.frame() < 48_000 * 60, "it does not end");
+        assert!(world.engine.frame() < 48_000 * 60, "`{name}` does not end");
         world.render(4800);
         events.extend(world.engine.events());
     }
@@ -32,7 +36,8 @@ fn every_script_gives_its_expected_results() {
         let bank = compile(&script).unwrap_or_else(|error| panic!("{}\n{error}", path.display()));
         assert_eq!(bank.warnings(), []);
         for test in bank.tests() {
-            for event in events(&bank, |world| world.engine.start_test(&test).unwrap()) {
+            for event in events(&bank, &test.name, |world| world.engine.start_test(&test).unwrap())
+            {
                 if let EventKind::Fault { message, place, .. } = event.kind {
                     failures.push(format!("{}:{}: {message}", path.display(), place.line));
                 }
@@ -41,7 +46,7 @@ fn every_script_gives_its_expected_results() {
         for (scene, text) in bank.scenes().zip(script.split("\nscene ").skip(1)) {
             let expected: Vec<&str> =
                 text.lines().filter_map(|line| line.strip_prefix("//> ")).collect();
-            let events = events(&bank, |world| world.engine.start_scene(scene).unwrap());
+            let events = events(&bank, scene, |world| world.engine.start_scene(scene).unwrap());
             let got: Vec<String> = events
                 .iter()
                 .map(|event| {
