@@ -90,6 +90,20 @@ fn a_hard_exhale_has_the_spectrum_shape_and_level_of_a_real_one() {
 }
 
 #[test]
+fn exhales_have_no_notch_and_begin_in_different_ways() {
+    let [exhales, _] = halves(&[("effort", 0.7)]);
+    let all = exhales.concat();
+    for hertz in (4200..5400).step_by(200).map(f64::from) {
+        let beside = power_at(&all, 3600.0).min(power_at(&all, 6200.0));
+        assert!(power_at(&all, hertz) > 0.3 * beside, "{hertz} Hz");
+    }
+
+    let is_abrupt = |exhale: &&Vec<f32>| power(&exhale[960..1920]) > 0.7 * power(exhale);
+    let abrupt = exhales.iter().filter(is_abrupt).count();
+    assert!((2..=10).contains(&abrupt), "{abrupt}");
+}
+
+#[test]
 fn a_nose_breath_is_flatter_and_peaks_near_2_khz() {
     let levels = octaves(&halves(&[("nose", 1.0)])[0].concat());
     for level in levels {

@@ -23,18 +23,10 @@ pub(super) const MOUTH: &[Formant] = &[
     Formant::new(3600.0, 5.0, -17.0),
     Formant::new(6500.0, 2.0, -26.5),
 ];
-/// As [`MOUTH`], with two more formants where that has a notch.
-const OPEN_MOUTH: &[Formant] = &[
-    Formant::new(240.0, 1.6, -1.5),
-    Formant::new(470.0, 5.0, 0.3),
-    Formant::new(860.0, 7.0, 0.5),
-    Formant::new(1290.0, 8.0, -1.0),
-    Formant::new(2350.0, 5.0, -5.5),
-    Formant::new(3500.0, 6.0, -12.5),
-    Formant::new(4600.0, 6.0, -18.0),
-    Formant::new(6200.0, 5.0, -20.0),
-    Formant::new(8200.0, 4.0, -24.0),
-];
+
+/// Air that hisses at the teeth. It fills the notch in which the formants of [`MOUTH`] cancel each
+/// other, and since it is a noise of its own, they cannot cancel it.
+const TEETH: &[Formant] = &[Formant::new(4600.0, 5.0, -23.5)];
 
 const NOSTRILS: &[Formant] = &[
     Formant::new(320.0, 1.2, -3.0),
@@ -66,13 +58,14 @@ pub(super) struct Airflow {
 
 impl Airflow {
     pub fn render(&self, noise: &mut Noise) -> Vec<f32> {
-        self.render_in(&Manner::default(), noise)
+        self.render_in(&Manner::default(), &[], noise)
     }
 
-    fn render_in(&self, manner: &Manner, noise: &mut Noise) -> Vec<f32> {
+    fn render_in(&self, manner: &Manner, hiss: &[Formant], noise: &mut Noise) -> Vec<f32> {
         let frames = frames_in(self.seconds);
         let [first_scale, last_scale] = self.formant_scales;
         let mut formants = FormantBank::new(self.formants, noise);
+        let mut hiss = (!hiss.is_empty()).then(|| FormantBank::new(hiss, noise));
         let mut flutter = SmoothNoise::new(22.0, noise);
         let mut formant_drift = SmoothNoise::new(5.0, noise);
         let mut shake = SmoothNoise::new(15.0, noise);
@@ -93,7 +86,11 @@ impl Airflow {
             }
 
             let air = lowpass.next(highpass.next(noise.next()).high).low;
-            samples.push(formants.next(air) * strength * (1.0 + 0.15 * flutter.next(noise)));
+            let mut sample = formants.next(air);
+            if let Some(hiss) = &mut hiss {
+                sample += hiss.next(noise.next()) * strength.min(1.0);
+            }
+            samples.push(sample * strength * (1.0 + 0.15 * flutter.next(noise)));
         }
         normalise(&samples, self.decibels)
     }
@@ -113,7 +110,7 @@ fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
     let pause_share = noise.vary(0.03, 0.5);
 
     let exhale = Airflow {
-        formants: if is_nose { NOSTRILS } else { OPEN_MOUTH },
+        formants: if is_nose { NOSTRILS } else { MOUTH },
         seconds: seconds * exhale_share,
         peak: noise.vary(0.25, 0.2),
         decibels,
@@ -130,12 +127,12 @@ fn breath(settings: &Settings, noise: &mut Noise) -> Vec<f32> {
 
     let catching = lerp(0.1, 0.25, effort) + 0.5 * exhale.tremble;
     let abruptness = lerp(0.25, 0.7, effort) * if is_nose { 0.5 } else { 1.0 };
-    let mut samples =
-        exhale.render_in(&Manner::new(exhale.seconds, abruptness, catching, noise), noise);
+    let hiss = if is_nose { &[] } else { TEETH };
+    let manner = Manner::new(exhale.seconds, abruptness, catching, noise);
+    let mut samples = exhale.render_in(&manner, hiss, noise);
     samples.resize(samples.len() + frames_in(seconds * pause_share), 0.0);
-    samples.extend(
-        inhale.render_in(&Manner::new(inhale.seconds, 0.3 * abruptness, catching, noise), noise),
-    );
+    let manner = Manner::new(inhale.seconds, 0.3 * abruptness, catching, noise);
+    samples.extend(inhale.render_in(&manner, hiss, noise));
     samples
 }
 
