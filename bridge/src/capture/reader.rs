@@ -208,9 +208,17 @@ impl Capture {
         let program = verify(program).ok()?;
 
         let given_audio: HashMap<_, _> = given.fingerprints().zip(given.audio()).collect();
+        // Another release may synthesise a stand-in differently, but it keeps its length.
+        let given_stand_ins: HashMap<_, _> = (given.program().audio.iter().zip(given.audio()))
+            .filter(|(take, _)| take.is_stand_in())
+            .map(|(take, audio)| ((&take.name, take.frames), audio))
+            .collect();
         let mut audio = AudioTable::new();
         for take in &program.audio {
-            audio.push(match given_audio.get(&take.fingerprint) {
+            let stand_in = given_stand_ins
+                .get(&(&take.name, take.frames))
+                .filter(|_| !self.samples.contains_key(&take.fingerprint));
+            audio.push(match given_audio.get(&take.fingerprint).or(stand_in) {
                 Some(&audio) => audio.clone(),
                 None => self.stored_audio(take, missing),
             });

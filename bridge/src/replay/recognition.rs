@@ -59,8 +59,7 @@ fn audio(bank: &Bank) -> HashMap<&str, (Fingerprint, String)> {
             |cue: &Cue| format!("{} {} {} ", cue.start, cue.end, program.texts[cue.text.index()]);
         let cues = audio.cues.iter().map(show).collect();
         // Another release may synthesise a stand-in differently, but it keeps its length.
-        let contents =
-            if audio.name.starts_with("synth/") { audio.frames.into() } else { audio.fingerprint };
+        let contents = if audio.is_stand_in() { audio.frames.into() } else { audio.fingerprint };
         by_name.insert(audio.name.as_str(), (contents, cues));
     }
     by_name

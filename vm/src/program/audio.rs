@@ -93,6 +93,11 @@ impl Recording {
 }
 
 impl Audio {
+    /// Whether `synth` made it up.
+    pub fn is_stand_in(&self) -> bool {
+        self.name.starts_with("synth/")
+    }
+
     pub fn seconds_at(&self, position: u64) -> f64 {
         position as f64 / ONE_FRAME as f64 / f64::from(self.rate)
     }
