@@ -21,6 +21,9 @@ impl<'a> Checker<'a> {
 
             // An override goes into the module of the declaration that it replaces.
             let module = project.module_of(overrides.original_of(name.span).unwrap_or(name.span));
+            if let Some(original) = overrides.original_of(name.span) {
+                self.index.add_reference(original, name.span);
+            }
             let mut item =
                 Item { declaration, name, full_name: name.text.clone(), kind: ItemKind::Error };
             if module != PROJECT_MODULE && !declaration.is_test() {
