@@ -9,5 +9,6 @@ pub const MODULES: &[(&str, &str)] = &[
     ("creatures", include_str!("creatures.scr")),
     ("emotion", include_str!("emotion.scr")),
     ("mix", include_str!("mix.scr")),
+    ("music", include_str!("music.scr")),
     ("world", include_str!("world.scr")),
 ];

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use spirant::{Bank, EventKind};
-use spirant_tests::{World, folder_with, largest_step, wav};
+use spirant_tests::signals::{noise, peak};
+use spirant_tests::{World, compile_with, folder_with, largest_step, wav};
 
 /// Returns the samples and the file of three seconds in which every frame differs, with a loop from
 /// frame 30,000 to 100,000.
@@ -204,4 +205,51 @@ fn a_loop_whose_file_is_overwritten_goes_on_in_the_new_audio() {
         assert!(left[50_000..].iter().all(|&sample| (sample - 0.25).abs() < 1e-3));
         assert!(!world.run(0).iter().any(|event| event.contains("fault")));
     }
+}
+
+/// Two stems cancel each other, so any sample by which they part is heard. The run is
+/// at a low rate, to keep it quick.
+#[test]
+fn streamed_stems_stay_in_step_for_an_hour_through_pauses_and_changes_of_speed() {
+    const RATE: u32 = 8000;
+    let script = "use std.music
+        global input pace: number = 1
+        bus band { speed: pace }
+        bucket stems { \"stems/*.wav\"; stream: true; prefetch: 100ms }
+        sound theme { play segment(stems, tempo: 137, meter: 7, bars: 2) }
+        sound s { bus: band; play score([_: theme]) }
+        scene hour {
+            music_intensity = 1
+            start s
+            loop {
+                wait 5s..20s
+                pause band
+                wait 10ms..1s
+                resume band
+                glide pace to random(0.5, 1.7) over random(0s, 3s)
+            }
+        }";
+    let stem = noise(0.2, 7 * RATE as usize, 1);
+    let play = |second: f32, seconds: u32| {
+        let other: Vec<f32> = stem.iter().map(|sample| second * sample).collect();
+        let files =
+            [("stems/1.wav", &wav(&stem, RATE, 1)[..]), ("stems/2.wav", &wav(&other, RATE, 1))];
+        let mut world = World::of(compile_with(script, &files).unwrap(), |settings| {
+            settings.offline = true;
+            settings.rate = RATE;
+        });
+        world.engine.start_scene("hour").unwrap();
+        let mut loudest = 0.0_f64;
+        let mut takes = 0;
+        for _ in 0..seconds {
+            loudest = loudest.max(peak(&world.render(RATE as usize)[0]));
+            let events = world.engine.events();
+            takes += events.filter(|event| matches!(event.kind, EventKind::Play { .. })).count();
+        }
+        (loudest, takes)
+    };
+    assert!(play(1.0, 10).0 > 0.1);
+    let (loudest, takes) = play(-1.0, 3600);
+    assert!(loudest < 1e-6, "{loudest}");
+    assert!(takes > 1000, "{takes}");
 }
