@@ -7,6 +7,7 @@ pub const MODULES: &[(&str, &str)] = &[
     ("alert", include_str!("alert.scr")),
     ("breathing", include_str!("breathing.scr")),
     ("creatures", include_str!("creatures.scr")),
+    ("dialogue", include_str!("dialogue.scr")),
     ("emotion", include_str!("emotion.scr")),
     ("mix", include_str!("mix.scr")),
     ("music", include_str!("music.scr")),
