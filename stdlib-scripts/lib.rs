@@ -5,6 +5,7 @@
 /// Each module's name and text.
 pub const MODULES: &[(&str, &str)] = &[
     ("alert", include_str!("alert.scr")),
+    ("ambience", include_str!("ambience.scr")),
     ("breathing", include_str!("breathing.scr")),
     ("creatures", include_str!("creatures.scr")),
     ("dialogue", include_str!("dialogue.scr")),
