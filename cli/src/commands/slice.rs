@@ -31,6 +31,9 @@ pub fn run(arguments: &SliceArguments) -> Outcome {
     let plot = arguments.plot.clone().unwrap_or_else(|| labels.with_extension("svg"));
     let in_file = |cause: DecodeError| Failure::BadInput(format!("`{}` {cause}", path.display()));
 
+    if !path.exists() {
+        return Err(Failure::BadInput(format!("`{}` does not exist", path.display())));
+    }
     let decoded = decode(&Origin::Disk(path.as_path().into()), Keep::Head(0.0), MAX_FRAMES)
         .map_err(in_file)?;
     if labels.symlink_metadata().is_ok() {

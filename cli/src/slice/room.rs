@@ -3,8 +3,12 @@
 use super::spectrum::{BANDS, Powers, Spectrum, middle_of, steps_in};
 use super::{decibels, mean, quantile, runs, smoothed};
 
-/// The power of one bin that counts as digital silence. No room tone is taken to be quieter.
+/// The power of one bin that counts as digital silence.
 const SILENT_BIN: f32 = 1e-14;
+
+/// No room tone is taken to be quieter than this share of the loudest step's power, which is 75 dB
+/// below it. Otherwise what a codec leaves in a gated pause would be a take.
+const QUIETEST_ROOM: f32 = 3e-8;
 
 /// The share of a recording that is taken to be room tone at the least. A run of breaths has little.
 const QUIETEST_SHARE: f32 = 0.02;
@@ -55,7 +59,12 @@ impl Room {
         }
         let tone: Vec<&Powers> =
             spectrum.steps.iter().zip(&is_tone).filter(|it| *it.1).map(|it| it.0).collect();
-        let power = |band: usize| mean(tone.iter().map(|powers| powers[band])).max(silence[band]);
+        let loudest = spectrum.steps.iter().map(|powers| powers.iter().sum()).fold(0.0, f32::max);
+        let least_bin = QUIETEST_ROOM * loudest / spectrum.bins.iter().sum::<usize>() as f32;
+        let power = |band: usize| {
+            let least = silence[band].max(least_bin * spectrum.bins[band] as f32);
+            mean(tone.iter().map(|powers| powers[band])).max(least)
+        };
         Self { powers: std::array::from_fn(power), is_tone }
     }
 
