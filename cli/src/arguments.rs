@@ -27,8 +27,11 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Play the built-in breathing scene
+    /// Play a built-in scene
     Demo {
+        /// Which one
+        #[arg(value_enum, default_value_t)]
+        name: Demo,
         /// Render to this file at once, instead of playing
         #[arg(long, value_name = "F.wav")]
         out: Option<PathBuf>,
@@ -376,4 +379,13 @@ fn rate(text: &str) -> Result<u32, String> {
 fn seconds(text: &str) -> Result<f64, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
     seconds.ok_or_else(|| "write a number of seconds from 0 to 1000000000, such as 2.5".into())
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Demo {
+    /// A minute of one character's breathing
+    #[default]
+    Breathing,
+    /// A level with guards, music, surroundings and rooms
+    Level,
 }

@@ -22,7 +22,7 @@ use messages::Failure;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Demo { out, plot } => commands::demo::run(out, plot),
+        Command::Demo { name, out, plot } => commands::demo::run(name, out, plot),
         Command::New { dir } => commands::new::run(&dir),
         Command::Check { path, all, to_record } => {
             commands::check::run(&path, all, to_record.as_deref())

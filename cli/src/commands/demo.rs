@@ -6,18 +6,36 @@ use spirant::{Bank, DeviceChoice};
 
 use super::play::{self, Player};
 use super::render::render;
-use crate::arguments::{FindingArguments, RunArguments};
+use crate::arguments::{Demo, FindingArguments, RunArguments};
 use crate::load;
 use crate::messages::{Outcome, say};
 
-const SCRIPT: &str = include_str!("../../scripts/demo.scr");
+/// A project, as the name and the contents of each of its files.
+type Project = &'static [(&'static str, &'static [u8])];
+
+const BREATHING: Project = &[("demo.scr", include_bytes!("../../scripts/demo.scr"))];
+
+const LEVEL: Project = &[
+    ("level.scr", include_bytes!("../../../examples/level/level.scr")),
+    ("lines.csv", include_bytes!("../../../examples/level/lines.csv")),
+    ("run.opus", include_bytes!("../../../examples/level/run.opus")),
+    ("run.txt", include_bytes!("../../../examples/level/run.txt")),
+    ("score.opus", include_bytes!("../../../examples/level/score.opus")),
+    ("score.txt", include_bytes!("../../../examples/level/score.txt")),
+    ("voices.opus", include_bytes!("../../../examples/level/voices.opus")),
+    ("voices.txt", include_bytes!("../../../examples/level/voices.txt")),
+];
 
 /// The file that the demo writes when there is no sound device.
 const FALLBACK: &str = "spirant-demo.wav";
 
-pub fn run(out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
-    let bank = load::show_diagnostics(Bank::compile_from_memory([("demo.scr", SCRIPT)]))?;
-    let mut arguments = RunArguments::for_scene("demo");
+pub fn run(demo: Demo, out: Option<PathBuf>, plot: Option<PathBuf>) -> Outcome {
+    let (project, scene) = match demo {
+        Demo::Breathing => (BREATHING, "demo"),
+        Demo::Level => (LEVEL, "level"),
+    };
+    let bank = load::show_diagnostics(Bank::compile_from_memory(project.iter().copied()))?;
+    let mut arguments = RunArguments::for_scene(scene);
     arguments.files.plot = plot;
 
     if out.is_none() {
