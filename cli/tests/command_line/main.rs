@@ -1,5 +1,6 @@
 //! The `spirant` command, run as a user runs it.
 
+mod authoring;
 mod bindings;
 mod building;
 #[cfg(target_os = "linux")]
