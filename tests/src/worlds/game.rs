@@ -19,7 +19,7 @@ pub struct Options {
     pub buffer_frames: Option<usize>,
     /// A file in which to capture the run.
     pub capture: Option<PathBuf>,
-    /// Whether scripts use effects, sends and the speeds of buses, which release 0.1 lacks.
+    /// Whether scripts use what release 0.1 lacks, such as effects, sends, speeds and presets.
     pub has_effects: bool,
 }
 

@@ -49,6 +49,8 @@ pub struct Expander<'a> {
     pub random: Random,
     /// The rule `NAME/SCOPE` is used in place of `NAME`, if there is one.
     pub scope: &'a str,
+    /// Whether the rule `NAME+` adds its alternatives to those of `NAME`.
+    pub has_additions: bool,
 }
 
 impl Expander<'_> {
@@ -89,6 +91,10 @@ impl Expander<'_> {
         }
 
         let mut bias = self.bias.fork_by_name(name);
+        let additions = RULES.get(format!("{name}+").as_str());
+        let additions = additions.filter(|_| self.has_additions && scoped.is_none());
+        let alternatives: Vec<_> =
+            alternatives.iter().chain(additions.into_iter().flatten()).collect();
         let weights: Vec<usize> = alternatives
             .iter()
             .map(|alternative| alternative.weight * bias.pick(&[1, 4, 4, 12]))

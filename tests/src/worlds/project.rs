@@ -76,6 +76,7 @@ pub struct Project {
     prefix: &'static str,
     parts: Vec<Part>,
     recording_edits: u64,
+    has_additions: bool,
 }
 
 impl Project {
@@ -101,6 +102,7 @@ impl Project {
             prefix,
             parts: Vec::new(),
             recording_edits: 0,
+            has_additions: has_effects,
         };
         for (scope, template) in DECLARATIONS {
             let settings = if has_effects { "@bus_settings @bus_patch" } else { "@bus_settings" };
@@ -108,6 +110,9 @@ impl Project {
         }
         if has_effects {
             project.add("bus", "bus $hall { @room_effect ?room_effect ?keyed ?bus_volume }");
+            project.add("", "const $notes = [@pitch, @pitch, @pitch]");
+            project.add("", "@choices");
+            project.add("formula", "preset $shared { @preset_settings }");
         }
         let patch = if has_effects { "@patch" } else { "" };
 
@@ -153,7 +158,12 @@ impl Project {
         let mut script = String::from(SHARED);
         for (index, part) in self.parts.iter().enumerate() {
             let random = self.random.fork(index as u64).fork(part.edits);
-            let mut expander = Expander { bias: &self.bias, random, scope: part.scope };
+            let mut expander = Expander {
+                bias: &self.bias,
+                random,
+                scope: part.scope,
+                has_additions: self.has_additions,
+            };
             script += &expander.expand(&part.template).replace('$', self.prefix);
             script += "\n";
         }

@@ -15,8 +15,8 @@ type Locals = HashMap<usize, f64>;
 struct World<'a> {
     program: &'a Program,
     now: Cell<u64>,
-    /// The state of each type, followed by the three entries of the table.
-    states: RefCell<[f64; 7]>,
+    /// The state of each type, followed by the three entries of the table and of the list.
+    states: RefCell<[f64; 10]>,
     events: RefCell<Vec<String>>,
     /// The voices, in the order in which they were started.
     voices: RefCell<Vec<Voice<'a>>>,
@@ -156,6 +156,7 @@ fn built_in(name: &str, given: &[f64]) -> f64 {
         "-" => -x,
         "abs" => x.abs(),
         "floor" => x.floor(),
+        "ceil" => x.ceil(),
         "round" => x.round(),
         "min" => x.min(given[1]),
         "max" => x.max(given[1]),
@@ -192,6 +193,7 @@ impl<'a> Evaluator<'a> {
             Place::Local(_) => None,
             Place::State(ty) => Some(*ty as usize),
             Place::Entry(key) => Some(4 + self.value(key).await as usize),
+            Place::Item(index) => Some(7 + self.value(index).await as usize),
         }
     }
 
@@ -214,6 +216,10 @@ impl<'a> Evaluator<'a> {
                 }
                 Value::Constant(key) => TABLE[self.value(key).await as usize],
                 Value::Field(parts, field) => self.values(parts).await[2 - field],
+                Value::Index(parts) | Value::ByBool(parts) => {
+                    let values = self.values(parts).await;
+                    values[values[values.len() - 1] as usize]
+                }
                 Value::Operator(operator, a, b) => match (*operator, self.value(a).await) {
                     ("and", settled @ 0.0) | ("or", settled @ 1.0) => settled,
                     (operator, a) => operate(operator, a, self.value(b).await),
@@ -252,7 +258,7 @@ impl<'a> Evaluator<'a> {
 
     async fn run_loop(
         &mut self,
-        counts: std::ops::Range<i32>,
+        counts: impl IntoIterator<Item = impl Into<f64>>,
         local: usize,
         body: &'a Block,
     ) -> Result<(), Jump> {
@@ -319,6 +325,14 @@ impl<'a> Evaluator<'a> {
             Statement::Match(ty, _, blocks) => self.block(&blocks[arm(*ty, first)]).await?,
             Statement::Repeat(_, body) => self.run_loop(0..first as i32, usize::MAX, body).await?,
             Statement::For(local, body) => self.run_loop(0..3, *local, body).await?,
+            Statement::ForRange(local, ends, body) => {
+                let ends = self.values(ends).await;
+                self.run_loop(ends[0] as i32..ends[1] as i32, *local, body).await?;
+            }
+            Statement::ForList(local, list, body) => {
+                let list = self.values(list).await;
+                self.run_loop(list, *local, body).await?;
+            }
             Statement::While(local, body) => self.run_loop(1..4, *local, body).await?,
             Statement::Break => return Err(Jump::Break),
             Statement::Continue => return Err(Jump::Continue),

@@ -85,7 +85,15 @@ impl Generator {
         let local = self.new_local();
         let count = self.clamped(Type::Int, -1.0, 3.0);
         let counter = |ty| Some(Local { number: local, ty, is_writable: false });
-        let statement = match self.below(3) {
+        let statement = match self.below(5) {
+            3 => {
+                let ends = vec![self.clamped(Type::Int, -2.0, -1.0), count];
+                Statement::ForRange(local, ends, self.block(depth, counter(Type::Int)))
+            }
+            4 => {
+                let list = (0..2).map(|_| self.bounded(Type::Int)).collect();
+                Statement::ForList(local, list, self.block(depth, counter(Type::Int)))
+            }
             0 => Statement::Repeat(count, self.block(depth, None)),
             1 => Statement::For(local, self.block(depth, counter(Type::Colour))),
             _ => Statement::While(local, self.block(depth, counter(Type::Int))),
@@ -115,8 +123,11 @@ impl Generator {
                 let was = std::mem::replace(&mut self.is_in_condition, true);
                 let place = self.place(ty, 0, true);
                 self.is_in_condition = was;
-                let value =
-                    if matches!(place, Place::Entry(_)) { self.pure(ty) } else { self.bounded(ty) };
+                let value = if matches!(place, Place::Entry(_) | Place::Item(_)) {
+                    self.pure(ty)
+                } else {
+                    self.bounded(ty)
+                };
                 Statement::Assign(place, operator, value)
             }
             5 => Statement::Wait(self.clamped(Type::Int, -1.0, 9.0)),
@@ -149,10 +160,20 @@ impl Generator {
     }
 
     fn pure(&mut self, ty: Type) -> Value {
-        self.is_in_condition = true;
-        let value = self.value(ty, 2);
-        self.is_in_condition = false;
+        self.pure_at(ty, 2)
+    }
+
+    fn pure_at(&mut self, ty: Type, depth: usize) -> Value {
+        let was = std::mem::replace(&mut self.is_in_condition, true);
+        let value = self.value(ty, depth);
+        self.is_in_condition = was;
         value
+    }
+
+    /// An int from 0 to 2.
+    fn index(&mut self, depth: usize) -> Value {
+        let three = Value::Literal(Type::Int, 3.0);
+        Value::Operator("%", self.pure_at(Type::Int, depth).into(), three.into())
     }
 
     fn clamped(&mut self, ty: Type, low: f64, high: f64) -> Value {
@@ -180,6 +201,7 @@ impl Generator {
         match self.below(4) {
             0 | 1 if !locals.is_empty() => Place::Local(self.pick(&locals)),
             2 if ty == Type::Number => Place::Entry(self.value(Type::Colour, depth).into()),
+            2 if ty == Type::Int => Place::Item(self.index(depth).into()),
             _ => Place::State(ty),
         }
     }
@@ -204,7 +226,13 @@ impl Generator {
                 own.value(ty, inner).into(),
             )
         };
-        match (ty, self.below(if depth == 0 { 3 } else { 12 })) {
+        match (ty, self.below(if depth == 0 { 3 } else { 14 })) {
+            (_, 12) => {
+                let mut parts: Vec<_> = (0..3).map(|_| self.pure_at(ty, inner)).collect();
+                parts.push(self.index(inner));
+                Value::Index(parts)
+            }
+            (_, 13) => Value::ByBool([ty, ty, Type::Bool].map(|ty| self.pure_at(ty, inner)).into()),
             (_, 0) => self.literal(ty),
             (_, 3) => Value::If([Type::Bool, ty, ty].map(|ty| self.value(ty, inner)).into()),
             (_, 4) => {
@@ -223,7 +251,7 @@ impl Generator {
                 vec![self.value(ty, inner), self.value(ty, inner)],
             ),
             (Type::Int, 9 | 10) => Value::BuiltIn(
-                self.pick(&["floor", "round"]),
+                self.pick(&["floor", "round", "ceil"]),
                 vec![self.value(Type::Number, inner)],
             ),
             (Type::Int, 11) => Value::Operator(

@@ -25,6 +25,8 @@ pub enum Place {
     /// There is one state of each type.
     State(Type),
     Entry(Box<Value>),
+    /// An entry of a state that is a list of three ints.
+    Item(Box<Value>),
 }
 
 #[derive(Clone)]
@@ -35,6 +37,10 @@ pub enum Value {
     /// Makes a record of the first two values, replaces its first field with the third value, and
     /// reads the field with this index.
     Field(Vec<Value>, usize),
+    /// The three entries of a list, and an index.
+    Index(Vec<Value>),
+    /// A table's entries for `false` and for `true`, and its key.
+    ByBool(Vec<Value>),
     Operator(&'static str, Box<Value>, Box<Value>),
     BuiltIn(&'static str, Vec<Value>),
     Call(usize, Box<Value>),
@@ -56,6 +62,8 @@ pub enum Statement {
     Match(Type, Value, [Block; 3]),
     Repeat(Value, Block),
     For(usize, Block),
+    ForRange(usize, Vec<Value>, Block),
+    ForList(usize, Vec<Value>, Block),
     /// Loops while the local is below 3. Each pass first adds 1 to it.
     While(usize, Block),
     Break,
@@ -76,6 +84,10 @@ fn arms(ty: Type) -> [&'static str; 3] {
     if ty == Type::Colour { MEMBERS } else { ["..0", "0..2", "_"] }
 }
 
+fn listed(values: &[Value]) -> String {
+    values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+}
+
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> Result {
         f.write_str(["bool", "int", "number", "Colour"][*self as usize])
@@ -88,6 +100,7 @@ impl Display for Place {
             Self::Local(index) => write!(f, "v{index}"),
             Self::State(ty) => write!(f, "the_{ty}"),
             Self::Entry(key) => write!(f, "entries[{key}]"),
+            Self::Item(index) => write!(f, "items[{index}]"),
         }
     }
 }
@@ -111,14 +124,12 @@ impl Display for Value {
                     ["a", "b"][*field]
                 )
             }
-            Self::Operator(operator, a, b) => write!(f, "({a} {operator} {b})"),
-            Self::BuiltIn(name, arguments) => {
-                write!(
-                    f,
-                    "({name}({}))",
-                    arguments.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
-                )
+            Self::Index(parts) => write!(f, "([{}][{}])", listed(&parts[..3]), parts[3]),
+            Self::ByBool(parts) => {
+                write!(f, "([true: {}, false: {}][{}])", parts[1], parts[0], parts[2])
             }
+            Self::Operator(operator, a, b) => write!(f, "({a} {operator} {b})"),
+            Self::BuiltIn(name, arguments) => write!(f, "({name}({}))", listed(arguments)),
             Self::Call(function, argument) => write!(f, "f{function}({argument})"),
             Self::If(parts) => {
                 write!(f, "(if {} {{ {} }} else {{ {} }})", parts[0], parts[1], parts[2])
@@ -151,6 +162,12 @@ impl Display for Statement {
             ),
             Self::Repeat(count, body) => write!(f, "repeat {count} {body}"),
             Self::For(local, body) => write!(f, "for v{local} in Colour {body}"),
+            Self::ForRange(local, ends, body) => {
+                write!(f, "for v{local} in {}..{} {body}", ends[0], ends[1])
+            }
+            Self::ForList(local, list, body) => {
+                write!(f, "for v{local} in [{}] {body}", listed(list))
+            }
             Self::While(local, body) => {
                 write!(
                     f,
@@ -190,6 +207,7 @@ impl Display for Program {
         )?;
         writeln!(f, "curve bend {{ {} }}", CURVE.map(|(x, y)| format!("{x}: {y}")).join("; "))?;
         writeln!(f, "state entries: number[Colour] = [_: 0] in -{BOUND}..{BOUND}")?;
+        writeln!(f, "state items: int[3] = [0, 0, 0] in -{BOUND}..{BOUND}")?;
         for ty in TYPES {
             let range = if matches!(ty, Type::Int | Type::Number) {
                 format!(" in -{BOUND}..{BOUND}")
