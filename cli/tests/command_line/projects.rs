@@ -1,5 +1,7 @@
 //! `new`, `check`, `test` and `disasm`, and the scripts of the docs and the examples.
 
+use spirant_tests::signals::sine;
+
 use crate::folder::Folder;
 
 #[test]
@@ -65,6 +67,23 @@ fn the_bytecode_is_shown_beside_its_source() {
     assert!(listing.contains("PlayTake"), "{listing}");
 }
 
+/// Returns three files for each glob, and files for each member of an enum that a path names.
+fn takes_named_in(script: &str) -> Vec<String> {
+    let quoted = script.split('"').skip(1).step_by(2).filter(|path| path.ends_with(".wav"));
+    let mut paths: Vec<String> =
+        quoted.flat_map(|path| ["1", "2", "3"].map(|name| path.replace('*', name))).collect();
+    for declaration in script.split("enum ").skip(1) {
+        let (name, members) = declaration.split('}').next().unwrap().split_once(" {").unwrap();
+        let of_member = |member: &str| {
+            let paths =
+                paths.iter().map(|path| path.replace(&format!("{{{name}}}"), member.trim()));
+            paths.collect::<Vec<_>>()
+        };
+        paths = members.split(',').flat_map(of_member).collect();
+    }
+    paths
+}
+
 #[test]
 fn every_script_in_the_docs_compiles_and_passes_its_tests() {
     let pages =
@@ -73,18 +92,14 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
     for (page, text) in pages {
         for script in text.split("```scr\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             let folder = Folder::with_script(script);
-            for take in
-                script.split('"').skip(1).step_by(2).filter(|quoted| quoted.ends_with(".wav"))
-            {
-                for name in ["1", "2", "3"] {
-                    folder.write(
-                        &format!("project/{}", take.replace('*', name)),
-                        spirant_tests::wav(&[0.5; 24_000], 48_000, 1),
-                    );
-                }
+            let take = spirant_tests::wav(&sine(1000.0, 0.5, 24_000), 48_000, 1);
+            for path in takes_named_in(script) {
+                folder.write(&format!("project/{path}"), &take);
             }
-            // A page that has a cue track or a table gives it to its scripts' `song.wav`.
-            for (kind, file) in [("srt", "song.srt"), ("csv", "lines.csv")] {
+            // A page that has a cue track or a table gives it to its scripts' `song.wav`, and one
+            // that has labels gives them to `session.wav`.
+            for (kind, file) in [("srt", "song.srt"), ("csv", "lines.csv"), ("tsv", "session.txt")]
+            {
                 let block = text
                     .split(&format!("```{kind}\n"))
                     .nth(1)
@@ -95,6 +110,10 @@ fn every_script_in_the_docs_compiles_and_passes_its_tests() {
             }
             if script.contains("song.wav") {
                 folder.write("project/song.wav", spirant_tests::wav(&[0.5; 40_000], 8000, 1));
+            }
+            if script.contains("session.wav") {
+                let session = spirant_tests::wav(&sine(1000.0, 0.5, 480_000), 48_000, 1);
+                folder.write("project/session.wav", session);
             }
             let output = folder.run("test project");
             assert_eq!(output.status, 0, "{}:\n{}", page.display(), output.stderr);
