@@ -203,10 +203,12 @@ impl<'a> Finder<'a> {
         if found.is_empty() {
             let problem = if is_glob(path) { "no file matches" } else { "there is no file" };
             let error = Diagnostic::error(span, format!("{problem} `{path}`"));
-            return Err(error
-                .of_kind(NO_MATCH)
-                .maybe_fix(self.explain_no_match(start, &parts))
-                .into());
+            let fix = if path.contains('{') {
+                Some("braces stand for something only around `language` or an enum's name".into())
+            } else {
+                self.explain_no_match(start, &parts)
+            };
+            return Err(error.of_kind(NO_MATCH).maybe_fix(fix).into());
         }
         Ok(found)
     }

@@ -19,7 +19,7 @@ use crate::slice::{Take, breaths, effort, picture, script, sounds};
 /// The most frames that a take's recording may have.
 const MAX_FRAMES: usize = 1 << 30;
 
-/// A cut moves by up to this many seconds to where the wave is nearest to 0, so that it cannot click.
+/// A cut moves by up to this many seconds to where the wave is nearest to 0, against clicks.
 const CUT_REACH: f64 = 0.004;
 
 /// The loudness in LUFS of a breath that is too quiet to have one.
@@ -38,7 +38,7 @@ pub fn run(arguments: &SliceArguments) -> Outcome {
         .map_err(in_file)?;
     if labels.symlink_metadata().is_ok() {
         return Err(Failure::BadInput(format!(
-            "`{}` is there already, and may hold your edits; remove it, or give `--out` another name",
+            "`{}` is there already, and may hold your edits; remove it, or choose another `--out`",
             labels.display()
         )));
     }

@@ -10,7 +10,7 @@ const SILENT_BIN: f32 = 1e-14;
 /// below it. Otherwise what a codec leaves in a gated pause would be a take.
 const QUIETEST_ROOM: f32 = 3e-8;
 
-/// The share of a recording that is taken to be room tone at the least. A run of breaths has little.
+/// At least this share of a recording is taken to be room tone. A run of breaths has little.
 const QUIETEST_SHARE: f32 = 0.02;
 
 /// Steps within this many decibels of the quietest are room tone too.

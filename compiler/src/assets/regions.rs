@@ -14,6 +14,8 @@ use crate::text::labels::{self, Label};
 /// Label files round their times, so a region may end this many seconds after its recording.
 const END_TOLERANCE: f64 = 1e-3;
 
+const FORM: &str = "; a line has a start and an end in seconds, and a label, with tabs between";
+
 pub struct NamedRegion {
     /// Its label, and a number if an earlier region has that label too.
     pub name: String,
@@ -85,7 +87,7 @@ fn labelled(
     let mut regions = Vec::new();
     for line in lines {
         let at_line = |(line, problem)| format!("in line {line} of `{shown}`, {problem}");
-        let Label { line, seconds, text } = line.map_err(at_line)?;
+        let Label { line, seconds, text } = line.map_err(|fault| at_line(fault) + FORM)?;
         if !seconds.is_empty()
             && (seconds.end > length + END_TOLERANCE || seconds.start < -END_TOLERANCE)
         {

@@ -85,8 +85,8 @@ fn file_for(row: &Row, spoken: &SpokenPath) -> Option<String> {
 }
 
 impl<'a> Lister<'a> {
-    /// Returns the paths that would find the key's take. Of those that fit, the longest names count,
-    /// as they do when a table is filled.
+    /// Returns the paths that would find the key's take. Of those that fit, the longest names
+    /// count, as they do when a table is filled.
     fn add_unused_key(&mut self, row: &Row) -> Vec<&'a str> {
         let fitting = self.index.spoken.iter().filter_map(|own| Some((own, file_for(row, own)?)));
         let mut fitting: Vec<(&SpokenPath, String)> = fitting.collect();

@@ -20,6 +20,10 @@ pub fn read(text: &str) -> impl Iterator<Item = Result<Label, (usize, String)>> 
 fn read_line(line: &str, number: usize) -> Result<Label, String> {
     let (start, rest) = first_field(line);
     let (end, label) = first_field(rest);
+    // A spreadsheet may put every cell in quotes.
+    let fields = [start, end, label];
+    let [start, end, label] =
+        if start.starts_with('"') { fields.map(|field| field.trim_matches('"')) } else { fields };
     let seconds = seconds(start)?..seconds(end)?;
     if seconds.end < seconds.start {
         return Err("this label ends before it begins".into());
@@ -47,7 +51,7 @@ mod tests {
 
     #[test]
     fn labels_are_read_as_editors_leave_them() {
-        let text = "0,5\t1,25\tidle 1\n\\\t100.0\t800.0\n\n2  3   a\tb \n4\t4\n";
+        let text = "0,5\t1,25\tidle 1\n\\\t100.0\t800.0\n\n2  3   a\tb \n\"4\"\t\"4\"\t\"\"\n";
         let label = |line, seconds, text: &str| Ok(Label { line, seconds, text: text.into() });
         let expected =
             [label(1, 0.5..1.25, "idle 1"), label(4, 2.0..3.0, "a\tb"), label(5, 4.0..4.0, "")];

@@ -51,7 +51,7 @@ fn completion_follows_what_stands_before_it() {
         ("sound s { emit face(‸", "length:", "loop"),
         ("sound s { play \"takes/‸", "one.wav", "main.scr"),
         ("sound s { play ‸", "breaths s", "effort"),
-        ("use std.‸", "alert breathing", "effort"),
+        ("use std.‸", "alert ambience breathing", "effort"),
         ("input x: ‸", "Mood Body bool", "effort"),
         ("bucket b { ‸", "order:", "play"),
         ("sou‸", "module use", "effort"),

@@ -1,6 +1,7 @@
 //! `override`, which puts a declaration of the project in the place of one of the library's.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use spirant_vm::BusId;
@@ -15,6 +16,19 @@ use crate::source::{Source, Span};
 use crate::syntax::ast::{Declaration, DeclarationKind, Word};
 
 /// Which declaration replaces which. A declaration is known here by the span of its name.
+/// The library's declarations that are only there to be overridden.
+const PLACEHOLDERS: &[&str] = &[
+    "ambience.Zone",
+    "ambience.spot",
+    "dialogue.Situation",
+    "dialogue.Speaker",
+    "dialogue.barking",
+    "dialogue.barks",
+    "dialogue.resumptions",
+    "dialogue.speech",
+    "music.Section",
+];
+
 #[derive(Default)]
 pub struct Overrides {
     /// For each of the project's overrides, the library's declaration that it replaces.
@@ -136,8 +150,8 @@ impl Checker<'_> {
         overrides
     }
 
-    /// Warns of a declaration that can stand in the place of one of the library's buses or inputs.
-    /// The scripts still compile, but the library's mix or its logic no longer follows them.
+    /// Warns of a declaration that can stand in the place of one of the library's buses, inputs
+    /// or placeholders. The scripts still compile, but the library no longer follows them.
     pub fn warn_of_hidden_names(&mut self) {
         for hidden in self.names.items() {
             let name = hidden.short_name();
@@ -162,6 +176,12 @@ impl Checker<'_> {
                         && own_kind.is_constant_or_variable() =>
                 {
                     "which the library goes on reading"
+                }
+                (kind, own_kind)
+                    if PLACEHOLDERS.contains(&hidden.full_name.as_str())
+                        && discriminant(&kind) == discriminant(&own_kind) =>
+                {
+                    "which the library goes on using"
                 }
                 _ => continue,
             };

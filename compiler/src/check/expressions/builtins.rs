@@ -149,7 +149,7 @@ impl Checker<'_> {
             "loudest" => self.loudest(&args, span),
             "shown" => self.shown(&args, span),
             "loudness" => {
-                let message = "logic never reads the mix, so a loudness can only be expected";
+                let message = "a loudness can only be expected, with `in`, `<` or `>`";
                 self.fail(span, message, "in a test, write `expect loudness(…) in -25dB..-21dB`")
             }
             _ => Expr::error(span),

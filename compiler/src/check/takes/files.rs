@@ -246,6 +246,7 @@ impl Checker<'_> {
         let Some(first) = undubbed.next() else { return };
         let others = match undubbed.count() {
             0 => String::new(),
+            1 => ", nor is one more".into(),
             count => format!(", nor are {count} more"),
         };
         let heard = &self.project.localisation.languages()[0].name;
