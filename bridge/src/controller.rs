@@ -258,6 +258,10 @@ impl Controller {
                 self.emitters.remove(key);
                 self.variables.forget(key);
             }
+            Call::Release(key) => {
+                self.emitters.let_go(key);
+                self.variables.forget(key);
+            }
             Call::Language(language) => self.language = language,
             _ => {}
         }
@@ -303,6 +307,7 @@ impl Controller {
     }
 
     fn add_emitter(&mut self, name: Option<&str>) -> Result<EmitterKey, Error> {
+        self.emitters.set_finished_releases(self.shared.finished_releases.load(Acquire));
         self.emitters.check_room(name)?;
         self.outbox.open_mut().count_heavy_call()?;
         let (key, declaration) = self.emitters.add(name);
@@ -339,7 +344,9 @@ impl Controller {
             }
             for message in batch.messages.drain(..) {
                 match message {
-                    Message::Call(Call::Remove(key)) => self.emitters.release(key),
+                    Message::Call(Call::Remove(key) | Call::Release(key)) => {
+                        self.emitters.free_slot(key);
+                    }
                     Message::Swap(mut swap) => {
                         self.usage = swap.machine.take_usage().into();
                         self.swaps_landed = self.swaps_landed.wrapping_add(1);

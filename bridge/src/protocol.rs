@@ -138,6 +138,8 @@ pub struct Shared {
     /// The next frame that scripts will run. It is stored with release ordering, so a reader that
     /// acquires it also sees what was put in the rings before that frame.
     pub frame: AtomicU64,
+    /// How many of the emitters that the game has released are gone.
+    pub finished_releases: AtomicU64,
     /// Until this is set, the renderer gives silence and no time passes. An engine on a device
     /// sets it after sending its first batch, which therefore lands on frame 0.
     pub has_begun: AtomicBool,
@@ -182,6 +184,7 @@ pub fn connect(settings: &Settings) -> (GameSide, AudioSide) {
         busy_nanos: 0.into(),
         longest_quantum_nanos: 0.into(),
         frame: 0.into(),
+        finished_releases: 0.into(),
         has_begun: false.into(),
         overflow: Mutex::default(),
     });

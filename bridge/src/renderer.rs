@@ -176,6 +176,7 @@ impl Renderer {
         self.output.report_lost_events();
         self.publish_changes();
         self.publish_status();
+        self.shared.finished_releases.store(self.machine.finished_releases(), Relaxed);
         self.shared.frame.store(self.machine.now(), Release);
 
         if let Some(began) = began {

@@ -25,6 +25,9 @@ use crate::state::State;
 use crate::table::Table;
 use crate::verify::Verified;
 
+/// Released emitters are looked at once in this many quanta, since little depends on when they go.
+const QUANTA_PER_SWEEP: u64 = 8;
+
 pub struct Machine {
     settings: MachineSettings,
     state: State,
@@ -53,6 +56,9 @@ impl Machine {
         }
 
         // First comes what the game's calls have changed, and what changes once a quantum.
+        if first.is_multiple_of(QUANTA_PER_SWEEP * quantum) {
+            emitters::remove_silent(state, out);
+        }
         conditions::test_due(state, None, out);
         if first.is_multiple_of(quantum) {
             settings::update_due(state, out);
@@ -148,6 +154,16 @@ impl Machine {
         if let Some(emitter) = self.state.world.retire_key(key) {
             cuts::remove_emitter(&mut self.state, emitter, None, out);
         }
+    }
+
+    /// Makes the key stale, and removes its emitter once nothing runs or fades on it.
+    pub fn release_emitter(&mut self, key: EmitterKey) {
+        self.state.world.release_emitter(key);
+    }
+
+    /// How many of the emitters that have been released are gone.
+    pub fn finished_releases(&self) -> u64 {
+        self.state.world.emitters().finished_releases()
     }
 
     /// Converts an emitter from the form that the game knows to the one that registers hold.

@@ -17,7 +17,7 @@ pub struct Pose {
     pub up: [f32; 3],
 }
 
-unsafe fn read_pose(pose: *const Pose) -> Fallible<spirant::Pose> {
+pub unsafe fn read_pose(pose: *const Pose) -> Fallible<spirant::Pose> {
     let pose = &read_slice(pose, 1, "pose")?[0];
     Ok(spirant::Pose::at(pose.position).moving(pose.velocity).facing(pose.forward, pose.up))
 }

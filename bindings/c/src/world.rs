@@ -4,8 +4,10 @@ use std::ffi::c_char;
 use std::time::Duration;
 
 use crate::handles::{Emitter, Engine, Variable, Voice};
+use crate::mix::{Pose, read_pose};
 use crate::outcome::{Failure, Fallible, Outcome};
 use crate::pointers::{optional_string, read_slice, read_string, write_out};
+use crate::state::EngineState;
 use crate::values::{Argument, Value};
 
 /// Gives `None` for a negative time, which asks for the sound's own release.
@@ -17,6 +19,22 @@ fn fade_time(seconds: f64) -> Fallible<Option<Duration>> {
         Ok(time) => Ok(Some(time)),
         Err(_) => Err(Failure::argument(format!("a time cannot be {seconds} seconds"))),
     }
+}
+
+unsafe fn read_arguments<'a>(
+    state: &EngineState,
+    arguments: *const Argument,
+    count: usize,
+) -> Fallible<Vec<spirant::Argument<'a>>> {
+    let mut converted: Vec<spirant::Argument> = Vec::new();
+    for argument in read_slice(arguments, count, "arguments")? {
+        let value = state.value(&argument.value)?;
+        converted.push(match optional_string(argument.name, "name")? {
+            Some(name) => (name, value).into(),
+            None => value.into(),
+        });
+    }
+    Ok(converted)
 }
 
 /// Gets the emitter with this name, and makes it first if there is none. If `name` is NULL, makes a
@@ -42,6 +60,13 @@ pub unsafe extern "C" fn spirant_emitter(
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_remove(engine: Engine, emitter: Emitter) -> Outcome {
     engine.call(|state| Ok(state.engine.remove(state.emitter(emitter)?)?))
+}
+
+/// Lets go of an emitter, whose voices play on. It is removed once the last of them has faded. Its
+/// handle is stale at once, but those of its voices are not.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_release(engine: Engine, emitter: Emitter) -> Outcome {
+    engine.call(|state| Ok(state.engine.release(state.emitter(emitter)?)?))
 }
 
 /// Moves the voices and variables of `source` to `target`, without a break in the sound.
@@ -142,17 +167,29 @@ pub unsafe extern "C" fn spirant_start(
     voice: *mut Voice,
 ) -> Outcome {
     engine.call(|state| {
-        let mut converted: Vec<spirant::Argument> = Vec::new();
-        for argument in read_slice(arguments, count, "arguments")? {
-            let value = state.value(&argument.value)?;
-            converted.push(match optional_string(argument.name, "name")? {
-                Some(name) => (name, value).into(),
-                None => value.into(),
-            });
-        }
-
+        let converted = read_arguments(state, arguments, count)?;
         let emitter = state.emitter(emitter)?;
         let started = state.engine.start(emitter, read_string(sound, "sound")?, &converted)?;
+        write_out(voice, Voice::of(state.id(), started));
+        Ok(())
+    })
+}
+
+/// Like spirant_start, at a place and with nothing to clean up. The sound plays on a new emitter,
+/// which is released.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spirant_start_at(
+    engine: Engine,
+    sound: *const c_char,
+    pose: *const Pose,
+    arguments: *const Argument,
+    count: usize,
+    voice: *mut Voice,
+) -> Outcome {
+    engine.call(|state| {
+        let converted = read_arguments(state, arguments, count)?;
+        let sound = read_string(sound, "sound")?;
+        let started = state.engine.start_at(sound, read_pose(pose)?, &converted)?;
         write_out(voice, Voice::of(state.id(), started));
         Ok(())
     })

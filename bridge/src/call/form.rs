@@ -11,6 +11,8 @@ use crate::Error;
 pub enum Call<F: Form> {
     /// Removes an emitter.
     Remove(F::Emitter),
+    /// Lets go of an emitter, which is removed once it is silent.
+    Release(F::Emitter),
     /// Moves an emitter's voices and variables to another.
     Transfer { from: F::Emitter, to: F::Emitter },
     /// Writes a variable.
@@ -80,6 +82,7 @@ impl<A: Form> Call<A> {
     ) -> Result<Call<B>, Error> {
         Ok(match self {
             Self::Remove(emitter) => Call::Remove(translator.emitter(emitter)?),
+            Self::Release(emitter) => Call::Release(translator.emitter(emitter)?),
             Self::Transfer { from, to } => {
                 Call::Transfer { from: translator.emitter(from)?, to: translator.emitter(to)? }
             }

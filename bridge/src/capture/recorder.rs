@@ -97,6 +97,7 @@ impl Recorder {
         let mut namer = Namer { recorder: self, catalogue, emitter_name: &emitter_name };
         let record = match (resolved, given) {
             (&Call::Remove(emitter), _) => Record::Remove(namer.emitter(emitter)),
+            (&Call::Release(emitter), _) => Record::Release(namer.emitter(emitter)),
             (&Call::Transfer { from, to }, _) => {
                 Record::Transfer(namer.emitter(from), namer.emitter(to))
             }

@@ -23,6 +23,10 @@ pub(crate) struct Emitters {
     /// How many emitters the game holds, and how many it may hold.
     held: usize,
     capacity: usize,
+    /// How many emitters the game has released, and how many of those are gone. The rest still
+    /// count toward the capacity.
+    releases: u64,
+    finished_releases: u64,
     /// How many emitters without a name have been made.
     unnamed: u64,
     past_names: HashMap<EmitterKey, Name>,
@@ -69,6 +73,8 @@ impl Emitters {
             by_name: names.zip(0..).collect(),
             held: 0,
             capacity,
+            releases: 0,
+            finished_releases: 0,
             unnamed: 0,
             past_names: HashMap::new(),
             past_keys: VecDeque::new(),
@@ -146,7 +152,8 @@ impl Emitters {
     pub(super) fn check_room(&self, name: Option<&str>) -> Result<(), Error> {
         let is_reserved = name.is_some_and(|name| self.by_name.contains_key(name));
         let has_slot = is_reserved || self.free_slots() > 0;
-        if self.held < self.capacity && has_slot { Ok(()) } else { Err(self.full()) }
+        let lingering = self.releases.saturating_sub(self.finished_releases) as usize;
+        if self.held + lingering < self.capacity && has_slot { Ok(()) } else { Err(self.full()) }
     }
 
     /// Gives the game an emitter that it does not hold yet. If the machine does not know the
@@ -166,7 +173,7 @@ impl Emitters {
         (self.key(slot), reserved_slot.is_none().then(|| self.declaration(slot)))
     }
 
-    /// Makes the emitter's handles stale. Its slot is not reused until [`Self::release`].
+    /// Makes the emitter's handles stale. Its slot is not reused until [`Self::free_slot`].
     pub(super) fn remove(&mut self, key: EmitterKey) {
         let slot = &mut self.slots[key.slot as usize];
         slot.generation = slot.generation.wrapping_add(1);
@@ -183,8 +190,18 @@ impl Emitters {
         self.remember_name(key, name);
     }
 
+    /// As [`Self::remove`], for an emitter that keeps its room until it is silent.
+    pub(super) fn let_go(&mut self, key: EmitterKey) {
+        self.remove(key);
+        self.releases += 1;
+    }
+
+    pub(super) fn set_finished_releases(&mut self, count: u64) {
+        self.finished_releases = count;
+    }
+
     /// Frees the slot of an emitter that the audio thread has removed.
-    pub(super) fn release(&mut self, key: EmitterKey) {
+    pub(super) fn free_slot(&mut self, key: EmitterKey) {
         if !self.slots[key.slot as usize].is_reserved {
             self.free.push_back(key.slot);
         }
@@ -280,7 +297,7 @@ mod tests {
 
         let (before_release, _) = emitters.add(None);
         assert_ne!(before_release.slot, ann.slot);
-        emitters.release(ann);
+        emitters.free_slot(ann);
         let (after_release, _) = emitters.add(None);
         assert_eq!(after_release.slot, ann.slot);
         assert_eq!(emitters.name(after_release), "#2");

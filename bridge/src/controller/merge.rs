@@ -53,7 +53,7 @@ enum Subject {
 impl MergeRule {
     fn of(call: &Call<Resolved>, starts: usize) -> Self {
         match *call {
-            Call::Remove(_) | Call::Start(_) => Self::Append,
+            Call::Remove(_) | Call::Release(_) | Call::Start(_) => Self::Append,
             Call::Transfer { .. } | Call::Restart(_) => Self::CountAsStart,
             Call::Set(ref write) => Self::MergeValues(write.clone()),
             Call::Stop { voice, fade } => {

@@ -7,7 +7,7 @@ use spirant_vm::{EmitterKey, SoundId, VoiceKey};
 
 use super::lifecycle::Engine;
 use crate::call::{ByHandle, Call, Start, Write};
-use crate::{Argument, Emitter, Error, Name, TestInfo, Variable, VariableType, Voice};
+use crate::{Argument, Emitter, Error, Name, Pose, TestInfo, Variable, VariableType, Voice};
 
 /// # Emitters
 impl Engine {
@@ -27,6 +27,13 @@ impl Engine {
     /// forgotten.
     pub fn remove(&mut self, emitter: Emitter) -> Result<(), Error> {
         self.call(Call::Remove(emitter))
+    }
+
+    /// Lets go of an emitter, whose voices play on. It is removed once the last of them has faded,
+    /// and counts toward the capacity until then. Its handle is stale at once, but those of its
+    /// voices are not, so keep the voice of any loop to stop it by.
+    pub fn release(&mut self, emitter: Emitter) -> Result<(), Error> {
+        self.call(Call::Release(emitter))
     }
 
     /// Moves an emitter's voices to another emitter without a break. Use it before removing an
@@ -129,6 +136,23 @@ impl Engine {
     ) -> Result<Voice, Error> {
         let sound = self.controller.catalogue().sound(sound, Role::Sound)?;
         self.start_by_id(emitter, sound, arguments)
+    }
+
+    /// Starts a sound at a place, with nothing to clean up. It plays on a new emitter, which is
+    /// [released](Self::release).
+    pub fn start_at(
+        &mut self,
+        sound: &str,
+        pose: Pose,
+        arguments: &[Argument],
+    ) -> Result<Voice, Error> {
+        let sound = self.controller.catalogue().sound(sound, Role::Sound)?;
+        pose.check_finite()?;
+        let emitter = self.new_emitter()?;
+        let started =
+            self.place(emitter, pose).and_then(|()| self.start_by_id(emitter, sound, arguments));
+        if started.is_ok() { self.release(emitter) } else { self.remove(emitter) }?;
+        started
     }
 
     /// Starts a scene on the emitter `main`.

@@ -61,6 +61,7 @@ fn apply_call(
 ) {
     match *call {
         Call::Remove(emitter) => machine.remove_emitter(emitter, output),
+        Call::Release(emitter) => machine.release_emitter(emitter),
         Call::Transfer { from, to } => machine.transfer(from, to, output),
         Call::Set(ResolvedWrite { owner, variable, offset, ref values, .. }) => {
             // The game already knows the result of an untimed write to an input, so only other

@@ -66,6 +66,9 @@ impl Handles {
             Record::Remove(id) => {
                 Call::Remove(self.emitters.remove(&id).ok_or(Error::StaleEmitter)?)
             }
+            Record::Release(id) => {
+                Call::Release(self.emitters.remove(&id).ok_or(Error::StaleEmitter)?)
+            }
             Record::Transfer(from, to) => {
                 Call::Transfer { from: self.emitter(from)?, to: self.emitter(to)? }
             }

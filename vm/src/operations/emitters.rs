@@ -1,7 +1,9 @@
 //! Finds emitters, makes them at their first use, places them, and frees them after their last.
 
+use super::cuts;
 use crate::game_keys::EmitterKey;
 use crate::op::Reg;
+use crate::output::Output;
 use crate::parts::ids::{EmitterId, VoiceId};
 use crate::parts::topic::Topic;
 use crate::parts::world::{Movable, Pose};
@@ -47,5 +49,16 @@ pub fn free_if_unused(state: &mut State, emitter: EmitterId) {
     let is_removed = state.world.emitters().is_removed(emitter);
     if is_removed && state.voices.first_on_emitter(Some(emitter)).is_none() {
         state.world.free_emitter(emitter);
+    }
+}
+
+/// Removes each released emitter that has no voice and no fade left.
+pub fn remove_silent(state: &mut State, out: &mut impl Output) {
+    for position in (0..state.world.emitters().released_count()).rev() {
+        if let Some(emitter) = state.world.emitters().released_at(position)
+            && state.voices.first_on_emitter(Some(emitter)).is_none()
+        {
+            cuts::remove_emitter(state, emitter, None, out);
+        }
     }
 }

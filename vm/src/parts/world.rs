@@ -170,6 +170,10 @@ impl World {
         self.emitters.retire_key(key)
     }
 
+    pub fn release_emitter(&mut self, key: EmitterKey) {
+        self.emitters.release(key);
+    }
+
     /// From now on the emitter equals `none`. It keeps its variables until it is freed, because the
     /// handlers of its voices have yet to run.
     pub fn mark_removed(&mut self, emitter: EmitterId) {

@@ -112,6 +112,7 @@ namespace Spirant
         public void UnloadLevel(Level level) => Check(spirant_unload_level(Id, level));
         public void EndCapture() => Check(spirant_end_capture(Id));
         public void Remove(Emitter emitter) => Check(spirant_remove(Id, emitter));
+        public void Release(Emitter emitter) => Check(spirant_release(Id, emitter));
         public void Transfer(Emitter source, Emitter target) =>
             Check(spirant_transfer(Id, source, target));
         public void SetGlobal(Variable variable, Value value) =>
@@ -195,6 +196,26 @@ namespace Spirant
             count = Add(native, count, 3, fourth);
             Voice voice;
             Check(spirant_start(Id, emitter, name, native, (UIntPtr)count, &voice));
+            return voice;
+        }
+
+        /// <summary>Starts a sound at a place, with nothing to clean up.</summary>
+        public Voice StartAt(
+            string sound,
+            Placement placement,
+            Argument first = default(Argument),
+            Argument second = default(Argument),
+            Argument third = default(Argument),
+            Argument fourth = default(Argument))
+        {
+            var native = stackalloc NativeArgument[4];
+            IntPtr name = Utf8Buffer.First(sound);
+            int count = Add(native, 0, 0, first);
+            count = Add(native, count, 1, second);
+            count = Add(native, count, 2, third);
+            count = Add(native, count, 3, fourth);
+            Voice voice;
+            Check(spirant_start_at(Id, name, &placement, native, (UIntPtr)count, &voice));
             return voice;
         }
 

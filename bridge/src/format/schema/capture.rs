@@ -46,6 +46,7 @@ pub(crate) enum Record {
     /// Places the listener of this index as `Place` does, or takes it away.
     Listener(usize, Option<[[f32; 3]; 4]>),
     Headphones(bool),
+    Release(EmitterId),
     /// The calls above, since the previous `Update`, were sent as one batch.
     Update,
 

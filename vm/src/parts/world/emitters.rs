@@ -1,6 +1,6 @@
 //! Emitters, and the keys by which the game and scenes name them.
 
-use crate::collections::{Handle, Pool};
+use crate::collections::{Handle, Pool, SparseSet};
 use crate::game_keys::EmitterKey;
 use crate::limits;
 use crate::op::NameId;
@@ -17,6 +17,9 @@ pub struct Emitters {
     named_slots: Vec<u32>,
     unnamed_count: u32,
     refused: u64,
+    /// The emitters that the game has let go of. No key leads to them any more.
+    released: SparseSet<EmitterId>,
+    finished_releases: u64,
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +56,8 @@ impl Emitters {
             named_slots: (0..names.len() as u32).collect(),
             unnamed_count: 0,
             refused: 0,
+            released: SparseSet::new(settings.emitters, settings.paging()),
+            finished_releases: 0,
         }
     }
 
@@ -165,14 +170,42 @@ impl Emitters {
         binding.emitter
     }
 
+    /// Makes the key stale, and frees its slot for another. Its emitter, if it has one, stays.
+    pub fn release(&mut self, key: EmitterKey) {
+        match self.retire_key(key) {
+            Some(id) => {
+                self.bindings[key.slot as usize].emitter = None;
+                self.released.insert(id);
+            }
+            None => self.finished_releases += 1,
+        }
+    }
+
+    pub fn released_count(&self) -> usize {
+        self.released.len()
+    }
+
+    /// When one is freed, the last takes its position.
+    pub fn released_at(&self, position: usize) -> Option<EmitterId> {
+        self.released.get(position)
+    }
+
+    /// How many released emitters have given up their room.
+    pub fn finished_releases(&self) -> u64 {
+        self.finished_releases
+    }
+
     pub fn mark_removed(&mut self, id: EmitterId) {
         self.pool[id].is_removed = true;
-        if let Some(binding) = self.bindings.get_mut(self.pool[id].key.slot as usize) {
+        if !self.released.contains(id)
+            && let Some(binding) = self.bindings.get_mut(self.pool[id].key.slot as usize)
+        {
             binding.emitter = None;
         }
     }
 
     pub fn free(&mut self, id: EmitterId) {
+        self.finished_releases += u64::from(self.released.remove(id));
         self.pool.remove(id);
     }
 
@@ -183,8 +216,11 @@ impl Emitters {
     /// Panics unless every emitter that has a key can be found by it.
     pub fn check(&self) {
         self.pool.check();
+        self.released.check(|id| self.pool.contains(id));
         for (id, emitter) in self.pool.iter().filter(|(_, emitter)| !emitter.is_removed) {
-            if let Some(binding) = self.bindings.get(emitter.key.slot as usize) {
+            if !self.released.contains(id)
+                && let Some(binding) = self.bindings.get(emitter.key.slot as usize)
+            {
                 assert_eq!(binding.emitter, Some(id), "an emitter's key leads elsewhere");
             }
         }
