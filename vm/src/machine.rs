@@ -11,7 +11,7 @@ use crate::invariants;
 use crate::limits;
 use crate::need::Need;
 use crate::note::Tracing;
-use crate::op::{BusId, LanguageId, SoundId, VariableId};
+use crate::op::{Adjustment, BusId, LanguageId, SoundId, VariableId};
 use crate::operations::starts::{self, Identity};
 use crate::operations::swap::{self, ProgramSwap};
 use crate::operations::{
@@ -276,6 +276,13 @@ impl Machine {
         if let Some(voice) = self.state.tickets.find(key, &self.state.voices) {
             let spares_takes = false;
             restarts::begin(&mut self.state, voice, spares_takes, out);
+        }
+    }
+
+    /// Sets what the game adds to a voice's volume or pitch.
+    pub fn adjust(&mut self, key: VoiceKey, which: Adjustment, value: f64) {
+        if let Some(voice) = self.state.tickets.find(key, &self.state.voices) {
+            adjusting::set_for_game(&mut self.state, voice, which, value);
         }
     }
 

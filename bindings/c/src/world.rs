@@ -250,6 +250,18 @@ pub extern "C" fn spirant_restart(engine: Engine, voice: Voice) -> Outcome {
     engine.call(|state| Ok(state.engine.restart(state.voice(voice)?)?))
 }
 
+/// Sets the decibels that are added to a voice's own volume.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_voice_set_volume(engine: Engine, voice: Voice, decibels: f64) -> Outcome {
+    engine.call(|state| Ok(state.engine.set_voice_volume(state.voice(voice)?, decibels)?))
+}
+
+/// Sets the semitones that are added to a voice's own pitch.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_voice_set_pitch(engine: Engine, voice: Voice, semitones: f64) -> Outcome {
+    engine.call(|state| Ok(state.engine.set_voice_pitch(state.voice(voice)?, semitones)?))
+}
+
 /// Gets whether a voice that you started was still running at the latest update.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirant_is_running(

@@ -25,6 +25,10 @@ pub enum Call<F: Form> {
     StopSound { emitter: F::Emitter, sound: F::Sound, fade: Option<f64> },
     /// Starts a voice again from the top.
     Restart(F::Voice),
+    /// Sets the decibels that the game adds to a voice.
+    Volume(F::Voice, f64),
+    /// Sets the semitones that the game adds to a voice.
+    Pitch(F::Voice, f64),
     /// Pauses or resumes a bus.
     Pause { bus: F::Bus, is_paused: bool },
     /// Moves an emitter, or the listener if there is no emitter.
@@ -97,6 +101,12 @@ impl<A: Form> Call<A> {
                 fade: *fade,
             },
             Self::Restart(voice) => Call::Restart(translator.voice(voice)?),
+            Self::Volume(voice, decibels) => {
+                Call::Volume(translator.voice(voice)?, check_number("volume", *decibels)?)
+            }
+            Self::Pitch(voice, semitones) => {
+                Call::Pitch(translator.voice(voice)?, check_number("pitch", *semitones)?)
+            }
             Self::Pause { bus, is_paused } => {
                 Call::Pause { bus: translator.bus(bus)?, is_paused: *is_paused }
             }
@@ -128,4 +138,13 @@ fn check_listener(index: usize, is_placed: bool) -> Result<usize, Error> {
         needed: format!("an index from {first} to {}", limits::LISTENERS - 1),
         given: index.to_string(),
     })
+}
+
+/// An infinity passes, since that is what the logarithm of a silent gain is.
+fn check_number(name: &str, value: f64) -> Result<f64, Error> {
+    if value.is_nan() {
+        let needed = "a number".into();
+        return Err(Error::WrongValue { name: name.into(), needed, given: "`NaN`".into() });
+    }
+    Ok(value)
 }

@@ -122,6 +122,8 @@ impl Recorder {
                 Record::StopSound(namer.emitter(emitter), namer.sound(sound), fade)
             }
             (&Call::Restart(voice), _) => Record::Restart(voice_id(voice)),
+            (&Call::Volume(voice, decibels), _) => Record::Volume(voice_id(voice), decibels),
+            (&Call::Pitch(voice, semitones), _) => Record::Pitch(voice_id(voice), semitones),
             (&Call::Pause { bus, is_paused }, _) => {
                 Record::Pause(catalogue.program.buses[bus.index()].name.clone(), is_paused)
             }

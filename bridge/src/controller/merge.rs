@@ -34,6 +34,8 @@ enum Subject {
     Headphones,
     Favour(EmitterKey),
     Language,
+    Volume(VoiceKey),
+    Pitch(VoiceKey),
     /// A stop with a fade is kept apart from one without, because only the audio thread knows
     /// whether the release is quicker.
     Stop {
@@ -63,6 +65,8 @@ impl MergeRule {
                 let has_fade = fade.is_some();
                 Self::KeepQuickest(Subject::StopSound { emitter, sound, has_fade, starts }, fade)
             }
+            Call::Volume(voice, _) => Self::KeepLast(Subject::Volume(voice)),
+            Call::Pitch(voice, _) => Self::KeepLast(Subject::Pitch(voice)),
             Call::Pause { bus, .. } => Self::KeepLast(Subject::Pause(bus)),
             Call::Place { emitter, .. } => {
                 Self::KeepLast(emitter.map_or(Subject::Listener(0), Subject::Place))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use spirant_vm::Machine;
+use spirant_vm::{Adjustment, Machine};
 
 use super::output::MachineOutput;
 use crate::call::{Call, Resolved, ResolvedStart, ResolvedWrite};
@@ -80,6 +80,8 @@ fn apply_call(
             machine.stop_sound(emitter, sound, fade, output);
         }
         Call::Restart(voice) => machine.restart(voice, output),
+        Call::Volume(voice, decibels) => machine.adjust(voice, Adjustment::Volume, decibels),
+        Call::Pitch(voice, semitones) => machine.adjust(voice, Adjustment::Pitch, semitones),
         Call::Pause { bus, is_paused } => machine.pause(bus, is_paused, output),
         Call::Place { emitter, ref pose } => machine.place(emitter, &pose.for_machine()),
         Call::Listener { index, pose } => {

@@ -95,6 +95,8 @@ impl Handles {
                 Call::StopSound { emitter: self.emitter(emitter)?, sound: sound.as_str(), fade }
             }
             Record::Restart(voice) => Call::Restart(self.voice(voice, controller)?),
+            Record::Volume(voice, value) => Call::Volume(self.voice(voice, controller)?, value),
+            Record::Pitch(voice, value) => Call::Pitch(self.voice(voice, controller)?, value),
             Record::Pause(ref bus, is_paused) => {
                 Call::Pause { bus: present_or_former_bus(controller, bus)?, is_paused }
             }

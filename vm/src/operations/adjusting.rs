@@ -1,4 +1,4 @@
-//! Sets and glides the volume, pitch and pan that a script adds to another voice.
+//! Sets and glides the volume, pitch and pan that a script or the game adds to a voice.
 
 use super::mixing;
 use crate::op::Adjustment;
@@ -38,6 +38,12 @@ pub fn glide(
         next = state.voices.next_in_subtree(voice, below);
     }
     state.charge(Some(by), visited);
+}
+
+/// The voice's takes follow when the next quantum begins.
+pub fn set_for_game(state: &mut State, voice: VoiceId, which: Adjustment, value: f64) {
+    state.voices.adjust_for_game(voice, which, value);
+    state.adjustments.mark(voice, state.voices.adjustments(voice));
 }
 
 /// Brings the takes below each changing voice up to date. It runs at the start of each quantum.

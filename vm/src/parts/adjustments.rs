@@ -25,11 +25,16 @@ impl Adjustments {
 
     /// `kept` are the values that the voice has.
     pub fn change(&mut self, voice: VoiceId, kept: Values, which: Adjustment, ramp: Ramp) {
+        self.mark(voice, kept);
+        self.ramps[voice][which as usize] = ramp;
+    }
+
+    /// Counts a voice as changing, so that its takes are brought up to date.
+    pub fn mark(&mut self, voice: VoiceId, kept: Values) {
         if !self.changing.contains(voice) {
             self.ramps[voice] = kept.map(Ramp::flat);
             self.changing.insert(voice);
         }
-        self.ramps[voice][which as usize] = ramp;
     }
 
     /// Returns `None` for a voice that is not changing.

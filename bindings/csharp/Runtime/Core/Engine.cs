@@ -121,6 +121,10 @@ namespace Spirant
         public void StopSound(Emitter emitter, string sound, double fade = -1) =>
             Check(spirant_stop_sound(Id, emitter, Utf8Buffer.First(sound), fade));
         public void Restart(Voice voice) => Check(spirant_restart(Id, voice));
+        public void SetVoiceVolume(Voice voice, double decibels) =>
+            Check(spirant_voice_set_volume(Id, voice, decibels));
+        public void SetVoicePitch(Voice voice, double semitones) =>
+            Check(spirant_voice_set_pitch(Id, voice, semitones));
         public void SetLanguage(string code) =>
             Check(spirant_set_language(Id, Utf8Buffer.First(code)));
         public void Place(Emitter emitter, Placement placement) =>

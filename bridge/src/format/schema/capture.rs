@@ -47,6 +47,9 @@ pub(crate) enum Record {
     Listener(usize, Option<[[f32; 3]; 4]>),
     Headphones(bool),
     Release(EmitterId),
+    /// Sets the decibels or the semitones that the game adds to a voice.
+    Volume(VoiceId, f64),
+    Pitch(VoiceId, f64),
     /// The calls above, since the previous `Update`, were sent as one batch.
     Update,
 

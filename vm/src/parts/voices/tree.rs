@@ -40,10 +40,19 @@ struct Extras {
     controls: Controls,
     /// What other scripts add to the first of its controls.
     adjustments: [f64; Adjustment::ALL.len()],
+    /// What the game adds to those.
+    by_game: [f32; Adjustment::ALL.len()],
     /// The world's frame on which the last fade of this take, or of those below this voice, ends.
     silent_at: u64,
     /// Where it is, if it has a place of its own.
     place: Vector,
+}
+
+impl Extras {
+    #[inline]
+    fn added(&self, which: Adjustment) -> f64 {
+        self.adjustments[which as usize] + f64::from(self.by_game[which as usize])
+    }
 }
 
 /// Where a new voice goes.
@@ -400,6 +409,7 @@ impl Voices {
         self.pool[id].set_parent(None);
         self.extras[id].controls = controls;
         self.extras[id].adjustments = Default::default();
+        self.extras[id].by_game = Default::default();
     }
 
     /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch, pan
@@ -407,11 +417,11 @@ impl Voices {
     pub fn pass_tails_to_parent(&mut self, id: VoiceId) {
         let parent = self.pool[id].parent();
         while let Some(tail) = self.tails.pop_front(id) {
-            let Extras { controls, adjustments, .. } = self.extras[id];
+            let given = self.extras[id];
             let extras = &mut self.extras[tail];
-            extras.controls.add(&controls);
-            for (own, added) in extras.adjustments.iter_mut().zip(adjustments) {
-                *own += added;
+            extras.controls.add(&given.controls);
+            for which in Adjustment::ALL {
+                extras.adjustments[which as usize] += given.added(which);
             }
             self.pool[tail].set_parent(parent);
             if let Some(parent) = parent {
@@ -449,6 +459,10 @@ impl Voices {
         self.extras[id].adjustments = values.map(|value| value.clamp(-LARGEST, LARGEST));
     }
 
+    pub fn adjust_for_game(&mut self, id: VoiceId, which: Adjustment, value: f64) {
+        self.extras[id].by_game[which as usize] = value.clamp(-LARGEST, LARGEST) as f32;
+    }
+
     /// Notes that a value of one of a voice's effects or sends has changed.
     pub fn mark_new_patch(&mut self, id: VoiceId) {
         self.pool[id].mark_new_controls();
@@ -459,8 +473,8 @@ impl Voices {
     pub fn total(&self, id: VoiceId, control: Control) -> f64 {
         let adjustment = Adjustment::ALL.into_iter().find(|own| own.control() == control);
         self.up_from(Some(id)).fold(0.0, |total, id| {
-            let Extras { controls, adjustments, .. } = &self.extras[id];
-            total + controls.get(control) + adjustment.map_or(0.0, |own| adjustments[own as usize])
+            let extras = &self.extras[id];
+            total + extras.controls.get(control) + adjustment.map_or(0.0, |own| extras.added(own))
         })
     }
 
