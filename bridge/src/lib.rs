@@ -91,7 +91,7 @@ pub use link::{LinkInfo, LinkSettings};
 pub use name::Name;
 pub use renderer::Renderer;
 pub use settings::{Capacities, DeviceChoice, Layout, Quality, Settings};
-pub use space::Pose;
+pub use space::{Axes, Pose};
 pub use spirant_audio::{Effect, EffectBlock, EffectSetup, Loudness};
 pub use status::{Meter, Status};
 pub use value::{Argument, Value, ValueKind, VariableType};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use spirant_audio::{MAX_QUANTUM, Simd};
 use spirant_vm::limits;
 
-use crate::{Error, GameEffect};
+use crate::{Axes, Error, GameEffect};
 
 /// How an engine is made. Start from the default, and change the fields that you need.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,10 @@ pub struct Settings {
     pub capture: Option<PathBuf>,
     /// The game's own effects. A bank that uses any other is refused.
     pub effects: Vec<GameEffect>,
+    /// The coordinate system of the game's poses.
+    pub axes: Axes,
+    /// How long the unit of the game's poses is, such as 0.01 for centimetres. The default is 1.
+    pub metres_per_unit: f32,
     pub(crate) tools: ToolSettings,
 }
 
@@ -158,6 +162,8 @@ impl Default for Settings {
             offline: false,
             capture: None,
             effects: Vec::new(),
+            axes: Axes::default(),
+            metres_per_unit: 1.0,
             tools: ToolSettings::default(),
         }
     }
@@ -185,6 +191,13 @@ impl Settings {
 
     /// Refuses the first setting that is out of its range.
     pub(crate) fn check(&self) -> Result<(), Error> {
+        if !(self.metres_per_unit.is_finite() && self.metres_per_unit > 0.0) {
+            return Err(Error::WrongValue {
+                name: "metres_per_unit".into(),
+                needed: "a number above 0".into(),
+                given: format!("`{}`", self.metres_per_unit),
+            });
+        }
         let capacities = &self.capacities;
         let max_slots = limits::SLOTS as u64;
         let rates = u64::from(*Self::RATES.start())..=u64::from(*Self::RATES.end());

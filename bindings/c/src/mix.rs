@@ -6,12 +6,12 @@ use crate::handles::{Bus, Emitter, Engine};
 use crate::outcome::{Failure, Fallible, Outcome};
 use crate::pointers::{read_slice, read_string, write_out};
 
-/// Where an emitter or the listener is. Distances are in metres, and the axes are right-handed,
-/// with y up. A direction of all zeros leaves the direction as it was, which at first is facing -z.
+/// Where an emitter or the listener is, in the `axes` and the unit of the engine's settings. A
+/// direction of all zeros leaves the direction as it was, which at first is forward.
 #[repr(C)]
 pub struct Pose {
     pub position: [f32; 3],
-    /// The velocity is in metres a second. It only causes the doppler shift, and moves nothing.
+    /// The velocity is in units a second. It only causes the doppler shift, and moves nothing.
     pub velocity: [f32; 3],
     pub forward: [f32; 3],
     pub up: [f32; 3],

@@ -33,6 +33,20 @@ pub enum Layout {
     SpirantLayoutHeadphones,
 }
 
+/// The game's coordinate system. Each says where right and forward are until a pose says otherwise.
+#[repr(C)]
+#[expect(dead_code, reason = "only the header needs it")]
+pub enum Axes {
+    /// Right is +x and forward is -z. This is the default.
+    SpirantAxesRightHandedYUp,
+    /// Right is +x and forward is +z, as in Unity.
+    SpirantAxesLeftHandedYUp,
+    /// Right is +x and forward is +y.
+    SpirantAxesRightHandedZUp,
+    /// Right is +y and forward is +x, as in Unreal.
+    SpirantAxesLeftHandedZUp,
+}
+
 /// How an engine is made. Fill the struct with zeros, set `size` to its sizeof, and then set the
 /// fields that you need. A field that is left at 0 gets its default.
 #[repr(C)]
@@ -77,9 +91,13 @@ pub struct Settings {
     pub decoders: u32,
     /// How late a take with `prefetch: none` starts, in milliseconds. The default is 100.
     pub stream_delay_ms: u32,
+    /// A SpirantAxes.
+    pub axes: u32,
+    /// How long the unit of poses is, such as 0.01 for centimetres. The default is 1.
+    pub metres_per_unit: f32,
 }
 
-/// The choices of the two enums above, in the order of their numbers.
+/// The choices of the enums above, in the order of their numbers.
 const QUALITIES: [spirant::Quality; 2] = [spirant::Quality::High, spirant::Quality::Fast];
 const LAYOUTS: [spirant::Layout; 5] = [
     spirant::Layout::Stereo,
@@ -87,6 +105,13 @@ const LAYOUTS: [spirant::Layout; 5] = [
     spirant::Layout::Surround51,
     spirant::Layout::Surround71,
     spirant::Layout::Headphones,
+];
+
+const AXES: [spirant::Axes; 4] = [
+    spirant::Axes::RightHandedYUp,
+    spirant::Axes::LeftHandedYUp,
+    spirant::Axes::RightHandedZUp,
+    spirant::Axes::LeftHandedZUp,
 ];
 
 pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Settings> {
@@ -114,6 +139,10 @@ pub unsafe fn read_settings(pointer: *const Settings) -> Fallible<spirant::Setti
     settings.offline = given.offline != 0;
     settings.quality = choose(&QUALITIES, given.quality, "quality")?;
     settings.layout = choose(&LAYOUTS, given.layout, "layout")?;
+    settings.axes = choose(&AXES, given.axes, "axes")?;
+    if given.metres_per_unit != 0.0 {
+        settings.metres_per_unit = given.metres_per_unit;
+    }
     settings.capture = optional_string(given.capture, "capture")?.map(Into::into);
     settings.device = read_device(given.device)?;
     Ok(settings)

@@ -60,11 +60,13 @@ impl Engine {
     /// The emitter reaches the new position within 20 ms, so moving it once in every tick of the
     /// game sounds smooth. A move of 50 m or more is a jump.
     pub fn place(&mut self, emitter: Emitter, pose: Pose) -> Result<(), Error> {
+        let pose = pose.converted(self.settings());
         self.call(Call::Place { emitter: Some(emitter), pose })
     }
 
-    /// Moves the listener, who starts at the origin and faces -z.
+    /// Moves the listener, who starts at the origin and faces [forward](crate::Axes).
     pub fn place_listener(&mut self, pose: Pose) -> Result<(), Error> {
+        let pose = pose.converted(self.settings());
         self.call(Call::Place { emitter: None, pose })
     }
 
@@ -72,6 +74,7 @@ impl Engine {
     /// index 0 is the listener of [`place_listener`](Self::place_listener). Each emitter is heard
     /// by the listener that is nearest to it.
     pub fn place_split_listener(&mut self, index: usize, pose: Pose) -> Result<(), Error> {
+        let pose = pose.converted(self.settings());
         self.call(Call::Listener { index, pose: Some(pose) })
     }
 

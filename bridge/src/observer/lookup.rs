@@ -32,7 +32,7 @@ impl<'a> Translator<'a, ByName, ByHandle<'a>> for NameLookup<'_> {
     }
 
     fn pose(&mut self, vectors: &[[f32; 3]; 4]) -> Result<Pose, Error> {
-        Ok(Pose { vectors: *vectors })
+        Ok(Pose::of(*vectors))
     }
 
     fn write(&mut self, write: &NamedWrite) -> Result<Write, Error> {

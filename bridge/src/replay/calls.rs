@@ -102,10 +102,10 @@ impl Handles {
             }
             Record::Place(emitter, vectors) => {
                 let emitter = emitter.map(|id| self.emitter(id)).transpose()?;
-                Call::Place { emitter, pose: Pose { vectors } }
+                Call::Place { emitter, pose: Pose::of(vectors) }
             }
             Record::Listener(index, vectors) => {
-                Call::Listener { index, pose: vectors.map(|vectors| Pose { vectors }) }
+                Call::Listener { index, pose: vectors.map(Pose::of) }
             }
             Record::Headphones(is_on) => Call::Headphones(is_on),
             Record::Favour(emitter, is_favoured) => {

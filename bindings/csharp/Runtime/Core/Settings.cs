@@ -11,6 +11,8 @@ namespace Spirant
         public string Device, Capture;
         public Quality Quality;
         public Layout Layout;
+        public Axes Axes;
+        public float MetresPerUnit;
         public bool Offline;
         public uint Emitters, Voices, AudibleTakes, Streams, Events;
         public uint StartsPerUpdate, TimedUpdates, Instructions, Decoders, StreamDelayMs;
@@ -24,6 +26,8 @@ namespace Spirant
             Capture = Utf8Buffer.Next(Capture),
             Quality = (uint)Quality,
             Layout = (uint)Layout,
+            Axes = (uint)Axes,
+            MetresPerUnit = MetresPerUnit,
             BufferFrames = BufferFrames,
             Offline = Offline ? 1u : 0u,
             Emitters = Emitters,
