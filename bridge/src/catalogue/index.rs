@@ -1,6 +1,6 @@
 //! The tables from the names that a game may use to one bank's own ids.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirant_vm::linker::Ids;
@@ -53,6 +53,8 @@ pub(super) struct BankNames {
     /// One table for each [`Namespace`].
     tables: [FxHashMap<Name, u32>; 7],
     takes: HashIndex,
+    /// This is made when a path first fails to match exactly, since most games never need it.
+    lower_case_takes: OnceLock<FxHashMap<String, u32>>,
     pub commands: Vec<&'static CommandNames>,
 }
 
@@ -97,6 +99,7 @@ impl BankNames {
                 table(&mut program.curves.iter().map(|curve| Some(&curve.name))),
             ],
             takes: HashIndex::new(recordings.len(), |id| Some(recordings[id].name.as_str())),
+            lower_case_takes: OnceLock::new(),
             commands: command_names.collect(),
         }
     }
@@ -111,5 +114,12 @@ impl BankNames {
 
     pub fn take(&self, path: &str) -> Option<u32> {
         self.takes.candidates(path).find(|&id| self.program.recordings[id as usize].name == path)
+    }
+
+    pub fn take_in_any_case(&self, path: &str) -> Option<u32> {
+        let takes = self.lower_case_takes.get_or_init(|| {
+            self.program.recordings.iter().map(|take| take.name.to_lowercase()).zip(0..).collect()
+        });
+        takes.get(&path.to_lowercase()).copied()
     }
 }
