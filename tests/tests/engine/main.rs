@@ -28,6 +28,7 @@ mod loudness;
 mod mix;
 mod old_banks;
 mod old_capture;
+mod one_voice;
 mod packed;
 mod path_tables;
 mod places;

@@ -1,0 +1,160 @@
+//! One-shots, released emitters, what the game sets on one voice, and the game's conventions.
+
+use spirant::tooling::{Capture, Replay};
+use spirant::{Axes, Engine, Error, EventKind, Pose, Settings};
+use spirant_tests::signals::peak;
+use spirant_tests::{World, compile, folder_with, largest_step};
+
+const SHOT: &str = "sound s { play \"a.wav\" }
+    sound hum { release: 1s; play \"long.wav\" with looped: true }";
+
+const LEFT: [f32; 3] = [-9.0, 0.0, 0.0];
+
+#[test]
+fn one_shots_are_heard_at_their_place_and_give_their_room_back() {
+    let mut world = World::with(SHOT, |settings| settings.capacities.emitters = 16);
+    let mut plays = 0;
+    for _ in 0..500 {
+        world.engine.start_at("s", Pose::at(LEFT), &[]).unwrap();
+        let [left, right] = world.render(480);
+        assert!(peak(&left) > 0.4);
+        assert!(peak(&right) < 0.01);
+        let events = world.engine.events();
+        plays += events.filter(|event| matches!(event.kind, EventKind::Play { .. })).count();
+    }
+    assert_eq!(plays, 500);
+}
+
+#[test]
+fn a_released_emitter_keeps_its_room_until_its_last_fade_is_over() {
+    let mut world = World::with(SHOT, |settings| settings.capacities.emitters = 2);
+    let ann = world.engine.emitter("ann").unwrap();
+    let voice = world.engine.start(ann, "hum", &[]).unwrap();
+    world.engine.release(ann).unwrap();
+    assert_eq!(world.engine.start(ann, "s", &[]), Err(Error::StaleEmitter));
+    assert_eq!(world.run(96_000), ["0 ann.hum play long.wav"]);
+
+    world.engine.stop(voice).unwrap();
+    assert!(world.render(24_000)[0][23_999] > 0.01);
+    assert!(matches!(world.engine.emitter("ann"), Err(Error::Full { size: 2, .. })));
+    world.run(26_000);
+    let again = world.engine.emitter("ann").unwrap();
+    world.engine.start(again, "s", &[]).unwrap();
+    assert!(world.run(128)[0].ends_with("ann.s play a.wav"));
+}
+
+#[test]
+fn a_new_emitter_in_the_slot_of_a_released_one_outlives_it() {
+    let mut world = World::new(SHOT);
+    world.engine.start_at("s", Pose::at(LEFT), &[]).unwrap();
+    world.run(256);
+    let next = world.engine.new_emitter().unwrap();
+    let voice = world.engine.start(next, "hum", &[]).unwrap();
+    world.run(9600);
+    world.engine.stop_sound(next, "hum").unwrap();
+    world.run(256);
+    assert!(!world.engine.is_running(voice));
+}
+
+#[test]
+fn a_one_shot_that_is_refused_takes_no_room() {
+    let mut world = World::with(SHOT, |settings| settings.capacities.emitters = 2);
+    assert!(world.engine.start_at("s", Pose::at(LEFT), &[1.into()]).is_err());
+    assert!(world.engine.start_at("s", Pose::at([f32::NAN; 3]), &[]).is_err());
+    assert!(world.engine.start_at("s", Pose::at(LEFT), &[]).is_ok());
+}
+
+#[test]
+fn the_games_volume_holds_from_the_first_sample_and_changes_without_a_click() {
+    let mut world = World::new("sound s { pan: -1; volume: -6.0206dB; play \"long.wav\" }");
+    let voice = world.engine.start(world.main, "s", &[]).unwrap();
+    world.engine.set_voice_volume(voice, -6.0206).unwrap();
+    let [mut left, _] = world.render(4800);
+    assert!((left[0] - 0.125).abs() < 1e-4, "{}", left[0]);
+
+    world.engine.set_voice_volume(voice, f64::NEG_INFINITY).unwrap();
+    left.extend(&world.render(4800)[0]);
+    assert!(left[9599].abs() < 1e-6);
+    assert!(largest_step(&left) < 0.002, "{}", largest_step(&left));
+    assert!(world.engine.set_voice_volume(voice, f64::NAN).is_err());
+}
+
+#[test]
+fn the_games_pitch_is_added_to_what_a_script_sets() {
+    let mut world = World::new(
+        "sound layer { wait 1s; play \"long.wav\" }
+         sound s { let child = start layer; child.pitch = 5st }",
+    );
+    let voice = world.engine.start(world.main, "s", &[]).unwrap();
+    world.run(4800);
+    world.engine.set_voice_pitch(voice, 7.0).unwrap();
+    assert_eq!(world.run(96_000).last().unwrap(), "72000 s finished");
+    assert_eq!(world.engine.set_voice_pitch(voice, 0.0), Err(Error::StaleVoice));
+}
+
+#[test]
+fn every_set_of_axes_gives_scripts_the_same_place() {
+    let script = "command at(x: number, y: number, z: number, heading: number, turned: number)
+        sound s { emit at(self.x, self.y, self.z, self.heading, listener.heading) }";
+    // The place is 1 m to the right, 2 m up and 3 m ahead, and the listener faces right.
+    for (axes, position, right, up) in [
+        (Axes::RightHandedYUp, [4.0, 8.0, -12.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]),
+        (Axes::LeftHandedYUp, [4.0, 8.0, 12.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]),
+        (Axes::RightHandedZUp, [4.0, 12.0, 8.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]),
+        (Axes::LeftHandedZUp, [12.0, 4.0, 8.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]),
+    ] {
+        let mut world = World::with(script, |settings| {
+            settings.axes = axes;
+            settings.metres_per_unit = 0.25;
+        });
+        world.engine.place_listener(Pose::at([0.0; 3]).facing(right, up)).unwrap();
+        world.engine.start_at("s", Pose::at(position), &[]).unwrap();
+        assert_eq!(world.run(128)[0], "0 #1.s at(1, 2, -3, 0, 90)", "{axes:?}");
+    }
+
+    let mut settings = Settings::default();
+    settings.metres_per_unit = 0.0;
+    assert!(Engine::detached(compile(script).unwrap(), settings).is_err());
+}
+
+#[test]
+fn a_takes_path_from_the_game_may_have_any_letter_case() {
+    let mut world = World::new("bucket all { \"takes/*.wav\" }\nsound s(line: take) { play line }");
+    world.engine.start(world.main, "s", &["Takes\\2.WAV".into()]).unwrap();
+    assert_eq!(world.run(128), ["0 s play takes/2.wav"]);
+}
+
+/// The emitters are always nearly full, so the replay must find room just when the game did.
+#[test]
+fn these_calls_replay_bit_for_bit() {
+    let script = "sound s { release: 30ms; on end { start \"b.wav\" }; play \"tone.wav\" }";
+    let folder = folder_with(&[]);
+    let path = folder.path().join("run.capture");
+    let mut world = World::with(script, |settings| {
+        settings.capture = Some(path.clone());
+        settings.axes = Axes::LeftHandedZUp;
+        settings.metres_per_unit = 0.01;
+        settings.capacities.emitters = 8;
+    });
+    let mut heard = Vec::new();
+    let mut started = 0;
+    for tick in 0..300 {
+        let pose = Pose::at([100.0, 3.0 * tick as f32 - 450.0, 0.0]);
+        if let Ok(voice) = world.engine.start_at("s", pose, &[]) {
+            started += 1;
+            world.engine.set_voice_volume(voice, -f64::from(tick % 20)).unwrap();
+            world.engine.set_voice_pitch(voice, f64::from(tick % 7)).unwrap();
+        }
+        let [left, right] = world.render(800);
+        heard.extend(left.into_iter().zip(right).flat_map(<[f32; 2]>::from));
+    }
+    drop(world);
+    assert!((100..250).contains(&started), "{started}");
+
+    let capture = Capture::load(&path).unwrap();
+    let mut replay = Replay::new(&capture, &[compile(script).unwrap()], true).unwrap();
+    let mut replayed = vec![0.0; heard.len()];
+    replay.render(&mut replayed);
+    assert_eq!(replay.warnings().count(), 0);
+    assert!(replayed == heard);
+}
