@@ -151,6 +151,18 @@ typedef enum {
     SPIRANT_LAYOUT_HEADPHONES,
 } SpirantLayout;
 
+// The game's coordinate system. Each says where right and forward are until a pose says otherwise.
+typedef enum {
+    // Right is +x and forward is -z. This is the default.
+    SPIRANT_AXES_RIGHT_HANDED_Y_UP,
+    // Right is +x and forward is +z, as in Unity.
+    SPIRANT_AXES_LEFT_HANDED_Y_UP,
+    // Right is +x and forward is +y.
+    SPIRANT_AXES_RIGHT_HANDED_Z_UP,
+    // Right is +y and forward is +x, as in Unreal.
+    SPIRANT_AXES_LEFT_HANDED_Z_UP,
+} SpirantAxes;
+
 // Compiled scripts and their audio. Any number of engines can use one bank.
 typedef struct {
     uint32_t id;
@@ -239,6 +251,10 @@ typedef struct {
     uint32_t decoders;
     // How late a take with `prefetch: none` starts, in milliseconds. The default is 100.
     uint32_t stream_delay_ms;
+    // A SpirantAxes.
+    uint32_t axes;
+    // How long the unit of poses is, such as 0.01 for centimetres. The default is 1.
+    float metres_per_unit;
 } SpirantSettings;
 
 // The game's side of a running world.
@@ -300,11 +316,11 @@ typedef struct {
     uint64_t serial;
 } SpirantVoice;
 
-// Where an emitter or the listener is. Distances are in metres, and the axes are right-handed,
-// with y up. A direction of all zeros leaves the direction as it was, which at first is facing -z.
+// Where an emitter or the listener is, in the `axes` and the unit of the engine's settings. A
+// direction of all zeros leaves the direction as it was, which at first is forward.
 typedef struct {
     float position[3];
-    // The velocity is in metres a second. It only causes the doppler shift, and moves nothing.
+    // The velocity is in units a second. It only causes the doppler shift, and moves nothing.
     float velocity[3];
     float forward[3];
     float up[3];
@@ -525,6 +541,10 @@ SpirantResult spirant_emitter(SpirantEngine engine, const char *name, SpirantEmi
 // forgotten.
 SpirantResult spirant_remove(SpirantEngine engine, SpirantEmitter emitter);
 
+// Lets go of an emitter, whose voices play on. It is removed once the last of them has faded. Its
+// handle is stale at once, but those of its voices are not.
+SpirantResult spirant_release(SpirantEngine engine, SpirantEmitter emitter);
+
 // Moves the voices and variables of `source` to `target`, without a break in the sound.
 SpirantResult spirant_transfer(SpirantEngine engine, SpirantEmitter source, SpirantEmitter target);
 
@@ -574,6 +594,15 @@ SpirantResult spirant_start(SpirantEngine engine,
                             size_t count,
                             SpirantVoice *voice);
 
+// Like spirant_start, at a place and with nothing to clean up. The sound plays on a new emitter,
+// which is released.
+SpirantResult spirant_start_at(SpirantEngine engine,
+                               const char *sound,
+                               const SpirantPose *pose,
+                               const SpirantArgument *arguments,
+                               size_t count,
+                               SpirantVoice *voice);
+
 // Starts a scene on the emitter "main".
 SpirantResult spirant_start_scene(SpirantEngine engine, const char *scene, SpirantVoice *voice);
 
@@ -591,6 +620,12 @@ SpirantResult spirant_stop_sound(SpirantEngine engine,
 
 // Starts a voice again from the top, with its sound's newest code.
 SpirantResult spirant_restart(SpirantEngine engine, SpirantVoice voice);
+
+// Sets the decibels that are added to a voice's own volume.
+SpirantResult spirant_voice_set_volume(SpirantEngine engine, SpirantVoice voice, double decibels);
+
+// Sets the semitones that are added to a voice's own pitch.
+SpirantResult spirant_voice_set_pitch(SpirantEngine engine, SpirantVoice voice, double semitones);
 
 // Gets whether a voice that you started was still running at the latest update.
 SpirantResult spirant_is_running(SpirantEngine engine, SpirantVoice voice, bool *is_running);

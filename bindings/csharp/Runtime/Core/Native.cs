@@ -75,6 +75,15 @@ namespace Spirant
         Headphones,
     }
 
+    /// <summary>The game's coordinate system.</summary>
+    public enum Axes : uint
+    {
+        RightHandedYUp,
+        LeftHandedYUp,
+        RightHandedZUp,
+        LeftHandedZUp,
+    }
+
     [StructLayout(LayoutKind.Sequential)]
     unsafe partial struct NativeSource
     {
@@ -118,6 +127,8 @@ namespace Spirant
         public uint Instructions;
         public uint Decoders;
         public uint StreamDelayMs;
+        public uint Axes;
+        public float MetresPerUnit;
     }
 
     /// <summary>A level's bank that has been added to an engine.</summary>
@@ -171,7 +182,7 @@ namespace Spirant
         internal ulong serial;
     }
 
-    /// <summary>Where an emitter or the listener is.</summary>
+    /// <summary>Where an emitter or the listener is, in the `axes` and the unit of the engine's settings.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public partial struct Placement
     {
@@ -360,6 +371,9 @@ namespace Spirant
         public static extern Result spirant_remove(uint engine, Emitter emitter);
 
         [DllImport(Library)]
+        public static extern Result spirant_release(uint engine, Emitter emitter);
+
+        [DllImport(Library)]
         public static extern Result spirant_transfer(uint engine, Emitter source, Emitter target);
 
         [DllImport(Library)]
@@ -410,6 +424,15 @@ namespace Spirant
             Voice* voice);
 
         [DllImport(Library)]
+        public static extern Result spirant_start_at(
+            uint engine,
+            IntPtr sound,
+            Placement* pose,
+            NativeArgument* arguments,
+            UIntPtr count,
+            Voice* voice);
+
+        [DllImport(Library)]
         public static extern Result spirant_start_scene(uint engine, IntPtr scene, Voice* voice);
 
         [DllImport(Library)]
@@ -424,6 +447,18 @@ namespace Spirant
 
         [DllImport(Library)]
         public static extern Result spirant_restart(uint engine, Voice voice);
+
+        [DllImport(Library)]
+        public static extern Result spirant_voice_set_volume(
+            uint engine,
+            Voice voice,
+            double decibels);
+
+        [DllImport(Library)]
+        public static extern Result spirant_voice_set_pitch(
+            uint engine,
+            Voice voice,
+            double semitones);
 
         [DllImport(Library)]
         public static extern Result spirant_is_running(uint engine, Voice voice, byte* is_running);
