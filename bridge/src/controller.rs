@@ -18,6 +18,8 @@ mod measuring;
 mod merge;
 mod outbox;
 mod read;
+mod traffic;
+mod user_data;
 mod variables;
 mod voices;
 mod worker;
@@ -37,11 +39,9 @@ use crate::catalogue::Catalogue;
 use crate::format::schema::capture::Record;
 use crate::handles::{Address, EngineId, MAIN_UNIT};
 use crate::loudness::Readings;
-use crate::protocol::{
-    GameSide, MAX_UNTIMED_BATCHES, Message, Report, Shared, TraceRecord, connect,
-};
+use crate::protocol::{GameSide, Message, Report, Shared, TraceRecord, connect};
 use crate::status::DeviceCounts;
-use crate::{Bank, Bus, Emitter, Error, Event, EventKind, Renderer, Settings, Status, Voice};
+use crate::{Bank, Bus, Emitter, Error, EventKind, Renderer, Settings, Status, Voice};
 use banks::Banks;
 use check::Checker;
 pub(crate) use describe::Describer;
@@ -52,6 +52,7 @@ use loading::Loading;
 use outbox::Outbox;
 pub(crate) use outbox::Queue;
 use read::VariableReader;
+use user_data::{Owner, UserData};
 use variables::VariableCache;
 use voices::Voices;
 use worker::Worker;
@@ -71,6 +72,7 @@ pub(crate) struct Controller {
     worker: Worker,
     emitters: Emitters,
     voices: Voices,
+    user_data: UserData,
     variables: VariableCache,
     language: spirant_vm::LanguageId,
     loudness: Readings,
@@ -164,6 +166,7 @@ impl Controller {
             worker: Worker::new(settings.offline),
             emitters: Emitters::new(id, &bank.program().emitter_names, capacities.emitters),
             voices: Voices::new(id, capacities.voices),
+            user_data: UserData::default(),
             variables: VariableCache::new(bank.program()),
             language: bank.first_language(),
             loudness: Readings::default(),
@@ -257,10 +260,12 @@ impl Controller {
             Call::Remove(key) => {
                 self.emitters.remove(key);
                 self.variables.forget(key);
+                self.user_data.retire(Owner::Emitter(key));
             }
             Call::Release(key) => {
                 self.emitters.let_go(key);
                 self.variables.forget(key);
+                self.user_data.retire(Owner::Emitter(key));
             }
             Call::Language(language) => self.language = language,
             _ => {}
@@ -317,6 +322,25 @@ impl Controller {
         Ok(key)
     }
 
+    pub fn set_user_data(&mut self, emitter: Emitter, data: u64) -> Result<(), Error> {
+        self.user_data.set(Owner::Emitter(self.emitters.key_of(emitter)?), data);
+        Ok(())
+    }
+
+    /// The game's side never learns of the end of a script's voice, so those are refused.
+    pub fn set_voice_user_data(&mut self, voice: Voice, data: u64) -> Result<(), Error> {
+        let key = self.voices.key_of(voice)?;
+        if !key.is_from_game() {
+            return Err(Error::WrongValue {
+                name: "voice".into(),
+                needed: "one that the game has started".into(),
+                given: "one that a script has".into(),
+            });
+        }
+        self.user_data.set(Owner::Voice(key.number), data);
+        Ok(())
+    }
+
     pub fn bus(&self, name: &str) -> Result<Bus, Error> {
         Ok(Bus { engine: self.id, id: self.catalogue.bus(name)? })
     }
@@ -329,123 +353,6 @@ impl Controller {
         }
         let number = self.inbox.expect_echo(event);
         self.outbox.push_to_swaps(Message::Echo(number));
-    }
-}
-
-/// Traffic with the audio thread.
-impl Controller {
-    /// Takes in everything that has come back, except for events.
-    pub fn receive(&mut self) {
-        // The frame is read first, so every batch that landed before it is among those below.
-        let frame = self.frame();
-        self.outbox.take_returned(|batch| {
-            if let Some(recorder) = &mut self.recorder {
-                recorder.push(Record::Landed(batch.number, batch.landed));
-            }
-            for message in batch.messages.drain(..) {
-                match message {
-                    Message::Call(Call::Remove(key) | Call::Release(key)) => {
-                        self.emitters.free_slot(key);
-                    }
-                    Message::Swap(mut swap) => {
-                        self.usage = swap.machine.take_usage().into();
-                        self.swaps_landed = self.swaps_landed.wrapping_add(1);
-                        self.worker.free(swap);
-                    }
-                    _ => {}
-                }
-            }
-        });
-        while let Ok(slot) = self.ended_voices.pop() {
-            self.voices.release(slot);
-        }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record_progress(frame);
-        }
-
-        self.variables.set_frame(self.frame());
-        for _ in 0..self.changes.slots() {
-            let Ok(report) = self.changes.pop() else { break };
-            if report.change.emitter.is_none_or(|key| self.emitters.is_current(key)) {
-                self.variables.apply_report(report);
-            }
-        }
-        self.variables.reach_generation(self.swaps_landed);
-    }
-
-    #[inline]
-    pub fn next_event(&mut self) -> Option<Event> {
-        let Some((event, id)) = self.inbox.peek_command() else {
-            return self.next_event_of_any_kind();
-        };
-        let describer = Describer::new(&self.catalogue, &self.emitters);
-        Some(self.inbox.pop_command(&event, id, describer))
-    }
-
-    fn next_event_of_any_kind(&mut self) -> Option<Event> {
-        let describer = Describer::new(&self.catalogue, &self.emitters);
-        let event = self.inbox.pop_event(describer);
-        // A game that has seen a voice end, or has read all events, must not be told older news by
-        // `is_running` or `get`.
-        if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
-            self.receive();
-        }
-        event
-    }
-
-    /// False while the audio thread is far behind. Changes of banks that can wait should wait then.
-    pub fn can_send(&self) -> bool {
-        self.outbox.has_untimed_room()
-    }
-
-    /// Sends the swaps and the calls for the next quantum, or keeps them if there is no room.
-    pub fn send_now(&mut self) {
-        self.variables.apply_writes(self.outbox.open().batch(), &self.catalogue.program);
-        self.send_swaps();
-        if self.can_send() {
-            self.send(Queue::Calls, None);
-        } else if !self.outbox.open().is_empty() {
-            self.merged_updates += 1;
-        }
-    }
-
-    /// Sends the swaps at once, and the calls for a frame.
-    pub fn send_at(&mut self, frame: u64) -> Result<(), Error> {
-        self.send_swaps();
-        if self.outbox.has_swaps() {
-            return Err(Error::Full { capacity: "updates", size: MAX_UNTIMED_BATCHES });
-        }
-        if !self.outbox.open().is_empty() {
-            self.outbox.check_timed_room()?;
-        }
-        self.send(Queue::Calls, Some(frame));
-        Ok(())
-    }
-
-    /// Sends the swaps, if there is room.
-    pub fn send_swaps(&mut self) {
-        if self.can_send() {
-            self.send(Queue::Swaps, None);
-        }
-    }
-
-    /// The last step of an update.
-    pub fn finish_update(&mut self) {
-        let clips = crate::bank::audio::take_finished_clips();
-        let catalogues = self.inbox.take_expired_programs();
-        if !clips.is_empty() || !catalogues.is_empty() {
-            self.worker.free((clips, catalogues));
-        }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.flush();
-        }
-    }
-
-    fn send(&mut self, queue: Queue, frame: Option<u64>) {
-        let is_sent = self.outbox.send(queue, frame);
-        if is_sent {
-            self.record(|| if queue == Queue::Calls { Record::Update } else { Record::Swap });
-        }
     }
 }
 

@@ -35,6 +35,11 @@ pub struct Origin {
     pub sound: Name,
     /// The voice itself.
     pub voice: Voice,
+    /// What the game gave [`Engine::set_user_data`](crate::Engine::set_user_data), or else 0.
+    pub emitter_user_data: u64,
+    /// What the game gave [`Engine::set_voice_user_data`](crate::Engine::set_voice_user_data), or
+    /// else 0.
+    pub voice_user_data: u64,
 }
 
 /// What happened in an [`Event`].

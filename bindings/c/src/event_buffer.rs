@@ -91,6 +91,9 @@ pub struct Event {
     pub line: u32,
     pub flag: bool,
     pub level: Level,
+    /// What you gave spirant_set_user_data and spirant_voice_set_user_data, or else 0.
+    pub emitter_user_data: u64,
+    pub voice_user_data: u64,
 }
 
 impl Event {
@@ -119,6 +122,8 @@ impl Event {
             line: 0,
             flag: false,
             level: Level::default(),
+            emitter_user_data: 0,
+            voice_user_data: 0,
         }
     }
 }
@@ -147,6 +152,8 @@ impl EventBuffer {
         if let Some(origin) = &event.origin {
             out.emitter = Emitter::of(engine, origin.emitter);
             out.voice = Voice::of(engine, origin.voice);
+            out.emitter_user_data = origin.emitter_user_data;
+            out.voice_user_data = origin.voice_user_data;
             out.emitter_name = self.strings.add(&origin.emitter_name);
             out.sound = self.strings.add(&origin.sound);
         }

@@ -69,6 +69,13 @@ pub extern "C" fn spirant_release(engine: Engine, emitter: Emitter) -> Outcome {
     engine.call(|state| Ok(state.engine.release(state.emitter(emitter)?)?))
 }
 
+/// Gives an emitter a number of your own, such as an entity's id. Each of its events that you read
+/// from now on has that, even after the emitter's removal.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_set_user_data(engine: Engine, emitter: Emitter, data: u64) -> Outcome {
+    engine.call(|state| Ok(state.engine.set_user_data(state.emitter(emitter)?, data)?))
+}
+
 /// Moves the voices and variables of `source` to `target`, without a break in the sound.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_transfer(engine: Engine, source: Emitter, target: Emitter) -> Outcome {
@@ -260,6 +267,12 @@ pub extern "C" fn spirant_voice_set_volume(engine: Engine, voice: Voice, decibel
 #[unsafe(no_mangle)]
 pub extern "C" fn spirant_voice_set_pitch(engine: Engine, voice: Voice, semitones: f64) -> Outcome {
     engine.call(|state| Ok(state.engine.set_voice_pitch(state.voice(voice)?, semitones)?))
+}
+
+/// Like spirant_set_user_data, for a voice that you have started.
+#[unsafe(no_mangle)]
+pub extern "C" fn spirant_voice_set_user_data(engine: Engine, voice: Voice, data: u64) -> Outcome {
+    engine.call(|state| Ok(state.engine.set_voice_user_data(state.voice(voice)?, data)?))
 }
 
 /// Gets whether a voice that you started was still running at the latest update.

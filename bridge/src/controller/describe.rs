@@ -33,6 +33,8 @@ impl<'a> Describer<'a> {
             emitter_name: self.emitters.name(event.emitter),
             sound: names.labels.sounds[event.sound.index()].clone(),
             voice: Voice { engine: self.engine, key: event.voice },
+            emitter_user_data: 0,
+            voice_user_data: 0,
         })
     }
 

@@ -58,10 +58,10 @@ impl Voices {
         VoiceKey { number, slot: self.numbers.len() as u32 - 1 }
     }
 
-    /// Frees the slot of a voice that has ended.
-    pub(super) fn release(&mut self, slot: u32) {
-        self.numbers[slot as usize] = 0;
+    /// Frees the slot of a voice that has ended, and returns its number.
+    pub(super) fn release(&mut self, slot: u32) -> u64 {
         self.free.push(slot);
+        std::mem::take(&mut self.numbers[slot as usize])
     }
 
     /// Gives the next voice this number, unless a higher one has been given out already.

@@ -45,6 +45,12 @@ impl Engine {
         self.call(Call::Transfer { from, to })
     }
 
+    /// Gives an emitter a number of the game's own, such as an entity's id. Each of its events
+    /// that is read from now on has that in its [`Origin`](crate::Origin), even after its removal.
+    pub fn set_user_data(&mut self, emitter: Emitter, data: u64) -> Result<(), Error> {
+        self.controller.set_user_data(emitter, data)
+    }
+
     /// Returns the name that events give the emitter.
     pub fn emitter_name(&self, emitter: Emitter) -> Result<Name, Error> {
         self.controller.id().check_owns(emitter.engine)?;
@@ -218,6 +224,12 @@ impl Engine {
     /// but its waits do not.
     pub fn set_voice_pitch(&mut self, voice: Voice, semitones: f64) -> Result<(), Error> {
         self.call(Call::Pitch(voice, semitones))
+    }
+
+    /// Like [`set_user_data`](Self::set_user_data), for a voice that the game has started. The
+    /// voices that it starts in turn do not have the number.
+    pub fn set_voice_user_data(&mut self, voice: Voice, data: u64) -> Result<(), Error> {
+        self.controller.set_voice_user_data(voice, data)
     }
 
     /// Tells whether a voice that the game started was still running at the latest

@@ -93,6 +93,25 @@ fn the_games_pitch_is_added_to_what_a_script_sets() {
 }
 
 #[test]
+fn events_return_the_games_numbers_even_if_they_are_read_late() {
+    let mut world = World::new("command hi()\nsound child { emit hi() }\nsound s { play child }");
+    let ann = world.engine.emitter("ann").unwrap();
+    let voice = world.engine.start(ann, "s", &[]).unwrap();
+    world.engine.set_user_data(ann, u64::MAX).unwrap();
+    world.engine.set_voice_user_data(voice, 7).unwrap();
+    world.engine.release(ann).unwrap();
+    world.render(4800);
+    world.engine.start_at("child", Pose::at(LEFT), &[]).unwrap();
+    world.render(4800);
+
+    let origins: Vec<_> = world.engine.events().filter_map(|event| event.origin).collect();
+    let numbers: Vec<_> =
+        origins.iter().map(|origin| (origin.emitter_user_data, origin.voice_user_data)).collect();
+    assert_eq!(numbers, [(u64::MAX, 0), (u64::MAX, 0), (u64::MAX, 7), (0, 0), (0, 0)]);
+    assert!(world.engine.set_voice_user_data(origins[0].voice, 1).is_err());
+}
+
+#[test]
 fn every_set_of_axes_gives_scripts_the_same_place() {
     let script = "command at(x: number, y: number, z: number, heading: number, turned: number)
         sound s { emit at(self.x, self.y, self.z, self.heading, listener.heading) }";

@@ -125,6 +125,10 @@ namespace Spirant
             Check(spirant_voice_set_volume(Id, voice, decibels));
         public void SetVoicePitch(Voice voice, double semitones) =>
             Check(spirant_voice_set_pitch(Id, voice, semitones));
+        public void SetUserData(Emitter emitter, ulong data) =>
+            Check(spirant_set_user_data(Id, emitter, data));
+        public void SetVoiceUserData(Voice voice, ulong data) =>
+            Check(spirant_voice_set_user_data(Id, voice, data));
         public void SetLanguage(string code) =>
             Check(spirant_set_language(Id, Utf8Buffer.First(code)));
         public void Place(Emitter emitter, Placement placement) =>

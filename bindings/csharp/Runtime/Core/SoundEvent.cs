@@ -17,6 +17,7 @@ namespace Spirant
         public Level Level;
         public string EmitterName, Sound, Name, ShortName, Text, File;
         public ulong Id, Due, Frames, Count;
+        public ulong EmitterUserData, VoiceUserData;
         public uint Line;
         public bool Flag;
         internal CommandArguments arguments;
@@ -110,6 +111,8 @@ namespace Spirant
                 Emitter = Emitter,
                 Voice = Voice,
                 Level = Level,
+                EmitterUserData = EmitterUserData,
+                VoiceUserData = VoiceUserData,
                 EmitterName = strings.Intern(EmitterName),
                 Sound = strings.Intern(Sound),
                 Name = strings.Intern(Name),

@@ -1,0 +1,129 @@
+//! The controller's traffic with the audio thread: batches go out, and events and reports return.
+
+use super::user_data::Owner;
+use super::{Controller, Describer, Queue};
+use crate::call::Call;
+use crate::format::schema::capture::Record;
+use crate::protocol::{MAX_UNTIMED_BATCHES, Message};
+use crate::{Error, Event, EventKind};
+
+impl Controller {
+    /// Takes in everything that has come back, except for events.
+    pub fn receive(&mut self) {
+        // The frame is read first, so every batch that landed before it is among those below.
+        let frame = self.frame();
+        self.outbox.take_returned(|batch| {
+            if let Some(recorder) = &mut self.recorder {
+                recorder.push(Record::Landed(batch.number, batch.landed));
+            }
+            for message in batch.messages.drain(..) {
+                match message {
+                    Message::Call(Call::Remove(key) | Call::Release(key)) => {
+                        self.emitters.free_slot(key);
+                    }
+                    Message::Swap(mut swap) => {
+                        self.usage = swap.machine.take_usage().into();
+                        self.swaps_landed = self.swaps_landed.wrapping_add(1);
+                        self.worker.free(swap);
+                    }
+                    _ => {}
+                }
+            }
+        });
+        while let Ok(slot) = self.ended_voices.pop() {
+            self.user_data.retire(Owner::Voice(self.voices.release(slot)));
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_progress(frame);
+        }
+
+        self.variables.set_frame(self.frame());
+        for _ in 0..self.changes.slots() {
+            let Ok(report) = self.changes.pop() else { break };
+            if report.change.emitter.is_none_or(|key| self.emitters.is_current(key)) {
+                self.variables.apply_report(report);
+            }
+        }
+        self.variables.reach_generation(self.swaps_landed);
+    }
+
+    #[inline]
+    pub fn next_event(&mut self) -> Option<Event> {
+        let Some((event, id)) = self.inbox.peek_command() else {
+            return self.next_event_of_any_kind();
+        };
+        let describer = Describer::new(&self.catalogue, &self.emitters);
+        let mut event = self.inbox.pop_command(&event, id, describer);
+        self.user_data.fill(&mut event.origin);
+        Some(event)
+    }
+
+    fn next_event_of_any_kind(&mut self) -> Option<Event> {
+        let describer = Describer::new(&self.catalogue, &self.emitters);
+        let mut event = self.inbox.pop_event(describer);
+        if let Some(event) = &mut event {
+            self.user_data.fill(&mut event.origin);
+        }
+        // A game that has seen a voice end, or has read all events, must not be told older news by
+        // `is_running` or `get`.
+        if event.as_ref().is_none_or(|event| matches!(event.kind, EventKind::End { .. })) {
+            self.receive();
+        }
+        event
+    }
+
+    /// False while the audio thread is far behind. Changes of banks that can wait should wait then.
+    pub fn can_send(&self) -> bool {
+        self.outbox.has_untimed_room()
+    }
+
+    /// Sends the swaps and the calls for the next quantum, or keeps them if there is no room.
+    pub fn send_now(&mut self) {
+        self.variables.apply_writes(self.outbox.open().batch(), &self.catalogue.program);
+        self.send_swaps();
+        if self.can_send() {
+            self.send(Queue::Calls, None);
+        } else if !self.outbox.open().is_empty() {
+            self.merged_updates += 1;
+        }
+    }
+
+    /// Sends the swaps at once, and the calls for a frame.
+    pub fn send_at(&mut self, frame: u64) -> Result<(), Error> {
+        self.send_swaps();
+        if self.outbox.has_swaps() {
+            return Err(Error::Full { capacity: "updates", size: MAX_UNTIMED_BATCHES });
+        }
+        if !self.outbox.open().is_empty() {
+            self.outbox.check_timed_room()?;
+        }
+        self.send(Queue::Calls, Some(frame));
+        Ok(())
+    }
+
+    /// Sends the swaps, if there is room.
+    pub fn send_swaps(&mut self) {
+        if self.can_send() {
+            self.send(Queue::Swaps, None);
+        }
+    }
+
+    /// The last step of an update.
+    pub fn finish_update(&mut self) {
+        let clips = crate::bank::audio::take_finished_clips();
+        let catalogues = self.inbox.take_expired_programs();
+        if !clips.is_empty() || !catalogues.is_empty() {
+            self.worker.free((clips, catalogues));
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.flush();
+        }
+    }
+
+    pub(super) fn send(&mut self, queue: Queue, frame: Option<u64>) {
+        let is_sent = self.outbox.send(queue, frame);
+        if is_sent {
+            self.record(|| if queue == Queue::Calls { Record::Update } else { Record::Swap });
+        }
+    }
+}
