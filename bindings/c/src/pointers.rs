@@ -1,9 +1,9 @@
 //! The functions that follow pointers from C. The caller promises that each pointer is either NULL
 //! or valid for what is done with it. `what` is always the parameter's name, for the error.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 
-use crate::outcome::{Failure, Fallible, c_string};
+use crate::outcome::{Failure, Fallible};
 
 pub unsafe fn optional_string<'a>(text: *const c_char, what: &str) -> Fallible<Option<&'a str>> {
     if text.is_null() {
@@ -65,18 +65,29 @@ pub unsafe fn copy_fields<T>(from: *const T, to: *mut T, size: usize) {
     }
 }
 
-/// Owns strings while C reads them.
+/// Owns strings while C reads them. It keeps their memory, so that reading events allocates nothing
+/// once it has seen the longest.
 #[derive(Default)]
-pub struct StringPool(Vec<CString>);
+pub struct StringPool {
+    strings: Vec<String>,
+    used: usize,
+}
 
 impl StringPool {
     /// Gives a copy of the text that is valid until [`Self::clear`].
     pub fn add(&mut self, text: &str) -> *const c_char {
-        self.0.push(c_string(text));
-        self.0.last().map_or(c"".as_ptr(), |text| text.as_ptr())
+        if self.used == self.strings.len() {
+            self.strings.push(String::new());
+        }
+        let copy = &mut self.strings[self.used];
+        self.used += 1;
+        copy.clear();
+        copy.extend(text.chars().map(|letter| if letter == '\0' { '\u{fffd}' } else { letter }));
+        copy.push('\0');
+        copy.as_ptr().cast()
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.used = 0;
     }
 }

@@ -80,3 +80,14 @@ fn c_sharp_lends_its_arrays_and_its_streams() {
     );
     assert_eq!(output_of(in_folder("mono", folder.path()).arg("run.exe")), EXPECTED);
 }
+
+#[test]
+#[ignore = "needs a C compiler, which `./run test` installs"]
+fn c_fires_one_shots_and_reads_their_events_without_allocating() {
+    let script = "command hit(x: number)\nsound s { emit hit(self.x); play \"shot.wav\" }";
+    let take = wav(&[0.5; 960], 48_000, 1);
+    let bank = built(&compile_with(script, &[("shot.wav", &take)]).unwrap(), &[]);
+    let folder = folder_with(&[("game.bank", &bank)]);
+    let expected = "300 events, 0 allocations\n0.00 0.25, then 0.00\n";
+    assert_eq!(run_c("one_shots.c", folder.path()), expected);
+}
