@@ -421,6 +421,9 @@ typedef struct {
     uint32_t line;
     bool flag;
     SpirantLevel level;
+    // What you gave spirant_set_user_data and spirant_voice_set_user_data, or else 0.
+    uint64_t emitter_user_data;
+    uint64_t voice_user_data;
 } SpirantEvent;
 
 #ifdef __cplusplus
@@ -545,6 +548,10 @@ SpirantResult spirant_remove(SpirantEngine engine, SpirantEmitter emitter);
 // handle is stale at once, but those of its voices are not.
 SpirantResult spirant_release(SpirantEngine engine, SpirantEmitter emitter);
 
+// Gives an emitter a number of your own, such as an entity's id. Each of its events that you read
+// from now on has that, even after the emitter's removal.
+SpirantResult spirant_set_user_data(SpirantEngine engine, SpirantEmitter emitter, uint64_t data);
+
 // Moves the voices and variables of `source` to `target`, without a break in the sound.
 SpirantResult spirant_transfer(SpirantEngine engine, SpirantEmitter source, SpirantEmitter target);
 
@@ -626,6 +633,9 @@ SpirantResult spirant_voice_set_volume(SpirantEngine engine, SpirantVoice voice,
 
 // Sets the semitones that are added to a voice's own pitch.
 SpirantResult spirant_voice_set_pitch(SpirantEngine engine, SpirantVoice voice, double semitones);
+
+// Like spirant_set_user_data, for a voice that you have started.
+SpirantResult spirant_voice_set_user_data(SpirantEngine engine, SpirantVoice voice, uint64_t data);
 
 // Gets whether a voice that you started was still running at the latest update.
 SpirantResult spirant_is_running(SpirantEngine engine, SpirantVoice voice, bool *is_running);

@@ -265,6 +265,8 @@ namespace Spirant
         public uint Line;
         public byte Flag;
         public Level Level;
+        public ulong EmitterUserData;
+        public ulong VoiceUserData;
     }
 
     static unsafe class Native
@@ -374,6 +376,9 @@ namespace Spirant
         public static extern Result spirant_release(uint engine, Emitter emitter);
 
         [DllImport(Library)]
+        public static extern Result spirant_set_user_data(uint engine, Emitter emitter, ulong data);
+
+        [DllImport(Library)]
         public static extern Result spirant_transfer(uint engine, Emitter source, Emitter target);
 
         [DllImport(Library)]
@@ -459,6 +464,12 @@ namespace Spirant
             uint engine,
             Voice voice,
             double semitones);
+
+        [DllImport(Library)]
+        public static extern Result spirant_voice_set_user_data(
+            uint engine,
+            Voice voice,
+            ulong data);
 
         [DllImport(Library)]
         public static extern Result spirant_is_running(uint engine, Voice voice, byte* is_running);
