@@ -2,6 +2,7 @@
 
 mod controls;
 mod cut;
+mod extras;
 mod inherited;
 mod states;
 mod tickets;

@@ -2,7 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::controls::{Controls, LARGEST};
+use super::controls::Controls;
+use super::extras::Extras;
 use super::inherited::Inherited;
 use super::states::{Kind, Wait};
 use super::voice::Voice;
@@ -32,27 +33,6 @@ pub struct Voices {
     started: u64,
     last_number: u64,
     refused: u64,
-}
-
-/// What a voice needs only once it has settings or takes. A voice with neither stays small.
-#[derive(Clone, Copy, Default)]
-struct Extras {
-    controls: Controls,
-    /// What other scripts add to the first of its controls.
-    adjustments: [f64; Adjustment::ALL.len()],
-    /// What the game adds to those.
-    by_game: [f32; Adjustment::ALL.len()],
-    /// The world's frame on which the last fade of this take, or of those below this voice, ends.
-    silent_at: u64,
-    /// Where it is, if it has a place of its own.
-    place: Vector,
-}
-
-impl Extras {
-    #[inline]
-    fn added(&self, which: Adjustment) -> f64 {
-        self.adjustments[which as usize] + f64::from(self.by_game[which as usize])
-    }
 }
 
 /// Where a new voice goes.
@@ -407,9 +387,7 @@ impl Voices {
         self.pool[id].set_emitter(None);
         self.pool[id].set_has_place(false);
         self.pool[id].set_parent(None);
-        self.extras[id].controls = controls;
-        self.extras[id].adjustments = Default::default();
-        self.extras[id].by_game = Default::default();
+        self.extras[id].replace_all(controls);
     }
 
     /// Hands the tails of a voice that is ending to its parent. They keep the volume, pitch, pan
@@ -418,11 +396,7 @@ impl Voices {
         let parent = self.pool[id].parent();
         while let Some(tail) = self.tails.pop_front(id) {
             let given = self.extras[id];
-            let extras = &mut self.extras[tail];
-            extras.controls.add(&given.controls);
-            for which in Adjustment::ALL {
-                extras.adjustments[which as usize] += given.added(which);
-            }
+            self.extras[tail].absorb(&given);
             self.pool[tail].set_parent(parent);
             if let Some(parent) = parent {
                 self.tails.push_front(parent, tail);
@@ -452,15 +426,15 @@ impl Voices {
     }
 
     pub fn adjustments(&self, id: VoiceId) -> [f64; Adjustment::ALL.len()] {
-        self.extras[id].adjustments
+        self.extras[id].by_scripts()
     }
 
     pub fn set_adjustments(&mut self, id: VoiceId, values: [f64; Adjustment::ALL.len()]) {
-        self.extras[id].adjustments = values.map(|value| value.clamp(-LARGEST, LARGEST));
+        self.extras[id].set_by_scripts(values);
     }
 
     pub fn adjust_for_game(&mut self, id: VoiceId, which: Adjustment, value: f64) {
-        self.extras[id].by_game[which as usize] = value.clamp(-LARGEST, LARGEST) as f32;
+        self.extras[id].set_by_game(which, value);
     }
 
     /// Notes that a value of one of a voice's effects or sends has changed.
@@ -471,10 +445,9 @@ impl Voices {
     /// Returns the sum of a control over a voice and its ancestors.
     #[inline]
     pub fn total(&self, id: VoiceId, control: Control) -> f64 {
-        let adjustment = Adjustment::ALL.into_iter().find(|own| own.control() == control);
         self.up_from(Some(id)).fold(0.0, |total, id| {
             let extras = &self.extras[id];
-            total + extras.controls.get(control) + adjustment.map_or(0.0, |own| extras.added(own))
+            total + extras.controls.get(control) + extras.added_to(control)
         })
     }
 
