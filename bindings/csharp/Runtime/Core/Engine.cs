@@ -198,10 +198,7 @@ namespace Spirant
         {
             var native = stackalloc NativeArgument[4];
             IntPtr name = Utf8Buffer.First(sound);
-            int count = Add(native, 0, 0, first);
-            count = Add(native, count, 1, second);
-            count = Add(native, count, 2, third);
-            count = Add(native, count, 3, fourth);
+            int count = AddFour(native, first, second, third, fourth);
             Voice voice;
             Check(spirant_start(Id, emitter, name, native, (UIntPtr)count, &voice));
             return voice;
@@ -218,13 +215,20 @@ namespace Spirant
         {
             var native = stackalloc NativeArgument[4];
             IntPtr name = Utf8Buffer.First(sound);
-            int count = Add(native, 0, 0, first);
-            count = Add(native, count, 1, second);
-            count = Add(native, count, 2, third);
-            count = Add(native, count, 3, fourth);
+            int count = AddFour(native, first, second, third, fourth);
             Voice voice;
             Check(spirant_start_at(Id, name, &placement, native, (UIntPtr)count, &voice));
             return voice;
+        }
+
+        static int AddFour(
+            NativeArgument* native,
+            Argument first, Argument second, Argument third, Argument fourth)
+        {
+            int count = Add(native, 0, 0, first);
+            count = Add(native, count, 1, second);
+            count = Add(native, count, 2, third);
+            return Add(native, count, 3, fourth);
         }
 
         /// <summary>Starts a sound with more than four arguments.</summary>
