@@ -140,6 +140,46 @@ fn a_test_measures_the_loudness_of_a_bus_and_says_what_it_was() {
 }
 
 #[test]
+fn why_and_coverage_follow_presets_places_and_sounds_in_buckets() {
+    let folder = Folder::with_script(
+        "input wet: bool = false; bus cave
+         preset damp { bus: if wet { cave } else { master } }
+         sound beep { play bucket { synth(tone, takes: 1) } }
+         sound never { wait 1s }
+         bucket any { beep; never; order: cycle }
+         sound s { preset: damp; for x in [4] { play any at (x, 0, 0) } }
+         test \"t\" { play s }",
+    );
+    let why = folder.run("render project --sound s --why").exits(0, &[]).stdout;
+    for words in ["main.scr:2: `wet`: no", "`play any at (x, 0, 0)`", "`beep` played it"] {
+        assert!(why.contains(words), "{why}");
+    }
+    let coverage = folder.run("test project --coverage").exits(0, &[]).stdout;
+    for words in ["this part never ran: cave", "never ran: sound never"] {
+        assert!(coverage.contains(words), "{coverage}");
+    }
+}
+
+#[test]
+fn a_score_changes_on_the_next_cue_of_its_first_stem() {
+    let folder = Folder::with_script(
+        "use std.music
+         sound theme { play segment(\"theme.wav\") }
+         test \"t\" {
+             start score([_: theme], [_: [_: Change(next_cue)]])
+             wait 1s
+             music_section = fight
+             wait until emitted(segment_begins) == 2
+             expect latest(segment_begins).due == frame_at(beat_lead + 2.7s)
+         }",
+    );
+    folder.write("project/theme.wav", wav(&vec![0.1; 32_000], 8000, 1));
+    let track = "00:00:00,300 --> 00:00:00,400\n[a]\n\n00:00:02,700 --> 00:00:02,800\n[b]\n";
+    folder.write("project/theme.srt", track);
+    folder.run("test project").exits(0, &[]);
+}
+
+#[test]
 fn print_is_shown_while_working_and_left_out_of_a_bank() {
     let folder = Folder::with_script("sound s { wait 1s; print(\"a secret\", now) }");
     folder.run("render project --sound s").exits(0, &["a secret 1s"]);

@@ -283,6 +283,7 @@ impl<'a> Completer<'a> {
             None if name == "listener" => words(["x", "y", "z", "heading"]),
             Some("voice") => words(["volume", "pitch", "pan", "playhead", "envelope"]),
             Some("bucket") => words(["count"]),
+            Some(ty) if is_list(ty) => words(["count"]),
             Some("take") => words(["length", "heard_length", "tag"]),
             // What cannot be resolved is most likely a call that gives an emitter.
             Some("emitter") | None => {
@@ -359,4 +360,9 @@ impl<'a> Completer<'a> {
         };
         definitions.into_iter().map(completion).collect()
     }
+}
+
+/// A list's type has its length in brackets, as in `int[4]`, where a table's has a name.
+fn is_list(ty: &str) -> bool {
+    ty.split_once('[').is_some_and(|(_, key)| key.starts_with(|first: char| first.is_ascii_digit()))
 }

@@ -52,6 +52,11 @@ fn completion_follows_what_stands_before_it() {
         ("sound s { play \"takes/‸", "one.wav", "main.scr"),
         ("sound s { play ‸", "breaths s", "effort"),
         ("use std.‸", "alert ambience breathing", "effort"),
+        ("preset near { pan: 1 }\nsound s { preset: ‸", "near", "effort"),
+        ("preset near { ‸", "volume:", "play"),
+        ("sound s { let v = start breaths\n wait v.pl‸\n}", "volume pitch pan playhead", "tag"),
+        ("sound s { wait listener.he‸\n}", "x y z heading", "distance"),
+        ("const xs = [1, 2]\nsound s { wait xs.co‸\n}", "count", "tag"),
         ("input x: ‸", "Mood Body bool", "effort"),
         ("bucket b { ‸", "order:", "play"),
         ("sou‸", "module use", "effort"),
@@ -214,6 +219,12 @@ sound s(a: int = -1) {
 ";
     assert_eq!(formatted(written), wanted);
     assert_eq!(formatted(wanted), wanted);
+    assert_eq!(
+        formatted(
+            "const xs:int[ 2 ]=[ 1,2 ]\nsound s{preset:p;for i in 0 .. 2{play b at( 1,i,0 )}}"
+        ),
+        "const xs: int[2] = [1, 2]\nsound s { preset: p; for i in 0..2 { play b at (1, i, 0) } }\n"
+    );
     assert!(format(&Source::new(String::new(), String::new(), "sound s {")).is_err());
 
     for folder in ["stdlib-scripts", "stdlib-scripts/tests"] {
